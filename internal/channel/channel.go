@@ -1,0 +1,58 @@
+// Package channel is what the Outbox needs from a place where people talk.
+package channel
+
+import (
+	"context"
+	"time"
+)
+
+// Sender posts to one service.
+type Sender interface {
+	// Send posts the message once and returns the service's name for it.
+	// It ends when ctx does. Every error is an *Error.
+	Send(ctx context.Context, m Message) (ref string, err error)
+	// React marks the message ref as seen. Repeating it is harmless.
+	React(ctx context.Context, to Address, ref string) error
+}
+
+// Address is a thread in its service's own terms.
+type Address struct {
+	// Place is a Slack channel or a repository.
+	Place string
+	// Thread is the parent's timestamp or an issue's number.
+	Thread string
+}
+
+// Message is one post.
+type Message struct {
+	// ID marks the post, so that a later attempt can find it.
+	ID string
+	To Address
+	// Text is Markdown, and untrusted: it must ping nobody.
+	Text string
+	// Attachments are delivered whole and verbatim.
+	Attachments []Attachment
+	Created     time.Time
+	// Doubtful is set when an earlier attempt may have posted some or all of it.
+	Doubtful bool
+}
+
+// Attachment is a report, diff or log.
+type Attachment struct {
+	Name string `json:"name"`
+	Text string `json:"text"`
+}
+
+// Error is a failed request to a service.
+type Error struct {
+	Err error
+	// Final means that trying again cannot help.
+	Final bool
+	// Settled means that the service answered, so the request cannot still land later.
+	Settled bool
+	// RetryAfter is how long the service asked us to wait, or zero.
+	RetryAfter time.Duration
+}
+
+func (e *Error) Error() string { return e.Err.Error() }
+func (e *Error) Unwrap() error { return e.Err }

@@ -1,0 +1,103 @@
+// Package machine is the contract between the server and a machine worker.
+//
+// Activities carry only a call's id. The machine fetches the call, and hands in
+// its outcome, over a Link, so commands and files stay out of workflow histories.
+package machine
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+)
+
+// Local is the name of the machine inside the server.
+const Local = "local"
+
+// Operator is the person who runs the server and owns the machine Local.
+const Operator = "operator"
+
+// Queue names the task queue that a machine polls.
+func Queue(name string) string { return "machine/" + name }
+
+// The activities of a machine. Each takes a call's id and returns a few words
+// for the history, and each has updated the call over the Link when it succeeds.
+const (
+	// StartActivity carries out a call. It leaves the call Asking, Running or Done.
+	StartActivity = "StartCall"
+	// WaitActivity follows a Running job until it is Done.
+	WaitActivity = "WaitJob"
+	// StopActivity ends a job, or makes sure that it never starts, and leaves it Done.
+	StopActivity = "StopJob"
+)
+
+const (
+	// Grace is how long StartActivity waits for a job before it says Running.
+	Grace = 3 * time.Second
+	// HeartbeatTimeout is how long an activity may go without a heartbeat.
+	HeartbeatTimeout = 10 * time.Second
+	// MaxOutput is the most text that one Update carries.
+	MaxOutput = 1 << 20
+)
+
+// Link is a machine's way to the server. It reaches only that machine's calls.
+type Link interface {
+	// Confirm fetches a call just before it runs.
+	Confirm(ctx context.Context, id string) (Call, error)
+	// Update records what became of a call. Repeating it is harmless.
+	Update(ctx context.Context, id string, u Update) error
+}
+
+// Call is one use of a tool on a machine.
+type Call struct {
+	ID   string `json:"id"`
+	Task string `json:"task"`
+	// Wanted is false once the call is cancelled, done, or waiting for approval.
+	Wanted bool            `json:"wanted"`
+	Tool   string          `json:"tool"`
+	Args   json.RawMessage `json:"args"`
+	// People are all who have instructed the task, the requester first.
+	People []Person `json:"people"`
+	// Approved is the Question.Action that the owner agreed to, if any.
+	Approved string `json:"approved,omitempty"`
+}
+
+// Person is someone who instructs a task.
+type Person struct {
+	// ID is a name from the settings, Operator, or else the person's only handle.
+	ID string `json:"id"`
+	// Handles look like "slack:U123", "github:octocat" and "mail:a@example.com".
+	Handles []string `json:"handles,omitempty"`
+	// Admitted is set once the owner has let this person direct this task here.
+	Admitted bool `json:"admitted,omitempty"`
+}
+
+// State is how far a call has come on its machine.
+type State string
+
+// The states that a machine reports.
+const (
+	Asking  State = "asking"
+	Running State = "running"
+	Done    State = "done"
+)
+
+// Update is a machine's word on a call.
+type Update struct {
+	State State `json:"state"`
+	// Question is set when the state is Asking.
+	Question *Question `json:"question,omitempty"`
+	// Outcome is a few words on how it ended: "exit 0", "stopped", "refused".
+	Outcome string `json:"outcome,omitempty"`
+	Failed  bool   `json:"failed,omitempty"`
+	// Output is valid UTF-8 without NUL: the head and tail, if there was more than MaxOutput.
+	Output string `json:"output,omitempty"`
+}
+
+// Question is what a machine's owner must agree to. It has Action or People, not both.
+type Question struct {
+	Reason string `json:"reason"`
+	// Action spells out the exact command and folder. An approval covers nothing else.
+	Action string `json:"action,omitempty"`
+	// People are the ids of those whom the machine's policy does not allow.
+	People []string `json:"people,omitempty"`
+}

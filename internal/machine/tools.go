@@ -1,0 +1,45 @@
+package machine
+
+// The tools that run on a machine.
+const (
+	RunTool       = "run"
+	ReadFileTool  = "read_file"
+	WriteFileTool = "write_file"
+	EditFileTool  = "edit_file"
+)
+
+// Target picks the machine for a call.
+type Target struct {
+	Machine string `json:"machine,omitempty" jsonschema:"Another machine than the task's own."`
+}
+
+// RunArgs are the arguments of RunTool.
+type RunArgs struct {
+	Command string `json:"command" jsonschema:"A shell command. It has no standard input."`
+	Dir     string `json:"dir,omitempty" jsonschema:"Where to run it. Default: the task's folder."`
+	Target
+}
+
+// ReadFileArgs are the arguments of ReadFileTool.
+type ReadFileArgs struct {
+	Path  string `json:"path" jsonschema:"Relative to the task's folder, or absolute."`
+	Line  int    `json:"line,omitempty" jsonschema:"The first line to read, counting from 1."`
+	Lines int    `json:"lines,omitempty" jsonschema:"How many lines to read."`
+	Target
+}
+
+// WriteFileArgs are the arguments of WriteFileTool.
+type WriteFileArgs struct {
+	Path    string `json:"path" jsonschema:"Relative to the task's folder, or absolute."`
+	Content string `json:"content" jsonschema:"The whole file."`
+	Target
+}
+
+// EditFileArgs are the arguments of EditFileTool.
+type EditFileArgs struct {
+	Path string `json:"path" jsonschema:"Relative to the task's folder, or absolute."`
+	Old  string `json:"old" jsonschema:"The exact text to replace. It must occur once, unless all is set."`
+	New  string `json:"new"`
+	All  bool   `json:"all,omitempty" jsonschema:"Replace every occurrence."`
+	Target
+}
