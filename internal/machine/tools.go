@@ -13,6 +13,9 @@ type Target struct {
 	Machine string `json:"machine,omitempty" jsonschema:"Another machine than the task's own."`
 }
 
+// MachineName is the machine that the call names, if any.
+func (t Target) MachineName() string { return t.Machine }
+
 // RunArgs are the arguments of RunTool.
 type RunArgs struct {
 	Command string `json:"command" jsonschema:"A shell command. It has no standard input."`

@@ -1,0 +1,43 @@
+package store
+
+// Router is the id of the one agent that is not a task.
+const Router = "router"
+
+// Agent is where the Router or a task stands in its loop.
+type Agent struct {
+	Seq int64  `db:"seq"`
+	ID  string `db:"id"`
+	// Step is the number of the last committed step.
+	Step int `db:"step"`
+	// Seal names the frozen input of the next step. Only an attempt that holds it may commit.
+	Seal string `db:"seal"`
+	// Turn counts finished turns. TurnSteps is above zero while tool results await reading.
+	Turn      int `db:"turn"`
+	TurnSteps int `db:"turn_steps"`
+	// Batch, when above zero, narrows the next batch after a provider refused a wider one.
+	Batch int `db:"batch"`
+	// Nudged is set when a task has been reminded for falling silent.
+	Nudged bool `db:"nudged"`
+	// Parks counts the times that it was parked since its last step.
+	Parks       int    `db:"parks"`
+	ParkedUntil Time   `db:"parked_until"`
+	ParkCause   string `db:"park_cause"`
+	// Compacted is the last step that a summary stands in for.
+	Compacted int `db:"compacted"`
+}
+
+// Parked says that the agent's last try at a step failed.
+func (a Agent) Parked() bool { return a.Parks > 0 }
+
+const agentByID = `SELECT * FROM agents WHERE id = ?`
+
+// Agent returns an agent that must exist.
+func (tx *Tx) Agent(id string) Agent { return must[Agent](tx, agentByID, id) }
+
+// SaveAgent stores changes to a.
+func (tx *Tx) SaveAgent(a Agent) { tx.update("agents", a.ID, a) }
+
+// ParkedAgents returns the agents that wait for their timer.
+func (tx *Tx) ParkedAgents() []Agent {
+	return all[Agent](tx, `SELECT * FROM agents WHERE parked_until > ?`, tx.Now)
+}

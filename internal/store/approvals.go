@@ -1,0 +1,52 @@
+package store
+
+// Decision is what became of an approval.
+type Decision string
+
+// The decisions. Withdrawn means that the call ended before anyone decided.
+const (
+	Undecided Decision = "open"
+	Approved  Decision = "approved"
+	Denied    Decision = "denied"
+	Withdrawn Decision = "withdrawn"
+)
+
+// Approval is a machine's question to its owner, about one action or about people.
+type Approval struct {
+	Seq     int64        `db:"seq"`
+	ID      string       `db:"id"`
+	Call    string       `db:"call_id"`
+	Task    string       `db:"task"`
+	Machine string       `db:"machine"`
+	Owner   string       `db:"owner"`
+	State   Decision     `db:"state"`
+	People  List[string] `db:"people"`
+	At      Time         `db:"at"`
+	Reason  string       `db:"reason"`
+	Action  string       `db:"action"`
+}
+
+// AddApproval stores a as an open approval.
+func (tx *Tx) AddApproval(a Approval) Approval {
+	a.ID, a.State, a.At = NewID(ApprovalPrefix), Undecided, tx.Now
+	tx.insert("approvals", a)
+	return a
+}
+
+// SaveApproval stores changes to a.
+func (tx *Tx) SaveApproval(a Approval) { tx.update("approvals", a.ID, a) }
+
+// FindApproval looks up an id from outside.
+func (tx *Tx) FindApproval(id string) (Approval, bool) {
+	return one[Approval](tx, `SELECT * FROM approvals WHERE id = ?`, id)
+}
+
+// ApprovalsOf returns a task's approvals, oldest first.
+func (tx *Tx) ApprovalsOf(task string) []Approval {
+	return all[Approval](tx, `SELECT * FROM approvals WHERE task = ? ORDER BY seq`, task)
+}
+
+// OpenApprovals returns what waits for an owner, oldest first.
+func (tx *Tx) OpenApprovals(owner string) []Approval {
+	return all[Approval](tx, `SELECT * FROM approvals WHERE owner = ? AND state = 'open' ORDER BY seq`, owner)
+}

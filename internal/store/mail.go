@@ -1,0 +1,126 @@
+package store
+
+// Kind says what a mailbox row brings.
+type Kind string
+
+// The kinds of mail.
+const (
+	TriggerMail Kind = "trigger"
+	// PassedMail tells the Router of a trigger that went straight to a task.
+	PassedMail Kind = "passed"
+	ReportMail Kind = "report"
+	// EndedMail tells the Router of a task that code ended and has accounted for.
+	EndedMail Kind = "ended"
+	JobMail   Kind = "job"
+	BriefMail Kind = "task"
+	SteerMail Kind = "steer"
+	NudgeMail Kind = "nudge"
+)
+
+// Urgency orders a batch, and says whether a row is worth a model call.
+type Urgency int
+
+// The urgencies. A Quiet row waits for a step that something else causes.
+const (
+	Quiet Urgency = iota
+	Normal
+	Urgent
+	Foremost
+)
+
+// Debt is what the Router still owes the thread of a row.
+type Debt int
+
+// A reply is first Owed. If the Router ends its turn without one, it is reminded
+// and the reply is Overdue; if it does so again, code posts a plain one.
+const (
+	Settled Debt = iota
+	Owed
+	Overdue
+)
+
+// Mail is one thing for one agent to hear.
+type Mail struct {
+	Seq     int64   `db:"seq"`
+	ID      string  `db:"id"`
+	Agent   string  `db:"agent"`
+	Kind    Kind    `db:"kind"`
+	Object  string  `db:"object"`
+	Thread  string  `db:"thread"`
+	Urgency Urgency `db:"urgency"`
+	// DueAt lets a row wait for company before it causes a step.
+	DueAt Time `db:"due_at"`
+	// Step is the step that read it, or zero.
+	Step int `db:"step"`
+	// Cited marks a task's row that the Router has dealt with, so it is never handed back.
+	Cited bool `db:"cited"`
+	// Open marks a row of the Router's that it has not finished with.
+	Open bool `db:"open"`
+	Debt Debt `db:"debt"`
+	// Plain replaces the usual words with which code settles the debt.
+	Plain string `db:"plain"`
+	// Note is a word from code or from the Router to the reader.
+	Note string `db:"note"`
+}
+
+// AddMail puts m in its agent's mailbox, without waking the agent.
+func (tx *Tx) AddMail(m Mail) {
+	m.ID = NewID(mailPrefix)
+	tx.insert("mail", m)
+}
+
+// SaveMail stores changes to m.
+func (tx *Tx) SaveMail(m Mail) { tx.update("mail", m.ID, m) }
+
+// DropMail removes a row.
+func (tx *Tx) DropMail(id string) { tx.exec(`DELETE FROM mail WHERE id = ?`, id) }
+
+// Unread returns an agent's unread rows, the most urgent first and otherwise in order.
+func (tx *Tx) Unread(agent string, limit int) []Mail {
+	return all[Mail](tx, `SELECT * FROM mail WHERE agent = ? AND step = 0 ORDER BY urgency DESC, seq LIMIT ?`, agent, limit)
+}
+
+// UnreadIn returns an agent's unread rows from one thread, in order.
+func (tx *Tx) UnreadIn(agent, thread string) []Mail {
+	return all[Mail](tx, `SELECT * FROM mail WHERE agent = ? AND step = 0 AND thread = ? ORDER BY seq`, agent, thread)
+}
+
+// MailTo returns the last row that brought an object to an agent.
+func (tx *Tx) MailTo(agent, object string) (last Mail, found bool) {
+	for _, m := range tx.MailAbout(object) {
+		if m.Agent == agent {
+			last, found = m, true
+		}
+	}
+	return last, found
+}
+
+// NextDue returns when the first unread row that is not Quiet calls for a step.
+func (tx *Tx) NextDue(agent string) (Time, bool) {
+	return one[Time](tx, `SELECT due_at FROM mail WHERE agent = ? AND step = 0 AND urgency > 0 ORDER BY due_at LIMIT 1`, agent)
+}
+
+// MailOfStep returns the rows that a step read.
+func (tx *Tx) MailOfStep(agent string, step int) []Mail {
+	return all[Mail](tx, `SELECT * FROM mail WHERE agent = ? AND step = ? ORDER BY seq`, agent, step)
+}
+
+// MailAbout returns every agent's rows that bring an object.
+func (tx *Tx) MailAbout(object string) []Mail {
+	return all[Mail](tx, `SELECT * FROM mail WHERE object = ? ORDER BY seq`, object)
+}
+
+// CitedMail returns the triggers and instructions that the Router gave a task, newest first.
+func (tx *Tx) CitedMail(task string, limit int) []Mail {
+	return all[Mail](tx, `SELECT * FROM mail WHERE agent = ? AND cited ORDER BY seq DESC LIMIT ?`, task, limit)
+}
+
+// OpenMail returns the Router's open rows, read or not, thread by thread.
+func (tx *Tx) OpenMail() []Mail {
+	return all[Mail](tx, `SELECT * FROM mail WHERE open ORDER BY thread, seq`)
+}
+
+// OpenMailIn is OpenMail for one thread.
+func (tx *Tx) OpenMailIn(thread string) []Mail {
+	return all[Mail](tx, `SELECT * FROM mail WHERE open AND thread = ? ORDER BY seq`, thread)
+}

@@ -1,0 +1,41 @@
+package store
+
+import (
+	"embed"
+	"fmt"
+	"io/fs"
+	"strings"
+)
+
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+// migrate applies, in the order of their names, the files that the database
+// has not seen. It is one transaction, so a crash or a second replica is harmless.
+func migrate(tx *Tx) error {
+	files, err := fs.Glob(migrations, "migrations/*.sql")
+	if err != nil {
+		return err
+	}
+	tx.exec(`CREATE TABLE IF NOT EXISTS migrations (version INTEGER PRIMARY KEY, at BIGINT NOT NULL)`)
+	version := must[int](tx, `SELECT COALESCE(MAX(version), 0) FROM migrations`)
+	if version > len(files) {
+		return fmt.Errorf("its format is version %d, and this superagent knows only %d: run a newer one", version, len(files))
+	}
+	serial := "INTEGER PRIMARY KEY AUTOINCREMENT"
+	if tx.postgres {
+		serial = "BIGSERIAL PRIMARY KEY"
+	}
+	for ; version < len(files); version++ {
+		script, err := migrations.ReadFile(files[version])
+		if err != nil {
+			return err
+		}
+		tx.exec(strings.ReplaceAll(string(script), "SERIAL_KEY", serial))
+		tx.exec(`INSERT INTO migrations (version, at) VALUES (?, ?)`, version+1, tx.Now)
+	}
+	if _, found := one[Agent](tx, agentByID, Router); !found {
+		tx.insert("agents", Agent{ID: Router})
+	}
+	return nil
+}

@@ -1,0 +1,57 @@
+package store
+
+// Step is one model call of an agent. The steps, with their calls, are its transcript.
+type Step struct {
+	Agent            string `db:"agent"`
+	N                int    `db:"n"`
+	Model            string `db:"model"`
+	PromptTokens     int    `db:"prompt_tokens"`
+	CachedTokens     int    `db:"cached_tokens"`
+	CompletionTokens int    `db:"completion_tokens"`
+	Millis           int64  `db:"millis"`
+	At               Time   `db:"at"`
+	// Input is the mailbox rows as the model saw them.
+	Input string `db:"input"`
+	// Answer is the model's message as JSON, or empty while the step is only frozen.
+	Answer string `db:"answer"`
+	// Summary stands in for the transcript up to and including this step.
+	Summary string `db:"summary"`
+}
+
+// Usage sums an agent's committed steps.
+type Usage struct {
+	Steps            int   `db:"steps"`
+	PromptTokens     int   `db:"prompt_tokens"`
+	CachedTokens     int   `db:"cached_tokens"`
+	CompletionTokens int   `db:"completion_tokens"`
+	Millis           int64 `db:"millis"`
+}
+
+// PutStep stores s, in place of any step with its number.
+func (tx *Tx) PutStep(s Step) {
+	tx.DropStep(s.Agent, s.N)
+	tx.insert("steps", s)
+}
+
+// DropStep removes a step.
+func (tx *Tx) DropStep(agent string, n int) {
+	tx.exec(`DELETE FROM steps WHERE agent = ? AND n = ?`, agent, n)
+}
+
+// Step returns a step that must exist.
+func (tx *Tx) Step(agent string, n int) Step {
+	return must[Step](tx, `SELECT * FROM steps WHERE agent = ? AND n = ?`, agent, n)
+}
+
+// StepsAfter returns an agent's steps after the nth, a frozen one included.
+func (tx *Tx) StepsAfter(agent string, n int) []Step {
+	return all[Step](tx, `SELECT * FROM steps WHERE agent = ? AND n > ? ORDER BY n`, agent, n)
+}
+
+// Usage sums what an agent's steps cost.
+func (tx *Tx) Usage(agent string) Usage {
+	return must[Usage](tx, `SELECT COUNT(*) AS steps,
+		COALESCE(SUM(prompt_tokens), 0) AS prompt_tokens, COALESCE(SUM(cached_tokens), 0) AS cached_tokens,
+		COALESCE(SUM(completion_tokens), 0) AS completion_tokens, COALESCE(SUM(millis), 0) AS millis
+		FROM steps WHERE agent = ? AND answer <> ''`, agent)
+}

@@ -1,0 +1,149 @@
+// Package store keeps everything that superagent hears, decides and says, in
+// SQLite or PostgreSQL, with one set of queries.
+//
+// Writers take turns on both databases. So a transaction sees every earlier
+// one, rows commit in the order of their Seq, and there are no locks to order.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+
+	_ "github.com/jackc/pgx/v5/stdlib" // registers "pgx"
+	"github.com/jmoiron/sqlx"
+	_ "modernc.org/sqlite" // registers "sqlite"
+)
+
+const maxReaders = 8
+
+// takeTurn queues PostgreSQL's writers. The timeout frees the turn of a
+// process that froze or lost its network while holding it.
+const takeTurn = `SELECT set_config('idle_in_transaction_session_timeout', '10s', true),
+	pg_advisory_xact_lock(hashtext('superagent'), hashtext(current_schema()))`
+
+// Store is an open database.
+type Store struct {
+	readers, writer *sqlx.DB
+	postgres        bool
+	woken           chan struct{}
+}
+
+// Open connects to the PostgreSQL database at databaseURL or, if that is empty,
+// to a SQLite file in dir, and brings the schema up to date.
+func Open(ctx context.Context, databaseURL, dir string) (*Store, error) {
+	s := &Store{postgres: databaseURL != "", woken: make(chan struct{}, 1)}
+	driver, read, write := "pgx", databaseURL, databaseURL
+	if !s.postgres {
+		if err := os.MkdirAll(dir, 0o700); err != nil {
+			return nil, fmt.Errorf("open the store: %w", err)
+		}
+		file := url.URL{Scheme: "file", OmitHost: true, Path: filepath.Join(dir, "superagent.db")}
+		base := file.String() + "?_pragma=busy_timeout(10000)"
+		driver, read = "sqlite", base+"&_pragma=query_only(1)"
+		write = base + "&_pragma=journal_mode(wal)&_pragma=synchronous(full)&_pragma=foreign_keys(1)&_txlock=immediate"
+	}
+	var err error
+	if s.writer, err = pool(driver, write, 1); err != nil {
+		return nil, err
+	}
+	if s.readers, err = pool(driver, read, maxReaders); err != nil {
+		return nil, errors.Join(err, s.writer.Close())
+	}
+	if err := s.Write(ctx, migrate); err != nil {
+		return nil, errors.Join(fmt.Errorf("open the store: %w", err), s.Close())
+	}
+	return s, nil
+}
+
+func pool(driver, dsn string, size int) (*sqlx.DB, error) {
+	db, err := sqlx.Open(driver, dsn)
+	if err != nil {
+		return nil, fmt.Errorf("open the store: %w", err)
+	}
+	db.SetMaxOpenConns(size)
+	db.SetMaxIdleConns(size)
+	return db, nil
+}
+
+// Close closes the database.
+func (s *Store) Close() error { return errors.Join(s.readers.Close(), s.writer.Close()) }
+
+// Woken fires after this process has committed a Wakeup.
+func (s *Store) Woken() <-chan struct{} { return s.woken }
+
+// Read runs fn on one snapshot of the store.
+func (s *Store) Read(ctx context.Context, fn func(*Tx) error) error {
+	options := &sql.TxOptions{ReadOnly: true}
+	if s.postgres {
+		options.Isolation = sql.LevelRepeatableRead
+	}
+	return s.run(ctx, s.readers, options, fn)
+}
+
+// Write runs fn in a transaction, which is on disk when Write returns nil.
+// Other writers wait meanwhile, so fn must not use the network.
+func (s *Store) Write(ctx context.Context, fn func(*Tx) error) error {
+	return s.run(ctx, s.writer, nil, func(tx *Tx) error {
+		if s.postgres {
+			tx.exec(takeTurn)
+		}
+		return fn(tx)
+	})
+}
+
+// Get is Read for one value.
+func Get[T any](ctx context.Context, s *Store, fn func(*Tx) T) (value T, err error) {
+	err = s.Read(ctx, func(tx *Tx) error {
+		value = fn(tx)
+		return nil
+	})
+	return value, err
+}
+
+// Do is Write for a change that only the database can make fail.
+func (s *Store) Do(ctx context.Context, fn func(*Tx)) error {
+	return s.Write(ctx, func(tx *Tx) error {
+		fn(tx)
+		return nil
+	})
+}
+
+func (s *Store) run(ctx context.Context, db *sqlx.DB, options *sql.TxOptions, fn func(*Tx) error) error {
+	conn, err := db.Connx(ctx)
+	if err != nil {
+		return fmt.Errorf("store: %w", err)
+	}
+	defer conn.Close()
+	if !s.postgres {
+		// SQLite's statements are brief, and interrupting one can hit its successor.
+		ctx = context.WithoutCancel(ctx)
+	}
+	inner, err := conn.BeginTxx(ctx, options)
+	if err != nil {
+		return fmt.Errorf("store: %w", err)
+	}
+	defer inner.Rollback() //nolint:errcheck // does nothing after Commit
+	tx := &Tx{ctx: ctx, inner: inner, postgres: s.postgres, Now: Now()}
+	err = fn(tx)
+	if tx.err != nil {
+		return tx.err
+	}
+	if err != nil {
+		return err
+	}
+	if err := inner.Commit(); err != nil {
+		return fmt.Errorf("store: commit: %w", err)
+	}
+	if tx.woke {
+		select {
+		case s.woken <- struct{}{}:
+		default:
+		}
+	}
+	return nil
+}

@@ -1,0 +1,118 @@
+package store
+
+// Status is where a task stands, or what a report says of it.
+type Status string
+
+// A task is Active until it ends as one of the next four. The last two are for reports only.
+const (
+	Active    Status = "active"
+	Done      Status = "done"
+	Failed    Status = "failed"
+	Cancelled Status = "cancelled"
+	Discarded Status = "discarded"
+	Progress  Status = "progress"
+	Question  Status = "question"
+)
+
+// Task is one piece of work. Its id is also its agent's and its workflow's.
+type Task struct {
+	Seq    int64  `db:"seq"`
+	ID     string `db:"id"`
+	Title  string `db:"title"`
+	Status Status `db:"status"`
+	// Askers are the threads that are owed its result.
+	Askers List[string] `db:"askers"`
+	// People are all who have instructed it, the requester first.
+	People  List[string] `db:"people"`
+	Machine string       `db:"machine"`
+	// Asking is set while its question has no answer.
+	Asking bool `db:"asking"`
+	// The Router starts the task's workflow whenever Wanted is ahead of Started.
+	Wanted  int    `db:"wanted"`
+	Started int    `db:"started"`
+	At      Time   `db:"at"`
+	Brief   string `db:"brief"`
+}
+
+// Thread is where the task's questions and notices go.
+func (t Task) Thread() string { return first(t.Askers) }
+
+// Requester is who asked for the task.
+func (t Task) Requester() string { return first(t.People) }
+
+func first(list []string) string {
+	if len(list) == 0 {
+		return ""
+	}
+	return list[0]
+}
+
+// Report is a task's word to the Router.
+type Report struct {
+	Seq    int64  `db:"seq"`
+	ID     string `db:"id"`
+	Task   string `db:"task"`
+	Status Status `db:"status"`
+	At     Time   `db:"at"`
+	Text   string `db:"text"`
+}
+
+const (
+	taskByID   = `SELECT * FROM tasks WHERE id = ?`
+	reportByID = `SELECT * FROM reports WHERE id = ?`
+)
+
+// AddTask stores t as an active task that the Router has yet to start.
+func (tx *Tx) AddTask(t Task) Task {
+	t.ID, t.Status, t.Wanted, t.At = NewID(TaskPrefix), Active, 1, tx.Now
+	tx.insert("agents", Agent{ID: t.ID})
+	tx.insert("tasks", t)
+	return t
+}
+
+// SaveTask stores changes to t.
+func (tx *Tx) SaveTask(t Task) { tx.update("tasks", t.ID, t) }
+
+// Task returns a task that must exist.
+func (tx *Tx) Task(id string) Task { return must[Task](tx, taskByID, id) }
+
+// FindTask looks up an id from outside.
+func (tx *Tx) FindTask(id string) (Task, bool) { return one[Task](tx, taskByID, id) }
+
+// Tasks returns a page of the tasks before a Seq, newest first.
+func (tx *Tx) Tasks(before int64, limit int) []Task {
+	return all[Task](tx, `SELECT * FROM tasks WHERE seq < ? ORDER BY seq DESC LIMIT ?`, before, limit)
+}
+
+// ActiveTasks returns the active tasks, newest first.
+func (tx *Tx) ActiveTasks(limit int) []Task {
+	return all[Task](tx, `SELECT * FROM tasks WHERE status = 'active' ORDER BY seq DESC LIMIT ?`, limit)
+}
+
+// TasksToStart returns the tasks that lack a workflow, oldest first.
+func (tx *Tx) TasksToStart(limit int) []Task {
+	return all[Task](tx, `SELECT * FROM tasks WHERE wanted > started ORDER BY seq LIMIT ?`, limit)
+}
+
+// MarkStarted records that a task had a workflow after its Wanted reached wanted.
+func (tx *Tx) MarkStarted(task string, wanted int) {
+	tx.exec(`UPDATE tasks SET started = ? WHERE id = ? AND started < ?`, wanted, task, wanted)
+}
+
+// AddReport stores r under a new id.
+func (tx *Tx) AddReport(r Report) Report {
+	r.ID, r.At = NewID(ReportPrefix), tx.Now
+	tx.insert("reports", r)
+	return r
+}
+
+// Report returns a report that must exist.
+func (tx *Tx) Report(id string) Report { return must[Report](tx, reportByID, id) }
+
+// FindReport looks up an id from outside.
+func (tx *Tx) FindReport(id string) (Report, bool) { return one[Report](tx, reportByID, id) }
+
+// Reports returns a task's last reports, newest first.
+func (tx *Tx) Reports(task string, limit int) []Report {
+	return all[Report](tx, `SELECT * FROM reports WHERE task = ? ORDER BY seq DESC LIMIT ?`, task, limit)
+}

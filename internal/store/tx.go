@@ -1,0 +1,98 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/jmoiron/sqlx"
+)
+
+// Tx is a transaction. Like a bufio.Writer it keeps its first error: from then
+// on it reads nothing and writes nothing, and Read or Write returns that error.
+type Tx struct {
+	// Now is when the transaction began.
+	Now Time
+
+	ctx      context.Context
+	inner    *sqlx.Tx
+	postgres bool
+	woke     bool
+	err      error
+}
+
+func (tx *Tx) fail(query string, err error) {
+	if err != nil {
+		tx.err = fmt.Errorf("store: %.60s: %w", strings.Join(strings.Fields(query), " "), err)
+	}
+}
+
+func (tx *Tx) exec(query string, args ...any) {
+	if tx.err == nil {
+		_, err := tx.inner.ExecContext(tx.ctx, tx.inner.Rebind(query), storable(args)...)
+		tx.fail(query, err)
+	}
+}
+
+func one[T any](tx *Tx, query string, args ...any) (row T, found bool) {
+	if tx.err != nil {
+		return row, false
+	}
+	err := tx.inner.GetContext(tx.ctx, &row, tx.inner.Rebind(query), storable(args)...)
+	if !errors.Is(err, sql.ErrNoRows) {
+		tx.fail(query, err)
+	}
+	return row, err == nil
+}
+
+// must is one for a row that another row refers to, so its absence is an error.
+func must[T any](tx *Tx, query string, args ...any) T {
+	row, found := one[T](tx, query, args...)
+	if !found && tx.err == nil {
+		tx.fail(query, fmt.Errorf("no row for %v", args))
+	}
+	return row
+}
+
+func all[T any](tx *Tx, query string, args ...any) (rows []T) {
+	if tx.err == nil {
+		tx.fail(query, tx.inner.SelectContext(tx.ctx, &rows, tx.inner.Rebind(query), storable(args)...))
+	}
+	return rows
+}
+
+// insert adds a row struct to a table.
+func (tx *Tx) insert(table string, row any) {
+	names, values := columns(row, "")
+	marks := strings.Repeat(", ?", len(names))[2:]
+	tx.exec(fmt.Sprintf("INSERT INTO %s (%s) VALUES (%s)", table, strings.Join(names, ", "), marks), values...)
+}
+
+// update writes a row struct over the row with that id. Writers take turns, so
+// it is safe for a row that this transaction read and has not changed since.
+func (tx *Tx) update(table, id string, row any) {
+	names, values := columns(row, "id")
+	tx.exec(fmt.Sprintf("UPDATE %s SET %s = ? WHERE id = ?", table, strings.Join(names, " = ?, ")), append(values, id)...)
+}
+
+func columns(row any, except string) (names []string, values []any) {
+	for field, value := range reflect.ValueOf(row).Fields() {
+		if name := field.Tag.Get("db"); name != "seq" && name != except {
+			names, values = append(names, name), append(values, value.Interface())
+		}
+	}
+	return names, values
+}
+
+// storable replaces what PostgreSQL refuses in text: NUL and invalid UTF-8.
+func storable(args []any) []any {
+	for i, arg := range args {
+		if text, ok := arg.(string); ok {
+			args[i] = strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
+		}
+	}
+	return args
+}

@@ -1,0 +1,28 @@
+package store
+
+// Wakeup is a signal that a workflow is due. It commits with the change that it
+// announces, and is deleted once Temporal has it.
+type Wakeup struct {
+	Seq int64 `db:"seq"`
+	// Target is an agent's id, or a thread's for its Outbox.
+	Target string `db:"target"`
+	// Object and Summary go into the workflow's history, so they hold no content.
+	Object  string `db:"object"`
+	Summary string `db:"summary"`
+}
+
+// Wake has the relay signal a workflow after this transaction commits.
+func (tx *Tx) Wake(target, object, summary string) {
+	tx.insert("wakeups", Wakeup{Target: target, Object: object, Summary: summary})
+	tx.woke = true
+}
+
+// Wakeups returns the oldest wakeups.
+func (tx *Tx) Wakeups(limit int) []Wakeup {
+	return all[Wakeup](tx, `SELECT * FROM wakeups ORDER BY seq LIMIT ?`, limit)
+}
+
+// ClearWakeups deletes a target's wakeups up to a Seq.
+func (tx *Tx) ClearWakeups(target string, upTo int64) {
+	tx.exec(`DELETE FROM wakeups WHERE seq <= ? AND target = ?`, upTo, target)
+}

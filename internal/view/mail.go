@@ -1,0 +1,81 @@
+package view
+
+import (
+	"slices"
+
+	"superagent/internal/store"
+)
+
+// Mail shows a mailbox row to its agent.
+func Mail(tx *store.Tx, m store.Mail) Line {
+	l := Line{ID: m.ID, Kind: string(m.Kind), Thread: m.Thread, Text: m.Note}
+	switch m.Kind {
+	case store.TriggerMail:
+		l = triggerMail(tx, m)
+	case store.PassedMail:
+		l = near(tx.Trigger(m.Object), 2*stubSize)
+		l.Kind, l.Thread, l.Task = string(m.Kind), m.Thread, m.Note
+		return l
+	case store.ReportMail, store.EndedMail:
+		r := tx.Report(m.Object)
+		l = report(r, 0, reportSize)
+		l.Kind = string(m.Kind)
+		l.Thread, l.Title, l.Where = m.Thread, tx.Task(r.Task).Title, where(tx.Thread(m.Thread))
+	case store.JobMail:
+		c := tx.Call(m.Object)
+		l = Job(c)
+		l.Call = called(c, 2*stubSize)
+	case store.BriefMail:
+		l = task(tx.Task(m.Object), 0, verbatimSize)
+	default:
+		return l
+	}
+	l.Note = m.Note
+	return l
+}
+
+func triggerMail(tx *store.Tx, m store.Mail) Line {
+	t := tx.Trigger(m.Object)
+	known := func(id string) bool {
+		_, found := tx.MailTo(m.Agent, id)
+		return found
+	}
+	if m.Agent == store.Router {
+		l := surround(tx, trigger(t, 0, pageSize), t, known)
+		if t.Verdict == store.Candidate {
+			l.Status = string(t.Verdict)
+		}
+		return l
+	}
+	l := surround(tx, trigger(t, 0, verbatimSize), t, known)
+	l.Task, l.Said = m.Agent, said(tx.LastPosts(t.Thread, 2))
+	l.Tasks = slices.DeleteFunc(l.Tasks, func(other Line) bool { return other.ID == m.Agent })
+	return l
+}
+
+// Recap restates an agent's open work from the store, to stand beside a summary
+// of its transcript: a summary may be wrong about what is done, and this is not.
+func Recap(tx *store.Tx, agent, summary string) string {
+	recap := Line{ID: agent, Kind: "summary", Text: summary}
+	if agent == store.Router {
+		recap.Note = "Your earlier transcript, summarised. The tasks listed here were the active ones; all others have ended."
+		for _, t := range tx.ActiveTasks(100) {
+			recap.Tasks = append(recap.Tasks, TaskStub(t))
+		}
+		for _, m := range tx.OpenMail() {
+			if m.Step > 0 && m.Step <= tx.Agent(agent).Step {
+				recap.Nearby = append(recap.Nearby, Mail(tx, m))
+			}
+		}
+		return recap.String()
+	}
+	recap.Note = "Your earlier transcript, summarised, with your brief, what you were told and your unfinished jobs."
+	recap.Tasks = []Line{task(tx.Task(agent), 0, pageSize)}
+	recap.Jobs = jobStubs(tx.UnfinishedCalls(agent))
+	for _, m := range slices.Backward(tx.CitedMail(agent, neighbours)) {
+		if m.Kind == store.TriggerMail {
+			recap.Nearby = append(recap.Nearby, trigger(tx.Trigger(m.Object), 0, pageSize))
+		}
+	}
+	return recap.String()
+}

@@ -1,0 +1,145 @@
+package view
+
+import (
+	"slices"
+
+	"superagent/internal/machine"
+	"superagent/internal/store"
+)
+
+const (
+	neighbours = 5
+	related    = 10
+)
+
+func trigger(t store.Trigger, offset, size int) Line {
+	l := Line{
+		ID: t.ID, Kind: "trigger", Thread: t.Thread, Amends: t.Amends, From: t.Person, Name: t.Name,
+		Untrusted: !t.Trusted, Addressed: t.Addressed, At: stamp(t.At),
+	}
+	if t.Event != store.Message {
+		l.Event = t.Event
+	}
+	switch {
+	case t.Deleted:
+		l.Status = "deleted"
+	case t.Withheld:
+		l.Status = "withheld"
+		return l
+	}
+	return l.page(t.Text, offset, size)
+}
+
+// near is a trigger shown inside another object, which already tells its thread.
+func near(t store.Trigger, size int) Line {
+	l := trigger(t, 0, size)
+	l.Thread, l.At, l.Addressed = "", "", false
+	return l
+}
+
+// surround inlines what l's trigger refers to, except neighbours that the reader knows.
+func surround(tx *store.Tx, l Line, t store.Trigger, known func(id string) bool) Line {
+	thread := tx.Thread(t.Thread)
+	l.Where = where(thread)
+	around := append(tx.Before(t, neighbours), tx.After(t, neighbours)...)
+	parent, _ := tx.FirstTrigger(t.Thread)
+	if parent.ID != t.ID {
+		l.Parent = new(near(parent, nearSize))
+	} else if thread.Source == store.Slack {
+		around = append(above(tx, thread), around...)
+	}
+	for _, other := range around {
+		if other.ID != parent.ID && !known(other.ID) {
+			l.Nearby = append(l.Nearby, near(other, nearSize))
+		}
+	}
+	l.Tasks = taskStubs(tx.TasksOf(t.Thread))
+	return l
+}
+
+// above returns the messages of a channel just above the one that began a thread.
+func above(tx *store.Tx, thread store.Thread) (triggers []store.Trigger) {
+	for _, earlier := range slices.Backward(tx.ThreadsBefore(thread, neighbours)) {
+		if t, found := tx.FirstTrigger(earlier.ID); found && !t.Deleted {
+			triggers = append(triggers, t)
+		}
+	}
+	return triggers
+}
+
+func where(t store.Thread) string {
+	place := t.Source
+	if t.Place != "" {
+		place += ":" + t.Place
+	}
+	if t.Audience != "" {
+		place += " (private)"
+	}
+	return place
+}
+
+func said(posts []store.Post) (lines []Line) {
+	for _, p := range posts {
+		lines = append(lines, Line{ID: p.ID, Kind: string(p.Kind), At: stamp(p.At)}.page(p.Text, 0, nearSize))
+	}
+	return lines
+}
+
+func task(t store.Task, offset, size int) Line {
+	return Line{
+		ID: t.ID, Kind: "task", Thread: t.Thread(), Task: t.ID, Title: t.Title, Status: string(t.Status),
+		Machine: t.Machine, From: t.Requester(), At: stamp(t.At),
+	}.page(t.Brief, offset, size)
+}
+
+// TaskStub names a task and says how it stands.
+func TaskStub(t store.Task) Line {
+	return Line{ID: t.ID, Kind: "task", Thread: t.Thread(), Status: string(t.Status), Text: t.Title}
+}
+
+func taskStubs(tasks []store.Task) (lines []Line) {
+	for _, t := range tasks[max(0, len(tasks)-related):] {
+		lines = append(lines, TaskStub(t))
+	}
+	return lines
+}
+
+func report(r store.Report, offset, size int) Line {
+	return Line{ID: r.ID, Kind: "report", Task: r.Task, Status: string(r.Status)}.page(r.Text, offset, size)
+}
+
+// Job shows how a call to a machine stands, with the ends of its output.
+func Job(c store.Call) Line {
+	l := job(c)
+	if c.Tool != machine.RunTool {
+		return l.page(c.Output, 0, 2*verbatimSize)
+	}
+	if c.State != store.Finished {
+		l.Note = "Its result will arrive as a message. Do not run it again, and do not poll."
+	}
+	return l.ends(c.Output, jobHead, jobTail)
+}
+
+func job(c store.Call) Line {
+	l := Line{ID: c.ID, Kind: "job", Task: c.Agent, Machine: c.Machine, Status: c.Outcome}
+	switch c.State {
+	case store.Running:
+		l.Status = "started"
+	case store.Asking:
+		l.Status = "pending: waiting for the machine's owner to approve"
+	case store.Queued, store.Starting:
+		l.Status = "pending"
+	}
+	return l
+}
+
+func called(c store.Call, size int) string { return Clip(c.Tool+" "+c.Args, size) }
+
+func jobStubs(calls []store.Call) (lines []Line) {
+	for _, c := range calls {
+		l := job(c)
+		l.Task, l.Text = "", called(c, 2*stubSize)
+		lines = append(lines, l)
+	}
+	return lines
+}

@@ -1,0 +1,190 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"superagent/internal/channel"
+	"superagent/internal/store"
+)
+
+// Scope is what a reader may see: all that is the team's, and these private audiences.
+type Scope struct {
+	Audiences []string
+	// Threads are open to the reader whatever their audience.
+	Threads []string
+	// All lifts every limit, for the operator.
+	All bool
+}
+
+// ScopeOf returns the scope of someone who serves these threads.
+func ScopeOf(tx *store.Tx, threads ...string) Scope {
+	s := Scope{Threads: threads}
+	for _, id := range threads {
+		s.Audiences = append(s.Audiences, tx.Thread(id).Audience)
+	}
+	return s
+}
+
+// Sees reports whether a thread is in scope.
+func (s Scope) Sees(t store.Thread) bool {
+	return s.All || t.Audience == "" || slices.Contains(s.Audiences, t.Audience) || slices.Contains(s.Threads, t.ID)
+}
+
+// SeesTask reports whether a task is in scope, as it is for every thread that asked for it.
+func (s Scope) SeesTask(tx *store.Tx, t store.Task) bool {
+	return slices.ContainsFunc(t.Askers, func(id string) bool { return s.Sees(tx.Thread(id)) })
+}
+
+// object is anything with an id.
+type object struct {
+	// text is its whole content, and file names that as an attachment.
+	text, file string
+	visible    bool
+	// show returns it from a character on, with the objects one hop away.
+	show func(offset int) Line
+}
+
+// Recall shows the object with an id, from offset on.
+func Recall(tx *store.Tx, s Scope, id string, offset int) (Line, error) {
+	o, err := s.open(tx, id)
+	if err != nil {
+		return Line{}, err
+	}
+	return o.show(offset), nil
+}
+
+// Attachment returns the whole text of the object with an id.
+func Attachment(tx *store.Tx, s Scope, id string) (channel.Attachment, error) {
+	o, err := s.open(tx, id)
+	if err == nil && o.text == "" {
+		err = fmt.Errorf("%s has no text to attach", id)
+	}
+	return channel.Attachment{Name: o.file, Text: o.text}, err
+}
+
+func (s Scope) open(tx *store.Tx, id string) (object, error) {
+	prefix, _, _ := strings.Cut(id, "_")
+	var o object
+	switch prefix + "_" {
+	case store.TriggerPrefix:
+		o = s.trigger(tx, id)
+	case store.ThreadPrefix:
+		o = s.thread(tx, id)
+	case store.TaskPrefix:
+		o = s.task(tx, id)
+	case store.ReportPrefix:
+		o = s.report(tx, id)
+	case store.CallPrefix:
+		o = s.job(tx, id)
+	case store.PostPrefix:
+		o = s.post(tx, id)
+	}
+	switch {
+	case o.show == nil:
+		return object{}, fmt.Errorf("nothing has the id %q", Clip(id, stubSize))
+	case !o.visible:
+		return object{}, fmt.Errorf("%s is private to another conversation", id)
+	}
+	return o, nil
+}
+
+func (s Scope) trigger(tx *store.Tx, id string) object {
+	t, found := tx.FindTrigger(id)
+	if !found {
+		return object{}
+	}
+	return object{t.Text, id + ".txt", s.Sees(tx.Thread(t.Thread)), func(offset int) Line {
+		l := trigger(t, offset, pageSize)
+		if offset > 0 {
+			return l
+		}
+		return surround(tx, l, t, func(string) bool { return false })
+	}}
+}
+
+// thread pages backwards, and its offset counts messages rather than characters.
+func (s Scope) thread(tx *store.Tx, id string) object {
+	t, found := tx.FindThread(id)
+	if !found {
+		return object{}
+	}
+	return object{"", "", s.Sees(t), func(offset int) Line {
+		const page = 30
+		offset = max(offset, 0)
+		l := Line{ID: id, Kind: "thread", Where: where(t), Tasks: taskStubs(tx.TasksOf(id)), Said: said(tx.LastPosts(id, neighbours))}
+		if parent, found := tx.FirstTrigger(id); found {
+			l.Parent = new(near(parent, nearSize))
+		}
+		triggers := tx.LastTriggers(id, offset+page+1)
+		triggers = triggers[:max(0, len(triggers)-offset)]
+		if len(triggers) > page {
+			triggers, l.More = triggers[1:], fmt.Sprintf("earlier messages: recall(%s, offset=%d)", id, offset+page)
+		}
+		for i, other := range triggers {
+			size := stubSize
+			if i >= len(triggers)-related {
+				size = nearSize
+			}
+			l.Nearby = append(l.Nearby, near(other, size))
+		}
+		return l
+	}}
+}
+
+func (s Scope) task(tx *store.Tx, id string) object {
+	t, found := tx.FindTask(id)
+	if !found {
+		return object{}
+	}
+	return object{t.Brief, id + ".md", s.SeesTask(tx, t), func(offset int) Line {
+		l := task(t, offset, pageSize)
+		for _, thread := range tx.ThreadsOf(id) {
+			if first, _ := tx.FirstTrigger(thread.ID); s.Sees(thread) {
+				l.Threads = append(l.Threads, Line{ID: thread.ID, Kind: "thread", Where: where(thread), Text: near(first, stubSize).Text})
+			}
+		}
+		for _, r := range tx.Reports(id, 3) {
+			l.Reports = append(l.Reports, report(r, 0, reportSize))
+		}
+		l.Jobs = jobStubs(tx.LastJobs(id, neighbours))
+		return l
+	}}
+}
+
+func (s Scope) report(tx *store.Tx, id string) object {
+	r, found := tx.FindReport(id)
+	if !found {
+		return object{}
+	}
+	t := tx.Task(r.Task)
+	return object{r.Text, id + ".md", s.SeesTask(tx, t), func(offset int) Line {
+		l := report(r, offset, pageSize)
+		l.Thread, l.Title = t.Thread(), t.Title
+		return l
+	}}
+}
+
+func (s Scope) job(tx *store.Tx, id string) object {
+	c, found := tx.FindCall(id)
+	if !found || c.Machine == "" {
+		return object{}
+	}
+	return object{c.Output, id + ".txt", s.SeesTask(tx, tx.Task(c.Agent)), func(offset int) Line {
+		l := job(c).page(c.Output, offset, pageSize)
+		l.Call = called(c, nearSize)
+		return l
+	}}
+}
+
+func (s Scope) post(tx *store.Tx, id string) object {
+	p, found := tx.FindPost(id)
+	if !found {
+		return object{}
+	}
+	return object{p.Text, id + ".md", s.Sees(tx.Thread(p.Thread)), func(offset int) Line {
+		l := Line{ID: id, Kind: string(p.Kind), Thread: p.Thread, Status: string(p.State), At: stamp(p.At), Note: p.Error}
+		return l.page(p.Text, offset, pageSize)
+	}}
+}

@@ -1,0 +1,122 @@
+// Package wire is what workflows, activities and the relay say to each other
+// through Temporal. All of it is recorded in histories, so it holds ids and
+// short summaries, and changes only in ways that old histories can replay.
+package wire
+
+import "time"
+
+// AgentsQueue is the task queue of every workflow, and of the Outbox's activity.
+const AgentsQueue = "agents"
+
+// RouterQueue names the Router's own queue beside a model's, so that it never waits behind tasks.
+func RouterQueue(modelQueue string) string { return modelQueue + "/router" }
+
+// The workflow types. The Router's id is "router", and a task's is its own id.
+const (
+	RouterWorkflow = "Router"
+	TaskWorkflow   = "Task"
+	OutboxWorkflow = "Outbox"
+)
+
+// OutboxID is the workflow id of a thread's Outbox.
+func OutboxID(thread string) string { return "outbox/" + thread }
+
+// WakeSignal tells a workflow to look at the store. It carries a []Reason, for
+// operators only: losing or repeating the reasons changes nothing.
+const WakeSignal = "wake"
+
+// Reason is why a workflow was woken.
+type Reason struct {
+	ID      string `json:"id,omitempty"`
+	Summary string `json:"summary"`
+}
+
+// The server's activities, named after their methods.
+const (
+	LookActivity        = "Look"
+	StepActivity        = "Step"
+	ParkActivity        = "Park"
+	MarkStartedActivity = "MarkStarted"
+	FailCallActivity    = "FailCall"
+	CancelTaskActivity  = "CancelTask"
+	DeliverActivity     = "Deliver"
+)
+
+const (
+	// StepHeartbeat is how soon the death of a worker in mid-step is noticed.
+	StepHeartbeat = 10 * time.Second
+	// PostClaim is how long an attempt has a post to itself.
+	PostClaim = 12 * time.Second
+	// CallExpiry is how long a call waits for its machine.
+	CallExpiry = 7 * 24 * time.Hour
+)
+
+// Agenda is what the store says that an agent should be doing.
+type Agenda struct {
+	// Status says so in a few words.
+	Status string `json:"status"`
+	// StepOn is the queue on which to take a step, if one is due.
+	StepOn string  `json:"step_on,omitempty"`
+	Calls  []Call  `json:"calls,omitempty"`
+	Start  []Start `json:"start,omitempty"`
+	// WakeIn is when to look again even if nothing happens.
+	WakeIn time.Duration `json:"wake_in,omitempty"`
+	// Ended is set when a task is over and has no job left to stop.
+	Ended bool `json:"ended,omitempty"`
+	// MaxEvents is the history length at which to continue as new.
+	MaxEvents int `json:"max_events"`
+}
+
+// Call is the next activity that a tool call needs.
+type Call struct {
+	ID       string `json:"id"`
+	Tool     string `json:"tool"`
+	Activity string `json:"activity"`
+	Queue    string `json:"queue"`
+	// Round tells a start after an approval from the one that asked for it.
+	Round int `json:"round,omitempty"`
+}
+
+// MaxStarts is the most tasks that one agenda starts.
+const MaxStarts = 50
+
+// Start is a task that needs a workflow.
+type Start struct {
+	Task    string `json:"task"`
+	Title   string `json:"title"`
+	Details string `json:"details"`
+	Wanted  int    `json:"wanted"`
+}
+
+// Stepped is what a step read and did.
+type Stepped struct {
+	// N is the number of the agent's last committed step.
+	N    int      `json:"n"`
+	Read []string `json:"read,omitempty"`
+	Did  []string `json:"did,omitempty"`
+}
+
+// Parking is a step that could not be taken.
+type Parking struct {
+	Agent string `json:"agent"`
+	// Cause is fit for a chat.
+	Cause string `json:"cause"`
+	// RetryAfter is how long the provider asked us to wait, or zero.
+	RetryAfter time.Duration `json:"retry_after,omitempty"`
+}
+
+// ModelFailure is the type of a step's error when the model is to blame. Its details are a Parking.
+const ModelFailure = "ModelFailure"
+
+// CallFailure is a call that its machine never answered.
+type CallFailure struct {
+	Call    Call `json:"call"`
+	Expired bool `json:"expired,omitempty"`
+}
+
+// Delivered is what the Outbox's activity did.
+type Delivered struct {
+	Post    string `json:"post,omitempty"`
+	Outcome string `json:"outcome"`
+	More    bool   `json:"more,omitempty"`
+}

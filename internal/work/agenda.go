@@ -1,0 +1,116 @@
+package work
+
+import (
+	"fmt"
+	"slices"
+
+	"superagent/internal/machine"
+	"superagent/internal/store"
+	"superagent/internal/wire"
+)
+
+// Agenda says what an agent should be doing. A step that is due goes on stepQueue.
+func Agenda(tx *store.Tx, id, stepQueue string) wire.Agenda {
+	agent := tx.Agent(id)
+	calls := tx.UnfinishedCalls(id)
+	agenda := wire.Agenda{Status: "listening", Calls: nextActivities(calls)}
+	if id == store.Router {
+		agenda.Start = starts(tx)
+	} else {
+		task := tx.Task(id)
+		if task.Status != store.Active {
+			agenda.Status, agenda.Ended = string(task.Status), len(calls) == 0
+			return agenda
+		}
+		agenda.Status = "waiting for " + waitingFor(task, calls)
+	}
+	switch due, pending := stepDue(tx, agent, calls); {
+	case !pending:
+	case due <= tx.Now:
+		agenda.Status, agenda.StepOn = "thinking", stepQueue
+	default:
+		agenda.WakeIn = due.Sub(tx.Now)
+	}
+	if agent.Parked() {
+		agenda.Status = "parked: " + agent.ParkCause
+	}
+	return agenda
+}
+
+// stepDue says when an agent has something for its model: mail, or the results of
+// its last calls once each has finished or become a job. While those wait for a
+// machine or an approval, only mail is worth a model call.
+func stepDue(tx *store.Tx, agent store.Agent, unfinished []store.Call) (due store.Time, pending bool) {
+	waiting := func(c store.Call) bool { return c.Step == agent.Step && c.State != store.Running }
+	if agent.Seal != "" || (agent.TurnSteps > 0 && !slices.ContainsFunc(unfinished, waiting)) {
+		return agent.ParkedUntil, true
+	}
+	due, pending = tx.NextDue(agent.ID)
+	return max(due, agent.ParkedUntil), pending
+}
+
+// nextActivities lists what each call needs next. Calls start one at a time on
+// each machine, in order, and none overtakes an approval asked in the same step.
+func nextActivities(calls []store.Call) (next []wire.Call) {
+	for i, c := range calls {
+		activity := machine.StartActivity
+		ahead := func(earlier store.Call) bool {
+			return earlier.Machine == c.Machine && earlier.State != store.Running &&
+				(earlier.State != store.Asking || earlier.Step == c.Step)
+		}
+		switch {
+		case c.Stopping:
+			activity = machine.StopActivity
+		case c.State == store.Running:
+			activity = machine.WaitActivity
+		case c.State == store.Asking || slices.ContainsFunc(calls[:i], ahead):
+			continue
+		}
+		next = append(next, wire.Call{ID: c.ID, Tool: c.Tool, Activity: activity, Queue: machine.Queue(c.Machine), Round: c.Round})
+	}
+	return next
+}
+
+func starts(tx *store.Tx) (list []wire.Start) {
+	for _, t := range tx.TasksToStart(wire.MaxStarts) {
+		list = append(list, wire.Start{
+			Task: t.ID, Title: t.Title, Wanted: t.Wanted,
+			Details: fmt.Sprintf("Asked by `%s` in `%s`, for the machine `%s`. Replies go through `%s`.",
+				t.Requester(), t.Thread(), t.Machine, wire.OutboxID(t.Thread())),
+		})
+	}
+	return list
+}
+
+// Waiting says what an active task is waiting for, or nothing if it is busy or has ended.
+func Waiting(tx *store.Tx, task store.Task) string {
+	if task.Status != store.Active {
+		return ""
+	}
+	agent, calls := tx.Agent(task.ID), tx.UnfinishedCalls(task.ID)
+	if agent.Parked() {
+		return "the model: " + agent.ParkCause
+	}
+	if _, pending := stepDue(tx, agent, calls); pending {
+		return ""
+	}
+	return waitingFor(task, calls)
+}
+
+// waitingFor names the recorded thing that a task waits on, if there is one.
+func waitingFor(task store.Task, calls []store.Call) string {
+	in := func(state store.CallState) int {
+		return slices.IndexFunc(calls, func(c store.Call) bool { return c.State == state })
+	}
+	switch {
+	case in(store.Asking) >= 0:
+		return "an approval"
+	case task.Asking:
+		return "an answer"
+	case in(store.Running) >= 0:
+		return "the job " + calls[in(store.Running)].ID
+	case len(calls) > 0:
+		return "the machine " + calls[0].Machine
+	}
+	return ""
+}

@@ -1,0 +1,88 @@
+package work
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"superagent/internal/machine"
+	"superagent/internal/store"
+)
+
+// The refusals of Decide.
+var (
+	ErrNoSuchApproval = errors.New("there is no such approval")
+	ErrNotOwner       = errors.New("only the machine's owner can decide this")
+	ErrDecided        = errors.New("this approval is no longer open")
+)
+
+// ask parks a call until its machine's owner decides, however long that takes.
+func ask(tx *store.Tx, call store.Call, q machine.Question) {
+	// A slow attempt can repeat a question that has been answered meanwhile.
+	admitted := admitted(tx, call.Agent, call.Machine)
+	stranger := func(person string) bool { return !slices.Contains(admitted, person) }
+	if q.Action == call.Approved && !slices.ContainsFunc(q.People, stranger) {
+		return
+	}
+	call.State = store.Asking
+	tx.SaveCall(call)
+	task := tx.Task(call.Agent)
+	tx.AddApproval(store.Approval{
+		Call: call.ID, Task: task.ID, Machine: call.Machine, Owner: machine.Operator,
+		Reason: q.Reason, Action: q.Action, People: q.People,
+	})
+	Notify(tx, task.Thread(), "approval/"+task.ID+"/"+call.Machine,
+		fmt.Sprintf("“%s” needs the operator's approval on the machine %s. They can give it in `superagent chat`.", task.Title, call.Machine))
+}
+
+// Decide records an owner's answer, and sets the call going again or ends it.
+func Decide(tx *store.Tx, id, by string, approve bool) error {
+	approval, found := tx.FindApproval(id)
+	decision := store.Denied
+	if approve {
+		decision = store.Approved
+	}
+	switch {
+	case !found:
+		return ErrNoSuchApproval
+	case approval.Owner != by:
+		return ErrNotOwner
+	case approval.State == decision:
+		return nil
+	case approval.State != store.Undecided:
+		return fmt.Errorf("%w: it was %s", ErrDecided, approval.State)
+	}
+	approval.State = decision
+	tx.SaveApproval(approval)
+	call := tx.Call(approval.Call)
+	if approve {
+		call.State, call.Round = store.Queued, call.Round+1
+		if approval.Action != "" {
+			call.Approved = approval.Action
+		}
+		tx.SaveCall(call)
+	} else {
+		finish(tx, call, "refused", "The machine's owner said no. Do not try to get round that. They were asked: "+approval.Reason, true)
+	}
+	tx.Wake(call.Agent, id, string(decision))
+	return nil
+}
+
+// admitted returns the people whom a machine's owner has let direct a task.
+func admitted(tx *store.Tx, task, on string) (people []string) {
+	for _, a := range tx.ApprovalsOf(task) {
+		if a.Machine == on && a.State == store.Approved {
+			people = append(people, a.People...)
+		}
+	}
+	return people
+}
+
+func withdrawApprovals(tx *store.Tx, call store.Call) {
+	for _, a := range tx.ApprovalsOf(call.Agent) {
+		if a.Call == call.ID && a.State == store.Undecided {
+			a.State = store.Withdrawn
+			tx.SaveApproval(a)
+		}
+	}
+}

@@ -1,0 +1,170 @@
+package work
+
+import (
+	"time"
+
+	"superagent/internal/config"
+	"superagent/internal/policy"
+	"superagent/internal/store"
+)
+
+// A bot that policy lets in could still trade answers with the agent for ever.
+const (
+	maxBotRun      = 3
+	maxBotRequests = 10
+	botWindow      = 10 * time.Minute
+)
+
+// Rules are the settings that decide who is heard.
+type Rules struct {
+	Filters []config.Filter
+	People  policy.People
+}
+
+// Event is something that happened outside, in terms common to all sources.
+type Event struct {
+	// Key is the event's natural name. Amends is the Key of what it edits or deletes.
+	Key, Amends string
+	Kind        string
+	// Thread has its address and audience, and no id.
+	Thread    store.Thread
+	Ref       string
+	Author    Author
+	Addressed bool
+	At        store.Time
+	Text      string
+	// Fetched marks an earlier message that was read only as context.
+	Fetched bool
+}
+
+// Author is who caused an event.
+type Author struct {
+	// Handle is the account, such as "slack:U123", or the operator.
+	Handle string
+	// Aliases are other names by which a filter can pick the author.
+	Aliases []string
+	Name    string
+	Bot     bool
+	// Outsider says why the author is not one of the team.
+	Outsider string
+}
+
+// Judge says what the filter makes of e.
+func (r Rules) Judge(tx *store.Tx, e Event) policy.Ruling {
+	thread, _ := tx.ThreadAt(e.Thread.Source, e.Thread.Place, e.Thread.Ref)
+	person := r.People.Identify(e.Author.Handle)
+	ruling := policy.Judge(r.Filters, policy.Facts{
+		Source: e.Thread.Source, Place: e.Thread.Place,
+		Sender: append([]string{person, e.Author.Handle}, e.Author.Aliases...),
+		Bot:    e.Author.Bot, Outsider: e.Author.Outsider,
+		Addressed: e.Addressed, Engaged: thread.Engaged,
+	})
+	if e.Author.Bot && ruling.Verdict != store.Ignore && botsLoop(tx, thread.ID, person) {
+		return policy.Ruling{Verdict: store.Ignore, Reason: "bots have talked for too long with no person taking part"}
+	}
+	return ruling
+}
+
+func botsLoop(tx *store.Tx, thread, bot string) bool {
+	run := 0
+	for _, t := range tx.LastTriggers(thread, maxBotRun) {
+		if t.Bot {
+			run++
+		}
+	}
+	return run == maxBotRun || tx.RequestsSince(bot, tx.Now.Add(-botWindow)) >= maxBotRequests
+}
+
+// Admit stores an event and puts it in the right mailboxes. A repeat changes
+// nothing, and returns the trigger that the first delivery made.
+func (r Rules) Admit(tx *store.Tx, e Event) store.Trigger {
+	original, amending := tx.TriggerByKey(e.Amends)
+	if e.Amends != "" && (!amending || original.Verdict == store.Fetched) {
+		// The original is late or was never heard. This stands in for it.
+		e.Key, amending = e.Amends, false
+		if e.Kind == store.Edit {
+			e.Kind = store.Message
+		}
+	}
+	known, repeat := tx.TriggerByKey(e.Key)
+	if repeat && (known.Verdict != store.Fetched || e.Fetched) {
+		return known
+	}
+	if amending && (original.Deleted || (e.Kind == store.Edit && e.Text == latestText(tx, original))) {
+		return original
+	}
+
+	ruling := r.Judge(tx, e)
+	thread := tx.EnsureThread(e.Thread)
+	t := store.Trigger{
+		Key: e.Key, Thread: thread.ID, Event: e.Kind, Ref: e.Ref, At: e.At, Text: e.Text,
+		Person: r.People.Identify(e.Author.Handle), Name: e.Author.Name, Bot: e.Author.Bot,
+		Trusted: ruling.Trusted, Addressed: e.Addressed, Verdict: ruling.Verdict, Reason: ruling.Reason,
+	}
+	if amending {
+		// Only an edit that adds the mention is a new request.
+		t.Amends, t.Addressed = original.ID, e.Addressed && !wasAddressed(tx, original)
+	}
+	switch {
+	case e.Fetched:
+		t.Verdict, t.Reason, ruling.Context = store.Fetched, "fetched as context for a reply", false
+	case e.Kind == store.Deletion:
+		t.Text, t.Addressed, t.Deleted = "", false, !amending
+		if !amending || !withdraw(tx, original) {
+			t.Verdict, t.Reason, ruling.Context = store.Ignore, "deleted before any agent read it", false
+		}
+	}
+
+	if repeat {
+		t.ID = known.ID
+		tx.SaveTrigger(t)
+	} else {
+		t = tx.AddTrigger(t)
+	}
+	if t.Verdict == store.Explicit {
+		tx.Engage(thread.ID)
+		if t.Addressed && t.Ref != "" {
+			post(tx, store.Post{Key: "seen/" + t.ID, Thread: thread.ID, Kind: store.Reaction, Ref: t.Ref})
+		}
+	}
+	if t.Verdict == store.Explicit || t.Verdict == store.Candidate || ruling.Context {
+		route(tx, t)
+	}
+	return t
+}
+
+func versions(tx *store.Tx, original store.Trigger) []store.Trigger {
+	return append([]store.Trigger{original}, tx.Amendments(original.ID)...)
+}
+
+func latestText(tx *store.Tx, original store.Trigger) string {
+	all := versions(tx, original)
+	return all[len(all)-1].Text
+}
+
+func wasAddressed(tx *store.Tx, original store.Trigger) bool {
+	for _, t := range versions(tx, original) {
+		if t.Addressed {
+			return true
+		}
+	}
+	return false
+}
+
+// withdraw erases a deleted message, takes it out of the mailboxes in which it is
+// still unread, and reports whether some agent has read it.
+func withdraw(tx *store.Tx, original store.Trigger) (read bool) {
+	for _, t := range versions(tx, original) {
+		t.Text, t.Deleted = "", true
+		tx.SaveTrigger(t)
+		for _, m := range tx.MailAbout(t.ID) {
+			if m.Step == 0 {
+				tx.DropMail(m.ID)
+				continue
+			}
+			read, m.Debt = true, store.Settled
+			tx.SaveMail(m)
+		}
+	}
+	return read
+}

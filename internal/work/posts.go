@@ -1,0 +1,69 @@
+package work
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"strings"
+
+	"superagent/internal/channel"
+	"superagent/internal/policy"
+	"superagent/internal/store"
+	"superagent/internal/view"
+)
+
+const maxAttachments = 5
+
+// Reply says something in a thread for the Router, and so pays what it owes there.
+func Reply(tx *store.Tx, threadID, text string, attach []string) error {
+	thread, found := tx.FindThread(threadID)
+	if !found {
+		return fmt.Errorf("no thread has the id %q", threadID)
+	}
+	open := beingServed(tx.OpenMailIn(threadID))
+	if !thread.Engaged && len(open) == 0 {
+		return fmt.Errorf("nobody has asked you into %s", threadID)
+	}
+	if strings.TrimSpace(text) == "" {
+		return errors.New("the text is empty")
+	}
+	if err := policy.CheckChat(text); err != nil {
+		return fmt.Errorf("nothing was posted: %w. Say less, and attach what is long by its id", err)
+	}
+	if len(attach) > maxAttachments {
+		return fmt.Errorf("a reply may have %d attachments", maxAttachments)
+	}
+	reply := store.Post{Thread: threadID, Kind: store.Reply, Text: text}
+	for _, id := range attach {
+		attachment, err := view.Attachment(tx, view.ScopeOf(tx, threadID), id)
+		if err != nil {
+			return fmt.Errorf("nothing was posted: %w", err)
+		}
+		reply.Attachments = append(reply.Attachments, attachment)
+	}
+
+	// A model that repeats a reply within a turn, as when it retries a failed call, posts once.
+	reply.Key = fmt.Sprintf("reply/%s/%d/%x", threadID, tx.Agent(store.Router).Turn, sha256.Sum256(fmt.Append(nil, text, attach)))
+	post(tx, reply)
+	tx.Engage(threadID)
+	for _, m := range open {
+		m.Debt = store.Settled
+		tx.SaveMail(m)
+	}
+	return nil
+}
+
+// Notify posts fixed words from code, once for each key.
+func Notify(tx *store.Tx, thread, key, text string, attachments ...channel.Attachment) {
+	post(tx, store.Post{Key: key + "/" + thread, Thread: thread, Kind: store.Notice, Text: text, Attachments: attachments})
+}
+
+func post(tx *store.Tx, p store.Post) {
+	p.State = store.Pending
+	if tx.Thread(p.Thread).Source == store.API {
+		p.State = store.Sent // its readers fetch it from the store
+	}
+	if p, added := tx.AddPost(p); added && p.State == store.Pending {
+		tx.Wake(p.Thread, p.ID, string(p.Kind))
+	}
+}

@@ -1,0 +1,97 @@
+package work
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"superagent/internal/channel"
+	"superagent/internal/policy"
+	"superagent/internal/store"
+)
+
+// beingServed keeps the open rows that the Router has read.
+func beingServed(open []store.Mail) []store.Mail {
+	return slices.DeleteFunc(open, func(m store.Mail) bool { return m.Step == 0 })
+}
+
+// ThreadsServed returns the threads that the Router is deciding on.
+func ThreadsServed(tx *store.Tx) (threads []string) {
+	for _, m := range beingServed(tx.OpenMail()) {
+		threads = append(threads, m.Thread)
+	}
+	return slices.Compact(threads)
+}
+
+// keepPromises ends a turn of the Router. It is reminded once of each reply that
+// it owes; after that, code says the least that is true.
+func keepPromises(tx *store.Tx) {
+	var forgotten []store.Mail
+	for _, m := range beingServed(tx.OpenMail()) {
+		if m.Debt == store.Owed {
+			m.Debt, forgotten = store.Overdue, append(forgotten, m)
+		} else {
+			if m.Debt == store.Overdue {
+				replyPlainly(tx, m)
+			}
+			m.Debt, m.Open = store.Settled, false
+		}
+		tx.SaveMail(m)
+	}
+	if len(forgotten) == 0 {
+		return
+	}
+	owed := make([]string, len(forgotten))
+	for i, m := range forgotten {
+		owed[i] = m.Object + " in " + m.Thread
+	}
+	// It is due at once and goes first, so that the reminder is read before the debt falls due.
+	deliver(tx, store.Mail{
+		Agent: store.Router, Kind: store.NudgeMail, Urgency: store.Foremost,
+		Note: "People are still waiting on " + strings.Join(owed, ", ") +
+			". Only the reply tool reaches them. Reply now, or dispatch if it is a request for work.",
+	})
+}
+
+func replyPlainly(tx *store.Tx, m store.Mail) {
+	switch {
+	case m.Plain != "":
+		Notify(tx, m.Thread, fmt.Sprintf("plain/%d/%s", m.Step, m.Plain), m.Plain)
+	case m.Kind == store.ReportMail:
+		r := tx.Report(m.Object)
+		heading := fmt.Sprintf("“%s” %s", tx.Task(r.Task).Title, outcomeWords(r.Status))
+		if text := heading + ": " + r.Text; policy.CheckChat(text) == nil {
+			Notify(tx, m.Thread, "plain/"+r.ID, text)
+		} else {
+			Notify(tx, m.Thread, "plain/"+r.ID, heading+".", channel.Attachment{Name: r.ID + ".md", Text: r.Text})
+		}
+	default:
+		Notify(tx, m.Thread, fmt.Sprintf("plain/%d", m.Step), "I read this, but could not work out a reply. Please ask again, perhaps in other words.")
+	}
+}
+
+func outcomeWords(s store.Status) string {
+	switch s {
+	case store.Question:
+		return "has a question"
+	case store.Failed:
+		return "failed"
+	case store.Discarded:
+		return "was dropped"
+	default:
+		return "is done"
+	}
+}
+
+// acknowledge makes sure that a thread hears of something that the Router did: in
+// the Router's own words if it replies there this turn, and otherwise in these.
+func acknowledge(tx *store.Tx, thread, key, plain string) {
+	for _, m := range beingServed(tx.OpenMailIn(thread)) {
+		if m.Kind == store.TriggerMail && m.Plain == "" {
+			m.Debt, m.Plain = store.Overdue, plain
+			tx.SaveMail(m)
+			return
+		}
+	}
+	Notify(tx, thread, key, plain)
+}

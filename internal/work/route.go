@@ -1,0 +1,136 @@
+package work
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"superagent/internal/store"
+)
+
+// Name is how a mention of the agent reads in a trigger's text.
+const Name = "@superagent"
+
+// candidateWait lets candidates gather, so that a busy channel costs few model calls.
+const candidateWait = 3 * time.Second
+
+var bareStop = regexp.MustCompile(`(?i)^[\s,:]*(please,? )?(stop|cancel|abort|停|停止|停下|取消|止めて|やめて|中止|ストップ)(,? please)?[\s.!。！]*$`)
+
+// route gives a trigger to the tasks that follow its thread, and to the Router
+// if none of them can act on it.
+func route(tx *store.Tx, t store.Trigger) {
+	tasks := followers(tx, t.Thread)
+	if stopOwn(tx, t, tasks) {
+		return
+	}
+	var readers, parked []string
+	for _, task := range tasks {
+		if tx.Agent(task.ID).Parked() {
+			parked = append(parked, task.ID)
+		} else {
+			readers = append(readers, task.ID)
+		}
+	}
+	for _, task := range tasks {
+		// With no reader the Router takes it as well, so it need never be handed back.
+		give(tx, task.ID, t, len(readers) == 0)
+	}
+	switch {
+	case t.Verdict == store.Ignore:
+	case len(readers) > 0:
+		deliver(tx, store.Mail{Agent: store.Router, Kind: store.PassedMail, Object: t.ID, Thread: t.Thread, Note: strings.Join(readers, " ")})
+	case len(parked) > 0:
+		toRouter(tx, t, strings.Join(parked, " ")+" cannot read at present, and will get this when it can.")
+	default:
+		toRouter(tx, t, "")
+	}
+}
+
+func followers(tx *store.Tx, thread string) []store.Task {
+	return slices.DeleteFunc(tx.TasksOf(thread), func(t store.Task) bool { return t.Status != store.Active })
+}
+
+// stopOwn obeys a bare "stop" from whoever asked for a task in this thread. No
+// model takes part, so it works during an outage and cannot be argued with.
+func stopOwn(tx *store.Tx, t store.Trigger, tasks []store.Task) (stopped bool) {
+	if !t.Trusted || t.Event != store.Message || !bareStop.MatchString(strings.ReplaceAll(t.Text, Name, "")) {
+		return false
+	}
+	for _, task := range tasks {
+		if task.Requester() == t.Person && slices.Contains(task.Askers, t.Thread) {
+			Cancel(tx, task, "Its requester said stop, and has been told that it stopped.")
+			stopped = true
+		}
+	}
+	return stopped
+}
+
+// give puts a trigger in a task's mailbox, once. Untrusted text never causes a step.
+func give(tx *store.Tx, task string, t store.Trigger, cited bool) {
+	if _, has := tx.MailTo(task, t.ID); has {
+		return
+	}
+	m := store.Mail{Agent: task, Kind: store.TriggerMail, Object: t.ID, Thread: t.Thread, Cited: cited}
+	if t.Trusted {
+		m.Urgency = store.Normal
+	}
+	deliver(tx, m)
+}
+
+// toRouter asks the Router for a decision on a trigger.
+func toRouter(tx *store.Tx, t store.Trigger, note string) {
+	m := store.Mail{Agent: store.Router, Kind: store.TriggerMail, Object: t.ID, Thread: t.Thread, Urgency: store.Urgent, Open: true, Note: note}
+	switch {
+	case t.Verdict == store.Candidate:
+		m.Urgency, m.DueAt = store.Normal, tx.Now.Add(candidateWait)
+	case t.Addressed:
+		m.Debt = store.Owed
+	}
+	deliver(tx, m)
+}
+
+// handBack returns to the Router a trigger that went past it.
+func handBack(tx *store.Tx, t store.Trigger, why string) {
+	if m, found := tx.MailTo(store.Router, t.ID); found && m.Step == 0 {
+		tx.DropMail(m.ID)
+	}
+	toRouter(tx, t, why)
+}
+
+// HandBack gives the Router triggers that reached a task but are not its business.
+func HandBack(tx *store.Tx, task string, triggers []string, reason string) error {
+	for _, id := range triggers {
+		m, found := tx.MailTo(task, id)
+		if !found || m.Kind != store.TriggerMail || m.Urgency == store.Quiet {
+			return fmt.Errorf("%q is not a request that you were given", id)
+		}
+		if m.Cited {
+			return fmt.Errorf("the Router already knows of %s; report instead", id)
+		}
+	}
+	for _, id := range triggers {
+		m, _ := tx.MailTo(task, id)
+		m.Cited = true
+		tx.SaveMail(m)
+		handBack(tx, tx.Trigger(id), fmt.Sprintf("Handed back by %s: %s", task, reason))
+	}
+	return nil
+}
+
+// deliver puts a row in a mailbox, and wakes the agent unless the row is quiet.
+func deliver(tx *store.Tx, m store.Mail) {
+	tx.AddMail(m)
+	if m.Urgency == store.Quiet {
+		return
+	}
+	summary := string(m.Kind)
+	if m.Thread != "" {
+		summary += " in " + m.Thread
+	}
+	tx.Wake(m.Agent, m.Object, summary)
+	if m.Debt == store.Owed {
+		tellIfParked(tx, tx.Agent(m.Agent), m.Thread)
+	}
+}

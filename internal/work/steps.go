@@ -1,0 +1,157 @@
+package work
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"superagent/internal/store"
+	"superagent/internal/view"
+)
+
+const (
+	maxBatch = 100
+	// maxRouterTurn ends a turn in which the Router keeps making calls that fail or read.
+	maxRouterTurn = 8
+)
+
+// Freeze fixes the input of an agent's next step, if one is due: the results of its
+// last calls, and unread mail up to about room bytes. Every attempt at the step then
+// sees the same input, and the first to commit it under the agent's seal wins.
+func Freeze(tx *store.Tx, id string, room int) (frozen bool) {
+	agent := tx.Agent(id)
+	if id != store.Router && tx.Task(id).Status != store.Active {
+		return false
+	}
+	if agent.Seal != "" {
+		return true
+	}
+	if due, pending := stepDue(tx, agent, tx.UnfinishedCalls(id)); !pending || due > tx.Now {
+		return false
+	}
+	for _, call := range tx.CallsOfStep(id, agent.Step) {
+		if call.Told == "" {
+			call.Told = view.Job(call).String()
+			tx.SaveCall(call)
+		}
+	}
+
+	type row struct {
+		mail store.Mail
+		line string
+	}
+	var batch []row
+	for _, m := range tx.Unread(id, cmp.Or(agent.Batch, maxBatch)) {
+		line := view.Mail(tx, m).String()
+		if room -= len(line); room < 0 && len(batch) > 0 {
+			break
+		}
+		batch = append(batch, row{m, line})
+	}
+	if id != store.Router {
+		// A task follows one story, so it reads in order.
+		slices.SortFunc(batch, func(a, b row) int { return cmp.Compare(a.mail.Seq, b.mail.Seq) })
+	}
+	lines := make([]string, len(batch))
+	for i, r := range batch {
+		r.mail.Step, lines[i] = agent.Step+1, r.line
+		tx.SaveMail(r.mail)
+		if id != store.Router {
+			heed(tx, r.mail)
+		}
+	}
+	tx.PutStep(store.Step{Agent: id, N: agent.Step + 1, Input: strings.Join(lines, "\n"), At: tx.Now})
+	agent.Seal = store.NewID("")
+	tx.SaveAgent(agent)
+	return true
+}
+
+// heed notes who instructs a task as it reads, and whether its question has had an answer.
+func heed(tx *store.Tx, m store.Mail) {
+	task := tx.Task(m.Agent)
+	switch {
+	case m.Kind == store.SteerMail:
+		task.Asking = false
+	case m.Kind == store.TriggerMail && m.Urgency > store.Quiet:
+		t := tx.Trigger(m.Object)
+		task.People = include(task.People, t.Person)
+		task.Asking = task.Asking && !t.Addressed && t.Person != task.Requester()
+	default:
+		return
+	}
+	tx.SaveTask(task)
+}
+
+// thaw undoes Freeze, so that no attempt at that step can commit. The caller saves the agent.
+func thaw(tx *store.Tx, agent store.Agent) store.Agent {
+	for _, m := range tx.MailOfStep(agent.ID, agent.Step+1) {
+		m.Step = 0
+		tx.SaveMail(m)
+	}
+	tx.DropStep(agent.ID, agent.Step+1)
+	agent.Seal = ""
+	return agent
+}
+
+// Narrow thaws a batch that a provider refused, and has the next one hold at most rows.
+func Narrow(tx *store.Tx, agent store.Agent, rows int) {
+	agent = thaw(tx, agent)
+	agent.Batch = rows
+	tx.SaveAgent(agent)
+}
+
+// SetAside accounts for a row that a provider refuses to read.
+func SetAside(tx *store.Tx, m store.Mail) {
+	if m.Kind == store.TriggerMail || m.Kind == store.PassedMail {
+		t := tx.Trigger(m.Object)
+		t.Withheld, m.Debt = true, store.Settled
+		tx.SaveTrigger(t)
+		if t.Verdict == store.Explicit && m.Kind == store.TriggerMail {
+			Notify(tx, m.Thread, "withheld/"+t.ID, "My model refuses to read this message, so I have set it aside. Please try other words.")
+		}
+	} else if m.Debt == store.Owed {
+		m.Debt = store.Overdue
+	}
+	tx.SaveMail(m)
+}
+
+// Advance commits a frozen step. The caller has checked the seal, and runs the tools next.
+func Advance(tx *store.Tx, agent store.Agent, step store.Step) {
+	tx.PutStep(step)
+	agent.Step, agent.Seal, agent.Batch = step.N, "", 0
+	agent.Parks, agent.ParkedUntil, agent.ParkCause = 0, 0, ""
+	tx.SaveAgent(agent)
+}
+
+// Conclude follows a step's tools. With results to read the turn goes on; otherwise
+// it ends with no further model call, and code sees to what the model left undone.
+func Conclude(tx *store.Tx, id string, calls int, toRead bool) {
+	agent := tx.Agent(id)
+	agent.TurnSteps++
+	if id != store.Router && tx.Task(id).Status != store.Active {
+		return
+	}
+	over := !toRead || (id == store.Router && agent.TurnSteps >= maxRouterTurn)
+	if over {
+		agent.Turn, agent.TurnSteps = agent.Turn+1, 0
+	}
+	nudged := agent.Nudged
+	agent.Nudged = id != store.Router && calls == 0 && fellSilent(tx, id)
+	tx.SaveAgent(agent)
+	switch {
+	case id == store.Router && over:
+		keepPromises(tx)
+	case agent.Nudged && nudged:
+		Report(tx, tx.Task(id), store.Failed, "The task stopped without reporting a result.")
+	case agent.Nudged:
+		deliver(tx, store.Mail{
+			Agent: id, Kind: store.NudgeMail, Urgency: store.Normal,
+			Note: "Nobody sees plain text, and you are waiting on nothing. Carry on with your tools, or call report.",
+		})
+	}
+}
+
+func fellSilent(tx *store.Tx, task string) bool {
+	_, mail := tx.NextDue(task)
+	return !mail && waitingFor(tx.Task(task), tx.UnfinishedCalls(task)) == ""
+}

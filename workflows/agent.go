@@ -1,0 +1,104 @@
+package workflows
+
+import (
+	"errors"
+	"time"
+
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"superagent/internal/wire"
+)
+
+// hardMaxEvents ends a run even in mid-step. That wastes a model call, but it
+// keeps a flood of signals during a slow one inside Temporal's limits.
+const hardMaxEvents = 20_000
+
+var errHistoryFull = errors.New("the history is full")
+
+// agent is one run of the loop.
+type agent struct {
+	id    string
+	wakes workflow.ReceiveChannel
+	// changed is set when something that this run began has ended since the last look.
+	changed  bool
+	stepping bool
+	begun    map[wire.Call]bool
+	// err is the failure of something that ran beside the loop.
+	err error
+}
+
+func newAgent(ctx workflow.Context, id string) *agent {
+	return &agent{id: id, wakes: workflow.GetSignalChannel(ctx, wire.WakeSignal), begun: map[wire.Call]bool{}}
+}
+
+// run returns the agent's last status once it has ended, or errHistoryFull.
+// Steps and calls run beside the loop, so the agent hears while they do.
+func (a *agent) run(ctx workflow.Context) (string, error) {
+	for {
+		agenda, err := a.look(ctx)
+		if err != nil {
+			return "", err
+		}
+		if agenda.Ended && a.wakes.Len() == 0 {
+			return agenda.Status, nil
+		}
+		if agenda.StepOn != "" && !a.stepping {
+			a.step(ctx, agenda.StepOn)
+		}
+		for _, call := range agenda.Calls {
+			a.call(ctx, call)
+		}
+		if err := a.startTasks(ctx, agenda.Start); err != nil {
+			return "", err
+		}
+		if err := a.wait(ctx, agenda.WakeIn); err != nil {
+			return "", err
+		}
+		if a.historyFull(ctx, agenda.MaxEvents) {
+			drain(a.wakes)
+			return "", errHistoryFull
+		}
+	}
+}
+
+// look drains the signals first, so that the agenda covers all that they announce.
+func (a *agent) look(ctx workflow.Context) (agenda wire.Agenda, err error) {
+	drain(a.wakes)
+	a.changed = false
+	err = inStore(ctx, wire.LookActivity, a.id).Get(ctx, &agenda)
+	workflow.SetCurrentDetails(ctx, agenda.Status)
+	return agenda, err
+}
+
+func (a *agent) wait(ctx workflow.Context, atMost time.Duration) error {
+	ready := func() bool { return a.changed || a.wakes.Len() > 0 }
+	_, err := await(ctx, atMost, "until a step is due", ready)
+	return errors.Join(err, a.err)
+}
+
+func (a *agent) historyFull(ctx workflow.Context, maxEvents int) bool {
+	info := workflow.GetInfo(ctx)
+	if a.stepping {
+		return info.GetCurrentHistoryLength() > hardMaxEvents
+	}
+	return info.GetCurrentHistoryLength() > maxEvents || info.GetContinueAsNewSuggested()
+}
+
+// beside runs fn without holding up the loop, which looks again when it ends.
+func (a *agent) beside(ctx workflow.Context, fn func(workflow.Context) error) {
+	workflow.Go(ctx, func(ctx workflow.Context) {
+		a.err = errors.Join(fn(ctx), a.err)
+		a.changed = true
+	})
+}
+
+// inStore runs an activity that only touches the store. It is local, which costs a
+// millisecond rather than a round trip, and it outlasts any outage of the store.
+func inStore(ctx workflow.Context, activity string, arg any) workflow.Future {
+	return workflow.ExecuteLocalActivity(workflow.WithLocalActivityOptions(ctx, workflow.LocalActivityOptions{
+		StartToCloseTimeout:    30 * time.Second,
+		ScheduleToCloseTimeout: 365 * 24 * time.Hour,
+		RetryPolicy:            &temporal.RetryPolicy{MaximumInterval: time.Minute},
+	}), activity, arg)
+}

@@ -1,0 +1,37 @@
+package workflows
+
+import (
+	"time"
+
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"superagent/internal/machine"
+	"superagent/internal/wire"
+)
+
+// call sends an activity to a machine, once in each run. It waits in the
+// machine's queue for as long as the machine sleeps. It is never cancelled
+// through Temporal: the machine asks the store just before it acts.
+func (a *agent) call(ctx workflow.Context, call wire.Call) {
+	if a.begun[call] {
+		return
+	}
+	a.begun[call] = true
+	answered := workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
+		TaskQueue:              call.Queue,
+		ScheduleToCloseTimeout: wire.CallExpiry,
+		HeartbeatTimeout:       machine.HeartbeatTimeout,
+		RetryPolicy:            &temporal.RetryPolicy{MaximumInterval: 10 * time.Second},
+		Summary:                call.Tool + " " + call.ID,
+	}), call.Activity, call.ID)
+
+	a.beside(ctx, func(ctx workflow.Context) error {
+		err := answered.Get(ctx, nil)
+		if err == nil || ctx.Err() != nil {
+			return nil
+		}
+		failure := wire.CallFailure{Call: call, Expired: temporal.IsTimeoutError(err)}
+		return inStore(ctx, wire.FailCallActivity, failure).Get(ctx, nil)
+	})
+}

@@ -1,0 +1,50 @@
+package workflows
+
+import (
+	"errors"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"superagent/internal/wire"
+)
+
+// Router is the one agent that talks to people and hands out work. It never
+// ends. If it is terminated, the next signal starts it again.
+func Router(ctx workflow.Context) error {
+	_, err := newAgent(ctx, workflow.GetInfo(ctx).WorkflowExecution.ID).run(ctx)
+	if errors.Is(err, errHistoryFull) {
+		return workflow.NewContinueAsNewError(ctx, wire.RouterWorkflow)
+	}
+	return err
+}
+
+// startTasks gives each task a child workflow that outlives this run. New,
+// reopened and lost tasks all come this way, so "already started" is success.
+func (a *agent) startTasks(ctx workflow.Context, starts []wire.Start) error {
+	if len(starts) == 0 {
+		return nil
+	}
+	children := make([]workflow.ChildWorkflowFuture, len(starts))
+	for i, start := range starts {
+		// Disconnected, so that cancelling the Router does not cancel its tasks.
+		childCtx, _ := workflow.NewDisconnectedContext(ctx)
+		children[i] = workflow.ExecuteChildWorkflow(workflow.WithChildOptions(childCtx, workflow.ChildWorkflowOptions{
+			WorkflowID:            start.Task,
+			WorkflowIDReusePolicy: enums.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE,
+			ParentClosePolicy:     enums.PARENT_CLOSE_POLICY_ABANDON,
+			StaticSummary:         start.Title,
+			StaticDetails:         start.Details,
+		}), wire.TaskWorkflow, start.Task)
+	}
+	for _, child := range children {
+		err := child.GetChildWorkflowExecution().Get(ctx, nil)
+		if err != nil && !temporal.IsWorkflowExecutionAlreadyStartedError(err) {
+			return err
+		}
+	}
+	// A full page may have more behind it.
+	a.changed = a.changed || len(starts) == wire.MaxStarts
+	return inStore(ctx, wire.MarkStartedActivity, starts).Get(ctx, nil)
+}

@@ -1,0 +1,44 @@
+package workflows
+
+import (
+	"errors"
+	"time"
+
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"superagent/internal/wire"
+)
+
+// step has the model read the mailbox and answer. Temporal's retries ride out
+// some fifteen seconds of trouble; after that the agent parks on a timer.
+func (a *agent) step(ctx workflow.Context, queue string) {
+	a.stepping = true
+	stepped := workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
+		TaskQueue:           queue,
+		StartToCloseTimeout: time.Hour,
+		HeartbeatTimeout:    wire.StepHeartbeat,
+		RetryPolicy:         &temporal.RetryPolicy{MaximumAttempts: 5},
+		Summary:             "read the mailbox and ask the model",
+	}), wire.StepActivity, a.id)
+
+	a.beside(ctx, func(ctx workflow.Context) error {
+		defer func() { a.stepping = false }()
+		err := stepped.Get(ctx, nil)
+		if err == nil || temporal.IsCanceledError(err) {
+			return nil
+		}
+		return inStore(ctx, wire.ParkActivity, a.parking(err)).Get(ctx, nil)
+	})
+}
+
+func (a *agent) parking(err error) wire.Parking {
+	var (
+		failure *temporal.ApplicationError
+		parking wire.Parking
+	)
+	if errors.As(err, &failure) && failure.Type() == wire.ModelFailure && failure.Details(&parking) == nil {
+		return parking
+	}
+	return wire.Parking{Agent: a.id, Cause: "the server could not finish a step"}
+}
