@@ -110,7 +110,11 @@ func (r reply) opening() object {
 
 func (r reply) call(i int, args string) object {
 	c := r.Calls[i]
-	if c.ID == "" && r.vendor != Gemini {
+	switch {
+	case c.ID != "" || r.vendor == Gemini:
+	case r.vendor == Mistral:
+		c.ID = fmt.Sprintf("c%06d%02d", r.serial, i)
+	default:
 		c.ID = fmt.Sprintf("call_%d_%d", r.serial, i)
 	}
 	call := object{"index": i, "id": c.ID, "type": "function", "function": object{"name": c.Name, "arguments": args}}

@@ -1,0 +1,58 @@
+package llm
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"net/http"
+
+	"github.com/sashabaranov/go-openai"
+)
+
+const maxErrorBytes = 1 << 20
+
+// exchange stands between the library and the network for one call. It adds what
+// the library cannot send, and keeps what it would lose: a failure's headers and body.
+type exchange struct {
+	http  openai.HTTPDoer
+	watch *stallWatch
+	patch patch
+}
+
+func (x *exchange) Do(req *http.Request) (*http.Response, error) {
+	body, err := x.patched(req.Body)
+	if err != nil {
+		return nil, err
+	}
+	out, err := http.NewRequestWithContext(req.Context(), req.Method, req.URL.String(), bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	out.Header = req.Header
+	resp, err := x.http.Do(out)
+	if err != nil {
+		return nil, err
+	}
+	if resp.StatusCode >= http.StatusMultipleChoices {
+		defer func() { _ = resp.Body.Close() }()
+		text, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBytes)) // The status is enough to go on.
+		return nil, readProblem(resp.StatusCode, resp.Header, text)
+	}
+	resp.Body = newEvents(resp.Body, x.watch)
+	return resp, nil
+}
+
+func (x *exchange) patched(body io.Reader) ([]byte, error) {
+	var fields map[string]json.RawMessage
+	if err := json.NewDecoder(body).Decode(&fields); err != nil {
+		return nil, err
+	}
+	patch, err := json.Marshal(x.patch)
+	if err != nil {
+		return nil, err
+	}
+	if err := json.Unmarshal(patch, &fields); err != nil {
+		return nil, err
+	}
+	return json.Marshal(fields)
+}

@@ -1,0 +1,88 @@
+package llm
+
+import (
+	"net/url"
+	"regexp"
+	"strings"
+
+	"superagent/internal/config"
+)
+
+// quirks is a set of departures from the usual form of a chat request.
+type quirks uint32
+
+const (
+	// completionTokens sends max_completion_tokens, which DeepSeek ignores, in place of max_tokens.
+	completionTokens quirks = 1 << iota
+	// toolsNeedNoEffort sends the reasoning effort "none" whenever tools are on offer.
+	toolsNeedNoEffort
+	// thinkingSwitch spells the effort "none" as thinking: disabled.
+	thinkingSwitch
+	// alwaysReasoning puts reasoning_content on every assistant message.
+	alwaysReasoning
+	// alwaysSigned puts a thought signature on the first call of every batch.
+	alwaysSigned
+	// strictTurns sends short call ids, and no user message straight after a tool's.
+	strictTurns
+	noSystemRole
+	noStreamOptions
+	noEcho
+)
+
+func (q quirks) has(other quirks) bool { return q&other != 0 }
+
+var (
+	openAIReasoner = regexp.MustCompile(`^(o\d|gpt-[5-9])`)
+	effortlessName = regexp.MustCompile(`^gpt-(5\.([4-9]|\d\d)|6-(sol|luna))`)
+	mistralName    = regexp.MustCompile(`(mi[sx]|magis|minis|codes|devs|pix)tral`)
+)
+
+// knownQuirks guesses from the names, which saves a refused first request.
+func knownQuirks(m config.Model) quirks {
+	var host string
+	if u, err := url.Parse(m.BaseURL); err == nil {
+		host = u.Hostname()
+	}
+	name := strings.ToLower(m.Name)
+	var q quirks
+	if host == "api.openai.com" || openAIReasoner.MatchString(name) {
+		q |= completionTokens
+	}
+	if effortlessName.MatchString(name) {
+		q |= toolsNeedNoEffort
+	}
+	if host == "api.deepseek.com" || strings.HasPrefix(name, "deepseek-v4") {
+		q |= thinkingSwitch | alwaysReasoning
+	}
+	if strings.HasPrefix(strings.TrimPrefix(name, "models/"), "gemini") {
+		q |= alwaysSigned
+	}
+	if host == "api.mistral.ai" || mistralName.MatchString(name) {
+		q |= strictTurns
+	}
+	return q
+}
+
+var objections = []struct {
+	sign  *regexp.Regexp
+	quirk quirks
+}{
+	{signs(`does not support 'system'`, `system (role|messages?) (is |are )?not supported`, `developer instruction is not enabled`), noSystemRole},
+	{signs(`use .?max_completion_tokens`), completionTokens},
+	{signs(`tools with reasoning_effort`, `reasoning_effort to .?none`), toolsNeedNoEffort},
+	{signs(`reasoning_content.*must be passed back`, `missing .?reasoning_content`, `reasoning_content is missing`), alwaysReasoning},
+	{signs(`missing a .?thought_signature`), alwaysSigned},
+	{signs(`role 'user' after role 'tool'`, `tool call id was`, `invalid tool call id`), strictTurns},
+	{signs(`stream_options`), noStreamOptions},
+	{signs(`reasoning_content`, `reasoning_details`, `extra_content`), noEcho},
+}
+
+// demandedQuirk returns the quirk that a provider's refusal asks for, or zero.
+func demandedQuirk(refusal string) quirks {
+	for _, o := range objections {
+		if o.sign.MatchString(refusal) {
+			return o.quirk
+		}
+	}
+	return 0
+}
