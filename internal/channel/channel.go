@@ -3,6 +3,7 @@ package channel
 
 import (
 	"context"
+	"errors"
 	"time"
 )
 
@@ -56,3 +57,9 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Err.Error() }
 func (e *Error) Unwrap() error { return e.Err }
+
+// IsFinal reports whether err is an Error that trying again cannot help.
+func IsFinal(err error) bool {
+	failed, ok := errors.AsType[*Error](err)
+	return ok && failed.Final
+}

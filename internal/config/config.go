@@ -15,6 +15,9 @@ type Server struct {
 	Policy       Policy   `mapstructure:"policy"`
 	LocalMachine Machine  `mapstructure:"local_machine"`
 	Log          Log      `mapstructure:"log"`
+
+	// given holds the keys that someone set, as opposed to those left at their defaults.
+	given []string
 }
 
 // HTTP is where the webhooks and the API listen.
@@ -100,8 +103,10 @@ type Filter struct {
 
 // Machine is a machine's own policy.
 type Machine struct {
-	// Roots are the folders it works in. Default: a workspace of its own.
+	// Roots are the folders it works in, besides its workspace.
 	Roots []string `mapstructure:"roots"`
+	// Workspace holds the tasks' own folders. Default: beside the data folder.
+	Workspace string `mapstructure:"workspace"`
 	// Allow lists who may use it besides its owner, or "everyone".
 	Allow []string `mapstructure:"allow"`
 	// Mode is sandbox, ask or open.

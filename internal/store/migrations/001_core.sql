@@ -183,6 +183,7 @@ CREATE TABLE posts (
     attachments   TEXT NOT NULL
 );
 CREATE INDEX posts_by_thread ON posts (thread, seq);
+CREATE INDEX posts_pending ON posts (thread, seq) WHERE state = 'pending';
 
 CREATE TABLE wakeups (
     seq     SERIAL_KEY,

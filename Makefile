@@ -1,0 +1,28 @@
+GOLANGCI_LINT ?= golangci-lint
+WORKFLOWCHECK := go.temporal.io/sdk/contrib/tools/workflowcheck@v0.6.0
+
+.PHONY: build run test lint latency clean
+
+# build: writes the programs to bin/
+build:
+	@test -x bin/superagent || echo "The first build compiles a Temporal server and takes about five minutes. Later ones take seconds."
+	go build -ldflags '-s -w' -o bin/ ./cmd/...
+
+# run: starts everything in one process. REPO=path gives it a repository; CONFIG=file, settings.
+run: build
+	@bin/superagent serve $(if $(CONFIG),--config "$(CONFIG)") $(if $(REPO),--repo "$(REPO)")
+
+# test: needs no key, network service or other install. The stories mostly wait, so several run at once.
+test:
+	go test -timeout 30m -parallel 6 ./...
+
+lint:
+	go vet ./...
+	$(GOLANGCI_LINT) run ./...
+	go run $(WORKFLOWCHECK) -test=false ./workflows/...
+
+latency:
+	go test ./internal/stories -run '^$$' -bench MessageToReply -benchtime 100x
+
+clean:
+	rm -rf bin

@@ -1,0 +1,80 @@
+package activities
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"time"
+
+	"superagent/internal/llm"
+	"superagent/internal/prompts"
+	"superagent/internal/store"
+	"superagent/internal/view"
+)
+
+const leastMaterial = 1000
+
+// compact has a summary stand in for the older steps, and returns errReshaped.
+// It deletes nothing, and if the summary fails the transcript stays as it was.
+func (a *Activities) compact(ctx context.Context, role *role, t transcript) error {
+	old := t.past[:oldSteps(t.past, min(role.room(), t.size())/4)]
+	began := time.Now()
+	answer, old, err := summarise(ctx, role, t.recap, old)
+	if err != nil {
+		return err
+	}
+	err = a.store.Do(ctx, func(tx *store.Tx) {
+		agent := tx.Agent(t.agent.ID)
+		if agent.Seal != t.agent.Seal || agent.Compacted != t.agent.Compacted {
+			return // another attempt got there first
+		}
+		last := charge(tx.Step(agent.ID, old[len(old)-1].n), answer.Usage, began)
+		last.Summary = view.Recap(tx, agent.ID, answer.Message.Text)
+		tx.PutStep(last)
+		agent.Compacted = last.N
+		tx.SaveAgent(agent)
+	})
+	return cmp.Or(err, errReshaped)
+}
+
+// oldSteps counts the steps to summarise: at least one, and all but the last keep bytes.
+func oldSteps(past []exchange, keep int) int {
+	n := len(past)
+	for ; n > 1 && keep >= past[n-1].size; n-- {
+		keep -= past[n-1].size
+	}
+	return n
+}
+
+// summarise covers as many of the oldest steps as the model will take, and returns which.
+func summarise(ctx context.Context, role *role, recap string, old []exchange) (llm.Answer, []exchange, error) {
+	for room := role.room(); ; {
+		material := materialOf(old)
+		if len(material) > room && len(old) > 1 {
+			old = old[:len(old)*3/4]
+			continue
+		}
+		answer, err := role.complete(ctx, llm.Request{
+			System:   prompts.Summary,
+			Messages: hear(hear(nil, recap), view.Clip(material, room)),
+		})
+		switch fault := faultOf(err); {
+		case err == nil && strings.TrimSpace(answer.Message.Text) == "":
+			return answer, nil, &llm.Error{Fault: llm.Transient, Cause: "the model wrote an empty summary"}
+		case fault != llm.Overflow && fault != llm.Refused, room <= leastMaterial:
+			return answer, old, err
+		}
+		room = max(min(room, len(material))/2, leastMaterial)
+	}
+}
+
+func materialOf(old []exchange) string {
+	var out strings.Builder
+	for _, e := range old {
+		out.WriteString(e.input + "\n")
+		for i, call := range e.answer.Calls {
+			out.WriteString(view.Line{ID: call.ID, Kind: "call", Call: call.Name + " " + call.Args, Text: e.results[i].Told}.String() + "\n")
+		}
+	}
+	return out.String()
+}

@@ -1,0 +1,76 @@
+package activities
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"superagent/internal/llm"
+	"superagent/internal/store"
+	"superagent/internal/view"
+	"superagent/internal/wire"
+	"superagent/internal/work"
+)
+
+var withheld = view.Line{
+	ID: "withheld", Kind: string(store.NudgeMail),
+	Text: "The model's provider refused to read something here, so it was set aside.",
+}.String()
+
+// findPoison deals with a step that the provider will never take. It halves the
+// batch down to one row, and then tries without that row, and without the last
+// tool results. Something is blamed only if the step succeeds without it; if
+// nothing helps, the fault is in the settings, and the agent parks with all its mail.
+func (a *Activities) findPoison(ctx context.Context, role *role, t transcript, refusal error) (wire.Stepped, error) {
+	if len(t.mail) > 1 {
+		err := a.store.Do(ctx, func(tx *store.Tx) {
+			if agent := tx.Agent(t.agent.ID); agent.Seal == t.agent.Seal {
+				work.Narrow(tx, agent, len(t.mail)/2)
+			}
+		})
+		return wire.Stepped{}, cmp.Or(err, errReshaped)
+	}
+	hasRow, hasResults := len(t.mail) == 1, t.agent.TurnSteps > 0 && len(t.past) > 0
+	for _, omit := range []omission{{row: true}, {results: true}, {row: true, results: true}} {
+		if (omit.row && !hasRow) || (omit.results && !hasResults) {
+			continue
+		}
+		stepped, err := a.ask(ctx, role, omit.from(t), func(tx *store.Tx) { omit.record(tx, t.agent) })
+		if fault := faultOf(err); fault != llm.Refused && fault != llm.Overflow {
+			return stepped, err
+		}
+	}
+	return wire.Stepped{}, refusal
+}
+
+// omission is the new parts of a step to leave out.
+type omission struct{ row, results bool }
+
+func (o omission) from(t transcript) transcript {
+	if o.row {
+		t.next.Input = withheld
+	}
+	if o.results {
+		t.past = slices.Clone(t.past)
+		last := &t.past[len(t.past)-1]
+		last.results = slices.Clone(last.results)
+		for i := range last.results {
+			last.results[i].Told = withheld
+		}
+	}
+	return t
+}
+
+func (o omission) record(tx *store.Tx, agent store.Agent) {
+	if o.row {
+		for _, m := range tx.MailOfStep(agent.ID, agent.Step+1) {
+			work.SetAside(tx, m)
+		}
+	}
+	if o.results {
+		for _, call := range tx.CallsOfStep(agent.ID, agent.Step) {
+			call.Told = withheld
+			tx.SaveCall(call)
+		}
+	}
+}

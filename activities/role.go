@@ -1,0 +1,51 @@
+package activities
+
+import (
+	"context"
+
+	"superagent/internal/config"
+	"superagent/internal/llm"
+	"superagent/internal/prompts"
+	"superagent/internal/wire"
+)
+
+// bytesPerToken errs low, and holds for Chinese too.
+const bytesPerToken = 3
+
+// role is all that sets the Router apart from a task.
+type role struct {
+	prompt string
+	tools  []tool
+	model  config.Model
+	client llm.Model
+	queue  string
+}
+
+func routerRole(m config.Model) *role {
+	return &role{prompt: prompts.Router, tools: routerTools(), model: m, client: llm.New(m), queue: wire.RouterQueue(m.Queue)}
+}
+
+func taskRole(m config.Model) *role {
+	return &role{prompt: prompts.Task, tools: taskTools(), model: m, client: llm.New(m), queue: m.Queue}
+}
+
+// room is how many bytes of transcript fit the model, with a fifth left for its answer.
+func (r *role) room() int { return r.model.ContextTokens * bytesPerToken * 4 / 5 }
+
+func (r *role) complete(ctx context.Context, req llm.Request) (llm.Answer, error) {
+	if !r.model.Ready() {
+		return llm.Answer{}, &llm.Error{
+			Fault: llm.Blocked,
+			Cause: "no model is set (start the server with DEEPSEEK_API_KEY or OPENAI_API_KEY, or set model.base_url and model.name)",
+		}
+	}
+	return r.client.Complete(ctx, req)
+}
+
+func (r *role) request(t transcript) llm.Request {
+	req := llm.Request{System: r.prompt, Messages: t.messages()}
+	for _, tool := range r.tools {
+		req.Tools = append(req.Tools, tool.Tool)
+	}
+	return req
+}

@@ -1,0 +1,137 @@
+package activities
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"go.temporal.io/sdk/temporal"
+
+	"superagent/internal/heartbeat"
+	"superagent/internal/llm"
+	"superagent/internal/store"
+	"superagent/internal/wire"
+	"superagent/internal/work"
+)
+
+// longestRetryWait is the longest Retry-After that is waited out rather than parked for.
+const longestRetryWait = 30 * time.Second
+
+// Step moves an agent's unread mail into its transcript, asks the model, and
+// commits the answer together with the effects of its tools.
+func (a *Activities) Step(ctx context.Context, agent string) (wire.Stepped, error) {
+	defer heartbeat.Keep(ctx)()
+	role := a.roleOf(agent)
+	for {
+		t, err := a.freeze(ctx, role, agent)
+		if err != nil || t.agent.Seal == "" {
+			return wire.Stepped{N: t.agent.Step}, err
+		}
+		stepped, err := a.attempt(ctx, role, t)
+		if !errors.Is(err, errReshaped) {
+			return stepped, a.explain(agent, err)
+		}
+	}
+}
+
+// errReshaped means that the step's input has changed, and it is worth another attempt at once.
+var errReshaped = errors.New("the transcript was reshaped")
+
+func (a *Activities) attempt(ctx context.Context, role *role, t transcript) (wire.Stepped, error) {
+	if t.size() > role.room() && len(t.past) > 0 {
+		return wire.Stepped{}, a.compact(ctx, role, t)
+	}
+	stepped, err := a.ask(ctx, role, t, func(*store.Tx) {})
+	switch fault := faultOf(err); {
+	case fault == llm.Overflow && len(t.past) > 0:
+		return wire.Stepped{}, a.compact(ctx, role, t)
+	case fault == llm.Overflow || fault == llm.Refused:
+		return a.findPoison(ctx, role, t, err)
+	}
+	return stepped, err
+}
+
+func (a *Activities) freeze(ctx context.Context, role *role, agent string) (t transcript, err error) {
+	if err := a.store.Do(ctx, func(tx *store.Tx) { work.Freeze(tx, agent, role.room()/4) }); err != nil {
+		return t, err
+	}
+	err = a.store.Read(ctx, func(tx *store.Tx) error {
+		t, err = loadTranscript(tx, agent)
+		return err
+	})
+	return t, err
+}
+
+// ask calls the model and commits its answer, with whatever first does.
+func (a *Activities) ask(ctx context.Context, role *role, t transcript, first func(*store.Tx)) (wire.Stepped, error) {
+	began := time.Now()
+	answer, err := role.complete(ctx, role.request(t))
+	if err != nil {
+		return wire.Stepped{}, err
+	}
+	message, err := json.Marshal(answer.Message)
+	if err != nil {
+		return wire.Stepped{}, err
+	}
+	step := charge(t.next, answer.Usage, began)
+	step.Model, step.Answer = role.model.Name, string(message)
+
+	var stepped wire.Stepped
+	// The answer is paid for, so it is kept even if this attempt has timed out meanwhile.
+	err = a.store.Do(context.WithoutCancel(ctx), func(tx *store.Tx) {
+		agent := tx.Agent(t.agent.ID)
+		if agent.Seal != t.agent.Seal {
+			stepped.N = agent.Step // another attempt won, or the task was cancelled
+			return
+		}
+		first(tx)
+		work.Advance(tx, agent, step)
+		did, toRead := role.useTools(tx, step, answer)
+		work.Conclude(tx, agent.ID, len(did), toRead)
+		stepped = wire.Stepped{N: step.N, Read: objectsOf(t.mail), Did: did}
+	})
+	a.log.Debug("step", "agent", t.agent.ID, "n", stepped.N, "read", stepped.Read, "did", stepped.Did, "millis", step.Millis)
+	return stepped, err
+}
+
+func charge(step store.Step, usage llm.Usage, began time.Time) store.Step {
+	step.PromptTokens += usage.Prompt
+	step.CachedTokens += usage.Cached
+	step.CompletionTokens += usage.Completion
+	step.Millis += time.Since(began).Milliseconds()
+	return step
+}
+
+func objectsOf(mail []store.Mail) (ids []string) {
+	for _, m := range mail {
+		if m.Object != "" {
+			ids = append(ids, m.Object)
+		}
+	}
+	return ids
+}
+
+func faultOf(err error) llm.Fault {
+	if failure, ok := errors.AsType[*llm.Error](err); ok {
+		return failure.Fault
+	}
+	return ""
+}
+
+// explain tells Temporal whether to retry a model's failure. The provider's own
+// words may quote the prompt, so they go to the log and not into the history.
+func (a *Activities) explain(agent string, err error) error {
+	failure, ok := errors.AsType[*llm.Error](err)
+	if !ok {
+		return err
+	}
+	if failure.Detail != "" {
+		a.log.Warn("model call failed", "agent", agent, "error", failure)
+	}
+	return temporal.NewApplicationErrorWithOptions(failure.Cause, wire.ModelFailure, temporal.ApplicationErrorOptions{
+		NonRetryable:   failure.Fault != llm.Transient || failure.RetryAfter > longestRetryWait,
+		NextRetryDelay: failure.RetryAfter,
+		Details:        []any{wire.Parking{Agent: agent, Cause: failure.Cause, RetryAfter: failure.RetryAfter}},
+	})
+}

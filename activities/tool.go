@@ -1,0 +1,148 @@
+package activities
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"superagent/internal/llm"
+	"superagent/internal/store"
+	"superagent/internal/view"
+)
+
+// maxCalls is the most tool calls of one answer that are carried out.
+const maxCalls = 250
+
+// tool is something that a model can do. It runs inside the step's transaction,
+// so either it only touches the store, or it queues a call for a machine.
+type tool struct {
+	llm.Tool
+	run func(*use, string) (result, error)
+	// last tools speak for the others, so they run after them.
+	last bool
+}
+
+// use is the setting in which a tool runs.
+type use struct {
+	tx    *store.Tx
+	agent string
+	// queued is set once an earlier tool of this step has gone to a machine.
+	queued bool
+	// unkept holds the threads whose requests a tool of this step failed to act on.
+	unkept map[string]bool
+}
+
+// result is what a tool did. Its error, if any, is for the model to read.
+type result struct {
+	text string
+	// quiet results are not worth a model call.
+	quiet bool
+	// machine is where the call must go, if it is not finished.
+	machine string
+	// object is what it made or acted on, for the history.
+	object string
+}
+
+func done(object string) (result, error) {
+	return result{text: `{"ok":true}`, quiet: true, object: object}, nil
+}
+
+// define derives a tool's schema from its arguments' type, and holds calls to it.
+func define[Args any](name, description string, run func(*use, Args) (result, error)) tool {
+	schema, err := jsonschema.For[Args](nil)
+	if err != nil {
+		panic(err) // a mistake in a type, which any test finds
+	}
+	for _, property := range schema.Properties {
+		if len(property.Types) > 0 { // "null or array", which some providers refuse
+			property.Type, property.Types = property.Types[len(property.Types)-1], nil
+		}
+	}
+	resolved, resolveErr := schema.Resolve(nil)
+	raw, marshalErr := json.Marshal(schema)
+	if err := errors.Join(resolveErr, marshalErr); err != nil {
+		panic(err)
+	}
+	return tool{
+		Tool: llm.Tool{Name: name, Description: description, Schema: raw},
+		run: func(u *use, text string) (result, error) {
+			var fields map[string]any
+			if err := json.Unmarshal([]byte(text), &fields); err != nil {
+				return result{}, fmt.Errorf("the arguments are not a JSON object: %w", err)
+			}
+			maps.DeleteFunc(fields, func(_ string, value any) bool { return value == nil })
+			var args Args
+			if err := cmp.Or(resolved.Validate(fields), json.Unmarshal([]byte(text), &args)); err != nil {
+				return result{}, fmt.Errorf("bad arguments: %s", view.Clip(err.Error(), 400))
+			}
+			return run(u, args)
+		},
+	}
+}
+
+func runLast(t tool) tool {
+	t.last = true
+	return t
+}
+
+// useTools carries out an answer's calls and stores one result for each. It says
+// what they did, and whether the model has anything to read.
+func (r *role) useTools(tx *store.Tx, step store.Step, answer llm.Answer) (did []string, toRead bool) {
+	u := &use{tx: tx, agent: step.Agent, unkept: map[string]bool{}}
+	asked := answer.Message.Calls
+	calls, did := make([]store.Call, len(asked)), make([]string, len(asked))
+	for i, c := range asked {
+		calls[i] = store.Call{
+			ID: store.NewID(store.CallPrefix), Agent: step.Agent, Step: step.N, Ref: c.ID,
+			Tool: c.Name, Args: c.Args, State: store.Finished, At: tx.Now,
+		}
+	}
+	for _, last := range []bool{false, true} {
+		for i := range calls {
+			if t := r.tool(calls[i].Tool, i); t.last == last {
+				outcome := u.carryOut(t, &calls[i], answer.Cut)
+				did[i], toRead = strings.TrimSpace(t.Name+" "+outcome.object), toRead || !outcome.quiet
+			}
+		}
+	}
+	for _, call := range calls {
+		tx.AddCall(call)
+	}
+	return did, toRead
+}
+
+func (u *use) carryOut(t tool, call *store.Call, cut bool) result {
+	outcome, err := t.run(u, call.Args)
+	switch {
+	case err != nil:
+		if cut {
+			err = fmt.Errorf("%w (your answer ran out of tokens; do less at a time)", err)
+		}
+		call.Failed = true
+		call.Told = view.Line{ID: call.ID, Kind: "error", Text: err.Error()}.String()
+		return result{object: "refused"}
+	case outcome.machine != "":
+		u.queued, call.State, call.Machine, outcome.object = true, store.Queued, outcome.machine, call.ID
+	default:
+		call.Told = outcome.text
+	}
+	return outcome
+}
+
+// tool returns the tool for an answer's nth call, or one that says why there is none.
+func (r *role) tool(name string, nth int) tool {
+	i := slices.IndexFunc(r.tools, func(t tool) bool { return t.Name == name })
+	why := fmt.Errorf("there is no tool named %q", name)
+	if nth >= maxCalls {
+		why = fmt.Errorf("only the first %d calls of an answer are carried out", maxCalls)
+	} else if i >= 0 {
+		return r.tools[i]
+	}
+	return tool{Tool: llm.Tool{Name: "unknown"}, run: func(*use, string) (result, error) { return result{}, why }}
+}

@@ -1,0 +1,97 @@
+package activities
+
+import (
+	"errors"
+
+	"superagent/internal/view"
+	"superagent/internal/work"
+)
+
+func routerTools() []tool {
+	return []tool{
+		define("dispatch", "Start a task: an agent with a shell and files. Its result comes back to you as a report.", dispatch),
+		runLast(define("reply", "Say something in a thread. This is the only way to reach people.", reply)),
+		define("ignore", "Do nothing about triggers that need nothing.", ignore),
+		define("steer", "Give an existing task a correction, an answer or more to do. It reopens one that has ended.", steer),
+		define("cancel", "End a task and its commands.", cancel),
+		recallTool(),
+	}
+}
+
+type dispatchArgs struct {
+	Triggers []string `json:"triggers" jsonschema:"Ids of the triggers that ask for this work."`
+	Title    string   `json:"title" jsonschema:"A few words that people would know it by."`
+	Brief    string   `json:"brief" jsonschema:"The goal, and what the triggers leave out."`
+	Machine  string   `json:"machine,omitempty" jsonschema:"Only if the person named one."`
+}
+
+func dispatch(u *use, args dispatchArgs) (result, error) {
+	task, err := work.Dispatch(u.tx, work.Order{Triggers: args.Triggers, Title: args.Title, Brief: args.Brief, Machine: args.Machine})
+	if err != nil {
+		u.letDown(args.Triggers)
+		return result{}, err
+	}
+	return result{text: view.TaskStub(task).String(), quiet: true, object: task.ID}, nil
+}
+
+type replyArgs struct {
+	Thread string   `json:"thread"`
+	Text   string   `json:"text" jsonschema:"Markdown. At most 100 words in chat."`
+	Attach []string `json:"attach,omitempty" jsonschema:"Ids of reports or jobs to attach whole."`
+}
+
+func reply(u *use, args replyArgs) (result, error) {
+	if u.unkept[args.Thread] {
+		return result{}, errors.New("nothing was posted, since another call for this thread failed. Mend that, then reply")
+	}
+	if err := work.Reply(u.tx, args.Thread, args.Text, args.Attach); err != nil {
+		return result{}, err
+	}
+	return done(args.Thread)
+}
+
+type ignoreArgs struct {
+	Triggers []string `json:"triggers"`
+}
+
+func ignore(u *use, args ignoreArgs) (result, error) {
+	if err := work.Ignore(u.tx, args.Triggers); err != nil {
+		return result{}, err
+	}
+	return done("")
+}
+
+type steerArgs struct {
+	Task     string   `json:"task"`
+	Triggers []string `json:"triggers" jsonschema:"Ids of the triggers that say so. The task gets them word for word."`
+	Text     string   `json:"text" jsonschema:"What they mean for the task."`
+}
+
+func steer(u *use, args steerArgs) (result, error) {
+	if err := work.Steer(u.tx, args.Task, args.Triggers, args.Text); err != nil {
+		u.letDown(args.Triggers)
+		return result{}, err
+	}
+	return done(args.Task)
+}
+
+type cancelArgs struct {
+	Task string `json:"task"`
+}
+
+func cancel(u *use, args cancelArgs) (result, error) {
+	if err := work.CancelForRouter(u.tx, args.Task); err != nil {
+		return result{}, err
+	}
+	return done(args.Task)
+}
+
+// letDown holds back this step's replies to triggers that could not be acted on,
+// since such a reply may well say "on it".
+func (u *use) letDown(triggers []string) {
+	for _, id := range triggers {
+		if t, found := u.tx.FindTrigger(id); found {
+			u.unkept[t.Thread] = true
+		}
+	}
+}

@@ -1,0 +1,115 @@
+package activities
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"superagent/internal/machine"
+	"superagent/internal/store"
+	"superagent/internal/work"
+)
+
+func taskTools() []tool {
+	return []tool{
+		onMachine[machine.RunArgs](machine.RunTool,
+			"Run a shell command. If it takes more than a few seconds you get a job id, and the result arrives later."),
+		define("stop", "End a job and every process that it started, or withdraw a call that is pending.", stop),
+		onMachine[machine.ReadFileArgs](machine.ReadFileTool, "Read a text file, or some lines of it, or list a folder."),
+		onMachine[machine.WriteFileArgs](machine.WriteFileTool, "Create or replace a file."),
+		onMachine[machine.EditFileArgs](machine.EditFileTool, "Replace exact text in a file."),
+		runLast(define("report", "Tell the people who asked. This is the only way to reach them.", report)),
+		define("subscribe", "Hear what is said in another thread from now on.", subscribe),
+		define("unsubscribe", "Stop hearing a thread. Your result still reaches those who asked.", unsubscribe),
+		define("hand_back", "Return to the Router messages that ask for something other than your task.", handBack),
+		recallTool(),
+	}
+}
+
+// onMachine defines a tool that a machine carries out.
+func onMachine[Args interface{ MachineName() string }](name, description string) tool {
+	return define(name, description, func(u *use, args Args) (result, error) {
+		task := u.tx.Task(u.agent)
+		on, err := work.PickMachine(u.tx, task, cmp.Or(args.MachineName(), task.Machine))
+		return result{machine: on}, err
+	})
+}
+
+type stopArgs struct {
+	Job string `json:"job"`
+}
+
+// stop is quiet, since the job's own result follows.
+func stop(u *use, args stopArgs) (result, error) {
+	if err := work.Stop(u.tx, u.agent, args.Job); err != nil {
+		return result{}, err
+	}
+	return done(args.Job)
+}
+
+type reportArgs struct {
+	Status string `json:"status" jsonschema:"One of progress, question, done, failed, or discard when the work turned out not to be needed."`
+	Text   string `json:"text"`
+}
+
+var reportStatuses = map[string]store.Status{
+	"progress": store.Progress, "question": store.Question,
+	"done": store.Done, "failed": store.Failed, "discard": store.Discarded,
+}
+
+func report(u *use, args reportArgs) (result, error) {
+	task := u.tx.Task(u.agent)
+	status, known := reportStatuses[args.Status]
+	switch {
+	case !known:
+		return result{}, fmt.Errorf("the status %q is not one of progress, question, done, failed or discard", args.Status)
+	case strings.TrimSpace(args.Text) == "":
+		return result{}, errors.New("the text is empty")
+	case task.Status != store.Active:
+		return result{}, errors.New("the task has already ended")
+	case status != store.Progress && status != store.Question && u.queued:
+		return result{}, errors.New("not sent: read the results of your other calls first, then report")
+	}
+	work.Report(u.tx, task, status, args.Text)
+	outcome, err := done(args.Status)
+	outcome.quiet = status != store.Progress
+	return outcome, err
+}
+
+type threadArgs struct {
+	Thread string `json:"thread"`
+}
+
+func subscribe(u *use, args threadArgs) (result, error) {
+	if thread, found := u.tx.FindThread(args.Thread); !found || !u.scope().Sees(thread) {
+		return result{}, fmt.Errorf("no thread that you may hear has the id %q", args.Thread)
+	}
+	u.tx.Subscribe(u.agent, args.Thread)
+	return carryOn(args.Thread)
+}
+
+func unsubscribe(u *use, args threadArgs) (result, error) {
+	if _, found := u.tx.FindThread(args.Thread); !found {
+		return result{}, fmt.Errorf("no thread has the id %q", args.Thread)
+	}
+	u.tx.Unsubscribe(u.agent, args.Thread)
+	return carryOn(args.Thread)
+}
+
+type handBackArgs struct {
+	Triggers []string `json:"triggers"`
+	Reason   string   `json:"reason,omitempty"`
+}
+
+func handBack(u *use, args handBackArgs) (result, error) {
+	if err := work.HandBack(u.tx, u.agent, args.Triggers, cmp.Or(args.Reason, "it is separate work")); err != nil {
+		return result{}, err
+	}
+	return carryOn("")
+}
+
+// carryOn is done for a tool after which a task still has its work to do.
+func carryOn(object string) (result, error) {
+	return result{text: `{"ok":true}`, object: object}, nil
+}

@@ -1,0 +1,84 @@
+package activities
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"superagent/internal/llm"
+	"superagent/internal/store"
+)
+
+// transcript is an agent's conversation up to its frozen step. It is made of whole
+// exchanges, so wherever it is cut, every call keeps its result.
+type transcript struct {
+	agent store.Agent
+	// recap stands in for the steps that were compacted.
+	recap string
+	past  []exchange
+	// next is the frozen step, and mail the rows that it reads.
+	next store.Step
+	mail []store.Mail
+}
+
+// exchange is one committed step.
+type exchange struct {
+	n       int
+	input   string
+	answer  llm.Message
+	results []store.Result
+	size    int
+}
+
+func loadTranscript(tx *store.Tx, id string) (transcript, error) {
+	t := transcript{agent: tx.Agent(id)}
+	if t.agent.Compacted > 0 {
+		t.recap = tx.Step(id, t.agent.Compacted).Summary
+	}
+	results := tx.ResultsAfter(id, t.agent.Compacted)
+	for _, step := range tx.StepsAfter(id, t.agent.Compacted) {
+		if step.N > t.agent.Step {
+			t.next, t.mail = step, tx.MailOfStep(id, step.N)
+			break
+		}
+		e := exchange{n: step.N, input: step.Input, size: len(step.Input) + len(step.Answer)}
+		if err := json.Unmarshal([]byte(step.Answer), &e.answer); err != nil {
+			return t, fmt.Errorf("read step %d of %s: %w", step.N, id, err)
+		}
+		for ; len(results) > 0 && results[0].Step == step.N; results = results[1:] {
+			e.results, e.size = append(e.results, results[0]), e.size+len(results[0].Told)
+		}
+		t.past = append(t.past, e)
+	}
+	return t, nil
+}
+
+func (t transcript) size() int {
+	size := len(t.recap) + len(t.next.Input)
+	for _, e := range t.past {
+		size += e.size
+	}
+	return size
+}
+
+func (t transcript) messages() []llm.Message {
+	messages := hear(nil, t.recap)
+	for _, e := range t.past {
+		messages = append(hear(messages, e.input), e.answer)
+		for _, r := range e.results {
+			messages = append(messages, llm.Message{Role: llm.ToolResult, CallID: r.Ref, Text: r.Told})
+		}
+	}
+	return hear(messages, t.next.Input)
+}
+
+// hear adds lines as a user message. Some chat templates refuse two of those in a row.
+func hear(messages []llm.Message, lines string) []llm.Message {
+	switch last := len(messages) - 1; {
+	case lines == "":
+		return messages
+	case last >= 0 && messages[last].Role == llm.User:
+		messages[last].Text += "\n" + lines
+		return messages
+	}
+	return append(messages, llm.Message{Role: llm.User, Text: lines})
+}

@@ -1,0 +1,58 @@
+// Command superagent is the server, and the operator's way to talk to it.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"superagent/internal/api"
+	"superagent/internal/chat"
+	"superagent/internal/config"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// A second signal ends the process at once.
+	context.AfterFunc(ctx, stop)
+	if err := rootCommand().ExecuteContext(ctx); err != nil {
+		fmt.Fprintln(os.Stderr, "superagent:", err)
+		os.Exit(1)
+	}
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use: "superagent", Short: "One always-on AI colleague for a team",
+		SilenceUsage: true, SilenceErrors: true,
+	}
+	root.PersistentFlags().String("config", "", "settings file (default ./superagent.yaml, if there is one)")
+	config.AddFlags(root.PersistentFlags())
+	root.AddCommand(serveCommand(), chatCommand())
+	return root
+}
+
+func settings(cmd *cobra.Command) (config.Server, error) {
+	return config.Load(cmd.Flag("config").Value.String(), cmd.Flags())
+}
+
+func chatCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "chat", Short: "Talk to a running server, and approve its commands", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			cfg, err := settings(cmd)
+			if err != nil {
+				return err
+			}
+			token, err := cfg.ReadToken()
+			if err != nil {
+				return err
+			}
+			return chat.Run(cmd.Context(), api.NewClient(cfg.APIURL(), token), os.Stdin, cmd.OutOrStdout())
+		},
+	}
+}

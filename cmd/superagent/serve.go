@@ -1,0 +1,123 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"superagent/internal/config"
+	"superagent/internal/embedded"
+	"superagent/workers"
+)
+
+func serveCommand() *cobra.Command {
+	var roles []string
+	cmd := &cobra.Command{
+		Use: "serve", Short: "Run the server", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			cfg, err := settings(cmd)
+			if err := cmp.Or(err, workers.CheckRoles(roles)); err != nil {
+				return err
+			}
+			return serve(cmd.Context(), cfg, roles, cmd.OutOrStdout())
+		},
+	}
+	cmd.Flags().StringSliceVar(&roles, "role", nil, "run only these of intake, console, agents, llm and local")
+	return cmd
+}
+
+func serve(ctx context.Context, cfg config.Server, roles []string, out io.Writer) error {
+	log, err := newLogger(cfg.Log)
+	if err != nil {
+		return err
+	}
+	if err := cfg.EnsureToken(); err != nil {
+		return err
+	}
+	cfg.StepPastBusyPorts()
+	var ui string
+	if cfg.Temporal.Address == "" {
+		temporal, err := embedded.Start(ctx, embedded.Options{
+			Dir: filepath.Join(cfg.DataDir, "temporal"), Port: cfg.Temporal.Port, UIPort: cfg.Temporal.UIPort,
+			Namespace: cfg.Temporal.Namespace, Log: log,
+		})
+		if err != nil {
+			return err
+		}
+		defer temporal.Stop()
+		cfg.Temporal.Address, ui = temporal.Address(), temporal.UIURL()
+	}
+	server, err := workers.Start(ctx, cfg, roles, log)
+	if err != nil {
+		return err
+	}
+	defer server.Stop()
+	if err := cmp.Or(cfg.WriteAddress(server.URL), announce(out, cfg, server, ui)); err != nil {
+		return err
+	}
+	<-ctx.Done()
+	log.Info("stopping")
+	return nil
+}
+
+func newLogger(cfg config.Log) (*slog.Logger, error) {
+	var level slog.Level
+	if err := level.UnmarshalText([]byte(cfg.Level)); err != nil {
+		return nil, fmt.Errorf("log.level: %w", err)
+	}
+	options := &slog.HandlerOptions{Level: level}
+	if cfg.Format == "json" {
+		return slog.New(slog.NewJSONHandler(os.Stderr, options)), nil
+	}
+	return slog.New(slog.NewTextHandler(os.Stderr, options)), nil
+}
+
+func announce(out io.Writer, cfg config.Server, server *workers.Server, ui string) error {
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	text := "superagent is ready.\n\n"
+	for _, row := range [][2]string{
+		{"API", server.URL + "/api/v1"},
+		{"Temporal", cfg.Temporal.Address},
+		{"Temporal UI", ui},
+		{"Data", cfg.DataDir},
+		{"Router model", describeModel(cfg.Models.Router)},
+		{"Task model", describeModel(cfg.Models.Task)},
+		{"Slack", describeSlack(cfg.Slack, server.URL)},
+		{"Machine", server.Local},
+	} {
+		if row[1] != "" {
+			text += "  " + row[0] + "\t" + row[1] + "\n"
+		}
+	}
+	if !cfg.Models.Router.Ready() || !cfg.Models.Task.Ready() {
+		text += "\nNo model is set, so messages are kept until there is one. Start again with\n" +
+			"DEEPSEEK_API_KEY or OPENAI_API_KEY, or name any OpenAI-compatible server:\n" +
+			"  SUPERAGENT_MODEL_BASE_URL=http://localhost:11434/v1 SUPERAGENT_MODEL_NAME=qwen3\n"
+	}
+	_, err := fmt.Fprintf(table, "%s\nTalk to it from another terminal: %s chat\n", text, os.Args[0])
+	return cmp.Or(err, table.Flush())
+}
+
+func describeModel(m config.Model) string {
+	if !m.Ready() {
+		return "none"
+	}
+	return m.Name + " at " + m.BaseURL
+}
+
+func describeSlack(slack config.Slack, url string) string {
+	switch {
+	case slack.BotToken == "":
+		return "not set up (see docs/slack.md)"
+	case slack.AppToken != "":
+		return "Socket Mode"
+	}
+	return "Events API at " + url + "/webhooks/slack"
+}

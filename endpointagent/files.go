@@ -1,0 +1,148 @@
+package endpointagent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"superagent/internal/config"
+	"superagent/internal/machine"
+)
+
+const (
+	maxFile = 16 << 20
+	// maxRead is the most that one read returns.
+	maxRead      = 60_000
+	defaultLines = 1000
+)
+
+func (a *Agent) planRead(home string, args machine.ReadFileArgs) (action, error) {
+	p, err := a.folders.locate(home, args.Path)
+	return p.action(func(root *os.Root) (string, error) {
+		if info, err := root.Stat(p.name); err == nil && info.IsDir() {
+			return list(root, p.name)
+		}
+		text, err := load(root, p.name)
+		return excerpt(text, max(args.Line, 1), cmp.Or(max(args.Lines, 0), defaultLines)), err
+	}), err
+}
+
+func (a *Agent) planWrite(home string, args machine.WriteFileArgs) (action, error) {
+	return a.planChange(home, args.Path, "write:\n"+args.Content, func(root *os.Root, name string) (string, error) {
+		if err := root.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+			return "", err
+		}
+		return fmt.Sprintf("Wrote %d bytes.", len(args.Content)), save(root, name, args.Content)
+	})
+}
+
+func (a *Agent) planEdit(home string, args machine.EditFileArgs) (action, error) {
+	change := fmt.Sprintf("replace (all: %t):\n%s\nwith:\n%s", args.All, args.Old, args.New)
+	return a.planChange(home, args.Path, change, func(root *os.Root, name string) (string, error) {
+		text, err := load(root, name)
+		if err != nil {
+			return "", err
+		}
+		edited, count, err := replace(text, args)
+		if err != nil {
+			return "", err
+		}
+		return fmt.Sprintf("Replaced %d.", count), save(root, name, edited)
+	})
+}
+
+// planChange asks before it changes anything outside the task's own folder, unless the machine is open.
+func (a *Agent) planChange(home, path, change string, do func(*os.Root, string) (string, error)) (action, error) {
+	p, err := a.folders.locate(home, path)
+	act := p.action(func(root *os.Root) (string, error) { return do(root, p.name) })
+	if a.options.Policy.Mode != config.Open && !within(a.folders.workspace, p.path()) {
+		act.question = &machine.Question{Reason: "May this file be changed?", Action: "in " + p.path() + "\n" + change}
+	}
+	return act, err
+}
+
+func (p place) action(fn func(*os.Root) (string, error)) action {
+	return action{do: func(context.Context) (string, error) { return p.in(fn) }}
+}
+
+// open does not wait on a pipe, and refuses all but plain files.
+func open(root *os.Root, name string, flag int) (*os.File, error) {
+	f, err := root.OpenFile(name, flag|syscall.O_NONBLOCK, 0o644)
+	if err != nil {
+		return nil, err
+	}
+	if info, err := f.Stat(); err != nil || !info.Mode().IsRegular() {
+		return nil, errors.Join(fmt.Errorf("%s is not a plain file", name), f.Close())
+	}
+	return f, nil
+}
+
+func load(root *os.Root, name string) (string, error) {
+	f, err := open(root, name, os.O_RDONLY)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	content, err := io.ReadAll(io.LimitReader(f, maxFile+1))
+	switch text := string(content); {
+	case len(text) > maxFile:
+		return "", fmt.Errorf("%s is over the limit of %d MB; use a command", name, maxFile>>20)
+	case strings.Contains(text, "\x00"):
+		return "", fmt.Errorf("%s is not a text file", name)
+	default:
+		return text, err
+	}
+}
+
+func save(root *os.Root, name, text string) error {
+	f, err := open(root, name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC)
+	if err != nil {
+		return err
+	}
+	_, err = f.WriteString(text)
+	return errors.Join(err, f.Close())
+}
+
+func list(root *os.Root, name string) (string, error) {
+	dir, err := root.Open(name)
+	if err != nil {
+		return "", err
+	}
+	defer dir.Close()
+	entries, err := dir.ReadDir(-1)
+	var out strings.Builder
+	for _, e := range entries {
+		if out.WriteString(e.Name()); e.IsDir() {
+			out.WriteString("/")
+		}
+		out.WriteString("\n")
+	}
+	return excerpt(out.String(), 1, defaultLines), err
+}
+
+// excerpt returns some lines of text, and says how to read on.
+func excerpt(text string, first, count int) string {
+	var out strings.Builder
+	n, total := 0, strings.Count(strings.TrimSuffix(text, "\n"), "\n")+1
+	for line := range strings.Lines(text) {
+		switch n++; {
+		case n < first:
+		case n >= first+count || (out.Len() > 0 && out.Len()+len(line) > maxRead):
+			return fmt.Sprintf("%s[lines %d to %d of %d; read on with line=%d]", &out, first, n-1, total, n)
+		case len(line) > maxRead:
+			fmt.Fprintf(&out, "%s[the line goes on for %d bytes]\n", line[:maxRead], len(line)-maxRead)
+		default:
+			out.WriteString(line)
+		}
+	}
+	if first > total {
+		return fmt.Sprintf("[the file has only %d lines]", total)
+	}
+	return out.String()
+}

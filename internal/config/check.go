@@ -1,0 +1,90 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// The modes of a machine.
+const (
+	Sandbox = "sandbox"
+	Ask     = "ask"
+	Open    = "open"
+)
+
+// problems collects every mistake in the settings, so that one start shows them all.
+type problems []error
+
+func (p *problems) unless(ok bool, key, format string, args ...any) {
+	if !ok {
+		*p = append(*p, fmt.Errorf("%s: %s", key, fmt.Sprintf(format, args...)))
+	}
+}
+
+// oneOf also lowers the value's case.
+func (p *problems) oneOf(key string, value *string, allowed ...string) {
+	*value = strings.ToLower(strings.TrimSpace(*value))
+	p.unless(slices.Contains(allowed, *value), key, "%q is not one of %s", *value, strings.Trim(strings.Join(allowed, ", "), ", "))
+}
+
+func (p *problems) address(key, value string) {
+	_, _, err := net.SplitHostPort(value)
+	p.unless(err == nil, key, "%q is not a host and port, such as 127.0.0.1:8080", value)
+}
+
+func (p *problems) url(key, value string) {
+	u, err := url.Parse(value)
+	p.unless(value == "" || (err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https")), key, "it must start with http:// or https://")
+}
+
+func (p *problems) atLeast(key string, value, least int) {
+	p.unless(value >= least, key, "%d is less than %d", value, least)
+}
+
+func (s *Server) check() error {
+	var p problems
+	p.address("http.addr", s.HTTP.Addr)
+	p.address("gateway.addr", s.Gateway.Addr)
+	p.unless(s.Database.URL == "" || strings.HasPrefix(s.Database.URL, "postgres"), "database.url", "it must start with postgres://, or be empty for SQLite")
+	p.atLeast("temporal.history_events", s.Temporal.HistoryEvents, 20)
+	p.oneOf("log.level", &s.Log.Level, "debug", "info", "warn", "error")
+	p.oneOf("log.format", &s.Log.Format, "text", "json")
+	s.Models.Router.check(&p, "router")
+	if len(p) == 0 { // the roles usually share their mistakes
+		s.Models.Task.check(&p, "task")
+	}
+	p.url("slack.api_url", s.Slack.APIURL)
+	p.unless(s.Slack.BotToken != "" || s.Slack.AppToken+s.Slack.SigningSecret == "", "slack.bot_token", "it is needed to answer in Slack")
+	for i, person := range s.People {
+		p.unless(person.Name != "" && !strings.Contains(person.Name, ":"), fmt.Sprintf("people[%d].name", i), "it is needed, and cannot hold a colon")
+	}
+	s.Policy.check(&p)
+	s.LocalMachine.check(&p, "local_machine.")
+	return errors.Join(p...)
+}
+
+func (m Model) check(p *problems, role string) {
+	key := func(name string) string { return fmt.Sprintf("model.%s (or models.%s.%s)", name, role, name) }
+	p.url(key("base_url"), m.BaseURL)
+	p.unless(m.BaseURL != "" || m.APIKey == "", key("base_url"), "it is needed with api_key")
+	p.unless(m.BaseURL == "" || m.Name != "", key("name"), "it is needed with base_url")
+	p.atLeast(key("context_tokens"), m.ContextTokens, 1000)
+	p.atLeast(key("max_calls"), m.MaxCalls, 1)
+}
+
+func (policy *Policy) check(p *problems) {
+	for i := range policy.Filters {
+		f, key := &policy.Filters[i], fmt.Sprintf("policy.filters[%d].", i)
+		p.oneOf(key+"mode", &f.Mode, "ignore", "explicit", "candidate")
+		p.oneOf(key+"source", &f.Source, "", "slack", "api")
+	}
+}
+
+func (m *Machine) check(p *problems, prefix string) {
+	p.oneOf(prefix+"mode", &m.Mode, Sandbox, Ask, Open)
+	p.atLeast(prefix+"max_jobs", m.MaxJobs, 1)
+}

@@ -1,0 +1,73 @@
+package config
+
+import (
+	"cmp"
+	"os"
+	"reflect"
+	"slices"
+
+	"github.com/spf13/pflag"
+)
+
+const defaultFile = "superagent.yaml"
+
+// Defaults returns the settings of a server that was told nothing.
+func Defaults() Server {
+	return Server{
+		DataDir:      "./data",
+		HTTP:         HTTP{Addr: "127.0.0.1:8080"},
+		Gateway:      Gateway{Addr: "127.0.0.1:7443"},
+		Temporal:     Temporal{Namespace: "default", Port: 7233, UIPort: 8233, HistoryEvents: 2000},
+		Model:        Model{ContextTokens: 128_000, Queue: "llm", MaxCalls: 32},
+		LocalMachine: Machine{Mode: Sandbox, MaxJobs: 8},
+		Log:          Log{Level: "info", Format: "text"},
+	}
+}
+
+// AddFlags adds the flags that Load reads.
+func AddFlags(flags *pflag.FlagSet) {
+	flags.String("data-dir", "", "folder for the store and the embedded Temporal (default ./data)")
+	flags.String("addr", "", "address of the API and the webhooks (default 127.0.0.1:8080)")
+	flags.String("repo", "", "a repository for the machine local to work in")
+}
+
+// Load reads the settings: a flag first, then a variable, then the file, then the default.
+func Load(file string, flags *pflag.FlagSet) (Server, error) {
+	if _, err := os.Stat(defaultFile); file == "" && err == nil {
+		file = defaultFile
+	}
+	s := Defaults()
+	v, err := sources(reflect.TypeOf(s), "SUPERAGENT_", file, "data_dir", "local_machine.roots", "local_machine.workspace")
+	if err != nil {
+		return s, err
+	}
+	var repo []string
+	if flags != nil {
+		flags.Visit(func(f *pflag.Flag) {
+			switch value := f.Value.String(); f.Name {
+			case "data-dir":
+				v.Set("data_dir", value)
+			case "addr":
+				v.Set("http.addr", value)
+			case "repo":
+				repo = []string{value}
+			}
+		})
+	}
+	if err := decode(v, &s); err != nil {
+		return s, err
+	}
+	s.given = slices.DeleteFunc(v.AllKeys(), func(key string) bool { return !v.IsSet(key) })
+	s.DataDir = resolve(".", cmp.Or(s.DataDir, Defaults().DataDir))
+	s.LocalMachine.Roots = append(repo, s.LocalMachine.Roots...)
+	s.LocalMachine.complete(s.DataDir)
+	s.completeModels()
+	return s, s.check()
+}
+
+func (m *Machine) complete(dataDir string) {
+	m.Workspace = resolve(".", cmp.Or(m.Workspace, dataDir+"-workspace"))
+	for i, root := range m.Roots {
+		m.Roots[i] = resolve(".", root)
+	}
+}

@@ -1,0 +1,117 @@
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/go-viper/mapstructure/v2"
+	"github.com/spf13/viper"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const maxFile = 1 << 20
+
+// sources gathers the settings of a struct: from variables, and below those from
+// a file, whose relative paths under pathKeys start at its own folder.
+func sources(settings reflect.Type, envPrefix, file string, pathKeys ...string) (*viper.Viper, error) {
+	v := viper.New()
+	for _, key := range keysOf(settings, "") {
+		if err := v.BindEnv(key, envPrefix+strings.ToUpper(strings.ReplaceAll(key, ".", "_"))); err != nil {
+			return nil, err
+		}
+	}
+	if file == "" {
+		return v, nil
+	}
+	parsed, err := parse(file)
+	if err != nil {
+		return nil, fmt.Errorf("settings file %s: %w", file, err)
+	}
+	for _, key := range pathKeys {
+		switch value := parsed.Get(key).(type) {
+		case string:
+			parsed.Set(key, resolve(filepath.Dir(file), value))
+		case []any:
+			for i, item := range value {
+				value[i] = resolve(filepath.Dir(file), fmt.Sprint(item))
+			}
+		}
+	}
+	return v, v.MergeConfigMap(parsed.AllSettings())
+}
+
+func parse(file string) (*viper.Viper, error) {
+	f, err := os.Open(file)
+	if err != nil {
+		return nil, errors.Unwrap(err)
+	}
+	defer f.Close()
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), maxFile+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(text) > maxFile {
+		return nil, fmt.Errorf("it is over the limit of %d MB", maxFile>>20)
+	}
+	v := viper.New()
+	v.SetConfigType("yaml")
+	if strings.EqualFold(filepath.Ext(file), ".json") {
+		v.SetConfigType("json")
+	}
+	return v, v.ReadConfig(bytes.NewReader(text))
+}
+
+// resolve makes a path absolute, and reads a leading ~ as a shell would.
+func resolve(dir, path string) string {
+	if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(path, "~/")) {
+		path = home + path[1:]
+	}
+	if path == "" {
+		return ""
+	}
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(dir, path)
+	}
+	if absolute, err := filepath.Abs(path); err == nil {
+		return absolute
+	}
+	return path
+}
+
+// keysOf lists the keys of a struct that one variable can set.
+func keysOf(t reflect.Type, prefix string) (keys []string) {
+	for field := range t.Fields() {
+		name, _, _ := strings.Cut(field.Tag.Get("mapstructure"), ",")
+		switch kind := field.Type.Kind(); {
+		case field.Anonymous:
+			keys = append(keys, keysOf(field.Type, prefix)...)
+		case name == "" || (kind == reflect.Slice && field.Type.Elem().Kind() == reflect.Struct):
+		case kind == reflect.Struct:
+			keys = append(keys, keysOf(field.Type, prefix+name+".")...)
+		default:
+			keys = append(keys, prefix+name)
+		}
+	}
+	return keys
+}
+
+// decode lays v over the defaults in settings, and refuses a key that it does not know.
+func decode[Settings any](v *viper.Viper, settings *Settings) error {
+	var seen mapstructure.Metadata
+	if err := v.Unmarshal(settings, func(c *mapstructure.DecoderConfig) { c.Metadata = &seen }); err != nil {
+		return fmt.Errorf("settings: %w", err)
+	}
+	if len(seen.Unused) > 0 {
+		slices.Sort(seen.Unused)
+		return fmt.Errorf("there is no setting named %s; docs/settings.md lists them", strings.Join(seen.Unused, " or "))
+	}
+	return nil
+}

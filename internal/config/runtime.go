@@ -1,0 +1,90 @@
+package config
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A running server leaves these in its data folder, for the commands that talk to it.
+const (
+	tokenFile   = "token"
+	addressFile = "address"
+)
+
+// EnsureToken fills in the API token from the data folder, making one if need be.
+func (s *Server) EnsureToken() (err error) {
+	if s.HTTP.Token, err = s.ReadToken(); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	s.HTTP.Token = rand.Text()
+	return s.keep(tokenFile, s.HTTP.Token)
+}
+
+// ReadToken returns the API token.
+func (s *Server) ReadToken() (string, error) {
+	if s.HTTP.Token != "" {
+		return s.HTTP.Token, nil
+	}
+	token, err := os.ReadFile(filepath.Join(s.DataDir, tokenFile))
+	if err != nil {
+		return "", fmt.Errorf("found no API token; start the server first, or give the same --config or --data-dir: %w", err)
+	}
+	return strings.TrimSpace(string(token)), nil
+}
+
+// WriteAddress records where the server listens, which may not be the default port.
+func (s *Server) WriteAddress(url string) error { return s.keep(addressFile, url) }
+
+// APIURL is where the server with these settings listens.
+func (s *Server) APIURL() string {
+	url, err := os.ReadFile(filepath.Join(s.DataDir, addressFile))
+	if err != nil || (slices.Contains(s.given, "http.addr") && !strings.HasSuffix(s.HTTP.Addr, ":0")) {
+		return "http://" + s.HTTP.Addr
+	}
+	return strings.TrimSpace(string(url))
+}
+
+func (s *Server) keep(name, text string) error {
+	path := filepath.Join(s.DataDir, name)
+	if err := os.MkdirAll(s.DataDir, 0o700); err != nil {
+		return fmt.Errorf("data_dir: %w", err)
+	}
+	draft := path + "." + rand.Text()
+	if err := os.WriteFile(draft, []byte(text+"\n"), 0o600); err != nil {
+		return fmt.Errorf("data_dir: %w", err)
+	}
+	return os.Rename(draft, path)
+}
+
+// StepPastBusyPorts moves each default port that is taken to the next free one.
+// A port that someone chose stays, and the start fails if it is taken.
+func (s *Server) StepPastBusyPorts() {
+	step := func(key string, port int) int {
+		for next := port; next < port+100 && !slices.Contains(s.given, key); next++ {
+			if l, err := new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:"+strconv.Itoa(next)); err == nil {
+				_ = l.Close()
+				return next
+			}
+		}
+		return port
+	}
+	stepAddress := func(key string, address *string) {
+		host, port, _ := net.SplitHostPort(*address)
+		if number, err := strconv.Atoi(port); err == nil {
+			*address = net.JoinHostPort(host, strconv.Itoa(step(key, number)))
+		}
+	}
+	stepAddress("http.addr", &s.HTTP.Addr)
+	stepAddress("gateway.addr", &s.Gateway.Addr)
+	s.Temporal.Port = step("temporal.port", s.Temporal.Port)
+	s.Temporal.UIPort = step("temporal.ui_port", s.Temporal.UIPort)
+}

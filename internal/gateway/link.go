@@ -1,0 +1,32 @@
+// Package gateway is the server's side of the way to machines.
+package gateway
+
+import (
+	"context"
+
+	"superagent/internal/machine"
+	"superagent/internal/policy"
+	"superagent/internal/store"
+	"superagent/internal/work"
+)
+
+// Link is the machine.Link of one machine, straight to the store.
+type Link struct {
+	Machine string
+	Store   *store.Store
+	People  policy.People
+}
+
+// Confirm implements machine.Link.
+func (l Link) Confirm(ctx context.Context, id string) (call machine.Call, err error) {
+	err = l.Store.Write(ctx, func(tx *store.Tx) error {
+		call, err = work.Confirm(tx, l.People, l.Machine, id)
+		return err
+	})
+	return call, err
+}
+
+// Update implements machine.Link.
+func (l Link) Update(ctx context.Context, id string, u machine.Update) error {
+	return l.Store.Write(ctx, func(tx *store.Tx) error { return work.Update(tx, l.Machine, id, u) })
+}

@@ -1,0 +1,168 @@
+// Package slackapp speaks Slack's protocols: events in, and the Web API out.
+package slackapp
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/slack-go/slack"
+)
+
+// Verify checks that Slack signed a request in the last five minutes.
+func Verify(header http.Header, body []byte, secret string) error {
+	if secret == "" {
+		return errors.New("slack.signing_secret is not set")
+	}
+	verifier, err := slack.NewSecretsVerifier(header, secret)
+	if err != nil {
+		return errors.New("the signature is missing or stale")
+	}
+	if _, err := verifier.Write(body); err != nil || verifier.Ensure() != nil {
+		return errors.New("the signature is wrong")
+	}
+	return nil
+}
+
+// Event is a payload. It has neither field if it is of no interest.
+type Event struct {
+	Challenge string
+	Message   *Message
+}
+
+// Change is what happened to a message.
+type Change int
+
+// The changes.
+const (
+	Posted Change = iota
+	Edited
+	Deleted
+)
+
+// Message is something that a person or a bot wrote.
+type Message struct {
+	Change  Change
+	Channel string
+	// ThreadTS is the TS of the thread's first message, which may be this one.
+	TS, ThreadTS, EditTS string
+	User, UserTeam       string
+	BotID, BotName       string
+	DM                   bool
+	// Text is plain, with mentions as @U123 and pasted tables at its end.
+	Text     string
+	Mentions []string
+	Files    []File
+}
+
+// File is a file shared with a message.
+type File struct {
+	ID       string `json:"id"`
+	Name     string `json:"name"`
+	MimeType string `json:"mimetype"`
+	Mode     string `json:"mode"`
+	URL      string `json:"url_private"`
+	Size     int    `json:"size"`
+}
+
+// IsText reports whether a model could read the file.
+func (f File) IsText() bool {
+	kind, subtype, _ := strings.Cut(f.MimeType, "/")
+	return f.Mode == "snippet" || kind == "text" ||
+		slices.Contains([]string{"json", "xml", "yaml", "x-yaml", "toml", "sql", "javascript", "x-sh", "x-ndjson"}, subtype)
+}
+
+// rawMessage is narrower than slack-go's types, which fail on what they do not know.
+type rawMessage struct {
+	Subtype     string `json:"subtype"`
+	Channel     string `json:"channel"`
+	ChannelType string `json:"channel_type"`
+	TS          string `json:"ts"`
+	ThreadTS    string `json:"thread_ts"`
+	DeletedTS   string `json:"deleted_ts"`
+	User        string `json:"user"`
+	UserTeam    string `json:"user_team"`
+	BotID       string `json:"bot_id"`
+	Username    string `json:"username"`
+	Text        string `json:"text"`
+	Files       []File `json:"files"`
+	Edited      struct {
+		TS string `json:"ts"`
+	} `json:"edited"`
+	Blocks      json.RawMessage `json:"blocks"`
+	Attachments []attachment    `json:"attachments"`
+	Message     *rawMessage     `json:"message"`
+	Previous    *rawMessage     `json:"previous_message"`
+}
+
+// Parse reads the body of an Events API request, or a Socket Mode payload.
+func Parse(body []byte) (Event, error) {
+	var envelope struct {
+		Type      string `json:"type"`
+		Challenge string `json:"challenge"`
+		Event     struct {
+			Type string `json:"type"`
+		} `json:"event"`
+	}
+	if err := json.Unmarshal(body, &envelope); err != nil {
+		return Event{}, fmt.Errorf("the body is not a Slack event: %w", err)
+	}
+	if envelope.Type == "url_verification" {
+		return Event{Challenge: envelope.Challenge}, nil
+	}
+	if envelope.Event.Type != "message" && envelope.Event.Type != "app_mention" {
+		return Event{}, nil
+	}
+	var callback struct {
+		Event rawMessage `json:"event"`
+	}
+	if err := json.Unmarshal(body, &callback); err != nil {
+		return Event{}, fmt.Errorf("the body is not a Slack message: %w", err)
+	}
+	return Event{Message: callback.Event.message()}, nil
+}
+
+// message returns nil for what nobody wrote, such as someone joining.
+func (r rawMessage) message() *Message {
+	var m Message
+	previous := cmp.Or(r.Previous, &rawMessage{})
+	switch r.Subtype {
+	case "", "bot_message", "file_share", "thread_broadcast", "me_message":
+		if m = r.content(r.TS); m.EditTS != "" {
+			m.Change = Edited
+		}
+	case "message_deleted":
+		m = previous.content(r.DeletedTS)
+		m.Change = Deleted
+	case "message_changed":
+		switch {
+		case r.Message == nil:
+			return nil
+		case r.Message.Subtype == "tombstone": // a deleted parent whose replies remain
+			m = previous.content(r.Message.TS)
+			m.Change = Deleted
+		default:
+			m = r.Message.content(cmp.Or(r.Message.TS, previous.TS))
+			if m.Change = Edited; m.EditTS == "" || r.Message.Text == previous.Text {
+				return nil // an unfurl, or a new reply count
+			}
+		}
+	}
+	if m.TS == "" || r.Channel == "" {
+		return nil
+	}
+	m.Channel, m.DM = r.Channel, r.ChannelType == "im"
+	return &m
+}
+
+func (r rawMessage) content(ts string) Message {
+	return Message{
+		TS: ts, ThreadTS: cmp.Or(r.ThreadTS, ts), EditTS: r.Edited.TS,
+		User: r.User, UserTeam: r.UserTeam, BotID: r.BotID, BotName: r.Username,
+		Text: r.plainText(), Mentions: mentions(r.Text), Files: r.Files,
+	}
+}

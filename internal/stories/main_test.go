@@ -1,0 +1,73 @@
+package stories
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"log"
+	"log/slog"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"go.temporal.io/api/workflowservice/v1"
+	"go.temporal.io/sdk/client"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	"superagent/internal/embedded"
+	"superagent/internal/testkit"
+)
+
+// The stories share one Temporal server, and each has a namespace of its own.
+var temporalAddress, scratch string
+
+func TestMain(m *testing.M) {
+	for _, name := range []string{"DEEPSEEK_API_KEY", "OPENAI_API_KEY"} {
+		_ = os.Unsetenv(name)
+	}
+	var err error
+	if scratch, err = os.MkdirTemp("", "stories"); err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(scratch)
+	server, err := embedded.Start(context.Background(), embedded.Options{
+		Dir: filepath.Join(scratch, "temporal"), UIPort: -1, Namespace: "default", Log: slog.New(slog.DiscardHandler),
+	})
+	if err != nil {
+		log.Panic(err)
+	}
+	defer server.Stop()
+	temporalAddress = server.Address()
+	m.Run()
+}
+
+func newNamespace(t testing.TB) (string, client.Client) {
+	name := "story-" + rand.Text()
+	c, err := client.Dial(client.Options{HostPort: temporalAddress, Namespace: name, Logger: slog.New(slog.DiscardHandler)})
+	require.NoError(t, err)
+	t.Cleanup(c.Close)
+	_, err = c.WorkflowService().RegisterNamespace(t.Context(), &workflowservice.RegisterNamespaceRequest{
+		Namespace: name, WorkflowExecutionRetentionPeriod: durationpb.New(24 * time.Hour),
+	})
+	require.NoError(t, err)
+	return name, c
+}
+
+var buildPrograms = sync.OnceValue(func() error {
+	build := exec.CommandContext(context.Background(), "go", "build", "-ldflags=-s -w", "-o", scratch, "./cmd/...")
+	build.Dir = testkit.Root()
+	if out, err := build.CombinedOutput(); err != nil {
+		return fmt.Errorf("%w: %s", err, out)
+	}
+	return nil
+})
+
+// program returns the path of a real binary.
+func program(t testing.TB, name string) string {
+	require.NoError(t, buildPrograms())
+	return filepath.Join(scratch, name)
+}

@@ -1,0 +1,102 @@
+package stories
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"superagent/internal/testkit"
+)
+
+// process is a real binary, running.
+type process struct {
+	cmd    *exec.Cmd
+	mu     sync.Mutex
+	output bytes.Buffer
+}
+
+func (p *process) Write(b []byte) (int, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.output.Write(b)
+}
+
+func (p *process) printed() string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.output.String()
+}
+
+// kill is kill -9.
+func (p *process) kill() {
+	_ = p.cmd.Process.Kill()
+	_ = p.cmd.Wait()
+}
+
+// peakMemory is the most that the process has had resident, in MB.
+func (p *process) peakMemory(t testing.TB) int {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.cmd.Process.Pid))
+	if err != nil {
+		testkit.Missing(t, "this system has no /proc")
+	}
+	kb, err := strconv.Atoi(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]))
+	require.NoError(t, err)
+	return kb >> 10
+}
+
+func (tm *team) spawn(name string, arguments ...string) *process {
+	p := &process{cmd: exec.CommandContext(context.Background(), program(tm, name), arguments...)} //nolint:usetesting // it ends in Cleanup
+	p.cmd.Stdout, p.cmd.Stderr, p.cmd.Dir = p, p, tm.dir
+	p.cmd.Env = append(os.Environ(), "TEMPORAL_ADDRESS="+closedPort(tm))
+	require.NoError(tm, p.cmd.Start())
+	tm.Cleanup(func() {
+		if p.kill(); tm.Failed() {
+			tm.Log(name, "printed:\n", p.printed())
+		}
+	})
+	return p
+}
+
+// ownTemporal has the real binary run its embedded Temporal server.
+var ownTemporal = settings{"temporal.address": "", "temporal.port": 0, "temporal.ui_port": 0}
+
+// serve starts the real server.
+func (tm *team) serve(arguments ...string) *process {
+	p := tm.spawn("superagent", append([]string{"serve", "--config", tm.file()}, arguments...)...)
+	tm.await("the server to be ready", func() bool { return strings.Contains(p.printed(), "Talk to it") })
+	tm.reach(regexp.MustCompile(`(http://\S+)/api/v1`).FindStringSubmatch(p.printed())[1])
+	return p
+}
+
+// command runs a real binary to its end.
+func (tm *team) command(input, name string, arguments ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(tm.Context(), patience)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, program(tm, name), arguments...)
+	cmd.Dir, cmd.Stdin = tm.dir, strings.NewReader(input)
+	out, err := cmd.CombinedOutput()
+	return string(out), err
+}
+
+func closedPort(t testing.TB) string {
+	l, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	require.NoError(t, l.Close())
+	return l.Addr().String()
+}
+
+// isZombie spots a dead process that nobody has reaped, as happens in containers.
+func isZombie(pid int) bool {
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	return bytes.Contains(stat, []byte(") Z "))
+}

@@ -1,0 +1,34 @@
+package testkit
+
+import (
+	"crypto/rand"
+	"database/sql"
+	"net/url"
+	"os"
+	"strings"
+	"testing"
+
+	_ "github.com/jackc/pgx/v5/stdlib" // registers "pgx"
+	"github.com/stretchr/testify/require"
+)
+
+// Postgres returns the URL of an empty schema on the server that SUPERAGENT_TEST_POSTGRES names.
+func Postgres(t testing.TB) string {
+	t.Helper()
+	server := os.Getenv("SUPERAGENT_TEST_POSTGRES")
+	if server == "" {
+		Missing(t, "SUPERAGENT_TEST_POSTGRES names no server")
+	}
+	db, err := sql.Open("pgx", server)
+	require.NoError(t, err)
+	defer db.Close()
+	schema := "test_" + strings.ToLower(rand.Text())
+	_, err = db.ExecContext(t.Context(), "CREATE SCHEMA "+schema)
+	require.NoError(t, err)
+	u, err := url.Parse(server)
+	require.NoError(t, err)
+	query := u.Query()
+	query.Set("search_path", schema)
+	u.RawQuery = query.Encode()
+	return u.String()
+}

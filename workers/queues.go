@@ -1,0 +1,114 @@
+package workers
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/log"
+	"go.temporal.io/sdk/worker"
+
+	"superagent/activities"
+	"superagent/endpointagent"
+	"superagent/internal/config"
+	"superagent/internal/gateway"
+	"superagent/internal/machine"
+	"superagent/internal/wire"
+	"superagent/workflows"
+)
+
+// drainTime is how long a stopping worker lets its activities finish.
+const drainTime = 2 * time.Second
+
+// dial does not connect yet, so that a process that only takes events in can start while Temporal is down.
+func dial(cfg config.Temporal, logger *slog.Logger) (client.Client, error) {
+	c, err := client.NewLazyClient(client.Options{
+		HostPort: cfg.Address, Namespace: cfg.Namespace,
+		Logger: log.NewStructuredLogger(slog.New(sdkHandler{logger.Handler()})),
+	})
+	if err != nil {
+		return nil, fmt.Errorf("connect to Temporal at %s: %w", cfg.Address, err)
+	}
+	return c, nil
+}
+
+func (s *Server) startWorkers(acts *activities.Activities) error {
+	var workers []worker.Worker
+	if s.plays(roleAgents) {
+		workers = append(workers, s.agentsWorker(acts))
+	}
+	if s.plays(roleLLM) {
+		models := s.cfg.Models
+		workers = append(workers,
+			s.modelWorker(acts, wire.RouterQueue(models.Router.Queue), models.Router.MaxCalls),
+			s.modelWorker(acts, models.Task.Queue, models.Task.MaxCalls))
+	}
+	if s.plays(roleLocal) {
+		local, err := endpointagent.New(endpointagent.Options{
+			Name: machine.Local, Owner: machine.Operator, Policy: s.cfg.LocalMachine, Log: s.log,
+			DataDir: filepath.Join(s.cfg.DataDir, "machine"), Hidden: []string{s.cfg.DataDir},
+			Link: gateway.Link{Machine: machine.Local, Store: s.store, People: s.cfg.People},
+		})
+		if err != nil {
+			return err
+		}
+		s.Local, workers = local.Describe(), append(workers, local.Worker(s.temporal))
+	}
+
+	var started []worker.Worker
+	s.onStop(func() {
+		var stopping sync.WaitGroup
+		for _, w := range started {
+			stopping.Go(w.Stop)
+		}
+		stopping.Wait()
+	})
+	for _, w := range workers {
+		if err := w.Start(); err != nil {
+			return fmt.Errorf("start a worker on Temporal at %s: %w", s.cfg.Temporal.Address, err)
+		}
+		started = append(started, w)
+	}
+	return nil
+}
+
+func (s *Server) agentsWorker(acts *activities.Activities) worker.Worker {
+	w := worker.New(s.temporal, wire.AgentsQueue, worker.Options{WorkerStopTimeout: drainTime, MaxConcurrentWorkflowTaskPollers: 4})
+	w.RegisterWorkflow(workflows.Router)
+	w.RegisterWorkflow(workflows.Task)
+	w.RegisterWorkflow(workflows.Outbox)
+	w.RegisterActivity(acts)
+	return w
+}
+
+// modelWorker's slots are the limit on model calls in flight. A waiting agent holds none.
+func (s *Server) modelWorker(acts *activities.Activities, queue string, slots int) worker.Worker {
+	w := worker.New(s.temporal, queue, worker.Options{
+		DisableWorkflowWorker: true, MaxConcurrentActivityExecutionSize: slots, WorkerStopTimeout: drainTime,
+		MaxHeartbeatThrottleInterval: wire.StepHeartbeat / 2,
+	})
+	w.RegisterActivityWithOptions(acts.Step, activity.RegisterOptions{Name: wire.StepActivity})
+	return w
+}
+
+// sdkHandler moves the SDK's routine lines to the debug level. Failed activities
+// are among them: each is in its history, and the activity logs what matters.
+type sdkHandler struct{ slog.Handler }
+
+func (h sdkHandler) Handle(ctx context.Context, r slog.Record) error {
+	if r.Level < slog.LevelWarn || r.Message == "Activity error." {
+		if r.Level = slog.LevelDebug; !h.Enabled(ctx, r.Level) {
+			return nil
+		}
+	}
+	return h.Handler.Handle(ctx, r)
+}
+
+func (h sdkHandler) WithAttrs(attrs []slog.Attr) slog.Handler {
+	return sdkHandler{h.Handler.WithAttrs(attrs)}
+}

@@ -1,0 +1,127 @@
+// Package workers wires the server together: the store, the Temporal client and
+// its task queues, the relay between them, and the HTTP routes.
+package workers
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+
+	"go.temporal.io/sdk/client"
+
+	"superagent/activities"
+	"superagent/internal/channel"
+	"superagent/internal/config"
+	"superagent/internal/slackapp"
+	"superagent/internal/store"
+	"superagent/internal/work"
+)
+
+// The roles that a process can play. It keeps no state, so any number may play each.
+const (
+	roleIntake  = "intake"
+	roleConsole = "console"
+	roleAgents  = "agents"
+	roleLLM     = "llm"
+	roleLocal   = "local"
+)
+
+var allRoles = []string{roleIntake, roleConsole, roleAgents, roleLLM, roleLocal}
+
+// Server is one running process of superagent.
+type Server struct {
+	// URL is where its HTTP routes are served.
+	URL string
+	// Local describes the machine inside it, if it has one.
+	Local string
+
+	cfg      config.Server
+	roles    []string
+	log      *slog.Logger
+	store    *store.Store
+	temporal client.Client
+	slack    *slackapp.Client
+
+	// ctx ends the goroutines in background, and stops holds what to undo, in the order it was done.
+	ctx        context.Context
+	background sync.WaitGroup
+	stops      []func()
+}
+
+// CheckRoles refuses a role that does not exist.
+func CheckRoles(roles []string) error {
+	for _, role := range roles {
+		if !slices.Contains(allRoles, role) {
+			return fmt.Errorf("there is no role %q; the roles are %s", role, strings.Join(allRoles, ", "))
+		}
+	}
+	return nil
+}
+
+// Start runs the given roles, or all of them, against the Temporal server that cfg names.
+func Start(ctx context.Context, cfg config.Server, roles []string, log *slog.Logger) (*Server, error) {
+	if err := CheckRoles(roles); err != nil {
+		return nil, err
+	}
+	s := &Server{cfg: cfg, roles: roles, log: log, slack: slackapp.New(cfg.Slack, log)}
+	if err := s.start(ctx); err != nil {
+		s.Stop()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Server) start(ctx context.Context) (err error) {
+	if s.store, err = store.Open(ctx, s.cfg.Database.URL, s.cfg.DataDir); err != nil {
+		return err
+	}
+	s.onStop(func() { _ = s.store.Close() })
+	if s.temporal, err = dial(s.cfg.Temporal, s.log); err != nil {
+		return err
+	}
+	s.onStop(s.temporal.Close)
+
+	var cancel context.CancelFunc
+	s.ctx, cancel = context.WithCancel(context.WithoutCancel(ctx))
+	s.onStop(s.background.Wait)
+	s.onStop(cancel)
+	s.run(newRelay(s.store, s.temporal, s.log).run)
+
+	if err := s.startWorkers(activities.New(s.cfg, s.store, s.senders(), s.log)); err != nil {
+		return err
+	}
+	// The settings may have changed, so parked work is worth another try.
+	if err := s.store.Do(ctx, func(tx *store.Tx) { work.Resume(tx, "a server started") }); err != nil {
+		return err
+	}
+	return s.serveHTTP(ctx)
+}
+
+// Stop finishes the requests in hand and stops. Jobs carry on, and a later start picks them up.
+func (s *Server) Stop() {
+	for _, stop := range slices.Backward(s.stops) {
+		stop()
+	}
+	s.stops = nil
+}
+
+func (s *Server) onStop(stop func()) { s.stops = append(s.stops, stop) }
+
+func (s *Server) run(loop func(context.Context)) { s.background.Go(func() { loop(s.ctx) }) }
+
+func (s *Server) plays(role string) bool { return len(s.roles) == 0 || slices.Contains(s.roles, role) }
+
+func (s *Server) rules() work.Rules {
+	return work.Rules{Filters: s.cfg.Policy.Filters, People: s.cfg.People}
+}
+
+func (s *Server) senders() map[string]channel.Sender {
+	senders := map[string]channel.Sender{}
+	if s.cfg.Slack.BotToken != "" {
+		senders[store.Slack] = s.slack
+	}
+	return senders
+}
