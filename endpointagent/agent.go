@@ -6,6 +6,7 @@
 package endpointagent
 
 import (
+	"context"
 	"fmt"
 	"log/slog"
 	"os"
@@ -31,6 +32,8 @@ type Options struct {
 	Hidden []string
 	Link   machine.Link
 	Log    *slog.Logger
+	// GitToken, if set, gives a token for a repository's https address, or nothing to leave git to its own credentials.
+	GitToken func(ctx context.Context, url string) (string, error)
 }
 
 // Agent carries out the calls of one machine.

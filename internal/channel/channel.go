@@ -34,6 +34,10 @@ type Message struct {
 	// Attachments are delivered whole and verbatim.
 	Attachments []Attachment
 	Created     time.Time
+	// Within is the message that this answers, where a thread has threads of its own.
+	Within string
+	// Replaces is an earlier post, as Send named it, to edit in place.
+	Replaces string
 	// Doubtful is set when an earlier attempt may have posted some or all of it.
 	Doubtful bool
 }

@@ -1,6 +1,8 @@
 // Package config reads and checks the settings of the server and of a machine.
 package config
 
+import "time"
+
 // Server holds the settings of "superagent serve".
 type Server struct {
 	DataDir      string   `mapstructure:"data_dir"`
@@ -11,6 +13,7 @@ type Server struct {
 	Model        Model    `mapstructure:"model"`
 	Models       Models   `mapstructure:"models"`
 	Slack        Slack    `mapstructure:"slack"`
+	GitHub       GitHub   `mapstructure:"github"`
 	People       []Person `mapstructure:"people"`
 	Policy       Policy   `mapstructure:"policy"`
 	LocalMachine Machine  `mapstructure:"local_machine"`
@@ -57,6 +60,10 @@ type Model struct {
 	MaxOutputTokens int `mapstructure:"max_output_tokens"`
 	// Reasoning is an effort such as none, low or high; empty leaves it to the provider.
 	Reasoning string `mapstructure:"reasoning"`
+	// Protocol is chat or responses. Empty means responses at OpenAI, and chat elsewhere.
+	Protocol string `mapstructure:"protocol"`
+	// Vision says whether it can see images. When unset, it is guessed from the name.
+	Vision *bool `mapstructure:"vision"`
 	// Queue is the task queue on which this model is called.
 	Queue string `mapstructure:"queue"`
 	// MaxCalls caps the calls in flight in each process.
@@ -77,6 +84,25 @@ type Slack struct {
 	AppToken      string `mapstructure:"app_token"`
 	APIURL        string `mapstructure:"api_url"`
 }
+
+// GitHub holds a token or an App's credentials, and the repositories that the agent serves.
+type GitHub struct {
+	Token string `mapstructure:"token"`
+	AppID int64  `mapstructure:"app_id"`
+	// PrivateKey is the App's key, as PEM.
+	PrivateKey    string `mapstructure:"private_key"`
+	WebhookSecret string `mapstructure:"webhook_secret"`
+	// APIURL is used as it is, such as https://ghe.example.com/api/v3.
+	APIURL string   `mapstructure:"api_url"`
+	Repos  []string `mapstructure:"repos"`
+	// Mention is the name that people write after @. Default: the account's own.
+	Mention string `mapstructure:"mention"`
+	// Poll is how often to ask for events. Default: 30 s, or 5 min with a webhook secret.
+	Poll time.Duration `mapstructure:"poll"`
+}
+
+// Enabled reports whether there are credentials.
+func (g GitHub) Enabled() bool { return g.Token != "" || g.AppID != 0 }
 
 // Person links one person's handles.
 type Person struct {
@@ -112,6 +138,17 @@ type Machine struct {
 	// Mode is sandbox, ask or open.
 	Mode    string `mapstructure:"mode"`
 	MaxJobs int    `mapstructure:"max_jobs"`
+	Repos   []Repo `mapstructure:"repos"`
+}
+
+// Repo says how to make a new worktree of a repository ready for work.
+type Repo struct {
+	// Name is owner/name, or the name of a root's folder.
+	Name string `mapstructure:"name"`
+	// Setup is a shell command.
+	Setup string `mapstructure:"setup"`
+	// Copy lists patterns of ignored files to bring from the owner's checkout, such as .env.
+	Copy []string `mapstructure:"copy"`
 }
 
 // Log sets the level (debug, info, warn or error) and the format (text or json).

@@ -37,6 +37,8 @@ func (m Model) over(base Model) Model {
 	m.ContextTokens = cmp.Or(m.ContextTokens, base.ContextTokens)
 	m.MaxOutputTokens = cmp.Or(m.MaxOutputTokens, base.MaxOutputTokens)
 	m.Reasoning = cmp.Or(m.Reasoning, base.Reasoning)
+	m.Protocol = cmp.Or(m.Protocol, base.Protocol)
+	m.Vision = cmp.Or(m.Vision, base.Vision)
 	m.Queue = cmp.Or(m.Queue, base.Queue)
 	m.MaxCalls = cmp.Or(m.MaxCalls, base.MaxCalls)
 	return m

@@ -39,8 +39,16 @@ type Message struct {
 	Text   string `json:"text,omitempty"`
 	Calls  []Call `json:"calls,omitempty"`
 	CallID string `json:"call_id,omitempty"`
+	// Images go with a User message, to a model that can see.
+	Images []Image `json:"-"`
 	// Echo holds the reasoning and signatures that the vendor wants back.
 	Echo json.RawMessage `json:"echo,omitempty"`
+}
+
+// Image is a picture that someone attached.
+type Image struct {
+	MimeType string
+	Data     []byte
 }
 
 // Call is a model's use of a tool.
@@ -66,6 +74,8 @@ type Answer struct {
 	Usage   Usage
 	// Cut is set when the model ran out of output tokens.
 	Cut bool
+	// Truncated is set when the server seems to have dropped part of the prompt in silence.
+	Truncated bool
 }
 
 // Usage counts tokens. Cached is a part of Prompt.

@@ -49,7 +49,8 @@ type Link interface {
 
 // Call is one use of a tool on a machine.
 type Call struct {
-	ID   string `json:"id"`
+	ID string `json:"id"`
+	// Task owns the folder in which the call runs. A subagent shares its parent's.
 	Task string `json:"task"`
 	// Wanted is false once the call is cancelled, done, or waiting for approval.
 	Wanted bool            `json:"wanted"`
@@ -59,6 +60,36 @@ type Call struct {
 	People []Person `json:"people"`
 	// Approved is the Question.Action that the owner agreed to, if any.
 	Approved string `json:"approved,omitempty"`
+	// Git says what the task works on.
+	Git Git `json:"git"`
+	// Ended is set once the task is over, after which its folder may be cleared away.
+	Ended bool `json:"ended,omitempty"`
+}
+
+// Git is the server's word on a task's repository. No model writes it.
+type Git struct {
+	// Repo is owner/name, or empty for the machine's first root. URL is where to clone it.
+	Repo string `json:"repo,omitempty"`
+	URL  string `json:"url,omitempty"`
+	// Branch is the task's own, and starts with BranchPrefix.
+	Branch string `json:"branch"`
+	// Pull is a pull request whose head the task starts from, or zero.
+	Pull int `json:"pull,omitempty"`
+	// PushBranch replaces Branch on the remote when Pull's author asked for commits
+	// there. PushURL is then its repository, if that is a fork.
+	PushBranch string `json:"push_branch,omitempty"`
+	PushURL    string `json:"push_url,omitempty"`
+}
+
+// BranchPrefix starts the name of every task's branch.
+const BranchPrefix = "superagent/"
+
+// Pushed is what a push left on the remote.
+type Pushed struct {
+	// Repo is owner/name, from the remote's address.
+	Repo   string `json:"repo"`
+	Branch string `json:"branch"`
+	Commit string `json:"commit"`
 }
 
 // Person is someone who instructs a task.
@@ -91,6 +122,11 @@ type Update struct {
 	Failed  bool   `json:"failed,omitempty"`
 	// Output is valid UTF-8 without NUL: the head and tail, if there was more than MaxOutput.
 	Output string `json:"output,omitempty"`
+	// Guide is what the task should know of where it works, such as its branch and
+	// the repository's instructions. Each part comes once, with the first call that it concerns.
+	Guide string `json:"guide,omitempty"`
+	// Pushed is set by a push that succeeded.
+	Pushed *Pushed `json:"pushed,omitempty"`
 }
 
 // Question is what a machine's owner must agree to. It has Action or People, not both.

@@ -6,6 +6,10 @@ const (
 	ReadFileTool  = "read_file"
 	WriteFileTool = "write_file"
 	EditFileTool  = "edit_file"
+	GrepTool      = "grep"
+	CheckoutTool  = "checkout"
+	DiffTool      = "diff"
+	PushTool      = "push"
 )
 
 // Target picks the machine for a call.
@@ -46,3 +50,22 @@ type EditFileArgs struct {
 	All  bool   `json:"all,omitempty" jsonschema:"Replace every occurrence."`
 	Target
 }
+
+// GrepArgs are the arguments of GrepTool.
+type GrepArgs struct {
+	Pattern string `json:"pattern" jsonschema:"A regular expression, in RE2 syntax."`
+	Path    string `json:"path,omitempty" jsonschema:"A folder or file. Default: the task's folder."`
+	Glob    string `json:"glob,omitempty" jsonschema:"Only files whose names match, such as *.go."`
+	Target
+}
+
+// CheckoutArgs are the arguments of CheckoutTool. The server turns PullRequest,
+// and a Repo that it knows, into the call's Git.
+type CheckoutArgs struct {
+	Repo        string `json:"repo,omitempty" jsonschema:"owner/name, or the name or path of one of the machine's folders."`
+	PullRequest int    `json:"pull_request,omitempty" jsonschema:"Start from this pull request's head."`
+	Uncommitted bool   `json:"uncommitted,omitempty" jsonschema:"Start from the owner's checkout as it is now, with their uncommitted changes."`
+	Target
+}
+
+// DiffTool and PushTool take a Target and nothing else.
