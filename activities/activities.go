@@ -8,27 +8,36 @@ import (
 
 	"superagent/internal/channel"
 	"superagent/internal/config"
+	"superagent/internal/githubapp"
 	"superagent/internal/machine"
+	"superagent/internal/prompts"
 	"superagent/internal/store"
 	"superagent/internal/wire"
 	"superagent/internal/work"
 )
 
-// Activities holds what the server's activities need. Each exported method is one.
-type Activities struct {
-	store        *store.Store
-	log          *slog.Logger
-	senders      map[string]channel.Sender
-	router, task *role
-	maxEvents    int
+// Services are the outside services that are set up. GitHub is nil if it is not.
+type Services struct {
+	// Senders are keyed by the source whose threads they post to.
+	Senders map[string]channel.Sender
+	GitHub  *githubapp.Client
 }
 
-// New returns the activities. Senders are keyed by the source whose threads they post to.
-func New(cfg config.Server, s *store.Store, senders map[string]channel.Sender, log *slog.Logger) *Activities {
-	return &Activities{
-		store: s, log: log, senders: senders, maxEvents: cfg.Temporal.HistoryEvents,
-		router: routerRole(cfg.Models.Router), task: taskRole(cfg.Models.Task),
-	}
+// Activities holds what the server's activities need. Each exported method is one.
+type Activities struct {
+	cfg          config.Server
+	store        *store.Store
+	log          *slog.Logger
+	services     Services
+	router, task *role
+}
+
+// New returns the activities.
+func New(cfg config.Server, s *store.Store, services Services, log *slog.Logger) *Activities {
+	a := &Activities{cfg: cfg, store: s, log: log, services: services}
+	a.router = newRole(cfg.Models.Router, wire.RouterQueue(cfg.Models.Router.Queue), prompts.ForRouter(cfg.Policy.Manners), routerTools())
+	a.task = newRole(cfg.Models.Task, cfg.Models.Task.Queue, prompts.Task, append(taskTools(), a.codingTools()...))
+	return a
 }
 
 func (a *Activities) roleOf(agent string) *role {
@@ -39,12 +48,21 @@ func (a *Activities) roleOf(agent string) *role {
 }
 
 // Look returns what the store says that an agent should be doing.
-func (a *Activities) Look(ctx context.Context, agent string) (wire.Agenda, error) {
-	return store.Get(ctx, a.store, func(tx *store.Tx) wire.Agenda {
-		agenda := work.Agenda(tx, agent, a.roleOf(agent).queue)
-		agenda.MaxEvents = a.maxEvents
-		return agenda
+func (a *Activities) Look(ctx context.Context, agent string) (agenda wire.Agenda, err error) {
+	var overdue bool
+	look := func(tx *store.Tx) error {
+		agenda, overdue = work.Agenda(tx, agent, a.roleOf(agent).queue), work.Overdue(tx, agent)
+		agenda.MaxEvents = a.cfg.Temporal.HistoryEvents
+		return nil
+	}
+	if err := a.store.Read(ctx, look); err != nil || !overdue {
+		return agenda, err
+	}
+	err = a.store.Write(ctx, func(tx *store.Tx) error {
+		work.Tend(tx, agent)
+		return look(tx)
 	})
+	return agenda, err
 }
 
 // Park puts off a step that could not be taken.

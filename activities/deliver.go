@@ -54,7 +54,7 @@ func (a *Activities) Deliver(ctx context.Context, threadID string) (wire.Deliver
 }
 
 func (a *Activities) send(ctx context.Context, thread store.Thread, post store.Post, claimed store.Time) (ref string, err error) {
-	sender, found := a.senders[thread.Source]
+	sender, found := a.services.Senders[thread.Source]
 	if !found {
 		return "", &channel.Error{Err: fmt.Errorf("%s is not set up on this server", thread.Source), Settled: true}
 	}
@@ -68,7 +68,7 @@ func (a *Activities) send(ctx context.Context, thread store.Thread, post store.P
 	defer cancel()
 	return sender.Send(ctx, channel.Message{
 		ID: post.ID, To: to, Text: post.Text, Attachments: post.Attachments,
-		Created: post.At.UTC(), Doubtful: post.Attempts > 1,
+		Created: post.At.UTC(), Doubtful: post.Attempts > 1, Within: post.Within, Replaces: post.Ref,
 	})
 }
 
@@ -84,7 +84,10 @@ func (a *Activities) record(ctx context.Context, attempt store.Post, ref string,
 		post, _ = tx.FindPost(attempt.ID)
 		switch {
 		case sendErr == nil:
-			post.State, post.Ref, post.Error = store.Sent, ref, ""
+			// A status that changed on the way stays pending, to be edited.
+			if post.Ref, post.Error, post.ClaimedUntil = ref, "", 0; post.Text == attempt.Text {
+				post.State = store.Sent
+			}
 		case post.State != store.Pending || post.Attempts != attempt.Attempts:
 			// A later attempt has taken over.
 		case failure.Final || post.Kind == store.Reaction: // a reaction is not worth holding a reply up for
@@ -100,7 +103,7 @@ func (a *Activities) record(ctx context.Context, attempt store.Post, ref string,
 	if sendErr != nil {
 		a.log.Warn("could not post", "post", attempt.ID, "thread", attempt.Thread, "state", post.State, "error", sendErr)
 	}
-	if err == nil && post.State == store.Pending {
+	if err == nil && sendErr != nil && post.State == store.Pending {
 		err = retryIn(max(failure.RetryAfter, post.ClaimedUntil.Sub(store.Now()), 0), sendErr.Error())
 	}
 	delivered.Outcome = string(post.Kind) + " " + string(post.State)

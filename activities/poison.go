@@ -48,7 +48,7 @@ type omission struct{ row, results bool }
 
 func (o omission) from(t transcript) transcript {
 	if o.row {
-		t.next.Input = withheld
+		t.next.Input, t.images = withheld, nil
 	}
 	if o.results {
 		t.past = slices.Clone(t.past)

@@ -5,8 +5,6 @@ import (
 
 	"superagent/internal/config"
 	"superagent/internal/llm"
-	"superagent/internal/prompts"
-	"superagent/internal/wire"
 )
 
 // bytesPerToken errs low, and holds for Chinese too.
@@ -21,12 +19,8 @@ type role struct {
 	queue  string
 }
 
-func routerRole(m config.Model) *role {
-	return &role{prompt: prompts.Router, tools: routerTools(), model: m, client: llm.New(m), queue: wire.RouterQueue(m.Queue)}
-}
-
-func taskRole(m config.Model) *role {
-	return &role{prompt: prompts.Task, tools: taskTools(), model: m, client: llm.New(m), queue: m.Queue}
+func newRole(m config.Model, queue, prompt string, tools []tool) *role {
+	return &role{prompt: prompt, tools: tools, model: m, client: llm.New(m), queue: queue}
 }
 
 // room is how many bytes of transcript fit the model, with a fifth left for its answer.

@@ -70,6 +70,10 @@ func (a *Activities) ask(ctx context.Context, role *role, t transcript, first fu
 	if err != nil {
 		return wire.Stepped{}, err
 	}
+	if answer.Truncated {
+		a.log.Warn("the model's server seems to drop part of the prompt; raise its context length (OLLAMA_CONTEXT_LENGTH), or lower model.context_tokens",
+			"model", role.model.Name, "read_tokens", answer.Usage.Prompt)
+	}
 	message, err := json.Marshal(answer.Message)
 	if err != nil {
 		return wire.Stepped{}, err

@@ -2,6 +2,7 @@ package activities
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -26,6 +27,8 @@ type tool struct {
 	run func(*use, string) (result, error)
 	// last tools speak for the others, so they run after them.
 	last bool
+	// serve is the server's slow part of the call, if it has one. It may run twice.
+	serve func(context.Context, store.Call) (string, error)
 }
 
 // use is the setting in which a tool runs.
@@ -86,6 +89,18 @@ func define[Args any](name, description string, run func(*use, Args) (result, er
 	}
 }
 
+// guarded has check refuse a tool before it runs.
+func guarded(t tool, check func(*store.Tx, store.Task) error) tool {
+	run := t.run
+	t.run = func(u *use, args string) (result, error) {
+		if err := check(u.tx, u.tx.Task(u.agent)); err != nil {
+			return result{}, err
+		}
+		return run(u, args)
+	}
+	return t
+}
+
 func runLast(t tool) tool {
 	t.last = true
 	return t
@@ -127,7 +142,8 @@ func (u *use) carryOut(t tool, call *store.Call, cut bool) result {
 		call.Failed = true
 		call.Told = view.Line{ID: call.ID, Kind: "error", Text: err.Error()}.String()
 		return result{object: "refused"}
-	case outcome.machine != "":
+	case outcome.machine != "" || t.serve != nil:
+		call.Service = t.serve != nil
 		u.queued, call.State, call.Machine, outcome.object = true, store.Queued, outcome.machine, call.ID
 	default:
 		call.Told = outcome.text

@@ -8,6 +8,7 @@ import (
 
 	"superagent/internal/machine"
 	"superagent/internal/store"
+	"superagent/internal/view"
 	"superagent/internal/work"
 )
 
@@ -15,12 +16,13 @@ func taskTools() []tool {
 	return []tool{
 		onMachine[machine.RunArgs](machine.RunTool,
 			"Run a shell command. If it takes more than a few seconds you get a job id, and the result arrives later."),
-		define("stop", "End a job and every process that it started, or withdraw a call that is pending.", stop),
+		define("stop", "End a job and every process that it started, a call that is pending, or a subagent.", stop),
 		onMachine[machine.ReadFileArgs](machine.ReadFileTool, "Read a text file, or some lines of it, or list a folder."),
 		onMachine[machine.WriteFileArgs](machine.WriteFileTool, "Create or replace a file."),
 		onMachine[machine.EditFileArgs](machine.EditFileTool, "Replace exact text in a file."),
 		runLast(define("report", "Tell the people who asked. This is the only way to reach them.", report)),
-		define("subscribe", "Hear what is said in another thread from now on.", subscribe),
+		guarded(define("delegate", "Hand an independent piece of the work to a subagent. Several run at once, in your folder, and each reports to you.", delegate), notSubagent),
+		guarded(define("subscribe", "Hear what is said in another thread from now on.", subscribe), notSubagent),
 		define("unsubscribe", "Stop hearing a thread. Your result still reaches those who asked.", unsubscribe),
 		define("hand_back", "Return to the Router messages that ask for something other than your task.", handBack),
 		recallTool(),
@@ -68,6 +70,8 @@ func report(u *use, args reportArgs) (result, error) {
 		return result{}, errors.New("the text is empty")
 	case task.Status != store.Active:
 		return result{}, errors.New("the task has already ended")
+	case task.Parent != "" && status != store.Done && status != store.Failed:
+		return result{}, errors.New("a subagent reports only done or failed")
 	case status != store.Progress && status != store.Question && u.queued:
 		return result{}, errors.New("not sent: read the results of your other calls first, then report")
 	}
@@ -75,6 +79,25 @@ func report(u *use, args reportArgs) (result, error) {
 	outcome, err := done(args.Status)
 	outcome.quiet = status != store.Progress
 	return outcome, err
+}
+
+func notSubagent(_ *store.Tx, task store.Task) error {
+	if task.Parent != "" {
+		return errors.New("a subagent cannot do that; leave it to the task that you report to")
+	}
+	return nil
+}
+
+type delegateArgs struct {
+	Title string `json:"title"`
+	Brief string `json:"brief" jsonschema:"All that it needs to know: it sees nothing else."`
+}
+
+// delegate is quiet, since the subagent's report follows.
+func delegate(u *use, args delegateArgs) (result, error) {
+	child, err := work.Delegate(u.tx, u.tx.Task(u.agent), args.Title, args.Brief)
+	u.queued = u.queued || err == nil
+	return result{text: view.TaskStub(child).String(), quiet: true, object: child.ID}, err
 }
 
 type threadArgs struct {

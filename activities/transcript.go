@@ -1,8 +1,10 @@
 package activities
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"superagent/internal/llm"
 	"superagent/internal/store"
@@ -18,6 +20,24 @@ type transcript struct {
 	// next is the frozen step, and mail the rows that it reads.
 	next store.Step
 	mail []store.Mail
+	// images are keyed by the step that brought them. Only tasks are shown any.
+	images map[int][]llm.Image
+}
+
+// maxImages is how many of the latest images stay in view.
+const maxImages = 8
+
+func loadImages(tx *store.Tx, agent store.Agent) map[int][]llm.Image {
+	images := map[int][]llm.Image{}
+	if agent.ID == store.Router {
+		return images
+	}
+	for _, image := range slices.Backward(tx.ImagesAfter(agent.ID, agent.Compacted, maxImages)) {
+		if data, err := base64.StdEncoding.DecodeString(image.Base64); err == nil {
+			images[image.Step] = append(images[image.Step], llm.Image{MimeType: image.MimeType, Data: data})
+		}
+	}
+	return images
 }
 
 // exchange is one committed step.
@@ -34,6 +54,7 @@ func loadTranscript(tx *store.Tx, id string) (transcript, error) {
 	if t.agent.Compacted > 0 {
 		t.recap = tx.Step(id, t.agent.Compacted).Summary
 	}
+	t.images = loadImages(tx, t.agent)
 	results := tx.ResultsAfter(id, t.agent.Compacted)
 	for _, step := range tx.StepsAfter(id, t.agent.Compacted) {
 		if step.N > t.agent.Step {
@@ -63,22 +84,23 @@ func (t transcript) size() int {
 func (t transcript) messages() []llm.Message {
 	messages := hear(nil, t.recap)
 	for _, e := range t.past {
-		messages = append(hear(messages, e.input), e.answer)
+		messages = append(hear(messages, e.input, t.images[e.n]...), e.answer)
 		for _, r := range e.results {
 			messages = append(messages, llm.Message{Role: llm.ToolResult, CallID: r.Ref, Text: r.Told})
 		}
 	}
-	return hear(messages, t.next.Input)
+	return hear(messages, t.next.Input, t.images[t.next.N]...)
 }
 
 // hear adds lines as a user message. Some chat templates refuse two of those in a row.
-func hear(messages []llm.Message, lines string) []llm.Message {
+func hear(messages []llm.Message, lines string, images ...llm.Image) []llm.Message {
 	switch last := len(messages) - 1; {
 	case lines == "":
 		return messages
 	case last >= 0 && messages[last].Role == llm.User:
 		messages[last].Text += "\n" + lines
+		messages[last].Images = append(messages[last].Images, images...)
 		return messages
 	}
-	return append(messages, llm.Message{Role: llm.User, Text: lines})
+	return append(messages, llm.Message{Role: llm.User, Text: lines, Images: images})
 }

@@ -17,7 +17,11 @@ type action struct {
 	question *machine.Question
 	// Either it is a job, or do carries it out.
 	job *command
-	do  func(context.Context) (string, error)
+	do  func(context.Context) machine.Update
+	// setup goes before the job.
+	setup *setup
+	// touches is the file that it reads or changes.
+	touches string
 }
 
 // start carries a call out, unless an earlier attempt has begun to.
@@ -42,20 +46,29 @@ func (a *Agent) start(ctx context.Context, id string) (string, error) {
 	case act.question != nil && act.question.Action != call.Approved:
 		return a.tell(ctx, id, machine.Update{State: machine.Asking, Question: act.question})
 	case act.job != nil:
-		return a.startJob(ctx, call, *act.job)
+		return a.startJob(ctx, call, act)
 	}
 	e, first, err := a.journal.claim(id)
 	if err != nil {
 		return "", err
 	}
 	if first {
-		e.finish(resultOf(act.do(context.WithoutCancel(ctx))))
+		result := act.do(context.WithoutCancel(ctx))
+		e.keepGuide(a.guide(ctx, call, act.touches))
+		e.finish(result)
 	}
 	return a.follow(ctx, e, nil)
 }
 
 // startJob waits for a free slot, and then asks again whether the job is still wanted.
-func (a *Agent) startJob(ctx context.Context, call machine.Call, c command) (string, error) {
+func (a *Agent) startJob(ctx context.Context, call machine.Call, act action) (_ string, err error) {
+	c := *act.job
+	if act.setup != nil {
+		if c, err = act.setup.before(ctx, c); err != nil {
+			return "", err
+		}
+		defer c.marker.Close()
+	}
 	select {
 	case a.slots <- struct{}{}:
 	default:
@@ -71,6 +84,7 @@ func (a *Agent) startJob(ctx context.Context, call machine.Call, c command) (str
 	}
 	e, first, err := a.journal.claim(call.ID)
 	if first {
+		e.keepGuide(a.guide(ctx, call, ""))
 		a.launch(e, c)
 	} else {
 		<-a.slots
@@ -110,14 +124,14 @@ func (a *Agent) follow(ctx context.Context, e *entry, patience <-chan time.Time)
 	for {
 		select {
 		case <-e.done:
-			summary, err := a.tell(ctx, e.id, e.result)
+			summary, err := a.report(ctx, e, e.result)
 			if err == nil {
 				a.journal.forget(e)
 			}
 			return summary, err
 		case <-patience:
 			if patience = nil; e.isJob() {
-				return a.tell(ctx, e.id, machine.Update{State: machine.Running, Output: e.output()})
+				return a.report(ctx, e, machine.Update{State: machine.Running, Output: e.output()})
 			}
 		case <-ctx.Done():
 			return "", ctx.Err()
@@ -127,8 +141,18 @@ func (a *Agent) follow(ctx context.Context, e *entry, patience <-chan time.Time)
 	}
 }
 
+// report sends a call's guide along with the first update that gets through.
+func (a *Agent) report(ctx context.Context, e *entry, u machine.Update) (string, error) {
+	u.Guide = e.guide()
+	summary, err := a.tell(ctx, e.id, u)
+	if err == nil {
+		e.keepGuide("")
+	}
+	return summary, err
+}
+
 func (a *Agent) tell(ctx context.Context, id string, u machine.Update) (string, error) {
-	u.Output = cleanText(u.Output)
+	u.Output, u.Guide = cleanText(u.Output), cleanText(u.Guide)
 	summary := u.Outcome
 	if summary == "" {
 		summary = string(u.State)

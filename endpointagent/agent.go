@@ -1,11 +1,12 @@
 // Package endpointagent is the machine worker. It runs tasks' commands and file
 // tools on one computer, within a policy that only that computer's owner sets.
 //
-// It keeps nothing but a journal of calls on disk. A job is a process of its own
+// It keeps a journal of calls on disk. A job is a process of its own
 // that writes there, so it outlives the worker, and a new worker picks it up.
 package endpointagent
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -25,7 +26,7 @@ import (
 // Options describe a machine.
 type Options struct {
 	Name, Owner string
-	// DataDir holds the journal.
+	// DataDir holds the journal, and the record of each task's folders.
 	DataDir string
 	Policy  config.Machine
 	// Hidden are paths that no task may see, besides DataDir.
@@ -43,16 +44,22 @@ type Agent struct {
 	journal *journal
 	// slots holds a token for each running job.
 	slots chan struct{}
+	// locks are taken by task id, and then by repository.
+	locks locks
 }
 
 // New checks the policy, and picks up the jobs that an earlier worker left running.
 func New(o Options) (*Agent, error) {
+	o.Log = cmp.Or(o.Log, slog.Default())
 	a := &Agent{options: o, slots: make(chan struct{}, o.Policy.MaxJobs)}
 	var err error
 	if a.journal, err = openJournal(filepath.Join(o.DataDir, "calls")); err != nil {
 		return nil, fmt.Errorf("machine %s: %w", o.Name, err)
 	}
 	if a.folders, err = newFolders(o.Policy, append(o.Hidden, o.DataDir)); err != nil {
+		return nil, fmt.Errorf("machine %s: %w", o.Name, err)
+	}
+	if err := os.MkdirAll(a.tasksDir(), 0o700); err != nil {
 		return nil, fmt.Errorf("machine %s: %w", o.Name, err)
 	}
 	a.adoptJobs()

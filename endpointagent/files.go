@@ -22,8 +22,8 @@ const (
 	defaultLines = 1000
 )
 
-func (a *Agent) planRead(home string, args machine.ReadFileArgs) (action, error) {
-	p, err := a.folders.locate(home, args.Path)
+func (a *Agent) planRead(t *task, args machine.ReadFileArgs) (action, error) {
+	p, err := a.locate(t, args.Path)
 	return p.action(func(root *os.Root) (string, error) {
 		if info, err := root.Stat(p.name); err == nil && info.IsDir() {
 			return list(root, p.name)
@@ -33,8 +33,8 @@ func (a *Agent) planRead(home string, args machine.ReadFileArgs) (action, error)
 	}), err
 }
 
-func (a *Agent) planWrite(home string, args machine.WriteFileArgs) (action, error) {
-	return a.planChange(home, args.Path, "write:\n"+args.Content, func(root *os.Root, name string) (string, error) {
+func (a *Agent) planWrite(t *task, args machine.WriteFileArgs) (action, error) {
+	return a.planChange(t, args.Path, "write:\n"+args.Content, func(root *os.Root, name string) (string, error) {
 		if err := root.MkdirAll(filepath.Dir(name), 0o755); err != nil {
 			return "", err
 		}
@@ -42,9 +42,9 @@ func (a *Agent) planWrite(home string, args machine.WriteFileArgs) (action, erro
 	})
 }
 
-func (a *Agent) planEdit(home string, args machine.EditFileArgs) (action, error) {
+func (a *Agent) planEdit(t *task, args machine.EditFileArgs) (action, error) {
 	change := fmt.Sprintf("replace (all: %t):\n%s\nwith:\n%s", args.All, args.Old, args.New)
-	return a.planChange(home, args.Path, change, func(root *os.Root, name string) (string, error) {
+	return a.planChange(t, args.Path, change, func(root *os.Root, name string) (string, error) {
 		text, err := load(root, name)
 		if err != nil {
 			return "", err
@@ -58,17 +58,21 @@ func (a *Agent) planEdit(home string, args machine.EditFileArgs) (action, error)
 }
 
 // planChange asks before it changes anything outside the task's own folder, unless the machine is open.
-func (a *Agent) planChange(home, path, change string, do func(*os.Root, string) (string, error)) (action, error) {
-	p, err := a.folders.locate(home, path)
+func (a *Agent) planChange(t *task, path, change string, do func(*os.Root, string) (string, error)) (action, error) {
+	p, err := a.locate(t, path)
+	if err == nil && (inGitDir(path) || inGitDir(p.path())) {
+		return action{}, fmt.Errorf("%s belongs to git, and file tools may not change it", path)
+	}
+	h := t.homeOf(p.path())
 	act := p.action(func(root *os.Root) (string, error) { return do(root, p.name) })
-	if a.options.Policy.Mode != config.Open && !within(a.folders.workspace, p.path()) {
+	if a.options.Policy.Mode != config.Open && (h == nil || h.Source.Plain != "") {
 		act.question = &machine.Question{Reason: "May this file be changed?", Action: "in " + p.path() + "\n" + change}
 	}
 	return act, err
 }
 
 func (p place) action(fn func(*os.Root) (string, error)) action {
-	return action{do: func(context.Context) (string, error) { return p.in(fn) }}
+	return action{touches: p.path(), do: func(context.Context) machine.Update { return resultOf(p.in(fn)) }}
 }
 
 // open does not wait on a pipe, and refuses all but plain files.

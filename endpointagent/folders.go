@@ -38,18 +38,6 @@ func newFolders(policy config.Machine, hidden []string) (f folders, err error) {
 	return f, nil
 }
 
-// ofTask returns the folder in which a task's commands start.
-func (f folders) ofTask(task string) (string, error) {
-	if !validID.MatchString(task) {
-		return "", fmt.Errorf("%q is not a task's id", task)
-	}
-	if len(f.roots) > 0 {
-		return f.roots[0], nil
-	}
-	dir := filepath.Join(f.workspace, task)
-	return dir, os.MkdirAll(dir, 0o700)
-}
-
 // place is a path under a folder that the policy allows.
 type place struct{ root, name string }
 
@@ -65,8 +53,8 @@ func (p place) in(fn func(*os.Root) (string, error)) (string, error) {
 	return fn(root)
 }
 
-// locate finds a path for a task whose folder is home.
-func (f folders) locate(home, path string) (place, error) {
+// locate finds a path for a task whose folder is home, and which has had others.
+func (f folders) locate(home, path string, others ...string) (place, error) {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(home, path)
 	}
@@ -76,7 +64,7 @@ func (f folders) locate(home, path string) (place, error) {
 			return place{}, fmt.Errorf("%s is a link to something that does not exist", part)
 		}
 	}
-	allowed := append([]string{home}, f.roots...)
+	allowed := slices.Concat([]string{home}, others, f.roots)
 	if i := slices.IndexFunc(allowed, func(root string) bool { return within(root, resolved) }); i >= 0 && !f.hides(resolved) {
 		name, err := filepath.Rel(allowed[i], resolved)
 		return place{allowed[i], name}, err
@@ -87,6 +75,17 @@ func (f folders) locate(home, path string) (place, error) {
 func (f folders) hides(path string) bool {
 	// Case is ignored, as macOS ignores it.
 	return slices.ContainsFunc(f.hidden, func(hidden string) bool { return within(strings.ToLower(hidden), strings.ToLower(path)) })
+}
+
+// withholds says whether a file in the owner's checkout must stay out of worktrees.
+func (f folders) withholds(path string) bool {
+	inRoot := func(root string) bool { return within(f.workspace, root) && within(root, path) }
+	return f.hides(path) || within(f.workspace, path) && !slices.ContainsFunc(f.roots, inRoot)
+}
+
+// inGitDir says whether a path is, or is under, a .git entry.
+func inGitDir(path string) bool {
+	return slices.ContainsFunc(strings.Split(path, "/"), func(part string) bool { return strings.EqualFold(part, ".git") })
 }
 
 func within(dir, path string) bool {

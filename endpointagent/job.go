@@ -26,6 +26,8 @@ const (
 type command struct {
 	argv, env []string
 	dir       string
+	// marker, if set, is descriptor 4.
+	marker *os.File
 }
 
 // launch starts a job in the slot that its caller took.
@@ -77,7 +79,7 @@ func spawn(e *entry, c command) (*exec.Cmd, error) {
 		return nil, err
 	}
 	cmd := exec.Command("/bin/sh", append([]string{"-c", keeper, "job"}, c.argv...)...) //nolint:noctx // it must outlive us
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = c.dir, c.env, output, output, []*os.File{status}
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = c.dir, c.env, output, output, []*os.File{status, c.marker}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	return cmd, cmd.Start()
 }

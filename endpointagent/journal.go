@@ -21,6 +21,7 @@ const journalAge = 14 * 24 * time.Hour
 const (
 	resultFile = "result.json"
 	outputFile = "output"
+	guideFile  = "guide"
 	// statusFile gets a job's process id and then its exit code. The job holds a lock on it.
 	statusFile = "status"
 )
@@ -97,18 +98,26 @@ func (j *journal) lookUp(id string) *entry {
 	return e
 }
 
-// unfinishedJobs returns the jobs that have no result yet, and drops old entries on the way.
+// unfinishedJobs returns the jobs that have no result yet.
 func (j *journal) unfinishedJobs() (jobs []*entry) {
 	names, _ := os.ReadDir(j.dir)
 	for _, name := range names {
-		switch e := j.entry(name.Name()); {
-		case e.isJob():
+		if e := j.entry(name.Name()); e.isJob() {
 			j.live[e.id], jobs = e, append(jobs, e)
-		case olderThan(e.dir, journalAge):
-			_ = os.RemoveAll(e.dir)
 		}
 	}
 	return jobs
+}
+
+// prune drops the old entries of calls that have ended.
+func (j *journal) prune() {
+	names, _ := os.ReadDir(j.dir)
+	for _, name := range names {
+		if e := j.entry(name.Name()); !e.isJob() && olderThan(e.dir, journalAge) {
+			_ = os.RemoveAll(e.dir)
+			j.forget(e)
+		}
+	}
 }
 
 // forget frees the memory of a call whose result the server has.
@@ -134,6 +143,20 @@ func (e *entry) finish(result machine.Update) {
 		_ = os.Remove(e.path(outputFile))
 	}
 	close(e.done)
+}
+
+// keepGuide holds a guide until the server has it. The call is worth more than its guide, so it cannot fail.
+func (e *entry) keepGuide(text string) {
+	if text == "" {
+		_ = os.Remove(e.path(guideFile))
+		return
+	}
+	_ = os.WriteFile(e.path(guideFile), []byte(text), 0o600)
+}
+
+func (e *entry) guide() string {
+	text, _ := os.ReadFile(e.path(guideFile))
+	return string(text)
 }
 
 func (e *entry) interrupt() {

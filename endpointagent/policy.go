@@ -11,6 +11,7 @@ import (
 
 	"superagent/internal/config"
 	"superagent/internal/machine"
+	"superagent/internal/worktree"
 )
 
 // inherited are the only variables that a command gets from the worker.
@@ -41,34 +42,48 @@ func (a *Agent) allows(person machine.Person) bool {
 }
 
 // plan reads a call and holds it to the policy.
-func (a *Agent) plan(_ context.Context, call machine.Call) (action, error) {
-	home, err := a.folders.ofTask(call.Task)
+func (a *Agent) plan(ctx context.Context, call machine.Call) (action, error) {
+	var t *task
+	err := a.withTask(ctx, call.Task, func(saved *task) error {
+		if t, saved.LastCall = saved, call.ID; call.Tool == machine.CheckoutTool {
+			return nil
+		}
+		return a.settle(ctx, t, call.Git)
+	})
 	if err != nil {
 		return action{}, err
 	}
 	switch call.Tool {
 	case machine.RunTool:
-		return withArgs(call, home, a.planRun)
+		return withArgs(call, t, func(t *task, args machine.RunArgs) (action, error) { return a.planRun(t, args, call.Approved) })
 	case machine.ReadFileTool:
-		return withArgs(call, home, a.planRead)
+		return withArgs(call, t, a.planRead)
 	case machine.WriteFileTool:
-		return withArgs(call, home, a.planWrite)
+		return withArgs(call, t, a.planWrite)
 	case machine.EditFileTool:
-		return withArgs(call, home, a.planEdit)
+		return withArgs(call, t, a.planEdit)
+	case machine.GrepTool:
+		return withArgs(call, t, a.planGrep)
+	case machine.CheckoutTool:
+		return withArgs(call, t, func(_ *task, args machine.CheckoutArgs) (action, error) { return a.planCheckout(call, args), nil })
+	case machine.DiffTool:
+		return planDiff(t.home())
+	case machine.PushTool:
+		return a.planPush(ctx, t, call.Git)
 	}
 	return action{}, fmt.Errorf("this machine's worker has no tool named %q; it may need an upgrade", call.Tool)
 }
 
-func withArgs[Args any](call machine.Call, home string, plan func(string, Args) (action, error)) (action, error) {
+func withArgs[Args any](call machine.Call, t *task, plan func(*task, Args) (action, error)) (action, error) {
 	var args Args
 	if err := json.Unmarshal(call.Args, &args); err != nil {
 		return action{}, fmt.Errorf("bad arguments: %w", err)
 	}
-	return plan(home, args)
+	return plan(t, args)
 }
 
-func (a *Agent) planRun(home string, args machine.RunArgs) (action, error) {
-	dir, err := a.folders.locate(home, args.Dir)
+func (a *Agent) planRun(t *task, args machine.RunArgs, approved string) (action, error) {
+	dir, err := a.locate(t, args.Dir)
 	if err != nil {
 		return action{}, err
 	}
@@ -77,8 +92,21 @@ func (a *Agent) planRun(home string, args machine.RunArgs) (action, error) {
 		shell = "/bin/sh"
 	}
 	act := action{job: &command{argv: []string{shell, "-c", args.Command}, dir: dir.path(), env: environment()}}
+	what := fmt.Sprintf("in %s\n%s", dir.path(), args.Command)
+	h := t.homeOf(dir.path())
+	if h != nil && h.Anonymous {
+		act.job.env = append(act.job.env, worktree.Identity...)
+	}
+	if h != nil && h.Tree != nil {
+		s := setup{shell: shell, command: a.settingsOf(h.Tree.Repo).Setup, dir: h.Dir, marker: a.setupMarker(h)}
+		both := fmt.Sprintf("the repository's setup, in %s\n%s\nand then, %s", s.dir, s.command, what)
+		// An approval of both still stands once another job has done the setup.
+		if s.command != "" && (!s.done() || approved == both) {
+			act.setup, what = &s, both
+		}
+	}
 	if a.options.Policy.Mode != config.Open {
-		act.question = &machine.Question{Reason: "May this command run?", Action: fmt.Sprintf("in %s\n%s", dir.path(), args.Command)}
+		act.question = &machine.Question{Reason: "May this command run?", Action: what}
 	}
 	return act, nil
 }

@@ -3,6 +3,7 @@ package webhooks
 import (
 	"cmp"
 	"context"
+	"encoding/base64"
 	"fmt"
 	"slices"
 	"strconv"
@@ -35,16 +36,14 @@ func (s *Slack) events(ctx context.Context, payload []byte) ([]work.Event, error
 		return []work.Event{e}, err
 	}
 	for _, file := range m.Files {
-		text, err := s.file(ctx, file, wanted)
-		if err != nil {
+		if err := s.addFile(ctx, &e, file, wanted); err != nil {
 			return nil, err
 		}
-		e.Text += "\n\n" + text
 	}
 	if !wanted || m.ThreadTS == m.TS {
 		return []work.Event{e}, nil
 	}
-	earlier, err := s.earlier(ctx, self, *m)
+	earlier, err := s.earlier(ctx, self, *m, e.Thread)
 	return append(earlier, e), err
 }
 
@@ -60,10 +59,15 @@ func (s *Slack) event(ctx context.Context, self slackapp.Identity, m slackapp.Me
 	e := work.Event{
 		Key: messageKey(m, m.TS), Kind: store.Message, Ref: m.TS, Author: author, At: slackTime(m.TS),
 		Thread:    store.Thread{Source: store.Slack, Place: m.Channel, Ref: m.ThreadTS},
-		Addressed: m.DM || slices.Contains(m.Mentions, self.UserID),
+		Addressed: m.ChannelType == "im" || slices.Contains(m.Mentions, self.UserID),
 		Text:      strings.ReplaceAll(m.Text, "@"+self.UserID, work.Name),
 	}
-	if m.DM {
+	// A channel counts as private until an event says that it is not.
+	switch e.AudienceKnown = m.ChannelType != ""; m.ChannelType {
+	case "channel":
+	case "im":
+		e.Thread.Audience = store.PersonAudience(s.in.rules.People.Identify(author.Handle))
+	default:
 		e.Thread.Audience = policy.Handle(store.Slack, m.Channel)
 	}
 	switch m.Change {
@@ -103,21 +107,29 @@ func (s *Slack) author(ctx context.Context, self slackapp.Identity, m slackapp.M
 	return author, nil
 }
 
-// file returns what a message's text says of a shared file: its content, or why not.
-func (s *Slack) file(ctx context.Context, file slackapp.File, wanted bool) (string, error) {
-	heading := fmt.Sprintf("[shared file %q", file.Name)
-	if !wanted || !file.IsText() {
-		return heading + ", " + file.MimeType + ", not read]", nil
+// addFile adds to an event a shared file's content, or why it has none.
+func (s *Slack) addFile(ctx context.Context, e *work.Event, file slackapp.File, wanted bool) error {
+	e.Text += fmt.Sprintf("\n\n[shared file %q", file.Name)
+	if !wanted || (!file.IsText() && !file.IsImage()) {
+		e.Text += ", " + file.MimeType + ", not read]"
+		return nil
 	}
-	text, err := s.client.Download(ctx, file)
-	if channel.IsFinal(err) {
-		return fmt.Sprintf("%s, not read: %v]", heading, err), nil
+	switch content, err := s.client.Download(ctx, file); {
+	case channel.IsFinal(err):
+		e.Text += fmt.Sprintf(", not read: %v]", err)
+	case err != nil:
+		return err
+	case file.IsImage():
+		e.Text += ", an image that a task can look at]"
+		e.Images = append(e.Images, store.Image{MimeType: file.MimeType, Base64: base64.StdEncoding.EncodeToString([]byte(content))})
+	default:
+		e.Text += "]\n" + content
 	}
-	return heading + "]\n" + text, err
+	return nil
 }
 
 // earlier fetches the start of a thread that the store has not seen.
-func (s *Slack) earlier(ctx context.Context, self slackapp.Identity, reply slackapp.Message) ([]work.Event, error) {
+func (s *Slack) earlier(ctx context.Context, self slackapp.Identity, reply slackapp.Message, thread store.Thread) ([]work.Event, error) {
 	known, err := store.Get(ctx, s.in.store, func(tx *store.Tx) bool {
 		_, found := tx.TriggerByKey(messageKey(reply, reply.ThreadTS))
 		return found
@@ -131,14 +143,14 @@ func (s *Slack) earlier(ctx context.Context, self slackapp.Identity, reply slack
 	}
 	var events []work.Event
 	for _, m := range messages {
-		if m.Channel, m.DM = reply.Channel, reply.DM; m.TS >= reply.TS {
+		if m.Channel, m.ChannelType = reply.Channel, reply.ChannelType; m.TS >= reply.TS {
 			break
 		}
 		e, err := s.event(ctx, self, m)
 		if err != nil {
 			return nil, err
 		}
-		e.Fetched = true
+		e.Fetched, e.Thread = true, thread
 		events = append(events, e)
 	}
 	return events, err

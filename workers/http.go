@@ -47,6 +47,11 @@ func (s *Server) routes() http.Handler {
 		if s.listensToSlack() {
 			s.run(slack.Listen)
 		}
+		github := intake.GitHub(s.github, s.cfg.GitHub)
+		mux.Handle("POST /webhooks/github", github)
+		if s.github != nil {
+			s.run(github.Poll)
+		}
 		s.run(intake.RetryHeld)
 	}
 	if s.plays(roleConsole) {

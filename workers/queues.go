@@ -49,14 +49,22 @@ func (s *Server) startWorkers(acts *activities.Activities) error {
 			s.modelWorker(acts, models.Task.Queue, models.Task.MaxCalls))
 	}
 	if s.plays(roleLocal) {
-		local, err := endpointagent.New(endpointagent.Options{
+		options := endpointagent.Options{
 			Name: machine.Local, Owner: machine.Operator, Policy: s.cfg.LocalMachine, Log: s.log,
 			DataDir: filepath.Join(s.cfg.DataDir, "machine"), Hidden: []string{s.cfg.DataDir},
 			Link: gateway.Link{Machine: machine.Local, Store: s.store, People: s.cfg.People},
-		})
+		}
+		if s.github != nil {
+			options.GitToken = s.github.GitToken
+		}
+		local, err := endpointagent.New(options)
 		if err != nil {
 			return err
 		}
+		if err := local.Hello(s.ctx); err != nil {
+			return err
+		}
+		s.run(local.Tend)
 		s.Local, workers = local.Describe(), append(workers, local.Worker(s.temporal))
 	}
 

@@ -15,6 +15,7 @@ import (
 	"superagent/activities"
 	"superagent/internal/channel"
 	"superagent/internal/config"
+	"superagent/internal/githubapp"
 	"superagent/internal/slackapp"
 	"superagent/internal/store"
 	"superagent/internal/work"
@@ -44,6 +45,8 @@ type Server struct {
 	store    *store.Store
 	temporal client.Client
 	slack    *slackapp.Client
+	// github is nil if it is not set up.
+	github *githubapp.Client
 
 	// ctx ends the goroutines in background, and stops holds what to undo, in the order it was done.
 	ctx        context.Context
@@ -75,6 +78,11 @@ func Start(ctx context.Context, cfg config.Server, roles []string, log *slog.Log
 }
 
 func (s *Server) start(ctx context.Context) (err error) {
+	if s.cfg.GitHub.Enabled() {
+		if s.github, err = githubapp.New(s.cfg.GitHub); err != nil {
+			return err
+		}
+	}
 	if s.store, err = store.Open(ctx, s.cfg.Database.URL, s.cfg.DataDir); err != nil {
 		return err
 	}
@@ -90,7 +98,7 @@ func (s *Server) start(ctx context.Context) (err error) {
 	s.onStop(cancel)
 	s.run(newRelay(s.store, s.temporal, s.log).run)
 
-	if err := s.startWorkers(activities.New(s.cfg, s.store, s.senders(), s.log)); err != nil {
+	if err := s.startWorkers(activities.New(s.cfg, s.store, s.services(), s.log)); err != nil {
 		return err
 	}
 	// The settings may have changed, so parked work is worth another try.
@@ -118,10 +126,13 @@ func (s *Server) rules() work.Rules {
 	return work.Rules{Filters: s.cfg.Policy.Filters, People: s.cfg.People}
 }
 
-func (s *Server) senders() map[string]channel.Sender {
+func (s *Server) services() activities.Services {
 	senders := map[string]channel.Sender{}
 	if s.cfg.Slack.BotToken != "" {
 		senders[store.Slack] = s.slack
 	}
-	return senders
+	if s.github != nil {
+		senders[store.GitHub] = s.github
+	}
+	return activities.Services{Senders: senders, GitHub: s.github}
 }

@@ -28,7 +28,7 @@ func (a *agent) call(ctx workflow.Context, call wire.Call) {
 
 	a.beside(ctx, func(ctx workflow.Context) error {
 		err := answered.Get(ctx, nil)
-		if err == nil || ctx.Err() != nil {
+		if err == nil || temporal.IsCanceledError(err) {
 			return nil
 		}
 		failure := wire.CallFailure{Call: call, Expired: temporal.IsTimeoutError(err)}

@@ -19,40 +19,47 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second signal ends the process at once.
 	context.AfterFunc(ctx, stop)
-	if err := rootCommand().ExecuteContext(ctx); err != nil {
+	if err := root.ExecuteContext(ctx); err != nil {
 		fmt.Fprintln(os.Stderr, "superagent:", err)
 		os.Exit(1)
 	}
 }
 
-func rootCommand() *cobra.Command {
-	root := &cobra.Command{
-		Use: "superagent", Short: "One always-on AI colleague for a team",
-		SilenceUsage: true, SilenceErrors: true,
-	}
+// root gets its subcommands from the files that define them.
+var root = &cobra.Command{
+	Use: "superagent", Short: "One always-on AI colleague for a team",
+	SilenceUsage: true, SilenceErrors: true,
+}
+
+func init() {
 	root.PersistentFlags().String("config", "", "settings file (default ./superagent.yaml, if there is one)")
 	config.AddFlags(root.PersistentFlags())
 	root.AddCommand(serveCommand(), chatCommand())
-	return root
 }
 
 func settings(cmd *cobra.Command) (config.Server, error) {
 	return config.Load(cmd.Flag("config").Value.String(), cmd.Flags())
 }
 
+// connect returns a client of the running server that the settings describe.
+func connect(cmd *cobra.Command) (*api.Client, error) {
+	cfg, err := settings(cmd)
+	if err != nil {
+		return nil, err
+	}
+	token, err := cfg.ReadToken()
+	return api.NewClient(cfg.APIURL(), token), err
+}
+
 func chatCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "chat", Short: "Talk to a running server, and approve its commands", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			cfg, err := settings(cmd)
+			client, err := connect(cmd)
 			if err != nil {
 				return err
 			}
-			token, err := cfg.ReadToken()
-			if err != nil {
-				return err
-			}
-			return chat.Run(cmd.Context(), api.NewClient(cfg.APIURL(), token), os.Stdin, cmd.OutOrStdout())
+			return chat.Run(cmd.Context(), client, os.Stdin, cmd.OutOrStdout())
 		},
 	}
 }

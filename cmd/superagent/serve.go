@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -90,6 +91,7 @@ func announce(out io.Writer, cfg config.Server, server *workers.Server, ui strin
 		{"Router model", describeModel(cfg.Models.Router)},
 		{"Task model", describeModel(cfg.Models.Task)},
 		{"Slack", describeSlack(cfg.Slack, server.URL)},
+		{"GitHub", strings.Join(cfg.GitHub.Repos, ", ")},
 		{"Machine", server.Local},
 	} {
 		if row[1] != "" {

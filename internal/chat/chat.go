@@ -81,7 +81,7 @@ func (c *chat) loop(ctx context.Context, input *input) error {
 					return nil
 				}
 			}
-			if ended = err != nil; ended && err != io.EOF {
+			if ended = err != nil; ended && !errors.Is(err, io.EOF) {
 				return fmt.Errorf("reading input: %w", err)
 			}
 			if ended && c.interactive {

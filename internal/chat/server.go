@@ -65,7 +65,7 @@ func (c *chat) observe(ctx context.Context, err error) error {
 		c.downSince = time.Time{}
 		c.say("The server is back.")
 	}
-	return nil
+	return nil //nolint:nilerr // an outage is shown, and the chat goes on
 }
 
 func (c *chat) down() bool { return !c.downSince.IsZero() }

@@ -9,13 +9,6 @@ import (
 	"strings"
 )
 
-// The modes of a machine.
-const (
-	Sandbox = "sandbox"
-	Ask     = "ask"
-	Open    = "open"
-)
-
 // problems collects every mistake in the settings, so that one start shows them all.
 type problems []error
 
@@ -48,9 +41,9 @@ func (p *problems) atLeast(key string, value, least int) {
 func (s *Server) check() error {
 	var p problems
 	p.address("http.addr", s.HTTP.Addr)
-	p.address("gateway.addr", s.Gateway.Addr)
+	s.Gateway.check(&p)
 	p.unless(s.Database.URL == "" || strings.HasPrefix(s.Database.URL, "postgres"), "database.url", "it must start with postgres://, or be empty for SQLite")
-	p.atLeast("temporal.history_events", s.Temporal.HistoryEvents, 20)
+	s.Temporal.check(&p)
 	p.oneOf("log.level", &s.Log.Level, "debug", "info", "warn", "error")
 	p.oneOf("log.format", &s.Log.Format, "text", "json")
 	s.Models.Router.check(&p, "router")
@@ -62,29 +55,18 @@ func (s *Server) check() error {
 	for i, person := range s.People {
 		p.unless(person.Name != "" && !strings.Contains(person.Name, ":"), fmt.Sprintf("people[%d].name", i), "it is needed, and cannot hold a colon")
 	}
+	s.GitHub.check(&p)
 	s.Policy.check(&p)
 	s.LocalMachine.check(&p, "local_machine.")
 	return errors.Join(p...)
 }
 
-func (m Model) check(p *problems, role string) {
+func (m *Model) check(p *problems, role string) {
 	key := func(name string) string { return fmt.Sprintf("model.%s (or models.%s.%s)", name, role, name) }
 	p.url(key("base_url"), m.BaseURL)
 	p.unless(m.BaseURL != "" || m.APIKey == "", key("base_url"), "it is needed with api_key")
 	p.unless(m.BaseURL == "" || m.Name != "", key("name"), "it is needed with base_url")
+	p.oneOf(key("protocol"), &m.Protocol, "", "chat", "responses")
 	p.atLeast(key("context_tokens"), m.ContextTokens, 1000)
 	p.atLeast(key("max_calls"), m.MaxCalls, 1)
-}
-
-func (policy *Policy) check(p *problems) {
-	for i := range policy.Filters {
-		f, key := &policy.Filters[i], fmt.Sprintf("policy.filters[%d].", i)
-		p.oneOf(key+"mode", &f.Mode, "ignore", "explicit", "candidate")
-		p.oneOf(key+"source", &f.Source, "", "slack", "api")
-	}
-}
-
-func (m *Machine) check(p *problems, prefix string) {
-	p.oneOf(prefix+"mode", &m.Mode, Sandbox, Ask, Open)
-	p.atLeast(prefix+"max_jobs", m.MaxJobs, 1)
 }

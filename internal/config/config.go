@@ -1,8 +1,6 @@
 // Package config reads and checks the settings of the server and of a machine.
 package config
 
-import "time"
-
 // Server holds the settings of "superagent serve".
 type Server struct {
 	DataDir      string   `mapstructure:"data_dir"`
@@ -30,24 +28,9 @@ type HTTP struct {
 	Token string `mapstructure:"token"`
 }
 
-// Gateway is where machines connect.
-type Gateway struct {
-	Addr string `mapstructure:"addr"`
-}
-
 // Database names the store. An empty URL means SQLite in the data folder.
 type Database struct {
 	URL string `mapstructure:"url"`
-}
-
-// Temporal names a cluster, or with no address the ports of the embedded one.
-type Temporal struct {
-	Address   string `mapstructure:"address"`
-	Namespace string `mapstructure:"namespace"`
-	Port      int    `mapstructure:"port"`
-	UIPort    int    `mapstructure:"ui_port"`
-	// HistoryEvents is the history length at which an agent continues as new.
-	HistoryEvents int `mapstructure:"history_events"`
 }
 
 // Model names a model on an OpenAI-compatible server.
@@ -85,70 +68,12 @@ type Slack struct {
 	APIURL        string `mapstructure:"api_url"`
 }
 
-// GitHub holds a token or an App's credentials, and the repositories that the agent serves.
-type GitHub struct {
-	Token string `mapstructure:"token"`
-	AppID int64  `mapstructure:"app_id"`
-	// PrivateKey is the App's key, as PEM.
-	PrivateKey    string `mapstructure:"private_key"`
-	WebhookSecret string `mapstructure:"webhook_secret"`
-	// APIURL is used as it is, such as https://ghe.example.com/api/v3.
-	APIURL string   `mapstructure:"api_url"`
-	Repos  []string `mapstructure:"repos"`
-	// Mention is the name that people write after @. Default: the account's own.
-	Mention string `mapstructure:"mention"`
-	// Poll is how often to ask for events. Default: 30 s, or 5 min with a webhook secret.
-	Poll time.Duration `mapstructure:"poll"`
-}
-
-// Enabled reports whether there are credentials.
-func (g GitHub) Enabled() bool { return g.Token != "" || g.AppID != 0 }
-
 // Person links one person's handles.
 type Person struct {
 	Name   string `mapstructure:"name"`
 	Slack  string `mapstructure:"slack"`
 	GitHub string `mapstructure:"github"`
 	Mail   string `mapstructure:"mail"`
-}
-
-// Policy says what the agent listens to.
-type Policy struct {
-	Filters []Filter `mapstructure:"filters"`
-}
-
-// Filter gives a mode to the events that match all of its other fields.
-type Filter struct {
-	Source  string `mapstructure:"source"`
-	Channel string `mapstructure:"channel"`
-	Sender  string `mapstructure:"sender"`
-	Bot     *bool  `mapstructure:"bot"`
-	// Mode is ignore, explicit or candidate.
-	Mode string `mapstructure:"mode"`
-}
-
-// Machine is a machine's own policy.
-type Machine struct {
-	// Roots are the folders it works in, besides its workspace.
-	Roots []string `mapstructure:"roots"`
-	// Workspace holds the tasks' own folders. Default: beside the data folder.
-	Workspace string `mapstructure:"workspace"`
-	// Allow lists who may use it besides its owner, or "everyone".
-	Allow []string `mapstructure:"allow"`
-	// Mode is sandbox, ask or open.
-	Mode    string `mapstructure:"mode"`
-	MaxJobs int    `mapstructure:"max_jobs"`
-	Repos   []Repo `mapstructure:"repos"`
-}
-
-// Repo says how to make a new worktree of a repository ready for work.
-type Repo struct {
-	// Name is owner/name, or the name of a root's folder.
-	Name string `mapstructure:"name"`
-	// Setup is a shell command.
-	Setup string `mapstructure:"setup"`
-	// Copy lists patterns of ignored files to bring from the owner's checkout, such as .env.
-	Copy []string `mapstructure:"copy"`
 }
 
 // Log sets the level (debug, info, warn or error) and the format (text or json).

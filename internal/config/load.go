@@ -37,8 +37,11 @@ func Load(file string, flags *pflag.FlagSet) (Server, error) {
 		file = defaultFile
 	}
 	s := Defaults()
-	v, err := sources(reflect.TypeOf(s), "SUPERAGENT_", file, "data_dir", "local_machine.roots", "local_machine.workspace")
+	v, err := sources(reflect.TypeOf(s), serverEnv, file, "data_dir", "local_machine.roots", "local_machine.workspace")
 	if err != nil {
+		return s, err
+	}
+	if err := strayVariables(reflect.TypeOf(s)); err != nil {
 		return s, err
 	}
 	var repo []string
@@ -63,11 +66,4 @@ func Load(file string, flags *pflag.FlagSet) (Server, error) {
 	s.LocalMachine.complete(s.DataDir)
 	s.completeModels()
 	return s, s.check()
-}
-
-func (m *Machine) complete(dataDir string) {
-	m.Workspace = resolve(".", cmp.Or(m.Workspace, dataDir+"-workspace"))
-	for i, root := range m.Roots {
-		m.Roots[i] = resolve(".", root)
-	}
 }

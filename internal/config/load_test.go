@@ -60,7 +60,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 
 func TestMistakesAreNamed(t *testing.T) {
 	for text, want := range map[string]string{
-		"modle: {name: x}": "modle",
+		"modl: {name: x}": "modl",
 		"policy: {filters: [{chanel: C, mode: ignore}]}": "policy.filters[0].chanel",
 		"policy: {filters: [{mode: quiet}]}":             "policy.filters[0].mode",
 		"local_machine: {max_jobs: many}":                "local_machine.max_jobs",

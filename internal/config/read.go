@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,14 +18,38 @@ import (
 	"golang.org/x/text/transform"
 )
 
-const maxFile = 1 << 20
+const (
+	maxFile    = 1 << 20
+	serverEnv  = "SUPERAGENT_"
+	machineEnv = "SUPERAGENT_MACHINE_"
+)
+
+// othersVariable matches what is not the server's: a machine's, a test's, and what Kubernetes sets for a service.
+var othersVariable = regexp.MustCompile(`^SUPERAGENT_(MACHINE_|TEST_)|_SERVICE_(HOST|PORT)|_PORT_\d+_|_PORT=(tcp|udp)://`)
+
+func variableOf(prefix, key string) string {
+	return prefix + strings.ToUpper(strings.ReplaceAll(key, ".", "_"))
+}
+
+// strayVariables refuses a variable that looks like a setting and is none.
+func strayVariables(settings reflect.Type) error {
+	keys := keysOf(settings, "")
+	for _, pair := range os.Environ() {
+		name, _, _ := strings.Cut(pair, "=")
+		known := func(key string) bool { return variableOf(serverEnv, key) == name }
+		if strings.HasPrefix(name, serverEnv) && !othersVariable.MatchString(pair) && !slices.ContainsFunc(keys, known) {
+			return fmt.Errorf("the variable %s names no setting; docs/settings.md lists them", name)
+		}
+	}
+	return nil
+}
 
 // sources gathers the settings of a struct: from variables, and below those from
 // a file, whose relative paths under pathKeys start at its own folder.
 func sources(settings reflect.Type, envPrefix, file string, pathKeys ...string) (*viper.Viper, error) {
 	v := viper.New()
 	for _, key := range keysOf(settings, "") {
-		if err := v.BindEnv(key, envPrefix+strings.ToUpper(strings.ReplaceAll(key, ".", "_"))); err != nil {
+		if err := v.BindEnv(key, variableOf(envPrefix, key)); err != nil {
 			return nil, err
 		}
 	}
@@ -93,7 +118,7 @@ func keysOf(t reflect.Type, prefix string) (keys []string) {
 		switch kind := field.Type.Kind(); {
 		case field.Anonymous:
 			keys = append(keys, keysOf(field.Type, prefix)...)
-		case name == "" || (kind == reflect.Slice && field.Type.Elem().Kind() == reflect.Struct):
+		case name == "" || name == "-" || kind == reflect.Map || (kind == reflect.Slice && field.Type.Elem().Kind() == reflect.Struct):
 		case kind == reflect.Struct:
 			keys = append(keys, keysOf(field.Type, prefix+name+".")...)
 		default:

@@ -26,7 +26,7 @@ func (a API) send(r *http.Request) (accepted api.Accepted, err error) {
 	}
 	key := cmp.Or(message.Key, store.NewID(""))
 	err = a.Store.Write(r.Context(), func(tx *store.Tx) error {
-		thread := store.Thread{Source: store.API, Ref: key, Audience: store.API}
+		thread := store.Thread{Source: store.API, Ref: key, Audience: store.PersonAudience(machine.Operator)}
 		if message.Thread != "" {
 			if thread, _ = tx.FindThread(message.Thread); thread.Source != store.API {
 				return refuse(http.StatusNotFound, "no API thread has the id %q; leave thread out to start one", message.Thread)

@@ -30,3 +30,13 @@ func (l Link) Confirm(ctx context.Context, id string) (call machine.Call, err er
 func (l Link) Update(ctx context.Context, id string, u machine.Update) error {
 	return l.Store.Write(ctx, func(tx *store.Tx) error { return work.Update(tx, l.Machine, id, u) })
 }
+
+// Hello implements machine.Link.
+func (l Link) Hello(ctx context.Context, p machine.Profile) error {
+	return l.Store.Do(ctx, func(tx *store.Tx) { work.Hello(tx, l.People, l.Machine, p) })
+}
+
+// Decide implements machine.Link.
+func (l Link) Decide(ctx context.Context, id string, approve bool) error {
+	return l.Store.Write(ctx, func(tx *store.Tx) error { return work.DecideAtMachine(tx, l.Machine, id, approve) })
+}

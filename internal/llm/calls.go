@@ -7,6 +7,8 @@ import (
 	"encoding/json"
 	"regexp"
 	"strings"
+
+	"github.com/sashabaranov/go-openai"
 )
 
 const (
@@ -49,6 +51,22 @@ func shortID(id string) string {
 	}
 	sum := sha256.Sum256([]byte(id))
 	return base32.StdEncoding.EncodeToString(sum[:])[:shortIDLength]
+}
+
+func sendableID(id string) string {
+	if len(id) > longestID {
+		return shortID(id)
+	}
+	return id
+}
+
+// definition gives a tool without arguments the empty schema that providers demand.
+func (t Tool) definition() openai.FunctionDefinition {
+	schema := t.Schema
+	if len(schema) == 0 {
+		schema = json.RawMessage(`{"type":"object","properties":{}}`)
+	}
+	return openai.FunctionDefinition{Name: t.Name, Description: t.Description, Parameters: schema}
 }
 
 // sendableArgs wraps what is not a JSON object. Providers refuse a history that

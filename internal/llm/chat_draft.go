@@ -30,7 +30,7 @@ type draftCall struct {
 func (d *draft) add(event []byte) error {
 	var c chunk
 	if err := json.Unmarshal(event, &c); err != nil {
-		return &Error{Fault: Transient, Cause: causeGarbled, Detail: err.Error() + ": " + string(event)}
+		return garbled(err, event)
 	}
 	if present(c.Error) || c.Object == "error" {
 		return readProblem(0, nil, event)

@@ -25,6 +25,22 @@ type chatMessage struct {
 	CallID  string     `json:"tool_call_id,omitempty"`
 	Calls   []chatCall `json:"tool_calls,omitempty"`
 	vendorFields
+	images []Image
+}
+
+// MarshalJSON makes the content an array only for images, since some servers take nothing but a string.
+func (m chatMessage) MarshalJSON() ([]byte, error) {
+	type plain chatMessage
+	if len(m.images) == 0 {
+		return json.Marshal(plain(m))
+	}
+	parts := []openai.ChatMessagePart{{Type: openai.ChatMessagePartTypeText, Text: *m.Content}}
+	for _, image := range m.images {
+		parts = append(parts, openai.ChatMessagePart{
+			Type: openai.ChatMessagePartTypeImageURL, ImageURL: &openai.ChatMessageImageURL{URL: image.dataURL()},
+		})
+	}
+	return json.Marshal(openai.ChatCompletionMessage{Role: m.Role, MultiContent: parts})
 }
 
 type chatCall struct {
@@ -45,14 +61,7 @@ type thinking struct {
 func chatRequest(m config.Model, req Request, q quirks) openai.ChatCompletionRequest {
 	out := openai.ChatCompletionRequest{Model: m.Name, ReasoningEffort: m.Reasoning}
 	for _, t := range req.Tools {
-		schema := t.Schema
-		if len(schema) == 0 {
-			schema = json.RawMessage(`{"type":"object","properties":{}}`)
-		}
-		out.Tools = append(out.Tools, openai.Tool{
-			Type:     openai.ToolTypeFunction,
-			Function: &openai.FunctionDefinition{Name: t.Name, Description: t.Description, Parameters: schema},
-		})
+		out.Tools = append(out.Tools, openai.Tool{Type: openai.ToolTypeFunction, Function: new(t.definition())})
 	}
 	if !q.has(noStreamOptions) {
 		out.StreamOptions = &openai.StreamOptions{IncludeUsage: true}
@@ -96,7 +105,7 @@ func chatPatch(m config.Model, req Request, q quirks) patch {
 
 // toChat notes in ids what each call is called on the wire, for its result to use.
 func toChat(msg Message, model string, q quirks, ids map[string]string) chatMessage {
-	out := chatMessage{Role: string(msg.Role), CallID: ids[msg.CallID]}
+	out := chatMessage{Role: string(msg.Role), CallID: ids[msg.CallID], images: msg.Images}
 	switch {
 	case strings.TrimSpace(msg.Text) != "":
 		out.Content = &msg.Text

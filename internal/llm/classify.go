@@ -46,7 +46,7 @@ var (
 	garbledSigns = signs(`tool_use_failed`, `output_parse_failed`)
 	rateSigns    = signs(`rate[_ -]limit`, `slow_down`)
 	// No change to the conversation mends these, so they must not look like a refusal of its content.
-	settingsSigns = signs(`unsupported_(value|parameter)`, `reasoning_effort`, `max_(completion_)?tokens`, `does not support (tools|thinking)`,
+	settingsSigns = signs(`unsupported_(value|parameter)`, `reasoning.effort`, `max_(completion_|output_)?tokens`, `does not support (tools|thinking)`,
 		`tool.choice.* requires`, `requires --jinja`, `invalid schema for function`, `must be verified`, `location is not supported`)
 
 	// Providers quote a refused key with its middle starred out.
@@ -75,6 +75,10 @@ func classify(err error) *Error {
 		failure.Cause = causeCut
 	}
 	return failure
+}
+
+func garbled(err error, data []byte) *Error {
+	return &Error{Fault: Transient, Cause: causeGarbled, Detail: err.Error() + ": " + string(data)}
 }
 
 func (p *problem) fault() (Fault, string) {

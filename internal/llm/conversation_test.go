@@ -38,6 +38,10 @@ func standIn(t *testing.T, vendor fakemodel.Vendor, name string) (*fakemodel.Ser
 
 func converse(t *testing.T, name string) Request {
 	server, model := standIn(t, vendors[name], name)
+	return converseWith(t, server, model)
+}
+
+func converseWith(t *testing.T, server *fakemodel.Server, model Model) Request {
 	req := withTool
 	ids := map[string]bool{"": true}
 	for i, turn := range awkwardTurns {

@@ -8,7 +8,11 @@ import (
 	"io"
 )
 
-const maxAnswerBytes = 256 << 20
+const (
+	maxAnswerBytes = 256 << 20
+	// keepAliveEvent starts what the Responses protocol sends in place of a keep-alive line.
+	keepAliveEvent = `{"type":"keepalive"`
+)
 
 // events rewrites a response body as the plainest of streams, one data line for
 // each event. The library's reader needs that: it gives up on keep-alive lines,
@@ -55,7 +59,7 @@ func (e *events) next() ([]byte, error) {
 		switch string(field) {
 		case "", "event", "id", "retry":
 		case "data":
-			if len(value) > 0 {
+			if len(value) > 0 && !bytes.HasPrefix(value, []byte(keepAliveEvent)) {
 				return value, nil
 			}
 		case "error": // llama.cpp's own field.
@@ -75,8 +79,8 @@ func (e *events) whole(first []byte) ([]byte, error) {
 	for e.lines.Scan() {
 		body = append(append(body, ' '), e.lines.Bytes()...)
 	}
-	var answer struct{ Choices, Error json.RawMessage }
-	if json.Unmarshal(body, &answer) == nil && (present(answer.Choices) || present(answer.Error)) {
+	var answer struct{ Choices, Output, Error json.RawMessage }
+	if json.Unmarshal(body, &answer) == nil && (present(answer.Choices) || present(answer.Output) || present(answer.Error)) {
 		return body, nil
 	}
 	if err := e.lines.Err(); err != nil {

@@ -3,6 +3,7 @@ package llm
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"net/http"
 	"strconv"
 	"strings"
@@ -53,6 +54,14 @@ func readProblem(status int, header http.Header, body []byte) *problem {
 		p.status, _ = strconv.Atoi(p.code)
 	}
 	return p
+}
+
+// withRetryAfter gives a problem inside a response the wait that its header asks for.
+func withRetryAfter(err error, header http.Header) error {
+	if p, ok := errors.AsType[*problem](err); ok {
+		p.wait = retryAfter(header)
+	}
+	return err
 }
 
 func retryAfter(header http.Header) time.Duration {

@@ -38,7 +38,7 @@ func (d drip) Do(req *http.Request) (*http.Response, error) {
 }
 
 func (d drip) model() Model {
-	return &chat{model: config.Model{BaseURL: "http://127.0.0.1", Name: "m"}, http: d}
+	return &client{model: config.Model{BaseURL: "http://127.0.0.1", Name: "m"}, http: d}
 }
 
 func TestStall(t *testing.T) {

@@ -45,6 +45,10 @@ type Link interface {
 	Confirm(ctx context.Context, id string) (Call, error)
 	// Update records what became of a call. Repeating it is harmless.
 	Update(ctx context.Context, id string, u Update) error
+	// Hello says what the machine is like: at its start, and whenever that changes.
+	Hello(ctx context.Context, p Profile) error
+	// Decide passes on what the owner said at the machine itself to a call that is Asking.
+	Decide(ctx context.Context, id string, approve bool) error
 }
 
 // Call is one use of a tool on a machine.
@@ -62,6 +66,8 @@ type Call struct {
 	Approved string `json:"approved,omitempty"`
 	// Git says what the task works on.
 	Git Git `json:"git"`
+	// Title is the task's, for the machine's own log.
+	Title string `json:"title,omitempty"`
 	// Ended is set once the task is over, after which its folder may be cleared away.
 	Ended bool `json:"ended,omitempty"`
 }
@@ -125,6 +131,8 @@ type Update struct {
 	// Guide is what the task should know of where it works, such as its branch and
 	// the repository's instructions. Each part comes once, with the first call that it concerns.
 	Guide string `json:"guide,omitempty"`
+	// Folder is where the task works on this machine, for a person who takes over.
+	Folder string `json:"folder,omitempty"`
 	// Pushed is set by a push that succeeded.
 	Pushed *Pushed `json:"pushed,omitempty"`
 }
@@ -136,4 +144,6 @@ type Question struct {
 	Action string `json:"action,omitempty"`
 	// People are the ids of those whom the machine's policy does not allow.
 	People []string `json:"people,omitempty"`
+	// AtMachine is set when the machine takes an answer only from its own command line.
+	AtMachine bool `json:"at_machine,omitempty"`
 }

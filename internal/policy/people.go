@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -26,6 +27,22 @@ func (p People) Identify(handle string) string {
 		}
 	}
 	return handle
+}
+
+var slackID = regexp.MustCompile(`^[UW][A-Z0-9]+$`)
+
+// Resolve returns the id of someone as a setting writes them: by name, by handle or by bare Slack id.
+func (p People) Resolve(written string) string {
+	if i := slices.IndexFunc(p, func(person config.Person) bool { return strings.EqualFold(person.Name, written) }); i >= 0 {
+		return p[i].Name
+	}
+	if source, account, found := strings.Cut(written, ":"); found {
+		return p.Identify(Handle(strings.ToLower(source), account))
+	}
+	if slackID.MatchString(written) {
+		return p.Identify(Handle("slack", written))
+	}
+	return strings.ToLower(written)
 }
 
 // Handles returns the handles of a person whom Identify named.

@@ -2,12 +2,18 @@
 // so that every request of a role starts with the same bytes and caches hit.
 package prompts
 
-import _ "embed" // for the Markdown files
+import (
+	"cmp"
+	_ "embed" // for the Markdown files
+)
 
 var (
-	// Router is the prompt of the agent that talks to people.
 	//go:embed router.md
-	Router string
+	router string
+	//go:embed chat.md
+	chat string
+	//go:embed github.md
+	github string
 
 	// Task is the prompt of an agent that does one piece of work.
 	//go:embed task.md
@@ -17,3 +23,8 @@ var (
 	//go:embed summary.md
 	Summary string
 )
+
+// ForRouter is the prompt of the agent that talks to people, with a team's own manners where it has any.
+func ForRouter(manners map[string]string) string {
+	return router + "\n### In chat\n" + cmp.Or(manners["chat"], chat) + "\n### On GitHub\n" + cmp.Or(manners["github"], github)
+}

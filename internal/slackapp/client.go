@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -24,7 +25,8 @@ import (
 )
 
 const (
-	maxFile = 1 << 20
+	maxText  = 1 << 20
+	maxImage = 4 << 20
 	// userMemory is how long someone who was made a guest may still pass for a member.
 	userMemory = 10 * time.Minute
 	maxPages   = 20
@@ -32,7 +34,9 @@ const (
 
 // Client is one Slack app. Its errors are all *channel.Error.
 type Client struct {
-	api       *slack.Client
+	api *slack.Client
+	// host is Slack's. The token goes to it and its subdomains, and nowhere else.
+	host      string
 	log       *slog.Logger
 	self      atomic.Pointer[Identity]
 	users     *expirable.LRU[string, User]
@@ -41,11 +45,19 @@ type Client struct {
 
 // New returns a client, without calling Slack.
 func New(cfg config.Slack, log *slog.Logger) *Client {
-	url := strings.TrimRight(cmp.Or(cfg.APIURL, slack.APIURL), "/") + "/"
+	base := strings.TrimRight(cmp.Or(cfg.APIURL, slack.APIURL), "/") + "/"
 	return &Client{
-		api: slack.New(cfg.BotToken, slack.OptionAPIURL(url), slack.OptionAppLevelToken(cfg.AppToken)),
-		log: log, users: expirable.NewLRU[string, User](10_000, nil, userMemory),
+		api:  slack.New(cfg.BotToken, slack.OptionAPIURL(base), slack.OptionAppLevelToken(cfg.AppToken)),
+		host: hostOf(base), log: log, users: expirable.NewLRU[string, User](10_000, nil, userMemory),
 	}
+}
+
+func hostOf(address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	return u.Host
 }
 
 // Identity is who the app is.
@@ -127,10 +139,17 @@ func (c *Client) replies(ctx context.Context, to channel.Address, oldest string)
 	return all, nil
 }
 
-// Download returns the text of a file.
+// Download returns a file's content: an image as it is, and text as UTF-8.
 func (c *Client) Download(ctx context.Context, f File) (string, error) {
-	if f.Size > maxFile {
-		return "", &channel.Error{Err: fmt.Errorf("it is over the limit of %d MB", maxFile>>20), Final: true}
+	limit := maxText
+	if f.IsImage() {
+		limit = maxImage
+	}
+	if f.Size > limit {
+		return "", &channel.Error{Err: fmt.Errorf("it is over the limit of %d MB", limit>>20), Final: true}
+	}
+	if !strings.HasSuffix("."+hostOf(f.URL), "."+c.host) {
+		return "", &channel.Error{Err: errors.New("it is not kept by Slack"), Final: true}
 	}
 	var content bytes.Buffer
 	if err := c.api.GetFileContext(ctx, f.URL, &content); err != nil {
@@ -142,6 +161,9 @@ func (c *Client) Download(ctx context.Context, f File) (string, error) {
 		}](err)
 		failed.Final = failed.Final || (!network && !failed.Settled)
 		return "", failed
+	}
+	if f.IsImage() {
+		return content.String(), nil
 	}
 	text, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content.String())
 	if err != nil {

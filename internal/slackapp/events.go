@@ -52,7 +52,8 @@ type Message struct {
 	TS, ThreadTS, EditTS string
 	User, UserTeam       string
 	BotID, BotName       string
-	DM                   bool
+	// ChannelType is channel, group, mpim or im. A mention's own event does not give it.
+	ChannelType string
 	// Text is plain, with mentions as @U123 and pasted tables at its end.
 	Text     string
 	Mentions []string
@@ -74,6 +75,11 @@ func (f File) IsText() bool {
 	kind, subtype, _ := strings.Cut(f.MimeType, "/")
 	return f.Mode == "snippet" || kind == "text" ||
 		slices.Contains([]string{"json", "xml", "yaml", "x-yaml", "toml", "sql", "javascript", "x-sh", "x-ndjson"}, subtype)
+}
+
+// IsImage reports whether a model that can see could look at the file.
+func (f File) IsImage() bool {
+	return slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, f.MimeType)
 }
 
 // rawMessage is narrower than slack-go's types, which fail on what they do not know.
@@ -155,7 +161,7 @@ func (r rawMessage) message() *Message {
 	if m.TS == "" || r.Channel == "" {
 		return nil
 	}
-	m.Channel, m.DM = r.Channel, r.ChannelType == "im"
+	m.Channel, m.ChannelType = r.Channel, r.ChannelType
 	return &m
 }
 

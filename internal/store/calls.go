@@ -26,7 +26,9 @@ type Call struct {
 	Machine string    `db:"machine"`
 	State   CallState `db:"state"`
 	// Round counts the times that it was queued again.
-	Round    int    `db:"round"`
+	Round int `db:"round"`
+	// Service is set while the server has its own part to do, before any machine's.
+	Service  bool   `db:"service"`
 	Stopping bool   `db:"stopping"`
 	Failed   bool   `db:"failed"`
 	Outcome  string `db:"outcome"`
@@ -37,6 +39,7 @@ type Call struct {
 	// Told is the tool result in the transcript. If the call finishes after it is
 	// set, the outcome comes as mail.
 	Told   string `db:"told"`
+	Guide  string `db:"guide"`
 	Output string `db:"output"`
 }
 
@@ -71,9 +74,9 @@ func (tx *Tx) UnfinishedCalls(agent string) []Call {
 	return all[Call](tx, `SELECT * FROM calls WHERE agent = ? AND state <> 'done' ORDER BY seq`, agent)
 }
 
-// LastJobs returns a task's last calls to machines, newest first.
+// LastJobs returns a task's last calls to machines and services, newest first.
 func (tx *Tx) LastJobs(task string, limit int) []Call {
-	return all[Call](tx, `SELECT * FROM calls WHERE agent = ? AND machine <> '' ORDER BY seq DESC LIMIT ?`, task, limit)
+	return all[Call](tx, `SELECT * FROM calls WHERE agent = ? AND outcome || machine <> '' ORDER BY seq DESC LIMIT ?`, task, limit)
 }
 
 // ResultsAfter returns the tool results of an agent's steps after the nth, in order.

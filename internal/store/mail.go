@@ -53,7 +53,10 @@ type Mail struct {
 	// Step is the step that read it, or zero.
 	Step int `db:"step"`
 	// Cited marks a task's row that the Router has dealt with, so it is never handed back.
+	// On a row of the Router's, it means that there has been a reply in its thread since.
 	Cited bool `db:"cited"`
+	// Aside marks a trigger that a task may read but not take as an instruction.
+	Aside bool `db:"aside"`
 	// Open marks a row of the Router's that it has not finished with.
 	Open bool `db:"open"`
 	Debt Debt `db:"debt"`

@@ -14,6 +14,8 @@ const (
 	Reply    PostKind = "reply"
 	Notice   PostKind = "notice"
 	Reaction PostKind = "reaction"
+	// StatusPost is edited in place as work goes on.
+	StatusPost PostKind = "status"
 )
 
 // PostState is how far a post has come.
@@ -39,7 +41,9 @@ type Post struct {
 	// ClaimedUntil is how long an attempt may still be sending it.
 	ClaimedUntil Time `db:"claimed_until"`
 	// Ref is the source's name for the post or, for a reaction, for its message.
-	Ref         string                   `db:"ref"`
+	Ref string `db:"ref"`
+	// Within is the source's name for the message that it answers, if that matters.
+	Within      string                   `db:"within"`
 	Error       string                   `db:"error"`
 	At          Time                     `db:"at"`
 	Text        string                   `db:"text"`

@@ -1,5 +1,7 @@
 package store
 
+import "superagent/internal/machine"
+
 // Status is where a task stands, or what a report says of it.
 type Status string
 
@@ -25,13 +27,23 @@ type Task struct {
 	// People are all who have instructed it, the requester first.
 	People  List[string] `db:"people"`
 	Machine string       `db:"machine"`
+	// Folder is where it works on that machine.
+	Folder string `db:"folder"`
 	// Asking is set while its question has no answer.
 	Asking bool `db:"asking"`
 	// The Router starts the task's workflow whenever Wanted is ahead of Started.
-	Wanted  int    `db:"wanted"`
-	Started int    `db:"started"`
-	At      Time   `db:"at"`
-	Brief   string `db:"brief"`
+	Wanted  int `db:"wanted"`
+	Started int `db:"started"`
+	// Parent is the task that a subagent works for.
+	Parent string `db:"parent"`
+	// Heard are other threads that have instructed it since its last result, and so get the next.
+	Heard List[string] `db:"heard"`
+	// Owes is set while someone waits for a result.
+	Owes   bool                 `db:"owes"`
+	Git    JSON[machine.Git]    `db:"git"`
+	Pushed JSON[machine.Pushed] `db:"pushed"`
+	At     Time                 `db:"at"`
+	Brief  string               `db:"brief"`
 }
 
 // Thread is where the task's questions and notices go.
@@ -64,7 +76,7 @@ const (
 
 // AddTask stores t as an active task that the Router has yet to start.
 func (tx *Tx) AddTask(t Task) Task {
-	t.ID, t.Status, t.Wanted, t.At = NewID(TaskPrefix), Active, 1, tx.Now
+	t.ID, t.Status, t.Wanted, t.Owes, t.At = NewID(TaskPrefix), Active, 1, true, tx.Now
 	tx.insert("agents", Agent{ID: t.ID})
 	tx.insert("tasks", t)
 	return t
@@ -89,9 +101,25 @@ func (tx *Tx) ActiveTasks(limit int) []Task {
 	return all[Task](tx, `SELECT * FROM tasks WHERE status = 'active' ORDER BY seq DESC LIMIT ?`, limit)
 }
 
-// TasksToStart returns the tasks that lack a workflow, oldest first.
-func (tx *Tx) TasksToStart(limit int) []Task {
-	return all[Task](tx, `SELECT * FROM tasks WHERE wanted > started ORDER BY seq LIMIT ?`, limit)
+// TasksToStart returns the tasks that lack a workflow and are an agent's to start,
+// oldest first. The Router takes the subagents of a task that has ended.
+func (tx *Tx) TasksToStart(agent string, limit int) []Task {
+	return all[Task](tx, `SELECT * FROM tasks t WHERE wanted > started
+		AND COALESCE((SELECT p.id FROM tasks p WHERE p.id = t.parent AND p.status = 'active'), 'router') = ?
+		ORDER BY seq LIMIT ?`, agent, limit)
+}
+
+// Subagents returns the tasks that work for a task, oldest first.
+func (tx *Tx) Subagents(parent string) []Task {
+	return all[Task](tx, `SELECT * FROM tasks WHERE parent = ? AND parent <> '' ORDER BY seq`, parent)
+}
+
+// Principal returns a subagent's parent, or any other task itself.
+func (tx *Tx) Principal(t Task) Task {
+	if t.Parent == "" {
+		return t
+	}
+	return tx.Task(t.Parent)
 }
 
 // MarkStarted records that a task had a workflow after its Wanted reached wanted.

@@ -2,8 +2,9 @@ package store
 
 // The sources of threads.
 const (
-	Slack = "slack"
-	API   = "api"
+	Slack  = "slack"
+	GitHub = "github"
+	API    = "api"
 )
 
 // Thread is one conversation outside.
@@ -19,6 +20,12 @@ type Thread struct {
 	// Engaged is set once the agent takes part, after which replies need no mention.
 	Engaged bool `db:"engaged"`
 }
+
+// PersonAudience is the audience of what one person says to the agent alone, wherever they say it.
+func PersonAudience(person string) string { return "person:" + person }
+
+// IsChat reports whether people expect short messages there.
+func (t Thread) IsChat() bool { return t.Source == Slack || t.Source == API }
 
 const threadByID = `SELECT * FROM threads WHERE id = ?`
 
@@ -49,6 +56,11 @@ func (tx *Tx) ThreadsBefore(t Thread, limit int) []Thread {
 		t.Source, t.Place, t.Ref, limit)
 }
 
+// SetAudience corrects who may see a thread.
+func (tx *Tx) SetAudience(thread, audience string) {
+	tx.exec(`UPDATE threads SET audience = ? WHERE id = ?`, audience, thread)
+}
+
 // Engage records that the agent takes part in a thread.
 func (tx *Tx) Engage(thread string) {
 	tx.exec(`UPDATE threads SET engaged = TRUE WHERE id = ? AND NOT engaged`, thread)
@@ -73,4 +85,10 @@ func (tx *Tx) TasksOf(thread string) []Task {
 // ThreadsOf returns the threads that a task subscribed to.
 func (tx *Tx) ThreadsOf(task string) []Thread {
 	return all[Thread](tx, `SELECT t.* FROM subscriptions s JOIN threads t ON t.id = s.thread WHERE s.task = ? ORDER BY t.seq`, task)
+}
+
+// FollowedThreads returns the threads of a place that active tasks follow.
+func (tx *Tx) FollowedThreads(source, place string) []Thread {
+	return all[Thread](tx, `SELECT DISTINCT h.* FROM tasks t CROSS JOIN subscriptions s CROSS JOIN threads h
+		WHERE t.status = 'active' AND s.task = t.id AND h.id = s.thread AND h.source = ? AND h.place = ?`, source, place)
 }

@@ -2,11 +2,16 @@ package store
 
 import "slices"
 
-// The events that chat sources report.
+// The kinds of event.
 const (
 	Message  = "message"
 	Edit     = "edit"
 	Deletion = "deletion"
+	// These are facts about a pull request, which nobody said.
+	FailedCI = "ci failed"
+	Merged   = "merged"
+	Closed   = "closed"
+	Reopened = "reopened"
 )
 
 // Verdict is what the filter made of a trigger.
@@ -18,6 +23,8 @@ const (
 	Explicit  Verdict = "explicit"
 	Candidate Verdict = "candidate"
 	Fetched   Verdict = "context"
+	// Fact marks an event that has no author, and goes only to the tasks that follow its thread.
+	Fact Verdict = "fact"
 )
 
 // Trigger is one event from outside.

@@ -50,16 +50,30 @@ func (t Time) UTC() time.Time { return time.UnixMilli(int64(t)).UTC() }
 type List[T any] []T
 
 // Value implements driver.Valuer.
-func (l List[T]) Value() (driver.Value, error) {
-	text, err := json.Marshal([]T(l))
+func (l List[T]) Value() (driver.Value, error) { return JSON[[]T]{l}.Value() }
+
+// Scan implements sql.Scanner.
+func (l *List[T]) Scan(src any) error {
+	var column JSON[[]T]
+	err := column.Scan(src)
+	*l = column.V
+	return err
+}
+
+// JSON is a column that holds a struct.
+type JSON[T any] struct{ V T }
+
+// Value implements driver.Valuer.
+func (j JSON[T]) Value() (driver.Value, error) {
+	text, err := json.Marshal(j.V)
 	return string(text), err
 }
 
 // Scan implements sql.Scanner.
-func (l *List[T]) Scan(src any) error {
+func (j *JSON[T]) Scan(src any) error {
 	text, ok := src.(string)
 	if !ok {
-		return fmt.Errorf("a list is stored as text, not %T", src)
+		return fmt.Errorf("JSON is stored as text, not %T", src)
 	}
-	return json.Unmarshal([]byte(text), l)
+	return json.Unmarshal([]byte(text), &j.V)
 }

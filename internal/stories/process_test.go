@@ -55,7 +55,7 @@ func (p *process) peakMemory(t testing.TB) int {
 }
 
 func (tm *team) spawn(name string, arguments ...string) *process {
-	p := &process{cmd: exec.CommandContext(context.Background(), program(tm, name), arguments...)} //nolint:usetesting // it ends in Cleanup
+	p := &process{cmd: exec.CommandContext(context.Background(), program(tm, name), arguments...)}
 	p.cmd.Stdout, p.cmd.Stderr, p.cmd.Dir = p, p, tm.dir
 	p.cmd.Env = append(os.Environ(), "TEMPORAL_ADDRESS="+closedPort(tm))
 	require.NoError(tm, p.cmd.Start())

@@ -45,6 +45,9 @@ type Line struct {
 	// More says how to read on, when Text is not all.
 	More string `json:"more,omitempty"`
 	Note string `json:"note,omitempty"`
+	// Guide is a repository's own word on how to work in it.
+	Guide string `json:"guide,omitempty"`
+	Pull  string `json:"pull_request,omitempty"`
 
 	// The objects one hop on.
 	Parent  *Line  `json:"parent,omitempty"`
@@ -84,6 +87,12 @@ func (l Line) page(text string, offset, size int) Line {
 		l.More = spilled(l.ID, end, len(runes)-end)
 	}
 	return l
+}
+
+// whole is page from the start, in place of a shorter one.
+func (l Line) whole(text string, size int) Line {
+	l.More = ""
+	return l.page(text, 0, size)
 }
 
 // ends inlines the head and the tail of text, and spills the middle.

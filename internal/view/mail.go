@@ -2,6 +2,7 @@ package view
 
 import (
 	"slices"
+	"time"
 
 	"superagent/internal/store"
 )
@@ -21,17 +22,42 @@ func Mail(tx *store.Tx, m store.Mail) Line {
 		l = report(r, 0, reportSize)
 		l.Kind = string(m.Kind)
 		l.Thread, l.Title, l.Where = m.Thread, tx.Task(r.Task).Title, where(tx.Thread(m.Thread))
+		switch {
+		case m.Agent != store.Router:
+			l = l.whole(r.Text, 2*pageSize)
+		case m.Kind == store.ReportMail && tx.Thread(m.Thread).Source == store.GitHub:
+			l = l.whole(r.Text, pageSize)
+			for _, t := range Unanswered(tx, m.Thread) {
+				l.Nearby = append(l.Nearby, near(t, nearSize))
+			}
+		}
 	case store.JobMail:
 		c := tx.Call(m.Object)
 		l = Job(c)
 		l.Call = called(c, 2*stubSize)
 	case store.BriefMail:
-		l = task(tx.Task(m.Object), 0, verbatimSize)
+		t := tx.Task(m.Object)
+		if l = task(t, 0, verbatimSize); t.Parent != "" {
+			m.Note = "You are a subagent. Do only this piece, in the folder that you share with " + t.Parent + ", and report done or failed to it."
+		}
 	default:
 		return l
 	}
 	l.Note = m.Note
 	return l
+}
+
+// Unanswered returns what trusted people have said in a thread since the agent last replied there.
+func Unanswered(tx *store.Tx, thread string) []store.Trigger {
+	var since store.Time
+	for _, p := range tx.LastPosts(thread, related) {
+		if p.Kind == store.Reply {
+			since = p.At.Add(-time.Second) // GitHub's times have no fractions
+		}
+	}
+	return slices.DeleteFunc(tx.LastTriggers(thread, 2*related), func(t store.Trigger) bool {
+		return t.Verdict != store.Explicit || t.Deleted || t.At < since
+	})
 }
 
 func triggerMail(tx *store.Tx, m store.Mail) Line {
@@ -48,6 +74,7 @@ func triggerMail(tx *store.Tx, m store.Mail) Line {
 		return l
 	}
 	l := surround(tx, trigger(t, 0, verbatimSize), t, known)
+	l.Untrusted = l.Untrusted || m.Aside
 	l.Task, l.Said = m.Agent, said(tx.LastPosts(t.Thread, 2))
 	l.Tasks = slices.DeleteFunc(l.Tasks, func(other Line) bool { return other.ID == m.Agent })
 	return l
@@ -60,7 +87,9 @@ func Recap(tx *store.Tx, agent, summary string) string {
 	if agent == store.Router {
 		recap.Note = "Your earlier transcript, summarised. The tasks listed here were the active ones; all others have ended."
 		for _, t := range tx.ActiveTasks(100) {
-			recap.Tasks = append(recap.Tasks, TaskStub(t))
+			if t.Parent == "" {
+				recap.Tasks = append(recap.Tasks, TaskStub(t))
+			}
 		}
 		for _, m := range tx.OpenMail() {
 			if m.Step > 0 && m.Step <= tx.Agent(agent).Step {
@@ -70,7 +99,7 @@ func Recap(tx *store.Tx, agent, summary string) string {
 		return recap.String()
 	}
 	recap.Note = "Your earlier transcript, summarised, with your brief, what you were told and your unfinished jobs."
-	recap.Tasks = []Line{task(tx.Task(agent), 0, pageSize)}
+	recap.Tasks = append([]Line{withPull(tx, task(tx.Task(agent), 0, pageSize))}, taskStubs(tx.Subagents(agent))...)
 	recap.Jobs = jobStubs(tx.UnfinishedCalls(agent))
 	for _, m := range slices.Backward(tx.CitedMail(agent, neighbours)) {
 		if m.Kind == store.TriggerMail {

@@ -72,6 +72,9 @@ func where(t store.Thread) string {
 	if t.Place != "" {
 		place += ":" + t.Place
 	}
+	if t.Source == store.GitHub {
+		place += "#" + t.Ref
+	}
 	if t.Audience != "" {
 		place += " (private)"
 	}
@@ -90,6 +93,13 @@ func task(t store.Task, offset, size int) Line {
 		ID: t.ID, Kind: "task", Thread: t.Thread(), Task: t.ID, Title: t.Title, Status: string(t.Status),
 		Machine: t.Machine, From: t.Requester(), At: stamp(t.At),
 	}.page(t.Brief, offset, size)
+}
+
+// withPull adds to a task's line the address of its pull request.
+func withPull(tx *store.Tx, task Line) Line {
+	pull, _ := tx.PullOf(task.ID)
+	task.Pull = pull.URL
+	return task
 }
 
 // TaskStub names a task and says how it stands.
@@ -111,6 +121,7 @@ func report(r store.Report, offset, size int) Line {
 // Job shows how a call to a machine stands, with the ends of its output.
 func Job(c store.Call) Line {
 	l := job(c)
+	l.Guide = c.Guide
 	if c.Tool != machine.RunTool {
 		return l.page(c.Output, 0, 2*verbatimSize)
 	}

@@ -139,7 +139,7 @@ func (s Scope) task(tx *store.Tx, id string) object {
 		return object{}
 	}
 	return object{t.Brief, id + ".md", s.SeesTask(tx, t), func(offset int) Line {
-		l := task(t, offset, pageSize)
+		l := withPull(tx, task(t, offset, pageSize))
 		for _, thread := range tx.ThreadsOf(id) {
 			if first, _ := tx.FirstTrigger(thread.ID); s.Sees(thread) {
 				l.Threads = append(l.Threads, Line{ID: thread.ID, Kind: "thread", Where: where(thread), Text: near(first, stubSize).Text})
@@ -159,7 +159,8 @@ func (s Scope) report(tx *store.Tx, id string) object {
 		return object{}
 	}
 	t := tx.Task(r.Task)
-	return object{r.Text, id + ".md", s.SeesTask(tx, t), func(offset int) Line {
+	sentHere := func(m store.Mail) bool { return slices.Contains(s.Threads, m.Thread) }
+	return object{r.Text, id + ".md", s.SeesTask(tx, t) || slices.ContainsFunc(tx.MailAbout(id), sentHere), func(offset int) Line {
 		l := report(r, offset, pageSize)
 		l.Thread, l.Title = t.Thread(), t.Title
 		return l
@@ -168,7 +169,7 @@ func (s Scope) report(tx *store.Tx, id string) object {
 
 func (s Scope) job(tx *store.Tx, id string) object {
 	c, found := tx.FindCall(id)
-	if !found || c.Machine == "" {
+	if !found || c.Machine+c.Outcome == "" {
 		return object{}
 	}
 	return object{c.Output, id + ".txt", s.SeesTask(tx, tx.Task(c.Agent)), func(offset int) Line {

@@ -39,6 +39,7 @@ const (
 	MarkStartedActivity = "MarkStarted"
 	FailCallActivity    = "FailCall"
 	CancelTaskActivity  = "CancelTask"
+	ServeActivity       = "Serve"
 	DeliverActivity     = "Deliver"
 )
 

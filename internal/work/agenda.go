@@ -3,6 +3,7 @@ package work
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"superagent/internal/machine"
 	"superagent/internal/store"
@@ -14,15 +15,17 @@ func Agenda(tx *store.Tx, id, stepQueue string) wire.Agenda {
 	agent := tx.Agent(id)
 	calls := tx.UnfinishedCalls(id)
 	agenda := wire.Agenda{Status: "listening", Calls: nextActivities(calls)}
-	if id == store.Router {
-		agenda.Start = starts(tx)
-	} else {
+	agenda.Start = starts(tx, id)
+	if id != store.Router {
 		task := tx.Task(id)
 		if task.Status != store.Active {
 			agenda.Status, agenda.Ended = string(task.Status), len(calls) == 0
 			return agenda
 		}
-		agenda.Status = "waiting for " + waitingFor(task, calls)
+		agenda.Status = "waiting for " + waitingFor(tx, task, calls)
+		if at, waits := idleDeadline(tx, task); waits {
+			agenda.WakeIn = max(at.Sub(tx.Now), time.Second)
+		}
 	}
 	switch due, pending := stepDue(tx, agent, calls); {
 	case !pending:
@@ -49,30 +52,37 @@ func stepDue(tx *store.Tx, agent store.Agent, unfinished []store.Call) (due stor
 	return max(due, agent.ParkedUntil), pending
 }
 
-// nextActivities lists what each call needs next. Calls start one at a time on
-// each machine, in order, and none overtakes an approval asked in the same step.
+// nextActivities lists what each call needs next. Calls start one at a time on each
+// machine, in order, and none overtakes an approval asked in the same step. A call to
+// a service waits for all before it in its step, since it may publish what they did.
 func nextActivities(calls []store.Call) (next []wire.Call) {
 	for i, c := range calls {
-		activity := machine.StartActivity
+		activity, queue := machine.StartActivity, machine.Queue(c.Machine)
+		if c.Service {
+			activity, queue = wire.ServeActivity, wire.AgentsQueue
+		}
 		ahead := func(earlier store.Call) bool {
+			if earlier.Step == c.Step && (c.Service || c.Tool == machine.PushTool) {
+				return true
+			}
 			return earlier.Machine == c.Machine && earlier.State != store.Running &&
 				(earlier.State != store.Asking || earlier.Step == c.Step)
 		}
 		switch {
-		case c.Stopping:
+		case c.Stopping && !c.Service:
 			activity = machine.StopActivity
 		case c.State == store.Running:
 			activity = machine.WaitActivity
 		case c.State == store.Asking || slices.ContainsFunc(calls[:i], ahead):
 			continue
 		}
-		next = append(next, wire.Call{ID: c.ID, Tool: c.Tool, Activity: activity, Queue: machine.Queue(c.Machine), Round: c.Round})
+		next = append(next, wire.Call{ID: c.ID, Tool: c.Tool, Activity: activity, Queue: queue, Round: c.Round})
 	}
 	return next
 }
 
-func starts(tx *store.Tx) (list []wire.Start) {
-	for _, t := range tx.TasksToStart(wire.MaxStarts) {
+func starts(tx *store.Tx, agent string) (list []wire.Start) {
+	for _, t := range tx.TasksToStart(agent, wire.MaxStarts) {
 		list = append(list, wire.Start{
 			Task: t.ID, Title: t.Title, Wanted: t.Wanted,
 			Details: fmt.Sprintf("Asked by `%s` in `%s`, for the machine `%s`. Replies go through `%s`.",
@@ -94,11 +104,11 @@ func Waiting(tx *store.Tx, task store.Task) string {
 	if _, pending := stepDue(tx, agent, calls); pending {
 		return ""
 	}
-	return waitingFor(task, calls)
+	return waitingFor(tx, task, calls)
 }
 
 // waitingFor names the recorded thing that a task waits on, if there is one.
-func waitingFor(task store.Task, calls []store.Call) string {
+func waitingFor(tx *store.Tx, task store.Task, calls []store.Call) string {
 	in := func(state store.CallState) int {
 		return slices.IndexFunc(calls, func(c store.Call) bool { return c.State == state })
 	}
@@ -109,8 +119,14 @@ func waitingFor(task store.Task, calls []store.Call) string {
 		return "an answer"
 	case in(store.Running) >= 0:
 		return "the job " + calls[in(store.Running)].ID
+	case len(calls) > 0 && calls[0].Service:
+		return "GitHub"
 	case len(calls) > 0:
 		return "the machine " + calls[0].Machine
+	case len(activeSubagents(tx, task.ID)) > 0:
+		return "its subagents"
+	case !task.Owes && hasOpenPull(tx, task.ID):
+		return "its pull request"
 	}
 	return ""
 }

@@ -19,14 +19,17 @@ var (
 // ask parks a call until its machine's owner decides, however long that takes.
 func ask(tx *store.Tx, call store.Call, q machine.Question) {
 	// A slow attempt can repeat a question that has been answered meanwhile.
-	admitted := admitted(tx, call.Agent, call.Machine)
+	task := tx.Principal(tx.Task(call.Agent))
+	admitted := decided(tx, task.ID, call.Machine, store.Approved)
 	stranger := func(person string) bool { return !slices.Contains(admitted, person) }
 	if q.Action == call.Approved && !slices.ContainsFunc(q.People, stranger) {
+		call.State, call.Round = store.Queued, call.Round+1
+		tx.SaveCall(call)
+		tx.Wake(call.Agent, call.ID, "already approved")
 		return
 	}
 	call.State = store.Asking
 	tx.SaveCall(call)
-	task := tx.Task(call.Agent)
 	tx.AddApproval(store.Approval{
 		Call: call.ID, Task: task.ID, Machine: call.Machine, Owner: machine.Operator,
 		Reason: q.Reason, Action: q.Action, People: q.People,
@@ -62,16 +65,38 @@ func Decide(tx *store.Tx, id, by string, approve bool) error {
 		}
 		tx.SaveCall(call)
 	} else {
+		dismiss(tx, tx.Task(approval.Task), approval.People)
 		finish(tx, call, "refused", "The machine's owner said no. Do not try to get round that. They were asked: "+approval.Reason, true)
 	}
 	tx.Wake(call.Agent, id, string(decision))
 	return nil
 }
 
-// admitted returns the people whom a machine's owner has let direct a task.
-func admitted(tx *store.Tx, task, on string) (people []string) {
+// DecideAtMachine is Decide for what an owner said on the machine itself, about a call.
+func DecideAtMachine(tx *store.Tx, on, id string, approve bool) error {
+	call, found := tx.FindCall(id)
+	if !found || call.Machine != on {
+		return ErrNoSuchCall
+	}
+	for _, a := range tx.ApprovalsOf(tx.Principal(tx.Task(call.Agent)).ID) {
+		if a.Call == id && a.State == store.Undecided {
+			return Decide(tx, a.ID, a.Owner, approve)
+		}
+	}
+	return nil
+}
+
+// dismiss lets a task carry on for its requester without people whom an owner turned away.
+func dismiss(tx *store.Tx, task store.Task, people []string) {
+	requester := task.Requester()
+	task.People = slices.DeleteFunc(task.People, func(p string) bool { return p != requester && slices.Contains(people, p) })
+	tx.SaveTask(task)
+}
+
+// decided returns the people whom a machine's owner has let direct a task, or has turned away.
+func decided(tx *store.Tx, task, on string, decision store.Decision) (people []string) {
 	for _, a := range tx.ApprovalsOf(task) {
-		if a.Machine == on && a.State == store.Approved {
+		if a.Machine == on && a.State == decision {
 			people = append(people, a.People...)
 		}
 	}
@@ -79,7 +104,7 @@ func admitted(tx *store.Tx, task, on string) (people []string) {
 }
 
 func withdrawApprovals(tx *store.Tx, call store.Call) {
-	for _, a := range tx.ApprovalsOf(call.Agent) {
+	for _, a := range tx.ApprovalsOf(tx.Principal(tx.Task(call.Agent)).ID) {
 		if a.Call == call.ID && a.State == store.Undecided {
 			a.State = store.Withdrawn
 			tx.SaveApproval(a)

@@ -1,6 +1,7 @@
 package work
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,30 +16,24 @@ import (
 // ErrNoSuchCall means that a machine spoke of a call that is not its own.
 var ErrNoSuchCall = errors.New("this machine has no such call")
 
-// PickMachine checks the machine that a model named for a task, or chooses one.
-func PickMachine(_ *store.Tx, _ store.Task, name string) (string, error) {
-	if name != "" && name != machine.Local {
-		return "", fmt.Errorf("no machine is named %q; there is %s", name, machine.Local)
-	}
-	return machine.Local, nil
-}
-
 // Confirm tells a machine, just before it acts, what a call is and whether it is still wanted.
 func Confirm(tx *store.Tx, people policy.People, on, id string) (machine.Call, error) {
 	call, found := tx.FindCall(id)
 	if !found || call.Machine != on {
 		return machine.Call{}, ErrNoSuchCall
 	}
-	if call.State == store.Queued {
+	if call.State == store.Queued && !call.Service {
 		call.State = store.Starting
 		tx.SaveCall(call)
 	}
+	task := tx.Principal(tx.Task(call.Agent))
 	confirmed := machine.Call{
-		ID: id, Task: call.Agent, Tool: call.Tool, Args: json.RawMessage(call.Args), Approved: call.Approved,
-		Wanted: !call.Stopping && (call.State == store.Starting || call.State == store.Running),
+		ID: id, Task: task.ID, Tool: call.Tool, Args: json.RawMessage(call.Args), Approved: call.Approved,
+		Wanted: !call.Stopping && !call.Service && (call.State == store.Starting || call.State == store.Running),
+		Git:    task.Git.V, Title: task.Title, Ended: task.Status != store.Active,
 	}
-	admitted := admitted(tx, call.Agent, on)
-	for _, person := range tx.Task(call.Agent).People {
+	admitted := decided(tx, task.ID, on, store.Approved)
+	for _, person := range task.People {
 		confirmed.People = append(confirmed.People, machine.Person{
 			ID: person, Handles: people.Handles(person), Admitted: slices.Contains(admitted, person),
 		})
@@ -52,9 +47,17 @@ func Update(tx *store.Tx, on, id string, u machine.Update) error {
 	if !found || call.Machine != on {
 		return ErrNoSuchCall
 	}
+	if task := tx.Task(call.Agent); u.Folder != "" && u.Folder != task.Folder && task.Machine == on {
+		task.Folder = view.Clip(u.Folder, 1000)
+		tx.SaveTask(task)
+	}
+	call.Guide = cmp.Or(u.Guide, call.Guide)
 	switch {
-	case call.State == store.Finished:
+	case call.State == store.Finished || call.Service:
 	case u.State == machine.Done:
+		if u.Pushed != nil && call.Tool == machine.PushTool {
+			notePush(tx, tx.Task(call.Agent), *u.Pushed)
+		}
 		finish(tx, call, view.Clip(u.Outcome, 200), u.Output, u.Failed)
 	case u.State == machine.Running && (call.State == store.Starting || call.State == store.Running):
 		call.State, call.Output = store.Running, u.Output
@@ -65,21 +68,41 @@ func Update(tx *store.Tx, on, id string, u machine.Update) error {
 	return nil
 }
 
+// Served records the server's part of a call. One that names a machine goes on to it.
+func Served(tx *store.Tx, id, output string, failure error) {
+	switch call := tx.Call(id); {
+	case call.State == store.Finished || !call.Service:
+	case failure != nil:
+		finish(tx, call, "failed", failure.Error(), true)
+	case call.Machine == "":
+		finish(tx, call, "ok", output, false)
+	case call.Stopping:
+		finish(tx, call, "stopped", "It never ran.", true)
+	default:
+		call.Service, call.State, call.Round = false, store.Queued, call.Round+1
+		tx.SaveCall(call)
+	}
+}
+
 // Abandon gives up on a call that its machine never answered.
 func Abandon(tx *store.Tx, call store.Call, expired bool) {
-	outcome, output := "unknown", "The machine did not say how this ended. It may have run: check before you repeat it."
+	outcome, output := "unknown", "There is no word of how this ended. It may have run: check before you repeat it."
 	if call.State == store.Queued {
-		outcome, output = "not run", "The machine never took this call."
+		outcome, output = "not run", "This call was never taken."
 	}
 	finish(tx, call, outcome, output, true)
-	if task := tx.Task(call.Agent); expired && task.Status == store.Active {
+	if task := tx.Task(call.Agent); expired && !call.Service && task.Status == store.Active {
 		Notify(tx, task.Thread(), "expired/"+task.ID+"/"+call.Machine,
 			fmt.Sprintf("“%s” has given up on a call to the machine %s after 7 days.", task.Title, call.Machine))
 	}
 }
 
-// Stop ends one of a task's own calls.
+// Stop ends one of a task's own calls or subagents.
 func Stop(tx *store.Tx, task, id string) error {
+	if child, found := tx.FindTask(id); found && child.Parent == task && child.Status == store.Active {
+		Cancel(tx, child, "You stopped it.")
+		return nil
+	}
 	call, found := tx.FindCall(id)
 	if !found || call.Agent != task {
 		return fmt.Errorf("you have no job with the id %q", id)

@@ -26,7 +26,7 @@ func Dispatch(tx *store.Tx, o Order) (store.Task, error) {
 	if err != nil {
 		return store.Task{}, err
 	}
-	task := store.Task{Title: view.Clip(strings.Join(strings.Fields(o.Title), " "), maxTitle), Brief: o.Brief}
+	task := store.Task{Title: titleOf(o.Title), Brief: o.Brief}
 	if task.Title == "" {
 		return store.Task{}, errors.New("the title is empty")
 	}
@@ -42,17 +42,28 @@ func Dispatch(tx *store.Tx, o Order) (store.Task, error) {
 		}
 	}
 
-	task = tx.AddTask(task)
-	tx.AddMail(store.Mail{Agent: task.ID, Kind: store.BriefMail, Object: task.ID, Urgency: store.Foremost})
+	task = begin(tx, task)
 	cited.handTo(tx, task)
 	tx.ClearWakeups(task.ID, store.Latest) // there is no workflow yet, and a new one looks first
 	return task, nil
 }
 
+// begin stores a new task and gives it its brief. One asked for in a repository works on that.
+func begin(tx *store.Tx, task store.Task) store.Task {
+	task = tx.AddTask(task)
+	task.Git.V.Branch = branchOf(task)
+	if thread := tx.Thread(task.Thread()); thread.Source == store.GitHub {
+		task.Git.V.Repo, task.Git.V.URL = thread.Place, tx.Mark(CloneMark+thread.Place)
+	}
+	tx.SaveTask(task)
+	tx.AddMail(store.Mail{Agent: task.ID, Kind: store.BriefMail, Object: task.ID, Urgency: store.Foremost})
+	return task
+}
+
 // Steer gives a task new instructions. One that has ended opens again, with its transcript.
 func Steer(tx *store.Tx, id string, triggers []string, text string) error {
 	task, found := tx.FindTask(id)
-	if !found {
+	if !found || task.Parent != "" {
 		return fmt.Errorf("no task has the id %q", id)
 	}
 	cited, err := cite(tx, triggers)
@@ -65,7 +76,9 @@ func Steer(tx *store.Tx, id string, triggers []string, text string) error {
 		}
 	}
 	if task.Status != store.Active {
+		reopener := cited.requests[0].Person
 		task.Status, task.Askers = store.Active, nil
+		task.People = append([]string{reopener}, slices.DeleteFunc(task.People, func(p string) bool { return p == reopener })...)
 		for _, t := range cited.requests {
 			task.Askers = include(task.Askers, t.Thread)
 		}
@@ -84,11 +97,18 @@ func Steer(tx *store.Tx, id string, triggers []string, text string) error {
 	return nil
 }
 
-// Ignore checks that the Router may pass over some triggers. Its debts stand.
+// Ignore lets the Router pass over some triggers. Its debts stand, but for a
+// report in whose thread it has replied since.
 func Ignore(tx *store.Tx, triggers []string) error {
 	for _, id := range triggers {
 		if _, found := tx.MailTo(store.Router, id); !found {
 			return fmt.Errorf("you were shown nothing with the id %q", id)
+		}
+	}
+	for _, m := range beingServed(tx.OpenMail()) {
+		if m.Cited && slices.Contains(triggers, m.Object) {
+			m.Debt = store.Settled
+			tx.SaveMail(m)
 		}
 	}
 	return nil
@@ -141,6 +161,8 @@ func (c citation) handTo(tx *store.Tx, task store.Task) {
 		}
 	}
 }
+
+func titleOf(text string) string { return view.Clip(strings.Join(strings.Fields(text), " "), maxTitle) }
 
 func include(list []string, item string) []string {
 	if slices.Contains(list, item) {

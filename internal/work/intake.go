@@ -27,14 +27,19 @@ type Event struct {
 	Key, Amends string
 	Kind        string
 	// Thread has its address and audience, and no id.
-	Thread    store.Thread
-	Ref       string
-	Author    Author
-	Addressed bool
-	At        store.Time
-	Text      string
+	Thread store.Thread
+	// AudienceKnown lets the event correct the audience of a thread that is already stored.
+	AudienceKnown bool
+	Ref           string
+	Author        Author
+	Addressed     bool
+	At            store.Time
+	Text          string
 	// Fetched marks an earlier message that was read only as context.
 	Fetched bool
+	// Fact marks an event with no author, such as a CI result on the commit Ref.
+	Fact   bool
+	Images []store.Image
 }
 
 // Author is who caused an event.
@@ -78,6 +83,14 @@ func botsLoop(tx *store.Tx, thread, bot string) bool {
 // Admit stores an event and puts it in the right mailboxes. A repeat changes
 // nothing, and returns the trigger that the first delivery made.
 func (r Rules) Admit(tx *store.Tx, e Event) store.Trigger {
+	if e.Fact {
+		return admitFact(tx, e)
+	}
+	if e.AudienceKnown && !e.Fetched {
+		if thread, found := tx.ThreadAt(e.Thread.Source, e.Thread.Place, e.Thread.Ref); found && thread.Audience != e.Thread.Audience {
+			tx.SetAudience(thread.ID, e.Thread.Audience)
+		}
+	}
 	original, amending := tx.TriggerByKey(e.Amends)
 	if e.Amends != "" && (!amending || original.Verdict == store.Fetched) {
 		// The original is late or was never heard. This stands in for it.
@@ -121,6 +134,10 @@ func (r Rules) Admit(tx *store.Tx, e Event) store.Trigger {
 	} else {
 		t = tx.AddTrigger(t)
 	}
+	for _, image := range e.Images {
+		image.Trigger = t.ID
+		tx.AddImage(image)
+	}
 	if t.Verdict == store.Explicit {
 		tx.Engage(thread.ID)
 		if t.Addressed && t.Ref != "" {
@@ -157,6 +174,7 @@ func withdraw(tx *store.Tx, original store.Trigger) (read bool) {
 	for _, t := range versions(tx, original) {
 		t.Text, t.Deleted = "", true
 		tx.SaveTrigger(t)
+		tx.DropImages(t.ID)
 		for _, m := range tx.MailAbout(t.ID) {
 			if m.Step == 0 {
 				tx.DropMail(m.ID)

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"path"
 	"strings"
 
 	"superagent/internal/channel"
@@ -15,7 +16,8 @@ import (
 const maxAttachments = 5
 
 // Reply says something in a thread for the Router, and so pays what it owes there.
-func Reply(tx *store.Tx, threadID, text string, attach []string) error {
+// It may name the trigger that it answers.
+func Reply(tx *store.Tx, threadID, to, text string, attach []string) error {
 	thread, found := tx.FindThread(threadID)
 	if !found {
 		return fmt.Errorf("no thread has the id %q", threadID)
@@ -27,13 +29,18 @@ func Reply(tx *store.Tx, threadID, text string, attach []string) error {
 	if strings.TrimSpace(text) == "" {
 		return errors.New("the text is empty")
 	}
-	if err := policy.CheckChat(text); err != nil {
+	if err := policy.CheckChat(text); err != nil && thread.IsChat() {
 		return fmt.Errorf("nothing was posted: %w. Say less, and attach what is long by its id", err)
 	}
 	if len(attach) > maxAttachments {
 		return fmt.Errorf("a reply may have %d attachments", maxAttachments)
 	}
 	reply := store.Post{Thread: threadID, Kind: store.Reply, Text: text}
+	if t, found := tx.FindTrigger(to); to != "" && (!found || t.Thread != threadID) {
+		return fmt.Errorf("%s has no trigger with the id %q", threadID, to)
+	} else if reply.Within = t.Ref; to == "" {
+		reply.Within = askedIn(tx, thread)
+	}
 	for _, id := range attach {
 		attachment, err := view.Attachment(tx, view.ScopeOf(tx, threadID), id)
 		if err != nil {
@@ -43,14 +50,25 @@ func Reply(tx *store.Tx, threadID, text string, attach []string) error {
 	}
 
 	// A model that repeats a reply within a turn, as when it retries a failed call, posts once.
-	reply.Key = fmt.Sprintf("reply/%s/%d/%x", threadID, tx.Agent(store.Router).Turn, sha256.Sum256(fmt.Append(nil, text, attach)))
+	reply.Key = fmt.Sprintf("reply/%s/%d/%x", threadID, tx.Agent(store.Router).Turn, sha256.Sum256(fmt.Append(nil, text, attach, to)))
 	post(tx, reply)
 	tx.Engage(threadID)
-	for _, m := range open {
-		m.Debt = store.Settled
-		tx.SaveMail(m)
-	}
+	pay(tx, open, attach)
 	return nil
+}
+
+// askedIn returns the review thread that holds all that is unanswered on a pull request, if one does.
+func askedIn(tx *store.Tx, thread store.Thread) (ref string) {
+	if thread.Source != store.GitHub {
+		return ""
+	}
+	for _, t := range view.Unanswered(tx, thread.ID) {
+		if !strings.HasPrefix(t.Ref, "inline/") || (ref != "" && path.Base(ref) != path.Base(t.Ref)) {
+			return ""
+		}
+		ref = t.Ref
+	}
+	return ref
 }
 
 // Notify posts fixed words from code, once for each key.

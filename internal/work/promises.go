@@ -23,6 +23,20 @@ func ThreadsServed(tx *store.Tx) (threads []string) {
 	return slices.Compact(threads)
 }
 
+// pay settles what one reply can be taken to answer: the reports that it attaches, and the
+// thread's requests or else one report. So a result is not lost behind an answer to something else.
+func pay(tx *store.Tx, open []store.Mail, attached []string) {
+	open = slices.DeleteFunc(open, func(m store.Mail) bool { return m.Debt == store.Settled })
+	spent := slices.ContainsFunc(open, func(m store.Mail) bool { return m.Kind != store.ReportMail || slices.Contains(attached, m.Object) })
+	for _, m := range open {
+		if m.Kind != store.ReportMail || slices.Contains(attached, m.Object) || !spent {
+			m.Debt, spent = store.Settled, true
+		}
+		m.Cited = true
+		tx.SaveMail(m)
+	}
+}
+
 // keepPromises ends a turn of the Router. It is reminded once of each reply that
 // it owes; after that, code says the least that is true.
 func keepPromises(tx *store.Tx) {
@@ -49,7 +63,7 @@ func keepPromises(tx *store.Tx) {
 	deliver(tx, store.Mail{
 		Agent: store.Router, Kind: store.NudgeMail, Urgency: store.Foremost,
 		Note: "People are still waiting on " + strings.Join(owed, ", ") +
-			". Only the reply tool reaches them. Reply now, or dispatch if it is a request for work.",
+			". Only the reply tool reaches them. Reply now, or dispatch if it is a request for work. If a reply of yours has already covered a report, ignore it by its id.",
 	})
 }
 

@@ -21,6 +21,7 @@ var bareStop = regexp.MustCompile(`(?i)^[\s,:]*(please,? )?(stop|cancel|abort|ÂÅ
 // route gives a trigger to the tasks that follow its thread, and to the Router
 // if none of them can act on it.
 func route(tx *store.Tx, t store.Trigger) {
+	reopenFor(tx, t)
 	tasks := followers(tx, t.Thread)
 	if stopOwn(tx, t, tasks) {
 		return
@@ -73,10 +74,21 @@ func give(tx *store.Tx, task string, t store.Trigger, cited bool) {
 		return
 	}
 	m := store.Mail{Agent: task, Kind: store.TriggerMail, Object: t.ID, Thread: t.Thread, Cited: cited}
-	if t.Trusted {
+	if m.Aside = !t.Trusted || (!cited && isBystander(tx, tx.Task(task), t)); !m.Aside {
 		m.Urgency = store.Normal
 	}
 	deliver(tx, m)
+}
+
+// isBystander spots a remark by someone whom the task's machine does not allow. Taken
+// as an instruction, it would hold the task up until the machine's owner agreed.
+func isBystander(tx *store.Tx, task store.Task, t store.Trigger) bool {
+	on, found := tx.FindMachine(task.Machine)
+	if !found || on.Allows(t.Person) || slices.Contains(task.People, t.Person) {
+		return false
+	}
+	return slices.Contains(decided(tx, task.ID, on.Name, store.Denied), t.Person) ||
+		(tx.Thread(t.Thread).IsChat() && !t.Addressed && !task.Asking)
 }
 
 // toRouter asks the Router for a decision on a trigger.
@@ -103,7 +115,7 @@ func handBack(tx *store.Tx, t store.Trigger, why string) {
 func HandBack(tx *store.Tx, task string, triggers []string, reason string) error {
 	for _, id := range triggers {
 		m, found := tx.MailTo(task, id)
-		if !found || m.Kind != store.TriggerMail || m.Urgency == store.Quiet {
+		if !found || m.Kind != store.TriggerMail || !tx.Trigger(id).Trusted {
 			return fmt.Errorf("%q is not a request that you were given", id)
 		}
 		if m.Cited {

@@ -66,20 +66,26 @@ func Freeze(tx *store.Tx, id string, room int) (frozen bool) {
 	return true
 }
 
-// heed notes who instructs a task as it reads, and whether its question has had an answer.
+// heed notes who instructs a task as it reads, who waits for its next result, and
+// whether its question has had an answer.
 func heed(tx *store.Tx, m store.Mail) {
 	task := tx.Task(m.Agent)
 	switch {
 	case m.Kind == store.SteerMail:
-		task.Asking = false
-	case m.Kind == store.TriggerMail && m.Urgency > store.Quiet:
+		task.Asking, task.Owes = false, true
+	case m.Kind == store.TriggerMail && !m.Aside && tx.Trigger(m.Object).Trusted:
 		t := tx.Trigger(m.Object)
 		task.People = include(task.People, t.Person)
 		task.Asking = task.Asking && !t.Addressed && t.Person != task.Requester()
+		task.Owes = task.Owes || t.Addressed
+		if !slices.Contains(task.Askers, t.Thread) && tx.Thread(t.Thread).Source == store.GitHub {
+			task.Heard = include(task.Heard, t.Thread)
+		}
 	default:
 		return
 	}
 	tx.SaveTask(task)
+	forgiveFailures(tx, task.ID)
 }
 
 // thaw undoes Freeze, so that no attempt at that step can commit. The caller saves the agent.
@@ -106,6 +112,7 @@ func SetAside(tx *store.Tx, m store.Mail) {
 		t := tx.Trigger(m.Object)
 		t.Withheld, m.Debt = true, store.Settled
 		tx.SaveTrigger(t)
+		tx.DropImages(t.ID)
 		if t.Verdict == store.Explicit && m.Kind == store.TriggerMail {
 			Notify(tx, m.Thread, "withheld/"+t.ID, "My model refuses to read this message, so I have set it aside. Please try other words.")
 		}
@@ -153,5 +160,5 @@ func Conclude(tx *store.Tx, id string, calls int, toRead bool) {
 
 func fellSilent(tx *store.Tx, task string) bool {
 	_, mail := tx.NextDue(task)
-	return !mail && waitingFor(tx.Task(task), tx.UnfinishedCalls(task)) == ""
+	return !mail && waitingFor(tx, tx.Task(task), tx.UnfinishedCalls(task)) == ""
 }

@@ -5,27 +5,42 @@ import (
 	"math"
 	"slices"
 
+	"superagent/internal/machine"
 	"superagent/internal/store"
 )
 
-// Report passes a task's word to the Router. A final one ends the task.
+// Report passes a task's word to the Router, or a subagent's to its parent. A final
+// one ends the task, unless it is done and still has a pull request to see through.
 func Report(tx *store.Tx, task store.Task, status store.Status, text string) {
 	r := tx.AddReport(store.Report{Task: task.ID, Status: status, Text: text})
+	if task.Parent != "" {
+		end(tx, task, status)
+		deliver(tx, store.Mail{Agent: task.Parent, Kind: store.ReportMail, Object: r.ID, Thread: task.Thread(), Urgency: store.Normal})
+		return
+	}
 	m := store.Mail{Agent: store.Router, Kind: store.ReportMail, Object: r.ID, Urgency: store.Urgent, Open: true, Debt: store.Owed}
 	threads := []string{task.Thread()}
 	switch status {
 	case store.Progress:
-		m.Urgency, m.Debt = store.Normal, store.Settled
+		showStatus(tx, task, text)
+		if m.Urgency, m.Debt = store.Normal, store.Settled; tx.Thread(task.Thread()).Source == store.GitHub {
+			m.Kind, m.Urgency, m.Open = store.EndedMail, store.Quiet, false
+		}
 	case store.Question:
 		task.Asking = true
-		tx.SaveTask(task)
 	default:
-		threads = task.Askers
+		threads = slices.Concat(task.Askers, task.Heard)
+		task.Heard, task.Owes, task.Asking = nil, false, false
 	}
+	tx.SaveTask(task)
 	for _, m.Thread = range threads {
 		deliver(tx, m)
 	}
-	if status != store.Progress && status != store.Question {
+	switch {
+	case status == store.Progress || status == store.Question:
+	case status == store.Done && hasOpenPull(tx, task.ID):
+		stopWork(tx, task)
+	default:
 		end(tx, task, status)
 	}
 }
@@ -33,6 +48,10 @@ func Report(tx *store.Tx, task store.Task, status store.Status, text string) {
 // Cancel ends a task from outside and tells those who asked for it.
 func Cancel(tx *store.Tx, task store.Task, why string) {
 	r := cancel(tx, task, why)
+	if task.Parent != "" {
+		deliver(tx, store.Mail{Agent: task.Parent, Kind: store.ReportMail, Object: r.ID, Thread: task.Thread(), Urgency: store.Normal})
+		return
+	}
 	for _, thread := range task.Askers {
 		Notify(tx, thread, "cancelled/"+r.ID, stoppedWords(task))
 	}
@@ -40,24 +59,32 @@ func Cancel(tx *store.Tx, task store.Task, why string) {
 }
 
 // CancelForRouter is Cancel for the Router, which may tell people in its own words.
-// It needs a trusted person's word in this turn, so a report cannot bring it about.
+// It needs the word, in this turn, of someone with a say in the task.
 func CancelForRouter(tx *store.Tx, id string) error {
 	task, found := tx.FindTask(id)
-	if !found {
+	if !found || task.Parent != "" {
 		return fmt.Errorf("no task has the id %q", id)
 	}
 	if task.Status != store.Active {
 		return fmt.Errorf("%s has already ended: it is %s", id, task.Status)
 	}
-	asked := func(m store.Mail) bool { return m.Kind == store.TriggerMail && tx.Trigger(m.Object).Trusted }
+	asked := func(m store.Mail) bool {
+		return m.Kind == store.TriggerMail && tx.Trigger(m.Object).Trusted && HasSay(tx, task, tx.Trigger(m.Object).Person)
+	}
 	if !slices.ContainsFunc(beingServed(tx.OpenMail()), asked) {
-		return fmt.Errorf("nobody who may steer work has asked for that; %s carries on", id)
+		return fmt.Errorf("only those who directed %s, its machine's owner or the operator can cancel it, so it carries on", id)
 	}
 	r := cancel(tx, task, "The Router cancelled it.")
 	for _, thread := range task.Askers {
 		acknowledge(tx, thread, "cancelled/"+r.ID, stoppedWords(task))
 	}
 	return nil
+}
+
+// HasSay reports whether a person may stop a task.
+func HasSay(tx *store.Tx, task store.Task, person string) bool {
+	on, _ := tx.FindMachine(task.Machine)
+	return person == machine.Operator || person == on.Owner || slices.Contains(task.People, person)
 }
 
 func stoppedWords(task store.Task) string { return fmt.Sprintf("Stopped “%s”.", task.Title) }
@@ -76,19 +103,26 @@ func end(tx *store.Tx, task store.Task, status store.Status) {
 	agent := thaw(tx, tx.Agent(task.ID))
 	agent.TurnSteps, agent.Nudged, agent.Parks, agent.ParkedUntil = 0, false, 0, 0
 	tx.SaveAgent(agent)
-	for _, call := range tx.UnfinishedCalls(task.ID) {
-		stop(tx, call)
-	}
+	stopWork(tx, task)
 	for _, m := range tx.Unread(task.ID, math.MaxInt32) {
 		if m.Kind == store.BriefMail {
 			continue // it needs this if it opens again
 		}
 		tx.DropMail(m.ID)
 		// A task that finishes has missed even what the Router sent it.
-		missed := m.Kind == store.TriggerMail && m.Urgency > store.Quiet && (!m.Cited || status != store.Cancelled)
+		missed := m.Kind == store.TriggerMail && !m.Aside && tx.Trigger(m.Object).Trusted && (!m.Cited || status != store.Cancelled)
 		if missed && !heldByAnother(tx, m.Object) {
 			handBack(tx, tx.Trigger(m.Object), fmt.Sprintf("%s ended (%s) before it read this.", task.ID, status))
 		}
+	}
+}
+
+func stopWork(tx *store.Tx, task store.Task) {
+	for _, call := range tx.UnfinishedCalls(task.ID) {
+		stop(tx, call)
+	}
+	for _, child := range activeSubagents(tx, task.ID) {
+		cancel(tx, child, "The task that it worked for ended.")
 	}
 }
 
@@ -101,7 +135,7 @@ func heldByAnother(tx *store.Tx, trigger string) bool {
 	})
 }
 
-// Restart has the Router start a task's workflow, if the task has anything left to do.
+// Restart has its parent start a task's workflow, if the task has anything left to do.
 func Restart(tx *store.Tx, id string) {
 	task := tx.Task(id)
 	if task.Status != store.Active && len(tx.UnfinishedCalls(id)) == 0 {
@@ -109,5 +143,9 @@ func Restart(tx *store.Tx, id string) {
 	}
 	task.Wanted++
 	tx.SaveTask(task)
-	tx.Wake(store.Router, id, "a task has no workflow")
+	starter := store.Router
+	if task.Parent != "" && tx.Task(task.Parent).Status == store.Active {
+		starter = task.Parent
+	}
+	tx.Wake(starter, id, "a task has no workflow")
 }

@@ -23,20 +23,25 @@ type wireRequest struct {
 	StreamOptions struct {
 		IncludeUsage bool `json:"include_usage"`
 	} `json:"stream_options"`
+
+	// responses marks a request to /responses, whose answer may hold reasoning, encrypted or not.
+	responses, reasons, encrypts bool
 }
 
 type wireTool struct {
-	Type     string `json:"type"`
-	Function struct {
-		Name        string          `json:"name"`
-		Description string          `json:"description"`
-		Parameters  json.RawMessage `json:"parameters"`
-	} `json:"function"`
+	Type     string       `json:"type"`
+	Function wireFunction `json:"function"`
+}
+
+type wireFunction struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description"`
+	Parameters  json.RawMessage `json:"parameters"`
 }
 
 type wireMessage struct {
 	Role      string     `json:"role"`
-	Content   *string    `json:"content"`
+	Content   *content   `json:"content"`
 	Reasoning *string    `json:"reasoning_content,omitempty"`
 	CallID    string     `json:"tool_call_id,omitempty"`
 	Calls     []wireCall `json:"tool_calls,omitempty"`
@@ -60,7 +65,24 @@ func (m wireMessage) text() string {
 	if m.Content == nil {
 		return ""
 	}
-	return *m.Content
+	return m.Content.Text
+}
+
+func readChat(body []byte, v Vendor) (*wireRequest, error) {
+	var in wireRequest
+	if err := json.Unmarshal(body, &in); err != nil {
+		return nil, err
+	}
+	for i, m := range in.Messages {
+		kinds := []string{"text"}
+		if m.Role == "user" && v != DeepSeek {
+			kinds = append(kinds, "image_url")
+		}
+		if err := m.Content.only(kinds...); err != nil {
+			return nil, fmt.Errorf("messages[%d]: %w", i, err)
+		}
+	}
+	return &in, in.check(v)
 }
 
 func (r *wireRequest) check(v Vendor) error {

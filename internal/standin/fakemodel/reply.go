@@ -28,10 +28,14 @@ func (r reply) write(w http.ResponseWriter) {
 	switch {
 	case r.Fail != nil && !r.Fail.CutStream:
 		writeFailure(w, r.Fail)
+	case r.request.responses && r.request.Stream:
+		r.writeResponseStream(w)
+	case r.request.responses:
+		r.writeWhole(w, r.response())
 	case r.request.Stream:
 		r.writeStream(w)
 	default:
-		r.writeWhole(w)
+		r.writeWhole(w, r.chatCompletion())
 	}
 }
 
@@ -44,7 +48,7 @@ func writeFailure(w http.ResponseWriter, f *Failure) {
 	_, _ = io.WriteString(w, f.Body)
 }
 
-func (r reply) writeWhole(w http.ResponseWriter) {
+func (r reply) chatCompletion() object {
 	message := r.opening()
 	message["content"] = r.Text
 	var calls []object
@@ -56,6 +60,10 @@ func (r reply) writeWhole(w http.ResponseWriter) {
 	}
 	whole := r.envelope("chat.completion", object{"index": 0, "message": message, "finish_reason": r.finishReason()})
 	whole["usage"] = r.usage()
+	return whole
+}
+
+func (r reply) writeWhole(w http.ResponseWriter, whole object) {
 	body := encode(whole)
 	if r.Fail != nil {
 		body = body[:len(body)/2]
@@ -134,12 +142,16 @@ func (r reply) finishReason() string {
 	return "stop"
 }
 
-func (r reply) usage() object {
+func (r reply) completion() int {
 	size := len(r.Text)
 	for _, c := range r.Calls {
 		size += len(c.Name) + len(c.Args)
 	}
-	completion := size/bytesPerToken + 1
+	return size/bytesPerToken + 1
+}
+
+func (r reply) usage() object {
+	completion := r.completion()
 	return object{
 		"prompt_tokens": r.prompt, "completion_tokens": completion, "total_tokens": r.prompt + completion,
 		"prompt_tokens_details": object{"cached_tokens": r.cached},

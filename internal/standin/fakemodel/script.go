@@ -12,7 +12,7 @@ import (
 // ctx ends when the client goes away or the server closes.
 type Script func(ctx context.Context, r Request) Response
 
-// Request is a chat completion request that the server accepted.
+// Request is a request that the server accepted, on either protocol.
 type Request struct {
 	Model  string
 	System string
@@ -29,6 +29,8 @@ type Request struct {
 type Message struct {
 	Role, Text, CallID string
 	Calls              []Call
+	// Images counts the pictures that came with the text.
+	Images int
 }
 
 // Call is a use of a tool. In a Response, the server fills an empty ID.

@@ -1,11 +1,10 @@
-// Package fakemodel stands in for an OpenAI-compatible chat completions
-// service. A script supplies the answers; the server refuses what real
-// services refuse.
+// Package fakemodel stands in for a model service that speaks OpenAI's chat
+// completions and Responses protocols. A script supplies the answers; the
+// server refuses what real services refuse.
 package fakemodel
 
 import (
 	"context"
-	"encoding/json"
 	"hash/maphash"
 	"io"
 	"net"
@@ -26,9 +25,9 @@ type Vendor int
 
 // The vendors that the server can imitate.
 const (
-	// OpenAI, the default, refuses the fields of other vendors.
+	// OpenAI, the default, refuses the fields of other vendors. It alone serves Responses.
 	OpenAI Vendor = iota
-	// DeepSeek sends reasoning_content and wants it back on every assistant message.
+	// DeepSeek sends reasoning_content and wants it back on every assistant message. It refuses images.
 	DeepSeek
 	// Gemini signs the first call of a batch, wants the signature back, and sends empty call ids.
 	Gemini
@@ -61,7 +60,8 @@ func New(script Script) *Server {
 	ctx, stop := context.WithCancel(context.Background())
 	s := &Server{script: script, stop: stop, seed: maphash.MakeSeed(), prefixes: map[uint64]bool{}, texts: map[string]string{}}
 	mux := http.NewServeMux()
-	mux.HandleFunc("POST /v1/chat/completions", s.complete)
+	mux.HandleFunc("POST /v1/chat/completions", func(w http.ResponseWriter, r *http.Request) { s.complete(w, r, readChat) })
+	mux.HandleFunc("POST /v1/responses", func(w http.ResponseWriter, r *http.Request) { s.complete(w, r, readResponses) })
 	s.http = httptest.NewUnstartedServer(mux)
 	s.http.Config.BaseContext = func(net.Listener) context.Context { return ctx }
 	s.http.Start()
@@ -110,7 +110,7 @@ func (s *Server) Violations() []string {
 	return slices.Clone(s.violations)
 }
 
-func (s *Server) complete(w http.ResponseWriter, r *http.Request) {
+func (s *Server) complete(w http.ResponseWriter, r *http.Request, read func([]byte, Vendor) (*wireRequest, error)) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequestBytes))
 	if err != nil {
 		writeFailure(w, failure(http.StatusRequestEntityTooLarge, "invalid_request_error", "request_too_large", err.Error()).Fail)
@@ -124,10 +124,7 @@ func (s *Server) complete(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 
-	var in wireRequest
-	if err = json.Unmarshal(body, &in); err == nil {
-		err = in.check(vendor)
-	}
+	in, err := read(body, vendor)
 	if err != nil {
 		s.mu.Lock()
 		s.violations = append(s.violations, err.Error())
@@ -136,10 +133,10 @@ func (s *Server) complete(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 
-	out := reply{vendor: vendor, request: &in}
-	out.prompt, out.cached = s.countTokens(&in)
+	out := reply{vendor: vendor, request: in}
+	out.prompt, out.cached = s.countTokens(in)
 	var req Request
-	req, out.serial = s.record(&in, len(body))
+	req, out.serial = s.record(in, len(body))
 	out.Response = script(r.Context(), req)
 	if r.Context().Err() != nil {
 		panic(http.ErrAbortHandler)
@@ -161,6 +158,9 @@ func (s *Server) record(in *wireRequest, size int) (Request, int) {
 			continue
 		}
 		msg := Message{Role: s.intern(m.Role), Text: s.intern(m.text()), CallID: s.intern(m.CallID)}
+		if m.Content != nil {
+			msg.Images = m.Content.Images
+		}
 		for _, c := range m.Calls {
 			msg.Calls = append(msg.Calls, Call{ID: s.intern(c.ID), Name: s.intern(c.Function.Name), Args: s.intern(c.Function.Arguments)})
 		}

@@ -68,12 +68,19 @@ CREATE TABLE tasks (
     askers  TEXT NOT NULL,
     people  TEXT NOT NULL,
     machine TEXT NOT NULL,
+    folder  TEXT NOT NULL,
     asking  BOOLEAN NOT NULL,
     wanted  INTEGER NOT NULL,
     started INTEGER NOT NULL,
+    parent  TEXT NOT NULL,
+    heard   TEXT NOT NULL,
+    owes    BOOLEAN NOT NULL,
     at      BIGINT NOT NULL,
+    git     TEXT NOT NULL,
+    pushed  TEXT NOT NULL,
     brief   TEXT NOT NULL
 );
+CREATE INDEX tasks_by_parent ON tasks (parent) WHERE parent <> '';
 CREATE INDEX tasks_active ON tasks (seq) WHERE status = 'active';
 CREATE INDEX tasks_to_start ON tasks (seq) WHERE wanted > started;
 
@@ -95,6 +102,7 @@ CREATE TABLE mail (
     due_at  BIGINT NOT NULL,
     step    INTEGER NOT NULL,
     cited   BOOLEAN NOT NULL,
+    aside   BOOLEAN NOT NULL,
     open    BOOLEAN NOT NULL,
     debt    INTEGER NOT NULL,
     plain   TEXT NOT NULL,
@@ -129,6 +137,7 @@ CREATE TABLE calls (
     machine  TEXT NOT NULL,
     state    TEXT NOT NULL,
     round    INTEGER NOT NULL,
+    service  BOOLEAN NOT NULL,
     stopping BOOLEAN NOT NULL,
     failed   BOOLEAN NOT NULL,
     outcome  TEXT NOT NULL,
@@ -136,6 +145,7 @@ CREATE TABLE calls (
     approved TEXT NOT NULL,
     args     TEXT NOT NULL,
     told     TEXT NOT NULL,
+    guide    TEXT NOT NULL,
     output   TEXT NOT NULL
 );
 CREATE INDEX calls_by_step ON calls (agent, step);
@@ -177,6 +187,7 @@ CREATE TABLE posts (
     attempts      INTEGER NOT NULL,
     claimed_until BIGINT NOT NULL,
     ref           TEXT NOT NULL,
+    within        TEXT NOT NULL,
     error         TEXT NOT NULL,
     at            BIGINT NOT NULL,
     text          TEXT NOT NULL,
@@ -190,4 +201,28 @@ CREATE TABLE wakeups (
     target  TEXT NOT NULL,
     object  TEXT NOT NULL,
     summary TEXT NOT NULL
+);
+
+CREATE TABLE pulls (
+    seq         SERIAL_KEY,
+    id          TEXT NOT NULL UNIQUE REFERENCES tasks (id),
+    thread      TEXT NOT NULL REFERENCES threads (id),
+    url         TEXT NOT NULL,
+    open        BOOLEAN NOT NULL,
+    failures    INTEGER NOT NULL,
+    failed_head TEXT NOT NULL
+);
+CREATE INDEX pulls_by_thread ON pulls (thread);
+
+CREATE TABLE images (
+    seq        SERIAL_KEY,
+    trigger_id TEXT NOT NULL REFERENCES triggers (id),
+    mime_type  TEXT NOT NULL,
+    base64     TEXT NOT NULL
+);
+CREATE INDEX images_by_trigger ON images (trigger_id);
+
+CREATE TABLE marks (
+    name  TEXT PRIMARY KEY,
+    value TEXT NOT NULL
 );

@@ -7,6 +7,8 @@ import (
 	"net/http"
 
 	"github.com/sashabaranov/go-openai"
+
+	"superagent/internal/config"
 )
 
 const maxErrorBytes = 1 << 20
@@ -16,7 +18,15 @@ const maxErrorBytes = 1 << 20
 type exchange struct {
 	http  openai.HTTPDoer
 	watch *stallWatch
-	patch patch
+	// patch is nil when the library's request is complete.
+	patch *patch
+}
+
+// library returns a client whose requests go through x.
+func (x *exchange) library(m config.Model) *openai.Client {
+	settings := openai.DefaultConfig(m.APIKey)
+	settings.BaseURL, settings.HTTPClient = m.BaseURL, x
+	return openai.NewClientWithConfig(settings)
 }
 
 func (x *exchange) Do(req *http.Request) (*http.Response, error) {
@@ -43,6 +53,9 @@ func (x *exchange) Do(req *http.Request) (*http.Response, error) {
 }
 
 func (x *exchange) patched(body io.Reader) ([]byte, error) {
+	if x.patch == nil {
+		return io.ReadAll(body)
+	}
 	var fields map[string]json.RawMessage
 	if err := json.NewDecoder(body).Decode(&fields); err != nil {
 		return nil, err

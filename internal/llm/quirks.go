@@ -8,7 +8,7 @@ import (
 	"superagent/internal/config"
 )
 
-// quirks is a set of departures from the usual form of a chat request.
+// quirks is a set of departures from the usual form of a request.
 type quirks uint32
 
 const (
@@ -27,6 +27,7 @@ const (
 	noSystemRole
 	noStreamOptions
 	noEcho
+	noImages
 )
 
 func (q quirks) has(other quirks) bool { return q&other != 0 }
@@ -45,7 +46,7 @@ func knownQuirks(m config.Model) quirks {
 	}
 	name := strings.ToLower(m.Name)
 	var q quirks
-	if host == "api.openai.com" || openAIReasoner.MatchString(name) {
+	if host == openAIHost || openAIReasoner.MatchString(name) {
 		q |= completionTokens
 	}
 	if effortlessName.MatchString(name) {
@@ -59,6 +60,9 @@ func knownQuirks(m config.Model) quirks {
 	}
 	if host == "api.mistral.ai" || mistralName.MatchString(name) {
 		q |= strictTurns
+	}
+	if !canSee(m) {
+		q |= noImages
 	}
 	return q
 }
@@ -75,6 +79,7 @@ var objections = []struct {
 	{signs(`role 'user' after role 'tool'`, `tool call id was`, `invalid tool call id`), strictTurns},
 	{signs(`stream_options`), noStreamOptions},
 	{signs(`reasoning_content`, `reasoning_details`, `extra_content`), noEcho},
+	{signs(`encrypted.content`, `items are not persisted`, `without its required (following|'reasoning') item`), noEcho},
 }
 
 // demandedQuirk returns the quirk that a provider's refusal asks for, or zero.

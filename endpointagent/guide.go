@@ -1,0 +1,144 @@
+package endpointagent
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"superagent/internal/machine"
+)
+
+// Limits in bytes, which keep a repository from filling a model's context.
+const (
+	maxInstructions = 32_000
+	maxSkills       = 12_000
+	maxSkill        = 600
+	maxTemplate     = 6_000
+	maxGuide        = 64_000
+)
+
+// guide returns what a task has yet to be told about its folder, and about the file that a call touches.
+func (a *Agent) guide(ctx context.Context, call machine.Call, touched string) string {
+	var text string
+	err := a.withTask(context.WithoutCancel(ctx), call.Task, func(t *task) error {
+		if len(t.Homes) == 0 || !t.home().Ready {
+			return nil
+		}
+		text = t.home().untold(".")
+		if h := t.homeOf(touched); h != nil {
+			name, err := filepath.Rel(h.Dir, touched)
+			dir := ""
+			for part := range strings.SplitSeq(filepath.Dir(name), "/") {
+				dir = path.Join(dir, part)
+				text += h.untold(dir)
+			}
+			return err
+		}
+		return nil
+	})
+	if err != nil {
+		a.options.Log.Warn("could not record a task's guide", "task", call.Task, "error", err)
+	}
+	return clip(strings.TrimSpace(text), maxGuide)
+}
+
+// untold returns the guide to one folder of h, the first time that it has one.
+func (h *home) untold(dir string) string {
+	if slices.Contains(h.Told, dir) {
+		return ""
+	}
+	text, _ := place{root: h.Dir}.in(func(root *os.Root) (string, error) {
+		own := section(root, "Instructions", maxInstructions, path.Join(dir, "AGENTS.md"), path.Join(dir, "CLAUDE.md"))
+		if dir != "." {
+			return own, nil
+		}
+		return h.describe() + own + skills(root) + section(root, "Pull request template", maxTemplate, templates()...), nil
+	})
+	if text != "" {
+		h.Told = append(h.Told, dir)
+	}
+	return text
+}
+
+func (h *home) describe() string {
+	if h.Tree == nil {
+		return ""
+	}
+	repo := h.Tree.Repo
+	text := fmt.Sprintf("Folder: %s, this task's own git worktree\nRepository: %s\nBranch: %s\nBase: %.12s, %s\n",
+		h.Dir, cmp.Or(repo.Name, filepath.Base(repo.Checkout)+", which has no remote"), h.Tree.Branch, h.Tree.Base, h.From)
+	if repo.Checkout != "" {
+		text += fmt.Sprintf("The owner's checkout, to be left alone: %s\n", repo.Checkout)
+	}
+	return text + "\n"
+}
+
+// section quotes the first of the named files that can be read.
+func section(root *os.Root, title string, limit int, names ...string) string {
+	for _, name := range names {
+		if text, err := load(root, name); err == nil {
+			return fmt.Sprintf("## %s, from %s\n\n%s\n\n", title, name, clip(strings.TrimSpace(text), limit))
+		}
+	}
+	return ""
+}
+
+func templates() (names []string) {
+	for _, dir := range []string{".github", ".", "docs"} {
+		names = append(names, path.Join(dir, "pull_request_template.md"), path.Join(dir, "PULL_REQUEST_TEMPLATE.md"))
+	}
+	return names
+}
+
+func skills(root *os.Root) string {
+	var list strings.Builder
+	listed := map[string]bool{}
+	for _, dir := range []string{".agents", ".claude", ".github"} {
+		files, _ := fs.Glob(root.FS(), dir+"/skills/*/SKILL.md")
+		for _, file := range files {
+			text, err := load(root, file)
+			if name := cmp.Or(frontMatter(text, "name"), path.Base(path.Dir(file))); err == nil && !listed[name] {
+				listed[name] = true
+				fmt.Fprintf(&list, "- %s (%s)\n", clip(name+": "+frontMatter(text, "description"), maxSkill), file)
+			}
+		}
+	}
+	if list.Len() == 0 {
+		return ""
+	}
+	return "## Skills, to be read when they apply\n\n" + clip(list.String(), maxSkills) + "\n"
+}
+
+// frontMatter returns a field as one line. It is more forgiving than YAML,
+// which many skills' descriptions are not.
+func frontMatter(text, key string) string {
+	text, found := strings.CutPrefix(strings.ReplaceAll(text, "\r", ""), "---")
+	head, _, _ := strings.Cut(text, "\n---")
+	_, rest, has := strings.Cut(head, "\n"+key+":")
+	if !found || !has {
+		return ""
+	}
+	value, rest, _ := strings.Cut(rest, "\n")
+	words := strings.Fields(strings.TrimLeft(value, " >|-+"))
+	for line := range strings.Lines(rest) {
+		if !strings.ContainsAny(line[:1], " \t\n") {
+			break
+		}
+		words = append(words, strings.Fields(line)...)
+	}
+	return strings.Trim(strings.Join(words, " "), `"'`)
+}
+
+// clip cuts text short, and says so.
+func clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return fmt.Sprintf("%s [%d more bytes left out]", strings.ToValidUTF8(text[:limit], ""), len(text)-limit)
+}

@@ -1,0 +1,122 @@
+package llm
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/sashabaranov/go-openai"
+)
+
+// output gathers events into an answer. It skips the deltas, since every item also comes whole.
+type output struct {
+	items []json.RawMessage
+	end   *response
+}
+
+type response struct {
+	Status     openai.ResponseStatus            `json:"status"`
+	Error      json.RawMessage                  `json:"error"`
+	Incomplete openai.ResponseIncompleteDetails `json:"incomplete_details"`
+	Output     []json.RawMessage                `json:"output"`
+	Usage      openai.ResponseUsage             `json:"usage"`
+}
+
+type responseEvent struct {
+	Type     openai.ResponseStreamEventType `json:"type"`
+	Item     json.RawMessage                `json:"item"`
+	Response response                       `json:"response"`
+	// The fields of a response are at the top level when it was not streamed.
+	response
+}
+
+type outputItem struct {
+	openai.ResponseOutputItem
+	Encrypted string `json:"encrypted_content"`
+	Phase     string `json:"phase"`
+}
+
+func (o *output) add(event []byte) error {
+	var e responseEvent
+	if err := json.Unmarshal(event, &e); err != nil {
+		return garbled(err, event)
+	}
+	switch {
+	case e.Type == openai.ResponseStreamEventError || present(e.Error):
+		return readProblem(0, nil, event)
+	case present(e.Response.Error):
+		return readProblem(0, nil, e.Response.Error)
+	case e.Type == openai.ResponseStreamEventOutputItemDone:
+		o.items = append(o.items, e.Item)
+	case e.Type == openai.ResponseStreamEventCompleted, e.Type == openai.ResponseStreamEventIncomplete, e.Type == openai.ResponseStreamEventFailed:
+		o.end = &e.Response
+		o.end.Status = openai.ResponseStatus(strings.TrimPrefix(string(e.Type), "response."))
+	case e.Type == "" && e.Output != nil:
+		o.end = &e.response
+	}
+	return nil
+}
+
+func (o *output) answer(model string) (Answer, error) {
+	end := o.end
+	cut := end.Incomplete.Reason == "max_output_tokens" || end.Incomplete.Reason == "max_tokens"
+	switch {
+	case end.Incomplete.Reason == "content_filter":
+		return Answer{}, &Error{Fault: Refused, Cause: causeFilter}
+	case end.Status != openai.ResponseStatusCompleted && !cut:
+		return Answer{}, &Error{Fault: Transient, Cause: causeCut, Detail: strings.TrimSpace("status " + string(end.Status) + " " + end.Incomplete.Reason)}
+	}
+	items := end.Output
+	if len(items) == 0 {
+		// Some gateways leave the last event's list empty.
+		items = o.items
+	}
+	message, err := fromItems(items, model)
+	if err != nil {
+		return Answer{}, err
+	}
+	usage := Usage{Prompt: end.Usage.InputTokens, Completion: end.Usage.OutputTokens}
+	if details := end.Usage.InputTokensDetails; details != nil {
+		usage.Cached = min(usage.Prompt, details.CachedTokens)
+	}
+	return Answer{Message: message, Usage: usage, Cut: cut}, nil
+}
+
+// fromItems drops reasoning that is not encrypted or that led to nothing, as neither can go back.
+func fromItems(items []json.RawMessage, model string) (Message, error) {
+	message := Message{Role: Assistant}
+	var reasoning []json.RawMessage
+	var texts []string
+	for _, raw := range items {
+		var item outputItem
+		if err := json.Unmarshal(raw, &item); err != nil {
+			return Message{}, garbled(err, raw)
+		}
+		switch item.Type {
+		case "reasoning":
+			if item.Encrypted != "" {
+				reasoning = append(reasoning, raw)
+			}
+			continue
+		case "message":
+			texts = append(texts, item.text())
+			message.Echo = packItemEcho(item, reasoning, model)
+		case "function_call":
+			message.Calls = append(message.Calls, Call{
+				ID: item.CallID, Name: item.Name, Args: item.Arguments, Echo: packItemEcho(item, reasoning, model),
+			})
+		}
+		reasoning = nil
+	}
+	texts = slices.DeleteFunc(slices.Compact(texts), func(text string) bool { return text == "" })
+	message.Text = withoutThinking(strings.Join(texts, "\n\n"))
+	return message, nil
+}
+
+func (item outputItem) text() string {
+	var text strings.Builder
+	for _, part := range item.Content {
+		text.WriteString(part.Text + part.Refusal)
+	}
+	return text.String()
+}

@@ -1,0 +1,199 @@
+package work
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"superagent/internal/machine"
+	"superagent/internal/store"
+	"superagent/internal/view"
+)
+
+// CloneMark, followed by owner/name, names the mark that holds a repository's clone address.
+const CloneMark = "github/clone/"
+
+const (
+	idleLimit = 14 * 24 * time.Hour
+	// maxFixes is how many failing commits a task may answer before it must ask a person.
+	maxFixes = 3
+	// ciWait lets the failures of one commit gather.
+	ciWait = 2 * time.Second
+)
+
+var notInBranch = regexp.MustCompile(`[^a-z0-9]+`)
+
+func branchOf(task store.Task) string {
+	words := notInBranch.ReplaceAllString(strings.ToLower(task.Title), "-")
+	words = strings.Trim(words[:min(len(words), 40)], "-")
+	return machine.BranchPrefix + strings.TrimPrefix(words+"-"+strings.TrimPrefix(task.ID, store.TaskPrefix), "-")
+}
+
+// Adopt makes a pull request the one that a task sees through.
+func Adopt(tx *store.Tx, task string, thread store.Thread, url string) {
+	tx.Subscribe(task, thread.ID)
+	if known, _ := tx.PullOf(task); known.Thread != thread.ID {
+		tx.PutPull(store.Pull{Task: task, Thread: thread.ID, URL: url, Open: true})
+	}
+}
+
+// Opened is Adopt for a pull request that the task made. It also hands over
+// whatever was said there before the task had recorded it.
+func Opened(tx *store.Tx, task store.Task, at store.Thread, url, text string) {
+	thread := tx.EnsureThread(at)
+	for _, t := range tx.LastTriggers(thread.ID, maxBatch) {
+		if t.Verdict != store.Fetched && task.Status == store.Active {
+			give(tx, task.ID, t, true)
+		}
+	}
+	if _, known := tx.TriggerByKey(OpeningKey(thread.Place, thread.Ref)); !known {
+		tx.AddTrigger(store.Trigger{
+			Key: OpeningKey(thread.Place, thread.Ref), Thread: thread.ID, Event: store.Message, Person: Name, Bot: true,
+			Verdict: store.Fetched, Reason: "the agent's own pull request", At: task.At, Text: text,
+		})
+	}
+	Adopt(tx, task.ID, thread, url)
+}
+
+// OpeningKey is the key of the first post of an issue or pull request.
+func OpeningKey(repo, number string) string { return "github/" + repo + "/" + number }
+
+func hasOpenPull(tx *store.Tx, task string) bool {
+	pull, _ := tx.PullOf(task)
+	return pull.Open
+}
+
+// MayPush refuses a push while a person has to say how to go on.
+func MayPush(tx *store.Tx, task string) error {
+	if pull, _ := tx.PullOf(task); pull.Failures > maxFixes {
+		return errors.New("CI has failed too often, and the requester has been asked how to go on. Wait for the answer")
+	}
+	return nil
+}
+
+func notePush(tx *store.Tx, task store.Task, pushed machine.Pushed) {
+	task.Pushed.V = pushed
+	tx.SaveTask(task)
+	if hasOpenPull(tx, task.ID) {
+		showStatus(tx, task, "Pushed "+pushed.Commit+".")
+	}
+}
+
+// showStatus edits a task's one status comment on its pull request, or else on the issue that asked.
+func showStatus(tx *store.Tx, task store.Task, text string) {
+	thread := task.Thread()
+	if pull, found := tx.PullOf(task.ID); found {
+		thread = pull.Thread
+	}
+	if tx.Thread(thread).Source != store.GitHub {
+		return
+	}
+	p, _ := tx.AddPost(store.Post{Key: "status/" + task.ID + "/" + thread, Thread: thread, Kind: store.StatusPost})
+	p.State, p.Text = store.Pending, "**Status:** "+view.Clip(text, 4000)
+	tx.SavePost(p)
+	tx.Wake(thread, p.ID, string(p.Kind))
+}
+
+// admitFact stores a fact about a pull request, and tells the tasks that follow it.
+func admitFact(tx *store.Tx, e Event) store.Trigger {
+	if known, repeat := tx.TriggerByKey(e.Key); repeat {
+		return known
+	}
+	t := tx.AddTrigger(store.Trigger{
+		Key: e.Key, Thread: tx.EnsureThread(e.Thread).ID, Event: e.Kind, Ref: e.Ref, At: e.At, Text: e.Text,
+		Person: e.Thread.Source, Verdict: store.Fact, Reason: "for the tasks that follow its thread",
+	})
+	for _, pull := range tx.PullsIn(t.Thread) {
+		task := tx.Task(pull.Task)
+		if t.Event == store.FailedCI {
+			countFailure(tx, task, pull, t.Ref)
+			continue
+		}
+		pull.Open = t.Event == store.Reopened
+		if tx.PutPull(pull); !pull.Open && task.Status == store.Active {
+			retire(tx, task, fmt.Sprintf("%s was %s.", pull.URL, t.Event))
+		}
+	}
+	for _, task := range followers(tx, t.Thread) {
+		m := store.Mail{Agent: task.ID, Kind: store.TriggerMail, Object: t.ID, Thread: t.Thread}
+		if MayPush(tx, task.ID) == nil {
+			m.Urgency, m.DueAt = store.Normal, tx.Now.Add(ciWait)
+		}
+		deliver(tx, m)
+	}
+	return t
+}
+
+func countFailure(tx *store.Tx, task store.Task, pull store.Pull, head string) {
+	if head == pull.FailedHead || task.Status != store.Active {
+		return
+	}
+	pull.Failures, pull.FailedHead = pull.Failures+1, head
+	if tx.PutPull(pull); pull.Failures == maxFixes+1 {
+		Report(tx, task, store.Question, fmt.Sprintf("CI still fails on %s after %d tries at a fix. How should I go on?", pull.URL, maxFixes))
+	}
+}
+
+func forgiveFailures(tx *store.Tx, task string) {
+	if pull, _ := tx.PullOf(task); pull.Failures > 0 {
+		pull.Failures = 0
+		tx.PutPull(pull)
+	}
+}
+
+// retire ends a task whose pull request needs nothing more, with no model call.
+func retire(tx *store.Tx, task store.Task, why string) {
+	r := tx.AddReport(store.Report{Task: task.ID, Status: store.Done, Text: why})
+	end(tx, task, store.Done)
+	tx.Wake(task.ID, r.ID, "its pull request needs nothing more")
+	pull, _ := tx.PullOf(task.ID)
+	for _, thread := range task.Askers {
+		if thread != pull.Thread && (task.Owes || tx.Thread(thread).Source != store.GitHub) {
+			Notify(tx, thread, "retired/"+r.ID, why)
+		}
+	}
+	deliver(tx, store.Mail{Agent: store.Router, Kind: store.EndedMail, Object: r.ID, Thread: task.Thread()})
+}
+
+// idleDeadline is when a task that only waits on its pull request gives up.
+func idleDeadline(tx *store.Tx, task store.Task) (store.Time, bool) {
+	if !hasOpenPull(tx, task.ID) || Waiting(tx, task) != "its pull request" {
+		return 0, false
+	}
+	return tx.Step(task.ID, tx.Agent(task.ID).Step).At.Add(idleLimit), true
+}
+
+// Overdue reports whether Tend has something to do for an agent.
+func Overdue(tx *store.Tx, agent string) bool {
+	if agent == store.Router {
+		return false
+	}
+	at, waits := idleDeadline(tx, tx.Task(agent))
+	return waits && at <= tx.Now
+}
+
+// Tend does what falls due with time alone.
+func Tend(tx *store.Tx, agent string) {
+	if Overdue(tx, agent) {
+		pull, _ := tx.PullOf(agent)
+		retire(tx, tx.Task(agent), pull.URL+" has been quiet for 14 days, so I have stopped watching it. A comment there brings me back.")
+	}
+}
+
+// reopenFor brings back the task of a pull request on which someone has more to say.
+func reopenFor(tx *store.Tx, t store.Trigger) {
+	if !t.Trusted || t.Verdict != store.Explicit || len(followers(tx, t.Thread)) > 0 {
+		return
+	}
+	for _, pull := range slices.Backward(tx.PullsIn(t.Thread)) {
+		if task := tx.Task(pull.Task); task.Status == store.Done && (pull.Open || t.Addressed) {
+			task.Status = store.Active
+			tx.SaveTask(task)
+			tx.Subscribe(task.ID, t.Thread)
+			return
+		}
+	}
+}

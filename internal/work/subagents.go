@@ -1,0 +1,29 @@
+package work
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"superagent/internal/store"
+)
+
+const maxSubagents = 8
+
+// Delegate gives a piece of a task's work to a subagent, which has the task's
+// authority and folder, and reports to it alone.
+func Delegate(tx *store.Tx, parent store.Task, title, brief string) (store.Task, error) {
+	switch {
+	case titleOf(title) == "":
+		return store.Task{}, errors.New("the title is empty")
+	case len(activeSubagents(tx, parent.ID)) >= maxSubagents:
+		return store.Task{}, fmt.Errorf("a task may have %d subagents at once", maxSubagents)
+	}
+	return begin(tx, store.Task{
+		Title: titleOf(title), Brief: brief, Parent: parent.ID, Askers: parent.Askers, People: parent.People, Machine: parent.Machine,
+	}), nil
+}
+
+func activeSubagents(tx *store.Tx, parent string) []store.Task {
+	return slices.DeleteFunc(tx.Subagents(parent), func(t store.Task) bool { return t.Status != store.Active })
+}
