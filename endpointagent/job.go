@@ -2,6 +2,7 @@ package endpointagent
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"strconv"
@@ -13,11 +14,11 @@ import (
 )
 
 const (
-	// keeper leads a job's process group. It records the exit code even if the worker
-	// has gone, holds the lock that says it is alive, and takes stragglers with it.
-	keeper = `trap : TERM; echo $$ >&3; "$@" 3>&-; echo $? >&3; kill -KILL 0`
-	// stopGrace is how long a job has to clean up between SIGTERM and SIGKILL.
-	stopGrace = time.Second
+	// keeper leads a job's session. It records the exit code even if the worker has gone, and
+	// closes descriptor 5 to say so. Then it waits for a worker to end the session, whose id no
+	// stranger can have while the keeper holds the lock on $0, the status file.
+	keeper = `trap : TERM; echo $$ >&3; "$@" 3>&- 5>&- </dev/null; echo $? >&3; exec 4>&- 5>&- >/dev/null 2>&1
+read -r _; while [ -e "$0" ]; do sleep 1 3>&-; done; kill -KILL 0`
 	pollEvery = 500 * time.Millisecond
 	maxSpool  = 2 << 30
 )
@@ -32,20 +33,16 @@ type command struct {
 
 // launch starts a job in the slot that its caller took.
 func (a *Agent) launch(e *entry, c command) {
-	process, err := spawn(e, c)
+	process, exited, err := spawn(e, c)
 	if err != nil {
 		<-a.slots
 		e.finish(ended("failed", "It could not start: "+err.Error()))
 		return
 	}
-	exited := make(chan struct{})
 	go func() {
-		_ = process.Wait() // the status file tells how it ended
-		close(exited)
-	}()
-	go func() {
-		e.finish(watch(e, exited))
+		e.finish(watch(e, process.Process.Pid, exited))
 		<-a.slots
+		_ = process.Wait() // the status file has told how it ended
 	}()
 }
 
@@ -54,34 +51,49 @@ func (a *Agent) adoptJobs() {
 		select {
 		case a.slots <- struct{}{}:
 			go func() {
-				e.finish(watch(e, nil))
+				e.finish(watch(e, 0, nil))
 				<-a.slots
 			}()
 		default: // the limit has been lowered
-			go func() { e.finish(watch(e, nil)) }()
+			go func() { e.finish(watch(e, 0, nil)) }()
 		}
 	}
 }
 
-func spawn(e *entry, c command) (*exec.Cmd, error) {
+// spawn starts a keeper. The channel closes when its command has ended.
+func spawn(e *entry, c command) (*exec.Cmd, <-chan struct{}, error) {
 	const flags = os.O_WRONLY | os.O_CREATE | os.O_APPEND
 	output, err := os.OpenFile(e.path(outputFile), flags, 0o600)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer output.Close()
 	status, err := os.OpenFile(e.path(statusFile), flags, 0o600)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer status.Close()
 	if err := syscall.Flock(int(status.Fd()), syscall.LOCK_EX); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	cmd := exec.Command("/bin/sh", append([]string{"-c", keeper, "job"}, c.argv...)...) //nolint:noctx // it must outlive us
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = c.dir, c.env, output, output, []*os.File{status, c.marker}
+	ours, theirs, err := os.Pipe()
+	if err != nil {
+		return nil, nil, err
+	}
+	defer theirs.Close()
+	exited := make(chan struct{})
+	go func() {
+		_, _ = io.Copy(io.Discard, ours)
+		_ = ours.Close()
+		close(exited)
+	}()
+	cmd := exec.Command("/bin/sh", append([]string{"-c", keeper, status.Name()}, c.argv...)...) //nolint:noctx // it must outlive us
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = c.dir, c.env, output, output, []*os.File{status, c.marker, theirs}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	return cmd, cmd.Start()
+	if _, err := cmd.StdinPipe(); err != nil { // on which the keeper waits while this worker lives
+		return nil, nil, err
+	}
+	return cmd, exited, cmd.Start()
 }
 
 // status is what a job's keeper has recorded.
@@ -103,39 +115,28 @@ func (e *entry) status() (s status) {
 	return s
 }
 
-// watch returns a job's result, and ends the job if asked to. A job that this
-// worker did not start has no exited channel, and is only polled.
-func watch(e *entry, exited <-chan struct{}) machine.Update {
-	var (
-		stopped string
-		since   time.Time
-		termed  bool
-	)
+// watch returns a job's result once it has ended, or been ended, with all that it started.
+// A job that this worker did not start comes with no session or channel, and is only polled.
+func watch(e *entry, session int, exited <-chan struct{}) machine.Update {
+	stopped := ""
 	for tick := time.Tick(pollEvery); ; {
 		s := e.status()
-		if s.exit != "" || !s.alive {
+		if s.alive && s.pid > 1 {
+			session = s.pid
+		}
+		if info, err := os.Stat(e.path(outputFile)); err == nil && info.Size() > maxSpool {
+			stopped = fmt.Sprintf("stopped at the limit of %d GB of output", maxSpool>>30)
+		}
+		if s.exit != "" || !s.alive || stopped != "" && s.pid > 1 {
+			endSession(session)
 			return jobResult(e, s.exit, stopped)
-		}
-		if info, err := os.Stat(e.path(outputFile)); err == nil && info.Size() > maxSpool && stopped == "" {
-			stopped, since = fmt.Sprintf("stopped at the limit of %d GB of output", maxSpool>>30), time.Now()
-		}
-		// While the lock is held the id is still the keeper's, so no stranger gets these.
-		switch {
-		case stopped == "" || s.pid <= 1:
-		case !termed:
-			termed = syscall.Kill(-s.pid, syscall.SIGTERM) == nil
-			tick = time.Tick(stopGrace / 20)
-		case time.Since(since) > stopGrace:
-			_ = syscall.Kill(-s.pid, syscall.SIGKILL)
 		}
 		select {
 		case <-exited:
 			exited = nil
 		case <-tick:
 		case <-e.stopping:
-			if stopped == "" {
-				stopped, since = "stopped", time.Now()
-			}
+			stopped = "stopped"
 		}
 	}
 }
