@@ -68,7 +68,7 @@ func (a *Activities) send(ctx context.Context, thread store.Thread, post store.P
 	defer cancel()
 	return sender.Send(ctx, channel.Message{
 		ID: post.ID, To: to, Text: post.Text, Attachments: post.Attachments,
-		Created: post.At.UTC(), Doubtful: post.Attempts > 1, Within: post.Within, Replaces: post.Ref,
+		Created: post.At.UTC(), Doubtful: post.Attempts > 1, Within: post.Within, Replaces: post.Ref, Card: post.Card.V,
 	})
 }
 

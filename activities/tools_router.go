@@ -14,6 +14,7 @@ func routerTools() []tool {
 		define("ignore", "Do nothing about triggers that need nothing.", ignore),
 		define("steer", "Give an existing task a correction, an answer or more to do. It reopens one that has ended.", steer),
 		define("cancel", "End a task and its commands.", cancel),
+		define("add_machine", "Send someone, in their DM, a code to connect their computer.", addMachine),
 		recallTool(),
 	}
 }
@@ -22,7 +23,7 @@ type dispatchArgs struct {
 	Triggers []string `json:"triggers" jsonschema:"Ids of the triggers that ask for this work."`
 	Title    string   `json:"title" jsonschema:"A few words that people would know it by."`
 	Brief    string   `json:"brief" jsonschema:"The goal, and what the triggers leave out."`
-	Machine  string   `json:"machine,omitempty" jsonschema:"Only if the person named one."`
+	Machine  string   `json:"machine,omitempty" jsonschema:"A name or label, only if the person gave one."`
 }
 
 func dispatch(u *use, args dispatchArgs) (result, error) {

@@ -32,8 +32,7 @@ func taskTools() []tool {
 // onMachine defines a tool that a machine carries out.
 func onMachine[Args interface{ MachineName() string }](name, description string) tool {
 	return define(name, description, func(u *use, args Args) (result, error) {
-		task := u.tx.Task(u.agent)
-		on, err := work.PickMachine(u.tx, task, cmp.Or(args.MachineName(), task.Machine))
+		on, err := work.Assign(u.tx, u.tx.Task(u.agent), args.MachineName())
 		return result{machine: on}, err
 	})
 }

@@ -3,10 +3,14 @@ package webhooks
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"net/http"
+	"net/url"
 
+	"superagent/internal/policy"
 	"superagent/internal/slackapp"
 	"superagent/internal/store"
+	"superagent/internal/work"
 )
 
 const maxSlackBody = 1 << 20
@@ -36,7 +40,12 @@ func (s *Slack) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	if r.Header.Get("Content-Type") == "application/x-www-form-urlencoded" {
-		return // a click on some button; the agent shows none
+		form, _ := url.ParseQuery(string(body)) // what cannot be read holds no click
+		if err := s.click(r.Context(), []byte(form.Get("payload"))); err != nil {
+			s.in.log.Error("could not store a click", "error", err)
+			http.Error(w, "the click could not be stored; try again", http.StatusServiceUnavailable)
+		}
+		return
 	}
 	switch event, err := slackapp.Parse(body); {
 	case err != nil:
@@ -54,6 +63,20 @@ func (s *Slack) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // Listen takes events over Socket Mode until ctx ends.
 func (s *Slack) Listen(ctx context.Context) {
 	s.client.Listen(ctx, func(ctx context.Context, payload []byte) error {
-		return s.in.accept(ctx, store.Slack, payload)
+		return errors.Join(s.click(ctx, payload), s.in.accept(ctx, store.Slack, payload))
+	})
+}
+
+// click passes on a press of one of the agent's buttons, if that is what payload holds.
+func (s *Slack) click(ctx context.Context, payload []byte) error {
+	click, found := slackapp.ParseClick(payload)
+	if !found {
+		return nil
+	}
+	person := s.in.rules.People.Identify(policy.Handle(store.Slack, click.User))
+	return s.in.store.Do(ctx, func(tx *store.Tx) {
+		if err := work.Answer(tx, person, click.Asks, click.Yes); err != nil {
+			s.in.log.Info("a click changed nothing", "by", person, "on", click.Asks, "why", err)
+		}
 	})
 }

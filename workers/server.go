@@ -28,9 +28,10 @@ const (
 	roleAgents  = "agents"
 	roleLLM     = "llm"
 	roleLocal   = "local"
+	roleGateway = "gateway"
 )
 
-var allRoles = []string{roleIntake, roleConsole, roleAgents, roleLLM, roleLocal}
+var allRoles = []string{roleIntake, roleConsole, roleAgents, roleLLM, roleLocal, roleGateway}
 
 // Server is one running process of superagent.
 type Server struct {
@@ -38,6 +39,8 @@ type Server struct {
 	URL string
 	// Local describes the machine inside it, if it has one.
 	Local string
+	// Gateway is where other machines connect to it, if they can.
+	Gateway string
 
 	cfg      config.Server
 	roles    []string
@@ -98,6 +101,9 @@ func (s *Server) start(ctx context.Context) (err error) {
 	s.onStop(cancel)
 	s.run(newRelay(s.store, s.temporal, s.log).run)
 
+	if err := s.startGateway(ctx); err != nil {
+		return err
+	}
 	if err := s.startWorkers(activities.New(s.cfg, s.store, s.services(), s.log)); err != nil {
 		return err
 	}

@@ -30,7 +30,7 @@ func serveCommand() *cobra.Command {
 			return serve(cmd.Context(), cfg, roles, cmd.OutOrStdout())
 		},
 	}
-	cmd.Flags().StringSliceVar(&roles, "role", nil, "run only these of intake, console, agents, llm and local")
+	cmd.Flags().StringSliceVar(&roles, "role", nil, "run only these of intake, console, agents, llm, local and gateway")
 	return cmd
 }
 
@@ -93,6 +93,7 @@ func announce(out io.Writer, cfg config.Server, server *workers.Server, ui strin
 		{"Slack", describeSlack(cfg.Slack, server.URL)},
 		{"GitHub", strings.Join(cfg.GitHub.Repos, ", ")},
 		{"Machine", server.Local},
+		{"Gateway", server.Gateway},
 	} {
 		if row[1] != "" {
 			text += "  " + row[0] + "\t" + row[1] + "\n"

@@ -40,6 +40,7 @@ type Message struct {
 	Replaces string
 	// Doubtful is set when an earlier attempt may have posted some or all of it.
 	Doubtful bool
+	Card     Card
 }
 
 // Attachment is a report, diff or log.

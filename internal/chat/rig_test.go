@@ -114,7 +114,7 @@ func (s *server) ask(task store.Task, action string) (id string) {
 		call := store.Call{ID: store.NewID("call"), Agent: task.ID, Tool: "shell", Machine: machine.Local, State: store.Starting}
 		tx.AddCall(call)
 		question := &machine.Question{Reason: "it is not on the list", Action: action}
-		require.NoError(s.t, work.Update(tx, machine.Local, call.ID, machine.Update{State: machine.Asking, Question: question}))
+		require.NoError(s.t, work.Update(tx, nil, machine.Local, call.ID, machine.Update{State: machine.Asking, Question: question}))
 		all := tx.ApprovalsOf(task.ID)
 		id = all[len(all)-1].ID
 	})

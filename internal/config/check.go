@@ -42,6 +42,7 @@ func (s *Server) check() error {
 	var p problems
 	p.address("http.addr", s.HTTP.Addr)
 	s.Gateway.check(&p)
+	s.Machines.check(&p)
 	p.unless(s.Database.URL == "" || strings.HasPrefix(s.Database.URL, "postgres"), "database.url", "it must start with postgres://, or be empty for SQLite")
 	s.Temporal.check(&p)
 	p.oneOf("log.level", &s.Log.Level, "debug", "info", "warn", "error")

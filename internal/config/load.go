@@ -37,7 +37,7 @@ func Load(file string, flags *pflag.FlagSet) (Server, error) {
 		file = defaultFile
 	}
 	s := Defaults()
-	v, err := sources(reflect.TypeOf(s), serverEnv, file, "data_dir", "local_machine.roots", "local_machine.workspace")
+	v, err := sources(reflect.TypeOf(s), serverEnv, file, "data_dir", "local_machine.roots", "local_machine.workspace", "gateway.cert_file", "gateway.key_file")
 	if err != nil {
 		return s, err
 	}

@@ -55,6 +55,9 @@ func (a API) posts(r *http.Request) (api.Posts, error) {
 	})
 	return api.Posts{Posts: convert(posts, func(p store.Post) api.Post {
 		post := api.Post{Seq: p.Seq, ID: p.ID, Thread: p.Thread, Kind: string(p.Kind), Text: p.Text, At: p.At.UTC()}
+		if verbatim := p.Card.V.Verbatim; verbatim != "" {
+			post.Text += "\n\n" + verbatim
+		}
 		for _, attachment := range p.Attachments {
 			post.Attachments = append(post.Attachments, api.Attachment(attachment))
 		}

@@ -1,4 +1,3 @@
-// Package gateway is the server's side of the way to machines.
 package gateway
 
 import (
@@ -28,7 +27,7 @@ func (l Link) Confirm(ctx context.Context, id string) (call machine.Call, err er
 
 // Update implements machine.Link.
 func (l Link) Update(ctx context.Context, id string, u machine.Update) error {
-	return l.Store.Write(ctx, func(tx *store.Tx) error { return work.Update(tx, l.Machine, id, u) })
+	return l.Store.Write(ctx, func(tx *store.Tx) error { return work.Update(tx, l.People, l.Machine, id, u) })
 }
 
 // Hello implements machine.Link.

@@ -43,10 +43,16 @@ type sending struct {
 // Send posts m, with short attachments inside it and long ones as files.
 func (c *Client) Send(ctx context.Context, m channel.Message) (string, error) {
 	s := sending{c, m, map[string]string{}}
-	if m.Doubtful {
+	if err := s.findDM(ctx); err != nil {
+		return "", err
+	}
+	if m.Doubtful && m.Replaces == "" {
 		if err := s.lookBack(ctx); err != nil {
 			return "", err
 		}
+	}
+	if m.Card != (channel.Card{}) || m.Replaces != "" {
+		return s.sendCard(ctx)
 	}
 	text := mrkdwn(m.Text)
 	var files []channel.Attachment
@@ -68,12 +74,12 @@ func (c *Client) Send(ctx context.Context, m channel.Message) (string, error) {
 
 func codeBlock(text string) string { return "```\n" + slackutilsx.EscapeMessage(text) + "\n```" }
 
-func (s sending) lookBack(ctx context.Context) error {
+func (s *sending) lookBack(ctx context.Context) error {
 	self, err := s.Self(ctx)
 	if err != nil {
 		return err
 	}
-	replies, err := s.replies(ctx, s.To, fmt.Sprintf("%d.000000", s.Created.Add(-clockSlack).Unix()))
+	replies, err := s.since(ctx, fmt.Sprintf("%d.000000", s.Created.Add(-clockSlack).Unix()))
 	if channel.IsFinal(err) {
 		return nil // with no way to look, twice is better than never
 	}
@@ -91,12 +97,12 @@ func (s sending) lookBack(ctx context.Context) error {
 	return err
 }
 
-func (s sending) post(ctx context.Context, id, text string) (string, error) {
+func (s *sending) post(ctx context.Context, id, text string, blocks ...slack.Block) (string, error) {
 	if ts, sent := s.earlier[id]; sent {
 		return ts, nil
 	}
 	_, ts, err := s.api.PostMessageContext(ctx, s.To.Place,
-		slack.MsgOptionTS(s.To.Thread), slack.MsgOptionText(text, false),
+		slack.MsgOptionTS(s.To.Thread), slack.MsgOptionText(text, false), withBlocks(blocks),
 		slack.MsgOptionDisableLinkUnfurl(), slack.MsgOptionDisableMediaUnfurl(),
 		slack.MsgOptionMetadata(slack.SlackMetadata{EventType: marker, EventPayload: map[string]any{"id": id}}))
 	if err != nil {
@@ -106,7 +112,7 @@ func (s sending) post(ctx context.Context, id, text string) (string, error) {
 }
 
 // attach uploads a file, whose name is its marker. An app that may not upload sends it in parts.
-func (s sending) attach(ctx context.Context, a channel.Attachment) error {
+func (s *sending) attach(ctx context.Context, a channel.Attachment) error {
 	name := s.ID + "-" + a.Name
 	if _, sent := s.earlier[name]; sent {
 		return nil

@@ -24,6 +24,8 @@ type Approval struct {
 	At      Time         `db:"at"`
 	Reason  string       `db:"reason"`
 	Action  string       `db:"action"`
+	// AtMachine is set when the machine takes an answer only from its own command line.
+	AtMachine bool `db:"at_machine"`
 }
 
 // AddApproval stores a as an open approval.
@@ -46,7 +48,7 @@ func (tx *Tx) ApprovalsOf(task string) []Approval {
 	return all[Approval](tx, `SELECT * FROM approvals WHERE task = ? ORDER BY seq`, task)
 }
 
-// OpenApprovals returns what waits for an owner, oldest first.
+// OpenApprovals returns what an owner can decide on the server, oldest first.
 func (tx *Tx) OpenApprovals(owner string) []Approval {
-	return all[Approval](tx, `SELECT * FROM approvals WHERE owner = ? AND state = 'open' ORDER BY seq`, owner)
+	return all[Approval](tx, `SELECT * FROM approvals WHERE owner = ? AND state = 'open' AND NOT at_machine ORDER BY seq`, owner)
 }

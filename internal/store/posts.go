@@ -48,6 +48,8 @@ type Post struct {
 	At          Time                     `db:"at"`
 	Text        string                   `db:"text"`
 	Attachments List[channel.Attachment] `db:"attachments"`
+	// Card is never shown to a model.
+	Card JSON[channel.Card] `db:"card"`
 }
 
 // AddPost stores p, unless its key has a post already.

@@ -13,12 +13,13 @@ import (
 
 func TestImportsRunOneWay(t *testing.T) {
 	for pkg, forbidden := range map[string][]string{
-		"./workflows":      {"superagent/activities", "superagent/internal/store", "superagent/internal/llm"},
-		"./activities":     {"superagent/workflows", "superagent/webhooks", "superagent/workers"},
-		"./webhooks":       {"go.temporal.io/", "superagent/activities"},
-		"./endpointagent":  {"superagent/internal/store", "go.temporal.io/server"},
-		"./workers":        {"go.temporal.io/server"},
-		"./cmd/superagent": {"superagent/internal/standin", "superagent/internal/testkit"},
+		"./workflows":              {"superagent/activities", "superagent/internal/store", "superagent/internal/llm"},
+		"./activities":             {"superagent/workflows", "superagent/webhooks", "superagent/workers"},
+		"./webhooks":               {"go.temporal.io/", "superagent/activities"},
+		"./endpointagent":          {"superagent/internal/store", "go.temporal.io/server"},
+		"./cmd/superagent-machine": {"superagent/internal/store", "superagent/internal/work\n", "go.temporal.io/server", "superagent/internal/standin"},
+		"./workers":                {"go.temporal.io/server"},
+		"./cmd/superagent":         {"superagent/internal/standin", "superagent/internal/testkit"},
 	} {
 		list := exec.CommandContext(t.Context(), "go", "list", "-deps", pkg)
 		list.Dir = testkit.Root()

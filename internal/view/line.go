@@ -57,6 +57,9 @@ type Line struct {
 	Threads []Line `json:"threads,omitempty"`
 	Reports []Line `json:"reports,omitempty"`
 	Jobs    []Line `json:"jobs,omitempty"`
+
+	// Machines are those that a task may use.
+	Machines []Machine `json:"machines,omitempty"`
 }
 
 // String is the line's JSON.

@@ -40,6 +40,7 @@ func Mail(tx *store.Tx, m store.Mail) Line {
 		if l = task(t, 0, verbatimSize); t.Parent != "" {
 			m.Note = "You are a subagent. Do only this piece, in the folder that you share with " + t.Parent + ", and report done or failed to it."
 		}
+		l.Machines = machines(tx, t)
 	default:
 		return l
 	}
@@ -101,6 +102,7 @@ func Recap(tx *store.Tx, agent, summary string) string {
 	recap.Note = "Your earlier transcript, summarised, with your brief, what you were told and your unfinished jobs."
 	recap.Tasks = append([]Line{withPull(tx, task(tx.Task(agent), 0, pageSize))}, taskStubs(tx.Subagents(agent))...)
 	recap.Jobs = jobStubs(tx.UnfinishedCalls(agent))
+	recap.Machines = machines(tx, tx.Task(agent))
 	for _, m := range slices.Backward(tx.CitedMail(agent, neighbours)) {
 		if m.Kind == store.TriggerMail {
 			recap.Nearby = append(recap.Nearby, trigger(tx.Trigger(m.Object), 0, pageSize))

@@ -18,8 +18,10 @@ func Agenda(tx *store.Tx, id, stepQueue string) wire.Agenda {
 	agenda.Start = starts(tx, id)
 	if id != store.Router {
 		task := tx.Task(id)
+		upkeep := machineUpkeep(tx, task, calls)
+		agenda.Calls = append(upkeep, agenda.Calls...)
 		if task.Status != store.Active {
-			agenda.Status, agenda.Ended = string(task.Status), len(calls) == 0
+			agenda.Status, agenda.Ended = string(task.Status), len(calls)+len(upkeep) == 0
 			return agenda
 		}
 		agenda.Status = "waiting for " + waitingFor(tx, task, calls)

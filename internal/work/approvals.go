@@ -1,13 +1,19 @@
 package work
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 
+	"superagent/internal/channel"
 	"superagent/internal/machine"
+	"superagent/internal/policy"
 	"superagent/internal/store"
+	"superagent/internal/view"
 )
+
+const maxReason = 1000
 
 // The refusals of Decide.
 var (
@@ -17,7 +23,7 @@ var (
 )
 
 // ask parks a call until its machine's owner decides, however long that takes.
-func ask(tx *store.Tx, call store.Call, q machine.Question) {
+func ask(tx *store.Tx, people policy.People, call store.Call, q machine.Question) {
 	// A slow attempt can repeat a question that has been answered meanwhile.
 	task := tx.Principal(tx.Task(call.Agent))
 	admitted := decided(tx, task.ID, call.Machine, store.Approved)
@@ -30,33 +36,66 @@ func ask(tx *store.Tx, call store.Call, q machine.Question) {
 	}
 	call.State = store.Asking
 	tx.SaveCall(call)
-	tx.AddApproval(store.Approval{
-		Call: call.ID, Task: task.ID, Machine: call.Machine, Owner: machine.Operator,
-		Reason: q.Reason, Action: q.Action, People: q.People,
+	on, _ := tx.FindMachine(call.Machine)
+	approval := tx.AddApproval(store.Approval{
+		Call: call.ID, Task: task.ID, Machine: call.Machine, Owner: cmp.Or(on.Owner, machine.Operator),
+		Reason: view.Clip(q.Reason, maxReason), Action: q.Action, People: q.People, AtMachine: q.AtMachine,
 	})
 	Notify(tx, task.Thread(), "approval/"+task.ID+"/"+call.Machine,
-		fmt.Sprintf("“%s” needs the operator's approval on the machine %s. They can give it in `superagent chat`.", task.Title, call.Machine))
+		fmt.Sprintf("“%s” needs %s approval on the machine %s. %s", task.Title, whose(approval.Owner), call.Machine, askOwner(tx, people, task, approval)))
+}
+
+func whose(owner string) string {
+	if owner == machine.Operator {
+		return "the operator's"
+	}
+	return "its owner's"
+}
+
+// askOwner puts an approval before its owner, and says where they can give it.
+func askOwner(tx *store.Tx, people policy.People, task store.Task, a store.Approval) (where string) {
+	const atMachine = "They can give it there: `superagent-machine status` shows how."
+	text := fmt.Sprintf("“%s”, for %s, on your machine %s: %s", task.Title, task.Requester(), a.Machine, a.Reason)
+	card, where := channel.Card{Verbatim: a.Action, Asks: a.ID, Yes: "Approve", No: "Deny"}, "I have asked them directly."
+	switch {
+	case a.AtMachine:
+		text, card, where = text+" Answer there: `superagent-machine status` shows how.", channel.Card{Verbatim: a.Action}, atMachine
+	case slackID(people, a.Owner) != "":
+	case a.Owner == machine.Operator:
+		return "They can give it in `superagent chat`."
+	}
+	if !NotifyPerson(tx, people, a.Owner, a.ID, text, card) {
+		return atMachine
+	}
+	return where
 }
 
 // Decide records an owner's answer, and sets the call going again or ends it.
 func Decide(tx *store.Tx, id, by string, approve bool) error {
 	approval, found := tx.FindApproval(id)
-	decision := store.Denied
-	if approve {
-		decision = store.Approved
-	}
 	switch {
 	case !found:
 		return ErrNoSuchApproval
 	case approval.Owner != by:
 		return ErrNotOwner
+	case approval.AtMachine:
+		return fmt.Errorf("%w, and only on the machine itself", ErrNotOwner)
+	}
+	return decide(tx, approval, approve)
+}
+
+func decide(tx *store.Tx, approval store.Approval, approve bool) error {
+	decision := store.Denied
+	if approve {
+		decision = store.Approved
+	}
+	switch {
 	case approval.State == decision:
 		return nil
 	case approval.State != store.Undecided:
 		return fmt.Errorf("%w: it was %s", ErrDecided, approval.State)
 	}
-	approval.State = decision
-	tx.SaveApproval(approval)
+	conclude(tx, approval, decision)
 	call := tx.Call(approval.Call)
 	if approve {
 		call.State, call.Round = store.Queued, call.Round+1
@@ -64,12 +103,19 @@ func Decide(tx *store.Tx, id, by string, approve bool) error {
 			call.Approved = approval.Action
 		}
 		tx.SaveCall(call)
+		tellIfAway(tx, tx.Task(call.Agent), call.Machine)
 	} else {
 		dismiss(tx, tx.Task(approval.Task), approval.People)
 		finish(tx, call, "refused", "The machine's owner said no. Do not try to get round that. They were asked: "+approval.Reason, true)
 	}
-	tx.Wake(call.Agent, id, string(decision))
+	tx.Wake(call.Agent, approval.ID, string(decision))
 	return nil
+}
+
+func conclude(tx *store.Tx, a store.Approval, decision store.Decision) {
+	a.State = decision
+	tx.SaveApproval(a)
+	CloseCard(tx, a.ID, "This was "+string(decision)+".")
 }
 
 // DecideAtMachine is Decide for what an owner said on the machine itself, about a call.
@@ -80,7 +126,7 @@ func DecideAtMachine(tx *store.Tx, on, id string, approve bool) error {
 	}
 	for _, a := range tx.ApprovalsOf(tx.Principal(tx.Task(call.Agent)).ID) {
 		if a.Call == id && a.State == store.Undecided {
-			return Decide(tx, a.ID, a.Owner, approve)
+			return decide(tx, a, approve)
 		}
 	}
 	return nil
@@ -106,8 +152,7 @@ func decided(tx *store.Tx, task, on string, decision store.Decision) (people []s
 func withdrawApprovals(tx *store.Tx, call store.Call) {
 	for _, a := range tx.ApprovalsOf(tx.Principal(tx.Task(call.Agent)).ID) {
 		if a.Call == call.ID && a.State == store.Undecided {
-			a.State = store.Withdrawn
-			tx.SaveApproval(a)
+			conclude(tx, a, store.Withdrawn)
 		}
 	}
 }

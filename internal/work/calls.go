@@ -42,7 +42,7 @@ func Confirm(tx *store.Tx, people policy.People, on, id string) (machine.Call, e
 }
 
 // Update records a machine's word on a call. A late or repeated word changes nothing.
-func Update(tx *store.Tx, on, id string, u machine.Update) error {
+func Update(tx *store.Tx, people policy.People, on, id string, u machine.Update) error {
 	call, found := tx.FindCall(id)
 	if !found || call.Machine != on {
 		return ErrNoSuchCall
@@ -63,7 +63,7 @@ func Update(tx *store.Tx, on, id string, u machine.Update) error {
 		call.State, call.Output = store.Running, u.Output
 		tx.SaveCall(call)
 	case u.State == machine.Asking && u.Question != nil && call.State == store.Starting && !call.Stopping:
-		ask(tx, call, *u.Question)
+		ask(tx, people, call, *u.Question)
 	}
 	return nil
 }

@@ -1,30 +1,117 @@
 package work
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
+	"slices"
+	"strings"
 
 	"superagent/internal/machine"
-	"superagent/internal/policy"
 	"superagent/internal/store"
+	"superagent/internal/view"
 )
 
-// Hello records what a machine says of itself.
-func Hello(tx *store.Tx, people policy.People, name string, p machine.Profile) {
-	m, found := tx.FindMachine(name)
-	if !found {
-		m = store.Machine{Name: name, Owner: machine.Operator}
+// PickMachine turns the name or label that a model gave into a machine for a task, or chooses one.
+func PickMachine(tx *store.Tx, task store.Task, name string) (string, error) {
+	task, name = tx.Principal(task), strings.TrimSpace(name)
+	usable := tx.MachinesFor(task)
+	if name == "" {
+		return defaultMachine(tx, task, usable), nil
 	}
-	m.Profile.V, m.SeenAt, m.Allowed = p, tx.Now, nil
-	for _, allowed := range p.Allow {
-		m.Allowed = append(m.Allowed, people.Resolve(allowed))
+	labelled := keep(usable, func(m store.Machine) bool {
+		return slices.ContainsFunc(m.Profile.V.Labels, func(label string) bool { return strings.EqualFold(label, name) })
+	})
+	named, found := tx.FindMachine(strings.ToLower(name))
+	switch {
+	case name == machine.Local || (name == onDemand && tx.Mark(OnDemandMark) != ""):
+		return name, nil
+	case found && named.Task != "" && named.Task == task.ID:
+		return named.Name, nil
+	case found && slices.ContainsFunc(usable, func(m store.Machine) bool { return m.Name == named.Name }):
+		return named.Name, nil
+	case len(labelled) > 0:
+		return best(tx, task, labelled), nil
+	case found && named.Revoked:
+		return "", fmt.Errorf("the machine %s has been revoked; name another of %s", named.Name, choices(usable))
+	case found && named.Task == "" && (named.Shared || namedByRequester(tx, task, named.Name)):
+		return named.Name, nil // which asks its owner, unless it allows them
+	case found:
+		return "", fmt.Errorf("the machine %s is someone else's, so the requester must name it themselves; otherwise use one of %s", named.Name, choices(usable))
 	}
-	tx.PutMachine(m)
+	return "", fmt.Errorf("no machine is named or labelled %q; there is %s", view.Clip(name, 100), choices(usable))
 }
 
-// PickMachine checks the machine that a model named for a task, or chooses one.
-func PickMachine(_ *store.Tx, _ store.Task, name string) (string, error) {
-	if name != "" && name != machine.Local {
-		return "", fmt.Errorf("no machine is named %q; there is %s", name, machine.Local)
+func defaultMachine(tx *store.Tx, task store.Task, usable []store.Machine) string {
+	joined := keep(usable, func(m store.Machine) bool { return m.JoinedAt != 0 })
+	switch own := keep(joined, func(m store.Machine) bool { return m.Owner == task.Requester() }); {
+	case len(own) > 0:
+		return best(tx, task, own)
+	case len(joined) > 0:
+		return best(tx, task, joined)
+	case tx.Mark(OnDemandMark) != "":
+		return onDemand
 	}
-	return machine.Local, nil
+	return machine.Local
+}
+
+// best prefers the machine that the task is on, then one that is online, then
+// one with the task's repository, then the least busy.
+func best(tx *store.Tx, task store.Task, machines []store.Machine) string {
+	about := strings.Join([]string{task.Git.V.Repo, tx.Thread(task.Thread()).Place, task.Title, task.Brief}, " ")
+	hasRepo := func(m store.Machine) bool {
+		return slices.ContainsFunc(m.Profile.V.Repos, func(repo string) bool { return mentions(about, repo) })
+	}
+	score := func(m store.Machine) (n int) {
+		for _, good := range []bool{m.Name == task.Machine, m.State(tx.Now) == store.Online, hasRepo(m)} {
+			if n *= 2; good {
+				n++
+			}
+		}
+		return n
+	}
+	return slices.MinFunc(machines, func(a, b store.Machine) int {
+		return cmp.Or(score(b)-score(a), len(tx.CallsOn(a.Name))-len(tx.CallsOn(b.Name)))
+	}).Name
+}
+
+// namedByRequester is what lets work go to someone else's own machine. A model's word is not
+// enough, or a planted instruction could send a task's content wherever its author liked.
+func namedByRequester(tx *store.Tx, task store.Task, name string) bool {
+	return slices.ContainsFunc(task.Askers, func(thread string) bool {
+		return slices.ContainsFunc(tx.LastTriggers(thread, 200), func(t store.Trigger) bool {
+			return t.Trusted && t.Person == task.Requester() && mentions(t.Text, name)
+		})
+	})
+}
+
+func mentions(text, word string) bool {
+	found, _ := regexp.MatchString(`(?i)(^|[^\w-])`+regexp.QuoteMeta(word)+`($|[^\w-])`, text)
+	return found
+}
+
+func keep(machines []store.Machine, wanted func(store.Machine) bool) []store.Machine {
+	return slices.DeleteFunc(slices.Clone(machines), func(m store.Machine) bool { return !wanted(m) })
+}
+
+func choices(usable []store.Machine) string {
+	var names []string
+	for _, m := range usable {
+		names = append(names, m.Name)
+	}
+	return strings.Join(include(names, machine.Local), ", ")
+}
+
+// Assign returns the machine for a task's next call: the one named, or else the task's own.
+// It has that machine made if need be, and tells the requester if the call must wait.
+func Assign(tx *store.Tx, task store.Task, name string) (string, error) {
+	on, err := PickMachine(tx, task, cmp.Or(name, task.Machine))
+	if err != nil {
+		return "", err
+	}
+	if m, _ := tx.FindMachine(on); on == onDemand || m.Task != "" {
+		return demand(tx, tx.Principal(task)), nil
+	}
+	tellIfAway(tx, task, on)
+	return on, nil
 }

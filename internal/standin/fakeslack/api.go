@@ -74,6 +74,12 @@ func (s *Server) answer(method string, r *http.Request) object {
 		return object{"url": "ws" + strings.TrimPrefix(s.http.URL, "http") + "/socket"}
 	case "chat.postMessage":
 		return s.postMessage(r)
+	case "chat.update":
+		return s.update(r)
+	case "conversations.open":
+		return object{"channel": object{"id": DM(r.FormValue("users"))}}
+	case "conversations.history":
+		return s.history(r)
 	case "reactions.add":
 		return s.react(r)
 	case "conversations.replies":
@@ -89,6 +95,9 @@ func (s *Server) answer(method string, r *http.Request) object {
 
 func (s *Server) postMessage(r *http.Request) object {
 	m := Message{Channel: r.FormValue("channel"), ThreadTS: r.FormValue("thread_ts"), Text: r.FormValue("text"), User: BotUser, BotID: BotID}
+	if strings.HasPrefix(m.Channel, "U") {
+		m.Channel = DM(m.Channel)
+	}
 	var metadata struct {
 		Type string `json:"event_type"`
 	}

@@ -1,0 +1,133 @@
+package slackapp
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/slack-go/slack"
+
+	"superagent/internal/channel"
+)
+
+const (
+	yesAction, noAction = "approve", "deny"
+	// maxInline keeps a card's blocks inside Slack's limit, even if JSON escapes every character.
+	maxInline = 1500
+	// maxSection is Slack's limit on a section's text.
+	maxSection = 3000
+)
+
+// Click is a press of one of a card's buttons.
+type Click struct {
+	User, Asks string
+	Yes        bool
+}
+
+// ParseClick reads an interaction's payload.
+func ParseClick(payload []byte) (Click, bool) {
+	var p struct {
+		Type string `json:"type"`
+		User struct {
+			ID string `json:"id"`
+		} `json:"user"`
+		Actions []struct {
+			ID    string `json:"action_id"`
+			Value string `json:"value"`
+		} `json:"actions"`
+	}
+	if json.Unmarshal(payload, &p) != nil || p.Type != "block_actions" || len(p.Actions) != 1 {
+		return Click{}, false
+	}
+	action := p.Actions[0]
+	return Click{User: p.User.ID, Asks: action.Value, Yes: action.ID == yesAction}, action.ID == yesAction || action.ID == noAction
+}
+
+// findDM swaps a person for their conversation. Only a plain new message can do without that.
+func (s *sending) findDM(ctx context.Context) error {
+	plain := !s.Doubtful && s.Replaces == "" && len(s.Attachments) == 0 && len(visible(s.Card.Verbatim)) <= maxInline
+	if s.To.Thread != "" || plain {
+		return nil
+	}
+	dm, _, _, err := s.api.OpenConversationContext(ctx, &slack.OpenConversationParameters{Users: []string{s.To.Place}})
+	if err != nil {
+		return failure("conversations.open", err)
+	}
+	s.To.Place = dm.ID
+	return nil
+}
+
+// since returns the recent messages of a thread or, with none, of the conversation itself.
+func (s *sending) since(ctx context.Context, oldest string) ([]slack.Message, error) {
+	if s.To.Thread != "" {
+		return s.replies(ctx, s.To, oldest)
+	}
+	page, err := s.api.GetConversationHistoryContext(ctx, &slack.GetConversationHistoryParameters{
+		ChannelID: s.To.Place, Oldest: oldest, Limit: 200, IncludeAllMetadata: true,
+	})
+	if err != nil {
+		return nil, failure("conversations.history", err)
+	}
+	return page.Messages, nil
+}
+
+// sendCard posts or edits a message with a card. The card is only in blocks,
+// which are not read back when someone replies to the message.
+func (s *sending) sendCard(ctx context.Context) (string, error) {
+	text := mrkdwn(s.Text)
+	section := func(text string) slack.Block {
+		if runes := []rune(text); len(runes) > maxSection {
+			text = string(runes[:maxSection])
+		}
+		return slack.NewSectionBlock(slack.NewTextBlockObject(slack.MarkdownType, text, false, true), nil, nil)
+	}
+	blocks := []slack.Block{section(text)}
+	switch verbatim := visible(s.Card.Verbatim); {
+	case len(verbatim) > maxInline:
+		if s.Replaces == "" { // it goes first, so that no button comes without it
+			if err := s.attach(ctx, channel.Attachment{Name: "whole.txt", Text: verbatim}); err != nil {
+				return "", err
+			}
+		}
+		blocks = append(blocks, section("It is too long to show here, so it comes separately. Read all of it."))
+	case verbatim != "":
+		blocks = append(blocks, slack.NewRichTextBlock("", &slack.RichTextPreformatted{
+			Type: slack.RTEPreformatted, Elements: []slack.RichTextSectionElement{slack.NewRichTextSectionTextElement(verbatim, nil)},
+		}))
+	}
+	if s.Card.Asks != "" {
+		button := func(action, label string) *slack.ButtonBlockElement {
+			return slack.NewButtonBlockElement(action, s.Card.Asks, slack.NewTextBlockObject(slack.PlainTextType, label, false, false))
+		}
+		blocks = append(blocks, slack.NewActionBlock("", button(yesAction, s.Card.Yes).WithStyle(slack.StylePrimary), button(noAction, s.Card.No)))
+	}
+	if s.Replaces == "" {
+		return s.post(ctx, s.ID, text, blocks...)
+	}
+	if _, _, _, err := s.api.UpdateMessageContext(ctx, s.To.Place, s.Replaces, slack.MsgOptionText(text, false), withBlocks(blocks)); err != nil {
+		return "", failure("chat.update", err)
+	}
+	return s.Replaces, nil
+}
+
+func withBlocks(blocks []slack.Block) slack.MsgOption {
+	if len(blocks) == 0 {
+		return slack.MsgOptionCompose()
+	}
+	return slack.MsgOptionBlocks(blocks...)
+}
+
+// visible spells out the characters that could hide or reorder part of what someone approves.
+func visible(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		if r == '\n' || r == '\t' || unicode.IsGraphic(r) {
+			out.WriteRune(r)
+		} else {
+			fmt.Fprintf(&out, `\u{%x}`, r)
+		}
+	}
+	return out.String()
+}

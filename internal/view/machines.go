@@ -1,0 +1,32 @@
+package view
+
+import (
+	"superagent/internal/machine"
+	"superagent/internal/store"
+)
+
+const maxMachines = 20
+
+// Machine is a machine as a task sees it.
+type Machine struct {
+	Name    string           `json:"name"`
+	Owner   string           `json:"owner"`
+	State   string           `json:"state"`
+	System  string           `json:"system,omitempty"`
+	Mode    string           `json:"mode,omitempty"`
+	Labels  []string         `json:"labels,omitempty"`
+	Repos   []string         `json:"repos,omitempty"`
+	Secrets []machine.Secret `json:"secrets,omitempty"`
+}
+
+func machines(tx *store.Tx, t store.Task) (list []Machine) {
+	for _, m := range tx.MachinesFor(t) {
+		if p := m.Profile.V; len(list) < maxMachines || m.Name == t.Machine {
+			list = append(list, Machine{
+				Name: m.Name, Owner: m.Owner, State: string(m.State(tx.Now)),
+				System: p.System, Mode: p.Mode, Labels: p.Labels, Repos: p.Repos, Secrets: p.Secrets,
+			})
+		}
+	}
+	return list
+}

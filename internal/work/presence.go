@@ -1,0 +1,86 @@
+package work
+
+import (
+	"fmt"
+
+	"superagent/internal/machine"
+	"superagent/internal/policy"
+	"superagent/internal/store"
+	"superagent/internal/view"
+)
+
+// What a profile may put in a task's brief.
+const (
+	maxListed = 50
+	maxWord   = 100
+)
+
+// Hello records what a machine says of itself.
+func Hello(tx *store.Tx, people policy.People, name string, p machine.Profile) {
+	m, found := tx.FindMachine(name)
+	if !found {
+		m = store.Machine{Name: name, Owner: machine.Operator, Shared: true}
+	}
+	p.System, p.Version, p.Mode = view.Clip(p.System, maxWord), view.Clip(p.Version, maxWord), view.Clip(p.Mode, maxWord)
+	p.Labels, p.Repos = clipAll(p.Labels), clipAll(p.Repos)
+	secrets := p.Secrets[:min(len(p.Secrets), maxListed)]
+	p.Secrets = nil
+	for _, s := range secrets {
+		p.Secrets = append(p.Secrets, machine.Secret{Name: view.Clip(s.Name, maxWord), Programs: clipAll(s.Programs)})
+	}
+	// The owner's handle may have been given a name since they joined.
+	m.Owner, m.Profile.V, m.SeenAt, m.Allowed = people.Identify(m.Owner), p, tx.Now, nil
+	for _, allowed := range p.Allow {
+		m.Allowed = append(m.Allowed, people.Resolve(allowed))
+	}
+	tx.PutMachine(m)
+	if p.Paused {
+		tellWaiting(tx, m)
+	}
+}
+
+func clipAll(words []string) (clipped []string) {
+	for _, word := range words[:min(len(words), maxListed)] {
+		clipped = append(clipped, view.Clip(word, maxWord))
+	}
+	return clipped
+}
+
+// Gone records that a machine has stopped polling, unless some gateway has seen it after since.
+func Gone(tx *store.Tx, name string, since store.Time) {
+	if m, _ := tx.FindMachine(name); m.Polling && m.SeenAt <= since {
+		m.Polling = false
+		tx.PutMachine(m)
+		tellWaiting(tx, m)
+	}
+}
+
+// Lapse accounts for the machines that should have been heard from by now.
+func Lapse(tx *store.Tx) {
+	for _, m := range tx.LapsedMachines() {
+		if m.Polling {
+			Gone(tx, m.Name, m.SeenAt)
+		} else {
+			giveUp(tx, m, "It was created, but never joined.")
+		}
+	}
+}
+
+// tellWaiting leaves out jobs that have begun, which carry on without a connection.
+func tellWaiting(tx *store.Tx, m store.Machine) {
+	for _, call := range tx.CallsOn(m.Name) {
+		if call.State == store.Queued {
+			tellIfAway(tx, tx.Task(call.Agent), m.Name)
+		}
+	}
+}
+
+// tellIfAway tells a task's requester that it waits for a machine: once, however often that naps.
+func tellIfAway(tx *store.Tx, task store.Task, name string) {
+	m, found := tx.FindMachine(name)
+	if state := m.State(tx.Now); found && state != store.Online {
+		task = tx.Principal(task)
+		Notify(tx, task.Thread(), "away/"+task.ID+"/"+name,
+			fmt.Sprintf("“%s” is waiting for the machine %s, which is %s. It will carry on by itself when that is back.", task.Title, name, state))
+	}
+}

@@ -1,0 +1,34 @@
+package workers
+
+import (
+	"context"
+
+	"superagent/internal/gateway"
+	"superagent/internal/store"
+	"superagent/internal/work"
+)
+
+func (s *Server) startGateway(ctx context.Context) error {
+	if s.plays(roleAgents) { // which creates machines, whichever process chooses them
+		var onDemand string
+		if s.cfg.Machines.Create != "" {
+			onDemand = "yes"
+		}
+		if err := s.store.Do(ctx, func(tx *store.Tx) { tx.SetMark(work.OnDemandMark, onDemand) }); err != nil {
+			return err
+		}
+	}
+	if !s.plays(roleGateway) {
+		return nil
+	}
+	g, err := gateway.Start(ctx, gateway.Options{
+		Settings: s.cfg.Gateway, Store: s.store, People: s.cfg.People, Log: s.log,
+		Temporal: s.temporal.WorkflowService(), Namespace: s.cfg.Temporal.Namespace,
+	})
+	if err != nil {
+		return err
+	}
+	s.Gateway = g.Addr
+	s.onStop(g.Stop)
+	return nil
+}
