@@ -1,7 +1,9 @@
 package webhooks
 
 import (
+	"cmp"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strconv"
@@ -9,12 +11,27 @@ import (
 
 	"github.com/google/go-github/v62/github"
 
+	"superagent/internal/channel"
 	"superagent/internal/githubapp"
 	"superagent/internal/store"
 )
 
 // result is one word from CI on a commit. The several events of one run share a suite.
-type result struct{ commit, suite, name, conclusion, url string }
+type result struct {
+	commit, suite, name, conclusion, url string
+	reruns                               int
+}
+
+func runResult(run *github.CheckRun) result {
+	return result{
+		commit: run.GetHeadSHA(), suite: id(run.GetCheckSuite().GetID()), name: run.GetName(), conclusion: run.GetConclusion(), url: run.GetHTMLURL(),
+	}
+}
+
+// statusResult takes each build, known by its address, for a suite.
+func statusResult(commit, name, state, url string) result {
+	return result{commit: commit, suite: fmt.Sprintf("%x", sha256.Sum256([]byte(name+" "+url))), name: name, conclusion: state, url: url}
+}
 
 func (c result) failed() bool {
 	return slices.Contains([]string{"failure", "error", "timed_out", "startup_failure"}, c.conclusion)
@@ -40,45 +57,62 @@ func (r *reader) ci(ctx context.Context, c result) error {
 		return nil
 	}
 	pulls, err := r.followedPulls(ctx)
-	for _, pull := range pulls {
-		r.failure(pull, c)
+	pulls = slices.DeleteFunc(pulls, func(p *github.PullRequest) bool { return p.GetHead().GetSHA() != c.commit })
+	if err != nil || len(pulls) == 0 {
+		return err
 	}
-	return err
+	// Only the list of check runs tells a re-run from the first. A status, or a suite that never started, is not in it.
+	results, err := r.checkRuns(ctx, c.commit)
+	if err != nil && !channel.IsFinal(err) {
+		return err
+	}
+	if !slices.ContainsFunc(results, func(listed result) bool { return listed.suite == c.suite && (listed.failed() || listed.reruns > 0) }) {
+		results = append(results, c)
+	}
+	for _, pull := range pulls {
+		r.failures(pull, results)
+	}
+	return nil
 }
 
-func (r *reader) failure(pull *github.PullRequest, c result) {
-	if c.failed() && pull.GetHead().GetSHA() == c.commit {
-		e := r.base(pull.GetNumber(), "/ci/"+c.commit+"/"+c.suite)
-		e.Fact, e.Kind, e.Ref, e.At = true, store.FailedCI, c.commit, store.Now()
-		e.Text = strings.TrimSpace(fmt.Sprintf("CI failed on %.12s: %q ended in %s. %s", c.commit, c.name, c.conclusion, c.url))
-		r.events = append(r.events, e)
+func (r *reader) failures(pull *github.PullRequest, results []result) {
+	for _, c := range results {
+		if c.failed() {
+			e := r.base(pull.GetNumber(), fmt.Sprintf("/ci/%s/%s/%d", c.commit, c.suite, c.reruns))
+			e.Fact, e.Kind, e.Ref, e.At = true, store.FailedCI, c.commit, store.Now()
+			e.Text = strings.TrimSpace(fmt.Sprintf("CI failed on %.12s: %q ended in %s. %s", c.commit, c.name, c.conclusion, c.url))
+			r.events = append(r.events, e)
+		}
 	}
+}
+
+// checkRuns returns the latest result of each check on a commit.
+func (r *reader) checkRuns(ctx context.Context, commit string) (results []result, err error) {
+	runs, err := r.client.CheckRuns(ctx, r.repo, commit, "all")
+	slices.SortFunc(runs, func(a, b *github.CheckRun) int { return cmp.Compare(a.GetID(), b.GetID()) })
+	for _, run := range runs {
+		c := runResult(run)
+		if i := slices.IndexFunc(results, func(old result) bool { return old.suite == c.suite && old.name == c.name }); i >= 0 {
+			c.reruns = results[i].reruns + 1
+			results[i] = c
+		} else {
+			results = append(results, c)
+		}
+	}
+	return results, err
 }
 
 func (r *reader) pollCI(ctx context.Context) error {
 	pulls, err := r.followedPulls(ctx)
 	for _, pull := range pulls {
 		head := pull.GetHead().GetSHA()
-		runs, err := githubapp.All(func(page github.ListOptions) ([]*github.CheckRun, *github.Response, error) {
-			list, resp, err := r.api.Checks.ListCheckRunsForRef(ctx, r.owner, r.name, head, &github.ListCheckRunsOptions{ListOptions: page})
-			if err != nil {
-				return nil, resp, err
-			}
-			return list.CheckRuns, resp, nil
-		})
-		if err != nil {
-			return githubapp.Failure("list check runs", err)
+		results, runsErr := r.checkRuns(ctx, head)
+		statuses, statusErr := r.client.Statuses(ctx, r.repo, head)
+		for _, s := range statuses {
+			results = append(results, statusResult(head, s.GetContext(), s.GetState(), s.GetTargetURL()))
 		}
-		for _, run := range runs {
-			r.failure(pull, result{head, id(run.GetCheckSuite().GetID()), run.GetName(), run.GetConclusion(), run.GetHTMLURL()})
-		}
-		combined, _, err := r.api.Repositories.GetCombinedStatus(ctx, r.owner, r.name, head, &github.ListOptions{PerPage: 100})
-		if err != nil {
-			return githubapp.Failure("list statuses", err)
-		}
-		for _, s := range combined.Statuses {
-			r.failure(pull, result{head, s.GetContext(), s.GetContext(), s.GetState(), s.GetTargetURL()})
-		}
+		r.failures(pull, results)
+		err = cmp.Or(err, runsErr, statusErr)
 	}
 	return err
 }

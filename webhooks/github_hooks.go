@@ -63,16 +63,17 @@ func (r *reader) hook(ctx context.Context, hook any) error {
 		pull := pullOf(h.GetPullRequest())
 		return r.under(ctx, pull, func() error { return r.inline(ctx, pull.number, h.GetComment(), kindOf(h.GetAction())) })
 	case *github.CheckRunEvent:
-		run := h.GetCheckRun()
-		return r.ci(ctx, result{run.GetHeadSHA(), id(run.GetCheckSuite().GetID()), run.GetName(), run.GetConclusion(), run.GetHTMLURL()})
+		return r.ci(ctx, runResult(h.GetCheckRun()))
 	case *github.CheckSuiteEvent:
 		suite := h.GetCheckSuite()
-		return r.ci(ctx, result{suite.GetHeadSHA(), id(suite.GetID()), suite.GetApp().GetName(), suite.GetConclusion(), ""})
+		return r.ci(ctx, result{commit: suite.GetHeadSHA(), suite: id(suite.GetID()), name: suite.GetApp().GetName(), conclusion: suite.GetConclusion()})
 	case *github.WorkflowRunEvent:
 		run := h.GetWorkflowRun()
-		return r.ci(ctx, result{run.GetHeadSHA(), id(run.GetCheckSuiteID()), run.GetName(), run.GetConclusion(), run.GetHTMLURL()})
+		return r.ci(ctx, result{
+			commit: run.GetHeadSHA(), suite: id(run.GetCheckSuiteID()), name: run.GetName(), conclusion: run.GetConclusion(), url: run.GetHTMLURL(),
+		})
 	case *github.StatusEvent:
-		return r.ci(ctx, result{h.GetSHA(), h.GetContext(), h.GetContext(), h.GetState(), h.GetTargetURL()})
+		return r.ci(ctx, statusResult(h.GetSHA(), h.GetContext(), h.GetState(), h.GetTargetURL()))
 	}
 	return nil
 }
@@ -96,18 +97,24 @@ func (r *reader) action(ctx context.Context, action string, it item, by, target 
 		return r.say(ctx, it.post, kindOf(action))
 	case "edited":
 		return r.editOpening(ctx, it)
-	case "closed", "reopened":
-		r.state(it)
+	case "closed":
+		r.state(it, it.closed)
+	case "reopened":
+		return r.fromTimeline(ctx, it, func() error { r.state(it, it.updated); return nil })
 	case "assigned", "review_requested":
-		if !r.isSelf(target) {
-			return nil
+		if r.isSelf(target) {
+			return r.fromTimeline(ctx, it, func() error { return r.handOver(ctx, it, action, by, it.updated) })
 		}
-		// The payload has no id for this. The timeline's entry does, and polling sees that too.
-		before := len(r.events)
-		if err := r.timeline(ctx, it, it.updated.Add(-timelineSlack)); len(r.events) > before || (err != nil && !channel.IsFinal(err)) {
-			return err
-		}
-		return r.handOver(ctx, it, action, by, it.updated)
 	}
 	return nil
+}
+
+// fromTimeline prefers the timeline's record of a change to a payload's, which has
+// no time of its own to make a key from. Polling sees the timeline too.
+func (r *reader) fromTimeline(ctx context.Context, it item, otherwise func() error) error {
+	before := len(r.events)
+	if err := r.timeline(ctx, it, it.updated.Add(-timelineSlack)); len(r.events) > before || (err != nil && !channel.IsFinal(err)) {
+		return err
+	}
+	return otherwise()
 }

@@ -87,7 +87,7 @@ func (g *GitHub) poll(ctx context.Context, repo string, seen map[int]time.Time) 
 	for _, issue := range issues {
 		it := issueOf(issue)
 		if !seen[it.number].Equal(it.updated) {
-			if err := r.catchUp(ctx, it, since); err != nil && !channel.IsFinal(err) {
+			if err := r.catchUp(ctx, it, since); err != nil {
 				return seen, err
 			}
 		}
@@ -120,7 +120,7 @@ func (r *reader) catchUp(ctx context.Context, it item, since time.Time) error {
 		}
 		return r.say(ctx, p, store.Message)
 	}
-	err := errors.Join(hear(it.post), r.timeline(ctx, it, since), r.under(ctx, it, func() error {
+	err := passing(hear(it.post), r.timeline(ctx, it, since), r.under(ctx, it, func() error {
 		comments, err := githubapp.All(func(page github.ListOptions) ([]*github.IssueComment, *github.Response, error) {
 			return r.api.Issues.ListComments(ctx, r.owner, r.name, it.number, &github.IssueListCommentsOptions{Since: &since, ListOptions: page})
 		})
@@ -128,10 +128,10 @@ func (r *reader) catchUp(ctx context.Context, it item, since time.Time) error {
 		for _, c := range comments {
 			err = cmp.Or(err, hear(commentOf(it.number, c)))
 		}
-		return cmp.Or(err, r.pollReviews(ctx, it, since))
+		return passing(err, r.pollReviews(ctx, it, since))
 	}))
 	if !it.open && !it.closed.Before(since) {
-		r.state(it)
+		r.state(it, it.closed)
 	}
 	return err
 }
@@ -151,3 +151,6 @@ func (r *reader) pollReviews(ctx context.Context, it item, since time.Time) erro
 	}
 	return err
 }
+
+// passing returns the first error that a later try may not meet. A refusal must not hold up the rest for ever.
+func passing(errs ...error) error { return cmp.Or(slices.DeleteFunc(errs, channel.IsFinal)...) }

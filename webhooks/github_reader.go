@@ -191,12 +191,15 @@ func (r *reader) inline(ctx context.Context, number int, c *github.PullRequestCo
 	return r.say(ctx, p, kind)
 }
 
-// timeline adds the times since a moment that an item was handed to the agent.
+// timeline adds the times since a moment that an item was handed to the agent, or reopened.
 func (r *reader) timeline(ctx context.Context, it item, since time.Time) error {
 	entries, err := githubapp.All(func(page github.ListOptions) ([]*github.IssueEvent, *github.Response, error) {
 		return r.api.Issues.ListIssueEvents(ctx, r.owner, r.name, it.number, &page)
 	})
 	for _, e := range entries {
+		if e.GetEvent() == "reopened" && it.open && !e.GetCreatedAt().Before(since) {
+			r.state(it, e.GetCreatedAt().Time)
+		}
 		by, target := cmp.Or(e.Assigner, e.Actor), e.Assignee
 		if e.GetEvent() == "review_requested" {
 			by, target = cmp.Or(e.ReviewRequester, e.Actor), e.RequestedReviewer
@@ -228,13 +231,13 @@ func (r *reader) handOver(ctx context.Context, it item, action string, by *githu
 }
 
 // state adds the fact that a pull request was merged, closed or reopened.
-func (r *reader) state(it item) {
-	kind, at := store.Closed, it.closed
+func (r *reader) state(it item, at time.Time) {
+	kind := store.Closed
 	switch {
 	case !it.isPull:
 		return
 	case it.open:
-		kind, at = store.Reopened, it.updated
+		kind = store.Reopened
 	case it.merged:
 		kind = store.Merged
 	}

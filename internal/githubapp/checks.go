@@ -1,6 +1,7 @@
 package githubapp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,32 +24,42 @@ var (
 	logNoise = regexp.MustCompile(`(?m)^\d{4}-\d\d-\d\dT[\d:.]+Z |\x1b\[[\d;]*m`)
 )
 
+// CheckRuns lists the check runs of a commit. The filter is "latest", or "all" for those that were run again too.
+func (c *Client) CheckRuns(ctx context.Context, repo, commit, filter string) ([]*github.CheckRun, error) {
+	api, owner, name := c.API(repo)
+	runs, err := All(func(page github.ListOptions) ([]*github.CheckRun, *github.Response, error) {
+		found, resp, err := api.Checks.ListCheckRunsForRef(ctx, owner, name, commit, &github.ListCheckRunsOptions{Filter: &filter, ListOptions: page})
+		if err != nil {
+			return nil, resp, err
+		}
+		return found.CheckRuns, resp, nil
+	})
+	return runs, Failure("read the checks", err)
+}
+
+// Statuses lists the latest statuses of a commit.
+func (c *Client) Statuses(ctx context.Context, repo, commit string) ([]*github.RepoStatus, error) {
+	api, owner, name := c.API(repo)
+	statuses, err := All(func(page github.ListOptions) ([]*github.RepoStatus, *github.Response, error) {
+		found, resp, err := api.Repositories.GetCombinedStatus(ctx, owner, name, commit, &page)
+		if err != nil {
+			return nil, resp, err
+		}
+		return found.Statuses, resp, nil
+	})
+	return statuses, Failure("read the statuses", err)
+}
+
 // ReadFailures describes the failed checks and statuses of a pull request's head, with the end of each Actions log.
 func (c *Client) ReadFailures(ctx context.Context, repo string, number int) (string, error) {
 	pull, err := c.GetPull(ctx, repo, number)
 	if err != nil {
 		return "", err
 	}
-	api, owner, name := c.API(repo)
-	runs, err := All(func(page github.ListOptions) ([]*github.CheckRun, *github.Response, error) {
-		found, resp, err := api.Checks.ListCheckRunsForRef(ctx, owner, name, pull.Head, &github.ListCheckRunsOptions{ListOptions: page})
-		if err != nil {
-			return nil, resp, err
-		}
-		return found.CheckRuns, resp, nil
-	})
-	if err != nil {
-		return "", Failure("read the checks", err)
-	}
-	statuses, err := All(func(page github.ListOptions) ([]*github.RepoStatus, *github.Response, error) {
-		found, resp, err := api.Repositories.GetCombinedStatus(ctx, owner, name, pull.Head, &page)
-		if err != nil {
-			return nil, resp, err
-		}
-		return found.Statuses, resp, nil
-	})
-	if err != nil {
-		return "", Failure("read the statuses", err)
+	runs, runsErr := c.CheckRuns(ctx, repo, pull.Head, "latest")
+	statuses, err := c.Statuses(ctx, repo, pull.Head)
+	if err := cmp.Or(runsErr, err); err != nil {
+		return "", err
 	}
 	var out strings.Builder
 	pending := 0
