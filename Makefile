@@ -1,7 +1,7 @@
 GOLANGCI_LINT ?= golangci-lint
 WORKFLOWCHECK := go.temporal.io/sdk/contrib/tools/workflowcheck@v0.6.0
 
-.PHONY: build run test lint latency clean
+.PHONY: build run demo test lint latency clean
 
 # build: writes the programs to bin/
 build:
@@ -11,6 +11,10 @@ build:
 # run: starts everything in one process. REPO=path gives it a repository; CONFIG=file, settings.
 run: build
 	@bin/superagent serve $(if $(CONFIG),--config "$(CONFIG)") $(if $(REPO),--repo "$(REPO)")
+
+# demo: plays one request from Slack to a merged pull request, offline unless a model is set.
+demo: build
+	@bin/superagent-lab demo $(if $(CONFIG),--config "$(CONFIG)")
 
 # test: needs no key, network service or other install. The stories mostly wait, so several run at once.
 test:

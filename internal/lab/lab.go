@@ -1,0 +1,189 @@
+// Package lab runs the real system among stand-ins for Slack, GitHub and the
+// model, all on loopback. Demos and measurements start from here.
+package lab
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"log/slog"
+	"maps"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/viper"
+
+	"superagent/internal/api"
+	"superagent/internal/config"
+	"superagent/internal/embedded"
+	"superagent/internal/standin/fakegithub"
+	"superagent/internal/standin/fakemodel"
+	"superagent/internal/standin/fakeslack"
+	"superagent/internal/store"
+	"superagent/internal/work"
+	"superagent/workers"
+)
+
+// RepoName is the one repository that the agent serves.
+const RepoName = "acme/shop"
+
+// Settings are keys of the settings file, with dots.
+type Settings = map[string]any
+
+// Options describe a lab.
+type Options struct {
+	// Dir holds everything that the lab writes.
+	Dir string
+	// Script plays the model, and its commands run unasked. Without one,
+	// Models are used, and the machine keeps its default policy.
+	Script fakemodel.Script
+	Models config.Models
+	// Files are the repository's first commit.
+	Files fakegithub.Files
+	// Settings override the lab's own.
+	Settings Settings
+	// UI starts the Temporal UI too.
+	UI  bool
+	Log *slog.Logger
+}
+
+// Lab is one running instance and the services around it.
+type Lab struct {
+	Slack  *fakeslack.Server
+	GitHub *fakegithub.Server
+	Repo   *fakegithub.Repo
+	// Model is nil when the models are real.
+	Model *fakemodel.Server
+
+	// File is the settings file, through which "superagent chat" finds the server.
+	File       string
+	Config     config.Server
+	URL, UIURL string
+	API        *api.Client
+	Store      *store.Store
+
+	stops []func()
+}
+
+// Start returns once the system takes events. It removes the SUPERAGENT_ variables
+// from this process, since they could point the system at somebody's real services.
+func Start(ctx context.Context, o Options) (*Lab, error) {
+	for _, variable := range os.Environ() {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "SUPERAGENT_") {
+			_ = os.Unsetenv(name)
+		}
+	}
+	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
+	l := &Lab{Slack: fakeslack.New(), GitHub: fakegithub.New(filepath.Join(o.Dir, "github")), File: filepath.Join(o.Dir, "superagent.yaml")}
+	l.stops = []func(){l.Slack.Close, l.GitHub.Close}
+	if o.Script != nil {
+		l.Model = fakemodel.New(o.Script)
+		l.stops = append(l.stops, l.Model.Close)
+	}
+	if err := l.start(ctx, o); err != nil {
+		l.Stop()
+		return nil, err
+	}
+	return l, nil
+}
+
+func (l *Lab) start(ctx context.Context, o Options) error {
+	if _, err := exec.LookPath("git"); err != nil {
+		return fmt.Errorf("the lab needs git: %w", err)
+	}
+	if err := cmp.Or(os.MkdirAll(o.Dir, 0o700), l.configure(o)); err != nil {
+		return err
+	}
+	l.Repo = l.GitHub.AddRepo(RepoName, o.Files)
+	cfg, uiPort := &l.Config, -1
+	if cfg.StepPastBusyPorts(); o.UI {
+		uiPort = cfg.Temporal.UIPort
+	}
+	temporal, err := embedded.Start(ctx, embedded.Options{
+		Dir: filepath.Join(cfg.DataDir, "temporal"), UIPort: uiPort, Namespace: cfg.Temporal.Namespace, Log: o.Log,
+	})
+	if err != nil {
+		return err
+	}
+	l.stops = append(l.stops, temporal.Stop)
+	cfg.Temporal.Address, l.UIURL = temporal.Address(), temporal.UIURL()
+	server, err := workers.Start(ctx, *cfg, nil, o.Log)
+	if err != nil {
+		return err
+	}
+	l.stops = append(l.stops, server.Stop)
+	l.URL, l.API = server.URL, api.NewClient(server.URL, cfg.HTTP.Token)
+	l.Slack.SendTo(l.URL + "/webhooks/slack")
+	l.GitHub.SendTo(l.URL + "/webhooks/github")
+	if l.Store, err = store.Open(ctx, cfg.Database.URL, cfg.DataDir); err != nil {
+		return err
+	}
+	l.stops = append(l.stops, func() { _ = l.Store.Close() })
+	return cfg.WriteAddress(l.URL)
+}
+
+func (l *Lab) configure(o Options) (err error) {
+	settings := Settings{
+		"data_dir": filepath.Join(o.Dir, "data"), "http.addr": "127.0.0.1:0", "http.token": rand.Text(), "gateway.addr": "127.0.0.1:0",
+		"slack.bot_token": fakeslack.BotToken, "slack.signing_secret": fakeslack.SigningSecret, "slack.api_url": l.Slack.URL(),
+		"github.token": fakegithub.Token, "github.webhook_secret": fakegithub.WebhookSecret, "github.api_url": l.GitHub.URL(),
+		"github.repos": []string{RepoName}, "local_machine.allow": []string{"everyone"},
+	}
+	if l.Model != nil {
+		settings["model.base_url"], settings["model.name"], settings["local_machine.mode"] = l.Model.URL, "scripted", config.Open
+	}
+	maps.Copy(settings, o.Settings)
+	file := viper.New()
+	for key, value := range settings {
+		file.Set(key, value)
+	}
+	file.SetConfigPermissions(0o600)
+	if err := file.WriteConfigAs(l.File); err != nil {
+		return err
+	}
+	// Real models stay out of the file, since they come with keys.
+	if l.Config, err = config.Load(l.File, nil); l.Model == nil {
+		l.Config.Models = o.Models
+	}
+	return err
+}
+
+// Stop ends the system and the stand-ins. It leaves their folder.
+func (l *Lab) Stop() {
+	for _, stop := range slices.Backward(l.stops) {
+		stop()
+	}
+	l.stops = nil
+}
+
+// Await returns once ready says so, or ctx ends.
+func Await(ctx context.Context, ready func() (bool, error)) error {
+	for tick := time.Tick(20 * time.Millisecond); ; {
+		if done, err := ready(); done || err != nil {
+			return err
+		}
+		select {
+		case <-tick:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
+
+// AtRest reports whether everything has been said, and only people can move the work on.
+func AtRest(tx *store.Tx) bool {
+	_, due := tx.NextDue(store.Router)
+	if backlog := tx.Backlog(); due || len(tx.OpenMail()) > 0 || len(tx.Wakeups(1)) > 0 || backlog.Posts > 0 || backlog.Held > 0 {
+		return false
+	}
+	return !slices.ContainsFunc(tx.ActiveTasks(math.MaxInt32), func(t store.Task) bool {
+		waiting := work.Waiting(tx, t)
+		return waiting != "its pull request" && waiting != "an answer"
+	})
+}
