@@ -6,6 +6,8 @@ import (
 	"context"
 	"log/slog"
 
+	"go.temporal.io/sdk/client"
+
 	"superagent/internal/channel"
 	"superagent/internal/config"
 	"superagent/internal/githubapp"
@@ -19,8 +21,9 @@ import (
 // Services are the outside services that are set up. GitHub is nil if it is not.
 type Services struct {
 	// Senders are keyed by the source whose threads they post to.
-	Senders map[string]channel.Sender
-	GitHub  *githubapp.Client
+	Senders  map[string]channel.Sender
+	GitHub   *githubapp.Client
+	Temporal client.Client
 }
 
 // Activities holds what the server's activities need. Each exported method is one.
@@ -35,8 +38,8 @@ type Activities struct {
 // New returns the activities.
 func New(cfg config.Server, s *store.Store, services Services, log *slog.Logger) *Activities {
 	a := &Activities{cfg: cfg, store: s, log: log, services: services}
-	a.router = newRole(cfg.Models.Router, wire.RouterQueue(cfg.Models.Router.Queue), prompts.ForRouter(cfg.Policy.Manners), routerTools())
-	a.task = newRole(cfg.Models.Task, cfg.Models.Task.Queue, prompts.Task, append(taskTools(), a.codingTools()...))
+	a.router = newRole(cfg.Models.Router, wire.RouterQueue(cfg.Models.Router.Queue), prompts.ForRouter, routerTools())
+	a.task = newRole(cfg.Models.Task, cfg.Models.Task.Queue, prompts.ForTask, append(taskTools(), a.codingTools()...))
 	return a
 }
 

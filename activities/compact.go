@@ -24,6 +24,7 @@ func (a *Activities) compact(ctx context.Context, role *role, t transcript) erro
 		return err
 	}
 	err = a.store.Do(ctx, func(tx *store.Tx) {
+		role.bill(tx, t.agent.ID, answer.Usage)
 		agent := tx.Agent(t.agent.ID)
 		if agent.Seal != t.agent.Seal || agent.Compacted != t.agent.Compacted {
 			return // another attempt got there first

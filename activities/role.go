@@ -2,9 +2,12 @@ package activities
 
 import (
 	"context"
+	"slices"
 
 	"superagent/internal/config"
 	"superagent/internal/llm"
+	"superagent/internal/store"
+	"superagent/internal/work"
 )
 
 // bytesPerToken errs low, and holds for Chinese too.
@@ -12,14 +15,14 @@ const bytesPerToken = 3
 
 // role is all that sets the Router apart from a task.
 type role struct {
-	prompt string
+	prompt func(config.Policy) string
 	tools  []tool
 	model  config.Model
 	client llm.Model
 	queue  string
 }
 
-func newRole(m config.Model, queue, prompt string, tools []tool) *role {
+func newRole(m config.Model, queue string, prompt func(config.Policy) string, tools []tool) *role {
 	return &role{prompt: prompt, tools: tools, model: m, client: llm.New(m), queue: queue}
 }
 
@@ -36,10 +39,18 @@ func (r *role) complete(ctx context.Context, req llm.Request) (llm.Answer, error
 	return r.client.Complete(ctx, req)
 }
 
+// toolsFor adds the MCP tools of a task's machines, last, so that the others stay a common prefix.
+func (r *role) toolsFor(t transcript) []tool { return slices.Concat(r.tools, t.mcp) }
+
 func (r *role) request(t transcript) llm.Request {
-	req := llm.Request{System: r.prompt, Messages: t.messages()}
-	for _, tool := range r.tools {
+	req := llm.Request{System: r.prompt(t.policy), Messages: t.messages()}
+	for _, tool := range r.toolsFor(t) {
 		req.Tools = append(req.Tools, tool.Tool)
 	}
 	return req
+}
+
+// bill charges a model call to an agent's budgets.
+func (r *role) bill(tx *store.Tx, agent string, u llm.Usage) {
+	work.Charge(tx, agent, int64(u.Prompt+u.Completion), r.model.Price.Of(u.Prompt, u.Cached, u.Completion))
 }

@@ -46,7 +46,7 @@ func (a *Activities) Serve(ctx context.Context, id string) error {
 		return err
 	}
 	output, failure := "", errors.New("it was stopped, and may or may not have taken effect")
-	switch serve := a.task.tool(call.Tool, 0).serve; {
+	switch serve := toolNamed(a.task.tools, call.Tool, 0).serve; {
 	case serve == nil:
 		failure = errors.New("this server no longer has that tool")
 	case !call.Stopping:

@@ -53,7 +53,12 @@ func (a *Activities) attempt(ctx context.Context, role *role, t transcript) (wir
 }
 
 func (a *Activities) freeze(ctx context.Context, role *role, agent string) (t transcript, err error) {
-	if err := a.store.Do(ctx, func(tx *store.Tx) { work.Freeze(tx, agent, role.room()/4) }); err != nil {
+	var due bool
+	err = a.store.Do(ctx, func(tx *store.Tx) {
+		due = work.Freeze(tx, agent, role.room()/4) && work.Afford(tx, a.cfg.Budgets, agent)
+		t.agent.Step = tx.Agent(agent).Step
+	})
+	if err != nil || !due {
 		return t, err
 	}
 	err = a.store.Read(ctx, func(tx *store.Tx) error {
@@ -84,6 +89,7 @@ func (a *Activities) ask(ctx context.Context, role *role, t transcript, first fu
 	var stepped wire.Stepped
 	// The answer is paid for, so it is kept even if this attempt has timed out meanwhile.
 	err = a.store.Do(context.WithoutCancel(ctx), func(tx *store.Tx) {
+		role.bill(tx, t.agent.ID, answer.Usage)
 		agent := tx.Agent(t.agent.ID)
 		if agent.Seal != t.agent.Seal {
 			stepped.N = agent.Step // another attempt won, or the task was cancelled
@@ -91,7 +97,7 @@ func (a *Activities) ask(ctx context.Context, role *role, t transcript, first fu
 		}
 		first(tx)
 		work.Advance(tx, agent, step)
-		did, toRead := role.useTools(tx, step, answer)
+		did, toRead := useTools(tx, role.toolsFor(t), step, answer)
 		work.Conclude(tx, agent.ID, len(did), toRead)
 		stepped = wire.Stepped{N: step.N, Read: objectsOf(t.mail), Did: did}
 	})

@@ -15,6 +15,7 @@ import (
 	"superagent/internal/llm"
 	"superagent/internal/store"
 	"superagent/internal/view"
+	"superagent/internal/work"
 )
 
 // maxCalls is the most tool calls of one answer that are carried out.
@@ -108,7 +109,7 @@ func runLast(t tool) tool {
 
 // useTools carries out an answer's calls and stores one result for each. It says
 // what they did, and whether the model has anything to read.
-func (r *role) useTools(tx *store.Tx, step store.Step, answer llm.Answer) (did []string, toRead bool) {
+func useTools(tx *store.Tx, tools []tool, step store.Step, answer llm.Answer) (did []string, toRead bool) {
 	u := &use{tx: tx, agent: step.Agent, unkept: map[string]bool{}}
 	asked := answer.Message.Calls
 	calls, did := make([]store.Call, len(asked)), make([]string, len(asked))
@@ -120,7 +121,7 @@ func (r *role) useTools(tx *store.Tx, step store.Step, answer llm.Answer) (did [
 	}
 	for _, last := range []bool{false, true} {
 		for i := range calls {
-			if t := r.tool(calls[i].Tool, i); t.last == last {
+			if t := toolNamed(tools, calls[i].Tool, i); t.last == last {
 				outcome := u.carryOut(t, &calls[i], answer.Cut)
 				did[i], toRead = strings.TrimSpace(t.Name+" "+outcome.object), toRead || !outcome.quiet
 			}
@@ -135,6 +136,9 @@ func (r *role) useTools(tx *store.Tx, step store.Step, answer llm.Answer) (did [
 func (u *use) carryOut(t tool, call *store.Call, cut bool) result {
 	outcome, err := t.run(u, call.Args)
 	switch {
+	case errors.Is(err, work.ErrObserved):
+		call.Told = view.Line{ID: call.ID, Kind: "observed", Text: err.Error()}.String()
+		return result{object: "observed", quiet: true}
 	case err != nil:
 		if cut {
 			err = fmt.Errorf("%w (your answer ran out of tokens; do less at a time)", err)
@@ -151,14 +155,14 @@ func (u *use) carryOut(t tool, call *store.Call, cut bool) result {
 	return outcome
 }
 
-// tool returns the tool for an answer's nth call, or one that says why there is none.
-func (r *role) tool(name string, nth int) tool {
-	i := slices.IndexFunc(r.tools, func(t tool) bool { return t.Name == name })
+// toolNamed returns the tool for an answer's nth call, or one that says why there is none.
+func toolNamed(tools []tool, name string, nth int) tool {
+	i := slices.IndexFunc(tools, func(t tool) bool { return t.Name == name })
 	why := fmt.Errorf("there is no tool named %q", name)
 	if nth >= maxCalls {
 		why = fmt.Errorf("only the first %d calls of an answer are carried out", maxCalls)
 	} else if i >= 0 {
-		return r.tools[i]
+		return tools[i]
 	}
 	return tool{Tool: llm.Tool{Name: "unknown"}, run: func(*use, string) (result, error) { return result{}, why }}
 }

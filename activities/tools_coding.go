@@ -36,6 +36,9 @@ func (a *Activities) codingTools() []tool {
 }
 
 func mayPublish(tx *store.Tx, task store.Task) error {
+	if task.Speculative {
+		return work.ErrSilent
+	}
 	return cmp.Or(notSubagent(tx, task), work.MayPush(tx, task.ID))
 }
 
@@ -48,6 +51,9 @@ func (a *Activities) repoFor(task store.Task, named string) (string, error) {
 	repo, found := a.cfg.GitHub.Serves(named)
 	if !found {
 		return "", fmt.Errorf("%q is not one of the GitHub repositories that I serve: %s", named, strings.Join(served, ", "))
+	}
+	if !work.Grants(task, repo) && (len(served) > 1 || len(task.Rule.V.Repos) > 0) {
+		return "", fmt.Errorf("the rule %s does not grant %s", task.Rule.V.Name, repo)
 	}
 	return repo, nil
 }
@@ -66,7 +72,9 @@ func (a *Activities) checkout(ctx context.Context, call store.Call, args machine
 	var pull githubapp.Pull
 	repo, err := a.repoFor(task, args.Repo)
 	switch {
-	case err != nil && args.PullRequest != 0:
+	case task.Confined() && args.Uncommitted:
+		return "", errors.New("work that nobody asked for cannot start from the owner's uncommitted changes")
+	case err != nil && (args.PullRequest != 0 || task.Confined()):
 		return "", err
 	case err != nil: // one of the machine's own folders
 	default:
@@ -79,7 +87,7 @@ func (a *Activities) checkout(ctx context.Context, call store.Call, args machine
 		}
 	}
 	author := policy.People(a.cfg.People).Identify(policy.Handle(store.GitHub, pull.Author))
-	if pull.Open && slices.Contains(task.People, author) {
+	if pull.Open && !task.Confined() && slices.Contains(task.People, author) {
 		if git.PushBranch = pull.Branch; !strings.EqualFold(pull.HeadRepo, repo) {
 			git.PushURL = pull.HeadURL
 		}

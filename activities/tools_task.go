@@ -13,7 +13,7 @@ import (
 )
 
 func taskTools() []tool {
-	return []tool{
+	return append([]tool{
 		onMachine[machine.RunArgs](machine.RunTool,
 			"Run a shell command. If it takes more than a few seconds you get a job id, and the result arrives later."),
 		define("stop", "End a job and every process that it started, a call that is pending, or a subagent.", stop),
@@ -25,14 +25,18 @@ func taskTools() []tool {
 		guarded(define("subscribe", "Hear what is said in another thread from now on.", subscribe), notSubagent),
 		define("unsubscribe", "Stop hearing a thread. Your result still reaches those who asked.", unsubscribe),
 		define("hand_back", "Return to the Router messages that ask for something other than your task.", handBack),
-		recallTool(),
-	}
+		guarded(define("deliver", "End the silence of speculative work that has proved worth people's time.", deliver), notSubagent),
+	}, memoryTools()...)
 }
 
 // onMachine defines a tool that a machine carries out.
 func onMachine[Args interface{ MachineName() string }](name, description string) tool {
 	return define(name, description, func(u *use, args Args) (result, error) {
-		on, err := work.Assign(u.tx, u.tx.Task(u.agent), args.MachineName())
+		task := u.tx.Task(u.agent)
+		if u.tx.Principal(task).Confined() && cmp.Or(args.MachineName(), task.Machine) != task.Machine {
+			return result{}, fmt.Errorf("work that nobody asked for may use only the machine %s", task.Machine)
+		}
+		on, err := work.Assign(u.tx, task, args.MachineName())
 		return result{machine: on}, err
 	})
 }
@@ -73,11 +77,28 @@ func report(u *use, args reportArgs) (result, error) {
 		return result{}, errors.New("a subagent reports only done or failed")
 	case status != store.Progress && status != store.Question && u.queued:
 		return result{}, errors.New("not sent: read the results of your other calls first, then report")
+	case task.Speculative && (status == store.Progress || status == store.Question):
+		return result{}, work.ErrSilent
+	case task.Speculative && status == store.Done:
+		if err := work.Deliver(u.tx, task); err != nil {
+			return result{}, err
+		}
+		task = u.tx.Task(u.agent)
 	}
 	work.Report(u.tx, task, status, args.Text)
 	outcome, err := done(args.Status)
 	outcome.quiet = status != store.Progress
 	return outcome, err
+}
+
+func deliver(u *use, _ struct{}) (result, error) {
+	if u.queued {
+		return result{}, errors.New("read the results of your other calls first")
+	}
+	if err := work.Deliver(u.tx, u.tx.Task(u.agent)); err != nil {
+		return result{}, err
+	}
+	return carryOn("")
 }
 
 func notSubagent(_ *store.Tx, task store.Task) error {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"superagent/internal/config"
 	"superagent/internal/llm"
 	"superagent/internal/store"
 )
@@ -13,7 +14,9 @@ import (
 // transcript is an agent's conversation up to its frozen step. It is made of whole
 // exchanges, so wherever it is cut, every call keeps its result.
 type transcript struct {
-	agent store.Agent
+	agent  store.Agent
+	policy config.Policy
+	mcp    []tool
 	// recap stands in for the steps that were compacted.
 	recap string
 	past  []exchange
@@ -50,7 +53,7 @@ type exchange struct {
 }
 
 func loadTranscript(tx *store.Tx, id string) (transcript, error) {
-	t := transcript{agent: tx.Agent(id)}
+	t := transcript{agent: tx.Agent(id), policy: tx.Policy().Policy.V, mcp: mcpTools(tx, id)}
 	if t.agent.Compacted > 0 {
 		t.recap = tx.Step(id, t.agent.Compacted).Summary
 	}

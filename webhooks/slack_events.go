@@ -93,7 +93,7 @@ func (s *Slack) author(ctx context.Context, self slackapp.Identity, m slackapp.M
 		return author, nil
 	}
 	user, err := s.client.User(ctx, m.User)
-	author.Name, author.Bot = user.Name, user.Bot
+	author.Name, author.Bot, author.Zone = user.Name, user.Bot, user.Zone
 	switch {
 	case channel.IsFinal(err):
 		author.Outsider = fmt.Sprintf("someone whom Slack would not identify (%v)", err)

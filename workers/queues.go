@@ -90,6 +90,8 @@ func (s *Server) agentsWorker(acts *activities.Activities) worker.Worker {
 	w.RegisterWorkflow(workflows.Router)
 	w.RegisterWorkflow(workflows.Task)
 	w.RegisterWorkflow(workflows.Outbox)
+	w.RegisterWorkflow(workflows.Schedule)
+	w.RegisterWorkflow(workflows.Occurrence)
 	w.RegisterActivity(acts)
 	return w
 }

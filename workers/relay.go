@@ -144,7 +144,7 @@ func (r *relay) send(ctx context.Context, id string, wakeups []store.Wakeup) err
 	})
 }
 
-// signal starts the Router or an Outbox if need be. Only the Router starts tasks.
+// signal starts a workflow if need be, except a task's, which only its parent starts.
 func (r *relay) signal(ctx context.Context, id string, reasons []wire.Reason) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, signalTimeout)
 	defer cancel()
@@ -156,6 +156,9 @@ func (r *relay) signal(ctx context.Context, id string, reasons []wire.Reason) (e
 	case strings.HasPrefix(id, store.ThreadPrefix):
 		options.StaticSummary = "Posts to " + id + ", in order"
 		_, err = r.temporal.SignalWithStartWorkflow(ctx, wire.OutboxID(id), wire.WakeSignal, reasons, options, wire.OutboxWorkflow, id)
+	case strings.HasPrefix(id, store.SchedulePrefix):
+		options.StaticSummary = "Keeps a schedule"
+		_, err = r.temporal.SignalWithStartWorkflow(ctx, id, wire.WakeSignal, reasons, options, wire.ScheduleWorkflow, id)
 	default:
 		err = r.temporal.SignalWorkflow(ctx, id, "", wire.WakeSignal, reasons)
 	}

@@ -90,6 +90,9 @@ func (s *Server) start(ctx context.Context) (err error) {
 		return err
 	}
 	s.onStop(func() { _ = s.store.Close() })
+	if err := s.store.Write(ctx, func(tx *store.Tx) error { return work.SeedPolicy(tx, s.cfg.Policy) }); err != nil {
+		return err
+	}
 	if s.temporal, err = dial(s.cfg.Temporal, s.log); err != nil {
 		return err
 	}
@@ -128,9 +131,7 @@ func (s *Server) run(loop func(context.Context)) { s.background.Go(func() { loop
 
 func (s *Server) plays(role string) bool { return len(s.roles) == 0 || slices.Contains(s.roles, role) }
 
-func (s *Server) rules() work.Rules {
-	return work.Rules{Filters: s.cfg.Policy.Filters, People: s.cfg.People}
-}
+func (s *Server) rules() work.Rules { return work.RulesOf(s.cfg) }
 
 func (s *Server) services() activities.Services {
 	senders := map[string]channel.Sender{}
@@ -140,5 +141,5 @@ func (s *Server) services() activities.Services {
 	if s.github != nil {
 		senders[store.GitHub] = s.github
 	}
-	return activities.Services{Senders: senders, GitHub: s.github}
+	return activities.Services{Senders: senders, GitHub: s.github, Temporal: s.temporal}
 }

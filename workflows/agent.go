@@ -44,7 +44,7 @@ func (a *agent) run(ctx workflow.Context) (string, error) {
 			return agenda.Status, nil
 		}
 		if agenda.StepOn != "" && !a.stepping {
-			a.step(ctx, agenda.StepOn)
+			a.step(ctx, agenda)
 		}
 		for _, call := range agenda.Calls {
 			a.call(ctx, call)

@@ -10,12 +10,19 @@ import (
 	"superagent/internal/wire"
 )
 
+const lowestPriority = 5
+
 // step has the model read the mailbox and answer. Temporal's retries ride out
 // some fifteen seconds of trouble; after that the agent parks on a timer.
-func (a *agent) step(ctx workflow.Context, queue string) {
+func (a *agent) step(ctx workflow.Context, agenda wire.Agenda) {
 	a.stepping = true
+	var priority temporal.Priority
+	if agenda.Low {
+		priority.PriorityKey = lowestPriority
+	}
 	stepped := workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
-		TaskQueue:           queue,
+		TaskQueue:           agenda.StepOn,
+		Priority:            priority,
 		StartToCloseTimeout: time.Hour,
 		HeartbeatTimeout:    wire.StepHeartbeat,
 		RetryPolicy:         &temporal.RetryPolicy{MaximumAttempts: 5},

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 )
 
 // problems collects every mistake in the settings, so that one start shows them all.
@@ -34,6 +35,11 @@ func (p *problems) url(key, value string) {
 	p.unless(value == "" || (err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https")), key, "it must start with http:// or https://")
 }
 
+func (p *problems) zone(key, value string) {
+	_, err := time.LoadLocation(value)
+	p.unless(err == nil, key, "%q is not a time zone such as Europe/Berlin", value)
+}
+
 func (p *problems) atLeast(key string, value, least int) {
 	p.unless(value >= least, key, "%d is less than %d", value, least)
 }
@@ -55,9 +61,12 @@ func (s *Server) check() error {
 	p.unless(s.Slack.BotToken != "" || s.Slack.AppToken+s.Slack.SigningSecret == "", "slack.bot_token", "it is needed to answer in Slack")
 	for i, person := range s.People {
 		p.unless(person.Name != "" && !strings.Contains(person.Name, ":"), fmt.Sprintf("people[%d].name", i), "it is needed, and cannot hold a colon")
+		p.zone(fmt.Sprintf("people[%d].timezone", i), person.Timezone)
 	}
 	s.GitHub.check(&p)
 	s.Policy.check(&p)
+	s.Budgets.check(&p)
+	p.zone("timezone", s.Timezone)
 	s.LocalMachine.check(&p, "local_machine.")
 	return errors.Join(p...)
 }

@@ -3,21 +3,28 @@ package config
 
 // Server holds the settings of "superagent serve".
 type Server struct {
-	DataDir      string   `mapstructure:"data_dir"`
-	HTTP         HTTP     `mapstructure:"http"`
-	Gateway      Gateway  `mapstructure:"gateway"`
-	Machines     OnDemand `mapstructure:"machines"`
-	Database     Database `mapstructure:"database"`
-	Temporal     Temporal `mapstructure:"temporal"`
-	Model        Model    `mapstructure:"model"`
-	Models       Models   `mapstructure:"models"`
-	Slack        Slack    `mapstructure:"slack"`
-	GitHub       GitHub   `mapstructure:"github"`
-	People       []Person `mapstructure:"people"`
-	Policy       Policy   `mapstructure:"policy"`
-	LocalMachine Machine  `mapstructure:"local_machine"`
-	Log          Log      `mapstructure:"log"`
+	DataDir  string   `mapstructure:"data_dir"`
+	HTTP     HTTP     `mapstructure:"http"`
+	Gateway  Gateway  `mapstructure:"gateway"`
+	Machines OnDemand `mapstructure:"machines"`
+	Database Database `mapstructure:"database"`
+	Temporal Temporal `mapstructure:"temporal"`
+	Model    Model    `mapstructure:"model"`
+	Models   Models   `mapstructure:"models"`
+	Slack    Slack    `mapstructure:"slack"`
+	GitHub   GitHub   `mapstructure:"github"`
+	People   []Person `mapstructure:"people"`
+	// Maintainers may change the policy and raise budgets, as the operator may.
+	Maintainers []string `mapstructure:"maintainers"`
+	// Timezone is for people whose own is not known.
+	Timezone     string  `mapstructure:"timezone"`
+	Budgets      Budgets `mapstructure:"budgets"`
+	Policy       Policy  `mapstructure:"policy"`
+	LocalMachine Machine `mapstructure:"local_machine"`
+	Log          Log     `mapstructure:"log"`
 
+	// File is the settings file, if there is one.
+	File string `mapstructure:"-"`
 	// given holds the keys that someone set, as opposed to those left at their defaults.
 	given []string
 }
@@ -51,7 +58,8 @@ type Model struct {
 	// Queue is the task queue on which this model is called.
 	Queue string `mapstructure:"queue"`
 	// MaxCalls caps the calls in flight in each process.
-	MaxCalls int `mapstructure:"max_calls"`
+	MaxCalls int   `mapstructure:"max_calls"`
+	Price    Price `mapstructure:"price"`
 }
 
 // Models holds each role's model. Load fills what a role leaves out from Server.Model.
@@ -71,10 +79,11 @@ type Slack struct {
 
 // Person links one person's handles.
 type Person struct {
-	Name   string `mapstructure:"name"`
-	Slack  string `mapstructure:"slack"`
-	GitHub string `mapstructure:"github"`
-	Mail   string `mapstructure:"mail"`
+	Name     string `mapstructure:"name"`
+	Slack    string `mapstructure:"slack"`
+	GitHub   string `mapstructure:"github"`
+	Mail     string `mapstructure:"mail"`
+	Timezone string `mapstructure:"timezone"`
 }
 
 // Log sets the level (debug, info, warn or error) and the format (text or json).

@@ -5,6 +5,8 @@ import (
 	"os"
 	"reflect"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
 )
@@ -19,9 +21,22 @@ func Defaults() Server {
 		Gateway:      Gateway{Addr: "127.0.0.1:7443"},
 		Temporal:     Temporal{Namespace: "default", Port: 7233, UIPort: 8233, HistoryEvents: 2000},
 		Model:        Model{ContextTokens: 128_000, Queue: "llm", MaxCalls: 32},
+		Budgets:      defaultBudgets(),
+		Timezone:     localZone(),
 		LocalMachine: Machine{Mode: Sandbox, MaxJobs: 8},
 		Log:          Log{Level: "info", Format: "text"},
 	}
+}
+
+// localZone names this computer's time zone, which package time does not.
+func localZone() string {
+	link, _ := os.Readlink("/etc/localtime")
+	_, name, _ := strings.Cut(link, "zoneinfo/")
+	name = cmp.Or(os.Getenv("TZ"), name)
+	if _, err := time.LoadLocation(name); err != nil || name == "" {
+		return "UTC"
+	}
+	return name
 }
 
 // AddFlags adds the flags that Load reads.
@@ -61,6 +76,7 @@ func Load(file string, flags *pflag.FlagSet) (Server, error) {
 		return s, err
 	}
 	s.given = slices.DeleteFunc(v.AllKeys(), func(key string) bool { return !v.IsSet(key) })
+	s.File = resolve(".", file)
 	s.DataDir = resolve(".", cmp.Or(s.DataDir, Defaults().DataDir))
 	s.LocalMachine.Roots = append(repo, s.LocalMachine.Roots...)
 	s.LocalMachine.complete(s.DataDir)

@@ -34,6 +34,7 @@ func (m Model) over(base Model) Model {
 	}
 	m.BaseURL = strings.TrimRight(m.BaseURL, "/")
 	m.Name = cmp.Or(m.Name, base.Name)
+	m.Price = cmp.Or(m.Price, base.Price)
 	m.ContextTokens = cmp.Or(m.ContextTokens, base.ContextTokens)
 	m.MaxOutputTokens = cmp.Or(m.MaxOutputTokens, base.MaxOutputTokens)
 	m.Reasoning = cmp.Or(m.Reasoning, base.Reasoning)

@@ -1,31 +1,134 @@
 package config
 
-import "fmt"
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
 
-// Policy says what the agent listens to.
+// Policy says what the agent listens to, what it does unasked, and how it writes.
+// The settings only seed it: the one in force is in the store.
 type Policy struct {
-	Filters []Filter `mapstructure:"filters"`
-	// Manners replace the built-in advice on how to write in a source.
-	Manners map[string]string `mapstructure:"manners"`
+	Filters []Filter `mapstructure:"filters" json:"filters,omitempty" yaml:"filters,omitempty"`
+	Rules   []Rule   `mapstructure:"rules" json:"rules,omitempty" yaml:"rules,omitempty"`
+	Prompts Prompts  `mapstructure:"prompts" json:"prompts,omitzero" yaml:"prompts,omitempty"`
 }
 
 // Filter gives a mode to the events that match all of its other fields.
 type Filter struct {
-	Source  string `mapstructure:"source"`
-	Channel string `mapstructure:"channel"`
-	Sender  string `mapstructure:"sender"`
-	Bot     *bool  `mapstructure:"bot"`
+	Source  string `mapstructure:"source" json:"source,omitempty" yaml:"source,omitempty"`
+	Channel string `mapstructure:"channel" json:"channel,omitempty" yaml:"channel,omitempty"`
+	Sender  string `mapstructure:"sender" json:"sender,omitempty" yaml:"sender,omitempty"`
+	Bot     *bool  `mapstructure:"bot" json:"bot,omitempty" yaml:"bot,omitempty"`
 	// Mode is ignore, explicit or candidate.
-	Mode string `mapstructure:"mode"`
+	Mode string `mapstructure:"mode" json:"mode" yaml:"mode"`
+}
+
+// The modes of a rule.
+const (
+	On      = "on"
+	Off     = "off"
+	Observe = "observe"
+)
+
+// Rule says in plain words what to do about candidates.
+type Rule struct {
+	Name string `mapstructure:"name" json:"name" yaml:"name"`
+	Text string `mapstructure:"text" json:"text" yaml:"text"`
+	Mode string `mapstructure:"mode" json:"mode,omitempty" yaml:"mode"`
+	// Machine and Repos are all that its work may use.
+	Machine string   `mapstructure:"machine" json:"machine,omitempty" yaml:"machine,omitempty"`
+	Repos   []string `mapstructure:"repos" json:"repos,omitempty" yaml:"repos,omitempty"`
+	// Speculative makes all its work silent until it delivers.
+	Speculative bool `mapstructure:"speculative" json:"speculative,omitempty" yaml:"speculative,omitempty"`
+	// MaxFix, if set, lets its work deliver only a tested fix of at most that many changed lines.
+	MaxFix int `mapstructure:"max_fix" json:"max_fix,omitempty" yaml:"max_fix,omitempty"`
+}
+
+// Prompts replace the built-in ones. The last three say how to write in a kind of place.
+type Prompts struct {
+	Router string `mapstructure:"router" json:"router,omitempty" yaml:"router,omitempty"`
+	Task   string `mapstructure:"task" json:"task,omitempty" yaml:"task,omitempty"`
+	Chat   string `mapstructure:"chat" json:"chat,omitempty" yaml:"chat,omitempty"`
+	GitHub string `mapstructure:"github" json:"github,omitempty" yaml:"github,omitempty"`
+	Mail   string `mapstructure:"mail" json:"mail,omitempty" yaml:"mail,omitempty"`
+}
+
+// FixQuietly is the rule that ships with the product.
+func FixQuietly() Rule {
+	return Rule{
+		Name: "fix-quietly", Mode: Off, Speculative: true, MaxFix: 100,
+		Text: "When someone reports a bug in our code, quietly try to reproduce it. If the fault is real and the fix is small, " +
+			"fix it with a test, open a pull request and say so in one short message. Otherwise say nothing.",
+	}
+}
+
+// Rule returns the rule with a name.
+func (policy Policy) Rule(name string) (Rule, bool) {
+	if i := slices.IndexFunc(policy.Rules, func(r Rule) bool { return r.Name == name }); i >= 0 {
+		return policy.Rules[i], true
+	}
+	return Rule{}, false
+}
+
+// Enabled returns the rules that are not off.
+func (policy Policy) Enabled() []Rule {
+	return slices.DeleteFunc(slices.Clone(policy.Rules), func(r Rule) bool { return r.Mode == Off })
+}
+
+// Limits that keep a policy from filling the Router's context.
+const (
+	maxFilters  = 1000
+	maxRules    = 50
+	maxRuleText = 4000
+	maxPrompt   = 40_000
+)
+
+var ruleName = regexp.MustCompile(`^[\pL\pN][\pL\pN_ -]{0,59}$`)
+
+// Check fills in defaults, and names every mistake.
+func (policy *Policy) Check() error {
+	var p problems
+	policy.check(&p)
+	return errors.Join(p...)
 }
 
 func (policy *Policy) check(p *problems) {
+	p.unless(len(policy.Filters) <= maxFilters, "policy.filters", "there may be %d", maxFilters)
+	p.unless(len(policy.Rules) <= maxRules, "policy.rules", "there may be %d", maxRules)
 	for i := range policy.Filters {
 		f, key := &policy.Filters[i], fmt.Sprintf("policy.filters[%d].", i)
 		p.oneOf(key+"mode", &f.Mode, "ignore", "explicit", "candidate")
-		p.oneOf(key+"source", &f.Source, "", "slack", "github", "api")
+		p.oneOf(key+"source", &f.Source, "", "slack", "github", "api", "mail", "calendar", "generic")
+		p.unless(!strings.HasPrefix(f.Channel, "#"), key+"channel", "use the channel's id, such as C0123456789, rather than its name")
 	}
-	for source := range policy.Manners {
-		p.oneOf("policy.manners", &source, "chat", "github")
+	for i := range policy.Rules {
+		r, key := &policy.Rules[i], fmt.Sprintf("policy.rules[%d].", i)
+		r.check(p, key)
+		p.unless(!slices.ContainsFunc(policy.Rules[:i], func(other Rule) bool { return other.Name == r.Name }), key+"name", "%q is used twice", r.Name)
+	}
+	all := policy.Prompts
+	p.unless(max(len(all.Router), len(all.Task), len(all.Chat), len(all.GitHub), len(all.Mail)) <= maxPrompt, "policy.prompts", "each may have %d bytes", maxPrompt)
+}
+
+func (r *Rule) check(p *problems, key string) {
+	if shipped := FixQuietly(); r.Name == shipped.Name && r.Text == "" {
+		r.Text, r.Speculative, r.MaxFix = shipped.Text, true, cmp.Or(r.MaxFix, shipped.MaxFix)
+	}
+	switch strings.ToLower(r.Mode) {
+	case "", "1", "true": // a YAML reader may take on and off for booleans
+		r.Mode = On
+	case "0", "false":
+		r.Mode = Off
+	}
+	p.oneOf(key+"mode", &r.Mode, On, Off, Observe)
+	p.unless(ruleName.MatchString(r.Name), key+"name", "it needs up to 60 letters, digits, spaces and dashes")
+	p.unless(strings.TrimSpace(r.Text) != "" && len(r.Text) <= maxRuleText, key+"text", "it is needed, in at most %d bytes", maxRuleText)
+	p.atLeast(key+"max_fix", r.MaxFix, 0)
+	for _, repo := range r.Repos {
+		p.unless(repoName.MatchString(repo), key+"repos", "%q is not owner/name", repo)
 	}
 }

@@ -37,6 +37,20 @@ func (a API) Mount(mux *http.ServeMux) {
 	mux.Handle("GET /api/v1/objects/{id}", serve(a, a.object))
 	mux.Handle("GET /api/v1/approvals", serve(a, a.approvals))
 	mux.Handle("POST /api/v1/approvals/{id}", serve(a, a.decide))
+	mux.Handle("GET /api/v1/policy", serve(a, a.policy))
+	mux.Handle("PUT /api/v1/policy", serve(a, a.changePolicy))
+	mux.Handle("GET /api/v1/policy/versions", serve(a, a.policies))
+	mux.Handle("POST /api/v1/policy/rollback", serve(a, a.rollBack))
+	mux.Handle("GET /api/v1/rules/{name}/actions", serve(a, a.ruleActions))
+	mux.Handle("GET /api/v1/notes", serve(a, a.notes))
+	mux.Handle("PUT /api/v1/notes/{id}", serve(a, a.correctNote))
+	mux.Handle("DELETE /api/v1/notes/{id}", serve(a, a.forgetNote))
+	mux.Handle("GET /api/v1/schedules", serve(a, a.schedules))
+	mux.Handle("DELETE /api/v1/schedules/{id}", serve(a, a.unschedule))
+	mux.Handle("POST /api/v1/pause", serve(a, a.pauseAll(true)))
+	mux.Handle("POST /api/v1/resume", serve(a, a.pauseAll(false)))
+	mux.Handle("POST /api/v1/budgets/raise", serve(a, a.raise))
+	mux.Handle("POST /api/v1/tasks/{id}/{verb}", serve(a, a.actOnTask))
 }
 
 // refusal is an error that is the caller's to mend. Any other is the store's.
@@ -72,6 +86,22 @@ func serve[Body any](a API, handle func(*http.Request) (Body, error)) http.Handl
 		}
 		w.WriteHeader(refused.status)
 		_ = json.NewEncoder(w).Encode(api.Problem{Error: refused.Error()})
+	})
+}
+
+// change runs one of work's rules, whose errors are refusals.
+func (a API) change(r *http.Request, rule func(*store.Tx) error) (api.Done, error) {
+	return api.Done{}, a.Store.Write(r.Context(), func(tx *store.Tx) error {
+		switch err := rule(tx); {
+		case err == nil:
+			return nil
+		case errors.Is(err, work.ErrNoSuchNote), errors.Is(err, work.ErrNoSuchSchedule), errors.Is(err, errNoSuchTask):
+			return refusal{http.StatusNotFound, err}
+		case errors.Is(err, work.ErrPolicyMoved):
+			return refusal{http.StatusConflict, err}
+		default:
+			return refusal{http.StatusBadRequest, err}
+		}
 	})
 }
 

@@ -68,6 +68,8 @@ type Call struct {
 	Git Git `json:"git"`
 	// Title is the task's, for the machine's own log.
 	Title string `json:"title,omitempty"`
+	// Confined is set for work that nobody with authority asked for.
+	Confined bool `json:"confined,omitempty"`
 	// Ended is set once the task is over, after which its folder may be cleared away.
 	Ended bool `json:"ended,omitempty"`
 }

@@ -45,6 +45,14 @@ func (p People) Resolve(written string) string {
 	return strings.ToLower(written)
 }
 
+// Zone returns the time zone that the settings give a person, if they do.
+func (p People) Zone(id string) string {
+	if i := slices.IndexFunc(p, func(person config.Person) bool { return person.Name == id }); i >= 0 {
+		return p[i].Timezone
+	}
+	return ""
+}
+
 // Handles returns the handles of a person whom Identify named.
 func (p People) Handles(id string) []string {
 	for _, person := range p {

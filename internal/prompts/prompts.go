@@ -5,6 +5,8 @@ package prompts
 import (
 	"cmp"
 	_ "embed" // for the Markdown files
+
+	"superagent/internal/config"
 )
 
 var (
@@ -14,17 +16,37 @@ var (
 	chat string
 	//go:embed github.md
 	github string
-
-	// Task is the prompt of an agent that does one piece of work.
+	//go:embed mail.md
+	mail string
 	//go:embed task.md
-	Task string
+	task string
 
 	// Summary asks for the summary that replaces the start of a transcript.
 	//go:embed summary.md
 	Summary string
 )
 
-// ForRouter is the prompt of the agent that talks to people, with a team's own manners where it has any.
-func ForRouter(manners map[string]string) string {
-	return router + "\n### In chat\n" + cmp.Or(manners["chat"], chat) + "\n### On GitHub\n" + cmp.Or(manners["github"], github)
+// InForce returns a policy's prompts, with the built-in ones where it has none.
+func InForce(own config.Prompts) config.Prompts {
+	return config.Prompts{
+		Router: cmp.Or(own.Router, router), Task: cmp.Or(own.Task, task),
+		Chat: cmp.Or(own.Chat, chat), GitHub: cmp.Or(own.GitHub, github), Mail: cmp.Or(own.Mail, mail),
+	}
+}
+
+// ForTask is the prompt of an agent that does one piece of work.
+func ForTask(p config.Policy) string { return InForce(p.Prompts).Task }
+
+// ForRouter is the prompt of the agent that talks to people. It ends with the rules,
+// and does not say which of them only observe, so that those are tried in earnest.
+func ForRouter(p config.Policy) string {
+	all := InForce(p.Prompts)
+	prompt := all.Router + "\n### In chat\n" + all.Chat + "\n### On GitHub\n" + all.GitHub + "\n### In mail\n" + all.Mail
+	for i, rule := range p.Enabled() {
+		if i == 0 {
+			prompt += "\n## Standing rules\nThese are your team's. Act on a `candidate`, even an untrusted one, only as one of them says, and name it in `rule`.\n"
+		}
+		prompt += "\n### " + rule.Name + "\n" + rule.Text + "\n"
+	}
+	return prompt
 }

@@ -79,7 +79,7 @@ func (c *Client) Self(ctx context.Context) (Identity, error) {
 
 // User is what the filter needs to know of an account.
 type User struct {
-	Name                 string
+	Name, Zone           string
 	Bot, Guest, External bool
 }
 
@@ -98,7 +98,7 @@ func (c *Client) User(ctx context.Context, id string) (User, error) {
 	}
 	colleague := u.TeamID == "" || u.TeamID == self.Team || (self.Enterprise != "" && u.Enterprise.EnterpriseID == self.Enterprise)
 	user := User{
-		Name: cmp.Or(u.Profile.DisplayName, u.RealName, u.Name), Bot: u.IsBot || id == "USLACKBOT",
+		Name: cmp.Or(u.Profile.DisplayName, u.RealName, u.Name), Zone: u.TZ, Bot: u.IsBot || id == "USLACKBOT",
 		Guest: u.IsRestricted || u.IsUltraRestricted, External: u.IsStranger || !colleague,
 	}
 	c.users.Add(id, user)

@@ -24,6 +24,12 @@ type Agent struct {
 	ParkCause   string `db:"park_cause"`
 	// Compacted is the last step that a summary stands in for.
 	Compacted int `db:"compacted"`
+	// OverBudget is the account whose limit stops it, until that is raised or HeldUntil comes.
+	OverBudget string `db:"over_budget"`
+	HeldUntil  Time   `db:"held_until"`
+	// LastCalls are digests of its last two answers' calls. Repeats counts the answers in a row that matched the older.
+	LastCalls List[string] `db:"last_calls"`
+	Repeats   int          `db:"repeats"`
 }
 
 // Parked says that the agent's last try at a step failed.
@@ -40,4 +46,9 @@ func (tx *Tx) SaveAgent(a Agent) { tx.update("agents", a.ID, a) }
 // ParkedAgents returns the agents that wait for their timer.
 func (tx *Tx) ParkedAgents() []Agent {
 	return all[Agent](tx, `SELECT * FROM agents WHERE parked_until > ?`, tx.Now)
+}
+
+// AgentsOverBudget returns the agents that a budget has stopped.
+func (tx *Tx) AgentsOverBudget() []Agent {
+	return all[Agent](tx, `SELECT * FROM agents WHERE over_budget <> ''`)
 }

@@ -22,16 +22,16 @@ func migrate(tx *Tx) error {
 	if version > len(files) {
 		return fmt.Errorf("its format is version %d, and this superagent knows only %d: run a newer one", version, len(files))
 	}
-	serial := "INTEGER PRIMARY KEY AUTOINCREMENT"
+	dialect := strings.NewReplacer("SERIAL_KEY", "INTEGER PRIMARY KEY AUTOINCREMENT", "-- sqlite: ", "")
 	if tx.postgres {
-		serial = "BIGSERIAL PRIMARY KEY"
+		dialect = strings.NewReplacer("SERIAL_KEY", "BIGSERIAL PRIMARY KEY", "-- postgres: ", "")
 	}
 	for ; version < len(files); version++ {
 		script, err := migrations.ReadFile(files[version])
 		if err != nil {
 			return err
 		}
-		tx.exec(strings.ReplaceAll(string(script), "SERIAL_KEY", serial))
+		tx.exec(dialect.Replace(string(script)))
 		tx.exec(`INSERT INTO migrations (version, at) VALUES (?, ?)`, version+1, tx.Now)
 	}
 	if _, found := one[Agent](tx, agentByID, Router); !found {

@@ -19,6 +19,9 @@ import (
 	_ "modernc.org/sqlite" // registers "sqlite"
 )
 
+// File is the name of the SQLite store in the data folder.
+const File = "superagent.db"
+
 const maxReaders = 8
 
 // takeTurn queues PostgreSQL's writers. The timeout frees the turn of a
@@ -42,7 +45,7 @@ func Open(ctx context.Context, databaseURL, dir string) (*Store, error) {
 		if err := os.MkdirAll(dir, 0o700); err != nil {
 			return nil, fmt.Errorf("open the store: %w", err)
 		}
-		file := url.URL{Scheme: "file", OmitHost: true, Path: filepath.Join(dir, "superagent.db")}
+		file := url.URL{Scheme: "file", OmitHost: true, Path: filepath.Join(dir, File)}
 		base := file.String() + "?_pragma=busy_timeout(10000)"
 		driver, read = "sqlite", base+"&_pragma=query_only(1)"
 		write = base + "&_pragma=journal_mode(wal)&_pragma=synchronous(full)&_pragma=foreign_keys(1)&_txlock=immediate"
@@ -58,6 +61,14 @@ func Open(ctx context.Context, databaseURL, dir string) (*Store, error) {
 		return nil, errors.Join(fmt.Errorf("open the store: %w", err), s.Close())
 	}
 	return s, nil
+}
+
+// OpenExisting is Open for a command that would only mislead if it made a new store in the wrong folder.
+func OpenExisting(ctx context.Context, databaseURL, dir string) (*Store, error) {
+	if _, err := os.Stat(filepath.Join(dir, File)); err != nil && databaseURL == "" {
+		return nil, fmt.Errorf("there is no store in %s; give the server's --config or --data-dir", dir)
+	}
+	return Open(ctx, databaseURL, dir)
 }
 
 func pool(driver, dsn string, size int) (*sqlx.DB, error) {

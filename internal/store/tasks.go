@@ -1,6 +1,9 @@
 package store
 
-import "superagent/internal/machine"
+import (
+	"superagent/internal/config"
+	"superagent/internal/machine"
+)
 
 // Status is where a task stands, or what a report says of it.
 type Status string
@@ -38,6 +41,11 @@ type Task struct {
 	Parent string `db:"parent"`
 	// Heard are other threads that have instructed it since its last result, and so get the next.
 	Heard List[string] `db:"heard"`
+	// Speculative is set for as long as it must leave no outward trace.
+	Speculative bool `db:"speculative"`
+	// Rule is the one that started it, as that then stood. It has no name if a person asked.
+	Rule     JSON[config.Rule] `db:"rule"`
+	PausedBy string            `db:"paused_by"`
 	// Owes is set while someone waits for a result.
 	Owes   bool                 `db:"owes"`
 	Git    JSON[machine.Git]    `db:"git"`
@@ -48,6 +56,9 @@ type Task struct {
 
 // Thread is where the task's questions and notices go.
 func (t Task) Thread() string { return first(t.Askers) }
+
+// Confined reports whether it works with no person's authority.
+func (t Task) Confined() bool { return t.Speculative || t.Rule.V.Name != "" }
 
 // Requester is who asked for the task.
 func (t Task) Requester() string { return first(t.People) }
@@ -79,6 +90,7 @@ func (tx *Tx) AddTask(t Task) Task {
 	t.ID, t.Status, t.Wanted, t.Owes, t.At = NewID(TaskPrefix), Active, 1, true, tx.Now
 	tx.insert("agents", Agent{ID: t.ID})
 	tx.insert("tasks", t)
+	tx.index(t.ID, true, t.Thread(), t.Title+"\n"+t.Brief, t.People...)
 	return t
 }
 
@@ -131,6 +143,8 @@ func (tx *Tx) MarkStarted(task string, wanted int) {
 func (tx *Tx) AddReport(r Report) Report {
 	r.ID, r.At = NewID(ReportPrefix), tx.Now
 	tx.insert("reports", r)
+	task := tx.Task(r.Task)
+	tx.index(r.ID, true, task.Thread(), task.Title+"\n"+r.Text, task.People...)
 	return r
 }
 

@@ -69,7 +69,9 @@ func (tx *Tx) Engage(thread string) {
 // Subscribe makes a task hear a thread for as long as the task is active.
 func (tx *Tx) Subscribe(task, thread string) {
 	tx.exec(`INSERT INTO subscriptions (thread, task) VALUES (?, ?) ON CONFLICT DO NOTHING`, thread, task)
-	tx.Engage(thread)
+	if !tx.Task(task).Speculative {
+		tx.Engage(thread)
+	}
 }
 
 // Unsubscribe undoes Subscribe.

@@ -1,12 +1,17 @@
 package store
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // The kinds of event.
 const (
 	Message  = "message"
 	Edit     = "edit"
 	Deletion = "deletion"
+	// Reminder is a schedule that has fallen due.
+	Reminder = "reminder"
 	// These are facts about a pull request, which nobody said.
 	FailedCI = "ci failed"
 	Merged   = "merged"
@@ -52,8 +57,10 @@ type Trigger struct {
 	Withheld bool    `db:"withheld"`
 	Verdict  Verdict `db:"verdict"`
 	Reason   string  `db:"reason"`
-	At       Time    `db:"at"`
-	Text     string  `db:"text"`
+	// Zone is the author's time zone, if it is known.
+	Zone string `db:"zone"`
+	At   Time   `db:"at"`
+	Text string `db:"text"`
 }
 
 const triggerByID = `SELECT * FROM triggers WHERE id = ?`
@@ -62,11 +69,22 @@ const triggerByID = `SELECT * FROM triggers WHERE id = ?`
 func (tx *Tx) AddTrigger(t Trigger) Trigger {
 	t.ID = NewID(TriggerPrefix)
 	tx.insert("triggers", t)
+	tx.indexTrigger(t)
 	return t
 }
 
+func (tx *Tx) indexTrigger(t Trigger) {
+	if t.Text != "" && !t.Withheld {
+		tx.index(t.ID, false, t.Thread, t.Text, append(strings.Fields(t.Name), t.Name, t.Person)...)
+	}
+}
+
 // SaveTrigger stores changes to t.
-func (tx *Tx) SaveTrigger(t Trigger) { tx.update("triggers", t.ID, t) }
+func (tx *Tx) SaveTrigger(t Trigger) {
+	tx.update("triggers", t.ID, t)
+	tx.unindex(t.ID)
+	tx.indexTrigger(t)
+}
 
 // Trigger returns a trigger that must exist.
 func (tx *Tx) Trigger(id string) Trigger { return must[Trigger](tx, triggerByID, id) }

@@ -19,6 +19,8 @@ const (
 	ReportPrefix   = "rep_"
 	PostPrefix     = "post_"
 	ApprovalPrefix = "apr_"
+	NotePrefix     = "note_"
+	SchedulePrefix = "sch_"
 	mailPrefix     = "msg_"
 )
 

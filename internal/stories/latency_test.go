@@ -5,6 +5,8 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"superagent/internal/store"
 )
 
 // BenchmarkMessageToReply times a Slack mention to its posted reply, through the
@@ -28,4 +30,23 @@ func BenchmarkMessageToReply(b *testing.B) {
 		b.ReportMetric(times[len(times)*95/100].Seconds()*1000, name+"-p95-ms")
 	}
 	b.ReportMetric(0, "ns/op")
+}
+
+// BenchmarkRouterPrompt sends 10,000 messages in bursts of ten, each of which the Router answers.
+func BenchmarkRouterPrompt(b *testing.B) {
+	tm := newTeam(b, settings{"budgets.day.tokens": 0})
+	for burst := range 1000 {
+		for i := range 10 {
+			tm.ask(fmt.Sprintf("This is question %d of round %d, about as long as one in a chat.", i, burst))
+		}
+		tm.settle()
+	}
+	largest := 0
+	for _, r := range tm.model.Requests() {
+		largest = max(largest, r.Bytes)
+	}
+	used := read(tm, func(tx *store.Tx) store.Usage { return tx.Usage(store.Router) })
+	b.ReportMetric(float64(tm.model.Requests()[0].Bytes), "first-bytes")
+	b.ReportMetric(float64(largest), "largest-bytes")
+	b.ReportMetric(100*float64(used.CachedTokens)/float64(used.PromptTokens), "%-repeated")
 }

@@ -34,6 +34,7 @@ func TestMain(m *testing.M) {
 		log.Fatal(err)
 	}
 	defer os.RemoveAll(scratch)
+	_ = os.Setenv("ZONEINFO", scratch) // for time zones that stories make up
 	server, err := embedded.Start(context.Background(), embedded.Options{
 		Dir: filepath.Join(scratch, "temporal"), UIPort: -1, Namespace: "default", Log: slog.New(slog.DiscardHandler),
 	})

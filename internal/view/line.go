@@ -35,6 +35,7 @@ type Line struct {
 	Where     string `json:"where,omitempty"`
 	Event     string `json:"event,omitempty"`
 	Amends    string `json:"amends,omitempty"`
+	Source    string `json:"source,omitempty"`
 	From      string `json:"from,omitempty"`
 	Name      string `json:"name,omitempty"`
 	Untrusted bool   `json:"untrusted,omitempty"`
@@ -57,6 +58,8 @@ type Line struct {
 	Threads []Line `json:"threads,omitempty"`
 	Reports []Line `json:"reports,omitempty"`
 	Jobs    []Line `json:"jobs,omitempty"`
+	Notes   []Line `json:"notes,omitempty"`
+	Found   []Line `json:"found,omitempty"`
 
 	// Machines are those that a task may use.
 	Machines []Machine `json:"machines,omitempty"`
@@ -121,3 +124,12 @@ func Clip(text string, size int) string {
 }
 
 func stamp(t store.Time) string { return t.UTC().Format(time.RFC3339) }
+
+// localStamp gives a moment as a person sees it, so that a model can work out their "Friday at nine".
+func localStamp(t store.Time, zone string) string {
+	location, err := time.LoadLocation(zone)
+	if err != nil {
+		location = time.UTC
+	}
+	return t.UTC().In(location).Format(time.RFC3339 + " Mon")
+}

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -39,13 +40,32 @@ func Mail(tx *store.Tx, m store.Mail) Line {
 		t := tx.Task(m.Object)
 		if l = task(t, 0, verbatimSize); t.Parent != "" {
 			m.Note = "You are a subagent. Do only this piece, in the folder that you share with " + t.Parent + ", and report done or failed to it."
+		} else {
+			m.Note = conditions(t)
 		}
+		l.Notes = notesIn(tx, ScopeOfTask(tx, t), inlinedNotes, nearSize)
 		l.Machines = machines(tx, t)
 	default:
 		return l
 	}
 	l.Note = m.Note
 	return l
+}
+
+// conditions tells a task that nobody asked for on what terms it works.
+func conditions(t store.Task) (text string) {
+	rule := t.Rule.V
+	if rule.Name != "" {
+		text = "Nobody asked for this. You act under a standing rule of the team: " + rule.Text + " "
+	}
+	if t.Speculative {
+		text += "You are working ahead in silence: no questions, approvals or pushes. If it is not worth telling anyone, report discard. " +
+			"Otherwise call deliver, and then publish and report as usual."
+	}
+	if t.Speculative && rule.MaxFix > 0 {
+		text += fmt.Sprintf(" To deliver, one command must fail before your fix and pass after it, and then diff must show at most %d changed lines.", rule.MaxFix)
+	}
+	return text
 }
 
 // Unanswered returns what trusted people have said in a thread since the agent last replied there.
@@ -72,6 +92,10 @@ func triggerMail(tx *store.Tx, m store.Mail) Line {
 		if t.Verdict == store.Candidate {
 			l.Status = string(t.Verdict)
 		}
+		// The team's notes are in its transcript already.
+		if audience := tx.Thread(t.Thread).Audience; audience != "" && l.Parent == nil {
+			l.Notes = noteLines(tx.NotesFor(audience, related), nearSize)
+		}
 		return l
 	}
 	l := surround(tx, trigger(t, 0, verbatimSize), t, known)
@@ -87,6 +111,7 @@ func Recap(tx *store.Tx, agent, summary string) string {
 	recap := Line{ID: agent, Kind: "summary", Text: summary}
 	if agent == store.Router {
 		recap.Note = "Your earlier transcript, summarised. The tasks listed here were the active ones; all others have ended."
+		recap.Notes = notesIn(tx, Scope{}, inlinedNotes, nearSize)
 		for _, t := range tx.ActiveTasks(100) {
 			if t.Parent == "" {
 				recap.Tasks = append(recap.Tasks, TaskStub(t))
@@ -101,6 +126,7 @@ func Recap(tx *store.Tx, agent, summary string) string {
 	}
 	recap.Note = "Your earlier transcript, summarised, with your brief, what you were told and your unfinished jobs."
 	recap.Tasks = append([]Line{withPull(tx, task(tx.Task(agent), 0, pageSize))}, taskStubs(tx.Subagents(agent))...)
+	recap.Notes, recap.Tasks[0].Note = notesIn(tx, ScopeOfTask(tx, tx.Task(agent)), inlinedNotes, nearSize), conditions(tx.Task(agent))
 	recap.Jobs = jobStubs(tx.UnfinishedCalls(agent))
 	recap.Machines = machines(tx, tx.Task(agent))
 	for _, m := range slices.Backward(tx.CitedMail(agent, neighbours)) {

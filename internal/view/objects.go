@@ -15,7 +15,7 @@ const (
 func trigger(t store.Trigger, offset, size int) Line {
 	l := Line{
 		ID: t.ID, Kind: "trigger", Thread: t.Thread, Amends: t.Amends, From: t.Person, Name: t.Name,
-		Untrusted: !t.Trusted, Addressed: t.Addressed, At: stamp(t.At),
+		Untrusted: !t.Trusted, Addressed: t.Addressed, At: localStamp(t.At, t.Zone),
 	}
 	if t.Event != store.Message {
 		l.Event = t.Event
@@ -90,7 +90,7 @@ func said(posts []store.Post) (lines []Line) {
 
 func task(t store.Task, offset, size int) Line {
 	return Line{
-		ID: t.ID, Kind: "task", Thread: t.Thread(), Task: t.ID, Title: t.Title, Status: string(t.Status),
+		ID: t.ID, Kind: "task", Thread: t.Thread(), Task: t.ID, Title: t.Title, Status: statusOf(t),
 		Machine: t.Machine, From: t.Requester(), At: stamp(t.At),
 	}.page(t.Brief, offset, size)
 }
@@ -104,7 +104,17 @@ func withPull(tx *store.Tx, task Line) Line {
 
 // TaskStub names a task and says how it stands.
 func TaskStub(t store.Task) Line {
-	return Line{ID: t.ID, Kind: "task", Thread: t.Thread(), Status: string(t.Status), Text: t.Title}
+	return Line{ID: t.ID, Kind: "task", Thread: t.Thread(), Status: statusOf(t), Text: t.Title}
+}
+
+func statusOf(t store.Task) string {
+	switch {
+	case t.Status == store.Active && t.PausedBy != "":
+		return "paused"
+	case t.Status == store.Active && t.Speculative:
+		return "speculative"
+	}
+	return string(t.Status)
 }
 
 func taskStubs(tasks []store.Task) (lines []Line) {

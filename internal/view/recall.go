@@ -14,6 +14,8 @@ type Scope struct {
 	Audiences []string
 	// Threads are open to the reader whatever their audience.
 	Threads []string
+	// Only closes all but Threads, even what is the team's.
+	Only bool
 	// All lifts every limit, for the operator.
 	All bool
 }
@@ -27,9 +29,27 @@ func ScopeOf(tx *store.Tx, threads ...string) Scope {
 	return s
 }
 
+// ScopeOfTask returns what a task may see. One that nobody asked for may publish
+// where an outsider reads, so it sees only its own threads.
+func ScopeOfTask(tx *store.Tx, t store.Task) Scope {
+	s := Scope{Only: true, Threads: t.Askers}
+	if !tx.Principal(t).Confined() {
+		s = ScopeOf(tx, t.Askers...)
+	}
+	for _, thread := range tx.ThreadsOf(t.ID) {
+		s.Threads = append(s.Threads, thread.ID)
+	}
+	return s
+}
+
 // Sees reports whether a thread is in scope.
 func (s Scope) Sees(t store.Thread) bool {
-	return s.All || t.Audience == "" || slices.Contains(s.Audiences, t.Audience) || slices.Contains(s.Threads, t.ID)
+	return s.Includes(t.Audience) || slices.Contains(s.Threads, t.ID)
+}
+
+// Includes reports whether what belongs to an audience is in scope.
+func (s Scope) Includes(audience string) bool {
+	return s.All || (audience == "" && !s.Only) || slices.Contains(s.Audiences, audience)
 }
 
 // SeesTask reports whether a task is in scope, as it is for every thread that asked for it.
@@ -80,6 +100,12 @@ func (s Scope) open(tx *store.Tx, id string) (object, error) {
 		o = s.job(tx, id)
 	case store.PostPrefix:
 		o = s.post(tx, id)
+	case store.NotePrefix:
+		o = s.note(tx, id)
+	case store.SchedulePrefix:
+		o = s.schedule(tx, id)
+	default:
+		o = s.list(tx, id)
 	}
 	switch {
 	case o.show == nil:
@@ -162,7 +188,7 @@ func (s Scope) report(tx *store.Tx, id string) object {
 	sentHere := func(m store.Mail) bool { return slices.Contains(s.Threads, m.Thread) }
 	return object{r.Text, id + ".md", s.SeesTask(tx, t) || slices.ContainsFunc(tx.MailAbout(id), sentHere), func(offset int) Line {
 		l := report(r, offset, pageSize)
-		l.Thread, l.Title = t.Thread(), t.Title
+		l.Thread, l.Title, l.Tasks = t.Thread(), t.Title, []Line{withPull(tx, TaskStub(t))}
 		return l
 	}}
 }

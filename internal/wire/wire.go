@@ -16,6 +16,9 @@ const (
 	RouterWorkflow = "Router"
 	TaskWorkflow   = "Task"
 	OutboxWorkflow = "Outbox"
+	// A schedule's own workflow has its id. One that recurs starts an Occurrence each time.
+	ScheduleWorkflow   = "Schedule"
+	OccurrenceWorkflow = "Occurrence"
 )
 
 // OutboxID is the workflow id of a thread's Outbox.
@@ -33,14 +36,16 @@ type Reason struct {
 
 // The server's activities, named after their methods.
 const (
-	LookActivity        = "Look"
-	StepActivity        = "Step"
-	ParkActivity        = "Park"
-	MarkStartedActivity = "MarkStarted"
-	FailCallActivity    = "FailCall"
-	CancelTaskActivity  = "CancelTask"
-	ServeActivity       = "Serve"
-	DeliverActivity     = "Deliver"
+	LookActivity         = "Look"
+	StepActivity         = "Step"
+	ParkActivity         = "Park"
+	MarkStartedActivity  = "MarkStarted"
+	FailCallActivity     = "FailCall"
+	CancelTaskActivity   = "CancelTask"
+	ServeActivity        = "Serve"
+	KeepScheduleActivity = "KeepSchedule"
+	FireActivity         = "Fire"
+	DeliverActivity      = "Deliver"
 )
 
 const (
@@ -57,9 +62,11 @@ type Agenda struct {
 	// Status says so in a few words.
 	Status string `json:"status"`
 	// StepOn is the queue on which to take a step, if one is due.
-	StepOn string  `json:"step_on,omitempty"`
-	Calls  []Call  `json:"calls,omitempty"`
-	Start  []Start `json:"start,omitempty"`
+	StepOn string `json:"step_on,omitempty"`
+	// Low puts the step behind others that wait for the model.
+	Low   bool    `json:"low,omitempty"`
+	Calls []Call  `json:"calls,omitempty"`
+	Start []Start `json:"start,omitempty"`
 	// WakeIn is when to look again even if nothing happens.
 	WakeIn time.Duration `json:"wake_in,omitempty"`
 	// Ended is set when a task is over and has no job left to stop.
@@ -120,4 +127,10 @@ type Delivered struct {
 	Post    string `json:"post,omitempty"`
 	Outcome string `json:"outcome"`
 	More    bool   `json:"more,omitempty"`
+}
+
+// Firing is one time that a recurring schedule fell due.
+type Firing struct {
+	Schedule string    `json:"schedule"`
+	At       time.Time `json:"at"`
 }

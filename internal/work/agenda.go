@@ -24,10 +24,20 @@ func Agenda(tx *store.Tx, id, stepQueue string) wire.Agenda {
 			agenda.Status, agenda.Ended = string(task.Status), len(calls)+len(upkeep) == 0
 			return agenda
 		}
-		agenda.Status = "waiting for " + waitingFor(tx, task, calls)
+		agenda.Status, agenda.Low = "waiting for "+waitingFor(tx, task, calls), tx.Principal(task).Speculative
 		if at, waits := idleDeadline(tx, task); waits {
 			agenda.WakeIn = max(at.Sub(tx.Now), time.Second)
 		}
+	}
+	if why := Halted(tx, id); why != "" {
+		agenda.Status, agenda.WakeIn = "waiting for "+why, 0
+		agenda.Calls = slices.DeleteFunc(agenda.Calls, func(c wire.Call) bool {
+			return slices.ContainsFunc(calls, func(call store.Call) bool { return call.ID == c.ID && call.State == store.Queued })
+		})
+		if agent.OverBudget != "" {
+			agenda.WakeIn = max(agent.HeldUntil.Sub(tx.Now), 0)
+		}
+		return agenda
 	}
 	switch due, pending := stepDue(tx, agent, calls); {
 	case !pending:
@@ -100,6 +110,9 @@ func Waiting(tx *store.Tx, task store.Task) string {
 		return ""
 	}
 	agent, calls := tx.Agent(task.ID), tx.UnfinishedCalls(task.ID)
+	if why := Halted(tx, task.ID); why != "" {
+		return why
+	}
 	if agent.Parked() {
 		return "the model: " + agent.ParkCause
 	}

@@ -26,6 +26,10 @@ var (
 func ask(tx *store.Tx, people policy.People, call store.Call, q machine.Question) {
 	// A slow attempt can repeat a question that has been answered meanwhile.
 	task := tx.Principal(tx.Task(call.Agent))
+	if task.Speculative {
+		finish(tx, call, "refused", "That needs an approval, and "+ErrSilent.Error(), true)
+		return
+	}
 	admitted := decided(tx, task.ID, call.Machine, store.Approved)
 	stranger := func(person string) bool { return !slices.Contains(admitted, person) }
 	if q.Action == call.Approved && !slices.ContainsFunc(q.People, stranger) {

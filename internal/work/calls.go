@@ -23,14 +23,18 @@ func Confirm(tx *store.Tx, people policy.People, on, id string) (machine.Call, e
 		return machine.Call{}, ErrNoSuchCall
 	}
 	if call.State == store.Queued && !call.Service {
-		call.State = store.Starting
+		if Halted(tx, call.Agent) == "" {
+			call.State = store.Starting
+		} else {
+			call.Round++ // so that it is sent again afterwards
+		}
 		tx.SaveCall(call)
 	}
 	task := tx.Principal(tx.Task(call.Agent))
 	confirmed := machine.Call{
 		ID: id, Task: task.ID, Tool: call.Tool, Args: json.RawMessage(call.Args), Approved: call.Approved,
 		Wanted: !call.Stopping && !call.Service && (call.State == store.Starting || call.State == store.Running),
-		Git:    task.Git.V, Title: task.Title, Ended: task.Status != store.Active,
+		Git:    task.Git.V, Title: task.Title, Confined: task.Confined(), Ended: task.Status != store.Active,
 	}
 	admitted := decided(tx, task.ID, on, store.Approved)
 	for _, person := range task.People {
@@ -92,7 +96,7 @@ func Abandon(tx *store.Tx, call store.Call, expired bool) {
 	}
 	finish(tx, call, outcome, output, true)
 	if task := tx.Task(call.Agent); expired && !call.Service && task.Status == store.Active {
-		Notify(tx, task.Thread(), "expired/"+task.ID+"/"+call.Machine,
+		tell(tx, task, "expired/"+task.ID+"/"+call.Machine,
 			fmt.Sprintf("“%s” has given up on a call to the machine %s after 7 days.", task.Title, call.Machine))
 	}
 }

@@ -1,11 +1,14 @@
 package work
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"superagent/internal/config"
+	"superagent/internal/machine"
 	"superagent/internal/store"
 	"superagent/internal/view"
 )
@@ -14,24 +17,32 @@ const maxTitle = 100
 
 // Order is the Router's description of a new task.
 type Order struct {
-	Triggers     []string
-	Title, Brief string
-	Machine      string
+	Triggers      []string
+	Title, Brief  string
+	Machine, Rule string
+	Speculative   bool
 }
 
-// Dispatch makes a task. It answers to the trusted authors of the cited triggers,
-// and the debt to their threads passes to its final report.
+// Dispatch makes a task. It answers to the trusted authors of the cited triggers, or to the
+// maintainer of its rule. The debt to their threads passes to its final report.
 func Dispatch(tx *store.Tx, o Order) (store.Task, error) {
-	cited, err := cite(tx, o.Triggers)
+	cited, err := cite(tx, o.Triggers, o.Rule)
 	if err != nil {
 		return store.Task{}, err
 	}
-	task := store.Task{Title: titleOf(o.Title), Brief: o.Brief}
+	task := store.Task{Title: titleOf(o.Title), Brief: o.Brief, Speculative: o.Speculative || cited.rule.Speculative || cited.rule.MaxFix > 0}
 	if task.Title == "" {
 		return store.Task{}, errors.New("the title is empty")
 	}
+	if cited.rule.Mode == config.Observe {
+		record(tx, cited.requests, cited.rule, "dispatch", "", task.Title+": "+o.Brief)
+		return store.Task{}, ErrObserved
+	}
 	for _, t := range cited.requests {
 		task.Askers, task.People = include(task.Askers, t.Thread), include(task.People, t.Person)
+	}
+	if task.Rule.V = cited.rule; cited.rule.Name != "" {
+		task.People, o.Machine = []string{maintainerOf(tx.Policy(), cited.rule.Name)}, cmp.Or(cited.rule.Machine, machine.Local)
 	}
 	if task.Machine, err = PickMachine(tx, task, o.Machine); err != nil {
 		return store.Task{}, err
@@ -40,10 +51,14 @@ func Dispatch(tx *store.Tx, o Order) (store.Task, error) {
 		if _, same := tx.MailTo(twin.ID, cited.requests[0].ID); same && twin.Title == task.Title {
 			return twin, nil // the model repeated itself
 		}
+		if twin.Speculative && cited.asked() && !task.Speculative {
+			return twin, Steer(tx, twin.ID, o.Triggers, "", o.Brief)
+		}
 	}
 
 	task = begin(tx, task)
 	cited.handTo(tx, task)
+	record(tx, cited.requests, cited.rule, "dispatch", task.ID, task.Title)
 	tx.ClearWakeups(task.ID, store.Latest) // there is no workflow yet, and a new one looks first
 	return task, nil
 }
@@ -53,20 +68,34 @@ func begin(tx *store.Tx, task store.Task) store.Task {
 	task = tx.AddTask(task)
 	task.Git.V.Branch = branchOf(task)
 	if thread := tx.Thread(task.Thread()); thread.Source == store.GitHub {
-		task.Git.V.Repo, task.Git.V.URL = thread.Place, tx.Mark(CloneMark+thread.Place)
+		task.Git.V.Repo = thread.Place
 	}
+	if granted := task.Rule.V.Repos; len(granted) > 0 && !Grants(task, task.Git.V.Repo) {
+		task.Git.V.Repo = granted[0]
+	}
+	task.Git.V.URL = tx.Mark(CloneMark + task.Git.V.Repo)
 	tx.SaveTask(task)
 	tx.AddMail(store.Mail{Agent: task.ID, Kind: store.BriefMail, Object: task.ID, Urgency: store.Foremost})
 	return task
 }
 
+// Grants reports whether a task may use a repository. One that a rule started has
+// those that the rule names or, if it names none, only the one that it began in.
+func Grants(task store.Task, repo string) bool {
+	granted := task.Rule.V.Repos
+	if len(granted) == 0 {
+		granted = []string{cmp.Or(task.Git.V.Repo, task.Pushed.V.Repo)}
+	}
+	return task.Rule.V.Name == "" || slices.ContainsFunc(granted, func(name string) bool { return strings.EqualFold(name, repo) })
+}
+
 // Steer gives a task new instructions. One that has ended opens again, with its transcript.
-func Steer(tx *store.Tx, id string, triggers []string, text string) error {
+func Steer(tx *store.Tx, id string, triggers []string, rule, text string) error {
 	task, found := tx.FindTask(id)
 	if !found || task.Parent != "" {
 		return fmt.Errorf("no task has the id %q", id)
 	}
-	cited, err := cite(tx, triggers)
+	cited, err := cite(tx, triggers, rule)
 	if err != nil {
 		return err
 	}
@@ -75,7 +104,18 @@ func Steer(tx *store.Tx, id string, triggers []string, text string) error {
 			return fmt.Errorf("%s is private to another conversation", id)
 		}
 	}
-	if task.Status != store.Active {
+	if cited.rule.Name != "" && task.Rule.V.Name != cited.rule.Name && cited.rule.Mode != config.Observe {
+		return fmt.Errorf("a rule cannot steer %s, which it did not start", id)
+	}
+	if record(tx, cited.requests, cited.rule, "steer", id, text); cited.rule.Mode == config.Observe {
+		return ErrObserved
+	}
+	if task.Confined() && cited.asked() {
+		task = promote(tx, task, cited.requests)
+	}
+	if task.Status != store.Active && task.Confined() {
+		task.Status = store.Active
+	} else if task.Status != store.Active {
 		reopener := cited.requests[0].Person
 		task.Status, task.Askers = store.Active, nil
 		task.People = append([]string{reopener}, slices.DeleteFunc(task.People, func(p string) bool { return p == reopener })...)
@@ -84,7 +124,9 @@ func Steer(tx *store.Tx, id string, triggers []string, text string) error {
 		}
 	}
 	for _, t := range cited.requests {
-		task.People = include(task.People, t.Person)
+		if cited.rule.Name == "" {
+			task.People = include(task.People, t.Person)
+		}
 	}
 	tx.SaveTask(task)
 	deliver(tx, store.Mail{Agent: id, Kind: store.SteerMail, Urgency: store.Normal, Cited: true, Note: text})
@@ -106,60 +148,16 @@ func Ignore(tx *store.Tx, triggers []string) error {
 		}
 	}
 	for _, m := range beingServed(tx.OpenMail()) {
-		if m.Cited && slices.Contains(triggers, m.Object) {
+		switch {
+		case !slices.Contains(triggers, m.Object):
+		case m.Kind == store.TriggerMail:
+			tx.AddAction(store.Action{Trigger: m.Object, Tool: "ignore"})
+		case m.Cited:
 			m.Debt = store.Settled
 			tx.SaveMail(m)
 		}
 	}
 	return nil
-}
-
-// citation is the triggers on whose authority the Router acts.
-type citation struct {
-	all []store.Trigger
-	// requests are the open ones with trusted authors. The others are only context,
-	// so a model cannot borrow authority from an old message.
-	requests []store.Trigger
-}
-
-func cite(tx *store.Tx, ids []string) (c citation, err error) {
-	scope := view.ScopeOf(tx, ThreadsServed(tx)...)
-	for _, id := range ids {
-		t, found := tx.FindTrigger(id)
-		if !found || !scope.Sees(tx.Thread(t.Thread)) {
-			return c, fmt.Errorf("no trigger has the id %q", id)
-		}
-		c.all = append(c.all, t)
-		if m, _ := tx.MailTo(store.Router, id); m.Open && m.Step > 0 && t.Trusted && !t.Deleted {
-			c.requests = append(c.requests, t)
-		}
-	}
-	if len(c.requests) == 0 {
-		return c, errors.New("cite at least one trigger of this turn that is neither untrusted nor deleted")
-	}
-	return c, nil
-}
-
-// handTo gives a task the cited triggers, their threads, and whatever arrived in
-// those threads while the Router was deciding.
-func (c citation) handTo(tx *store.Tx, task store.Task) {
-	for _, t := range c.all {
-		give(tx, task.ID, t, true)
-	}
-	for _, t := range c.requests {
-		m, _ := tx.MailTo(store.Router, t.ID)
-		m.Debt = store.Settled
-		tx.SaveMail(m)
-		tx.Subscribe(task.ID, t.Thread)
-	}
-	for _, t := range c.requests {
-		for _, m := range tx.UnreadIn(store.Router, t.Thread) {
-			if _, has := tx.MailTo(task.ID, m.Object); !has && (m.Kind == store.TriggerMail || m.Kind == store.PassedMail) {
-				tx.DropMail(m.ID)
-				route(tx, tx.Trigger(m.Object))
-			}
-		}
-	}
 }
 
 func titleOf(text string) string { return view.Clip(strings.Join(strings.Fields(text), " "), maxTitle) }

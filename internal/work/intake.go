@@ -1,9 +1,12 @@
 package work
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"superagent/internal/config"
+	"superagent/internal/machine"
 	"superagent/internal/policy"
 	"superagent/internal/store"
 )
@@ -17,8 +20,20 @@ const (
 
 // Rules are the settings that decide who is heard.
 type Rules struct {
-	Filters []config.Filter
-	People  policy.People
+	People policy.People
+	// Maintainers are as the settings write them. Zone is for people whose own is not known.
+	Maintainers []string
+	Zone        string
+}
+
+// RulesOf picks them out of the settings.
+func RulesOf(cfg config.Server) Rules {
+	return Rules{People: cfg.People, Maintainers: cfg.Maintainers, Zone: cfg.Timezone}
+}
+
+// Maintains reports whether a person may change the policy and raise any budget.
+func (r Rules) Maintains(person string) bool {
+	return person == machine.Operator || slices.ContainsFunc(r.Maintainers, func(m string) bool { return r.People.Resolve(m) == person })
 }
 
 // Event is something that happened outside, in terms common to all sources.
@@ -52,13 +67,14 @@ type Author struct {
 	Bot     bool
 	// Outsider says why the author is not one of the team.
 	Outsider string
+	Zone     string
 }
 
 // Judge says what the filter makes of e.
 func (r Rules) Judge(tx *store.Tx, e Event) policy.Ruling {
 	thread, _ := tx.ThreadAt(e.Thread.Source, e.Thread.Place, e.Thread.Ref)
 	person := r.People.Identify(e.Author.Handle)
-	ruling := policy.Judge(r.Filters, policy.Facts{
+	ruling := policy.Judge(tx.Policy().Policy.V.Filters, policy.Facts{
 		Source: e.Thread.Source, Place: e.Thread.Place,
 		Sender: append([]string{person, e.Author.Handle}, e.Author.Aliases...),
 		Bot:    e.Author.Bot, Outsider: e.Author.Outsider,
@@ -114,6 +130,7 @@ func (r Rules) Admit(tx *store.Tx, e Event) store.Trigger {
 		Person: r.People.Identify(e.Author.Handle), Name: e.Author.Name, Bot: e.Author.Bot,
 		Trusted: ruling.Trusted, Addressed: e.Addressed, Verdict: ruling.Verdict, Reason: ruling.Reason,
 	}
+	t.Zone = cmp.Or(r.People.Zone(t.Person), e.Author.Zone, r.Zone)
 	if amending {
 		// Only an edit that adds the mention is a new request.
 		t.Amends, t.Addressed = original.ID, e.Addressed && !wasAddressed(tx, original)
@@ -143,6 +160,9 @@ func (r Rules) Admit(tx *store.Tx, e Event) store.Trigger {
 		if t.Addressed && t.Ref != "" {
 			post(tx, store.Post{Key: "seen/" + t.ID, Thread: thread.ID, Kind: store.Reaction, Ref: t.Ref})
 		}
+	}
+	if t.Verdict == store.Explicit && r.carryOn(tx, t) {
+		return t
 	}
 	if t.Verdict == store.Explicit || t.Verdict == store.Candidate || ruling.Context {
 		route(tx, t)

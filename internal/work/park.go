@@ -23,7 +23,9 @@ func Park(tx *store.Tx, p wire.Parking) {
 	agent.Parks, agent.ParkedUntil, agent.ParkCause, agent.Batch = agent.Parks+1, tx.Now.Add(pause), p.Cause, 0
 	tx.SaveAgent(agent)
 	if agent.ID != store.Router {
-		tellIfParked(tx, agent, tx.Task(agent.ID).Thread())
+		if task := tx.Principal(tx.Task(agent.ID)); !task.Speculative {
+			tellIfParked(tx, agent, task.Thread())
+		}
 		return
 	}
 	for _, m := range tx.OpenMail() {
@@ -48,5 +50,6 @@ func Resume(tx *store.Tx, why string) {
 		tx.SaveAgent(agent)
 		tx.Wake(agent.ID, "", why)
 	}
+	release(tx, why)
 	tx.Wake(store.Router, "", why)
 }

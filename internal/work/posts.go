@@ -17,7 +17,7 @@ const maxAttachments = 5
 
 // Reply says something in a thread for the Router, and so pays what it owes there.
 // It may name the trigger that it answers.
-func Reply(tx *store.Tx, threadID, to, text string, attach []string) error {
+func Reply(tx *store.Tx, threadID, to, rule, text string, attach []string) error {
 	thread, found := tx.FindThread(threadID)
 	if !found {
 		return fmt.Errorf("no thread has the id %q", threadID)
@@ -47,6 +47,10 @@ func Reply(tx *store.Tx, threadID, to, text string, attach []string) error {
 			return fmt.Errorf("nothing was posted: %w", err)
 		}
 		reply.Attachments = append(reply.Attachments, attachment)
+	}
+
+	if err := maySpeak(tx, thread, open, rule, text); err != nil {
+		return err
 	}
 
 	// A model that repeats a reply within a turn, as when it retries a failed call, posts once.

@@ -28,9 +28,11 @@ func route(tx *store.Tx, t store.Trigger) {
 	}
 	var readers, parked []string
 	for _, task := range tasks {
-		if tx.Agent(task.ID).Parked() {
+		switch {
+		case task.Speculative: // it cannot answer
+		case tx.Agent(task.ID).Parked() || Halted(tx, task.ID) != "":
 			parked = append(parked, task.ID)
-		} else {
+		default:
 			readers = append(readers, task.ID)
 		}
 	}
@@ -60,7 +62,7 @@ func stopOwn(tx *store.Tx, t store.Trigger, tasks []store.Task) (stopped bool) {
 		return false
 	}
 	for _, task := range tasks {
-		if task.Requester() == t.Person && slices.Contains(task.Askers, t.Thread) {
+		if !task.Speculative && task.Requester() == t.Person && slices.Contains(task.Askers, t.Thread) {
 			Cancel(tx, task, "Its requester said stop, and has been told that it stopped.")
 			stopped = true
 		}
@@ -74,7 +76,9 @@ func give(tx *store.Tx, task string, t store.Trigger, cited bool) {
 		return
 	}
 	m := store.Mail{Agent: task, Kind: store.TriggerMail, Object: t.ID, Thread: t.Thread, Cited: cited}
-	if m.Aside = !t.Trusted || (!cited && isBystander(tx, tx.Task(task), t)); !m.Aside {
+	reader := tx.Task(task)
+	unasked := reader.Speculative || (reader.Confined() && t.Verdict == store.Candidate)
+	if m.Aside = !t.Trusted || unasked || (!cited && isBystander(tx, reader, t)); !m.Aside {
 		m.Urgency = store.Normal
 	}
 	deliver(tx, m)
@@ -144,5 +148,6 @@ func deliver(tx *store.Tx, m store.Mail) {
 	tx.Wake(m.Agent, m.Object, summary)
 	if m.Debt == store.Owed {
 		tellIfParked(tx, tx.Agent(m.Agent), m.Thread)
+		tellIfHalted(tx, m.Thread)
 	}
 }

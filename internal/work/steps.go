@@ -23,6 +23,10 @@ func Freeze(tx *store.Tx, id string, room int) (frozen bool) {
 	if id != store.Router && tx.Task(id).Status != store.Active {
 		return false
 	}
+	if Halted(tx, id) != "" {
+		tx.SaveAgent(thaw(tx, agent))
+		return false
+	}
 	if agent.Seal != "" {
 		return true
 	}
@@ -58,6 +62,9 @@ func Freeze(tx *store.Tx, id string, room int) (frozen bool) {
 		tx.SaveMail(r.mail)
 		if id != store.Router {
 			heed(tx, r.mail)
+		}
+		if r.mail.Kind == store.SteerMail || (r.mail.Kind == store.TriggerMail && !r.mail.Aside) {
+			agent.LastCalls, agent.Repeats = nil, 0 // a person may well ask for the same again
 		}
 	}
 	tx.PutStep(store.Step{Agent: id, N: agent.Step + 1, Input: strings.Join(lines, "\n"), At: tx.Now})
@@ -133,6 +140,9 @@ func Advance(tx *store.Tx, agent store.Agent, step store.Step) {
 // Conclude follows a step's tools. With results to read the turn goes on; otherwise
 // it ends with no further model call, and code sees to what the model left undone.
 func Conclude(tx *store.Tx, id string, calls int, toRead bool) {
+	if id != store.Router && tx.Task(id).Status == store.Active {
+		watchRepeats(tx, id)
+	}
 	agent := tx.Agent(id)
 	agent.TurnSteps++
 	if id != store.Router && tx.Task(id).Status != store.Active {

@@ -18,6 +18,11 @@ func Report(tx *store.Tx, task store.Task, status store.Status, text string) {
 		deliver(tx, store.Mail{Agent: task.Parent, Kind: store.ReportMail, Object: r.ID, Thread: task.Thread(), Urgency: store.Normal})
 		return
 	}
+	if task.Speculative { // it has not delivered, so however it ended, nobody hears
+		end(tx, task, status)
+		deliver(tx, store.Mail{Agent: store.Router, Kind: store.EndedMail, Object: r.ID, Thread: task.Thread()})
+		return
+	}
 	m := store.Mail{Agent: store.Router, Kind: store.ReportMail, Object: r.ID, Urgency: store.Urgent, Open: true, Debt: store.Owed}
 	threads := []string{task.Thread()}
 	switch status {
@@ -53,7 +58,9 @@ func Cancel(tx *store.Tx, task store.Task, why string) {
 		return
 	}
 	for _, thread := range task.Askers {
-		Notify(tx, thread, "cancelled/"+r.ID, stoppedWords(task))
+		if !task.Speculative {
+			Notify(tx, thread, "cancelled/"+r.ID, stoppedWords(task))
+		}
 	}
 	deliver(tx, store.Mail{Agent: store.Router, Kind: store.EndedMail, Object: r.ID, Thread: task.Thread()})
 }
@@ -76,7 +83,9 @@ func CancelForRouter(tx *store.Tx, id string) error {
 	}
 	r := cancel(tx, task, "The Router cancelled it.")
 	for _, thread := range task.Askers {
-		acknowledge(tx, thread, "cancelled/"+r.ID, stoppedWords(task))
+		if !task.Speculative {
+			acknowledge(tx, thread, "cancelled/"+r.ID, stoppedWords(task))
+		}
 	}
 	return nil
 }
@@ -84,7 +93,7 @@ func CancelForRouter(tx *store.Tx, id string) error {
 // HasSay reports whether a person may stop a task.
 func HasSay(tx *store.Tx, task store.Task, person string) bool {
 	on, _ := tx.FindMachine(task.Machine)
-	return person == machine.Operator || person == on.Owner || slices.Contains(task.People, person)
+	return task.Confined() || person == machine.Operator || person == on.Owner || slices.Contains(task.People, person)
 }
 
 func stoppedWords(task store.Task) string { return fmt.Sprintf("Stopped “%s”.", task.Title) }
@@ -98,10 +107,11 @@ func cancel(tx *store.Tx, task store.Task, why string) store.Report {
 
 // end closes a task: its jobs stop, and what it never read goes back to the Router.
 func end(tx *store.Tx, task store.Task, status store.Status) {
-	task.Status, task.Asking = status, false
+	task.Status, task.Asking, task.PausedBy = status, false, ""
 	tx.SaveTask(task)
 	agent := thaw(tx, tx.Agent(task.ID))
 	agent.TurnSteps, agent.Nudged, agent.Parks, agent.ParkedUntil = 0, false, 0, 0
+	agent.OverBudget, agent.Repeats = "", 0
 	tx.SaveAgent(agent)
 	stopWork(tx, task)
 	for _, m := range tx.Unread(task.ID, math.MaxInt32) {

@@ -65,6 +65,7 @@ type User struct {
 	Team  string `json:"team_id"`
 	Bot   bool   `json:"is_bot"`
 	Guest bool   `json:"is_restricted"`
+	Zone  string `json:"tz"`
 }
 
 // Fault is how a call fails. The zero Fault is success.

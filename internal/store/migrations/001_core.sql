@@ -1,5 +1,6 @@
 -- Times are Unix milliseconds, lists are JSON, and SERIAL_KEY is each
--- database's own counting primary key.
+-- database's own counting primary key. A comment that starts with a database's
+-- name is a statement for that one alone.
 
 CREATE TABLE threads (
     seq      SERIAL_KEY,
@@ -29,6 +30,7 @@ CREATE TABLE triggers (
     withheld  BOOLEAN NOT NULL,
     verdict   TEXT NOT NULL,
     reason    TEXT NOT NULL,
+    zone      TEXT NOT NULL,
     at        BIGINT NOT NULL,
     text      TEXT NOT NULL
 );
@@ -57,7 +59,11 @@ CREATE TABLE agents (
     parks        INTEGER NOT NULL,
     parked_until BIGINT NOT NULL,
     park_cause   TEXT NOT NULL,
-    compacted    INTEGER NOT NULL
+    compacted    INTEGER NOT NULL,
+    over_budget  TEXT NOT NULL,
+    held_until   BIGINT NOT NULL,
+    last_calls   TEXT NOT NULL,
+    repeats      INTEGER NOT NULL
 );
 
 CREATE TABLE tasks (
@@ -75,6 +81,9 @@ CREATE TABLE tasks (
     parent  TEXT NOT NULL,
     heard   TEXT NOT NULL,
     owes    BOOLEAN NOT NULL,
+    speculative BOOLEAN NOT NULL,
+    paused_by   TEXT NOT NULL,
+    rule    TEXT NOT NULL,
     at      BIGINT NOT NULL,
     git     TEXT NOT NULL,
     pushed  TEXT NOT NULL,

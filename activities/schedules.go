@@ -1,0 +1,51 @@
+package activities
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/temporal"
+
+	"superagent/internal/store"
+	"superagent/internal/wire"
+	"superagent/internal/work"
+)
+
+// KeepSchedule fires a reminder that is due, or says how long until it is. For
+// something that recurs, it makes Temporal's Schedule agree with the store.
+func (a *Activities) KeepSchedule(ctx context.Context, id string) (dueIn time.Duration, err error) {
+	var s store.Schedule
+	err = a.store.Do(ctx, func(tx *store.Tx) {
+		if s, _ = tx.FindSchedule(id); s.Active && s.Cron == "" {
+			if dueIn = max(s.Due.Sub(tx.Now), 0); dueIn == 0 {
+				work.Fire(tx, id, s.Due.UTC())
+			}
+		}
+	})
+	if err != nil || s.Cron == "" {
+		return dueIn, err
+	}
+	schedules := a.services.Temporal.ScheduleClient()
+	if s.Active {
+		_, err = schedules.Create(ctx, client.ScheduleOptions{
+			ID: id, Spec: client.ScheduleSpec{CronExpressions: []string{s.Cron}, TimeZoneName: s.Zone},
+			// After a longer outage, a morning's summary is no longer wanted.
+			CatchupWindow: 6 * time.Hour,
+			Action:        &client.ScheduleWorkflowAction{ID: id + "/at", Workflow: wire.OccurrenceWorkflow, Args: []any{id}, TaskQueue: wire.AgentsQueue},
+		})
+	} else {
+		err = schedules.GetHandle(ctx, id).Delete(ctx)
+	}
+	if _, gone := errors.AsType[*serviceerror.NotFound](err); (gone && !s.Active) || errors.Is(err, temporal.ErrScheduleAlreadyRunning) {
+		return 0, nil
+	}
+	return 0, err
+}
+
+// Fire makes one occurrence of a recurring schedule into a trigger.
+func (a *Activities) Fire(ctx context.Context, f wire.Firing) error {
+	return a.store.Do(ctx, func(tx *store.Tx) { work.Fire(tx, f.Schedule, f.At) })
+}

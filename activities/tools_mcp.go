@@ -1,0 +1,40 @@
+package activities
+
+import (
+	"encoding/json"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"superagent/internal/llm"
+	"superagent/internal/machine"
+	"superagent/internal/store"
+)
+
+// maxMCPTools keeps a task within the 128 tools that providers take.
+const maxMCPTools = 100
+
+// mcpTools returns the MCP tools of a task's own machine, and those that the server's settings name.
+func mcpTools(tx *store.Tx, agent string) (tools []tool) {
+	if !strings.HasPrefix(agent, store.TaskPrefix) || tx.Principal(tx.Task(agent)).Confined() {
+		return nil
+	}
+	for _, name := range []string{tx.Task(agent).Machine, machine.Local} {
+		on, _ := tx.FindMachine(name)
+		for _, offered := range on.Profile.V.Tools {
+			taken := slices.ContainsFunc(tools, func(t tool) bool { return t.Name == offered.Name })
+			if !taken && len(tools) < maxMCPTools && mcpName.MatchString(offered.Name) {
+				tools = append(tools, tool{Tool: llm.Tool(offered), run: func(_ *use, args string) (result, error) {
+					if !json.Valid([]byte(args)) {
+						return result{}, errors.New("the arguments are not JSON")
+					}
+					return result{machine: name}, nil
+				}})
+			}
+		}
+	}
+	return tools
+}
+
+var mcpName = regexp.MustCompile(`^` + machine.MCPPrefix + `[\w-]{1,60}$`)

@@ -1,0 +1,30 @@
+package store
+
+// Action is what the Router did about a trigger or, under a rule that only observes, would have done.
+type Action struct {
+	Seq      int64  `db:"seq"`
+	Trigger  string `db:"trigger_id"`
+	Tool     string `db:"tool"`
+	Rule     string `db:"rule"`
+	Observed bool   `db:"observed"`
+	// Object is the task concerned, if there is one.
+	Object string `db:"object"`
+	At     Time   `db:"at"`
+	Text   string `db:"text"`
+}
+
+// AddAction stores a.
+func (tx *Tx) AddAction(a Action) {
+	a.At = tx.Now
+	tx.insert("actions", a)
+}
+
+// ActionsOn returns what was done about a trigger, in order.
+func (tx *Tx) ActionsOn(trigger string) []Action {
+	return all[Action](tx, `SELECT * FROM actions WHERE trigger_id = ? ORDER BY seq`, trigger)
+}
+
+// ActionsBy returns a page of what was done under a rule before a Seq, newest first.
+func (tx *Tx) ActionsBy(rule string, before int64, limit int) []Action {
+	return all[Action](tx, `SELECT * FROM actions WHERE rule = ? AND rule <> '' AND seq < ? ORDER BY seq DESC LIMIT ?`, rule, before, limit)
+}

@@ -1,0 +1,79 @@
+package store
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"superagent/internal/terms"
+)
+
+// Query picks the objects that have every term, and match the other fields where those are set.
+type Query struct {
+	Terms []string
+	// Work picks tasks, reports and notes. Otherwise it picks triggers.
+	Work          bool
+	Person, Place string
+	// After and Before go by when an object was stored.
+	After, Before Time
+}
+
+// tag makes a filter into a term that no text yields, so that the index applies it.
+func tag(kind, value string) string { return fmt.Sprintf("§%s%.80x", kind, strings.ToLower(value)) }
+
+func kindTag(work bool) string { return tag("k", fmt.Sprint(work)) }
+
+// index makes an object searchable.
+func (tx *Tx) index(id string, work bool, threadID, text string, people ...string) {
+	list := append(terms.OfText(text), kindTag(work))
+	if thread, found := tx.FindThread(threadID); found {
+		list = append(list, tag("w", thread.Source), tag("w", thread.Place), tag("w", thread.ID))
+	}
+	for _, person := range people {
+		list = append(list, tag("p", person))
+	}
+	seq := must[int64](tx, `INSERT INTO documents (id, at) VALUES (?, ?) RETURNING seq`, id, tx.Now)
+	value := "?"
+	if tx.postgres {
+		value = "array_to_tsvector(string_to_array(?, ' '))"
+	}
+	tx.exec(`INSERT INTO words (rowid, terms) VALUES (?, `+value+`)`, seq, strings.Join(list, " "))
+}
+
+func (tx *Tx) unindex(id string) {
+	if seq, found := one[int64](tx, `DELETE FROM documents WHERE id = ? RETURNING seq`, id); found {
+		tx.exec(`DELETE FROM words WHERE rowid = ?`, seq)
+	}
+}
+
+// Search returns the ids of the newest matches. It stops at limit, so its cost hardly grows with the store.
+func (tx *Tx) Search(q Query, limit int) []string {
+	list := append(slices.Clone(q.Terms), kindTag(q.Work))
+	if q.Person != "" {
+		list = append(list, tag("p", q.Person))
+	}
+	if q.Place != "" {
+		list = append(list, tag("w", q.Place))
+	}
+	first, last := int64(0), int64(Latest)
+	if q.After != 0 {
+		first = tx.firstStoredSince(q.After)
+	}
+	if q.Before != 0 {
+		last = tx.firstStoredSince(q.Before)
+	}
+	// Terms hold only letters, digits and marks, so quoting them is enough.
+	matches, query := `words MATCH ?`, `"`+strings.Join(list, `" "`)+`"`
+	if tx.postgres {
+		matches, query = `terms @@ CAST(? AS TSQUERY)`, `'`+strings.Join(list, `' & '`)+`'`
+	}
+	return all[string](tx, `SELECT d.id FROM (SELECT rowid AS seq FROM words WHERE `+matches+` AND rowid >= ? AND rowid < ?
+		ORDER BY rowid DESC LIMIT ?) found CROSS JOIN documents d WHERE d.seq = found.seq ORDER BY d.seq DESC`, query, first, last, limit)
+}
+
+func (tx *Tx) firstStoredSince(at Time) int64 {
+	if seq, found := one[int64](tx, `SELECT seq FROM documents WHERE at >= ? ORDER BY at, seq LIMIT 1`, at); found {
+		return seq
+	}
+	return Latest
+}

@@ -1,0 +1,36 @@
+package store
+
+import "time"
+
+// Spend is what one account has used. A task's has no Day.
+type Spend struct {
+	Account string `db:"account"`
+	Day     string `db:"day"`
+	Steps   int64  `db:"steps"`
+	Tokens  int64  `db:"tokens"`
+	// Cost is in millionths of the prices' currency.
+	Cost int64 `db:"cost"`
+	// Raises counts the times that it was given its budget over again.
+	Raises int64 `db:"raises"`
+}
+
+// Day names the day in UTC to which a moment belongs.
+func (t Time) Day() string { return t.UTC().Format(time.DateOnly) }
+
+// AddSpend adds s to its account.
+func (tx *Tx) AddSpend(s Spend) {
+	tx.exec(`INSERT INTO spend (account, day, steps, tokens, cost, raises) VALUES (?, ?, ?, ?, ?, ?)
+		ON CONFLICT (account, day) DO UPDATE SET steps = spend.steps + excluded.steps, tokens = spend.tokens + excluded.tokens,
+		cost = spend.cost + excluded.cost, raises = spend.raises + excluded.raises`, s.Account, s.Day, s.Steps, s.Tokens, s.Cost, s.Raises)
+}
+
+// Spent returns what an account has used.
+func (tx *Tx) Spent(account, day string) Spend {
+	s, _ := one[Spend](tx, `SELECT * FROM spend WHERE account = ? AND day = ?`, account, day)
+	return s
+}
+
+// SpendSince returns the daily accounts from a day on, in order.
+func (tx *Tx) SpendSince(day string) []Spend {
+	return all[Spend](tx, `SELECT * FROM spend WHERE day >= ? ORDER BY day, account`, day)
+}

@@ -1,0 +1,112 @@
+package view
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"superagent/internal/store"
+	"superagent/internal/terms"
+)
+
+const (
+	// hitsShown is how many matches are shown of the agent's work, and again of what people said.
+	hitsShown = 6
+	// hitsRead is how many of the newest matches are looked through for those in scope.
+	hitsRead      = 200
+	maxQueryTerms = 16
+	hitSize       = 200
+)
+
+// Search finds the objects in scope that have all of a query's words or, failing that, its rarest ones.
+func Search(tx *store.Tx, s Scope, query string, filter store.Query) (Line, error) {
+	filter.Terms = terms.OfQuery(query)
+	filter.Terms = filter.Terms[:min(len(filter.Terms), maxQueryTerms)]
+	if filter.Place = placeOf(filter.Place); len(filter.Terms) == 0 && filter.Person+filter.Place == "" {
+		return Line{}, errors.New("give some words, a person or a place")
+	}
+	l := Line{ID: "search", Kind: "search", Text: "The newest matches."}
+	for _, filter.Work = range []bool{true, false} {
+		found := s.hits(tx, tx.Search(filter, hitsRead), query)
+		if len(found) == 0 && len(filter.Terms) > 1 {
+			if found = s.hits(tx, nearest(tx, filter), query); len(found) > 0 {
+				l.Text = "The nearest matches. Some lack some of the words."
+			}
+		}
+		l.Found = append(l.Found, found...)
+	}
+	if len(l.Found) == 0 {
+		l.Text = "Nothing matches."
+	}
+	return l, nil
+}
+
+// placeOf takes a place as where writes it, too.
+func placeOf(written string) string {
+	place, _, _ := strings.Cut(strings.TrimSpace(written), " ")
+	place, _, _ = strings.Cut(strings.TrimPrefix(place, "#"), "#")
+	return place[strings.Index(place, ":")+1:]
+}
+
+// nearest ranks the matches of each term alone, counting a rare term for more.
+func nearest(tx *store.Tx, q store.Query) (ids []string) {
+	score := map[string]float64{}
+	for _, term := range q.Terms {
+		q.Terms = []string{term}
+		matches := tx.Search(q, hitsRead)
+		for _, id := range matches {
+			if score[id] == 0 {
+				ids = append(ids, id)
+			}
+			score[id] += 1 / math.Log(float64(len(matches)+1))
+		}
+	}
+	slices.SortStableFunc(ids, func(a, b string) int { return cmp.Compare(score[b], score[a]) })
+	return ids[:min(len(ids), hitsRead)]
+}
+
+func (s Scope) hits(tx *store.Tx, ids []string, query string) (lines []Line) {
+	for _, id := range ids {
+		if o, err := s.open(tx, id); err == nil {
+			lines = append(lines, hit(tx, id, around(o.text, query)))
+		}
+		if len(lines) == hitsShown {
+			break
+		}
+	}
+	return lines
+}
+
+// around returns an offset a little before the first of a query's words in a long text.
+func around(text, query string) int {
+	lower := strings.ToLower(text)
+	for word := range strings.FieldsSeq(strings.ToLower(query)) {
+		if before, _, found := strings.Cut(lower, word); found && len(word) > 3 && len(before) > hitSize/2 {
+			return max(0, utf8.RuneCountInString(before)-stubSize)
+		}
+	}
+	return 0
+}
+
+// hit shows a match with the ids that lead on from it.
+func hit(tx *store.Tx, id string, offset int) (l Line) {
+	switch {
+	case strings.HasPrefix(id, store.TaskPrefix):
+		l = withPull(tx, task(tx.Task(id), offset, hitSize))
+	case strings.HasPrefix(id, store.ReportPrefix):
+		r := tx.Report(id)
+		l = report(r, offset, hitSize)
+		l.Title, l.At = tx.Task(r.Task).Title, stamp(r.At)
+	case strings.HasPrefix(id, store.NotePrefix):
+		n, _ := tx.FindNote(id)
+		l = noteLine(n, nearSize)
+	default:
+		t := tx.Trigger(id)
+		l = trigger(t, offset, hitSize)
+		l.Where, l.Addressed, l.Tasks = where(tx.Thread(t.Thread)), false, taskStubs(tx.TasksOf(t.Thread))
+	}
+	return l
+}

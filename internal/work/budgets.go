@@ -1,0 +1,159 @@
+package work
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"superagent/internal/config"
+	"superagent/internal/store"
+)
+
+// The daily accounts. A task's own account has its id.
+const (
+	EverythingAccount = "everything"
+	UnaskedAccount    = "unasked"
+	PersonAccount     = "person:"
+	RoleAccount       = "role:"
+)
+
+// account is something that a budget limits.
+type account struct {
+	name, day string
+	budget    config.Budget
+}
+
+func dayOf(tx *store.Tx, name string) string {
+	if strings.HasPrefix(name, store.TaskPrefix) {
+		return ""
+	}
+	return tx.Now.Day()
+}
+
+// accountsOf lists what an agent's model calls are charged to. A subagent spends its parent's budget.
+func accountsOf(tx *store.Tx, b config.Budgets, agent string) []account {
+	today := tx.Now.Day()
+	if !strings.HasPrefix(agent, store.TaskPrefix) {
+		return []account{{EverythingAccount, today, b.Day}, {name: RoleAccount + agent, day: today}}
+	}
+	task := tx.Principal(tx.Task(agent))
+	accounts := []account{{EverythingAccount, today, b.Day}, {name: RoleAccount + "task", day: today}}
+	if task.Speculative {
+		return append(accounts, account{UnaskedAccount, today, b.Unasked}, account{task.ID, "", b.Speculative})
+	}
+	return append(accounts, account{PersonAccount + task.Requester(), today, b.Person}, account{task.ID, "", b.Task})
+}
+
+func (a account) exhausted(tx *store.Tx) bool {
+	if a.budget == (config.Budget{}) {
+		return false
+	}
+	spent := tx.Spent(a.name, a.day)
+	over := func(used, limit int64) bool { return limit > 0 && used >= limit*(spent.Raises+1) }
+	return over(spent.Steps, a.budget.Steps) || over(spent.Tokens, a.budget.Tokens) || over(spent.Cost, int64(a.budget.Money*1e6))
+}
+
+// Charge records one model call.
+func Charge(tx *store.Tx, agent string, tokens, cost int64) {
+	for _, a := range accountsOf(tx, config.Budgets{}, agent) {
+		tx.AddSpend(store.Spend{Account: a.name, Day: a.day, Steps: 1, Tokens: tokens, Cost: cost})
+	}
+}
+
+// Afford reports whether an agent may call its model. If a budget is used up, the
+// agent stops and asks, until that is raised or its day ends. Speculative work is dropped.
+func Afford(tx *store.Tx, budgets config.Budgets, id string) bool {
+	agent := tx.Agent(id)
+	for _, a := range accountsOf(tx, budgets, id) {
+		if !a.exhausted(tx) {
+			continue
+		}
+		agent = thaw(tx, agent)
+		if agent.OverBudget, agent.HeldUntil = a.name, 0; a.day != "" {
+			agent.HeldUntil = store.At(tx.Now.UTC().Truncate(24 * time.Hour).Add(24 * time.Hour))
+		}
+		tx.SaveAgent(agent)
+		askForMore(tx, id, a)
+		return false
+	}
+	if agent.OverBudget != "" {
+		agent.OverBudget = ""
+		tx.SaveAgent(agent)
+	}
+	return true
+}
+
+func askForMore(tx *store.Tx, agent string, a account) {
+	if agent == store.Router {
+		for _, m := range tx.OpenMail() {
+			if m.Debt != store.Settled {
+				tellIfHalted(tx, m.Thread)
+			}
+		}
+		return
+	}
+	task := tx.Principal(tx.Task(agent))
+	if task.Speculative {
+		Report(tx, task, store.Discarded, "It used up its budget.")
+		tx.Wake(task.ID, "", "over budget")
+		return
+	}
+	key := fmt.Sprint("budget/", task.ID, "/", a.name, "/", a.day, "/", tx.Spent(a.name, a.day).Raises)
+	tell(tx, task, key, budgetWords("“"+task.Title+"” has", a.name))
+}
+
+func budgetWords(subject, account string) string {
+	const tomorrow = " It goes on by itself after midnight UTC, or at once if a maintainer says “continue” here."
+	switch {
+	case account == EverythingAccount:
+		return subject + " paused: the team's model budget for today is used up." + tomorrow
+	case strings.HasPrefix(account, PersonAccount):
+		return subject + " paused: your model budget for today is used up." + tomorrow
+	}
+	return subject + " paused: it has used up its budget. Say “continue” to give it as much again, or “stop”."
+}
+
+// Raise gives an account its budget over again, and sets going what that had stopped.
+func Raise(tx *store.Tx, name string) error {
+	if tx.Spent(name, dayOf(tx, name)).Steps == 0 {
+		return fmt.Errorf("%q has spent nothing; name a task's id, %sNAME, %s or %s", name, PersonAccount, UnaskedAccount, EverythingAccount)
+	}
+	tx.AddSpend(store.Spend{Account: name, Day: dayOf(tx, name), Raises: 1})
+	release(tx, "a budget was raised")
+	return nil
+}
+
+// release has every agent that a budget stopped check again.
+func release(tx *store.Tx, why string) {
+	for _, agent := range tx.AgentsOverBudget() {
+		agent.OverBudget = ""
+		tx.SaveAgent(agent)
+		tx.Wake(agent.ID, "", why)
+	}
+}
+
+var bareContinue = regexp.MustCompile(`(?i)^[\s,:]*((please|yes|ok),? )?(continue|carry on|go on|继续|続けて|続行)(,? please)?[\s.!。！]*$`)
+
+// carryOn obeys a bare "continue" where a budget has stopped work. It needs no model, since there may be no budget for one.
+func (r Rules) carryOn(tx *store.Tx, t store.Trigger) (raised bool) {
+	if t.Event != store.Message || t.Bot || !bareContinue.MatchString(strings.ReplaceAll(t.Text, Name, "")) {
+		return false
+	}
+	var accounts []string
+	for _, agent := range tx.AgentsOverBudget() {
+		may := r.Maintains(t.Person)
+		if agent.ID != store.Router {
+			task := tx.Principal(tx.Task(agent.ID))
+			may = task.Thread() == t.Thread && (may || (agent.OverBudget == task.ID && HasSay(tx, task, t.Person)))
+		}
+		if may && Halted(tx, agent.ID) != "" {
+			accounts = include(accounts, agent.OverBudget)
+		}
+	}
+	for _, name := range accounts {
+		_ = Raise(tx, name) // what has stopped an agent has been spent
+		tx.AddAction(store.Action{Trigger: t.ID, Tool: "raise", Object: name})
+	}
+	return len(accounts) > 0
+}

@@ -1,0 +1,102 @@
+package work
+
+import (
+	"fmt"
+	"math"
+
+	"superagent/internal/machine"
+	"superagent/internal/store"
+)
+
+// pausedMark holds who paused all work and when, for as long as it is paused.
+const pausedMark = "paused"
+
+// Paused reports whether all work is paused.
+func Paused(tx *store.Tx) bool { return tx.Mark(pausedMark) != "" }
+
+// Halted says what an agent waits for before it may take a step or start a call, if anything.
+// Jobs that are running carry on, and mail is kept.
+func Halted(tx *store.Tx, id string) string {
+	switch agent := tx.Agent(id); {
+	case Paused(tx):
+		return "the end of the pause on all work"
+	case id != store.Router && tx.Principal(tx.Task(id)).PausedBy != "":
+		return "someone to resume it"
+	case agent.OverBudget != "" && (agent.HeldUntil == 0 || agent.HeldUntil > tx.Now):
+		return "a higher budget"
+	}
+	return ""
+}
+
+// PauseAll stops or starts all work.
+func PauseAll(tx *store.Tx, paused bool, by string) {
+	if paused == Paused(tx) {
+		return
+	}
+	mark, why := "", "all work was resumed"
+	if paused {
+		mark, why = fmt.Sprint(by, "/", tx.Now), "all work was paused"
+	}
+	tx.SetMark(pausedMark, mark)
+	tx.Wake(store.Router, "", why)
+	for _, task := range tx.ActiveTasks(math.MaxInt32) {
+		wakeTask(tx, task, why)
+	}
+}
+
+// wakeTask leaves alone a task whose workflow is yet to start.
+func wakeTask(tx *store.Tx, task store.Task, why string) {
+	if task.Started > 0 {
+		tx.Wake(task.ID, "", why)
+	}
+}
+
+// tellIfHalted explains to someone who waits for the Router why it says nothing.
+func tellIfHalted(tx *store.Tx, thread string) {
+	switch router := tx.Agent(store.Router); {
+	case Paused(tx):
+		Notify(tx, thread, "paused/"+tx.Mark(pausedMark), "All my work is paused for now. Nothing is lost, and I will take this up when it resumes.")
+	case Halted(tx, store.Router) != "":
+		Notify(tx, thread, fmt.Sprint("budget/router/", router.Step), budgetWords("I have", EverythingAccount))
+	}
+}
+
+// PauseTask stops a task and its subagents, so that a person can look or take over.
+func PauseTask(tx *store.Tx, task store.Task, by string) error {
+	if task.Status != store.Active || task.Parent != "" {
+		return fmt.Errorf("%s is not a task that can be paused: it is %s", task.ID, task.Status)
+	}
+	task.PausedBy = by
+	tx.SaveTask(task)
+	for _, t := range append(activeSubagents(tx, task.ID), task) {
+		tx.SaveAgent(thaw(tx, tx.Agent(t.ID))) // an answer that is on its way would not know of what follows
+		wakeTask(tx, t, "paused")
+	}
+	return nil
+}
+
+// ResumeTask sets a paused task going, with a word from the person and a diff of its folder as it now is.
+func ResumeTask(tx *store.Tx, task store.Task, by, word string) error {
+	if task.PausedBy == "" {
+		return fmt.Errorf("%s is not paused", task.ID)
+	}
+	task.PausedBy = ""
+	tx.SaveTask(task)
+	m := store.Mail{Agent: task.ID, Kind: store.NudgeMail, Urgency: store.Normal, Note: by + " paused you, and may have changed your files or commits. Keep their changes."}
+	if word != "" {
+		m.Note += " They say: " + word
+	}
+	if task.Folder != "" {
+		// It belongs to no step, so its result comes as mail, and wakes the task.
+		tx.AddCall(store.Call{
+			ID: store.NewID(store.CallPrefix), Agent: task.ID, Tool: machine.DiffTool, Machine: task.Machine,
+			State: store.Queued, Args: "{}", Told: "pending", At: tx.Now,
+		})
+		m.Note, m.Urgency = m.Note+" A diff of your folder as it now is follows.", store.Quiet
+	}
+	deliver(tx, m)
+	for _, t := range append(activeSubagents(tx, task.ID), task) {
+		wakeTask(tx, t, "resumed")
+	}
+	return nil
+}

@@ -1,0 +1,149 @@
+package work
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/robfig/cron/v3"
+
+	"superagent/internal/machine"
+	"superagent/internal/store"
+)
+
+const (
+	maxSchedules    = 50
+	maxScheduleText = 4000
+	leastInterval   = 5 * time.Minute
+	furthestDue     = 10 * 365 * 24 * time.Hour
+)
+
+// Plan asks for something to be done later: once At, or by Cron. Zone overrides the asker's own.
+type Plan struct{ Trigger, Text, At, Cron, Zone string }
+
+// Schedule keeps a plan, with the authority of whoever asked for it.
+func Schedule(tx *store.Tx, p Plan) (store.Schedule, error) {
+	t, err := Instruction(tx, store.Router, p.Trigger)
+	if err != nil {
+		return store.Schedule{}, err
+	}
+	s := store.Schedule{Source: t.ID, Thread: t.Thread, Person: t.Person, Zone: cmp.Or(p.Zone, t.Zone, "UTC"), Text: strings.TrimSpace(p.Text)}
+	zone, err := time.LoadLocation(s.Zone)
+	switch {
+	case t.Event == store.Reminder || t.Verdict != store.Explicit:
+		err = errors.New("only a person's own request can make a schedule")
+	case err != nil || s.Zone == "Local":
+		err = fmt.Errorf("%q is not a time zone such as Europe/Berlin", s.Zone)
+	case s.Text == "" || len(s.Text) > maxScheduleText:
+		err = fmt.Errorf("the text needs from 1 to %d bytes", maxScheduleText)
+	case (p.At == "") == (p.Cron == ""):
+		err = errors.New("give either at or cron")
+	case p.At != "":
+		s.Due, err = parseDue(p.At, zone, tx.Now)
+	default:
+		s.Cron, err = parseCron(p.Cron, tx.Now)
+	}
+	if err != nil {
+		return s, err
+	}
+	own := slices.DeleteFunc(tx.ActiveSchedules(), func(other store.Schedule) bool { return other.Person != s.Person })
+	for _, same := range own {
+		if same.Source == s.Source && same.Due == s.Due && same.Cron == s.Cron && same.Text == s.Text {
+			return same, nil
+		}
+	}
+	if len(own) >= maxSchedules {
+		return s, fmt.Errorf("a person may have %d schedules; cancel one first", maxSchedules)
+	}
+	s = tx.AddSchedule(s)
+	tx.Wake(s.ID, s.ID, "made")
+	tx.AddAction(store.Action{Trigger: t.ID, Tool: "schedule", Object: s.ID})
+	return s, nil
+}
+
+// parseDue reads a time on the person's own clock, so that a change of daylight saving before then is allowed for.
+func parseDue(text string, zone *time.Location, now store.Time) (store.Time, error) {
+	text = strings.Replace(strings.TrimSpace(text), " ", "T", 1)
+	for _, layout := range []string{"2006-01-02T15:04", "2006-01-02T15:04:05", time.RFC3339} {
+		at, err := time.ParseInLocation(layout, text, zone)
+		if err != nil {
+			continue
+		}
+		if wait := store.At(at).Sub(now); wait < -time.Minute || wait > furthestDue {
+			return 0, fmt.Errorf("%s is past, or over ten years off; it is now %s there", text, now.UTC().In(zone).Format("Monday 2006-01-02T15:04"))
+		}
+		return store.At(at), nil
+	}
+	return 0, fmt.Errorf("%q is not a time such as 2030-01-31T09:00", text)
+}
+
+func parseCron(text string, now store.Time) (string, error) {
+	fields := strings.Fields(text)
+	text = strings.Join(fields, " ")
+	// Temporal reads the same five fields, but takes a day of the month and of the week as both, where cron takes either.
+	if len(fields) != 5 || strings.ContainsAny(text, "@=?") || (fields[2] != "*" && fields[4] != "*") {
+		return "", errors.New("cron has five fields, such as 0 9 * * 1-5, and names days of the month or of the week, not both")
+	}
+	spec, err := cron.ParseStandard(text)
+	if err != nil {
+		return "", fmt.Errorf("cron: %w", err)
+	}
+	for at, n := spec.Next(now.UTC()), 0; n < 100; at, n = spec.Next(at), n+1 {
+		if at.IsZero() || spec.Next(at).Sub(at) < leastInterval {
+			return "", fmt.Errorf("a schedule must fire, and at most every %v", leastInterval)
+		}
+	}
+	return text, nil
+}
+
+// ErrNoSuchSchedule also stands for one that is someone else's.
+var ErrNoSuchSchedule = errors.New("they have no such schedule")
+
+// Unschedule ends one of a person's schedules. The operator may end any.
+func Unschedule(tx *store.Tx, id, person string) error {
+	s, _ := tx.FindSchedule(id)
+	if !s.Active || (s.Person != person && person != machine.Operator) {
+		return ErrNoSuchSchedule
+	}
+	s.Active = false
+	tx.SaveSchedule(s)
+	tx.Wake(id, id, "cancelled")
+	return nil
+}
+
+// UnscheduleForRouter is Unschedule on the word of someone who spoke in this turn.
+func UnscheduleForRouter(tx *store.Tx, id string) error {
+	for _, m := range beingServed(tx.OpenMail()) {
+		if t, err := Instruction(tx, store.Router, m.Object); err == nil && Unschedule(tx, id, t.Person) == nil {
+			return nil
+		}
+	}
+	return ErrNoSuchSchedule
+}
+
+// Fire hands a schedule to the Router as its owner's request. It is keyed by the time
+// on their clock, so an hour that daylight saving repeats does not fire twice.
+func Fire(tx *store.Tx, id string, at time.Time) {
+	s, _ := tx.FindSchedule(id)
+	zone, err := time.LoadLocation(s.Zone)
+	if err != nil {
+		zone = time.UTC
+	}
+	key := "schedule/" + id + "/" + at.In(zone).Format(time.DateTime)
+	if _, fired := tx.TriggerByKey(key); fired || !s.Active {
+		return
+	}
+	s.Active = s.Cron != ""
+	tx.SaveSchedule(s)
+	t := tx.AddTrigger(store.Trigger{
+		Key: key, Thread: s.Thread, Event: store.Reminder, Person: s.Person, Zone: s.Zone, Trusted: true, Addressed: true,
+		Verdict: store.Explicit, Reason: "the schedule " + id + " fell due", At: tx.Now, Text: s.Text,
+	})
+	deliver(tx, store.Mail{
+		Agent: store.Router, Kind: store.TriggerMail, Object: t.ID, Thread: t.Thread, Urgency: store.Urgent, Open: true, Debt: store.Owed,
+		Plain: "Reminder: " + s.Text, Note: id + " is due. Do it now.",
+	})
+}
