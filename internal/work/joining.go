@@ -151,7 +151,7 @@ func Join(tx *store.Tx, people policy.People, secret string, p machine.Profile) 
 // SendJoinCode answers someone who asked, in private, to connect a computer of their own.
 // Its name starts with theirs, so that it cannot pass for a label or for a colleague's.
 func SendJoinCode(tx *store.Tx, trigger, name string) error {
-	cited, err := cite(tx, []string{trigger})
+	cited, err := cite(tx, []string{trigger}, "")
 	if err != nil {
 		return err
 	}
