@@ -13,7 +13,8 @@ func user(login string) object {
 }
 
 func orNull[T comparable](value T) *T {
-	if value == *new(T) {
+	var zero T
+	if value == zero {
 		return nil
 	}
 	return &value
