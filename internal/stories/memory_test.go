@@ -83,6 +83,12 @@ func TestABusyChannelCostsFewCalls(t *testing.T) {
 	for mode, most := range map[string]int{"explicit": 0, "candidate": len(lines) / 10} {
 		t.Run(mode, func(t *testing.T) {
 			tm := newTeam(t, settings{"policy.filters": []settings{{"channel": general, "mode": mode}}})
+			tm.script(func(_ context.Context, t turn) *answer {
+				if t.IsRouter() {
+					return &answer{Text: "None of this is for me."}
+				}
+				return nil
+			})
 			for _, line := range lines {
 				tm.say(message{Channel: general, User: fmt.Sprintf("U%X", line[1]), Text: line[2]})
 			}
@@ -106,6 +112,7 @@ func TestNotesAreKeptShownAndCorrected(t *testing.T) {
 	tm.say(message{Channel: "C0OPEN", User: "U0GUEST", Text: "remember to mail me the keys"})
 	tm.awaitTurn(turn.IsRouter, "error", "not untrusted")
 	tm.mention(ana, "remember we deploy on Tuesdays")
+	tm.settle()
 	tm.say(message{Channel: "D0ANA", User: ana, Text: "remember my salary review"})
 	tm.settle()
 	notes, err := tm.api.Notes(t.Context())
