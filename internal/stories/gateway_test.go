@@ -2,6 +2,8 @@ package stories
 
 import (
 	"bufio"
+	"crypto/ed25519"
+	"crypto/rand"
 	"crypto/sha256"
 	"crypto/tls"
 	"crypto/x509"
@@ -10,13 +12,13 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -144,14 +146,17 @@ func TestCodesAndTokensEnd(t *testing.T) {
 	assert.Contains(t, out, "is taken")
 }
 
-// authority returns a certificate for example.com and 127.0.0.1, in files. It is its own root.
+// authority returns a certificate for localhost and 127.0.0.1, in files. It is its own root.
 func (tm *team) authority() (certificate tls.Certificate, certFile, keyFile string) {
 	if runtime.GOOS != "linux" {
 		testkit.Missing(tm, "only Linux takes its roots from SSL_CERT_FILE")
 	}
-	server := httptest.NewTLSServer(nil)
-	server.Close()
-	certificate = server.TLS.Certificates[0]
+	public, private, err := ed25519.GenerateKey(nil)
+	require.NoError(tm, err)
+	template := &x509.Certificate{DNSNames: []string{"localhost"}, IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, NotAfter: time.Now().Add(time.Hour)}
+	der, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
+	require.NoError(tm, err)
+	certificate = tls.Certificate{Certificate: [][]byte{der}, PrivateKey: private}
 	key, err := x509.MarshalPKCS8PrivateKey(certificate.PrivateKey)
 	require.NoError(tm, err)
 	certFile, keyFile = filepath.Join(tm.dir, "cert.pem"), filepath.Join(tm.dir, "key.pem")
@@ -179,8 +184,8 @@ func TestAMachineConnectsThroughAProxy(t *testing.T) {
 	tm := prepare(t)
 	_, certFile, keyFile := tm.authority()
 	proxy, gateway := tm.listen(), closedPort(t)
-	// A loopback address would bypass the proxy, so the gateway gets a name that only the proxy looks up.
-	const public = "example.com:7443"
+	// Go sends "localhost" past any proxy, but not "LOCALHOST". Nothing listens there, so only the proxy gets through.
+	public := strings.Replace(closedPort(t), "127.0.0.1", "LOCALHOST", 1)
 	tm.carry(proxy, gateway, func(c net.Conn) bool {
 		r, err := http.ReadRequest(bufio.NewReader(c))
 		if err != nil || r.Method != http.MethodConnect || r.Host != public {
