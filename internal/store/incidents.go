@@ -1,0 +1,52 @@
+package store
+
+// IncidentPrefix starts the id of an incident.
+const IncidentPrefix = "inc_"
+
+// Incident is one fault, from when the Watchdog finds it until it clears.
+type Incident struct {
+	Seq int64  `db:"seq"`
+	ID  string `db:"id"`
+	// Kind names the check that found it. Subject is what it is about: a task, a queue, a model.
+	Kind     string `db:"kind"`
+	Subject  string `db:"subject"`
+	OpenedAt Time   `db:"opened_at"`
+	// ClosedAt is zero while it is open.
+	ClosedAt Time `db:"closed_at"`
+	// Repairs counts the tries at mending it. The next comes no sooner than RepairAt.
+	Repairs  int  `db:"repairs"`
+	RepairAt Time `db:"repair_at"`
+	// Text says what is wrong, and Action what was last done about it.
+	Text   string `db:"text"`
+	Action string `db:"action"`
+}
+
+// AddIncident stores i as open, under a new id.
+func (tx *Tx) AddIncident(i Incident) Incident {
+	i.ID, i.OpenedAt = NewID(IncidentPrefix), tx.Now
+	tx.insert("incidents", i)
+	return i
+}
+
+// SaveIncident stores changes to i.
+func (tx *Tx) SaveIncident(i Incident) { tx.update("incidents", i.ID, i) }
+
+// FindIncident looks up an id from outside.
+func (tx *Tx) FindIncident(id string) (Incident, bool) {
+	return one[Incident](tx, `SELECT * FROM incidents WHERE id = ?`, id)
+}
+
+// LastIncident returns the latest incident of a kind about a subject, open or not.
+func (tx *Tx) LastIncident(kind, subject string) (Incident, bool) {
+	return one[Incident](tx, `SELECT * FROM incidents WHERE subject = ? AND kind = ? ORDER BY seq DESC LIMIT 1`, subject, kind)
+}
+
+// OpenIncidents returns the incidents that have not cleared, oldest first.
+func (tx *Tx) OpenIncidents() []Incident {
+	return all[Incident](tx, `SELECT * FROM incidents WHERE closed_at = 0 ORDER BY seq`)
+}
+
+// Incidents returns a page of the incidents before a Seq, newest first.
+func (tx *Tx) Incidents(before int64, limit int) []Incident {
+	return all[Incident](tx, `SELECT * FROM incidents WHERE seq < ? ORDER BY seq DESC LIMIT ?`, before, limit)
+}
