@@ -10,6 +10,7 @@ import (
 	"superagent/internal/llm"
 	"superagent/internal/machine"
 	"superagent/internal/store"
+	"superagent/internal/work"
 )
 
 // maxMCPTools keeps a task within the 128 tools that providers take.
@@ -25,11 +26,12 @@ func mcpTools(tx *store.Tx, agent string) (tools []tool) {
 		for _, offered := range on.Profile.V.Tools {
 			taken := slices.ContainsFunc(tools, func(t tool) bool { return t.Name == offered.Name })
 			if !taken && len(tools) < maxMCPTools && mcpName.MatchString(offered.Name) {
-				tools = append(tools, tool{Tool: llm.Tool(offered), run: func(_ *use, args string) (result, error) {
+				tools = append(tools, tool{Tool: llm.Tool(offered), run: func(u *use, args string) (result, error) {
 					if !json.Valid([]byte(args)) {
 						return result{}, errors.New("the arguments are not JSON")
 					}
-					return result{machine: name}, nil
+					on, err := work.Assign(u.tx, u.tx.Task(agent), name)
+					return result{machine: on}, err
 				}})
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -51,7 +52,7 @@ func (s *Server) startWorkers(acts *activities.Activities) error {
 	if s.plays(roleLocal) {
 		options := endpointagent.Options{
 			Name: machine.Local, Owner: machine.Operator, Policy: s.cfg.LocalMachine, Log: s.log,
-			DataDir: filepath.Join(s.cfg.DataDir, "machine"), Hidden: []string{s.cfg.DataDir},
+			DataDir: filepath.Join(s.cfg.DataDir, "machine"), Hidden: s.hidden(),
 			Link: gateway.Link{Machine: machine.Local, Store: s.store, People: s.cfg.People},
 		}
 		if s.github != nil {
@@ -83,6 +84,11 @@ func (s *Server) startWorkers(acts *activities.Activities) error {
 		started = append(started, w)
 	}
 	return nil
+}
+
+// hidden lists the server's own files, which no task on the machine local may see.
+func (s *Server) hidden() []string {
+	return slices.DeleteFunc([]string{s.cfg.DataDir, s.cfg.File, s.cfg.Gateway.KeyFile}, func(path string) bool { return path == "" })
 }
 
 func (s *Server) agentsWorker(acts *activities.Activities) worker.Worker {

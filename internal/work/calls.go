@@ -13,6 +13,9 @@ import (
 	"superagent/internal/view"
 )
 
+// maxGuide bounds what a machine can put, unpaged, before a model.
+const maxGuide = 200_000
+
 // ErrNoSuchCall means that a machine spoke of a call that is not its own.
 var ErrNoSuchCall = errors.New("this machine has no such call")
 
@@ -55,7 +58,7 @@ func Update(tx *store.Tx, people policy.People, on, id string, u machine.Update)
 		task.Folder = view.Clip(u.Folder, 1000)
 		tx.SaveTask(task)
 	}
-	call.Guide = cmp.Or(u.Guide, call.Guide)
+	call.Guide = cmp.Or(view.Clip(u.Guide, maxGuide), call.Guide)
 	switch {
 	case call.State == store.Finished || call.Service:
 	case u.State == machine.Done:

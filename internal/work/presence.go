@@ -80,7 +80,7 @@ func tellIfAway(tx *store.Tx, task store.Task, name string) {
 	m, found := tx.FindMachine(name)
 	if state := m.State(tx.Now); found && state != store.Online {
 		task = tx.Principal(task)
-		Notify(tx, task.Thread(), "away/"+task.ID+"/"+name,
+		tell(tx, task, "away/"+task.ID+"/"+name,
 			fmt.Sprintf("“%s” is waiting for the machine %s, which is %s. It will carry on by itself when that is back.", task.Title, name, state))
 	}
 }
