@@ -10,6 +10,7 @@ import (
 
 	"superagent/internal/api"
 	"superagent/internal/config"
+	"superagent/internal/lab"
 	"superagent/internal/standin/fakemodel"
 	"superagent/internal/standin/fakeslack"
 	"superagent/internal/standin/scripted"
@@ -127,4 +128,35 @@ func TestSpeculativeWorkIsPromotedNotRepeated(t *testing.T) {
 	tm.requireOnly(thread, "exit 0")
 	require.Len(t, tm.tasks(), 1)
 	assert.Equal(t, "slack:"+ana, tm.tasks()[0].Requester)
+}
+
+func TestAGuestsBugReportQuietlyBecomesAPullRequest(t *testing.T) {
+	h := newHub(t, withRules(settings{"name": "fix-quietly", "repos": []string{lab.RepoName}}))
+	test := scripted.Run("test -e word")
+	steps := []toolCalls{
+		{test},
+		{commitWord("fixed"), scripted.Use("push", nil), openPull("Too early", "None."), scripted.Use("file_issue", args{"title": "x", "body": "y"})},
+		{scripted.Use("diff", nil)},
+		{scripted.Use("deliver", nil)},
+		{test, scripted.Use("diff", nil)},
+		{scripted.Use("deliver", nil)},
+		{scripted.Use("push", nil), openPull("Add the missing word", "Adds it.")},
+		{scripted.Report("done", "Fixed in pull request 1.")},
+	}
+	h.script(func(_ context.Context, turn turn) *answer {
+		if !turn.IsTask() {
+			return onWords(turn, "is missing", underRule("fix-quietly"))
+		}
+		n := len(h.turns(scripted.Turn.IsTask)) - 1
+		if n == 5 {
+			assert.Equal(t, []string{"main"}, h.repo.Branches(), "nothing is pushed before it delivers")
+			assert.Empty(t, h.repo.Issues())
+			assert.Zero(t, h.slackWrites())
+		}
+		return do(steps[n]...)
+	})
+	h.requireOnly(h.guestSays("the word is missing"), "Fixed in pull request 1.")
+	h.awaitTurn(turn.IsTask, "error", "no command failed before the fix and passes after it")
+	assert.Equal(t, "fixed", h.repo.File(h.head(), "word"))
+	assert.Len(t, h.repo.Issues(), 1)
 }

@@ -21,6 +21,9 @@ func refuse(code string) object { return object{"ok": false, "error": code} }
 
 func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) {
 	_ = r.ParseForm()
+	if scopes := s.scopes.Load(); scopes != nil {
+		w.Header().Set("X-OAuth-Scopes", *scopes)
+	}
 	fault, answer := s.call(r.PathValue("method"), r)
 	switch {
 	case fault.Lost:

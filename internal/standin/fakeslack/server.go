@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -79,8 +80,9 @@ type Fault struct {
 
 // Server is one workspace with the app installed.
 type Server struct {
-	http *httptest.Server
-	done chan struct{}
+	scopes atomic.Pointer[string]
+	http   *httptest.Server
+	done   chan struct{}
 
 	mu       sync.Mutex
 	messages []*Message

@@ -1,0 +1,169 @@
+package setup
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"go.temporal.io/api/workflowservice/v1"
+	"go.temporal.io/sdk/client"
+
+	"superagent/internal/config"
+	"superagent/internal/llm"
+	"superagent/internal/machine"
+	"superagent/internal/store"
+	"superagent/internal/work"
+)
+
+// checkTime allows for a local model that has to be loaded.
+const checkTime = time.Minute
+
+// Verdict is how a check came out.
+type Verdict string
+
+// The verdicts. Only Failed means that something that is set up cannot work.
+const (
+	OK      Verdict = "ok"
+	Warning Verdict = "warning"
+	Failed  Verdict = "failed"
+)
+
+// Finding is the result of one check.
+type Finding struct {
+	Subject string  `json:"subject"`
+	Verdict Verdict `json:"verdict"`
+	Detail  string  `json:"detail"`
+	// Advice says what to do, unless all is well.
+	Advice string `json:"advice,omitempty"`
+}
+
+func outcome(subject, well string, err error, advice string) Finding {
+	if err != nil {
+		return Finding{subject, Failed, err.Error(), advice}
+	}
+	return Finding{Subject: subject, Verdict: OK, Detail: well}
+}
+
+// Examine checks every connection that the settings name, at once. It posts nothing.
+func Examine(ctx context.Context, cfg config.Server) []Finding {
+	ctx, cancel := context.WithTimeout(ctx, checkTime)
+	defer cancel()
+	checks := []func(context.Context, config.Server) []Finding{checkServer, checkTemporal, checkModels, checkSlack, checkGitHub, checkStore}
+	found := make([][]Finding, len(checks))
+	var running sync.WaitGroup
+	for i, check := range checks {
+		running.Go(func() { found[i] = check(ctx, cfg) })
+	}
+	running.Wait()
+	return slices.Concat(found...)
+}
+
+func checkServer(ctx context.Context, cfg config.Server) []Finding {
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, cfg.APIURL()+"/readyz", nil)
+	if err != nil {
+		return []Finding{outcome("server", "", err, "Check http.addr.")}
+	}
+	resp, err := http.DefaultClient.Do(req)
+	if err != nil {
+		return []Finding{{"server", Warning, "nothing answers at " + cfg.APIURL(), "Start it with superagent serve."}}
+	}
+	defer resp.Body.Close()
+	if resp.StatusCode != http.StatusOK {
+		why, _ := io.ReadAll(io.LimitReader(resp.Body, 200))
+		err = fmt.Errorf("it is not ready: %s", strings.TrimSpace(string(why)))
+	}
+	findings := []Finding{outcome("server", "ready at "+cfg.APIURL(), err, "See the other findings, and the server's log.")}
+	if addr := cfg.Gateway.PublicAddr; addr != "" {
+		conn, err := new(net.Dialer).DialContext(ctx, "tcp", addr)
+		if err == nil {
+			_ = conn.Close()
+		}
+		findings = append(findings, outcome("gateway", "reachable at "+addr, err, "Machines dial gateway.public_addr: route it to gateway.addr."))
+	}
+	return findings
+}
+
+func checkTemporal(ctx context.Context, cfg config.Server) []Finding {
+	if cfg.Temporal.Address == "" {
+		return []Finding{outcome("Temporal", "embedded in the server", nil, "")}
+	}
+	c, err := client.DialContext(ctx, client.Options{HostPort: cfg.Temporal.Address, Namespace: cfg.Temporal.Namespace, Logger: slog.New(slog.DiscardHandler)})
+	if err == nil {
+		defer c.Close()
+		_, err = c.WorkflowService().DescribeNamespace(ctx, &workflowservice.DescribeNamespaceRequest{Namespace: cfg.Temporal.Namespace})
+	}
+	return []Finding{outcome("Temporal", "the namespace "+cfg.Temporal.Namespace+" at "+cfg.Temporal.Address, err,
+		"Check temporal.address and its credentials, and that temporal.namespace exists.")}
+}
+
+func checkModels(ctx context.Context, cfg config.Server) (findings []Finding) {
+	probed := map[[3]string]error{}
+	for _, role := range []struct {
+		name  string
+		model config.Model
+	}{{"Router", cfg.Models.Router}, {"task", cfg.Models.Task}, {"Watchdog", cfg.Models.Watchdog}} {
+		m := role.model
+		if !m.Ready() {
+			findings = append(findings, Finding{role.name + " model", Failed, "none is set", "Set DEEPSEEK_API_KEY or OPENAI_API_KEY, or model.base_url and model.name."})
+			continue
+		}
+		key := [3]string{m.BaseURL, m.Name, m.APIKey}
+		if _, done := probed[key]; !done {
+			probed[key] = llm.Probe(ctx, m)
+		}
+		findings = append(findings, outcome(role.name+" model", m.Name+" calls tools", probed[key],
+			fmt.Sprintf("Check the key and its balance, and that %s serves %s with tools.", m.BaseURL, m.Name)))
+	}
+	return findings
+}
+
+func checkStore(ctx context.Context, cfg config.Server) []Finding {
+	s, err := store.OpenExisting(ctx, cfg.Database.URL, cfg.DataDir)
+	if _, statErr := os.Stat(filepath.Join(cfg.DataDir, store.File)); cfg.Database.URL == "" && statErr != nil {
+		return []Finding{{"store", Warning, "there is none yet in " + cfg.DataDir, "The server makes it at its first start."}}
+	}
+	var findings []Finding
+	if err == nil {
+		defer s.Close()
+		findings, err = store.Get(ctx, s, checkWork)
+	}
+	return append([]Finding{outcome("store", "it opens", err, "Check database.url, or that data_dir is writable and its disk has room.")}, findings...)
+}
+
+func checkWork(tx *store.Tx) (findings []Finding) {
+	if work.Paused(tx) {
+		findings = append(findings, Finding{"work", Warning, "all of it is paused", "Run superagent resume."})
+	}
+	for _, m := range tx.Machines() {
+		state := m.State(tx.Now)
+		f := Finding{"machine " + m.Name, Warning, string(state), ""}
+		switch {
+		case state == store.Revoked:
+			continue
+		case state == store.NotJoined:
+			f.Advice = "Run superagent-machine join with its code there. For a new code: superagent machine rotate " + m.Name
+		case state == store.Offline:
+			f.Advice = "If it is not just asleep, run superagent-machine status there."
+		case state == store.Paused:
+			f.Advice = "Its owner can run superagent-machine resume."
+		case m.Profile.V.Mode == config.Ask:
+			f.Detail, f.Advice = "it asks before each command", "If that is not meant, install bubblewrap there and use the mode sandbox."
+		case m.Name == machine.Local && len(m.Allowed) == 0 && len(tx.Machines()) == 1:
+			f.Detail, f.Advice = "it serves the operator alone", "For a team, set local_machine.allow, or have people join their own machines."
+		default:
+			f.Verdict, f.Detail = OK, cmp.Or(m.Profile.V.System, "a machine")+", in the mode "+m.Profile.V.Mode
+		}
+		findings = append(findings, f)
+	}
+	return findings
+}

@@ -1,0 +1,47 @@
+# Settings for superagent. Everything is optional: take the # off the lines that you need.
+# docs/settings.md lists every key, and "superagent doctor" checks what you set.
+# A variable such as SUPERAGENT_SLACK_BOT_TOKEN beats this file.
+
+data_dir: ./data
+
+## The model. DEEPSEEK_API_KEY or OPENAI_API_KEY is enough, or name any OpenAI-compatible server.
+#model:
+#  base_url: http://localhost:11434/v1
+#  name: qwen3
+#  context_tokens: 32000
+#  price: {input: 0.3, cached: 0.03, output: 1.2}   # for a million tokens; lets budgets count money
+#models:
+#  task: {name: a-stronger-model}
+
+## Slack. Create the app from slack-manifest.json.
+#slack:
+#  bot_token: xoxb-...
+#  app_token: xapp-...        # Socket Mode. For the Events API, set signing_secret instead.
+
+## GitHub, with a token or as an App (app_id and private_key).
+#github:
+#  token: github_pat_...
+#  repos: [acme/shop]
+
+## One person, however they reach the agent. The name operator is you.
+#people:
+#  - {name: operator, slack: U012ABCDEF, github: your-login}
+#  - {name: ana, slack: U034GHIJKL, github: ana-dev}
+#maintainers: [ana]           # may change rules and raise budgets
+
+## The machine inside the server. Laptops join with "superagent machine add".
+#local_machine:
+#  allow: [ana]               # or everyone; by default, the operator alone
+#  mode: sandbox              # or ask, or open
+#  network: true              # lets commands in the sandbox download things
+
+## What it listens to besides mentions, and what it may do unasked.
+#policy:
+#  filters:
+#    - {source: slack, channel: C0123456789, mode: candidate}
+#  rules:
+#    - {name: fix-quietly, mode: observe, repos: [acme/shop]}
+
+#budgets:
+#  task: {steps: 200, money: 10}
+#  day: {money: 200}
