@@ -38,7 +38,7 @@ type Activities struct {
 // New returns the activities.
 func New(cfg config.Server, s *store.Store, services Services, log *slog.Logger) *Activities {
 	a := &Activities{cfg: cfg, store: s, log: log, services: services}
-	a.router = newRole(cfg.Models.Router, wire.RouterQueue(cfg.Models.Router.Queue), prompts.ForRouter, routerTools())
+	a.router = newRole(cfg.Models.Router, wire.RouterQueue(cfg.Models.Router.Queue), prompts.ForRouter, append(routerTools(), a.signInTool()))
 	a.task = newRole(cfg.Models.Task, cfg.Models.Task.Queue, prompts.ForTask, append(taskTools(), a.codingTools()...))
 	return a
 }

@@ -3,6 +3,7 @@ package activities
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 
 	"superagent/internal/config"
 	"superagent/internal/llm"
@@ -20,10 +21,12 @@ type role struct {
 	model  config.Model
 	client llm.Model
 	queue  string
+	// chosen is this role with the model that was picked in the console.
+	chosen *atomic.Pointer[role]
 }
 
 func newRole(m config.Model, queue string, prompt func(config.Policy) string, tools []tool) *role {
-	return &role{prompt: prompt, tools: tools, model: m, client: llm.New(m), queue: queue}
+	return &role{prompt: prompt, tools: tools, model: m, client: llm.New(m), queue: queue, chosen: new(atomic.Pointer[role])}
 }
 
 // room is how many bytes of transcript fit the model, with a fifth left for its answer.
@@ -33,7 +36,7 @@ func (r *role) complete(ctx context.Context, req llm.Request) (llm.Answer, error
 	if !r.model.Ready() {
 		return llm.Answer{}, &llm.Error{
 			Fault: llm.Blocked,
-			Cause: "no model is set (start the server with DEEPSEEK_API_KEY or OPENAI_API_KEY, or set model.base_url and model.name)",
+			Cause: "no model is set (choose one in the console, or start the server with DEEPSEEK_API_KEY or OPENAI_API_KEY)",
 		}
 	}
 	return r.client.Complete(ctx, req)

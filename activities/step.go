@@ -22,7 +22,10 @@ const longestRetryWait = 30 * time.Second
 // commits the answer together with the effects of its tools.
 func (a *Activities) Step(ctx context.Context, agent string) (wire.Stepped, error) {
 	defer heartbeat.Keep(ctx)()
-	role := a.roleOf(agent)
+	role, err := a.withModel(ctx, agent)
+	if err != nil {
+		return wire.Stepped{}, err
+	}
 	for {
 		t, err := a.freeze(ctx, role, agent)
 		if err != nil || t.agent.Seal == "" {

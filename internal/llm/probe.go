@@ -3,23 +3,55 @@ package llm
 import (
 	"context"
 	"encoding/json"
-	"slices"
+	"errors"
+	"strings"
+	"time"
 
 	"superagent/internal/config"
 )
 
-// Probe makes one small request, to see that a model answers and can call a tool.
+const (
+	// ProbeTool is the tool that Probe asks a model to call, with ProbeWord as its word.
+	ProbeTool = "ping"
+	ProbeWord = "heron"
+
+	// probeTime allows for a local server that must load the model first.
+	probeTime  = time.Minute
+	probeTries = 3
+)
+
+// Probe checks that a model answers with a real tool call, as every agent needs it to.
 func Probe(ctx context.Context, m config.Model) error {
-	answer, err := New(m).Complete(ctx, Request{
-		System:   "You are testing a connection. Answer only by calling a tool.",
-		Messages: []Message{{Role: User, Text: `Call ping with the word "ready".`}},
+	ctx, cancel := context.WithTimeout(ctx, probeTime)
+	defer cancel()
+	model, req := New(m), Request{
+		System:   "You act only through tools.",
+		Messages: []Message{{Role: User, Text: "Call " + ProbeTool + " with the word " + ProbeWord + "."}},
 		Tools: []Tool{{
-			Name: "ping", Description: "Show that you can call tools.",
-			Schema: json.RawMessage(`{"type":"object","properties":{"word":{"type":"string"}},"required":["word"]}`),
+			Name: ProbeTool, Description: "Send a word.",
+			Schema: json.RawMessage(`{"type":"object","properties":{"word":{"type":"string"}},"required":["word"],"additionalProperties":false}`),
 		}},
-	})
-	if err == nil && !slices.ContainsFunc(answer.Message.Calls, func(c Call) bool { return c.Name == "ping" }) {
-		return &Error{Fault: Blocked, Cause: "the model answered without calling a tool, and superagent needs one that can"}
 	}
-	return err
+	for try := 1; ; try++ {
+		answer, err := model.Complete(ctx, req)
+		failure, failed := errors.AsType[*Error](err)
+		switch {
+		case err == nil:
+			return checkProbe(answer.Message.Calls)
+		case !failed && errors.Is(err, context.DeadlineExceeded):
+			return &Error{Fault: Transient, Cause: "the model did not answer within a minute"}
+		case !failed || failure.Cause != causeForm || try == probeTries: // after causeForm, the next request differs
+			return err
+		}
+	}
+}
+
+func checkProbe(calls []Call) error {
+	for _, call := range calls {
+		var args struct{ Word string }
+		if call.Name == ProbeTool && json.Unmarshal([]byte(call.Args), &args) == nil && strings.Contains(strings.ToLower(args.Word), ProbeWord) {
+			return nil
+		}
+	}
+	return &Error{Fault: Blocked, Cause: "the model answered, but did not make the tool call that it was asked for", Detail: "choose a model and a server that support tools"}
 }

@@ -1,0 +1,53 @@
+package workers
+
+import (
+	"cmp"
+	"context"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"superagent/internal/config"
+	"superagent/internal/console"
+	"superagent/internal/machine"
+	"superagent/internal/store"
+	"superagent/internal/work"
+)
+
+func (s *Server) mountConsole(mux *http.ServeMux) {
+	console.API{Store: s.store, Rules: s.rules(), Token: s.cfg.HTTP.Token, Log: s.log}.Mount(mux)
+}
+
+// publishConsole tells every process where the console is, for the links that they make.
+func (s *Server) publishConsole(ctx context.Context, publicURL string) error {
+	if !s.plays(roleConsole) {
+		return nil
+	}
+	own, err := url.Parse(s.URL)
+	if err != nil {
+		return err
+	}
+	if net.ParseIP(own.Hostname()).IsUnspecified() {
+		own.Host = net.JoinHostPort("localhost", own.Port())
+	}
+	address := strings.TrimRight(cmp.Or(publicURL, own.String()), "/")
+	return s.store.Do(ctx, func(tx *store.Tx) { tx.SetMark(work.ConsoleMark, address) })
+}
+
+// SignInLink returns a new link that signs the operator in, if this process has the console.
+func (s *Server) SignInLink(ctx context.Context) (link string, err error) {
+	if s.plays(roleConsole) {
+		err = s.store.Write(ctx, func(tx *store.Tx) error {
+			link, err = work.SignInLink(tx, machine.Operator)
+			return err
+		})
+	}
+	return link, err
+}
+
+// Models returns the Router's and the tasks' models, from the settings or else from the console.
+func (s *Server) Models(ctx context.Context) (router, task config.Model, err error) {
+	choice, err := store.Get(ctx, s.store, work.ChosenModel)
+	return s.cfg.Models.Router.Or(choice, false), s.cfg.Models.Task.Or(choice, true), err
+}
