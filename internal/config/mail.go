@@ -1,0 +1,97 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"net/mail"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Mail is the agent's own mail account.
+type Mail struct {
+	Address string `mapstructure:"address"`
+	// Name is shown beside the address on what the agent sends.
+	Name string     `mapstructure:"name"`
+	IMAP MailServer `mapstructure:"imap"`
+	// SMTP takes the credentials of IMAP unless it has its own.
+	SMTP MailServer `mapstructure:"smtp"`
+	// Mailbox is the folder to read. Default: INBOX.
+	Mailbox string `mapstructure:"mailbox"`
+	// AuthservID is how the receiving server names itself in Authentication-Results,
+	// such as mx.google.com. It must add that header to every mail that it delivers.
+	AuthservID string `mapstructure:"authserv_id"`
+	// MaxMB is the size past which a mail is set aside. Default: 25.
+	MaxMB int `mapstructure:"max_mb"`
+}
+
+// MailServer is one end of the account.
+type MailServer struct {
+	// URL starts with imaps:// or smtps:// for TLS, and with imap:// or smtp:// for STARTTLS.
+	// On loopback the last two are not encrypted.
+	URL string `mapstructure:"url"`
+	// Username defaults to the account's address.
+	Username string `mapstructure:"username"`
+	Password string `mapstructure:"password"`
+}
+
+// Enabled reports whether there is an account.
+func (m Mail) Enabled() bool { return m.Address != "" }
+
+// WithDefaults fills in what the settings leave out.
+func (m Mail) WithDefaults() Mail {
+	m.Mailbox, m.MaxMB = cmp.Or(m.Mailbox, "INBOX"), cmp.Or(m.MaxMB, 25)
+	m.IMAP.Username = cmp.Or(m.IMAP.Username, m.Address)
+	m.SMTP.Username = cmp.Or(m.SMTP.Username, m.IMAP.Username)
+	m.SMTP.Password = cmp.Or(m.SMTP.Password, m.IMAP.Password)
+	return m
+}
+
+func (m Mail) check(p *problems) {
+	if !m.Enabled() {
+		p.unless(m.IMAP.URL+m.SMTP.URL == "", "mail.address", "it is needed with a mail server")
+		return
+	}
+	parsed, err := mail.ParseAddress(m.Address)
+	p.unless(err == nil && parsed.Address == m.Address, "mail.address", "%q is not a bare address, such as agent@example.com", m.Address)
+	m.IMAP.check(p, "imap")
+	m.SMTP.check(p, "smtp")
+	p.unless(m.IMAP.Password != "", "mail.imap.password", "it is needed to read mail")
+	p.unless(m.AuthservID != "", "mail.authserv_id", "it is needed to tell who sent a mail: copy the first word of a received mail's top Authentication-Results header")
+	p.unless(m.MaxMB >= 0 && m.MaxMB <= 100, "mail.max_mb", "%d is not between 1 and 100", m.MaxMB)
+}
+
+func (s MailServer) check(p *problems, scheme string) {
+	u, err := url.Parse(s.URL)
+	ok := err == nil && u.Hostname() != "" && u.User == nil && (u.Scheme == scheme || u.Scheme == scheme+"s")
+	p.unless(ok, "mail."+scheme+".url", "write it as %[1]ss://host, or %[1]s://host for STARTTLS, without credentials", scheme)
+}
+
+// Calendar is one person's published calendar.
+type Calendar struct {
+	// Person is a name from the list of people.
+	Person string `mapstructure:"person"`
+	// URL is the ICS address. Whoever has it can read the calendar, so it is a secret.
+	URL string `mapstructure:"url"`
+	// TimeZone places all-day events and times with no zone. Default: the calendar's own, or UTC.
+	TimeZone string `mapstructure:"time_zone"`
+}
+
+func (c Calendar) check(p *problems, i int, people []Person) {
+	key := fmt.Sprintf("calendars[%d].", i)
+	p.unless(slices.ContainsFunc(people, func(known Person) bool { return known.Name == c.Person }), key+"person", "%q is not in people", c.Person)
+	u, err := url.Parse(c.URL)
+	ok := err == nil && u.Hostname() != "" && (u.Scheme == "https" || u.Scheme == "webcal" || (u.Scheme == "http" && OnLoopback(u)))
+	p.unless(ok, key+"url", "it must start with https:// or webcal://")
+	_, err = time.LoadLocation(c.TimeZone)
+	p.unless(err == nil, key+"time_zone", "%q is not a zone, such as Europe/Berlin", c.TimeZone)
+}
+
+// OnLoopback reports whether u names this computer, where traffic needs no encryption.
+func OnLoopback(u *url.URL) bool {
+	ip, err := netip.ParseAddr(u.Hostname())
+	return (err == nil && ip.IsLoopback()) || strings.EqualFold(u.Hostname(), "localhost")
+}
