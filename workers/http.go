@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"time"
 
-	"superagent/internal/console"
 	"superagent/internal/store"
 	"superagent/webhooks"
 )
@@ -19,6 +18,9 @@ func (s *Server) serveHTTP(ctx context.Context) error {
 		return fmt.Errorf("http.addr: %w", err)
 	}
 	s.URL = "http://" + listener.Addr().String()
+	if err := s.publishConsole(ctx, s.cfg.HTTP.PublicURL); err != nil {
+		return errors.Join(err, listener.Close())
+	}
 	server := &http.Server{Handler: s.routes(), ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute}
 	s.background.Go(func() {
 		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
@@ -55,7 +57,7 @@ func (s *Server) routes() http.Handler {
 		s.run(intake.RetryHeld)
 	}
 	if s.plays(roleConsole) {
-		console.API{Store: s.store, Rules: s.rules(), Token: s.cfg.HTTP.Token, Log: s.log}.Mount(mux)
+		s.mountConsole(mux)
 	}
 	return mux
 }

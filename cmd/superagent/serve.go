@@ -55,12 +55,13 @@ func serve(ctx context.Context, cfg config.Server, roles []string, out io.Writer
 		defer temporal.Stop()
 		cfg.Temporal.Address, ui = temporal.Address(), temporal.UIURL()
 	}
+	cfg.Temporal.UIURL = cmp.Or(cfg.Temporal.UIURL, ui)
 	server, err := workers.Start(ctx, cfg, roles, log)
 	if err != nil {
 		return err
 	}
 	defer server.Stop()
-	if err := cmp.Or(cfg.WriteAddress(server.URL), announce(out, cfg, server, ui)); err != nil {
+	if err := cmp.Or(cfg.WriteAddress(server.URL), announce(ctx, out, cfg, server)); err != nil {
 		return err
 	}
 	<-ctx.Done()
@@ -80,16 +81,21 @@ func newLogger(cfg config.Log) (*slog.Logger, error) {
 	return slog.New(slog.NewTextHandler(os.Stderr, options)), nil
 }
 
-func announce(out io.Writer, cfg config.Server, server *workers.Server, ui string) error {
+func announce(ctx context.Context, out io.Writer, cfg config.Server, server *workers.Server) error {
+	link, linkErr := server.SignInLink(ctx)
+	router, task, err := server.Models(ctx)
+	if err := cmp.Or(linkErr, err); err != nil {
+		return err
+	}
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	text := "superagent is ready.\n\n"
 	for _, row := range [][2]string{
 		{"API", server.URL + "/api/v1"},
 		{"Temporal", cfg.Temporal.Address},
-		{"Temporal UI", ui},
+		{"Temporal UI", cfg.Temporal.UIURL},
 		{"Data", cfg.DataDir},
-		{"Router model", describeModel(cfg.Models.Router)},
-		{"Task model", describeModel(cfg.Models.Task)},
+		{"Router model", describeModel(router)},
+		{"Task model", describeModel(task)},
 		{"Slack", describeSlack(cfg.Slack, server.URL)},
 		{"GitHub", strings.Join(cfg.GitHub.Repos, ", ")},
 		{"Machine", server.Local},
@@ -99,12 +105,14 @@ func announce(out io.Writer, cfg config.Server, server *workers.Server, ui strin
 			text += "  " + row[0] + "\t" + row[1] + "\n"
 		}
 	}
-	if !cfg.Models.Router.Ready() || !cfg.Models.Task.Ready() {
-		text += "\nNo model is set, so messages are kept until there is one. Start again with\n" +
-			"DEEPSEEK_API_KEY or OPENAI_API_KEY, or name any OpenAI-compatible server:\n" +
-			"  SUPERAGENT_MODEL_BASE_URL=http://localhost:11434/v1 SUPERAGENT_MODEL_NAME=qwen3\n"
+	if !router.Ready() || !task.Ready() {
+		text += "\nNo model is set, so messages are kept until there is one. The console asks for one.\n" +
+			"Or start again with DEEPSEEK_API_KEY or OPENAI_API_KEY.\n"
 	}
-	_, err := fmt.Fprintf(table, "%s\nTalk to it from another terminal: %s chat\n", text, os.Args[0])
+	if link != "" {
+		text += "\nOpen the console: " + link + "\nThe link works once, within 15 minutes. For another: " + os.Args[0] + " login\n"
+	}
+	_, err = fmt.Fprintf(table, "%s\nTalk to it from another terminal: %s chat\n", text, os.Args[0])
 	return cmp.Or(err, table.Flush())
 }
 

@@ -47,6 +47,9 @@ func (p *problems) atLeast(key string, value, least int) {
 func (s *Server) check() error {
 	var p problems
 	p.address("http.addr", s.HTTP.Addr)
+	p.url("http.public_url", s.HTTP.PublicURL)
+	_, path, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(s.HTTP.PublicURL, "http://"), "https://"), "/")
+	p.unless(path == "", "http.public_url", "the console needs a host of its own, so it cannot have a path")
 	s.Gateway.check(&p)
 	s.Machines.check(&p)
 	p.unless(s.Database.URL == "" || strings.HasPrefix(s.Database.URL, "postgres"), "database.url", "it must start with postgres://, or be empty for SQLite")

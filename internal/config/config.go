@@ -32,6 +32,8 @@ type Server struct {
 // HTTP is where the webhooks and the API listen.
 type HTTP struct {
 	Addr string `mapstructure:"addr"`
+	// PublicURL is where people's browsers reach the console, if that is not Addr.
+	PublicURL string `mapstructure:"public_url"`
 	// Token guards the API. When empty, one is generated and kept in the data folder.
 	Token string `mapstructure:"token"`
 }

@@ -149,7 +149,6 @@ func Join(tx *store.Tx, people policy.People, secret string, p machine.Profile) 
 }
 
 // SendJoinCode answers someone who asked, in private, to connect a computer of their own.
-// Its name starts with theirs, so that it cannot pass for a label or for a colleague's.
 func SendJoinCode(tx *store.Tx, trigger, name string) error {
 	cited, err := cite(tx, []string{trigger}, "")
 	if err != nil {
@@ -162,18 +161,25 @@ func SendJoinCode(tx *store.Tx, trigger, name string) error {
 	if _, sent := tx.PostByKey(cardKey("join/" + t.ID)); sent {
 		return nil
 	}
-	name = strings.Trim(notInName.ReplaceAllString(strings.ToLower(strings.TrimPrefix(t.Person, store.Slack+":")+"-"+name), "-"), "-")
-	code, err := ownCode(tx, t.Person, name)
+	name, command, err := OwnJoinCommand(tx, t.Person, name)
 	if err != nil {
 		return err
 	}
 	postCard(tx, t.Thread, "join/"+t.ID,
 		fmt.Sprintf("Run this on your computer, which I will call %s. The code works once, within an hour. Show it to nobody.", name),
-		channel.Card{Verbatim: "superagent-machine join " + code + " && superagent-machine install"})
+		channel.Card{Verbatim: command})
 	asked, _ := tx.MailTo(store.Router, t.ID)
 	asked.Debt = store.Settled
 	tx.SaveMail(asked)
 	return nil
+}
+
+// OwnJoinCommand returns what a person runs on a computer of their own to connect it, and the name
+// that it gets. That starts with theirs, so that it cannot pass for a label or for a colleague's.
+func OwnJoinCommand(tx *store.Tx, person, word string) (name, command string, err error) {
+	name = strings.Trim(notInName.ReplaceAllString(strings.ToLower(strings.TrimPrefix(person, store.Slack+":")+"-"+word), "-"), "-")
+	code, err := ownCode(tx, person, name)
+	return name, "superagent-machine join " + code + " && superagent-machine install", err
 }
 
 // ownCode leaves a machine that has joined its token until the new code is used.
