@@ -1,0 +1,105 @@
+// Package sandbox confines a command: with bubblewrap on Linux, and Seatbelt on macOS.
+package sandbox
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"time"
+)
+
+// Access is what a command may do with a path and all that is under it.
+type Access int
+
+// The kinds of access.
+const (
+	Read Access = iota
+	Write
+	Hide
+	// Scratch can be written. On Linux it starts empty, and goes with the command.
+	Scratch
+	// Locks is Read, except that lock files can be made directly in the folder.
+	Locks
+)
+
+// Rule gives access to an absolute path.
+type Rule struct {
+	Path   string
+	Access Access
+}
+
+// Spec is a command's world. The rule with the longest path applies, and of two
+// for one path the later. With no rule, a path can be read.
+type Spec struct {
+	Rules   []Rule
+	Network bool
+}
+
+// Add gives the same access to some paths.
+func (s *Spec) Add(access Access, paths ...string) {
+	for _, path := range paths {
+		s.Rules = append(s.Rules, Rule{filepath.Clean(path), access})
+	}
+}
+
+// Access returns what may be done with a path.
+func (s Spec) Access(path string) Access { return nearest(s.Rules, path).Access }
+
+func nearest(rules []Rule, path string) Rule {
+	found := Rule{"/", Read}
+	for _, r := range rules {
+		if name, err := filepath.Rel(r.Path, path); err == nil && filepath.IsLocal(name) && len(r.Path) >= len(found.Path) {
+			found = r
+		}
+	}
+	return found
+}
+
+// ordered returns the rules that make a difference, the outer ones first.
+func (s Spec) ordered() (rules []Rule) {
+	sorted := slices.Clone(s.Rules)
+	slices.SortStableFunc(sorted, func(a, b Rule) int { return cmp.Compare(len(a.Path), len(b.Path)) })
+	for _, r := range sorted {
+		if r.Access == s.Access(r.Path) && r.Access != nearest(rules, r.Path).Access {
+			rules = append(rules, r)
+		}
+	}
+	return rules
+}
+
+// between returns the folders that lie between a rule and a writable one around it, the
+// outer ones first. They must stay where they are, or the path could be moved aside and made anew.
+func between(outer, r Rule) (dirs []string) {
+	for dir := filepath.Dir(r.Path); outer.Access == Write && len(dir) > len(outer.Path); dir = filepath.Dir(dir) {
+		dirs = append(dirs, dir)
+	}
+	slices.Reverse(dirs)
+	return dirs
+}
+
+// Wrap returns the words to put before a command that is to run in dir.
+func (s Spec) Wrap(dir string) []string {
+	if runtime.GOOS == "darwin" {
+		return s.seatbelt()
+	}
+	return s.bubblewrap(dir)
+}
+
+// Check says why this computer has no sandbox, if it has none.
+func Check() error {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	trial := Spec{Rules: []Rule{{"/tmp", Scratch}, {"/run", Hide}}}
+	argv := append(trial.Wrap("/"), "/bin/sh", "-c", ":")
+	if out, err := exec.CommandContext(ctx, argv[0], argv[1:]...).CombinedOutput(); len(out) > 0 && err != nil {
+		return fmt.Errorf("%s (%w)", bytes.TrimSpace(out), err)
+	} else if err != nil {
+		return err
+	}
+	return nil
+}
