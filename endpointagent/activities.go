@@ -1,23 +1,30 @@
 package endpointagent
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"fmt"
 	"time"
 
-	"go.temporal.io/sdk/activity"
-
+	"superagent/internal/desk"
 	"superagent/internal/heartbeat"
 	"superagent/internal/machine"
 )
 
+// maxLogged is the most of one call that the owner's log spells out.
+const maxLogged = 128 << 10
+
 // action is a call that has been read and checked, and not yet begun.
 type action struct {
+	// what describes it in the owner's log, if the call's arguments would not.
+	what string
 	// question is set if the owner must agree first.
 	question *machine.Question
 	// Either it is a job, or do carries it out.
 	job *command
 	do  func(context.Context) machine.Update
+	// stoppable is set if do may be cut short.
+	stoppable bool
 	// setup goes before the job.
 	setup *setup
 	// touches is the file that it reads or changes.
@@ -27,42 +34,109 @@ type action struct {
 // start carries a call out, unless an earlier attempt has begun to.
 func (a *Agent) start(ctx context.Context, id string) (string, error) {
 	defer heartbeat.Keep(ctx)()
+	if !validID.MatchString(id) {
+		return "", fmt.Errorf("%q is not a call's id", id)
+	}
 	if e := a.journal.find(id); e != nil {
 		return a.follow(ctx, e, time.After(machine.Grace))
 	}
-	call, err := a.options.Link.Confirm(ctx, id)
+	call, err := a.confirm(ctx, id)
 	if err != nil || !call.Wanted {
 		return "not wanted", err
 	}
+	if call, err = a.withOwnApprovals(ctx, call); err != nil {
+		return "", err
+	}
 	if question := a.strangers(call); question != nil {
-		return a.tell(ctx, id, machine.Update{State: machine.Asking, Question: question})
+		return a.ask(ctx, call, *question)
 	}
 	act, err := a.plan(ctx, call)
+	if act.question != nil {
+		act.question.Action = a.shown(act.question.Action)
+	}
 	switch {
 	case ctx.Err() != nil:
 		return "", ctx.Err()
 	case err != nil:
+		a.desk.Drop(id)
+		_ = a.log(call, action{what: act.what}, "refused")
 		return a.tell(ctx, id, ended("refused", err.Error()))
 	case act.question != nil && act.question.Action != call.Approved:
-		return a.tell(ctx, id, machine.Update{State: machine.Asking, Question: act.question})
+		return a.ask(ctx, call, *act.question)
 	case act.job != nil:
 		return a.startJob(ctx, call, act)
 	}
-	e, first, err := a.journal.claim(id)
+	e, first, err := a.begin(call, act)
 	if err != nil {
 		return "", err
 	}
 	if first {
-		result := act.do(context.WithoutCancel(ctx))
-		e.keepGuide(a.guide(ctx, call, act.touches))
-		e.finish(result)
+		result := perform(ctx, e, act)
+		e.keep(a.brief(ctx, call, act.touches))
+		a.finish(e, result)
 	}
 	return a.follow(ctx, e, nil)
 }
 
-// startJob waits for a free slot, and then asks again whether the job is still wanted.
+// confirm fetches a call, once the machine is not paused.
+func (a *Agent) confirm(ctx context.Context, id string) (machine.Call, error) {
+	for tick := time.Tick(pollEvery); a.desk.Paused(); {
+		select {
+		case <-tick:
+		case <-ctx.Done():
+			return machine.Call{}, ctx.Err()
+		}
+	}
+	call, err := a.options.Link.Confirm(ctx, id)
+	call.ID = id
+	return call, err
+}
+
+// begin claims a call. Only if first is set may the caller act, and it must then finish the entry.
+func (a *Agent) begin(call machine.Call, act action) (e *entry, first bool, err error) {
+	if e, first, err = a.journal.claim(call.ID); !first {
+		return e, false, err
+	}
+	a.desk.Drop(call.ID)
+	if err := a.log(call, act, ""); err != nil {
+		e.finish(ended("refused", "This machine runs nothing that it cannot log: "+err.Error()))
+		return e, false, nil //nolint:nilerr // the task is told
+	}
+	return e, true, nil
+}
+
+func (a *Agent) log(call machine.Call, act action, outcome string) error {
+	what := clip(a.clean(cmp.Or(act.what, call.Tool+" "+string(call.Args))), maxLogged)
+	return a.desk.Log(desk.Record{Origin: originOf(call), What: what, Approved: act.question != nil, Outcome: outcome})
+}
+
+func (a *Agent) finish(e *entry, result machine.Update) {
+	if err := a.desk.Log(desk.Record{Origin: desk.Origin{Call: e.id}, Outcome: result.Outcome}); err != nil {
+		a.options.Log.Warn("could not log how a call ended", "call", e.id, "error", err)
+	}
+	result.Output = a.clean(result.Output)
+	e.finish(result)
+}
+
+// perform outlives its activity, so that a retry finds a result.
+func perform(ctx context.Context, e *entry, act action) machine.Update {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	if act.stoppable {
+		go func() {
+			select {
+			case <-e.stopping:
+				cancel()
+			case <-ctx.Done():
+			}
+		}()
+	}
+	return act.do(ctx)
+}
+
+// startJob waits for the repository's setup and a free slot, and then asks again whether the job is still wanted.
 func (a *Agent) startJob(ctx context.Context, call machine.Call, act action) (_ string, err error) {
-	c := *act.job
+	c, waited := *act.job, act.setup != nil
 	if act.setup != nil {
 		if c, err = act.setup.before(ctx, c); err != nil {
 			return "", err
@@ -74,17 +148,20 @@ func (a *Agent) startJob(ctx context.Context, call machine.Call, act action) (_ 
 	default:
 		select {
 		case a.slots <- struct{}{}:
+			waited = true
 		case <-ctx.Done():
 			return "", ctx.Err()
 		}
-		if again, err := a.options.Link.Confirm(ctx, call.ID); err != nil || !again.Wanted {
+	}
+	if waited {
+		if again, err := a.confirm(ctx, call.ID); err != nil || !again.Wanted {
 			<-a.slots
 			return "not wanted", err
 		}
 	}
-	e, first, err := a.journal.claim(call.ID)
+	e, first, err := a.begin(call, act)
 	if first {
-		e.keepGuide(a.guide(ctx, call, ""))
+		e.keep(a.brief(ctx, call, ""))
 		a.launch(e, c)
 	} else {
 		<-a.slots
@@ -117,59 +194,4 @@ func (a *Agent) stop(ctx context.Context, id string) (string, error) {
 	}
 	e.interrupt()
 	return a.follow(ctx, e, nil)
-}
-
-// follow tells the server how a call ended or, when patience runs out, that it is running.
-func (a *Agent) follow(ctx context.Context, e *entry, patience <-chan time.Time) (string, error) {
-	for {
-		select {
-		case <-e.done:
-			summary, err := a.report(ctx, e, e.result)
-			if err == nil {
-				a.journal.forget(e)
-			}
-			return summary, err
-		case <-patience:
-			if patience = nil; e.isJob() {
-				return a.report(ctx, e, machine.Update{State: machine.Running, Output: e.output()})
-			}
-		case <-ctx.Done():
-			return "", ctx.Err()
-		case <-activity.GetWorkerStopChannel(ctx):
-			return "", errors.New("the machine worker is stopping; the job carries on")
-		}
-	}
-}
-
-// report sends a call's guide along with the first update that gets through.
-func (a *Agent) report(ctx context.Context, e *entry, u machine.Update) (string, error) {
-	u.Guide = e.guide()
-	summary, err := a.tell(ctx, e.id, u)
-	if err == nil {
-		e.keepGuide("")
-	}
-	return summary, err
-}
-
-func (a *Agent) tell(ctx context.Context, id string, u machine.Update) (string, error) {
-	u.Output, u.Guide = cleanText(u.Output), cleanText(u.Guide)
-	summary := u.Outcome
-	if summary == "" {
-		summary = string(u.State)
-	}
-	return summary, a.options.Link.Update(ctx, id, u)
-}
-
-var unknownOutcome = ended("unknown", "The machine went down in the middle of this. It may have taken effect: check before you repeat it.")
-
-// ended is the word on a call that did not succeed.
-func ended(outcome, output string) machine.Update {
-	return machine.Update{State: machine.Done, Outcome: outcome, Output: output, Failed: true}
-}
-
-func resultOf(output string, err error) machine.Update {
-	if err != nil {
-		return ended("failed", err.Error())
-	}
-	return machine.Update{State: machine.Done, Outcome: "ok", Output: output}
 }

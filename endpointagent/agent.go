@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"go.temporal.io/sdk/activity"
@@ -20,7 +21,10 @@ import (
 	"go.temporal.io/sdk/worker"
 
 	"superagent/internal/config"
+	"superagent/internal/desk"
 	"superagent/internal/machine"
+	"superagent/internal/redact"
+	"superagent/internal/sandbox"
 )
 
 // Options describe a machine.
@@ -31,6 +35,8 @@ type Options struct {
 	Policy  config.Machine
 	// Hidden are paths that no task may see, besides DataDir.
 	Hidden []string
+	// Unseen are values to redact, besides the policy's secrets.
+	Unseen []string
 	Link   machine.Link
 	Log    *slog.Logger
 	// GitToken, if set, gives a token for a repository's https address, or nothing to leave git to its own credentials.
@@ -46,24 +52,45 @@ type Agent struct {
 	slots chan struct{}
 	// locks are taken by task id, and then by repository.
 	locks locks
+	desk  desk.Desk
+	// noSandbox says why this computer has no sandbox, if it has none.
+	noSandbox func() error
+	secrets   secrets
+	redactor  redact.Redactor
+	mcp       []mcpServer
+	said      said
 }
 
 // New checks the policy, and picks up the jobs that an earlier worker left running.
 func New(o Options) (*Agent, error) {
 	o.Log = cmp.Or(o.Log, slog.Default())
-	a := &Agent{options: o, slots: make(chan struct{}, o.Policy.MaxJobs)}
-	var err error
-	if a.journal, err = openJournal(filepath.Join(o.DataDir, "calls")); err != nil {
+	a := &Agent{options: o, slots: make(chan struct{}, o.Policy.MaxJobs), noSandbox: sync.OnceValue(sandbox.Check)}
+	if err := a.open(); err != nil {
 		return nil, fmt.Errorf("machine %s: %w", o.Name, err)
 	}
-	if a.folders, err = newFolders(o.Policy, append(o.Hidden, o.DataDir)); err != nil {
-		return nil, fmt.Errorf("machine %s: %w", o.Name, err)
-	}
-	if err := os.MkdirAll(a.tasksDir(), 0o700); err != nil {
-		return nil, fmt.Errorf("machine %s: %w", o.Name, err)
+	a.redactor, a.mcp = a.secrets.redactor(o.Unseen), a.mcpServers()
+	if a.mode(false) != o.Policy.Mode {
+		o.Log.Warn("there is no sandbox, so each command needs approval; on Linux, install bubblewrap", "machine", o.Name, "error", a.noSandbox())
 	}
 	a.adoptJobs()
 	return a, nil
+}
+
+func (a *Agent) open() (err error) {
+	o := a.options
+	if a.desk, err = desk.Open(o.DataDir); err != nil {
+		return err
+	}
+	if a.journal, err = openJournal(filepath.Join(o.DataDir, "calls")); err != nil {
+		return err
+	}
+	if a.secrets, err = loadSecrets(o.Policy.Secrets); err != nil {
+		return err
+	}
+	if a.folders, err = newFolders(o.Policy, append([]string{o.DataDir}, o.Hidden...)); err != nil {
+		return err
+	}
+	return os.MkdirAll(a.tasksDir(), 0o700)
 }
 
 // Worker returns a Temporal worker for the machine's queue.
@@ -80,8 +107,15 @@ func (a *Agent) Worker(c client.Client) worker.Worker {
 // Describe says in a line where the machine works, and how freely.
 func (a *Agent) Describe() string {
 	manner := "asks before each command"
-	if a.options.Policy.Mode == config.Open {
+	switch policy, mode := a.options.Policy, a.mode(false); {
+	case mode == config.Open:
 		manner = "runs commands without asking"
+	case mode == config.Sandbox && policy.Network:
+		manner = "runs commands in a sandbox, with the network"
+	case mode == config.Sandbox:
+		manner = "runs commands in a sandbox, without the network"
+	case mode != policy.Mode:
+		manner += fmt.Sprintf(", since it has no sandbox (%v)", a.noSandbox())
 	}
 	places := a.folders.roots
 	if len(places) == 0 {

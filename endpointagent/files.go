@@ -7,12 +7,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
-	"syscall"
 
 	"superagent/internal/config"
 	"superagent/internal/machine"
+	"superagent/internal/sandbox"
 )
 
 const (
@@ -29,15 +28,12 @@ func (a *Agent) planRead(t *task, args machine.ReadFileArgs) (action, error) {
 			return list(root, p.name)
 		}
 		text, err := load(root, p.name)
-		return excerpt(text, max(args.Line, 1), cmp.Or(max(args.Lines, 0), defaultLines)), err
+		return excerpt(a.redactor.Text(text), max(args.Line, 1), cmp.Or(max(args.Lines, 0), defaultLines)), err
 	}), err
 }
 
 func (a *Agent) planWrite(t *task, args machine.WriteFileArgs) (action, error) {
 	return a.planChange(t, args.Path, "write:\n"+args.Content, func(root *os.Root, name string) (string, error) {
-		if err := root.MkdirAll(filepath.Dir(name), 0o755); err != nil {
-			return "", err
-		}
 		return fmt.Sprintf("Wrote %d bytes.", len(args.Content)), save(root, name, args.Content)
 	})
 }
@@ -49,7 +45,7 @@ func (a *Agent) planEdit(t *task, args machine.EditFileArgs) (action, error) {
 		if err != nil {
 			return "", err
 		}
-		edited, count, err := replace(text, args)
+		edited, count, err := replace(text, args, a.redactor.Text)
 		if err != nil {
 			return "", err
 		}
@@ -57,7 +53,7 @@ func (a *Agent) planEdit(t *task, args machine.EditFileArgs) (action, error) {
 	})
 }
 
-// planChange asks before it changes anything outside the task's own folder, unless the machine is open.
+// planChange asks before it changes anything that a command could not change unasked.
 func (a *Agent) planChange(t *task, path, change string, do func(*os.Root, string) (string, error)) (action, error) {
 	p, err := a.locate(t, path)
 	if err == nil && (inGitDir(path) || inGitDir(p.path())) {
@@ -65,7 +61,9 @@ func (a *Agent) planChange(t *task, path, change string, do func(*os.Root, strin
 	}
 	h := t.homeOf(p.path())
 	act := p.action(func(root *os.Root) (string, error) { return do(root, p.name) })
-	if a.options.Policy.Mode != config.Open && (h == nil || h.Source.Plain != "") {
+	act.what = "change " + p.path()
+	own := h != nil && h.Source.Plain == ""
+	if t.mode == config.Ask && !own || t.mode == config.Sandbox && a.limits(t).Access(p.path()) != sandbox.Write {
 		act.question = &machine.Question{Reason: "May this file be changed?", Action: "in " + p.path() + "\n" + change}
 	}
 	return act, err
@@ -73,18 +71,6 @@ func (a *Agent) planChange(t *task, path, change string, do func(*os.Root, strin
 
 func (p place) action(fn func(*os.Root) (string, error)) action {
 	return action{touches: p.path(), do: func(context.Context) machine.Update { return resultOf(p.in(fn)) }}
-}
-
-// open does not wait on a pipe, and refuses all but plain files.
-func open(root *os.Root, name string, flag int) (*os.File, error) {
-	f, err := root.OpenFile(name, flag|syscall.O_NONBLOCK, 0o644)
-	if err != nil {
-		return nil, err
-	}
-	if info, err := f.Stat(); err != nil || !info.Mode().IsRegular() {
-		return nil, errors.Join(fmt.Errorf("%s is not a plain file", name), f.Close())
-	}
-	return f, nil
 }
 
 func load(root *os.Root, name string) (string, error) {
@@ -105,16 +91,18 @@ func load(root *os.Root, name string) (string, error) {
 }
 
 func save(root *os.Root, name, text string) error {
-	f, err := open(root, name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC)
+	f, err := open(root, name, os.O_WRONLY|os.O_CREATE)
 	if err != nil {
 		return err
 	}
-	_, err = f.WriteString(text)
+	if err = f.Truncate(0); err == nil {
+		_, err = f.WriteString(text)
+	}
 	return errors.Join(err, f.Close())
 }
 
 func list(root *os.Root, name string) (string, error) {
-	dir, err := root.Open(name)
+	dir, err := open(root, name, os.O_RDONLY)
 	if err != nil {
 		return "", err
 	}

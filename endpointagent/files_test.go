@@ -32,12 +32,12 @@ func TestPathsStayInsideTheRoots(t *testing.T) {
 }
 
 func TestEditsAreExactAndErrorsUseful(t *testing.T) {
-	edited, _, err := replace("a\r\nb\r\n", machine.EditFileArgs{Old: "a\nb", New: "a\nc"})
+	edited, _, err := replace("a\r\nb\r\n", machine.EditFileArgs{Old: "a\nb", New: "a\nc"}, strings.Clone)
 	require.NoError(t, err)
 	assert.Equal(t, "a\r\nc\r\n", edited)
-	_, _, err = replace("x\ny\ny\n", machine.EditFileArgs{Old: "y", New: "z"})
+	_, _, err = replace("x\ny\ny\n", machine.EditFileArgs{Old: "y", New: "z"}, strings.Clone)
 	require.ErrorContains(t, err, "2 times, first on line 2")
-	_, _, err = replace("x\n\tif  a {\n", machine.EditFileArgs{Old: "  if a {", New: "z"})
+	_, _, err = replace("x\n\tif  a {\n", machine.EditFileArgs{Old: "  if a {", New: "z"}, strings.Clone)
 	require.ErrorContains(t, err, "from line 2 it has:\n\tif  a {")
 }
 

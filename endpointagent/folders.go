@@ -10,10 +10,20 @@ import (
 	"superagent/internal/config"
 )
 
+// credentials are hidden even when the owner's home is a root.
+var credentials = []string{
+	".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".netrc", ".git-credentials", ".npmrc", ".pypirc", ".pgpass",
+	".vault-token", ".password-store", ".terraform.d", ".superagent", ".claude", ".claude.json", ".codex", ".bash_history", ".zsh_history",
+	".cargo/credentials", ".cargo/credentials.toml", ".gem/credentials", ".m2/settings.xml", ".gradle/gradle.properties",
+	".config/gh", ".config/gcloud", ".config/op", ".config/git/credentials", ".config/google-chrome", ".config/chromium", ".mozilla",
+	".local/share/keyrings", "Library/Keychains", "Library/Cookies",
+}
+
 // folders is where a machine works. Every path in it is free of symbolic links.
 type folders struct {
-	workspace     string
-	roots, hidden []string
+	// home is the owner's, if they have one.
+	workspace, home         string
+	roots, readable, hidden []string
 }
 
 func newFolders(policy config.Machine, hidden []string) (f folders, err error) {
@@ -21,8 +31,30 @@ func newFolders(policy config.Machine, hidden []string) (f folders, err error) {
 		return f, fmt.Errorf("workspace: %w", err)
 	}
 	f.workspace = realPath(policy.Workspace)
+	for _, path := range policy.Readable {
+		f.readable = append(f.readable, realPath(path), path)
+	}
+	hidden = slices.Concat(hidden, policy.Hide, []string{"/etc/shadow"})
+	for _, s := range policy.Secrets {
+		hidden = append(hidden, s.File)
+	}
+	if home, err := os.UserHomeDir(); err == nil && home != "/" {
+		f.home = realPath(home)
+		for _, name := range credentials {
+			// The workspace is under ~/.superagent, unless it has been moved.
+			if path := filepath.Join(f.home, name); !slices.Contains(f.readable, realPath(path)) && !within(realPath(path), f.workspace) {
+				hidden = append(hidden, path)
+			}
+		}
+	}
 	for _, path := range hidden {
-		f.hidden = append(f.hidden, realPath(path))
+		if path == "" {
+			continue
+		}
+		// A linked folder in the owner's home shows in a sandbox under both its names.
+		if f.hidden = append(f.hidden, realPath(path)); within(f.home, path) {
+			f.hidden = append(f.hidden, path)
+		}
 	}
 	for _, root := range policy.Roots {
 		if info, err := os.Stat(root); err != nil || !info.IsDir() {
@@ -32,7 +64,7 @@ func newFolders(policy config.Machine, hidden []string) (f folders, err error) {
 	}
 	for _, dir := range append([]string{f.workspace}, f.roots...) {
 		if f.hides(dir) {
-			return f, fmt.Errorf("%s is inside the data folder, which tasks may not see", dir)
+			return f, fmt.Errorf("%s is inside the data folder, or another that tasks may not see", dir)
 		}
 	}
 	return f, nil
@@ -64,8 +96,12 @@ func (f folders) locate(home, path string, others ...string) (place, error) {
 			return place{}, fmt.Errorf("%s is a link to something that does not exist", part)
 		}
 	}
-	allowed := slices.Concat([]string{home}, others, f.roots)
-	if i := slices.IndexFunc(allowed, func(root string) bool { return within(root, resolved) }); i >= 0 && !f.hides(resolved) {
+	own := append([]string{home}, others...)
+	allowed := slices.Concat(own, f.roots)
+	if f.keepsFrom(own, resolved) {
+		return place{}, fmt.Errorf("%s is hidden from tasks on this machine", path)
+	}
+	if i := slices.IndexFunc(allowed, func(root string) bool { return within(root, resolved) }); i >= 0 {
 		name, err := filepath.Rel(allowed[i], resolved)
 		return place{allowed[i], name}, err
 	}
@@ -75,6 +111,12 @@ func (f folders) locate(home, path string, others ...string) (place, error) {
 func (f folders) hides(path string) bool {
 	// Case is ignored, as macOS ignores it.
 	return slices.ContainsFunc(f.hidden, func(hidden string) bool { return within(strings.ToLower(hidden), strings.ToLower(path)) })
+}
+
+// keepsFrom says whether a path is hidden from the task that has some folders, as other tasks' folders are.
+func (f folders) keepsFrom(own []string, path string) bool {
+	mine := slices.ContainsFunc(own, func(dir string) bool { return within(f.workspace, dir) && within(dir, path) })
+	return f.hides(path) || !mine && f.withholds(path)
 }
 
 // withholds says whether a file in the owner's checkout must stay out of worktrees.

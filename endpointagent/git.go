@@ -81,7 +81,7 @@ func planDiff(h *home) (action, error) {
 	return action{do: func(ctx context.Context) machine.Update {
 		diff, err := h.Tree.Diff(ctx)
 		text := fmt.Sprintf("Branch %s, since %.12s:\n%s", h.Tree.Branch, h.Tree.Base, cmp.Or(diff, "No changes."))
-		return resultOf(clip(text, machine.MaxOutput-100), err)
+		return resultOf(text, err)
 	}}, nil
 }
 
@@ -101,11 +101,15 @@ func (a *Agent) planPush(ctx context.Context, t *task, git machine.Git) (action,
 	}
 	act := action{do: func(ctx context.Context) machine.Update { return a.push(ctx, t.ID, p) }}
 	what := fmt.Sprintf("in %s\npush %s to the branch %s of %s", p.tree.Dir, p.Commit, p.Branch, p.Repo)
+	if !p.own && git.PushURL != "" {
+		what += " at " + git.PushURL
+	}
+	act.what = what
 	// Work moves easily between a task's folders, so one private folder makes them all so.
-	switch mode := a.options.Policy.Mode; {
+	switch {
 	case slices.ContainsFunc(t.Homes, func(h *home) bool { return h.Private && h.Tree.Repo.Name == p.tree.Repo.Name }):
 		act.question = &machine.Question{Reason: "This task began from your uncommitted changes or unpushed commits. May it push, and so publish them?", Action: what}
-	case mode != config.Open && mode != config.Sandbox:
+	case t.mode == config.Ask, !p.own && a.trustsOnlyItsDesk(): // only the server vouches for another branch
 		act.question = &machine.Question{Reason: "May this be pushed?", Action: what}
 	}
 	return act, nil

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"superagent/internal/machine"
+	"superagent/internal/redact"
 	"superagent/internal/worktree"
 )
 
@@ -27,9 +28,10 @@ var errEnough = errors.New("enough matches")
 
 // search is one use of grep.
 type search struct {
-	pattern *regexp.Regexp
-	glob    string
-	folders folders
+	pattern  *regexp.Regexp
+	glob     string
+	hides    func(path string) bool
+	redactor redact.Redactor
 	// home is the folder to which the names of files are relative.
 	home    string
 	root    *os.Root
@@ -47,7 +49,8 @@ func (a *Agent) planGrep(t *task, args machine.GrepArgs) (action, error) {
 	p, err := a.locate(t, args.Path)
 	return action{do: func(ctx context.Context) machine.Update {
 		return resultOf(p.in(func(root *os.Root) (string, error) {
-			s := search{pattern: pattern, glob: args.Glob, folders: a.folders, home: t.home().Dir, root: root}
+			s := search{pattern: pattern, glob: args.Glob, redactor: a.redactor, home: t.home().Dir, root: root}
+			s.hides = func(path string) bool { return a.folders.keepsFrom([]string{p.root}, path) }
 			return s.run(ctx, p.name)
 		}))
 	}}, err
@@ -81,7 +84,7 @@ func (s *search) repoAround(name string) string {
 // visit searches a file or a folder. If repo is set, its .gitignore files apply.
 func (s *search) visit(ctx context.Context, name, repo string) error {
 	info, err := s.root.Lstat(name)
-	if err != nil || ctx.Err() != nil || filepath.Base(name) == ".git" || s.folders.hides(s.path(name)) {
+	if err != nil || ctx.Err() != nil || filepath.Base(name) == ".git" || s.hides(s.path(name)) {
 		return ctx.Err()
 	}
 	if info.Mode().IsRegular() {
@@ -126,6 +129,10 @@ func (s *search) scan(name string) error {
 		return nil
 	}
 	text, _ := load(s.root, name) // a binary or outsize file comes back empty
+	if !s.anyLine(text) {
+		return nil
+	}
+	text = s.redactor.Text(text) // or a pattern could spell a secret out
 	shown, n := strings.TrimPrefix(s.path(name), s.home+"/"), 0
 	for line := range strings.Lines(text) {
 		n++
@@ -138,6 +145,15 @@ func (s *search) scan(name string) error {
 		s.matches = append(s.matches, fmt.Sprintf("%s:%d:%s", shown, n, clip(line, maxMatchLine)))
 	}
 	return nil
+}
+
+func (s *search) anyLine(text string) bool {
+	for line := range strings.Lines(text) {
+		if s.pattern.MatchString(strings.TrimRight(line, "\r\n")) {
+			return true
+		}
+	}
+	return false
 }
 
 // wants matches the glob against the end of a file's path.

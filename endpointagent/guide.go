@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"superagent/internal/config"
 	"superagent/internal/machine"
 )
 
@@ -23,20 +24,26 @@ const (
 	maxGuide        = 64_000
 )
 
-// guide returns what a task has yet to be told about its folder, and about the file that a call touches.
-func (a *Agent) guide(ctx context.Context, call machine.Call, touched string) string {
-	var text string
+// briefing is what a task has yet to be told about its folder, and about the file that a call touches.
+type briefing struct {
+	Guide  string `json:"guide"`
+	Folder string `json:"folder"`
+}
+
+func (a *Agent) brief(ctx context.Context, call machine.Call, touched string) briefing {
+	var text, folder string
 	err := a.withTask(context.WithoutCancel(ctx), call.Task, func(t *task) error {
 		if len(t.Homes) == 0 || !t.home().Ready {
 			return nil
 		}
-		text = t.home().untold(".")
+		folder, t.mode = t.home().Dir, a.mode(call.Confined)
+		text = a.untold(t, t.home(), ".")
 		if h := t.homeOf(touched); h != nil {
 			name, err := filepath.Rel(h.Dir, touched)
 			dir := ""
 			for part := range strings.SplitSeq(filepath.Dir(name), "/") {
 				dir = path.Join(dir, part)
-				text += h.untold(dir)
+				text += a.untold(t, h, dir)
 			}
 			return err
 		}
@@ -45,21 +52,30 @@ func (a *Agent) guide(ctx context.Context, call machine.Call, touched string) st
 	if err != nil {
 		a.options.Log.Warn("could not record a task's guide", "task", call.Task, "error", err)
 	}
-	return clip(strings.TrimSpace(text), maxGuide)
+	return briefing{clip(strings.TrimSpace(text), maxGuide), folder}
 }
 
 // untold returns the guide to one folder of h, the first time that it has one.
-func (h *home) untold(dir string) string {
+func (a *Agent) untold(t *task, h *home, dir string) string {
 	if slices.Contains(h.Told, dir) {
 		return ""
 	}
-	text, _ := place{root: h.Dir}.in(func(root *os.Root) (string, error) {
-		own := section(root, "Instructions", maxInstructions, path.Join(dir, "AGENTS.md"), path.Join(dir, "CLAUDE.md"))
-		if dir != "." {
-			return own, nil
+	// A repository's files may be links, to one another or to what is hidden.
+	read := func(name string) (string, error) {
+		p, err := a.locate(t, filepath.Join(h.Dir, name))
+		if err != nil {
+			return "", err
 		}
-		return h.describe() + own + skills(root) + section(root, "Pull request template", maxTemplate, templates()...), nil
-	})
+		text, err := p.in(func(root *os.Root) (string, error) { return load(root, p.name) })
+		return a.redactor.Text(text), err
+	}
+	text := section(read, "Instructions", maxInstructions, path.Join(dir, "AGENTS.md"), path.Join(dir, "CLAUDE.md"))
+	if dir == "." {
+		if t.mode == config.Sandbox {
+			text = a.sandboxGuide() + text
+		}
+		text = h.describe() + text + skills(h.Dir, read) + section(read, "Pull request template", maxTemplate, templates()...)
+	}
 	if text != "" {
 		h.Told = append(h.Told, dir)
 	}
@@ -80,9 +96,9 @@ func (h *home) describe() string {
 }
 
 // section quotes the first of the named files that can be read.
-func section(root *os.Root, title string, limit int, names ...string) string {
+func section(read func(name string) (string, error), title string, limit int, names ...string) string {
 	for _, name := range names {
-		if text, err := load(root, name); err == nil {
+		if text, err := read(name); err == nil {
 			return fmt.Sprintf("## %s, from %s\n\n%s\n\n", title, name, clip(strings.TrimSpace(text), limit))
 		}
 	}
@@ -96,13 +112,13 @@ func templates() (names []string) {
 	return names
 }
 
-func skills(root *os.Root) string {
+func skills(top string, read func(name string) (string, error)) string {
 	var list strings.Builder
 	listed := map[string]bool{}
 	for _, dir := range []string{".agents", ".claude", ".github"} {
-		files, _ := fs.Glob(root.FS(), dir+"/skills/*/SKILL.md")
+		files, _ := fs.Glob(os.DirFS(top), dir+"/skills/*/SKILL.md")
 		for _, file := range files {
-			text, err := load(root, file)
+			text, err := read(file)
 			if name := cmp.Or(frontMatter(text, "name"), path.Base(path.Dir(file))); err == nil && !listed[name] {
 				listed[name] = true
 				fmt.Fprintf(&list, "- %s (%s)\n", clip(name+": "+frontMatter(text, "description"), maxSkill), file)

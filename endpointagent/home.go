@@ -91,7 +91,9 @@ func (a *Agent) prepare(ctx context.Context, t *task, h *home) (err error) {
 	}
 	h.Ready, h.Told = false, nil
 	if h.Tree == nil {
-		err = os.MkdirAll(h.Dir, 0o700)
+		if err = os.MkdirAll(h.Dir, 0o700); h.Source.Plain != "" {
+			h.Guarded = a.folders.guarded(h.Dir)
+		}
 	} else if err = a.saveTask(t); err == nil { // so that after a crash the half-made folder is known as ours
 		err = a.locks.with(ctx, h.Tree.Repo.GitDir, func() error { return a.makeTree(ctx, h) })
 	}

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -27,6 +28,8 @@ read -r _; while [ -e "$0" ]; do sleep 1 3>&-; done; kill -KILL 0`
 type command struct {
 	argv, env []string
 	dir       string
+	// sandbox, if set, goes before argv.
+	sandbox []string
 	// marker, if set, is descriptor 4.
 	marker *os.File
 }
@@ -36,11 +39,11 @@ func (a *Agent) launch(e *entry, c command) {
 	process, exited, err := spawn(e, c)
 	if err != nil {
 		<-a.slots
-		e.finish(ended("failed", "It could not start: "+err.Error()))
+		a.finish(e, ended("failed", "It could not start: "+err.Error()))
 		return
 	}
 	go func() {
-		e.finish(watch(e, process.Process.Pid, exited))
+		a.finish(e, a.watch(e, process.Process.Pid, exited))
 		<-a.slots
 		_ = process.Wait() // the status file has told how it ended
 	}()
@@ -51,11 +54,11 @@ func (a *Agent) adoptJobs() {
 		select {
 		case a.slots <- struct{}{}:
 			go func() {
-				e.finish(watch(e, 0, nil))
+				a.finish(e, a.watch(e, 0, nil))
 				<-a.slots
 			}()
 		default: // the limit has been lowered
-			go func() { e.finish(watch(e, 0, nil)) }()
+			go func() { a.finish(e, a.watch(e, 0, nil)) }()
 		}
 	}
 }
@@ -76,6 +79,9 @@ func spawn(e *entry, c command) (*exec.Cmd, <-chan struct{}, error) {
 	if err := syscall.Flock(int(status.Fd()), syscall.LOCK_EX); err != nil {
 		return nil, nil, err
 	}
+	if c.sandbox != nil {
+		_ = os.WriteFile(e.path(sandboxedFile), nil, 0o600) // only for the offer in its result
+	}
 	ours, theirs, err := os.Pipe()
 	if err != nil {
 		return nil, nil, err
@@ -87,7 +93,7 @@ func spawn(e *entry, c command) (*exec.Cmd, <-chan struct{}, error) {
 		_ = ours.Close()
 		close(exited)
 	}()
-	cmd := exec.Command("/bin/sh", append([]string{"-c", keeper, status.Name()}, c.argv...)...) //nolint:noctx // it must outlive us
+	cmd := exec.Command("/bin/sh", slices.Concat([]string{"-c", keeper, status.Name()}, c.sandbox, c.argv)...) //nolint:noctx // it must outlive us
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = c.dir, c.env, output, output, []*os.File{status, c.marker, theirs}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if _, err := cmd.StdinPipe(); err != nil { // on which the keeper waits while this worker lives
@@ -117,7 +123,7 @@ func (e *entry) status() (s status) {
 
 // watch returns a job's result once it has ended, or been ended, with all that it started.
 // A job that this worker did not start comes with no session or channel, and is only polled.
-func watch(e *entry, session int, exited <-chan struct{}) machine.Update {
+func (a *Agent) watch(e *entry, session int, exited <-chan struct{}) machine.Update {
 	stopped := ""
 	for tick := time.Tick(pollEvery); ; {
 		s := e.status()
@@ -129,7 +135,7 @@ func watch(e *entry, session int, exited <-chan struct{}) machine.Update {
 		}
 		if s.exit != "" || !s.alive || stopped != "" && s.pid > 1 {
 			endSession(session)
-			return jobResult(e, s.exit, stopped)
+			return a.jobResult(e, s.exit, stopped)
 		}
 		select {
 		case <-exited:
@@ -141,12 +147,15 @@ func watch(e *entry, session int, exited <-chan struct{}) machine.Update {
 	}
 }
 
-func jobResult(e *entry, exit, stopped string) machine.Update {
+func (a *Agent) jobResult(e *entry, exit, stopped string) machine.Update {
+	output := a.output(e, machine.MaxOutput-int64(len(offer)), false)
 	switch {
 	case stopped != "":
-		return ended(stopped, e.output())
+		return ended(stopped, output)
 	case exit == "":
-		return ended("interrupted: it was killed, or the machine restarted", e.output())
+		return ended("interrupted: it was killed, or the machine restarted", output)
+	case exit != "0" && exists(e.path(sandboxedFile)) && denial.MatchString(output[max(0, len(output)-liveOutput):]):
+		output += offer
 	}
-	return machine.Update{State: machine.Done, Outcome: "exit " + exit, Output: e.output(), Failed: exit != "0"}
+	return machine.Update{State: machine.Done, Outcome: "exit " + exit, Output: output, Failed: exit != "0"}
 }

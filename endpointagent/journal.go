@@ -19,9 +19,11 @@ const journalAge = 14 * 24 * time.Hour
 
 // The files of an entry.
 const (
-	resultFile = "result.json"
-	outputFile = "output"
-	guideFile  = "guide"
+	resultFile   = "result.json"
+	outputFile   = "output"
+	briefingFile = "briefing.json"
+	// sandboxedFile is there if the job runs in the sandbox.
+	sandboxedFile = "sandboxed"
 	// statusFile gets a job's process id and then its exit code. The job holds a lock on it.
 	statusFile = "status"
 )
@@ -145,18 +147,20 @@ func (e *entry) finish(result machine.Update) {
 	close(e.done)
 }
 
-// keepGuide holds a guide until the server has it. The call is worth more than its guide, so it cannot fail.
-func (e *entry) keepGuide(text string) {
-	if text == "" {
-		_ = os.Remove(e.path(guideFile))
+// keep holds a briefing until the server has it. The call is worth more than its briefing, so it cannot fail.
+func (e *entry) keep(b briefing) {
+	if b == (briefing{}) {
+		_ = os.Remove(e.path(briefingFile))
 		return
 	}
-	_ = os.WriteFile(e.path(guideFile), []byte(text), 0o600)
+	saved, _ := json.Marshal(b)
+	_ = os.WriteFile(e.path(briefingFile), saved, 0o600)
 }
 
-func (e *entry) guide() string {
-	text, _ := os.ReadFile(e.path(guideFile))
-	return string(text)
+func (e *entry) briefing() (b briefing) {
+	saved, _ := os.ReadFile(e.path(briefingFile))
+	_ = json.Unmarshal(saved, &b)
+	return b
 }
 
 func (e *entry) interrupt() {

@@ -4,18 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
-	"os/exec"
 	"slices"
 	"strings"
+	"syscall"
 
-	"superagent/internal/config"
 	"superagent/internal/machine"
-	"superagent/internal/worktree"
 )
-
-// inherited are the only variables that a command gets from the worker.
-var inherited = []string{"PATH", "HOME", "USER", "LOGNAME", "LANG", "LC_ALL", "TZ", "TMPDIR"}
 
 // strangers asks about those who direct a task and whom the policy does not allow.
 func (a *Agent) strangers(call machine.Call) *machine.Question {
@@ -34,7 +28,7 @@ func (a *Agent) strangers(call machine.Call) *machine.Question {
 func (a *Agent) allows(person machine.Person) bool {
 	names := append([]string{person.ID}, person.Handles...)
 	return slices.ContainsFunc(append([]string{a.options.Owner}, a.options.Policy.Allow...), func(allowed string) bool {
-		return strings.EqualFold(allowed, "everyone") || slices.ContainsFunc(names, func(name string) bool {
+		return strings.EqualFold(allowed, machine.Everyone) || slices.ContainsFunc(names, func(name string) bool {
 			// Slack's ids are written bare, since nobody can choose theirs.
 			return strings.EqualFold(name, allowed) || name == "slack:"+allowed
 		})
@@ -43,6 +37,14 @@ func (a *Agent) allows(person machine.Person) bool {
 
 // plan reads a call and holds it to the policy.
 func (a *Agent) plan(ctx context.Context, call machine.Call) (action, error) {
+	if strings.HasPrefix(call.Tool, machine.MCPPrefix) {
+		return a.planMCP(call)
+	}
+	if slices.Contains([]string{machine.RunTool, machine.WriteFileTool, machine.EditFileTool, machine.CheckoutTool}, call.Tool) {
+		if err := a.checkDisk(); err != nil {
+			return action{}, err
+		}
+	}
 	var t *task
 	err := a.withTask(ctx, call.Task, func(saved *task) error {
 		if t, saved.LastCall = saved, call.ID; call.Tool == machine.CheckoutTool {
@@ -53,9 +55,10 @@ func (a *Agent) plan(ctx context.Context, call machine.Call) (action, error) {
 	if err != nil {
 		return action{}, err
 	}
+	t.mode = a.mode(call.Confined)
 	switch call.Tool {
 	case machine.RunTool:
-		return withArgs(call, t, func(t *task, args machine.RunArgs) (action, error) { return a.planRun(t, args, call.Approved) })
+		return withArgs(call, t, func(t *task, args machine.RunArgs) (action, error) { return a.planRun(ctx, call, t, args) })
 	case machine.ReadFileTool:
 		return withArgs(call, t, a.planRead)
 	case machine.WriteFileTool:
@@ -82,41 +85,14 @@ func withArgs[Args any](call machine.Call, t *task, plan func(*task, Args) (acti
 	return plan(t, args)
 }
 
-func (a *Agent) planRun(t *task, args machine.RunArgs, approved string) (action, error) {
-	dir, err := a.locate(t, args.Dir)
-	if err != nil {
-		return action{}, err
-	}
-	shell, err := exec.LookPath("bash")
-	if err != nil {
-		shell = "/bin/sh"
-	}
-	act := action{job: &command{argv: []string{shell, "-c", args.Command}, dir: dir.path(), env: environment()}}
-	what := fmt.Sprintf("in %s\n%s", dir.path(), args.Command)
-	h := t.homeOf(dir.path())
-	if h != nil && h.Anonymous {
-		act.job.env = append(act.job.env, worktree.Identity...)
-	}
-	if h != nil && h.Tree != nil {
-		s := setup{shell: shell, command: a.settingsOf(h.Tree.Repo).Setup, dir: h.Dir, marker: a.setupMarker(h)}
-		both := fmt.Sprintf("the repository's setup, in %s\n%s\nand then, %s", s.dir, s.command, what)
-		// An approval of both still stands once another job has done the setup.
-		if s.command != "" && (!s.done() || approved == both) {
-			act.setup, what = &s, both
+// checkDisk refuses to fill what is left of the owner's disk.
+func (a *Agent) checkDisk() error {
+	least := a.options.Policy.MinFreeMB
+	for _, dir := range []string{a.folders.workspace, a.options.DataDir} {
+		var disk syscall.Statfs_t
+		if syscall.Statfs(dir, &disk) == nil && float64(disk.Bavail)*float64(disk.Bsize) < float64(least)*(1<<20) {
+			return fmt.Errorf("the disk of the machine %s is nearly full: under %d MB are free at %s; its owner must make room", a.options.Name, least, dir)
 		}
 	}
-	if a.options.Policy.Mode != config.Open {
-		act.question = &machine.Question{Reason: "May this command run?", Action: what}
-	}
-	return act, nil
-}
-
-func environment() []string {
-	env := []string{"TERM=dumb", "NO_COLOR=1", "PAGER=cat", "GIT_TERMINAL_PROMPT=0", "GIT_EDITOR=true"}
-	for _, name := range inherited {
-		if value, set := os.LookupEnv(name); set {
-			env = append(env, name+"="+value)
-		}
-	}
-	return env
+	return nil
 }

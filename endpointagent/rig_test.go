@@ -28,9 +28,10 @@ type rig struct {
 	*testing.T
 	agent   *Agent
 	options Options
-	// task and git go into every call.
-	task string
-	git  machine.Git
+	// These go into every call.
+	task     string
+	git      machine.Git
+	confined bool
 
 	mu      sync.Mutex
 	calls   map[string]machine.Call
@@ -93,7 +94,7 @@ func (r *rig) queue(tool string, a args) string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	id := fmt.Sprintf("job_%d", len(r.calls))
-	r.calls[id] = machine.Call{ID: id, Task: r.task, Wanted: true, Tool: tool, Args: raw, Git: r.git, People: []machine.Person{{ID: "ana"}}}
+	r.calls[id] = machine.Call{ID: id, Task: r.task, Wanted: true, Tool: tool, Args: raw, Git: r.git, Confined: r.confined, People: []machine.Person{{ID: "ana"}}}
 	return id
 }
 
@@ -116,15 +117,19 @@ func (r *rig) carryOut(id string) machine.Update {
 
 func (r *rig) use(tool string, a args) machine.Update { return r.carryOut(r.queue(tool, a)) }
 
+func (r *rig) change(id string, fn func(*machine.Call)) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	call := r.calls[id]
+	fn(&call)
+	r.calls[id] = call
+}
+
 // approve has the server say yes to a call's question.
 func (r *rig) approve(id string) machine.Update {
 	question := r.latest(id).Question
 	require.NotNil(r, question, "%+v", r.latest(id))
-	r.mu.Lock()
-	call := r.calls[id]
-	call.Approved = question.Action
-	r.calls[id] = call
-	r.mu.Unlock()
+	r.change(id, func(c *machine.Call) { c.Approved = question.Action })
 	return r.carryOut(id)
 }
 

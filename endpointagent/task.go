@@ -20,6 +20,11 @@ type task struct {
 	LastCall string `json:"last_call"`
 	// Homes are all the folders that it has had, the present one first.
 	Homes []*home `json:"homes"`
+	// Admitted are those whom the owner, at the machine, has let direct it.
+	Admitted []string `json:"admitted,omitempty"`
+
+	// mode is the one in effect for the call in hand.
+	mode string
 }
 
 // home is a folder in which a task works.
@@ -40,6 +45,8 @@ type home struct {
 	Published []string `json:"published,omitempty"`
 	// Anonymous is set if git has no identity here.
 	Anonymous bool `json:"anonymous,omitempty"`
+	// Guarded are the paths in a plain root that a sandbox keeps read-only.
+	Guarded []string `json:"guarded,omitempty"`
 	// Told lists the folders whose guide the task has had.
 	Told []string `json:"told,omitempty"`
 }
@@ -64,7 +71,7 @@ func (t *task) homeOf(path string) *home {
 
 // locate finds a path, which may be in one of the task's earlier folders.
 func (a *Agent) locate(t *task, path string) (place, error) {
-	var earlier []string
+	earlier := []string{a.folders.tempDir(t)}
 	for _, h := range t.Homes[1:] {
 		if h.Ready {
 			earlier = append(earlier, h.Dir)

@@ -6,21 +6,40 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
-const tendEvery = 10 * time.Minute
-
-// Tend clears away the folders of finished tasks and old journal entries,
-// at once and then every ten minutes, until ctx ends.
+// Tend does the machine's chores until ctx ends. It passes on the owner's answers and changes
+// to the profile, and clears away the folders of finished tasks and old journal entries.
 func (a *Agent) Tend(ctx context.Context) {
-	for tick := time.Tick(tendEvery); ; {
-		a.sweep(ctx)
-		select {
-		case <-tick:
-		case <-ctx.Done():
-			return
-		}
+	leave, err := a.desk.Attend()
+	if err != nil {
+		a.options.Log.Warn("status will not show this worker as running", "error", err)
+	}
+	defer leave()
+	var chores sync.WaitGroup
+	every := func(period time.Duration, chore func()) {
+		chores.Go(func() {
+			for tick := time.Tick(period); ctx.Err() == nil; {
+				chore()
+				select {
+				case <-tick:
+				case <-ctx.Done():
+				}
+			}
+		})
+	}
+	every(time.Second, func() {
+		a.sendAnswers(ctx)
+		_ = a.announce(ctx, false) // which reports its own failure
+	})
+	every(time.Minute, func() { a.dropOldQuestions(ctx) })
+	every(2*time.Minute, func() { a.survey(ctx, 2*time.Minute) })
+	every(10*time.Minute, func() { a.sweep(ctx) })
+	chores.Wait()
+	for _, s := range a.mcp {
+		s.Close()
 	}
 }
 
@@ -41,13 +60,14 @@ func (a *Agent) clearTask(ctx context.Context, t *task) error {
 	left := slices.DeleteFunc(slices.Clone(t.Homes), func(h *home) bool {
 		return h.Source.Plain != "" || !h.Ready && !exists(h.Dir)
 	})
-	if len(left) == 0 {
+	if len(left) == 0 && !exists(a.folders.tempDir(t)) {
 		return nil
 	}
 	call, err := a.options.Link.Confirm(ctx, t.LastCall)
 	if err != nil || !call.Ended {
 		return err
 	}
+	err = os.RemoveAll(a.folders.tempDir(t))
 	for _, h := range left {
 		err = errors.Join(err, a.clearHome(ctx, t, h))
 	}

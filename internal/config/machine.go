@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"os"
+	"path/filepath"
 	"reflect"
+	"slices"
+	"strings"
 )
 
 // Machine is a machine's own policy.
@@ -19,6 +22,21 @@ type Machine struct {
 	Mode    string `mapstructure:"mode"`
 	MaxJobs int    `mapstructure:"max_jobs"`
 	Repos   []Repo `mapstructure:"repos"`
+	// Labels help the server choose it, such as gpu or ios.
+	Labels []string `mapstructure:"labels"`
+	// Approvals is server, or machine if only its own command line may give them.
+	Approvals string `mapstructure:"approvals"`
+	// Network lets commands in the sandbox use the network.
+	Network bool `mapstructure:"network"`
+	// Readable are paths that the sandbox shows as well, and Hide those that no task may see.
+	Readable []string `mapstructure:"readable"`
+	Hide     []string `mapstructure:"hide"`
+	// Env holds NAME=value for every command.
+	Env []string `mapstructure:"env"`
+	// MinFreeMB is the disk space below which it refuses work. Default: 500.
+	MinFreeMB int         `mapstructure:"min_free_mb"`
+	Secrets   []Secret    `mapstructure:"secrets"`
+	MCP       []MCPServer `mapstructure:"mcp"`
 }
 
 // Repo says how to make a new worktree of a repository ready for work.
@@ -38,16 +56,44 @@ const (
 	Open    = "open"
 )
 
+// AtMachine is the value of Machine.Approvals that leaves the server no say.
+const AtMachine = "machine"
+
 func (m *Machine) check(p *problems, prefix string) {
 	p.oneOf(prefix+"mode", &m.Mode, Sandbox, Ask, Open)
+	p.oneOf(prefix+"approvals", &m.Approvals, "", "server", AtMachine)
 	p.atLeast(prefix+"max_jobs", m.MaxJobs, 1)
+	p.atLeast(prefix+"min_free_mb", m.MinFreeMB, 0)
+	p.variables(prefix+"env", m.Env)
+	for _, path := range slices.Concat(m.Readable, m.Hide) {
+		p.unless(filepath.IsAbs(path), prefix+"readable and hide", "%q must start with / or ~/", path)
+	}
+	m.checkSecrets(p, prefix)
+	m.checkMCP(p, prefix)
 }
 
 func (m *Machine) complete(dataDir string) {
 	m.Workspace = resolve(".", cmp.Or(m.Workspace, dataDir+"-workspace"))
+	m.MinFreeMB = cmp.Or(m.MinFreeMB, 500)
 	for i, root := range m.Roots {
 		m.Roots[i] = resolve(".", root)
 	}
+	for _, paths := range [][]string{m.Readable, m.Hide} {
+		for i, path := range paths {
+			paths[i] = fromHome(path)
+		}
+	}
+	for i, s := range m.Secrets {
+		m.Secrets[i].File = fromHome(s.File)
+	}
+}
+
+// fromHome reads a leading ~, and leaves any other path for check to judge.
+func fromHome(path string) string {
+	if strings.HasPrefix(path, "~") {
+		return resolve("/", path)
+	}
+	return path
 }
 
 // MachineFile holds the settings of "superagent-machine".

@@ -1,0 +1,130 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/spf13/cobra"
+
+	"superagent/internal/config"
+	"superagent/internal/desk"
+)
+
+func init() {
+	root.AddCommand(
+		atDesk("status", "Show what this machine is doing, and the questions that wait for you", 0, showStatus),
+		atDesk("log", "Show everything that this machine has run, and for whom", 0, showLog),
+		atDesk("pause", "Begin no new calls; running jobs carry on", 0, setPaused(true, "Paused. New calls wait until you resume.")),
+		atDesk("resume", "Take calls again", 0, setPaused(false, "Resumed.")),
+		atDesk("approve CODE", "Say yes to a question that status lists", 1, decide(true, "Approved")),
+		atDesk("deny CODE", "Say no to a question that status lists", 1, decide(false, "Denied")),
+	)
+}
+
+// deskCommand works through the data folder alone, so the worker need not be running.
+type deskCommand func(out io.Writer, d desk.Desk, args []string) error
+
+func atDesk(use, short string, args int, run deskCommand) *cobra.Command {
+	return &cobra.Command{
+		Use: use, Short: short, Args: cobra.ExactArgs(args),
+		RunE: withSettings(func(cmd *cobra.Command, cfg config.MachineFile, args []string) error {
+			d, err := desk.Open(cfg.DataDir)
+			if err != nil {
+				return err
+			}
+			return run(cmd.OutOrStdout(), d, args)
+		}),
+	}
+}
+
+func showStatus(out io.Writer, d desk.Desk, _ []string) error {
+	status, running, err := d.Status()
+	if err != nil {
+		return err
+	}
+	if running {
+		fmt.Fprintln(out, "Running:", printable(status.Description))
+	} else {
+		fmt.Fprintln(out, "Not running. Start it with: superagent-machine run")
+	}
+	if d.Paused() {
+		fmt.Fprintln(out, "Paused. New calls wait for: superagent-machine resume")
+	}
+	for _, problem := range status.Problems {
+		fmt.Fprintln(out, "Problem:", printable(problem))
+	}
+	history, err := d.History()
+	for _, r := range slices.DeleteFunc(history, func(r desk.Record) bool { return r.Outcome != "" }) {
+		showRecord(out, r)
+	}
+	for _, ask := range d.Unanswered() {
+		fmt.Fprintf(out, "\nQuestion from %s\n    %s\nAnswer with: superagent-machine approve %s (or deny)\n",
+			origin(ask.Origin), printable(ask.Question.Reason+"\n"+ask.Question.Action), ask.Code())
+	}
+	return err
+}
+
+func showLog(out io.Writer, d desk.Desk, _ []string) error {
+	history, err := d.History()
+	if len(history) == 0 && err == nil {
+		fmt.Fprintln(out, "This machine has run nothing yet.")
+	}
+	for _, r := range history {
+		showRecord(out, r)
+	}
+	return err
+}
+
+func showRecord(out io.Writer, r desk.Record) {
+	outcome := cmp.Or(r.Outcome, "begun")
+	if r.Approved {
+		outcome += ", with approval"
+	}
+	fmt.Fprintf(out, "%s  %s  %s: %s\n    %s\n", r.At.Local().Format(time.DateTime), printable(r.Call), origin(r.Origin), outcome, printable(r.What))
+}
+
+func setPaused(paused bool, said string) deskCommand {
+	return func(out io.Writer, d desk.Desk, _ []string) error {
+		if err := d.SetPaused(paused); err != nil {
+			return err
+		}
+		fmt.Fprintln(out, said)
+		return nil
+	}
+}
+
+func decide(approve bool, said string) deskCommand {
+	return func(out io.Writer, d desk.Desk, args []string) error {
+		ask, err := d.Decide(args[0], approve)
+		if err == nil {
+			fmt.Fprintf(out, "%s: %s\n", said, printable(ask.Question.Reason+"\n"+ask.Question.Action))
+		}
+		return err
+	}
+}
+
+func origin(o desk.Origin) string {
+	return fmt.Sprintf("%q for %s", o.Title, printable(strings.Join(o.People, ", ")))
+}
+
+// printable indents outside text, and spells out whatever could redraw a terminal or hide in it.
+func printable(text string) string {
+	var out strings.Builder
+	for _, r := range strings.TrimSpace(text) {
+		switch {
+		case r == '\n':
+			out.WriteString("\n    ")
+		case r == '\t' || unicode.IsPrint(r):
+			out.WriteRune(r)
+		default:
+			out.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return out.String()
+}

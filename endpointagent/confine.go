@@ -1,0 +1,175 @@
+package endpointagent
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+
+	"superagent/internal/config"
+	"superagent/internal/sandbox"
+	"superagent/internal/worktree"
+)
+
+// toolchains are the parts of the owner's home that a sandbox shows, besides what is on their PATH.
+var toolchains = []string{
+	".gitconfig*", ".gitignore*", ".config/git", ".config/go", ".config/mise", ".tool-versions", "Library/Application Support/go",
+	"go/pkg/mod", "sdk", ".cargo", ".rustup", ".nvm", ".volta", ".bun", ".deno", ".pyenv", ".rbenv", ".asdf", ".sdkman",
+	".local/lib", ".local/share/mise", ".local/share/uv", ".local/share/pipx", ".local/share/fnm", ".local/share/pnpm",
+}
+
+// caches point tools away from the owner's own caches, whose contents the owner would later run.
+var caches = []string{
+	"XDG_CACHE_HOME", "GOCACHE", "GOPATH", "GOMODCACHE", "npm_config_cache", "npm_config_store_dir", "YARN_CACHE_FOLDER",
+	"COREPACK_HOME", "PIP_CACHE_DIR", "UV_CACHE_DIR", "CARGO_HOME", "GRADLE_USER_HOME",
+}
+
+// maxSurvey is how many folders of a plain root are searched for checkouts.
+const maxSurvey = 20_000
+
+// mode is the one in effect for a call. A confined call gets the sandbox even on an open machine.
+func (a *Agent) mode(confined bool) string {
+	switch mode := a.options.Policy.Mode; {
+	case mode == config.Sandbox && a.noSandbox() != nil:
+		return config.Ask
+	case mode == config.Open && confined && a.noSandbox() == nil:
+		return config.Sandbox
+	default:
+		return mode
+	}
+}
+
+func (f folders) cacheDir() string { return filepath.Join(f.workspace, "cache") }
+
+func (f folders) tempDir(t *task) string { return filepath.Join(f.workspace, "tmp", t.ID) }
+
+// limits returns what a task may see and change, git's own folders apart.
+func (a *Agent) limits(t *task) sandbox.Spec {
+	f, s := a.folders, sandbox.Spec{Network: a.options.Policy.Network}
+	s.Add(sandbox.Hide, "/run", "/mnt", "/media", "/Volumes")
+	s.Add(sandbox.Scratch, realPath("/tmp"), realPath("/var/tmp"))
+	if runtime.GOOS == "darwin" { // its compilers ignore TMPDIR
+		s.Add(sandbox.Scratch, realPath(os.TempDir()))
+	}
+	if f.home != "" {
+		s.Add(sandbox.Hide, f.home)
+	}
+	s.Add(sandbox.Read, slices.Concat(f.programs(), []string{realPath("/etc/resolv.conf")}, f.readable, f.roots)...)
+	if !slices.Contains(f.roots, f.workspace) {
+		s.Add(sandbox.Hide, f.workspace)
+	}
+	s.Add(sandbox.Write, f.cacheDir(), f.tempDir(t))
+	for _, h := range t.Homes {
+		if h.Ready {
+			s.Add(sandbox.Write, h.Dir)
+			s.Add(sandbox.Read, h.Guarded...)
+		}
+	}
+	s.Rules = slices.DeleteFunc(s.Rules, func(r sandbox.Rule) bool { return f.hides(r.Path) })
+	s.Add(sandbox.Hide, f.hidden...)
+	return s
+}
+
+// programs are the places from which the owner runs programs, this one included.
+func (f folders) programs() (paths []string) {
+	if self, err := os.Executable(); err == nil {
+		paths = append(paths, realPath(self))
+	}
+	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+		if !filepath.IsAbs(dir) || within(realPath(dir), f.home) {
+			continue
+		}
+		dir = realPath(dir)
+		paths = append(paths, dir)
+		// A toolchain keeps its libraries beside its bin.
+		if parent := filepath.Dir(dir); filepath.Base(dir) == "bin" && within(f.home, parent) && parent != f.home && filepath.Base(parent) != ".local" {
+			paths = append(paths, parent)
+		}
+	}
+	for _, pattern := range toolchains {
+		found, _ := fs.Glob(os.DirFS(f.home), pattern)
+		for _, name := range found {
+			path := filepath.Join(f.home, name)
+			paths = append(paths, path, realPath(path))
+		}
+	}
+	return paths
+}
+
+// guarded returns what stays read-only in a plain root: the checkouts in it or, if
+// it is the owner's home or too large to search, all of it.
+func (f folders) guarded(root string) (paths []string) {
+	if within(root, f.home) {
+		return []string{root}
+	}
+	seen := 0
+	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, _ error) error {
+		if entry == nil || !entry.IsDir() {
+			return nil
+		}
+		switch seen++; {
+		case seen > maxSurvey:
+			paths = []string{root}
+			return fs.SkipAll
+		case f.withholds(path):
+			return fs.SkipDir
+		case worktree.IsRepo(path) || exists(filepath.Join(path, "HEAD")) && exists(filepath.Join(path, "objects")):
+			paths = append(paths, path)
+			return fs.SkipDir
+		}
+		return nil
+	})
+	return paths
+}
+
+// confine puts a command in the sandbox.
+func (a *Agent) confine(ctx context.Context, t *task, c *command) error {
+	for _, dir := range []string{a.folders.cacheDir(), a.folders.tempDir(t)} {
+		if err := os.MkdirAll(dir, 0o700); err != nil {
+			return err
+		}
+	}
+	s := a.limits(t)
+	for _, h := range t.Homes {
+		if h.Tree == nil || !h.Ready {
+			continue
+		}
+		err := a.locks.with(ctx, h.Tree.Repo.GitDir, func() error {
+			if err := h.Tree.Repo.Pack(ctx); err != nil {
+				return err
+			}
+			return h.Tree.Share(&s)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	env := append([]string{"TMPDIR=" + a.folders.tempDir(t)}, worktree.Confined...)
+	for _, name := range caches {
+		env = append(env, name+"="+filepath.Join(a.folders.cacheDir(), strings.ToLower(name)))
+	}
+	if !s.Network { // the modules that the owner has already downloaded
+		env = append(env, "GOPROXY=file://"+filepath.Join(a.folders.home, "go/pkg/mod/cache/download"))
+	}
+	c.sandbox, c.env = s.Wrap(c.dir), slices.Concat(c.env, env, a.options.Policy.Env)
+	return nil
+}
+
+func (a *Agent) sandboxGuide() string {
+	network := "There is no network."
+	if a.options.Policy.Network {
+		network = "The network can be used."
+	}
+	return "Commands run in a sandbox. They can write only in the task's folder and $TMPDIR; /tmp does not last between commands. " +
+		"Git can commit, merge and rebase on your branch, but not stash, fetch or make other branches. " + network + "\n\n"
+}
+
+// denial matches how programs complain of what a sandbox does to them.
+var denial = regexp.MustCompile(`(?i)read-only file|permission denied|not permitted|resource busy|no such file|nonexistent|unreachable|` +
+	`resolve host|name resolution|dial (tcp|udp)|connection refused|EAI_AGAIN|ENOTFOUND|EROFS|EACCES`)
+
+const offer = "\n[This ran in the sandbox. If that is what stopped it, run it again with outside_sandbox, and the owner will be asked.]"

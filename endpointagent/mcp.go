@@ -1,0 +1,65 @@
+package endpointagent
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"superagent/internal/config"
+	"superagent/internal/machine"
+	"superagent/internal/mcptools"
+)
+
+// mcpServer is one of the policy's MCP servers.
+type mcpServer struct {
+	*mcptools.Server
+	allow []string
+}
+
+func (a *Agent) mcpServers() (servers []mcpServer) {
+	for _, s := range a.options.Policy.MCP {
+		transport := mcptools.HTTP(s.URL, a.secrets[s.Token].Value)
+		if s.URL == "" {
+			env := slices.Concat(environment(), a.options.Policy.Env, s.Env)
+			for _, name := range s.Secrets {
+				env = append(env, name+"="+a.secrets[name].Value)
+			}
+			// It starts where no task can leave a file for it to load.
+			transport = mcptools.Stdio(append([]string{s.Command}, s.Args...), env, "/")
+		}
+		servers = append(servers, mcpServer{&mcptools.Server{Name: s.Name, Transport: transport}, s.Allow})
+	}
+	return servers
+}
+
+func (a *Agent) refreshTools(ctx context.Context, patience time.Duration) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	var all sync.WaitGroup
+	for _, s := range a.mcp {
+		all.Go(func() { s.Refresh(ctx) })
+	}
+	all.Wait()
+}
+
+// planMCP asks first, since no sandbox holds an MCP server, unless the owner has allowed the tool.
+func (a *Agent) planMCP(call machine.Call) (action, error) {
+	for _, s := range a.mcp {
+		tools, _ := s.Tools()
+		i := slices.IndexFunc(tools, func(t mcptools.Tool) bool { return t.Name == call.Tool })
+		if i < 0 {
+			continue
+		}
+		name := tools[i].Own
+		act := action{what: fmt.Sprintf("the tool %s of the MCP server %s, with\n%s", name, s.Name, call.Args), stoppable: true}
+		act.do = func(ctx context.Context) machine.Update { return resultOf(s.Call(ctx, name, call.Args)) }
+		allowed := a.options.Policy.Mode == config.Open || slices.Contains(s.allow, name) || slices.Contains(s.allow, "*")
+		if !allowed || call.Confined {
+			act.question = &machine.Question{Reason: "May this tool be used?", Action: act.what}
+		}
+		return act, nil
+	}
+	return action{}, fmt.Errorf("no MCP server on this machine offers %s just now", call.Tool)
+}

@@ -1,0 +1,82 @@
+package endpointagent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+
+	"superagent/internal/config"
+	"superagent/internal/machine"
+	"superagent/internal/worktree"
+)
+
+// inherited are the only variables that a command gets from the worker.
+var inherited = []string{"PATH", "HOME", "USER", "LOGNAME", "LANG", "LC_ALL", "TZ", "TMPDIR"}
+
+func (a *Agent) planRun(ctx context.Context, call machine.Call, t *task, args machine.RunArgs) (action, error) {
+	if call.Confined && (args.Outside || len(args.Secrets) > 0) {
+		return action{}, errors.New("nobody with a say has asked for this work yet, so it gets no secrets and cannot leave the sandbox")
+	}
+	dir, err := a.locate(t, args.Dir)
+	if err != nil {
+		return action{}, err
+	}
+	if info, err := os.Stat(dir.path()); err != nil || !info.IsDir() {
+		return action{}, fmt.Errorf("%s is not a folder", dir.path())
+	}
+	job := &command{argv: []string{shell(), "-c", args.Command}, dir: dir.path(), env: append(environment(), a.options.Policy.Env...)}
+	act := action{job: job, what: fmt.Sprintf("in %s\n%s", job.dir, args.Command)}
+	h := t.homeOf(job.dir)
+	if h != nil && h.Anonymous {
+		job.env = append(job.env, worktree.Identity...)
+	}
+	if len(args.Secrets) > 0 {
+		if err := a.secrets.lend(job, args); err != nil {
+			return action{}, err
+		}
+		act.what = fmt.Sprintf("with the secrets %s, %s", strings.Join(args.Secrets, ", "), act.what)
+	}
+	outside := t.mode == config.Sandbox && args.Outside
+	// A setup runs the repository's code, so it shares neither a secret nor a way out of the sandbox.
+	if h != nil && h.Tree != nil && !outside && len(args.Secrets) == 0 {
+		s := setup{shell: shell(), command: a.settingsOf(h.Tree.Repo).Setup, dir: h.Dir, marker: a.setupMarker(h)}
+		both := fmt.Sprintf("the repository's setup, in %s\n%s\nand then, %s", s.dir, s.command, act.what)
+		// An approval of both still stands once another job has done the setup.
+		if s.command != "" && (!s.done() || call.Approved == a.shown(both)) {
+			act.setup, act.what = &s, both
+		}
+	}
+	switch {
+	case outside:
+		act.what = "outside the sandbox, " + act.what
+		act.question = &machine.Question{Reason: "May this command run outside the sandbox, with all your rights?", Action: act.what}
+	case t.mode == config.Sandbox:
+		err = a.confine(ctx, t, job)
+	case t.mode != config.Open:
+		act.question = &machine.Question{Reason: "May this command run?", Action: act.what}
+		if a.options.Policy.Mode == config.Sandbox {
+			act.question.Reason = "This machine has no sandbox. May this command run without one?"
+		}
+	}
+	return act, err
+}
+
+func shell() string {
+	if bash, err := exec.LookPath("bash"); err == nil {
+		return bash
+	}
+	return "/bin/sh"
+}
+
+func environment() []string {
+	env := []string{"TERM=dumb", "NO_COLOR=1", "PAGER=cat", "GIT_TERMINAL_PROMPT=0", "GIT_EDITOR=true"}
+	for _, name := range inherited {
+		if value, set := os.LookupEnv(name); set {
+			env = append(env, name+"="+value)
+		}
+	}
+	return env
+}

@@ -1,0 +1,92 @@
+package desk
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"superagent/internal/machine"
+)
+
+// Ask is a question to the owner. Call must be fit for a file's name.
+type Ask struct {
+	Origin
+	Question machine.Question `json:"question"`
+}
+
+// Code names an Ask by what it says, so an answer cannot be moved to another question.
+func (a Ask) Code() string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", a.Call, a.Task, a.Question.Action, a.Question.People))
+	return fmt.Sprintf("%x", sum[:8])
+}
+
+// Answer is the owner's word on an Ask.
+type Answer struct {
+	Code    string `json:"code"`
+	Approve bool   `json:"approve"`
+	// Sent is set once the server has it.
+	Sent bool `json:"sent,omitempty"`
+}
+
+func (d Desk) askFile(call string) string    { return d.path("asks/" + call + ".ask") }
+func (d Desk) answerFile(call string) string { return d.path("asks/" + call + ".answer") }
+
+// Put records a call's question, in the place of any earlier one.
+func (d Desk) Put(a Ask) error {
+	return errors.Join(os.RemoveAll(d.answerFile(a.Call)), save(d.askFile(a.Call), a))
+}
+
+// Drop forgets a call's question.
+func (d Desk) Drop(call string) {
+	_ = os.Remove(d.askFile(call))
+	_ = os.Remove(d.answerFile(call))
+}
+
+// Calls lists the calls that have a question.
+func (d Desk) Calls() (calls []string) {
+	files, _ := os.ReadDir(filepath.Dir(d.askFile("")))
+	for _, file := range files {
+		if call, is := strings.CutSuffix(file.Name(), ".ask"); is {
+			calls = append(calls, call)
+		}
+	}
+	return calls
+}
+
+// Find returns a call's question, and the answer to just that question, if there is one.
+func (d Desk) Find(call string) (Ask, *Answer) {
+	ask, err := load[Ask](d.askFile(call))
+	if err != nil {
+		return Ask{}, nil
+	}
+	if answer, err := load[Answer](d.answerFile(call)); err == nil && answer.Code == ask.Code() {
+		return ask, &answer
+	}
+	return ask, nil
+}
+
+// Unanswered lists the questions that wait for the owner.
+func (d Desk) Unanswered() (asks []Ask) {
+	for _, call := range d.Calls() {
+		if ask, answer := d.Find(call); answer == nil && ask.Call != "" {
+			asks = append(asks, ask)
+		}
+	}
+	return asks
+}
+
+// Decide answers the question that has a code.
+func (d Desk) Decide(code string, approve bool) (Ask, error) {
+	for _, ask := range d.Unanswered() {
+		if ask.Code() == code {
+			return ask, d.SetAnswer(ask.Call, Answer{Code: code, Approve: approve})
+		}
+	}
+	return Ask{}, fmt.Errorf("no open question has the code %q; status lists them", code)
+}
+
+// SetAnswer records an answer.
+func (d Desk) SetAnswer(call string, a Answer) error { return save(d.answerFile(call), a) }

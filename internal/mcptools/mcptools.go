@@ -1,0 +1,174 @@
+// Package mcptools offers the tools of MCP servers as a machine's own.
+package mcptools
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"superagent/internal/machine"
+)
+
+// Limits for each server, which keep it from filling a model's context.
+const (
+	maxTools       = 100
+	maxDescription = 2000
+	maxSchema      = 32 << 10
+	maxName        = 64
+	callTimeout    = 10 * time.Minute
+)
+
+// Tool is one tool of a Server.
+type Tool struct {
+	machine.Tool
+	// Own is the server's name for it.
+	Own string
+}
+
+// Server is a connection that is made when it is needed, and again if it breaks.
+type Server struct {
+	Name string
+	// Transport returns a new way to reach the server.
+	Transport func() mcp.Transport
+
+	connecting sync.Mutex
+	mu         sync.Mutex
+	session    *mcp.ClientSession
+	tools      []Tool
+	problem    error
+}
+
+// Tools returns the tools as last listed, and why they could not be listed since.
+func (s *Server) Tools() ([]Tool, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.tools, s.problem
+}
+
+// Refresh lists the tools again.
+func (s *Server) Refresh(ctx context.Context) {
+	tools, err := s.list(ctx)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.problem = err; err == nil {
+		s.tools = tools
+	}
+}
+
+func (s *Server) list(ctx context.Context) (tools []Tool, err error) {
+	session, err := s.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	seen := 0
+	for tool, err := range session.Tools(ctx, nil) {
+		if err != nil {
+			return nil, err
+		}
+		schema, err := json.Marshal(tool.InputSchema)
+		name := nameOf(s.Name, tool.Name)
+		if err == nil && len(schema) <= maxSchema && schema[0] == '{' && !slices.ContainsFunc(tools, func(t Tool) bool { return t.Name == name }) {
+			description := strings.ToValidUTF8(tool.Description[:min(len(tool.Description), maxDescription)], "")
+			tools = append(tools, Tool{machine.Tool{Name: name, Description: description, Schema: schema}, tool.Name})
+		}
+		if seen++; seen == maxTools {
+			break
+		}
+	}
+	return tools, nil
+}
+
+var unfit = regexp.MustCompile(`[^\w-]`)
+
+// nameOf makes a name that every model takes. One that had to be changed gets a digest, to keep it apart.
+func nameOf(server, tool string) string {
+	name := machine.MCPPrefix + server + "_" + tool
+	if fit := unfit.ReplaceAllString(name, "_"); fit != name || len(name) > maxName {
+		sum := sha256.Sum256([]byte(name))
+		return fmt.Sprintf("%s_%x", fit[:min(len(fit), maxName-9)], sum[:4])
+	}
+	return name
+}
+
+func (s *Server) connect(ctx context.Context) (*mcp.ClientSession, error) {
+	s.connecting.Lock()
+	defer s.connecting.Unlock()
+	if s.session != nil {
+		return s.session, nil
+	}
+	client := mcp.NewClient(&mcp.Implementation{Name: "superagent", Version: "1"}, nil)
+	session, err := client.Connect(ctx, s.Transport(), nil)
+	if err != nil {
+		return nil, err
+	}
+	s.session = session
+	go func() {
+		_ = session.Wait()
+		s.connecting.Lock()
+		defer s.connecting.Unlock()
+		if s.session == session {
+			s.session = nil
+		}
+	}()
+	return session, nil
+}
+
+// Call uses a tool once. Of its result, only text is kept.
+func (s *Server) Call(ctx context.Context, tool string, args json.RawMessage) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	session, err := s.connect(ctx)
+	if err != nil {
+		return "", fmt.Errorf("the MCP server %s cannot be reached: %w", s.Name, err)
+	}
+	result, err := session.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: args})
+	if err != nil {
+		return "", fmt.Errorf("the MCP server %s gave no result, and may or may not have acted: %w", s.Name, err)
+	}
+	if result.IsError {
+		return "", errors.New(textOf(result))
+	}
+	return textOf(result), nil
+}
+
+func textOf(result *mcp.CallToolResult) string {
+	var parts []string
+	for _, content := range result.Content {
+		text := "[content that is not text was left out]"
+		switch c := content.(type) {
+		case *mcp.TextContent:
+			text = c.Text
+		case *mcp.ResourceLink:
+			text = c.Name + ": " + c.URI
+		case *mcp.EmbeddedResource:
+			if c.Resource != nil && c.Resource.Text != "" {
+				text = c.Resource.Text
+			}
+		}
+		parts = append(parts, text)
+	}
+	if len(parts) == 0 && result.StructuredContent != nil {
+		structured, _ := json.Marshal(result.StructuredContent)
+		return string(structured)
+	}
+	return strings.Join(parts, "\n")
+}
+
+// Close ends the connection, and with it a server that was started for it.
+func (s *Server) Close() {
+	s.connecting.Lock()
+	defer s.connecting.Unlock()
+	if s.session != nil {
+		_ = s.session.Close()
+		s.session = nil
+	}
+}
