@@ -11,9 +11,8 @@ import (
 )
 
 const (
-	// ProbeTool is the tool that Probe asks a model to call, with ProbeWord as its word.
-	ProbeTool = "ping"
-	ProbeWord = "heron"
+	probeTool = "ping"
+	probeWord = "ready"
 
 	// probeTime allows for a local server that must load the model first.
 	probeTime  = time.Minute
@@ -26,9 +25,9 @@ func Probe(ctx context.Context, m config.Model) error {
 	defer cancel()
 	model, req := New(m), Request{
 		System:   "You act only through tools.",
-		Messages: []Message{{Role: User, Text: "Call " + ProbeTool + " with the word " + ProbeWord + "."}},
+		Messages: []Message{{Role: User, Text: "Call " + probeTool + " with the word " + probeWord + "."}},
 		Tools: []Tool{{
-			Name: ProbeTool, Description: "Send a word.",
+			Name: probeTool, Description: "Send a word.",
 			Schema: json.RawMessage(`{"type":"object","properties":{"word":{"type":"string"}},"required":["word"],"additionalProperties":false}`),
 		}},
 	}
@@ -49,9 +48,9 @@ func Probe(ctx context.Context, m config.Model) error {
 func checkProbe(calls []Call) error {
 	for _, call := range calls {
 		var args struct{ Word string }
-		if call.Name == ProbeTool && json.Unmarshal([]byte(call.Args), &args) == nil && strings.Contains(strings.ToLower(args.Word), ProbeWord) {
+		if call.Name == probeTool && json.Unmarshal([]byte(call.Args), &args) == nil && strings.Contains(strings.ToLower(args.Word), probeWord) {
 			return nil
 		}
 	}
-	return &Error{Fault: Blocked, Cause: "the model answered, but did not make the tool call that it was asked for", Detail: "choose a model and a server that support tools"}
+	return &Error{Fault: Blocked, Cause: "the model answered without calling a tool as it was asked to, and superagent needs one that can"}
 }
