@@ -23,8 +23,12 @@ func (a *Activities) compact(ctx context.Context, role *role, t transcript) erro
 	if err != nil {
 		return err
 	}
-	err = a.store.Do(ctx, func(tx *store.Tx) {
-		role.bill(tx, t.agent.ID, answer.Usage)
+	empty := strings.TrimSpace(answer.Message.Text) == ""
+	// The answer is paid for, even if it is empty or this attempt has timed out meanwhile.
+	err = a.store.Do(context.WithoutCancel(ctx), func(tx *store.Tx) {
+		if role.bill(tx, t.agent.ID, answer.Usage); empty {
+			return
+		}
 		agent := tx.Agent(t.agent.ID)
 		if agent.Seal != t.agent.Seal || agent.Compacted != t.agent.Compacted {
 			return // another attempt got there first
@@ -35,6 +39,9 @@ func (a *Activities) compact(ctx context.Context, role *role, t transcript) erro
 		agent.Compacted = last.N
 		tx.SaveAgent(agent)
 	})
+	if err == nil && empty {
+		return &llm.Error{Fault: llm.Transient, Cause: "the model wrote an empty summary"}
+	}
 	return cmp.Or(err, errReshaped)
 }
 
@@ -59,10 +66,7 @@ func summarise(ctx context.Context, role *role, recap string, old []exchange) (l
 			System:   prompts.Summary,
 			Messages: hear(hear(nil, recap), view.Clip(material, room)),
 		})
-		switch fault := faultOf(err); {
-		case err == nil && strings.TrimSpace(answer.Message.Text) == "":
-			return answer, nil, &llm.Error{Fault: llm.Transient, Cause: "the model wrote an empty summary"}
-		case fault != llm.Overflow && fault != llm.Refused, room <= leastMaterial:
+		if fault := faultOf(err); (fault != llm.Overflow && fault != llm.Refused) || room <= leastMaterial {
 			return answer, old, err
 		}
 		room = max(min(room, len(material))/2, leastMaterial)

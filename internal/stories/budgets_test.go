@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"superagent/internal/standin/fakemodel"
 	"superagent/internal/standin/scripted"
 	"superagent/internal/store"
 )
@@ -100,4 +101,17 @@ func TestPauseAndResumeLoseNothing(t *testing.T) {
 	require.NoError(t, err, out)
 	tm.requireOnly(running, "exit 0")
 	tm.requireOnly(waiting, "paused", "later")
+}
+
+func TestEmptySummariesAreCharged(t *testing.T) {
+	tm := newTeam(t, settings{"budgets.day.steps": 2})
+	tm.requireOnly(tm.mention(ana, "hello"), "hello")
+	tm.script(func(_ context.Context, t turn) *answer {
+		if len(t.Tools) == 0 {
+			return &answer{Text: " "}
+		}
+		return new(fakemodel.TooLong())
+	})
+	tm.awaitReply(tm.mention(ana, "again"), "the team's model budget")
+	assert.Len(t, tm.turns(func(t turn) bool { return len(t.Tools) == 0 }), 1)
 }
