@@ -53,7 +53,7 @@ func surround(tx *store.Tx, l Line, t store.Trigger, known func(id string) bool)
 			l.Nearby = append(l.Nearby, near(other, nearSize))
 		}
 	}
-	l.Tasks = taskStubs(tx.TasksOf(t.Thread))
+	l.Tasks = tasksIn(tx, t.Thread)
 	return l
 }
 
@@ -115,6 +115,12 @@ func statusOf(t store.Task) string {
 		return "speculative"
 	}
 	return string(t.Status)
+}
+
+// tasksIn leaves out a private task that only listens to the thread.
+func tasksIn(tx *store.Tx, thread string) []Line {
+	scope := ScopeOf(tx, thread)
+	return taskStubs(slices.DeleteFunc(tx.TasksOf(thread), func(t store.Task) bool { return !scope.SeesTask(tx, t) }))
 }
 
 func taskStubs(tasks []store.Task) (lines []Line) {

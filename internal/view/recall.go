@@ -139,7 +139,7 @@ func (s Scope) thread(tx *store.Tx, id string) object {
 	return object{"", "", s.Sees(t), func(offset int) Line {
 		const page = 30
 		offset = max(offset, 0)
-		l := Line{ID: id, Kind: "thread", Where: where(t), Tasks: taskStubs(tx.TasksOf(id)), Said: said(tx.LastPosts(id, neighbours))}
+		l := Line{ID: id, Kind: "thread", Where: where(t), Tasks: tasksIn(tx, id), Said: said(tx.LastPosts(id, neighbours))}
 		if parent, found := tx.FirstTrigger(id); found {
 			l.Parent = new(near(parent, nearSize))
 		}

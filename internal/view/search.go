@@ -106,7 +106,7 @@ func hit(tx *store.Tx, id string, offset int) (l Line) {
 	default:
 		t := tx.Trigger(id)
 		l = trigger(t, offset, hitSize)
-		l.Where, l.Addressed, l.Tasks = where(tx.Thread(t.Thread)), false, taskStubs(tx.TasksOf(t.Thread))
+		l.Where, l.Addressed, l.Tasks = where(tx.Thread(t.Thread)), false, tasksIn(tx, t.Thread)
 	}
 	return l
 }

@@ -44,6 +44,17 @@ func cite(tx *store.Tx, ids []string, rule string) (c citation, err error) {
 	if len(c.requests) == 0 {
 		return c, errors.New("cite at least one trigger of this turn that is neither untrusted nor deleted")
 	}
+	// A turn may serve several conversations, and a task belongs only to those that ask for it.
+	var askers []string
+	for _, t := range c.requests {
+		askers = append(askers, t.Thread)
+	}
+	scope = view.ScopeOf(tx, askers...)
+	for _, t := range c.all {
+		if !scope.Sees(tx.Thread(t.Thread)) {
+			return c, fmt.Errorf("%s is private to another conversation", t.ID)
+		}
+	}
 	return c, nil
 }
 
@@ -67,9 +78,12 @@ func (c citation) handTo(tx *store.Tx, task store.Task) {
 	}
 	for _, t := range c.requests {
 		for _, m := range tx.UnreadIn(store.Router, t.Thread) {
-			if _, has := tx.MailTo(task.ID, m.Object); !has && (m.Kind == store.TriggerMail || m.Kind == store.PassedMail) {
+			if _, has := tx.MailTo(task.ID, m.Object); has || (m.Kind != store.TriggerMail && m.Kind != store.PassedMail) {
+				continue
+			}
+			if late := tx.Trigger(m.Object); late.Event != store.Reminder { // a reminder is no follow-up
 				tx.DropMail(m.ID)
-				route(tx, tx.Trigger(m.Object))
+				route(tx, late)
 			}
 		}
 	}
@@ -80,7 +94,11 @@ func (c citation) handTo(tx *store.Tx, task store.Task) {
 func Instruction(tx *store.Tx, agent, id string) (store.Trigger, error) {
 	m, found := tx.MailTo(agent, id)
 	if found && m.Kind == store.TriggerMail && m.Step > 0 && !m.Aside && (m.Open || agent != store.Router) {
-		if t := tx.Trigger(id); t.Trusted && !t.Deleted && !t.Bot {
+		t := tx.Trigger(id)
+		if isCandidate(t) && len(tx.Policy().Policy.V.Enabled()) > 0 {
+			return store.Trigger{}, errors.New("nobody asked you, and a rule can only reply, dispatch or steer")
+		}
+		if t.Trusted && !t.Deleted && !t.Bot {
 			return t, nil
 		}
 	}

@@ -30,7 +30,7 @@ func Dispatch(tx *store.Tx, o Order) (store.Task, error) {
 	if err != nil {
 		return store.Task{}, err
 	}
-	task := store.Task{Title: titleOf(o.Title), Brief: o.Brief, Speculative: o.Speculative || cited.rule.Speculative || cited.rule.MaxFix > 0}
+	task := store.Task{Title: titleOf(o.Title), Brief: o.Brief, Speculative: o.Speculative || isSilent(cited.rule)}
 	if task.Title == "" {
 		return store.Task{}, errors.New("the title is empty")
 	}
@@ -48,11 +48,11 @@ func Dispatch(tx *store.Tx, o Order) (store.Task, error) {
 		return store.Task{}, err
 	}
 	for _, twin := range followers(tx, task.Thread()) {
-		if _, same := tx.MailTo(twin.ID, cited.requests[0].ID); same && twin.Title == task.Title {
-			return twin, nil // the model repeated itself
-		}
 		if twin.Speculative && cited.asked() && !task.Speculative {
 			return twin, Steer(tx, twin.ID, o.Triggers, "", o.Brief)
+		}
+		if _, same := tx.MailTo(twin.ID, cited.requests[0].ID); same && twin.Title == task.Title {
+			return twin, nil // the model repeated itself
 		}
 	}
 
@@ -104,8 +104,8 @@ func Steer(tx *store.Tx, id string, triggers []string, rule, text string) error 
 			return fmt.Errorf("%s is private to another conversation", id)
 		}
 	}
-	if cited.rule.Name != "" && task.Rule.V.Name != cited.rule.Name && cited.rule.Mode != config.Observe {
-		return fmt.Errorf("a rule cannot steer %s, which it did not start", id)
+	if err := maySteer(cited.rule, task); err != nil {
+		return err
 	}
 	if record(tx, cited.requests, cited.rule, "steer", id, text); cited.rule.Mode == config.Observe {
 		return ErrObserved
@@ -132,7 +132,7 @@ func Steer(tx *store.Tx, id string, triggers []string, rule, text string) error 
 	deliver(tx, store.Mail{Agent: id, Kind: store.SteerMail, Urgency: store.Normal, Cited: true, Note: text})
 	cited.handTo(tx, task)
 	for _, t := range cited.requests {
-		if t.Addressed && !slices.Contains(task.Askers, t.Thread) {
+		if t.Addressed && !task.Speculative && !slices.Contains(task.Askers, t.Thread) {
 			acknowledge(tx, t.Thread, "steered/"+id+"/"+t.ID, fmt.Sprintf("I have passed that on to “%s”.", task.Title))
 		}
 	}

@@ -40,13 +40,6 @@ func PauseAll(tx *store.Tx, paused bool, by string) {
 	tx.SetMark(pausedMark, mark)
 	tx.Wake(store.Router, "", why)
 	for _, task := range tx.ActiveTasks(math.MaxInt32) {
-		wakeTask(tx, task, why)
-	}
-}
-
-// wakeTask leaves alone a task whose workflow is yet to start.
-func wakeTask(tx *store.Tx, task store.Task, why string) {
-	if task.Started > 0 {
 		tx.Wake(task.ID, "", why)
 	}
 }
@@ -70,7 +63,7 @@ func PauseTask(tx *store.Tx, task store.Task, by string) error {
 	tx.SaveTask(task)
 	for _, t := range append(activeSubagents(tx, task.ID), task) {
 		tx.SaveAgent(thaw(tx, tx.Agent(t.ID))) // an answer that is on its way would not know of what follows
-		wakeTask(tx, t, "paused")
+		tx.Wake(t.ID, "", "paused")
 	}
 	return nil
 }
@@ -86,7 +79,8 @@ func ResumeTask(tx *store.Tx, task store.Task, by, word string) error {
 	if word != "" {
 		m.Note += " They say: " + word
 	}
-	if task.Folder != "" {
+	if on, _ := tx.FindMachine(task.Machine); task.Folder != "" && !on.Revoked {
+		tellIfAway(tx, task, task.Machine)
 		// It belongs to no step, so its result comes as mail, and wakes the task.
 		tx.AddCall(store.Call{
 			ID: store.NewID(store.CallPrefix), Agent: task.ID, Tool: machine.DiffTool, Machine: task.Machine,
@@ -96,7 +90,7 @@ func ResumeTask(tx *store.Tx, task store.Task, by, word string) error {
 	}
 	deliver(tx, m)
 	for _, t := range append(activeSubagents(tx, task.ID), task) {
-		wakeTask(tx, t, "resumed")
+		tx.Wake(t.ID, "", "resumed")
 	}
 	return nil
 }

@@ -41,8 +41,12 @@ func Reply(tx *store.Tx, threadID, to, rule, text string, attach []string) error
 	} else if reply.Within = t.Ref; to == "" {
 		reply.Within = askedIn(tx, thread)
 	}
+	scope := view.ScopeOf(tx, threadID)
+	if allRows(tx, open, isUntrusted) {
+		scope = view.Scope{Only: true, Threads: []string{threadID}} // what is the team's is not theirs
+	}
 	for _, id := range attach {
-		attachment, err := view.Attachment(tx, view.ScopeOf(tx, threadID), id)
+		attachment, err := view.Attachment(tx, scope, id)
 		if err != nil {
 			return fmt.Errorf("nothing was posted: %w", err)
 		}

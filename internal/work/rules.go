@@ -31,6 +31,34 @@ func ruleFor(tx *store.Tx, name string, triggers []store.Trigger) (config.Rule, 
 	return config.Rule{}, fmt.Errorf("nobody asked you, so name the rule that covers this, one of [%s], or else ignore it", strings.Join(names, ", "))
 }
 
+// isSilent reports whether a rule speaks only through work that delivers.
+func isSilent(rule config.Rule) bool { return rule.Speculative || rule.MaxFix > 0 }
+
+// maySteer keeps a rule, and so perhaps an outsider, from getting more out of a task than out of a new one.
+func maySteer(rule config.Rule, task store.Task) error {
+	switch {
+	case rule.Name == "" || rule.Mode == config.Observe:
+	case task.Rule.V.Name != rule.Name:
+		return fmt.Errorf("a rule cannot steer %s, which it did not start", task.ID)
+	case task.Status == store.Cancelled:
+		return fmt.Errorf("a rule cannot reopen %s, which someone stopped", task.ID)
+	case isSilent(rule) && !task.Speculative:
+		return fmt.Errorf("%s has delivered, so only a person's request can steer it", task.ID)
+	}
+	return nil
+}
+
+// allRows reports whether there are rows, and each is a trigger that passes a test.
+func allRows(tx *store.Tx, rows []store.Mail, test func(store.Trigger) bool) bool {
+	return len(rows) > 0 && !slices.ContainsFunc(rows, func(m store.Mail) bool {
+		return m.Kind != store.TriggerMail || !test(tx.Trigger(m.Object))
+	})
+}
+
+func isCandidate(t store.Trigger) bool { return t.Verdict == store.Candidate }
+
+func isUntrusted(t store.Trigger) bool { return !t.Trusted }
+
 // record keeps what the Router did about some triggers, so that people can ask why.
 func record(tx *store.Tx, triggers []store.Trigger, rule config.Rule, tool, object, text string) {
 	for _, t := range triggers {
@@ -42,6 +70,9 @@ func record(tx *store.Tx, triggers []store.Trigger, rule config.Rule, tool, obje
 
 // maySpeak decides whether the Router may reply in a thread, given what is open there, and records it.
 func maySpeak(tx *store.Tx, thread store.Thread, open []store.Mail, ruleName, text string) error {
+	if len(open) == 0 && allRows(tx, beingServed(tx.OpenMail()), isCandidate) {
+		return errors.New("nothing was posted: a candidate can be answered only in its own thread")
+	}
 	var triggers []store.Trigger
 	for _, m := range open {
 		if m.Kind != store.TriggerMail {
@@ -49,7 +80,7 @@ func maySpeak(tx *store.Tx, thread store.Thread, open []store.Mail, ruleName, te
 		}
 		triggers = append(triggers, tx.Trigger(m.Object))
 	}
-	unasked := len(triggers) > 0 && !slices.ContainsFunc(triggers, func(t store.Trigger) bool { return t.Verdict != store.Candidate })
+	unasked := allRows(tx, open, isCandidate)
 	if unasked && slices.ContainsFunc(tx.TasksOf(thread.ID), func(t store.Task) bool { return t.Speculative }) {
 		return errors.New("nothing was posted: work here is speculative, and stays silent until it delivers")
 	}
@@ -60,7 +91,10 @@ func maySpeak(tx *store.Tx, thread store.Thread, open []store.Mail, ruleName, te
 			return err
 		}
 	}
-	if rule.Speculative && rule.Mode != config.Observe {
+	if rule.Name == "" && allRows(tx, open, isUntrusted) {
+		return errors.New("nothing was posted: only a rule can answer someone who is untrusted")
+	}
+	if isSilent(rule) && rule.Mode != config.Observe {
 		return fmt.Errorf("nothing was posted: the rule %s speaks only through work that delivers", rule.Name)
 	}
 	if record(tx, triggers, rule, "reply", "", text); rule.Mode == config.Observe {

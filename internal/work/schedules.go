@@ -136,6 +136,10 @@ func Fire(tx *store.Tx, id string, at time.Time) {
 	if _, fired := tx.TriggerByKey(key); fired || !s.Active {
 		return
 	}
+	note := id + " is due. Do it now."
+	if slices.ContainsFunc(tx.UnreadIn(store.Router, s.Thread), func(m store.Mail) bool { return m.Note == note }) {
+		return // after a pause or an outage, once is enough
+	}
 	s.Active = s.Cron != ""
 	tx.SaveSchedule(s)
 	t := tx.AddTrigger(store.Trigger{
@@ -144,6 +148,6 @@ func Fire(tx *store.Tx, id string, at time.Time) {
 	})
 	deliver(tx, store.Mail{
 		Agent: store.Router, Kind: store.TriggerMail, Object: t.ID, Thread: t.Thread, Urgency: store.Urgent, Open: true, Debt: store.Owed,
-		Plain: "Reminder: " + s.Text, Note: id + " is due. Do it now.",
+		Plain: "Reminder: " + s.Text, Note: note,
 	})
 }

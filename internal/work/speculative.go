@@ -73,6 +73,9 @@ func promote(tx *store.Tx, task store.Task, requests []store.Trigger) store.Task
 	task.Speculative, task.Rule.V, task.People, task.Askers = false, config.Rule{}, nil, nil
 	for _, t := range requests {
 		task.Askers, task.People = include(task.Askers, t.Thread), include(task.People, t.Person)
+		if m, _ := tx.MailTo(task.ID, t.ID); m.Aside {
+			tx.DropMail(m.ID) // it overheard the request, and is about to be given it as one
+		}
 	}
 	tx.SaveTask(task)
 	deliver(tx, store.Mail{

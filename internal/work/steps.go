@@ -120,7 +120,7 @@ func SetAside(tx *store.Tx, m store.Mail) {
 		t.Withheld, m.Debt = true, store.Settled
 		tx.SaveTrigger(t)
 		tx.DropImages(t.ID)
-		if t.Verdict == store.Explicit && m.Kind == store.TriggerMail {
+		if t.Verdict == store.Explicit && m.Kind == store.TriggerMail && !m.Aside {
 			Notify(tx, m.Thread, "withheld/"+t.ID, "My model refuses to read this message, so I have set it aside. Please try other words.")
 		}
 	} else if m.Debt == store.Owed {

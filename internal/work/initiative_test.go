@@ -1,0 +1,202 @@
+package work
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"superagent/internal/config"
+	"superagent/internal/machine"
+	"superagent/internal/store"
+	"superagent/internal/view"
+)
+
+// office is a store in which every message is at least a candidate, inside one transaction.
+type office struct {
+	*testing.T
+	tx *store.Tx
+}
+
+func withOffice(t *testing.T, rules []config.Rule, test func(office)) {
+	s, err := store.Open(t.Context(), "", t.TempDir())
+	require.NoError(t, err)
+	defer s.Close()
+	require.NoError(t, s.Do(t.Context(), func(tx *store.Tx) {
+		_, err := ChangePolicy(tx, 0, config.Policy{Filters: []config.Filter{{Mode: "candidate"}}, Rules: rules}, machine.Operator, "")
+		require.NoError(t, err)
+		test(office{t, tx})
+	}))
+}
+
+func asks(thread string) Event { return request(store.NewID(""), thread) }
+
+func asksInPrivate(thread string) Event {
+	e := asks(thread)
+	e.Thread.Place, e.Thread.Audience = "D1", store.PersonAudience(e.Author.Handle)
+	return e
+}
+
+func guestAsks(thread string) Event {
+	e := asks(thread)
+	e.Author.Outsider = "a guest"
+	return e
+}
+
+// hear has the Router read an event in the turn that it is in.
+func (o office) hear(e Event) store.Trigger {
+	t := Rules{}.Admit(o.tx, e)
+	o.tx.Now = o.tx.Now.Add(candidateWait)
+	step(o.tx)
+	return t
+}
+
+// dispatch starts a task for an event, and ends the Router's turn.
+func (o office) dispatch(e Event) store.Task {
+	task, err := Dispatch(o.tx, Order{Triggers: []string{o.hear(e).ID}, Title: "Fix it"})
+	require.NoError(o, err)
+	keepPromises(o.tx)
+	return o.tx.Task(task.ID)
+}
+
+func (o office) schedule(p Plan) store.Schedule {
+	t := o.hear(asks("a"))
+	p.Trigger, p.Text = t.ID, "Stretch."
+	s, err := Schedule(o.tx, p)
+	require.NoError(o, err)
+	return s
+}
+
+var (
+	openRule   = []config.Rule{{Name: "help", Text: "Help."}}
+	silentRule = []config.Rule{{Name: "fix", Text: "Fix.", MaxFix: 10}}
+)
+
+func TestAPromotedTaskGetsTheRequestAsAnInstructionWhateverItsTitle(t *testing.T) {
+	withOffice(t, silentRule, func(o office) {
+		silent, e := o.dispatch(guestAsks("a")), asks("a")
+		task := o.dispatch(e)
+		assert.Equal(t, silent.ID, task.ID)
+		assert.False(t, task.Confined())
+		asked, _ := o.tx.TriggerByKey(e.Key)
+		m, found := o.tx.MailTo(task.ID, asked.ID)
+		assert.True(t, found && !m.Aside)
+	})
+}
+
+func TestASilentRuleLeavesNoTrace(t *testing.T) {
+	withOffice(t, silentRule, func(o office) {
+		task, again := o.dispatch(guestAsks("a")), o.hear(guestAsks("b"))
+		require.ErrorContains(t, Reply(o.tx, again.Thread, "", "", "On it.", nil), "only through work that delivers")
+		require.NoError(t, Steer(o.tx, task.ID, []string{again.ID}, "", "The same."))
+		keepPromises(o.tx)
+		assert.Empty(t, o.tx.LastPosts(again.Thread, 1))
+
+		overheard, _ := o.tx.MailTo(task.ID, o.hear(asks("a")).ID)
+		SetAside(o.tx, overheard)
+		assert.Empty(t, o.tx.LastPosts(task.Thread(), 1))
+	})
+}
+
+func TestARuleCannotSteerWhatHasDeliveredOrWasStopped(t *testing.T) {
+	for refusal, change := range map[string]func(*store.Tx, store.Task){
+		"has delivered":   speakUp,
+		"someone stopped": func(tx *store.Tx, task store.Task) { Cancel(tx, task, "No.") },
+	} {
+		withOffice(t, silentRule, func(o office) {
+			task := o.dispatch(guestAsks("a"))
+			change(o.tx, task)
+			assert.ErrorContains(t, Steer(o.tx, task.ID, []string{o.hear(guestAsks("b")).ID}, "", "More."), refusal)
+		})
+	}
+}
+
+func TestAnOutsiderIsAnsweredOnlyByARuleInTheirThreadAndWithWhatIsTheirs(t *testing.T) {
+	withOffice(t, nil, func(o office) {
+		assert.ErrorContains(t, Reply(o.tx, o.hear(guestAsks("a")).Thread, "", "", "Hello.", nil), "only a rule")
+	})
+	withOffice(t, openRule, func(o office) {
+		teams, guest := o.dispatch(asks("a")), o.hear(guestAsks("b"))
+		o.tx.PutNote(store.Note{Text: "We deploy on Tuesdays."})
+		require.ErrorContains(t, Reply(o.tx, teams.Thread(), "", "", "Hello.", nil), "only in its own thread")
+		require.ErrorContains(t, Reply(o.tx, guest.Thread, "", "", "Hello.", []string{"notes"}), "no text to attach")
+		require.ErrorContains(t, Reply(o.tx, guest.Thread, "", "", "Hello.", []string{teams.ID}), "private")
+		assert.NoError(t, Reply(o.tx, guest.Thread, "", "", "Hello.", []string{guest.ID}))
+	})
+}
+
+func TestAnObservedRemarkMakesNoNote(t *testing.T) {
+	withOffice(t, []config.Rule{{Name: "watch", Text: "Watch.", Mode: config.Observe}}, func(o office) {
+		remark := asks("a")
+		remark.Addressed = false
+		_, err := Remember(o.tx, store.Router, o.hear(remark).ID, "A fact.")
+		assert.ErrorContains(t, err, "nobody asked you")
+	})
+}
+
+func TestAPrivateMessageIsNoContextForAnotherConversationsTask(t *testing.T) {
+	withOffice(t, nil, func(o office) {
+		secret := o.hear(asksInPrivate("dm"))
+		require.NoError(t, Reply(o.tx, secret.Thread, "", "", "Noted.", nil))
+		keepPromises(o.tx)
+		private, public := o.hear(asksInPrivate("dm")), o.hear(asks("a"))
+		_, err := Dispatch(o.tx, Order{Triggers: []string{public.ID, secret.ID}, Title: "Work"})
+		require.ErrorContains(t, err, "private")
+		_, err = Dispatch(o.tx, Order{Triggers: []string{private.ID, secret.ID}, Title: "Work"})
+		assert.NoError(t, err)
+	})
+}
+
+func TestAThreadDoesNotShowAPrivateTaskThatListensToIt(t *testing.T) {
+	withOffice(t, nil, func(o office) {
+		private, public := o.dispatch(asksInPrivate("dm")), o.dispatch(asks("a"))
+		o.tx.Subscribe(private.ID, public.Thread())
+		first, _ := o.tx.FirstTrigger(public.Thread())
+		for _, id := range []string{first.Thread, first.ID} {
+			l, err := view.Recall(o.tx, view.Scope{}, id, 0)
+			require.NoError(t, err)
+			assert.Equal(t, []view.Line{view.TaskStub(public)}, l.Tasks)
+		}
+	})
+}
+
+func TestOccurrencesThatPileUpCountAsOneAndStayTheRouters(t *testing.T) {
+	withOffice(t, nil, func(o office) {
+		s, at := o.schedule(Plan{Cron: "0 * * * *"}), o.tx.Now.UTC()
+		for hour := range 3 {
+			Fire(o.tx, s.ID, at.Add(time.Duration(hour)*time.Hour))
+		}
+		_, err := Dispatch(o.tx, Order{Triggers: []string{s.Source}, Title: "Other work"})
+		require.NoError(t, err)
+		due := o.tx.UnreadIn(store.Router, s.Thread)
+		require.Len(t, due, 1)
+		assert.Equal(t, store.Owed, due[0].Debt)
+
+		step(o.tx)
+		Fire(o.tx, s.ID, at.Add(3*time.Hour))
+		assert.Len(t, o.tx.UnreadIn(store.Router, s.Thread), 1)
+	})
+}
+
+func TestResumingWakesATaskWhoseStartIsNotYetRecorded(t *testing.T) {
+	withOffice(t, nil, func(o office) {
+		task := o.dispatch(asks("a"))
+		PauseAll(o.tx, true, machine.Operator)
+		o.tx.ClearWakeups(task.ID, store.Latest)
+		PauseAll(o.tx, false, machine.Operator)
+		assert.True(t, slices.ContainsFunc(o.tx.Wakeups(maxBatch), func(w store.Wakeup) bool { return w.Target == task.ID }))
+	})
+}
+
+func TestResumingSendsNoCallToARevokedMachine(t *testing.T) {
+	withOffice(t, nil, func(o office) {
+		task := o.dispatch(asks("a"))
+		task.Machine, task.Folder = "gone", "/work"
+		o.tx.PutMachine(store.Machine{Name: "gone", Revoked: true})
+		require.NoError(t, PauseTask(o.tx, task, machine.Operator))
+		require.NoError(t, ResumeTask(o.tx, o.tx.Task(task.ID), machine.Operator, ""))
+		assert.Empty(t, o.tx.UnfinishedCalls(task.ID))
+	})
+}
