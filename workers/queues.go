@@ -52,7 +52,7 @@ func (s *Server) startWorkers(acts *activities.Activities) error {
 	if s.plays(roleLocal) {
 		options := endpointagent.Options{
 			Name: machine.Local, Owner: machine.Operator, Policy: s.cfg.LocalMachine, Log: s.log,
-			DataDir: filepath.Join(s.cfg.DataDir, "machine"), Hidden: s.hidden(),
+			DataDir: filepath.Join(s.cfg.DataDir, "machine"), Hidden: s.hidden(), Unseen: s.credentials(),
 			Link: gateway.Link{Machine: machine.Local, Store: s.store, People: s.cfg.People},
 		}
 		if s.github != nil {
@@ -89,6 +89,15 @@ func (s *Server) startWorkers(acts *activities.Activities) error {
 // hidden lists the server's own files, which no task on the machine local may see.
 func (s *Server) hidden() []string {
 	return slices.DeleteFunc([]string{s.cfg.DataDir, s.cfg.File, s.cfg.Gateway.KeyFile}, func(path string) bool { return path == "" })
+}
+
+// credentials are redacted from whatever a command on the machine local prints.
+func (s *Server) credentials() []string {
+	c := s.cfg
+	return slices.DeleteFunc([]string{
+		c.HTTP.Token, c.Database.URL, c.Models.Router.APIKey, c.Models.Task.APIKey, c.Models.Watchdog.APIKey,
+		c.Slack.BotToken, c.Slack.AppToken, c.Slack.SigningSecret, c.GitHub.Token, c.GitHub.PrivateKey, c.GitHub.WebhookSecret,
+	}, func(value string) bool { return value == "" })
 }
 
 func (s *Server) agentsWorker(acts *activities.Activities) worker.Worker {

@@ -49,7 +49,8 @@ func runDaemon(stopped context.Context, cfg config.MachineFile) error {
 	defer link.Close()
 	log := slog.New(slog.NewTextHandler(os.Stderr, nil))
 	agent, err := endpointagent.New(endpointagent.Options{
-		Name: member.Name, Owner: member.Owner, DataDir: cfg.DataDir, Policy: cfg.Machine, Hidden: []string{cfg.Path}, Link: link, Log: log,
+		Name: member.Name, Owner: member.Owner, DataDir: cfg.DataDir, Policy: cfg.Machine, Link: link, Log: log,
+		Hidden: []string{cfg.Path}, Unseen: []string{member.Token},
 	})
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package stories
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,6 +17,7 @@ import (
 	"superagent/internal/gateway"
 	"superagent/internal/machine"
 	"superagent/internal/store"
+	"superagent/internal/uplink"
 	"superagent/internal/wire"
 	"superagent/internal/work"
 )
@@ -97,6 +99,22 @@ func TestALaptopWakesAsItself(t *testing.T) {
 	require.NoError(t, json.Unmarshal([]byte(tm.machineCommand("list", "--json")), &machines))
 	require.Len(t, machines, 2)
 	assert.Equal(t, []string{"laptop", "slack:" + ana, "online"}, []string{machines[1].Name, machines[1].Owner, machines[1].State})
+}
+
+func TestWorkWaitsForAPausedMachineWhichNeverShowsItsToken(t *testing.T) {
+	tm := newTeam(t)
+	laptop := tm.joinComputer("laptop", ana, nil)
+	laptop.switchOn()
+	laptop.must("pause")
+	tm.awaitMachine("laptop", store.Paused)
+	thread := tm.mention(ana, "run: touch ran; cat "+filepath.Join(laptop.data(), "membership.json"))
+	tm.awaitReply(thread, "which is paused")
+	assert.NoFileExists(t, filepath.Join(laptop.root, "ran"))
+	laptop.must("resume")
+	tm.requireOnly(thread, "paused", `"name":"laptop"`)
+	member, err := uplink.Load(laptop.data())
+	require.NoError(t, err)
+	assert.NotContains(t, fmt.Sprint(tm.model.Requests()), member.Token)
 }
 
 func TestACallThatWaitsAWeekIsGivenUpWithNotice(t *testing.T) {
