@@ -27,7 +27,7 @@ func (a *Activities) codingTools() []tool {
 		return tools
 	}
 	return append(tools,
-		guarded(onMachine[machine.Target](machine.PushTool, "Push your commits to your branch, or to the pull request whose author asked for them."), mayPublish),
+		guarded(onMachine[machine.Target](machine.PushTool, "Push your commits to your branch, or to the pull request whose author asked for them."), mayPush),
 		guarded(service("open_pull_request", "Open your one pull request from what you pushed, or rewrite its description.", a.openPull), mayPublish),
 		service("read_github", "Read an issue or pull request.", a.readGitHub),
 		guarded(service("review", "Post one review of someone's pull request. Only when asked to.", a.review), mayPublish),
@@ -40,6 +40,13 @@ func mayPublish(tx *store.Tx, task store.Task) error {
 		return work.ErrSilent
 	}
 	return cmp.Or(notSubagent(tx, task), work.MayPush(tx, task.ID))
+}
+
+func mayPush(tx *store.Tx, task store.Task) error {
+	if pull, _ := tx.PullOf(task.ID); task.Git.V.PushBranch != "" && !pull.Open {
+		return fmt.Errorf("%s has been merged or closed, so commits there would be lost; use checkout to start on your own branch", pull.URL)
+	}
+	return mayPublish(tx, task)
 }
 
 // repoFor returns the repository that a call names or implies, if the agent serves it.
@@ -87,8 +94,14 @@ func (a *Activities) checkout(ctx context.Context, call store.Call, args machine
 		}
 	}
 	author := policy.People(a.cfg.People).Identify(policy.Handle(store.GitHub, pull.Author))
-	if pull.Open && !task.Confined() && slices.Contains(task.People, author) {
-		if git.PushBranch = pull.Branch; !strings.EqualFold(pull.HeadRepo, repo) {
+	asked, fork := slices.Contains(task.People, author), !strings.EqualFold(pull.HeadRepo, repo)
+	if args.PullRequest != 0 && fork && !asked {
+		if err := a.checkForker(ctx, repo, pull); err != nil {
+			return "", err
+		}
+	}
+	if pull.Open && !task.Confined() && asked && (fork || !pull.FromDefault) {
+		if git.PushBranch = pull.Branch; fork {
 			git.PushURL = pull.HeadURL
 		}
 	}
@@ -99,6 +112,16 @@ func (a *Activities) checkout(ctx context.Context, call store.Call, args machine
 			work.Adopt(tx, task.ID, tx.EnsureThread(pullThread(repo, pull.Number)), pull.URL)
 		}
 	})
+}
+
+// checkForker keeps a stranger's files out of a worktree, where they would be given
+// the owner's ignored files, be run by the setup command and be read as the guide.
+func (a *Activities) checkForker(ctx context.Context, repo string, pull githubapp.Pull) error {
+	writes, err := a.services.GitHub.CanWrite(ctx, repo, pull.Author)
+	if err == nil && !writes {
+		err = fmt.Errorf("pull request %d is from the fork of someone without write permission, so it is not checked out; read its diff with read_github", pull.Number)
+	}
+	return err
 }
 
 type pullArgs struct {
@@ -124,17 +147,26 @@ func (a *Activities) openPull(ctx context.Context, call store.Call, args pullArg
 	if err != nil {
 		return "", err
 	}
-	var requester string
-	if err := a.change(ctx, func(tx *store.Tx) { requester = a.credit(tx, task) }); err != nil {
+	requester, id := "", task.ID
+	err = a.change(ctx, func(tx *store.Tx) {
+		requester = a.credit(tx, task)
+		if last, found := tx.PullOf(task.ID); found && !last.Open {
+			id = call.ID // work asked for after a merge needs a pull request of its own
+		}
+	})
+	if err != nil {
 		return "", err
 	}
 	body := strings.TrimSpace(fmt.Sprintf("Requested by %s.\n\n## Background\n%s\n\n## Change\n%s\n\n## Verification\n%s\n\n%s",
 		requester, args.Background, args.Change, args.Verification, args.Template))
 	pull, err := a.services.GitHub.OpenPull(ctx, githubapp.NewPull{
-		ID: task.ID, Repo: repo, Branch: task.Git.V.Branch, Title: args.Title, Body: body, Draft: args.Draft,
+		ID: id, Repo: repo, Branch: task.Git.V.Branch, Title: args.Title, Body: body, Draft: args.Draft,
 	})
 	if err != nil {
 		return "", err
+	}
+	if !pull.Open {
+		return "", fmt.Errorf("%s has been merged or closed, so it was not changed", pull.URL)
 	}
 	return pull.URL + " is open. Its reviews and failed checks will reach you.", a.change(ctx, func(tx *store.Tx) {
 		work.Opened(tx, tx.Task(task.ID), pullThread(repo, pull.Number), pull.URL, args.Title+"\n\n"+body)

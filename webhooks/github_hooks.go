@@ -37,6 +37,9 @@ func (g *GitHub) events(ctx context.Context, payload []byte) ([]work.Event, erro
 		g.in.log.Warn("GitHub refused a question about an event", "event", d.Event, "repo", repo, "error", err)
 		err = nil
 	}
+	if err == nil {
+		err = r.addImages(ctx)
+	}
 	return r.events, err
 }
 
@@ -102,7 +105,7 @@ func (r *reader) action(ctx context.Context, action string, it item, by, target 
 	case "reopened":
 		return r.fromTimeline(ctx, it, func() error { r.state(it, it.updated); return nil })
 	case "assigned", "review_requested":
-		if r.isSelf(target) {
+		if r.isAgent(target) {
 			return r.fromTimeline(ctx, it, func() error { return r.handOver(ctx, it, action, by, it.updated) })
 		}
 	}

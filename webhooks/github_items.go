@@ -15,9 +15,9 @@ import (
 // post is something that someone wrote on an issue or pull request.
 type post struct {
 	number int
-	// key names it within its issue, and ref to the sender.
-	key, ref string
-	author   *github.User
+	// key names it within its issue, ref to the sender, and path to the API.
+	key, ref, path string
+	author         *github.User
 	// heading is the context that goes before its body.
 	heading, body    string
 	created, updated time.Time
@@ -50,13 +50,16 @@ func opening(isPull bool, number int, author *github.User, title, body string) p
 	if isPull {
 		kind = "Pull request"
 	}
-	return post{number: number, ref: "issue", author: author, heading: fmt.Sprintf("%s #%d: %s", kind, number, title), body: body}
+	return post{
+		number: number, ref: "issue", path: fmt.Sprint("issues/", number), author: author,
+		heading: fmt.Sprintf("%s #%d: %s", kind, number, title), body: body,
+	}
 }
 
 func commentOf(number int, c *github.IssueComment) post {
 	return post{
 		number: number, key: "/comment/" + id(c.GetID()), ref: "comment/" + id(c.GetID()), author: c.GetUser(), body: c.GetBody(),
-		created: c.GetCreatedAt().Time, updated: c.GetUpdatedAt().Time,
+		created: c.GetCreatedAt().Time, updated: c.GetUpdatedAt().Time, path: "issues/comments/" + id(c.GetID()),
 	}
 }
 
@@ -64,6 +67,7 @@ func reviewOf(number int, r *github.PullRequestReview) post {
 	return post{
 		number: number, key: "/review/" + id(r.GetID()), author: r.GetUser(), body: r.GetBody(), created: r.GetSubmittedAt().Time,
 		heading: "Review: " + strings.ReplaceAll(strings.ToLower(r.GetState()), "_", " "),
+		path:    fmt.Sprintf("pulls/%d/reviews/%d", number, r.GetID()),
 	}
 }
 
@@ -74,7 +78,7 @@ func inlineOf(number int, c *github.PullRequestComment) post {
 	hunk := strings.Split(c.GetDiffHunk(), "\n")
 	p := post{
 		number: number, key: "/inline/" + id(c.GetID()), ref: "inline/" + id(c.GetID()), author: c.GetUser(), body: c.GetBody(),
-		created: c.GetCreatedAt().Time, updated: c.GetUpdatedAt().Time,
+		created: c.GetCreatedAt().Time, updated: c.GetUpdatedAt().Time, path: "pulls/comments/" + id(c.GetID()),
 		heading: fmt.Sprintf("On %s:%d\n```diff\n%s\n```", c.GetPath(), cmp.Or(c.GetLine(), c.GetOriginalLine()),
 			view.Clip(strings.Join(hunk[max(0, len(hunk)-hunkLines):], "\n"), 1500)),
 	}

@@ -87,8 +87,10 @@ func (g *GitHub) poll(ctx context.Context, repo string, seen map[int]time.Time) 
 	for _, issue := range issues {
 		it := issueOf(issue)
 		if !seen[it.number].Equal(it.updated) {
-			if err := r.catchUp(ctx, it, since); err != nil {
-				return seen, err
+			whole := len(r.events)
+			if err = r.catchUp(ctx, it, since); err != nil {
+				r.events = r.events[:whole]
+				break
 			}
 		}
 		// Times have no fractions, so a recent one may hide a further change.
@@ -99,8 +101,16 @@ func (g *GitHub) poll(ctx context.Context, repo string, seen map[int]time.Time) 
 	}
 	slices.SortStableFunc(r.events, func(a, b work.Event) int { return cmp.Compare(a.At, b.At) })
 	ciErr := r.pollCI(ctx)
+	// What was read is kept even if time ran out, or a long backlog would start afresh for ever.
+	ctx = context.WithoutCancel(ctx)
+	if err := r.addImages(ctx); err != nil {
+		return seen, err
+	}
 	if err := g.in.admit(ctx, r.events, ""); err != nil {
 		return seen, err
+	}
+	if err != nil {
+		return now, err
 	}
 	return now, cmp.Or(g.in.store.Do(ctx, func(tx *store.Tx) { tx.SetMark("github/last/"+repo, last.UTC().Format(time.RFC3339)) }), ciErr)
 }

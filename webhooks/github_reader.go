@@ -32,10 +32,12 @@ type reader struct {
 	self              string
 	mention           *regexp.Regexp
 	events            []work.Event
+	// pictured holds the posts that show images, by their events' keys.
+	pictured map[string]post
 }
 
 func (g *GitHub) reader(ctx context.Context, repo string) (*reader, error) {
-	r := &reader{GitHub: g, repo: repo}
+	r := &reader{GitHub: g, repo: repo, pictured: map[string]post{}}
 	r.api, r.owner, r.name = g.client.API(repo)
 	var err error
 	if r.self, err = g.client.Self(ctx); err != nil {
@@ -61,10 +63,17 @@ func (r *reader) noteCloneURL(ctx context.Context) error {
 
 func (r *reader) isSelf(u *github.User) bool { return strings.EqualFold(u.GetLogin(), r.self) }
 
+// shared reports whether the account is a person's, and the agent goes by another name.
+func (r *reader) shared() bool {
+	return r.cfg.Mention != "" && !strings.EqualFold(strings.TrimPrefix(r.cfg.Mention, "@"), r.self)
+}
+
+// isAgent reports whether what is handed to u is meant for the agent.
+func (r *reader) isAgent(u *github.User) bool { return r.isSelf(u) && !r.shared() }
+
 // isOwn spots the agent's own words. On an account that it shares with a person, only its marker tells.
 func (r *reader) isOwn(p post) bool {
-	shared := r.cfg.Mention != "" && !strings.EqualFold(strings.TrimPrefix(r.cfg.Mention, "@"), r.self)
-	return r.isSelf(p.author) && (!shared || githubapp.Marked(p.body))
+	return r.isSelf(p.author) && (!r.shared() || githubapp.Marked(p.body))
 }
 
 func (r *reader) base(number int, key string) work.Event {
@@ -100,6 +109,7 @@ func (r *reader) say(ctx context.Context, p post, kind string) (err error) {
 	if r.isOwn(p) || p.number == 0 {
 		return nil
 	}
+	r.notePictures(p)
 	e := r.base(p.number, p.key)
 	e.Kind, e.Ref, e.At = kind, p.ref, store.At(p.created)
 	e.Addressed = r.mention.MatchString(quoted.ReplaceAllString(githubapp.Visible(p.body), " "))
@@ -131,6 +141,7 @@ func (r *reader) under(ctx context.Context, it item, read func() error) error {
 	if err := read(); err != nil || len(r.events) == before {
 		return err
 	}
+	r.notePictures(it.post)
 	if t, err := r.known(ctx, r.base(it.number, "")); err != nil || t.ID != "" {
 		return err
 	}
@@ -206,7 +217,7 @@ func (r *reader) timeline(ctx context.Context, it item, since time.Time) error {
 		} else if e.GetEvent() != "assigned" {
 			continue
 		}
-		if r.isSelf(target) && !e.GetCreatedAt().Before(since) {
+		if r.isAgent(target) && !e.GetCreatedAt().Before(since) {
 			if err := r.handOver(ctx, it, e.GetEvent(), by, e.GetCreatedAt().Time); err != nil {
 				return err
 			}

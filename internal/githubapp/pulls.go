@@ -23,6 +23,8 @@ type Pull struct {
 	// Those two are empty once a fork is deleted.
 	Head, Branch, HeadRepo, HeadURL string
 	Open, Merged                    bool
+	// FromDefault is set if Branch is the default one of HeadRepo.
+	FromDefault bool
 }
 
 func pullFrom(p *github.PullRequest) Pull {
@@ -31,6 +33,7 @@ func pullFrom(p *github.PullRequest) Pull {
 		Number: p.GetNumber(), URL: p.GetHTMLURL(), Author: p.GetUser().GetLogin(),
 		Head: head.GetSHA(), Branch: head.GetRef(), HeadRepo: head.GetRepo().GetFullName(), HeadURL: head.GetRepo().GetCloneURL(),
 		Open: p.GetState() == "open", Merged: p.GetMerged() || !p.GetMergedAt().IsZero(), // lists give only the time
+		FromDefault: head.GetRef() == head.GetRepo().GetDefaultBranch(),
 	}
 }
 

@@ -43,7 +43,7 @@ func Judge(filters []config.Filter, f Facts) Ruling {
 		filter, by = filters[i], fmt.Sprintf("by filter %d", i+1)
 	}
 	mode := store.Verdict(filter.Mode)
-	named := filter.Sender != "" || (f.Bot && filter.Bot != nil)
+	named := mode != store.Ignore && f.namedBy(filter)
 	trusted := named || (!f.Bot && f.Outsider == "")
 	rule := func(verdict store.Verdict, why string) Ruling {
 		return Ruling{Verdict: verdict, Reason: why + ", " + by, Trusted: trusted, Context: !trusted && mode != store.Ignore}
@@ -64,6 +64,18 @@ func Judge(filters []config.Filter, f Facts) Ruling {
 	default:
 		return rule(store.Ignore, "not addressed to the agent")
 	}
+}
+
+// namedBy reports whether a filter that matches asks for the author. Anyone can take a
+// login that reads like a name or an id elsewhere, so there it must be about GitHub.
+func (f Facts) namedBy(filter config.Filter) bool {
+	switch {
+	case f.Bot:
+		return filter.Sender != "" || filter.Bot != nil
+	case f.Source == store.GitHub && filter.Source+filter.Channel == "":
+		return strings.Contains(filter.Sender, ":")
+	}
+	return filter.Sender != ""
 }
 
 func (f Facts) match(filter config.Filter) bool {

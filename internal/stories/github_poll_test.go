@@ -71,6 +71,10 @@ func TestOnAPersonsOwnAccountTheAgentDoesNotAnswerItself(t *testing.T) {
 	h.repo.Allow(fakegithub.Login)
 	h.repo.OpenIssue(fakegithub.Login, "Mine", "@helper hello")
 	h.awaitComment(1, "You said")
+	h.repo.Commit("feature", fakegithub.Files{"word": "theirs\n"})
+	pull := h.repo.OpenPull("ben", "For the person", h.repo, "feature")
+	h.repo.Assign(pull, "ben", fakegithub.Login)
+	h.repo.RequestReview(pull, "ben", fakegithub.Login)
 	h.awaitPolls(2)
-	assert.Len(t, h.triggers(), 1)
+	assert.Len(t, h.triggers(), 2, "the two opening posts, and nothing that was handed to the person")
 }

@@ -44,6 +44,9 @@ func Adopt(tx *store.Tx, task string, thread store.Thread, url string) {
 // whatever was said there before the task had recorded it.
 func Opened(tx *store.Tx, task store.Task, at store.Thread, url, text string) {
 	thread := tx.EnsureThread(at)
+	if known, _ := tx.PullOf(task.ID); known.Thread == thread.ID {
+		return
+	}
 	for _, t := range tx.LastTriggers(thread.ID, maxBatch) {
 		if t.Verdict != store.Fetched && task.Status == store.Active {
 			give(tx, task.ID, t, true)
@@ -156,6 +159,15 @@ func retire(tx *store.Tx, task store.Task, why string) {
 		}
 	}
 	deliver(tx, store.Mail{Agent: store.Router, Kind: store.EndedMail, Object: r.ID, Thread: task.Thread()})
+}
+
+// letPass forgets the remarks that a task came to rest without answering. Otherwise
+// its next report, which may answer a private question, would go to their threads too.
+func letPass(tx *store.Tx, task store.Task) {
+	if len(task.Heard) > 0 && waitingFor(tx, task, tx.UnfinishedCalls(task.ID)) == "its pull request" {
+		task.Heard = nil
+		tx.SaveTask(task)
+	}
 }
 
 // idleDeadline is when a task that only waits on its pull request gives up.

@@ -155,6 +155,9 @@ func Conclude(tx *store.Tx, id string, calls int, toRead bool) {
 	nudged := agent.Nudged
 	agent.Nudged = id != store.Router && calls == 0 && fellSilent(tx, id)
 	tx.SaveAgent(agent)
+	if id != store.Router && over {
+		letPass(tx, tx.Task(id))
+	}
 	switch {
 	case id == store.Router && over:
 		keepPromises(tx)

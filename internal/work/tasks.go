@@ -27,7 +27,10 @@ func Report(tx *store.Tx, task store.Task, status store.Status, text string) {
 	threads := []string{task.Thread()}
 	switch status {
 	case store.Progress:
-		showStatus(tx, task, text)
+		// These words were written for those who asked, and nobody looks them over.
+		if !slices.ContainsFunc(task.Askers, func(id string) bool { return tx.Thread(id).Audience != "" }) {
+			showStatus(tx, task, text)
+		}
 		if m.Urgency, m.Debt = store.Normal, store.Settled; tx.Thread(task.Thread()).Source == store.GitHub {
 			m.Kind, m.Urgency, m.Open = store.EndedMail, store.Quiet, false
 		}
@@ -107,7 +110,7 @@ func cancel(tx *store.Tx, task store.Task, why string) store.Report {
 
 // end closes a task: its jobs stop, and what it never read goes back to the Router.
 func end(tx *store.Tx, task store.Task, status store.Status) {
-	task.Status, task.Asking, task.PausedBy = status, false, ""
+	task.Status, task.Asking, task.PausedBy, task.Heard = status, false, "", nil
 	tx.SaveTask(task)
 	agent := thaw(tx, tx.Agent(task.ID))
 	agent.TurnSteps, agent.Nudged, agent.Parks, agent.ParkedUntil = 0, false, 0, 0

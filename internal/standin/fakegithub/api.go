@@ -29,7 +29,8 @@ var routes = []struct {
 
 	{"GET ~/issues", ListIssues, inRepo(listIssues)},
 	{"POST ~/issues", CreateIssue, inRepo(createIssue)},
-	{"GET ~/issues/{number}", Read, inRepo(func(c *call) answer { return ok(c.issue.json()) })},
+	{"GET ~/issues/{number}", Read, inRepo(func(c *call) answer { return c.post(c.issue.json(), c.issue.Body) })},
+	{"GET ~/issues/{kind}/{id}", Read, inRepo(getComment(false))},
 	{"GET ~/issues/{number}/events", Read, inRepo(func(c *call) answer { return c.page(c.issue.events) })},
 	{"GET ~/issues/{number}/comments", ListComments, inRepo(listComments(false))},
 	{"POST ~/issues/{number}/comments", CreateComment, inRepo(createComment)},
@@ -41,6 +42,7 @@ var routes = []struct {
 	{"POST ~/pulls", CreatePull, inRepo(createPull)},
 	{"GET ~/pulls/{number}", Read, inPull(getPull)},
 	{"PATCH ~/pulls/{number}", EditPull, inPull(editPull)},
+	{"GET ~/pulls/{kind}/{id}", Read, inRepo(getComment(true))},
 	{"GET ~/pulls/{number}/files", Read, inPull(listFiles)},
 	{"GET ~/pulls/{number}/reviews", Read, inPull(listReviews)},
 	{"GET ~/pulls/{number}/reviews/{id}", Read, inPull(getReview)},

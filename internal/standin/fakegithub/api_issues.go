@@ -52,6 +52,17 @@ func listComments(inline bool) handler {
 	}
 }
 
+// getComment takes "comments" as a wildcard, since the mux could not tell it from a number.
+func getComment(inline bool) handler {
+	return func(c *call) answer {
+		_, comment := c.repo.findComment(c.number("id"))
+		if c.PathValue("kind") != "comments" || comment == nil || comment.isInline() != inline {
+			return notFound
+		}
+		return c.post(comment.json(), comment.Body)
+	}
+}
+
 // checkComment returns the refusal of a comment's body, if it earns one.
 func checkComment(body string) (_ answer, refused bool) {
 	if strings.TrimSpace(body) == "" {

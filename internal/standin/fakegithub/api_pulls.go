@@ -81,7 +81,7 @@ func listReviews(c *call) answer {
 func getReview(c *call) answer {
 	for _, review := range c.issue.Reviews {
 		if review.ID == c.number("id") {
-			return ok(review.json(strings.ToUpper))
+			return c.post(review.json(strings.ToUpper), review.Body)
 		}
 	}
 	return notFound

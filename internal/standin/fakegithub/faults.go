@@ -27,6 +27,7 @@ const (
 	CreatePull    Op = "create a pull request"
 	EditPull      Op = "edit a pull request"
 	CreateReview  Op = "create a review"
+	GetUpload     Op = "get an uploaded file"
 	GitRefs       Op = "git: list refs"
 	GitFetch      Op = "git: fetch"
 	GitPush       Op = "git: push"

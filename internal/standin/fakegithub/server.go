@@ -48,6 +48,7 @@ type Server struct {
 	unchanged  int
 	violations []string
 	logs       map[string]string
+	uploads    [][]byte
 	webhook    string
 	form       bool
 	// unsent holds the webhooks of the change in hand.
@@ -68,6 +69,7 @@ func New(dir string) *Server {
 	mux.HandleFunc("GET /{owner}/{repo}/info/refs", s.faulty(GitRefs, s.serveGit))
 	mux.HandleFunc("POST /{owner}/{repo}/git-upload-pack", s.faulty(GitFetch, s.serveGit))
 	mux.HandleFunc("POST /{owner}/{repo}/git-receive-pack", s.faulty(GitPush, s.serveGit))
+	mux.HandleFunc("GET /storage/{id}", s.faulty(GetUpload, s.serveUpload))
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		s.locked(func() { s.violations = append(s.violations, "no such route: "+r.Method+" "+r.URL.Path) })
 		notFound.write(w)
