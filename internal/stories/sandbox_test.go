@@ -219,7 +219,9 @@ func TestAnOwnerPausesApprovesAndReadsTheLogAtTheMachine(t *testing.T) {
 	assert.Empty(t, d.Unanswered())
 	owner("resume")
 
-	require.Error(t, tm.api.Decide(t.Context(), tm.awaitApproval().ID, true), "the server has no say")
+	task := tm.awaitWaiting("approv")
+	approval := read(tm, func(tx *store.Tx) []store.Approval { return tx.ApprovalsOf(task.ID) })[0]
+	require.Error(t, tm.api.Decide(t.Context(), approval.ID, true), "the server has no say")
 	for _, verdict := range []string{"approve", "deny"} {
 		tm.await("a question", func() bool { return len(d.Unanswered()) > 0 })
 		code := d.Unanswered()[0].Code()
