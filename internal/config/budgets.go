@@ -10,7 +10,7 @@ type Budgets struct {
 	// Task covers one task with its subagents, and Speculative one that is still silent.
 	Task        Budget `mapstructure:"task"`
 	Speculative Budget `mapstructure:"speculative"`
-	// Person covers a day of one requester's tasks, Unasked a day of speculative ones, and Day a day of everything.
+	// Person covers a day of one requester's tasks, Unasked a day of candidates and speculative tasks, and Day a day of everything.
 	Person  Budget `mapstructure:"person"`
 	Unasked Budget `mapstructure:"unasked"`
 	Day     Budget `mapstructure:"day"`
@@ -41,7 +41,7 @@ func defaultBudgets() Budgets {
 		Task:        Budget{Steps: 200, Tokens: 15_000_000, Money: 10},
 		Speculative: Budget{Steps: 40, Tokens: 2_000_000, Money: 1},
 		Person:      Budget{Steps: 5000, Tokens: 150_000_000, Money: 50},
-		Unasked:     Budget{Steps: 1000, Tokens: 30_000_000, Money: 10},
+		Unasked:     Budget{Steps: 8000, Tokens: 200_000_000, Money: 25},
 		Day:         Budget{Steps: 25_000, Tokens: 600_000_000, Money: 200},
 	}
 }

@@ -107,6 +107,12 @@ func checkTemporal(ctx context.Context, cfg config.Server) []Finding {
 }
 
 func checkModels(ctx context.Context, cfg config.Server) (findings []Finding) {
+	if s, err := store.OpenExisting(ctx, cfg.Database.URL, cfg.DataDir); err == nil {
+		chosen, _ := store.Get(ctx, s, work.ChosenModel) // checkStore speaks for the store
+		cfg.Models.Router, cfg.Models.Task = cfg.Models.Router.Or(chosen, false), cfg.Models.Task.Or(chosen, true)
+		cfg.Models.Watchdog = cfg.Models.Watchdog.Or(chosen, false)
+		_ = s.Close()
+	}
 	probed := map[[3]string]error{}
 	for _, role := range []struct {
 		name  string

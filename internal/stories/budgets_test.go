@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"superagent/internal/standin/fakemodel"
+	"superagent/internal/standin/fakeslack"
 	"superagent/internal/standin/scripted"
 	"superagent/internal/store"
 )
@@ -114,4 +115,14 @@ func TestEmptySummariesAreCharged(t *testing.T) {
 	})
 	tm.awaitReply(tm.mention(ana, "again"), "the team's model budget")
 	assert.Len(t, tm.turns(func(t turn) bool { return len(t.Tools) == 0 }), 1)
+}
+
+func TestTalkCannotUseUpWhatRequestsNeed(t *testing.T) {
+	tm := newTeam(t, withRules(), settings{"budgets.unasked.steps": 1})
+	tm.guestSays("first")
+	tm.settle()
+	tm.guestSays("second")
+	assert.Contains(t, tm.triggers()[0].Reason, "budget for unasked work")
+	tm.requireOnly(tm.say(message{Channel: bugs, User: ana, Text: fakeslack.Mention + " hello"}), "hello")
+	assert.Equal(t, 2, tm.routerCalls())
 }

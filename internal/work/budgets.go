@@ -3,6 +3,7 @@ package work
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -56,9 +57,18 @@ func (a account) exhausted(tx *store.Tx) bool {
 
 // Charge records one model call.
 func Charge(tx *store.Tx, agent string, tokens, cost int64) {
-	for _, a := range accountsOf(tx, config.Budgets{}, agent) {
+	accounts := accountsOf(tx, config.Budgets{}, agent)
+	if agent == store.Router && onlyCandidates(tx) {
+		accounts = append(accounts, account{name: UnaskedAccount, day: tx.Now.Day()})
+	}
+	for _, a := range accounts {
 		tx.AddSpend(store.Spend{Account: a.name, Day: a.day, Steps: 1, Tokens: tokens, Cost: cost})
 	}
+}
+
+func onlyCandidates(tx *store.Tx) bool {
+	open := beingServed(tx.OpenMail())
+	return len(open) > 0 && !slices.ContainsFunc(open, func(m store.Mail) bool { return m.Urgency != store.Normal || m.Kind != store.TriggerMail })
 }
 
 // Afford reports whether an agent may call its model. If a budget is used up, the

@@ -24,11 +24,13 @@ type Rules struct {
 	// Maintainers are as the settings write them. Zone is for people whose own is not known.
 	Maintainers []string
 	Zone        string
+	// Unasked limits what candidates may cost, so that talk cannot use up what requests need.
+	Unasked config.Budget
 }
 
 // RulesOf picks them out of the settings.
 func RulesOf(cfg config.Server) Rules {
-	return Rules{People: cfg.People, Maintainers: cfg.Maintainers, Zone: cfg.Timezone}
+	return Rules{People: cfg.People, Maintainers: cfg.Maintainers, Zone: cfg.Timezone, Unasked: cfg.Budgets.Unasked}
 }
 
 // Maintains reports whether a person may change the policy and raise any budget.
@@ -82,6 +84,9 @@ func (r Rules) Judge(tx *store.Tx, e Event) policy.Ruling {
 	})
 	if e.Author.Bot && ruling.Verdict != store.Ignore && botsLoop(tx, thread.ID, person) {
 		return policy.Ruling{Verdict: store.Ignore, Reason: "bots have talked for too long with no person taking part"}
+	}
+	if ruling.Verdict == store.Candidate && (account{UnaskedAccount, tx.Now.Day(), r.Unasked}).exhausted(tx) {
+		ruling.Verdict, ruling.Reason = store.Ignore, "a candidate, but today's budget for unasked work is used up"
 	}
 	return ruling
 }
