@@ -16,6 +16,15 @@ type Sender interface {
 	React(ctx context.Context, to Address, ref string) error
 }
 
+// SendFunc is a Sender for a place that has no reactions.
+type SendFunc func(context.Context, Message) (ref string, err error)
+
+// Send calls f.
+func (f SendFunc) Send(ctx context.Context, m Message) (string, error) { return f(ctx, m) }
+
+// React does nothing.
+func (SendFunc) React(context.Context, Address, string) error { return nil }
+
 // Address is a thread in its service's own terms.
 type Address struct {
 	// Place is a Slack channel or a repository.

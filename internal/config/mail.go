@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"net/mail"
 	"net/netip"
@@ -76,9 +77,16 @@ type Calendar struct {
 	Person string `mapstructure:"person"`
 	// URL is the ICS address. Whoever has it can read the calendar, so it is a secret.
 	URL string `mapstructure:"url"`
-	// TimeZone places all-day events and times with no zone. Default: the calendar's own, or UTC.
-	TimeZone string `mapstructure:"time_zone"`
+	// TimeZone places all-day events and times with no zone. Default: the person's, the calendar's own, or UTC.
+	TimeZone string `mapstructure:"timezone"`
+	// Remind adds an alarm that long before each meeting, as many feeds leave theirs out.
+	Remind time.Duration `mapstructure:"remind"`
+	// Poll is how often to fetch it. Default: 5 min.
+	Poll time.Duration `mapstructure:"poll"`
 }
+
+// Key names the feed without giving away its address.
+func (c Calendar) Key() string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(c.Person+" "+c.URL))) }
 
 func (c Calendar) check(p *problems, i int, people []Person) {
 	key := fmt.Sprintf("calendars[%d].", i)
@@ -87,7 +95,9 @@ func (c Calendar) check(p *problems, i int, people []Person) {
 	ok := err == nil && u.Hostname() != "" && (u.Scheme == "https" || u.Scheme == "webcal" || (u.Scheme == "http" && OnLoopback(u)))
 	p.unless(ok, key+"url", "it must start with https:// or webcal://")
 	_, err = time.LoadLocation(c.TimeZone)
-	p.unless(err == nil, key+"time_zone", "%q is not a zone, such as Europe/Berlin", c.TimeZone)
+	p.unless(err == nil, key+"timezone", "%q is not a zone, such as Europe/Berlin", c.TimeZone)
+	p.unless(c.Remind == 0 || c.Remind >= time.Second, key+"remind", "write it with a unit, such as 10m")
+	p.unless(c.Poll == 0 || c.Poll >= 100*time.Millisecond, key+"poll", "write it with a unit, such as 5m")
 }
 
 // OnLoopback reports whether u names this computer, where traffic needs no encryption.

@@ -35,7 +35,7 @@ func TestCalendarSettingsNameEveryMistake(t *testing.T) {
 	require.Empty(t, p)
 
 	Calendar{Person: "bob", URL: "http://example.com/secret.ics", TimeZone: "Mars"}.check(&p, 1, people)
-	for _, key := range []string{"person", "url", "time_zone"} {
+	for _, key := range []string{"person", "url", "timezone"} {
 		assert.ErrorContains(t, errors.Join(p...), "calendars[1]."+key+":")
 	}
 	assert.NotContains(t, errors.Join(p...).Error(), "secret")

@@ -7,6 +7,12 @@ import (
 	"strings"
 )
 
+// Two of the values of Message.Automated.
+const (
+	DeliveryReport = "a delivery report"
+	ByProgram      = "sent by a program"
+)
+
 var unattended = regexp.MustCompile(`^((mailer-daemon|postmaster|bounces?)([+=-].*)?|(.*[._+-])?(no[._-]?reply|do[._-]?not[._-]?reply|bounces)([._+-].*)?)@[^@]*$`)
 
 // Unattended reports whether an address is one that no person reads.
@@ -24,14 +30,14 @@ func automated(h textproto.MIMEHeader, from string) string {
 	}
 	switch {
 	case word("Content-Type") == "multipart/report" || has("X-Failed-Recipients") || strings.HasPrefix(from, "mailer-daemon@"):
-		return "a delivery report"
+		return DeliveryReport
 	case word("Auto-Submitted") == "auto-replied" || word("Precedence") == "auto_reply" ||
 		has("X-Autoreply", "X-Autorespond", "X-MS-Exchange-Inbox-Rules-Loop"):
 		return "an automatic reply"
 	case has("List-Id", "List-Unsubscribe", "List-Post") || slices.Contains([]string{"bulk", "list", "junk"}, word("Precedence")):
 		return "list or bulk mail"
 	case (has("Auto-Submitted") && word("Auto-Submitted") != "no") || word("Return-Path") == "<>" || word("X-Auto-Response-Suppress") == "all":
-		return "sent by a program"
+		return ByProgram
 	case Unattended(from):
 		return "from an address that takes no replies"
 	}

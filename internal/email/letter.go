@@ -67,20 +67,29 @@ func (s *Sender) MessageID(post string) string {
 	return digest(post) + "@" + domainOf(s.account.Address)
 }
 
-// Check says why a letter can never be sent, so that nobody is asked to approve it.
+// CheckAddress says why no mail can go to an address.
+func CheckAddress(addr string) error {
+	switch {
+	case !bareAddress.MatchString(addr) || strings.Contains(addr, "=?"):
+		return fmt.Errorf("%.330q is not one mail address", addr)
+	case Unattended(addr):
+		return fmt.Errorf("%s takes no replies", addr)
+	}
+	return nil
+}
+
+// Check says why a letter can never be sent.
 func (s *Sender) Check(l Letter) error {
 	recipients := slices.Concat(l.To, l.Cc)
 	if len(l.To) == 0 || len(recipients) > maxRecipients {
 		return fmt.Errorf("a mail needs between 1 and %d recipients", maxRecipients)
 	}
 	for _, addr := range recipients {
-		switch {
-		case !bareAddress.MatchString(addr) || strings.Contains(addr, "=?"):
-			return fmt.Errorf("%q is not one mail address", addr)
-		case lower(addr) == lower(s.account.Address):
+		if err := CheckAddress(addr); err != nil {
+			return err
+		}
+		if lower(addr) == lower(s.account.Address) {
 			return fmt.Errorf("%s is the agent's own address", addr)
-		case Unattended(addr):
-			return fmt.Errorf("%s takes no replies", addr)
 		}
 	}
 	for _, id := range l.References {

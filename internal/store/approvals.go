@@ -11,7 +11,7 @@ const (
 	Withdrawn Decision = "withdrawn"
 )
 
-// Approval is a machine's question to its owner, about one action or about people.
+// Approval is a machine's question to its owner, about one action or about people, or else a draft.
 type Approval struct {
 	Seq     int64        `db:"seq"`
 	ID      string       `db:"id"`
@@ -26,6 +26,8 @@ type Approval struct {
 	Action  string       `db:"action"`
 	// AtMachine is set when the machine takes an answer only from its own command line.
 	AtMachine bool `db:"at_machine"`
+	// Post is set for a draft, which has no call, task or machine.
+	Post string `db:"post"`
 }
 
 // AddApproval stores a as an open approval.

@@ -8,6 +8,7 @@ const (
 	Busy    Hold = "busy"
 	Free    Hold = "free"
 	Invited Hold = "invited"
+	Refused Hold = "refused"
 )
 
 // Meeting is one occurrence of an event in a person's calendar.
@@ -30,7 +31,7 @@ type Meeting struct {
 func (tx *Tx) PutMeetings(origin string, meetings []Meeting) {
 	tx.exec(`DELETE FROM meetings WHERE origin = ?`, origin)
 	for _, m := range meetings {
-		if m.Origin, m.Rings = origin, 0; len(m.Alarms) > 0 && m.Hold != Invited {
+		if m.Origin, m.Rings = origin, 0; len(m.Alarms) > 0 && (m.Hold == Busy || m.Hold == Free) {
 			m.Rings = m.Alarms[0]
 		}
 		tx.insert("meetings", m)

@@ -21,8 +21,9 @@ const (
 // PostState is how far a post has come.
 type PostState string
 
-// The states of a post. One that can never be delivered is SetAside.
+// The states of a post. One that can never be delivered is SetAside. A Draft waits for an approval.
 const (
+	Draft    PostState = "draft"
 	Pending  PostState = "pending"
 	Sent     PostState = "sent"
 	SetAside PostState = "set aside"

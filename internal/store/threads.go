@@ -2,9 +2,12 @@ package store
 
 // The sources of threads.
 const (
-	Slack  = "slack"
-	GitHub = "github"
-	API    = "api"
+	Slack    = "slack"
+	GitHub   = "github"
+	API      = "api"
+	Email    = "mail"
+	Calendar = "calendar"
+	Generic  = "generic"
 )
 
 // Thread is one conversation outside.
@@ -25,7 +28,7 @@ type Thread struct {
 func PersonAudience(person string) string { return "person:" + person }
 
 // IsChat reports whether people expect short messages there.
-func (t Thread) IsChat() bool { return t.Source == Slack || t.Source == API }
+func (t Thread) IsChat() bool { return t.Source != GitHub && t.Source != Email }
 
 const threadByID = `SELECT * FROM threads WHERE id = ?`
 

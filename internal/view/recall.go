@@ -100,6 +100,8 @@ func (s Scope) open(tx *store.Tx, id string) (object, error) {
 		o = s.job(tx, id)
 	case store.PostPrefix:
 		o = s.post(tx, id)
+	case store.PartPrefix:
+		o = s.part(tx, id)
 	case store.NotePrefix:
 		o = s.note(tx, id)
 	case store.SchedulePrefix:

@@ -163,8 +163,9 @@ CREATE INDEX calls_unfinished ON calls (agent) WHERE state <> 'done';
 CREATE TABLE approvals (
     seq     SERIAL_KEY,
     id      TEXT NOT NULL UNIQUE,
-    call_id TEXT NOT NULL REFERENCES calls (id),
-    task    TEXT NOT NULL REFERENCES tasks (id),
+    call_id TEXT NOT NULL,
+    task    TEXT NOT NULL,
+    post    TEXT NOT NULL,
     machine TEXT NOT NULL,
     owner   TEXT NOT NULL,
     state   TEXT NOT NULL,
