@@ -71,20 +71,12 @@ type Lab struct {
 	stops []func()
 }
 
-// Start returns once the system takes events. It removes the SUPERAGENT_ variables
-// from this process, since they could point the system at somebody's real services.
+// Start returns once the system, in this process, takes events.
 func Start(ctx context.Context, o Options) (*Lab, error) {
-	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "SUPERAGENT_") {
-			_ = os.Unsetenv(name)
-		}
-	}
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
-	l := &Lab{Slack: fakeslack.New(), GitHub: fakegithub.New(filepath.Join(o.Dir, "github")), File: filepath.Join(o.Dir, "superagent.yaml")}
-	l.stops = []func(){l.Slack.Close, l.GitHub.Close}
-	if o.Script != nil {
-		l.Model = fakemodel.New(o.Script)
-		l.stops = append(l.stops, l.Model.Close)
+	l, err := Prepare(o)
+	if err != nil {
+		return nil, err
 	}
 	if err := l.start(ctx, o); err != nil {
 		l.Stop()
@@ -93,14 +85,32 @@ func Start(ctx context.Context, o Options) (*Lab, error) {
 	return l, nil
 }
 
-func (l *Lab) start(ctx context.Context, o Options) error {
+// Prepare starts only the stand-ins, and writes the settings file. It removes the SUPERAGENT_
+// variables from this process, since they could point the system at somebody's real services.
+func Prepare(o Options) (*Lab, error) {
 	if _, err := exec.LookPath("git"); err != nil {
-		return fmt.Errorf("the lab needs git: %w", err)
+		return nil, fmt.Errorf("the lab needs git: %w", err)
+	}
+	for _, variable := range os.Environ() {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "SUPERAGENT_") {
+			_ = os.Unsetenv(name)
+		}
+	}
+	l := &Lab{Slack: fakeslack.New(), GitHub: fakegithub.New(filepath.Join(o.Dir, "github")), File: filepath.Join(o.Dir, "superagent.yaml")}
+	l.stops = []func(){l.Slack.Close, l.GitHub.Close}
+	if o.Script != nil {
+		l.Model = fakemodel.New(o.Script)
+		l.stops = append(l.stops, l.Model.Close)
 	}
 	if err := cmp.Or(os.MkdirAll(o.Dir, 0o700), l.configure(o)); err != nil {
-		return err
+		l.Stop()
+		return nil, err
 	}
 	l.Repo = l.GitHub.AddRepo(RepoName, o.Files)
+	return l, nil
+}
+
+func (l *Lab) start(ctx context.Context, o Options) error {
 	cfg, uiPort := &l.Config, -1
 	if cfg.StepPastBusyPorts(); o.UI {
 		uiPort = cfg.Temporal.UIPort
@@ -118,14 +128,21 @@ func (l *Lab) start(ctx context.Context, o Options) error {
 		return err
 	}
 	l.stops = append(l.stops, server.Stop)
-	l.URL, l.API = server.URL, api.NewClient(server.URL, cfg.HTTP.Token)
-	l.Slack.SendTo(l.URL + "/webhooks/slack")
-	l.GitHub.SendTo(l.URL + "/webhooks/github")
-	if l.Store, err = store.Open(ctx, cfg.Database.URL, cfg.DataDir); err != nil {
-		return err
+	return cmp.Or(l.Reach(ctx, server.URL), cfg.WriteAddress(server.URL))
+}
+
+// Reach points the stand-ins at a server that runs on the lab's settings, and opens its store.
+func (l *Lab) Reach(ctx context.Context, url string) (err error) {
+	l.URL, l.API = url, api.NewClient(url, l.Config.HTTP.Token)
+	l.Slack.SendTo(url + "/webhooks/slack")
+	l.GitHub.SendTo(url + "/webhooks/github")
+	if l.Store != nil {
+		return nil
 	}
-	l.stops = append(l.stops, func() { _ = l.Store.Close() })
-	return cfg.WriteAddress(l.URL)
+	if l.Store, err = store.Open(ctx, l.Config.Database.URL, l.Config.DataDir); err == nil {
+		l.stops = append(l.stops, func() { _ = l.Store.Close() })
+	}
+	return err
 }
 
 func (l *Lab) configure(o Options) (err error) {
