@@ -54,6 +54,7 @@ func (s *Server) routes() http.Handler {
 		if s.github != nil {
 			s.run(github.Poll)
 		}
+		s.connectors.listen(s, mux)
 		s.run(intake.RetryHeld)
 	}
 	if s.plays(roleConsole) {

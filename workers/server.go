@@ -13,7 +13,6 @@ import (
 	"go.temporal.io/sdk/client"
 
 	"superagent/activities"
-	"superagent/internal/channel"
 	"superagent/internal/config"
 	"superagent/internal/githubapp"
 	"superagent/internal/slackapp"
@@ -49,7 +48,8 @@ type Server struct {
 	temporal client.Client
 	slack    *slackapp.Client
 	// github is nil if it is not set up.
-	github *githubapp.Client
+	github     *githubapp.Client
+	connectors connectors
 
 	// ctx ends the goroutines in background, and stops holds what to undo, in the order it was done.
 	ctx        context.Context
@@ -93,6 +93,9 @@ func (s *Server) start(ctx context.Context) (err error) {
 	if err := s.store.Write(ctx, func(tx *store.Tx) error { return work.SeedPolicy(tx, s.cfg.Policy) }); err != nil {
 		return err
 	}
+	if s.connectors, err = s.connect(); err != nil {
+		return err
+	}
 	if s.temporal, err = dial(s.cfg.Temporal, s.log); err != nil {
 		return err
 	}
@@ -134,7 +137,7 @@ func (s *Server) plays(role string) bool { return len(s.roles) == 0 || slices.Co
 func (s *Server) rules() work.Rules { return work.RulesOf(s.cfg) }
 
 func (s *Server) services() activities.Services {
-	senders := map[string]channel.Sender{}
+	senders := s.connectors.senders()
 	if s.cfg.Slack.BotToken != "" {
 		senders[store.Slack] = s.slack
 	}

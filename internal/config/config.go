@@ -3,17 +3,20 @@ package config
 
 // Server holds the settings of "superagent serve".
 type Server struct {
-	DataDir  string   `mapstructure:"data_dir"`
-	HTTP     HTTP     `mapstructure:"http"`
-	Gateway  Gateway  `mapstructure:"gateway"`
-	Machines OnDemand `mapstructure:"machines"`
-	Database Database `mapstructure:"database"`
-	Temporal Temporal `mapstructure:"temporal"`
-	Model    Model    `mapstructure:"model"`
-	Models   Models   `mapstructure:"models"`
-	Slack    Slack    `mapstructure:"slack"`
-	GitHub   GitHub   `mapstructure:"github"`
-	People   []Person `mapstructure:"people"`
+	DataDir   string     `mapstructure:"data_dir"`
+	HTTP      HTTP       `mapstructure:"http"`
+	Gateway   Gateway    `mapstructure:"gateway"`
+	Machines  OnDemand   `mapstructure:"machines"`
+	Database  Database   `mapstructure:"database"`
+	Temporal  Temporal   `mapstructure:"temporal"`
+	Model     Model      `mapstructure:"model"`
+	Models    Models     `mapstructure:"models"`
+	Slack     Slack      `mapstructure:"slack"`
+	GitHub    GitHub     `mapstructure:"github"`
+	Mail      Mail       `mapstructure:"mail"`
+	Calendars []Calendar `mapstructure:"calendars"`
+	Webhooks  []Webhook  `mapstructure:"webhooks"`
+	People    []Person   `mapstructure:"people"`
 	// Maintainers may change the policy and raise budgets, as the operator may.
 	Maintainers []string `mapstructure:"maintainers"`
 	// Timezone is for people whose own is not known.

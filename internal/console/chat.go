@@ -68,7 +68,7 @@ func (a API) posts(r *http.Request) (api.Posts, error) {
 func (a API) approvals(r *http.Request) (api.Approvals, error) {
 	return store.Get(r.Context(), a.Store, func(tx *store.Tx) api.Approvals {
 		return api.Approvals{Approvals: convert(tx.OpenApprovals(machine.Operator), func(open store.Approval) api.Approval {
-			task := tx.Task(open.Task)
+			task, _ := tx.FindTask(open.Task) // a draft has none
 			return api.Approval{
 				ID: open.ID, Task: task.ID, Title: task.Title, Thread: task.Thread(),
 				Machine: open.Machine, Reason: open.Reason, Action: open.Action, People: open.People,

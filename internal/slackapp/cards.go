@@ -48,7 +48,8 @@ func ParseClick(payload []byte) (Click, bool) {
 // findDM swaps a person for their conversation. Only a plain new message can do without that.
 func (s *sending) findDM(ctx context.Context) error {
 	plain := !s.Doubtful && s.Replaces == "" && len(s.Attachments) == 0 && len(visible(s.Card.Verbatim)) <= maxInline
-	if s.To.Thread != "" || plain {
+	person := strings.HasPrefix(s.To.Place, "U") || strings.HasPrefix(s.To.Place, "W")
+	if s.To.Thread != "" || plain || !person {
 		return nil
 	}
 	dm, _, _, err := s.api.OpenConversationContext(ctx, &slack.OpenConversationParameters{Users: []string{s.To.Place}})

@@ -25,12 +25,13 @@ type Rules struct {
 	Maintainers []string
 	Zone        string
 	// Unasked limits what candidates may cost, so that talk cannot use up what requests need.
-	Unasked config.Budget
+	Unasked   config.Budget
+	Calendars []config.Calendar
 }
 
 // RulesOf picks them out of the settings.
 func RulesOf(cfg config.Server) Rules {
-	return Rules{People: cfg.People, Maintainers: cfg.Maintainers, Zone: cfg.Timezone, Unasked: cfg.Budgets.Unasked}
+	return Rules{People: cfg.People, Maintainers: cfg.Maintainers, Zone: cfg.Timezone, Unasked: cfg.Budgets.Unasked, Calendars: cfg.Calendars}
 }
 
 // Maintains reports whether a person may change the policy and raise any budget.
@@ -54,6 +55,10 @@ type Event struct {
 	Text          string
 	// Fetched marks an earlier message that was read only as context.
 	Fetched bool
+	// Offered makes an outsider's event a candidate, unless a filter ignores it.
+	Offered bool
+	// Refusal says why no agent may hear it, whatever the filters say.
+	Refusal string
 	// Fact marks an event with no author, such as a CI result on the commit Ref.
 	Fact   bool
 	Images []store.Image
@@ -67,6 +72,8 @@ type Author struct {
 	Aliases []string
 	Name    string
 	Bot     bool
+	// Program marks a bot that its own token lets in, so that it needs no filter.
+	Program bool
 	// Outsider says why the author is not one of the team.
 	Outsider string
 	Zone     string
@@ -74,6 +81,9 @@ type Author struct {
 
 // Judge says what the filter makes of e.
 func (r Rules) Judge(tx *store.Tx, e Event) policy.Ruling {
+	if e.Refusal != "" {
+		return policy.Ruling{Verdict: store.Ignore, Reason: "set aside: " + e.Refusal}
+	}
 	thread, _ := tx.ThreadAt(e.Thread.Source, e.Thread.Place, e.Thread.Ref)
 	person := r.People.Identify(e.Author.Handle)
 	ruling := policy.Judge(tx.Policy().Policy.V.Filters, policy.Facts{
@@ -87,6 +97,9 @@ func (r Rules) Judge(tx *store.Tx, e Event) policy.Ruling {
 	}
 	if ruling.Verdict == store.Candidate && (account{UnaskedAccount, tx.Now.Day(), r.Unasked}).exhausted(tx) {
 		ruling.Verdict, ruling.Reason = store.Ignore, "a candidate, but today's budget for unasked work is used up"
+	}
+	if e.Offered && ruling.Verdict == store.Ignore && ruling.Context {
+		ruling.Verdict, ruling.Reason = store.Candidate, "a candidate, by its kind"
 	}
 	return ruling
 }
@@ -132,7 +145,7 @@ func (r Rules) Admit(tx *store.Tx, e Event) store.Trigger {
 	thread := tx.EnsureThread(e.Thread)
 	t := store.Trigger{
 		Key: e.Key, Thread: thread.ID, Event: e.Kind, Ref: e.Ref, At: e.At, Text: e.Text,
-		Person: r.People.Identify(e.Author.Handle), Name: e.Author.Name, Bot: e.Author.Bot,
+		Person: r.People.Identify(e.Author.Handle), Name: e.Author.Name, Bot: e.Author.Bot || e.Author.Program,
 		Trusted: ruling.Trusted, Addressed: e.Addressed, Verdict: ruling.Verdict, Reason: ruling.Reason,
 	}
 	t.Zone = cmp.Or(r.People.Zone(t.Person), e.Author.Zone, r.Zone)
