@@ -11,6 +11,7 @@ import (
 	"superagent/internal/channel"
 	"superagent/internal/config"
 	"superagent/internal/githubapp"
+	"superagent/internal/llm"
 	"superagent/internal/machine"
 	"superagent/internal/prompts"
 	"superagent/internal/store"
@@ -33,11 +34,12 @@ type Activities struct {
 	log          *slog.Logger
 	services     Services
 	router, task *role
+	fallback     llm.Model
 }
 
 // New returns the activities.
 func New(cfg config.Server, s *store.Store, services Services, log *slog.Logger) *Activities {
-	a := &Activities{cfg: cfg, store: s, log: log, services: services}
+	a := &Activities{cfg: cfg, store: s, log: log, services: services, fallback: llm.New(cfg.Models.Fallback)}
 	a.router = newRole(cfg.Models.Router, wire.RouterQueue(cfg.Models.Router.Queue), prompts.ForRouter, append(routerTools(), a.signInTool()))
 	a.task = newRole(cfg.Models.Task, cfg.Models.Task.Queue, prompts.ForTask, append(taskTools(), a.codingTools()...))
 	return a

@@ -18,6 +18,9 @@ const leastMaterial = 1000
 // It deletes nothing, and if the summary fails the transcript stays as it was.
 func (a *Activities) compact(ctx context.Context, role *role, t transcript) error {
 	old := t.past[:oldSteps(t.past, min(role.room(), t.size())/4)]
+	if t.agent.Afresh {
+		old = t.past
+	}
 	began := time.Now()
 	answer, old, err := summarise(ctx, role, t.recap, old)
 	if err != nil {
@@ -36,7 +39,7 @@ func (a *Activities) compact(ctx context.Context, role *role, t transcript) erro
 		last := charge(tx.Step(agent.ID, old[len(old)-1].n), answer.Usage, began)
 		last.Summary = view.Recap(tx, agent.ID, answer.Message.Text)
 		tx.PutStep(last)
-		agent.Compacted = last.N
+		agent.Compacted, agent.Afresh = last.N, false
 		tx.SaveAgent(agent)
 	})
 	if err == nil && empty {

@@ -22,7 +22,7 @@ const longestRetryWait = 30 * time.Second
 // commits the answer together with the effects of its tools.
 func (a *Activities) Step(ctx context.Context, agent string) (wire.Stepped, error) {
 	defer heartbeat.Keep(ctx)()
-	role, err := a.withModel(ctx, agent)
+	role, err := a.roleNow(ctx, agent)
 	if err != nil {
 		return wire.Stepped{}, err
 	}
@@ -42,7 +42,7 @@ func (a *Activities) Step(ctx context.Context, agent string) (wire.Stepped, erro
 var errReshaped = errors.New("the transcript was reshaped")
 
 func (a *Activities) attempt(ctx context.Context, role *role, t transcript) (wire.Stepped, error) {
-	if t.size() > role.room() && len(t.past) > 0 {
+	if (t.size() > role.room() || t.agent.Afresh) && len(t.past) > 0 {
 		return wire.Stepped{}, a.compact(ctx, role, t)
 	}
 	stepped, err := a.ask(ctx, role, t, func(*store.Tx) {})

@@ -1,16 +1,11 @@
 package activities
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
-
-	"github.com/google/jsonschema-go/jsonschema"
 
 	"superagent/internal/llm"
 	"superagent/internal/store"
@@ -59,35 +54,14 @@ func done(object string) (result, error) {
 
 // define derives a tool's schema from its arguments' type, and holds calls to it.
 func define[Args any](name, description string, run func(*use, Args) (result, error)) tool {
-	schema, err := jsonschema.For[Args](nil)
-	if err != nil {
-		panic(err) // a mistake in a type, which any test finds
-	}
-	for _, property := range schema.Properties {
-		if len(property.Types) > 0 { // "null or array", which some providers refuse
-			property.Type, property.Types = property.Types[len(property.Types)-1], nil
+	spec, read := llm.Define[Args](name, description)
+	return tool{Tool: spec, run: func(u *use, text string) (result, error) {
+		args, err := read(text)
+		if err != nil {
+			return result{}, err
 		}
-	}
-	resolved, resolveErr := schema.Resolve(nil)
-	raw, marshalErr := json.Marshal(schema)
-	if err := errors.Join(resolveErr, marshalErr); err != nil {
-		panic(err)
-	}
-	return tool{
-		Tool: llm.Tool{Name: name, Description: description, Schema: raw},
-		run: func(u *use, text string) (result, error) {
-			var fields map[string]any
-			if err := json.Unmarshal([]byte(text), &fields); err != nil {
-				return result{}, fmt.Errorf("the arguments are not a JSON object: %w", err)
-			}
-			maps.DeleteFunc(fields, func(_ string, value any) bool { return value == nil })
-			var args Args
-			if err := cmp.Or(resolved.Validate(fields), json.Unmarshal([]byte(text), &args)); err != nil {
-				return result{}, fmt.Errorf("bad arguments: %s", view.Clip(err.Error(), 400))
-			}
-			return run(u, args)
-		},
-	}
+		return run(u, args)
+	}}
 }
 
 // guarded has check refuse a tool before it runs.

@@ -19,10 +19,13 @@ import (
 // events returns a payload's message, after any earlier ones that it needs as context.
 func (s *Slack) events(ctx context.Context, payload []byte) ([]work.Event, error) {
 	parsed, _ := slackapp.Parse(payload) // what cannot be read holds no message
-	m := parsed.Message
-	if m == nil {
+	if parsed.Message == nil {
 		return nil, nil
 	}
+	return s.eventsOf(ctx, parsed.Message)
+}
+
+func (s *Slack) eventsOf(ctx context.Context, m *slackapp.Message) ([]work.Event, error) {
 	self, err := s.client.Self(ctx)
 	if err != nil || isOwn(self, *m) {
 		return nil, err

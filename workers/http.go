@@ -49,6 +49,9 @@ func (s *Server) routes() http.Handler {
 		if s.listensToSlack() {
 			s.run(slack.Listen)
 		}
+		if s.cfg.Slack.BotToken != "" {
+			s.run(func(ctx context.Context) { slack.Watch(ctx, s.listensToSlack(), s.cfg.Watchdog.Interval) })
+		}
 		github := intake.GitHub(s.github, s.cfg.GitHub)
 		mux.Handle("POST /webhooks/github", github)
 		if s.github != nil {

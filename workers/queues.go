@@ -95,7 +95,7 @@ func (s *Server) hidden() []string {
 func (s *Server) credentials() []string {
 	c := s.cfg
 	return slices.DeleteFunc([]string{
-		c.HTTP.Token, c.Database.URL, c.Models.Router.APIKey, c.Models.Task.APIKey, c.Models.Watchdog.APIKey,
+		c.HTTP.Token, c.Database.URL, c.Models.Router.APIKey, c.Models.Task.APIKey, c.Models.Watchdog.APIKey, c.Models.Fallback.APIKey,
 		c.Slack.BotToken, c.Slack.AppToken, c.Slack.SigningSecret, c.GitHub.Token, c.GitHub.PrivateKey, c.GitHub.WebhookSecret,
 	}, func(value string) bool { return value == "" })
 }

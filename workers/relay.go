@@ -159,6 +159,9 @@ func (r *relay) signal(ctx context.Context, id string, reasons []wire.Reason) (e
 	case strings.HasPrefix(id, store.SchedulePrefix):
 		options.StaticSummary = "Keeps a schedule"
 		_, err = r.temporal.SignalWithStartWorkflow(ctx, id, wire.WakeSignal, reasons, options, wire.ScheduleWorkflow, id)
+	case strings.HasPrefix(id, wire.InquiryPrefix):
+		options.TaskQueue, options.StaticSummary = wire.WatchdogQueue, "Answers maintainers"
+		_, err = r.temporal.SignalWithStartWorkflow(ctx, id, wire.WakeSignal, reasons, options, wire.InquiryWorkflow, strings.TrimPrefix(id, wire.InquiryPrefix))
 	default:
 		err = r.temporal.SignalWorkflow(ctx, id, "", wire.WakeSignal, reasons)
 	}

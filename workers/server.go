@@ -30,7 +30,7 @@ const (
 	roleGateway = "gateway"
 )
 
-var allRoles = []string{roleIntake, roleConsole, roleAgents, roleLLM, roleLocal, roleGateway}
+var allRoles = []string{roleIntake, roleConsole, roleAgents, roleLLM, roleLocal, roleGateway, RoleWatchdog}
 
 // Server is one running process of superagent.
 type Server struct {
@@ -113,6 +113,7 @@ func (s *Server) start(ctx context.Context) (err error) {
 	if err := s.startWorkers(activities.New(s.cfg, s.store, s.services(), s.log)); err != nil {
 		return err
 	}
+	s.startWatchdog()
 	// The settings may have changed, so parked work is worth another try.
 	if err := s.store.Do(ctx, func(tx *store.Tx) { work.Resume(tx, "a server started") }); err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -30,7 +31,7 @@ func serveCommand() *cobra.Command {
 			return serve(cmd.Context(), cfg, roles, cmd.OutOrStdout())
 		},
 	}
-	cmd.Flags().StringSliceVar(&roles, "role", nil, "run only these of intake, console, agents, llm, local and gateway")
+	cmd.Flags().StringSliceVar(&roles, "role", nil, "run only these of intake, console, agents, llm, local, gateway and watchdog")
 	return cmd
 }
 
@@ -38,6 +39,9 @@ func serve(ctx context.Context, cfg config.Server, roles []string, out io.Writer
 	log, err := newLogger(cfg.Log)
 	if err != nil {
 		return err
+	}
+	if slices.Equal(roles, []string{workers.RoleWatchdog}) {
+		return watch(ctx, cfg, log, out)
 	}
 	if err := cfg.EnsureToken(); err != nil {
 		return err

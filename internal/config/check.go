@@ -69,6 +69,7 @@ func (s *Server) check() error {
 	s.GitHub.check(&p)
 	s.Policy.check(&p)
 	s.Budgets.check(&p)
+	s.checkWatchdog(&p)
 	p.zone("timezone", s.Timezone)
 	s.LocalMachine.check(&p, "local_machine.")
 	return errors.Join(p...)

@@ -20,11 +20,12 @@ type Server struct {
 	// Maintainers may change the policy and raise budgets, as the operator may.
 	Maintainers []string `mapstructure:"maintainers"`
 	// Timezone is for people whose own is not known.
-	Timezone     string  `mapstructure:"timezone"`
-	Budgets      Budgets `mapstructure:"budgets"`
-	Policy       Policy  `mapstructure:"policy"`
-	LocalMachine Machine `mapstructure:"local_machine"`
-	Log          Log     `mapstructure:"log"`
+	Timezone     string   `mapstructure:"timezone"`
+	Budgets      Budgets  `mapstructure:"budgets"`
+	Watchdog     Watchdog `mapstructure:"watchdog"`
+	Policy       Policy   `mapstructure:"policy"`
+	LocalMachine Machine  `mapstructure:"local_machine"`
+	Log          Log      `mapstructure:"log"`
 
 	// File is the settings file, if there is one.
 	File string `mapstructure:"-"`
@@ -72,6 +73,8 @@ type Models struct {
 	Router   Model `mapstructure:"router"`
 	Task     Model `mapstructure:"task"`
 	Watchdog Model `mapstructure:"watchdog"`
+	// Fallback, if it is set, stands in for any of them that fails.
+	Fallback Model `mapstructure:"fallback"`
 }
 
 // Slack holds the app's credentials. An empty AppToken means the Events API.

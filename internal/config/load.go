@@ -22,6 +22,7 @@ func Defaults() Server {
 		Temporal:     Temporal{Namespace: "default", Port: 7233, UIPort: 8233, HistoryEvents: 2000},
 		Model:        Model{ContextTokens: 128_000, Queue: "llm", MaxCalls: 32},
 		Budgets:      defaultBudgets(),
+		Watchdog:     Watchdog{Interval: time.Minute},
 		Timezone:     localZone(),
 		LocalMachine: Machine{Mode: Sandbox, MaxJobs: 8},
 		Log:          Log{Level: "info", Format: "text"},

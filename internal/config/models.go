@@ -24,6 +24,9 @@ func (s *Server) completeModels() {
 	s.Models.Router = s.Models.Router.over(s.Model).atVendor(false)
 	s.Models.Task = s.Models.Task.over(s.Model).atVendor(true)
 	s.Models.Watchdog = s.Models.Watchdog.over(s.Model).atVendor(false)
+	if s.Models.Fallback != (Model{}) {
+		s.Models.Fallback = s.Models.Fallback.over(s.Model).atVendor(true)
+	}
 }
 
 // over fills what m leaves out from base. A key never follows m to another server.

@@ -36,11 +36,12 @@ const (
 type Client struct {
 	api *slack.Client
 	// host is Slack's. The token goes to it and its subdomains, and nowhere else.
-	host      string
-	log       *slog.Logger
-	self      atomic.Pointer[Identity]
-	users     *expirable.LRU[string, User]
-	connected atomic.Bool
+	host        string
+	log         *slog.Logger
+	self        atomic.Pointer[Identity]
+	users       *expirable.LRU[string, User]
+	connected   atomic.Bool
+	connections atomic.Int64
 }
 
 // New returns a client, without calling Slack.

@@ -15,6 +15,9 @@ const reconnectAfter = 30 * time.Second
 // Connected reports whether the socket is open and Slack is pinging it.
 func (c *Client) Connected() bool { return c.connected.Load() }
 
+// Connections counts the times that the socket has opened. Events may have been lost before each.
+func (c *Client) Connections() int64 { return c.connections.Load() }
+
 // Listen hands each Socket Mode payload to handle, in order, until ctx ends. It
 // acknowledges only those that handle took, so that Slack sends the others again.
 func (c *Client) Listen(ctx context.Context, handle func(context.Context, []byte) error) {
@@ -60,6 +63,7 @@ func (c *Client) requestOf(event socketmode.Event) (request socketmode.Request) 
 	case *slack.ConnectingEvent:
 		c.connected.Store(false)
 	case *socketmode.ConnectedEvent:
+		c.connections.Add(1)
 		c.connected.Store(true)
 	case *slack.ConnectionErrorEvent:
 		c.log.Warn("cannot reach Slack", "error", data.ErrorObj, "retry_in", data.Backoff)

@@ -30,6 +30,9 @@ type Agent struct {
 	// LastCalls are digests of its last two answers' calls. Repeats counts the answers in a row that matched the older.
 	LastCalls List[string] `db:"last_calls"`
 	Repeats   int          `db:"repeats"`
+	// Judged is the step at which the Watchdog last judged its progress. Afresh has its next step begin from a summary.
+	Judged int  `db:"judged"`
+	Afresh bool `db:"afresh"`
 }
 
 // Parked says that the agent's last try at a step failed.

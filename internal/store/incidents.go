@@ -16,12 +16,20 @@ type Incident struct {
 	// Repairs counts the tries at mending it. The next comes no sooner than RepairAt.
 	Repairs  int  `db:"repairs"`
 	RepairAt Time `db:"repair_at"`
+	// Told is how much maintainers have heard of it.
+	Told int `db:"told"`
 	// Text says what is wrong, and Action what was last done about it.
 	Text   string `db:"text"`
 	Action string `db:"action"`
 }
 
-// AddIncident stores i as open, under a new id.
+// Maintainers are told of an incident when it opens, and when it closes.
+const (
+	ToldOpen   = 1
+	ToldClosed = 2
+)
+
+// AddIncident stores i under a new id.
 func (tx *Tx) AddIncident(i Incident) Incident {
 	i.ID, i.OpenedAt = NewID(IncidentPrefix), tx.Now
 	tx.insert("incidents", i)
@@ -44,6 +52,11 @@ func (tx *Tx) LastIncident(kind, subject string) (Incident, bool) {
 // OpenIncidents returns the incidents that have not cleared, oldest first.
 func (tx *Tx) OpenIncidents() []Incident {
 	return all[Incident](tx, `SELECT * FROM incidents WHERE closed_at = 0 ORDER BY seq`)
+}
+
+// UntoldIncidents returns the incidents that have opened or closed since maintainers were told, oldest first.
+func (tx *Tx) UntoldIncidents() []Incident {
+	return all[Incident](tx, `SELECT * FROM incidents WHERE told < 2 AND (told = 0 OR closed_at <> 0) ORDER BY seq`)
 }
 
 // Incidents returns a page of the incidents before a Seq, newest first.

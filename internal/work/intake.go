@@ -27,11 +27,16 @@ type Rules struct {
 	// Unasked limits what candidates may cost, so that talk cannot use up what requests need.
 	Unasked   config.Budget
 	Calendars []config.Calendar
+	// WatchdogChannel is the Slack channel in which only the Watchdog listens.
+	WatchdogChannel string
 }
 
 // RulesOf picks them out of the settings.
 func RulesOf(cfg config.Server) Rules {
-	return Rules{People: cfg.People, Maintainers: cfg.Maintainers, Zone: cfg.Timezone, Unasked: cfg.Budgets.Unasked, Calendars: cfg.Calendars}
+	return Rules{
+		People: cfg.People, Maintainers: cfg.Maintainers, Zone: cfg.Timezone,
+		Unasked: cfg.Budgets.Unasked, Calendars: cfg.Calendars, WatchdogChannel: cfg.Watchdog.Channel,
+	}
 }
 
 // Maintains reports whether a person may change the policy and raise any budget.
@@ -86,6 +91,9 @@ func (r Rules) Judge(tx *store.Tx, e Event) policy.Ruling {
 	}
 	thread, _ := tx.ThreadAt(e.Thread.Source, e.Thread.Place, e.Thread.Ref)
 	person := r.People.Identify(e.Author.Handle)
+	if r.forWatchdog(e.Thread) {
+		return r.judgeQuestion(e, person)
+	}
 	ruling := policy.Judge(tx.Policy().Policy.V.Filters, policy.Facts{
 		Source: e.Thread.Source, Place: e.Thread.Place,
 		Sender: append([]string{person, e.Author.Handle}, e.Author.Aliases...),
@@ -172,6 +180,10 @@ func (r Rules) Admit(tx *store.Tx, e Event) store.Trigger {
 	for _, image := range e.Images {
 		image.Trigger = t.ID
 		tx.AddImage(image)
+	}
+	if r.forWatchdog(thread) {
+		inquire(tx, t)
+		return t
 	}
 	if t.Verdict == store.Explicit {
 		tx.Engage(thread.ID)

@@ -33,11 +33,13 @@ func watchRepeats(tx *store.Tx, id string) {
 	tx.SaveAgent(agent)
 	switch agent.Repeats {
 	case nudgeAtRepeats:
+		noteRepeats(tx, id, "Nudged it.")
 		deliver(tx, store.Mail{
 			Agent: id, Kind: store.NudgeMail,
 			Note: "You keep making the same calls. Change your approach, or report what is in your way. If you go on like this you will be stopped.",
 		})
 	case stopAtRepeats:
+		noteRepeats(tx, id, "Stopped it.")
 		Report(tx, tx.Task(id), store.Failed, "I stopped this because it kept repeating the same calls and was getting nowhere.")
 	}
 }

@@ -81,6 +81,8 @@ func (s *Server) answer(method string, r *http.Request) object {
 		return s.update(r)
 	case "conversations.open":
 		return object{"channel": object{"id": DM(r.FormValue("users"))}}
+	case "conversations.list":
+		return s.channels()
 	case "conversations.history":
 		return s.history(r)
 	case "reactions.add":

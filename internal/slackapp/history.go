@@ -1,0 +1,95 @@
+package slackapp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/slack-go/slack"
+
+	"superagent/internal/channel"
+)
+
+// threadLife is how far back to look for threads that have had replies. Slack lists a thread only where it began.
+const threadLife = 3 * 24 * time.Hour
+
+func timestamp(t time.Time) string { return fmt.Sprintf("%d.000000", t.Unix()) }
+
+// Since returns what was said in a place after a moment, oldest first. It covers
+// replies in recent threads, and in the older ones that are named.
+func (c *Client) Since(ctx context.Context, place string, moment time.Time, named []string) ([]Message, error) {
+	oldest, horizon := timestamp(moment), timestamp(moment.Add(-threadLife))
+	threads := slices.DeleteFunc(slices.Clone(named), func(ts string) bool { return ts > horizon })
+	var said []slack.Message
+	query := slack.GetConversationHistoryParameters{ChannelID: place, Oldest: horizon, Limit: 200}
+	for range maxPages {
+		page, err := patiently(ctx, func() (*slack.GetConversationHistoryResponse, error) {
+			page, err := c.api.GetConversationHistoryContext(ctx, &query)
+			if err != nil {
+				return nil, failure("conversations.history", err)
+			}
+			return page, nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		for _, m := range page.Messages {
+			if said = append(said, m); m.LatestReply > oldest {
+				threads = append(threads, m.Timestamp)
+			}
+		}
+		if query.Cursor = page.ResponseMetaData.NextCursor; query.Cursor == "" {
+			break
+		}
+	}
+	for _, ts := range threads {
+		replies, err := patiently(ctx, func() ([]slack.Message, error) {
+			return c.replies(ctx, channel.Address{Place: place, Thread: ts}, oldest)
+		})
+		if err != nil && !channel.IsFinal(err) { // the thread may have been deleted
+			return nil, err
+		}
+		said = append(said, replies...)
+	}
+	messages := slices.DeleteFunc(convert(place, said), func(m Message) bool { return m.TS <= oldest })
+	slices.SortFunc(messages, func(a, b Message) int { return cmp.Compare(a.TS, b.TS) })
+	return slices.CompactFunc(messages, func(a, b Message) bool { return a.TS == b.TS }), nil
+}
+
+// patiently waits out rate limits, since starting over would only meet them again.
+func patiently[T any](ctx context.Context, call func() (T, error)) (T, error) {
+	for {
+		value, err := call()
+		limited, ok := errors.AsType[*channel.Error](err)
+		if !ok || limited.RetryAfter == 0 {
+			return value, err
+		}
+		select {
+		case <-ctx.Done():
+			return value, err
+		case <-time.After(limited.RetryAfter):
+		}
+	}
+}
+
+// ChannelNamed returns the id of the channel with a name.
+func (c *Client) ChannelNamed(ctx context.Context, name string) (string, error) {
+	query := slack.GetConversationsParameters{Types: []string{"public_channel", "private_channel"}, ExcludeArchived: true, Limit: 1000}
+	for range maxPages {
+		channels, next, err := c.api.GetConversationsContext(ctx, &query)
+		if err != nil {
+			return "", failure("conversations.list", err)
+		}
+		if i := slices.IndexFunc(channels, func(c slack.Channel) bool { return strings.EqualFold(c.Name, name) }); i >= 0 {
+			return channels[i].ID, nil
+		}
+		if query.Cursor = next; next == "" {
+			break
+		}
+	}
+	return "", &channel.Error{Err: fmt.Errorf("the app can see no channel named #%s", name), Final: true}
+}

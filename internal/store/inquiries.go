@@ -1,0 +1,57 @@
+package store
+
+import (
+	"slices"
+
+	"superagent/internal/config"
+)
+
+// Inquiry is something that a maintainer said to the Watchdog. It has the id of its trigger.
+type Inquiry struct {
+	Seq    int64  `db:"seq"`
+	ID     string `db:"id"`
+	Thread string `db:"thread"`
+	// Confirms is the question to whose proposal this one says yes.
+	Confirms   string `db:"confirms"`
+	AnsweredAt Time   `db:"answered_at"`
+	// Tainted is set if the model that answered had read text that no maintainer wrote.
+	Tainted bool   `db:"tainted"`
+	Answer  string `db:"answer"`
+	// Diff shows the change to the policy that it made, or proposes.
+	Diff     string          `db:"diff"`
+	Proposal JSON[*Proposal] `db:"proposal"`
+}
+
+// Proposal is a policy to take the place of the version Base.
+type Proposal struct {
+	Base   int           `json:"base"`
+	Policy config.Policy `json:"policy"`
+}
+
+// AddInquiry stores q.
+func (tx *Tx) AddInquiry(q Inquiry) { tx.insert("inquiries", q) }
+
+// SaveInquiry stores changes to q.
+func (tx *Tx) SaveInquiry(q Inquiry) { tx.update("inquiries", q.ID, q) }
+
+// FindInquiry looks a question up by id.
+func (tx *Tx) FindInquiry(id string) (Inquiry, bool) {
+	return one[Inquiry](tx, `SELECT * FROM inquiries WHERE id = ?`, id)
+}
+
+// NextInquiry returns the first question of a thread that has no answer.
+func (tx *Tx) NextInquiry(thread string) (Inquiry, bool) {
+	return one[Inquiry](tx, `SELECT * FROM inquiries WHERE thread = ? AND answered_at = 0 ORDER BY seq LIMIT 1`, thread)
+}
+
+// OpenInquiries returns the questions that have no answer.
+func (tx *Tx) OpenInquiries() []Inquiry {
+	return all[Inquiry](tx, `SELECT * FROM inquiries WHERE answered_at = 0 ORDER BY seq`)
+}
+
+// InquiriesIn returns the last questions of a thread, oldest first.
+func (tx *Tx) InquiriesIn(thread string, limit int) []Inquiry {
+	rows := all[Inquiry](tx, `SELECT * FROM inquiries WHERE thread = ? ORDER BY seq DESC LIMIT ?`, thread, limit)
+	slices.Reverse(rows)
+	return rows
+}

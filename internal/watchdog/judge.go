@@ -1,0 +1,106 @@
+package watchdog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"superagent/internal/llm"
+	"superagent/internal/prompts"
+	"superagent/internal/store"
+	"superagent/internal/view"
+	"superagent/internal/work"
+)
+
+const (
+	// A task is judged once it has taken busySteps since its last verdict, on its last shownSteps.
+	busySteps  = 8
+	shownSteps = 16
+	maxJudged  = 5
+	judgeTime  = 30 * time.Second
+)
+
+type verdictArgs struct {
+	Reason  string `json:"reason" jsonschema:"One sentence on what the last steps did for the goal."`
+	Verdict string `json:"verdict" jsonschema:"advancing, looping or drifting"`
+}
+
+var verdictTool, readVerdict = llm.Define[verdictArgs]("verdict", "Say how the task is getting on.")
+
+// judgeBusy has the model judge the tasks that have been busy since the last look. One that only waits takes no steps, so it never is.
+func (l *look) judgeBusy(ctx context.Context) error {
+	busy, err := store.Get(ctx, l.Store, func(tx *store.Tx) []store.Task {
+		if !work.WatchdogAffords(tx, l.Settings.Budgets) {
+			return nil
+		}
+		tasks := tx.BusyTasks(tx.Now.Add(-2*l.interval()), l.last.At, busySteps, maxJudged)
+		return slices.DeleteFunc(tasks, func(t store.Task) bool { return work.Halted(tx, t.ID) != "" })
+	})
+	failures := make([]error, len(busy))
+	var judging sync.WaitGroup
+	for i, task := range busy {
+		judging.Go(func() { failures[i] = l.judge(ctx, task.ID) })
+	}
+	judging.Wait()
+	return errors.Join(err, errors.Join(failures...))
+}
+
+func (l *look) judge(ctx context.Context, id string) error {
+	var seen store.Agent
+	evidence, err := store.Get(ctx, l.Store, func(tx *store.Tx) string {
+		seen = tx.Agent(id)
+		goal := view.Clip(view.Recap(tx, id, ""), l.room()/4)
+		return goal + "\n" + view.Join(stepLines(tx, id, seen.Step, shownSteps, l.room()/2))
+	})
+	if err != nil {
+		return err
+	}
+	message, err := l.think(ctx, llm.Request{
+		System: prompts.Judge, Messages: []llm.Message{{Role: llm.User, Text: evidence}}, Tools: []llm.Tool{verdictTool},
+	}, judgeTime)
+	if err != nil {
+		return fmt.Errorf("judge %s: %w", id, err)
+	}
+	var said verdictArgs
+	for _, call := range message.Calls {
+		said, _ = readVerdict(call.Args) // what cannot be read is no verdict
+	}
+	l.Log.Debug("judged", "task", id, "verdict", said.Verdict, "reason", said.Reason)
+	return l.Store.Do(ctx, func(tx *store.Tx) {
+		task, agent := tx.Task(id), tx.Agent(id)
+		if task.Status != store.Active || agent.Judged != seen.Judged {
+			return
+		}
+		agent.Judged = agent.Step // so that it has as many steps again in which to mend its ways
+		tx.SaveAgent(agent)
+		switch verdict := strings.ToLower(said.Verdict); verdict {
+		case "looping", "drifting":
+			work.Escalate(tx, task, verdict == "looping")
+		case "advancing":
+			if i, found := tx.LastIncident(work.ProgressIncident, id); found && i.ClosedAt == 0 {
+				work.CloseIncident(tx, i)
+			}
+		}
+	})
+}
+
+// stepLines shows the steps of an agent up to the last, in about room bytes: what each read, and its
+// calls with their results.
+func stepLines(tx *store.Tx, agent string, last, count, room int) (lines []view.Line) {
+	const heard, called, told = 1000, 300, 500
+	for n := last; n > max(0, last-count) && room > 0; n-- {
+		step := tx.Step(agent, n)
+		line := view.Line{ID: fmt.Sprint(n), Kind: "step", At: stamp(step.At), Text: view.Clip(step.Input, heard)}
+		calls := tx.CallsOfStep(agent, n)
+		for _, c := range calls[:min(len(calls), 10)] {
+			line.Jobs = append(line.Jobs, view.Line{ID: c.ID, Kind: "call", Call: view.Clip(c.Tool+" "+c.Args, called), Text: view.Clip(c.Told, told)})
+		}
+		lines, room = append(lines, line), room-len(line.String())
+	}
+	slices.Reverse(lines)
+	return lines
+}

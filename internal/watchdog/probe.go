@@ -1,0 +1,136 @@
+package watchdog
+
+import (
+	"context"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"go.temporal.io/sdk/client"
+
+	"superagent/internal/channel"
+	"superagent/internal/config"
+	"superagent/internal/slackapp"
+	"superagent/internal/store"
+	"superagent/internal/work"
+)
+
+const probeTime = 5 * time.Second
+
+// Probe alerts maintainers when the store or Temporal is down. It is a plain loop, which needs neither.
+type Probe struct {
+	Settings config.Watchdog
+	Temporal client.Client
+	Slack    *slackapp.Client
+	Log      *slog.Logger
+
+	// watchdog is nil until the store has opened.
+	watchdog atomic.Pointer[Watchdog]
+}
+
+// outage is what the probe knows of one service.
+type outage struct {
+	subject, text string
+	// failures counts the probes in a row that it has failed.
+	failures int
+	// known is set once this outage has been logged, and unsent holds its alert until Slack has taken that.
+	known  bool
+	unsent *channel.Message
+	// unrecorded is set while the store does not know of it.
+	unrecorded bool
+}
+
+// down allows for one failure, as at a restart or when a laptop wakes.
+func (o *outage) down() bool { return o.failures > 1 }
+
+func (o *outage) note(failed bool) {
+	if o.failures++; !failed {
+		o.failures = 0
+	}
+}
+
+// Attach gives the probe the store, through its Watchdog.
+func (p *Probe) Attach(w *Watchdog) { p.watchdog.Store(w) }
+
+// Run probes once each interval, until ctx ends.
+func (p *Probe) Run(ctx context.Context) {
+	database := &outage{subject: "store", text: "The store is down. Nothing can come in or be done until it is back."}
+	temporal := &outage{subject: "temporal", text: "Temporal is down. No work is done until it is back, and none is lost."}
+	for tick := time.Tick(p.Settings.Interval); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick:
+		}
+		temporal.note(p.temporalFails(ctx))
+		recorded := p.record(ctx, database, temporal)
+		if database.note(!recorded); recorded || ctx.Err() != nil {
+			continue
+		}
+		p.alert(ctx, database)
+		p.alert(ctx, temporal)
+	}
+}
+
+func (p *Probe) temporalFails(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, probeTime)
+	defer cancel()
+	_, err := p.Temporal.CheckHealth(ctx, nil)
+	return err != nil
+}
+
+// record is the probe of the store. If that works, outages are incidents like any other, which replicas share.
+func (p *Probe) record(ctx context.Context, database, temporal *outage) bool {
+	w := p.watchdog.Load()
+	if w == nil {
+		return false
+	}
+	limited, cancel := context.WithTimeout(ctx, probeTime)
+	defer cancel()
+	err := w.Store.Do(limited, func(tx *store.Tx) {
+		database.record(tx, false, true)
+		temporal.record(tx, temporal.down(), temporal.failures == 0)
+	})
+	if err != nil {
+		return false
+	}
+	*database = outage{subject: database.subject, text: database.text}
+	temporal.known, temporal.unsent, temporal.unrecorded = temporal.down(), nil, false
+	_ = w.announce(ctx) // the next probe tries again
+	return true
+}
+
+func (o *outage) record(tx *store.Tx, down, up bool) {
+	if down || o.unrecorded {
+		if i := work.OpenIncident(tx, kindOutage, o.subject, o.text); o.unrecorded && o.unsent == nil {
+			i.Told = store.ToldOpen
+			tx.SaveIncident(i)
+		}
+	}
+	if i, found := tx.LastIncident(kindOutage, o.subject); up && found && i.ClosedAt == 0 {
+		i.Action = "It is back."
+		work.CloseIncident(tx, i)
+	}
+}
+
+// alert tells of an outage without the store, once.
+func (p *Probe) alert(ctx context.Context, o *outage) {
+	if o.down() && !o.known {
+		o.known, o.unrecorded = true, true
+		p.Log.Error("watchdog: " + o.text)
+		if p.Settings.Channel != "" {
+			o.unsent = &channel.Message{ID: store.NewID(store.PostPrefix), To: channel.Address{Place: p.Settings.Channel}, Text: o.text, Created: time.Now()}
+		}
+	}
+	if o.unsent == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, 2*probeTime)
+	defer cancel()
+	if _, err := p.Slack.Send(ctx, *o.unsent); err != nil {
+		o.unsent.Doubtful = true
+		p.Log.Warn("the Watchdog could not post", "error", err)
+		return
+	}
+	o.unsent = nil
+}

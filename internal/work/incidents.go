@@ -1,0 +1,83 @@
+package work
+
+import (
+	"superagent/internal/config"
+	"superagent/internal/store"
+)
+
+// ProgressIncident is the kind of incident of a task that is busy and getting nowhere.
+const ProgressIncident = "progress"
+
+// SlackTroubleMark is where intake says what is wrong with its connection to Slack, if anything.
+const SlackTroubleMark = "slack/trouble"
+
+// OpenIncident returns the open incident of a kind about a subject, and opens one if there is none.
+func OpenIncident(tx *store.Tx, kind, subject, text string) store.Incident {
+	if last, found := tx.LastIncident(kind, subject); found && last.ClosedAt == 0 {
+		return last
+	}
+	return tx.AddIncident(store.Incident{Kind: kind, Subject: subject, Text: text})
+}
+
+// CloseIncident records that a fault has cleared.
+func CloseIncident(tx *store.Tx, i store.Incident) {
+	i.ClosedAt = tx.Now
+	tx.SaveIncident(i)
+}
+
+// Escalate takes the next measure against a task that is looping or drifting: a nudge, then a fresh
+// start from a summary, then its end. The words are fixed, since a verdict comes of reading outside text.
+func Escalate(tx *store.Tx, task store.Task, looping bool) {
+	fault, advice := "drifting from its goal", "Your recent steps do not serve your brief. Read it again and go back to it"
+	if looping {
+		fault, advice = "going round in circles", "You are going round in circles. Change your approach"
+	}
+	advice += ", or report what is in your way."
+	incident := OpenIncident(tx, ProgressIncident, task.ID, task.ID+" is "+fault+".")
+	switch incident.Repairs++; incident.Repairs {
+	case 1:
+		incident.Action = "Nudged it."
+		deliver(tx, store.Mail{Agent: task.ID, Kind: store.NudgeMail, Note: advice})
+	case 2:
+		incident.Action = "Restarted it from a summary."
+		agent := thaw(tx, tx.Agent(task.ID))
+		agent.Afresh = true
+		tx.SaveAgent(agent)
+		deliver(tx, store.Mail{Agent: task.ID, Kind: store.NudgeMail, Note: "You are starting afresh from a summary. " + advice + " If you go on as before you will be stopped."})
+	default:
+		incident.Action, incident.ClosedAt = "Stopped it.", tx.Now
+		Report(tx, task, store.Failed, "I stopped this because it kept "+fault+", even after a reminder and a fresh start.")
+		tx.Wake(task.ID, incident.ID, "stopped by the Watchdog")
+	}
+	tx.SaveIncident(incident)
+}
+
+// noteRepeats records what watchRepeats did about a task.
+func noteRepeats(tx *store.Tx, task, action string) {
+	incident := OpenIncident(tx, ProgressIncident, task, task+" keeps making the same calls.")
+	incident.Action, incident.Repairs = action, max(incident.Repairs, 1)
+	tx.SaveIncident(incident)
+}
+
+// RemindRouter has a Router that has fallen idle see to the replies that it owes.
+func RemindRouter(tx *store.Tx) { keepPromises(tx) }
+
+// WatchdogAffords reports whether the day's budget allows the Watchdog a model call.
+func WatchdogAffords(tx *store.Tx, b config.Budgets) bool {
+	return !account{EverythingAccount, tx.Now.Day(), b.Day}.exhausted(tx)
+}
+
+func fallbackMark(m config.Model) string { return "fallback/" + m.BaseURL + "/" + m.Name }
+
+// FallenBack reports whether the fallback stands in for a model.
+func FallenBack(tx *store.Tx, m config.Model) bool { return tx.Mark(fallbackMark(m)) != "" }
+
+// FallBack has the fallback stand in for a model, or stop doing so, and has parked work try again.
+func FallBack(tx *store.Tx, m config.Model, on bool) {
+	mark, why := "", "the model is back"
+	if on {
+		mark, why = "yes", "moved to the fallback model"
+	}
+	tx.SetMark(fallbackMark(m), mark)
+	Resume(tx, why)
+}

@@ -1,0 +1,101 @@
+package workers
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/worker"
+
+	"superagent/activities"
+	"superagent/internal/config"
+	"superagent/internal/slackapp"
+	"superagent/internal/store"
+	"superagent/internal/watchdog"
+	"superagent/internal/wire"
+	"superagent/workflows"
+)
+
+// RoleWatchdog is the role that can also run with nothing else: see Watch.
+const RoleWatchdog = "watchdog"
+
+// startWatchdog has any process say that it is alive, and one that plays the Watchdog keep watch.
+func (s *Server) startWatchdog() {
+	s.run(func(ctx context.Context) { watchdog.Attest(ctx, s.store, s.cfg.Watchdog.Interval, s.plays) })
+	if s.plays(RoleWatchdog) {
+		probe := s.newProbe()
+		s.run(probe.Run)
+		s.run(func(ctx context.Context) { s.keepWatch(ctx, probe) })
+	}
+}
+
+// Watch runs the Watchdog alone until ctx ends. It starts even if the store
+// or Temporal is down, since that is among the things that it must tell.
+func Watch(ctx context.Context, cfg config.Server, log *slog.Logger) (err error) {
+	s := &Server{cfg: cfg, log: log, slack: slackapp.New(cfg.Slack, log), ctx: ctx}
+	if s.temporal, err = dial(cfg.Temporal, log); err != nil {
+		return err
+	}
+	defer s.temporal.Close()
+	probe := s.newProbe()
+	s.run(probe.Run)
+	opened := s.persist(ctx, "open the store", func() (err error) {
+		s.store, err = store.OpenExisting(ctx, cfg.Database.URL, cfg.DataDir)
+		return err
+	})
+	if opened {
+		defer s.store.Close()
+		s.run(newRelay(s.store, s.temporal, log).run)
+		s.keepWatch(ctx, probe)
+	}
+	s.background.Wait()
+	return nil
+}
+
+func (s *Server) newProbe() *watchdog.Probe {
+	return &watchdog.Probe{Settings: s.cfg.Watchdog, Temporal: s.temporal, Slack: s.slack, Log: s.log}
+}
+
+// keepWatch runs the Watchdog's worker until ctx ends.
+func (s *Server) keepWatch(ctx context.Context, probe *watchdog.Probe) {
+	dog := &watchdog.Watchdog{
+		Settings: s.cfg, Store: s.store, Temporal: s.temporal, Slack: s.slack, Log: s.log,
+		Deliver: activities.New(s.cfg, s.store, s.services(), s.log).Deliver,
+	}
+	probe.Attach(dog)
+	var w worker.Worker
+	started := s.persist(ctx, "start on Temporal", func() error {
+		if err := dog.KeepSchedule(ctx); err != nil {
+			return err
+		}
+		w = worker.New(s.temporal, wire.WatchdogQueue, worker.Options{WorkerStopTimeout: drainTime, MaxHeartbeatThrottleInterval: wire.StepHeartbeat / 2})
+		w.RegisterWorkflow(workflows.Watchdog)
+		w.RegisterWorkflow(workflows.Inquiry)
+		w.RegisterActivityWithOptions(dog.Patrol, activity.RegisterOptions{Name: wire.PatrolActivity})
+		w.RegisterActivityWithOptions(dog.Answer, activity.RegisterOptions{Name: wire.AnswerActivity})
+		return w.Start()
+	})
+	if started {
+		<-ctx.Done()
+		w.Stop()
+	}
+}
+
+// persist tries something until it works, and reports false if ctx ends first.
+func (s *Server) persist(ctx context.Context, what string, try func() error) bool {
+	var complain sync.Once
+	for {
+		err := try()
+		if err == nil || ctx.Err() != nil {
+			return err == nil
+		}
+		complain.Do(func() { s.log.Warn(fmt.Sprintf("the Watchdog cannot %s, and keeps trying", what), "error", err) })
+		select {
+		case <-ctx.Done():
+		case <-time.After(min(s.cfg.Watchdog.Interval, 5*time.Second)):
+		}
+	}
+}
