@@ -32,7 +32,8 @@ func Agenda(tx *store.Tx, id, stepQueue string) wire.Agenda {
 	if why := Halted(tx, id); why != "" {
 		agenda.Status, agenda.WakeIn = "waiting for "+why, 0
 		agenda.Calls = slices.DeleteFunc(agenda.Calls, func(c wire.Call) bool {
-			return slices.ContainsFunc(calls, func(call store.Call) bool { return call.ID == c.ID && call.State == store.Queued })
+			return c.Activity == machine.StartActivity ||
+				slices.ContainsFunc(calls, func(call store.Call) bool { return call.ID == c.ID && call.State == store.Queued })
 		})
 		if agent.OverBudget != "" {
 			agenda.WakeIn = max(agent.HeldUntil.Sub(tx.Now), 0)

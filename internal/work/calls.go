@@ -25,18 +25,21 @@ func Confirm(tx *store.Tx, people policy.People, on, id string) (machine.Call, e
 	if !found || call.Machine != on {
 		return machine.Call{}, ErrNoSuchCall
 	}
-	if call.State == store.Queued && !call.Service {
-		if Halted(tx, call.Agent) == "" {
-			call.State = store.Starting
-		} else {
+	// One that is Starting is asked about again after a wait, and may have begun, so it stays so.
+	unbegun := !call.Service && (call.State == store.Queued || call.State == store.Starting && !call.Stopping)
+	held := unbegun && Halted(tx, call.Agent) != ""
+	if unbegun {
+		if held {
 			call.Round++ // so that it is sent again afterwards
+		} else {
+			call.State = store.Starting
 		}
 		tx.SaveCall(call)
 	}
 	task := tx.Principal(tx.Task(call.Agent))
 	confirmed := machine.Call{
 		ID: id, Task: task.ID, Tool: call.Tool, Args: json.RawMessage(call.Args), Approved: call.Approved,
-		Wanted: !call.Stopping && !call.Service && (call.State == store.Starting || call.State == store.Running),
+		Wanted: !held && !call.Stopping && !call.Service && (call.State == store.Starting || call.State == store.Running),
 		Git:    task.Git.V, Title: task.Title, Confined: task.Confined(), Ended: task.Status != store.Active,
 	}
 	admitted := decided(tx, task.ID, on, store.Approved)
