@@ -96,9 +96,11 @@ func (a *Activities) checkout(ctx context.Context, call store.Call, args machine
 	author := policy.People(a.cfg.People).Identify(policy.Handle(store.GitHub, pull.Author))
 	asked, fork := slices.Contains(task.People, author), !strings.EqualFold(pull.HeadRepo, repo)
 	if args.PullRequest != 0 && fork && !asked {
-		if err := a.checkForker(ctx, repo, pull); err != nil {
+		writes, err := a.services.GitHub.CanWrite(ctx, repo, pull.Author)
+		if err != nil {
 			return "", err
 		}
+		git.Stranger = !writes
 	}
 	if pull.Open && !task.Confined() && asked && (fork || !pull.FromDefault) {
 		if git.PushBranch = pull.Branch; fork {
@@ -112,16 +114,6 @@ func (a *Activities) checkout(ctx context.Context, call store.Call, args machine
 			work.Adopt(tx, task.ID, tx.EnsureThread(pullThread(repo, pull.Number)), pull.URL)
 		}
 	})
-}
-
-// checkForker keeps a stranger's files out of a worktree, where they would be given
-// the owner's ignored files, be run by the setup command and be read as the guide.
-func (a *Activities) checkForker(ctx context.Context, repo string, pull githubapp.Pull) error {
-	writes, err := a.services.GitHub.CanWrite(ctx, repo, pull.Author)
-	if err == nil && !writes {
-		err = fmt.Errorf("pull request %d is from the fork of someone without write permission, so it is not checked out; read its diff with read_github", pull.Number)
-	}
-	return err
 }
 
 type pullArgs struct {

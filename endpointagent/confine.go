@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"superagent/internal/config"
+	"superagent/internal/machine"
 	"superagent/internal/sandbox"
 	"superagent/internal/worktree"
 )
@@ -41,6 +42,11 @@ func (a *Agent) mode(confined bool) string {
 	default:
 		return mode
 	}
+}
+
+// modeOf confines a task that holds a stranger's files, too.
+func (a *Agent) modeOf(call machine.Call, t *task) string {
+	return a.mode(call.Confined || slices.ContainsFunc(t.Homes, func(h *home) bool { return h.Source.Stranger }))
 }
 
 func (f folders) cacheDir() string { return filepath.Join(f.workspace, "cache") }
@@ -85,8 +91,7 @@ func (f folders) programs() (paths []string) {
 		}
 		dir = realPath(dir)
 		paths = append(paths, dir)
-		// A toolchain keeps its libraries beside its bin.
-		if parent := filepath.Dir(dir); filepath.Base(dir) == "bin" && within(f.home, parent) && parent != f.home && filepath.Base(parent) != ".local" {
+		if parent := filepath.Dir(dir); filepath.Base(dir) == "bin" && within(f.home, parent) && parent != f.home && isToolchain(parent) {
 			paths = append(paths, parent)
 		}
 	}
@@ -98,6 +103,12 @@ func (f folders) programs() (paths []string) {
 		}
 	}
 	return paths
+}
+
+// isToolchain says whether a folder keeps libraries beside its bin. Others, such as ~/.fly and ~/.pulumi, keep tokens there.
+func isToolchain(dir string) bool {
+	return filepath.Base(dir) != ".local" &&
+		slices.ContainsFunc([]string{"lib", "lib64", "libexec", "pkg"}, func(name string) bool { return exists(filepath.Join(dir, name)) })
 }
 
 // guarded returns what stays read-only in a plain root: the checkouts in it or, if
@@ -160,7 +171,7 @@ func (a *Agent) confine(ctx context.Context, t *task, c *command) error {
 }
 
 func (a *Agent) sandboxGuide() string {
-	network := "There is no network."
+	network := "There is no network, and each command has its own localhost: start a server and its client in one command."
 	if a.options.Policy.Network {
 		network = "The network can be used."
 	}

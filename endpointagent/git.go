@@ -109,6 +109,8 @@ func (a *Agent) planPush(ctx context.Context, t *task, git machine.Git) (action,
 	switch {
 	case slices.ContainsFunc(t.Homes, func(h *home) bool { return h.Private && h.Tree.Repo.Name == p.tree.Repo.Name }):
 		act.question = &machine.Question{Reason: "This task began from your uncommitted changes or unpushed commits. May it push, and so publish them?", Action: what}
+	case t.home().Source.Stranger:
+		act.question = &machine.Question{Reason: "May a stranger's commits be pushed? CI may then run them with the repository's secrets.", Action: what}
 	case t.mode == config.Ask, !p.own && a.trustsOnlyItsDesk(): // only the server vouches for another branch
 		act.question = &machine.Question{Reason: "May this be pushed?", Action: what}
 	}

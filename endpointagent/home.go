@@ -126,7 +126,7 @@ func (a *Agent) makeTree(ctx context.Context, h *home) error {
 	if err := h.Tree.Create(ctx, start); err != nil {
 		return err
 	}
-	if err := os.RemoveAll(a.setupMarker(h)); err != nil {
+	if err := os.RemoveAll(a.setupMarker(h)); err != nil || h.Source.Stranger {
 		return err
 	}
 	return a.copyIgnored(ctx, *h.Tree)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 
+	"superagent/internal/config"
 	"superagent/internal/machine"
 )
 
@@ -50,12 +51,16 @@ func (a *Agent) plan(ctx context.Context, call machine.Call) (action, error) {
 		if t, saved.LastCall = saved, call.ID; call.Tool == machine.CheckoutTool {
 			return nil
 		}
-		return a.settle(ctx, t, call.Git)
+		err := a.settle(ctx, t, call.Git)
+		if err == nil && call.Tool == machine.RunTool && a.modeOf(call, t) == config.Sandbox {
+			a.expose(t)
+		}
+		return err
 	})
 	if err != nil {
 		return action{}, err
 	}
-	t.mode = a.mode(call.Confined)
+	t.mode = a.modeOf(call, t)
 	switch call.Tool {
 	case machine.RunTool:
 		return withArgs(call, t, func(t *task, args machine.RunArgs) (action, error) { return a.planRun(ctx, call, t, args) })

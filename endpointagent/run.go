@@ -1,6 +1,7 @@
 package endpointagent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,7 +42,7 @@ func (a *Agent) planRun(ctx context.Context, call machine.Call, t *task, args ma
 	}
 	outside := t.mode == config.Sandbox && args.Outside
 	// A setup runs the repository's code, so it shares neither a secret nor a way out of the sandbox.
-	if h != nil && h.Tree != nil && !outside && len(args.Secrets) == 0 {
+	if h != nil && h.Tree != nil && !h.Source.Stranger && !outside && len(args.Secrets) == 0 {
 		s := setup{shell: shell(), command: a.settingsOf(h.Tree.Repo).Setup, dir: h.Dir, marker: a.setupMarker(h)}
 		both := fmt.Sprintf("the repository's setup, in %s\n%s\nand then, %s", s.dir, s.command, act.what)
 		// An approval of both still stands once another job has done the setup.
@@ -60,6 +61,11 @@ func (a *Agent) planRun(ctx context.Context, call machine.Call, t *task, args ma
 		if a.options.Policy.Mode == config.Sandbox {
 			act.question.Reason = "This machine has no sandbox. May this command run without one?"
 		}
+	}
+	// Even in the sandbox, a stranger's code could read the roots and spoil the cache.
+	if t.home().Source.Stranger || h != nil && h.Source.Stranger {
+		act.question = cmp.Or(act.question, &machine.Question{Reason: "May this command run?", Action: act.what})
+		act.question.Reason = "This task is on a stranger's pull request, and may run their code. " + act.question.Reason
 	}
 	return act, err
 }

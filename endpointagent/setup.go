@@ -36,7 +36,7 @@ type setup struct {
 // settingsOf returns what the owner has set for a repository.
 func (a *Agent) settingsOf(repo worktree.Repo) config.Repo {
 	for _, r := range a.options.Policy.Repos {
-		if r.Name != "" && (strings.EqualFold(r.Name, repo.Name) || repo.Checkout != "" && r.Name == filepath.Base(repo.Checkout)) {
+		if r.Name != "" && (strings.EqualFold(r.Name, repo.Name) || repo.Checkout != "" && (r.Name == filepath.Base(repo.Checkout) || realPath(r.Name) == repo.Checkout)) {
 			return r
 		}
 	}

@@ -21,6 +21,8 @@ type source struct {
 	// Fetch starts from the remote instead of the owner's HEAD: from Pull, or its default branch.
 	Fetch bool `json:"fetch,omitempty"`
 	Pull  int  `json:"pull,omitempty"`
+	// Stranger is set if Pull is a stranger's.
+	Stranger bool `json:"stranger,omitempty"`
 	// Snapshot is a commit of the owner's uncommitted changes.
 	Snapshot string `json:"snapshot,omitempty"`
 }
@@ -30,11 +32,13 @@ func (a *Agent) firstSource(ctx context.Context, git machine.Git) (source, error
 	switch {
 	case git.Repo != "":
 		repo, err := a.findRepo(ctx, git.Repo, git.URL)
-		return source{Repo: repo, Fetch: true, Pull: git.Pull}, err
-	case len(a.folders.roots) > 0:
+		return source{Repo: repo, Fetch: true, Pull: git.Pull, Stranger: git.Stranger}, err
+	case len(a.folders.roots) == 0:
+		return source{}, nil
+	case a.doubt(a.folders.roots[0]) == nil:
 		return folderSource(ctx, a.folders.roots[0], "")
 	}
-	return source{}, nil
+	return source{Plain: a.folders.roots[0]}, nil
 }
 
 // folderSource reads one of the owner's folders, whose remote may be the repository name.
@@ -54,17 +58,20 @@ func folderSource(ctx context.Context, dir, name string) (source, error) {
 
 // findRepo returns the owner's checkout of a repository, or else a clone of url.
 func (a *Agent) findRepo(ctx context.Context, name, url string) (repo worktree.Repo, err error) {
+	var doubt error
 	for _, dir := range a.folders.projects() {
 		if !worktree.IsRepo(dir) {
 			continue
 		}
 		if repo, err := worktree.Open(ctx, dir, name); err == nil && strings.EqualFold(repo.Name, name) {
-			return repo, nil
+			if doubt = a.doubt(dir); doubt == nil {
+				return repo, nil
+			}
 		}
 	}
 	if url == "" {
-		return repo, fmt.Errorf("this machine has no folder or repository named %q; it has: %s",
-			name, cmp.Or(strings.Join(a.folders.projects(), ", "), "none"))
+		return repo, cmp.Or(doubt, fmt.Errorf("this machine has no folder or repository named %q; it has: %s",
+			name, cmp.Or(strings.Join(a.folders.projects(), ", "), "none")))
 	}
 	clones := filepath.Join(a.folders.workspace, "clones")
 	err = a.locks.with(ctx, clones, func() (err error) {
@@ -98,6 +105,9 @@ func (a *Agent) namedSource(ctx context.Context, t *task, git machine.Git, name 
 	}
 	for _, dir := range a.folders.projects() {
 		if filepath.Base(dir) == name || filepath.IsAbs(name) && realPath(name) == dir {
+			if err := a.doubt(dir); err != nil {
+				return source{}, err
+			}
 			return folderSource(ctx, dir, git.Repo)
 		}
 	}
@@ -110,7 +120,7 @@ func (a *Agent) namedSource(ctx context.Context, t *task, git machine.Git, name 
 // askedSource is what a checkout asks for.
 func (a *Agent) askedSource(ctx context.Context, t *task, git machine.Git, args machine.CheckoutArgs) (source, error) {
 	s, err := a.namedSource(ctx, t, git, args.Repo)
-	s.Pull, s.Snapshot = args.PullRequest, ""
+	s.Pull, s.Stranger, s.Snapshot = args.PullRequest, git.Stranger && args.PullRequest > 0, ""
 	switch {
 	case err != nil:
 	case args.PullRequest < 0:

@@ -47,6 +47,10 @@ type home struct {
 	Anonymous bool `json:"anonymous,omitempty"`
 	// Guarded are the paths in a plain root that a sandbox keeps read-only.
 	Guarded []string `json:"guarded,omitempty"`
+	// Exposed is set while commands in the sandbox can write in a plain root, and Made
+	// lists the repositories that appeared there meanwhile.
+	Exposed bool     `json:"exposed,omitempty"`
+	Made    []string `json:"made,omitempty"`
 	// Told lists the folders whose guide the task has had.
 	Told []string `json:"told,omitempty"`
 }

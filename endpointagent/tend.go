@@ -60,12 +60,18 @@ func (a *Agent) clearTask(ctx context.Context, t *task) error {
 	left := slices.DeleteFunc(slices.Clone(t.Homes), func(h *home) bool {
 		return h.Source.Plain != "" || !h.Ready && !exists(h.Dir)
 	})
-	if len(left) == 0 && !exists(a.folders.tempDir(t)) {
+	exposed := slices.ContainsFunc(t.Homes, func(h *home) bool { return h.Exposed })
+	if len(left) == 0 && !exposed && !exists(a.folders.tempDir(t)) {
 		return nil
 	}
 	call, err := a.options.Link.Confirm(ctx, t.LastCall)
 	if err != nil || !call.Ended {
 		return err
+	}
+	if exposed && len(a.slots) == 0 { // or a job of the task's may be running still
+		for _, h := range t.Homes {
+			a.seal(h)
+		}
 	}
 	err = os.RemoveAll(a.folders.tempDir(t))
 	for _, h := range left {

@@ -83,6 +83,8 @@ type Git struct {
 	Branch string `json:"branch"`
 	// Pull is a pull request whose head the task starts from, or zero.
 	Pull int `json:"pull,omitempty"`
+	// Stranger is set if Pull is from the fork of someone with no say in the repository or the task.
+	Stranger bool `json:"stranger,omitempty"`
 	// PushBranch replaces Branch on the remote when Pull's author asked for commits
 	// there. PushURL is then its repository, if that is a fork.
 	PushBranch string `json:"push_branch,omitempty"`
