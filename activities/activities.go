@@ -55,7 +55,7 @@ func (a *Activities) roleOf(agent string) *role {
 // Look returns what the store says that an agent should be doing.
 func (a *Activities) Look(ctx context.Context, agent string) (agenda wire.Agenda, err error) {
 	var overdue bool
-	look := func(tx *store.Tx) error {
+	look := func(tx *store.Tx) error { //nolint:unparam // its shape is Read's
 		agenda, overdue = work.Agenda(tx, agent, a.roleOf(agent).queue), work.Overdue(tx, agent)
 		agenda.MaxEvents = a.cfg.Temporal.HistoryEvents
 		return nil

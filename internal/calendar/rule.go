@@ -27,7 +27,8 @@ type budget int64
 
 const (
 	fullBudget budget = 50_000_000
-	repeatCost        = 20
+
+	repeatCost = 20
 )
 
 func (b *budget) spend(cost int64) error {

@@ -38,7 +38,7 @@ func Join(ctx context.Context, dataDir string, code machine.JoinCode, p machine.
 	if err != nil {
 		return m, err
 	}
-	defer os.Remove(draft.Name()) //nolint:errcheck // it is gone once it is kept
+	defer os.Remove(draft.Name()) // it is gone once it is kept
 	defer draft.Close()
 	link, err := Dial(m)
 	if err != nil {
