@@ -79,7 +79,7 @@ func dutyOf(tx *store.Tx, id string) duty {
 		task := tx.Task(id)
 		d.live, d.starting, wanted = task.Status == store.Active, task.Wanted > task.Started, task.Wanted
 	}
-	d.state = fmt.Sprint(agent.Step, agent.Seal, agent.Parks, wanted, d.agenda.Calls)
+	d.state = fmt.Sprint(agent.Step, agent.Seal, agent.Parks, wanted, d.agenda.Calls, d.agenda.Start)
 	return d
 }
 
@@ -168,13 +168,15 @@ func (l *look) diagnose(id string, d duty, described *workflowservice.DescribeWo
 		if d.starting && !l.isOpen(kindWorkflow, id) {
 			return
 		}
-		f.text, f.repair = name+" has no workflow.", restart
+		if f.text = name + " has no workflow."; !d.starting {
+			f.repair = restart
+		}
 		if info != nil {
 			f.text = fmt.Sprintf("%s has no workflow: its last run is %s.", name, strings.ToLower(info.GetStatus().String()))
 		}
 	case pending.GetAttempt() >= failingAt:
 		f.text, f.patience, f.repair = name+" keeps failing its workflow tasks.", 1, restart
-	case pending == nil && neglects(d.agenda, described.GetPendingActivities()):
+	case pending == nil && neglects(d.agenda, described):
 		f.text, f.state, f.patience = name+" is stuck: it has unread mail or other work, and is doing none of it.", d.state, 1
 		f.repair = func(ctx context.Context, tries int) (string, error) {
 			if tries == 0 {
@@ -189,7 +191,11 @@ func (l *look) diagnose(id string, d duty, described *workflowservice.DescribeWo
 }
 
 // neglects reports whether an agenda has something on it that is not in flight. A paused agent's has not.
-func neglects(agenda wire.Agenda, pending []*workflow.PendingActivityInfo) bool {
+func neglects(agenda wire.Agenda, described *workflowservice.DescribeWorkflowExecutionResponse) bool {
+	pending := described.GetPendingActivities()
+	starting := slices.ContainsFunc(described.GetPendingChildren(), func(c *workflow.PendingChildExecutionInfo) bool {
+		return slices.ContainsFunc(agenda.Start, func(s wire.Start) bool { return s.Task == c.GetWorkflowId() })
+	})
 	stepping := slices.ContainsFunc(pending, func(a *workflow.PendingActivityInfo) bool { return a.GetActivityType().GetName() == wire.StepActivity })
-	return (agenda.StepOn != "" && !stepping) || len(agenda.Start) > 0 || (len(agenda.Calls) > 0 && len(pending) == 0)
+	return (agenda.StepOn != "" && !stepping) || (len(agenda.Start) > 0 && !starting) || (len(agenda.Calls) > 0 && len(pending) == 0)
 }

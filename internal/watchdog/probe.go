@@ -96,7 +96,9 @@ func (p *Probe) record(ctx context.Context, database, temporal *outage) bool {
 	}
 	*database = outage{subject: database.subject, text: database.text}
 	temporal.known, temporal.unsent, temporal.unrecorded = temporal.down(), nil, false
-	_ = w.announce(ctx) // the next probe tries again
+	if temporal.failures > 0 { // so there are no looks to do it
+		_ = w.announce(ctx) // the next probe tries again
+	}
 	return true
 }
 
