@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"mime"
 	"slices"
 	"strings"
 
@@ -65,6 +66,10 @@ func readEnvelope(raw []byte) (envelope *enmime.Envelope, err error) {
 
 // readPart returns a part's text, and files whatever else it holds.
 func (m *Message) readPart(p *enmime.Part) string {
+	if p.ContentType == "" { // enmime then leaves the disposition unread
+		disposition, params, _ := mime.ParseMediaType(p.Header.Get("Content-Disposition"))
+		p.Disposition, p.FileName = disposition, params["filename"]
+	}
 	inline := p.Disposition != "attachment" && p.FileName == ""
 	switch kind := cmp.Or(p.ContentType, "text/plain"); {
 	case p.FirstChild != nil:
