@@ -11,6 +11,7 @@ import (
 	"superagent/internal/channel"
 	"superagent/internal/store"
 	"superagent/internal/wire"
+	"superagent/internal/work"
 )
 
 const (
@@ -33,7 +34,7 @@ func (a *Activities) Deliver(ctx context.Context, threadID string) (wire.Deliver
 	err := a.store.Do(ctx, func(tx *store.Tx) {
 		var found bool
 		thread, now = tx.Thread(threadID), tx.Now
-		if post, found = tx.NextPost(threadID); !found || post.Kind == store.Reaction {
+		if post, found = work.RulesOf(a.cfg).NextToSend(tx, thread); !found || post.Kind == store.Reaction {
 			return
 		}
 		if wait = post.ClaimedUntil.Sub(now); wait <= 0 {

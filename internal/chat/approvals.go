@@ -48,7 +48,11 @@ func (c *chat) pollApprovals(ctx context.Context) error {
 
 func (a *approval) format(in *thread) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "Approval %d: “%s” on the machine %s", a.number, oneLine(a.Title), oneLine(a.Machine))
+	if a.Machine == "" {
+		fmt.Fprintf(&b, "Approval %d: a mail to send", a.number)
+	} else {
+		fmt.Fprintf(&b, "Approval %d: “%s” on the machine %s", a.number, oneLine(a.Title), oneLine(a.Machine))
+	}
 	if in != nil {
 		fmt.Fprintf(&b, ", in %s", in)
 	}

@@ -23,10 +23,21 @@ data_dir: ./data
 #  token: github_pat_...
 #  repos: [acme/shop]
 
+## The agent's own mailbox, people's calendars, and webhooks for alerts and scripts.
+#mail:
+#  address: agent@example.com
+#  imap: {url: "imaps://imap.example.com", password: ...}
+#  smtp: {url: "smtps://smtp.example.com"}
+#  authserv_id: mx.example.com   # the first word of a received mail's top Authentication-Results
+#calendars:
+#  - {person: ana, url: "https://calendar.example.com/secret.ics", remind: 10m}
+#webhooks:
+#  - {name: alerts, token: "16 or more random characters", channel: C0123456789}
+
 ## One person, however they reach the agent. The name operator is you.
 #people:
 #  - {name: operator, slack: U012ABCDEF, github: your-login}
-#  - {name: ana, slack: U034GHIJKL, github: ana-dev}
+#  - {name: ana, slack: U034GHIJKL, github: ana-dev, mail: ana@example.com}
 #maintainers: [ana]           # may change rules and raise budgets
 
 ## The machine inside the server. Laptops join with "superagent machine add".

@@ -18,7 +18,7 @@ const maxReason = 1000
 // The refusals of Decide.
 var (
 	ErrNoSuchApproval = errors.New("there is no such approval")
-	ErrNotOwner       = errors.New("only the machine's owner can decide this")
+	ErrNotOwner       = errors.New("only the owner of the machine or the draft can decide this")
 	ErrDecided        = errors.New("this approval is no longer open")
 )
 
@@ -100,6 +100,10 @@ func decide(tx *store.Tx, approval store.Approval, approve bool) error {
 		return fmt.Errorf("%w: it was %s", ErrDecided, approval.State)
 	}
 	conclude(tx, approval, decision)
+	if approval.Post != "" {
+		settleDraft(tx, approval.Post, decision)
+		return nil
+	}
 	call := tx.Call(approval.Call)
 	if approve {
 		call.State, call.Round = store.Queued, call.Round+1

@@ -1,0 +1,32 @@
+package config
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+)
+
+const minToken = 16
+
+var (
+	webhookName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,39}$`)
+	channelID   = regexp.MustCompile(`^[CG][A-Z0-9]+$`)
+)
+
+func (s *Server) checkSources(p *problems) {
+	s.Mail.check(p)
+	for i, feed := range s.Calendars {
+		feed.check(p, i, s.People)
+	}
+	for i, h := range s.Webhooks {
+		key := fmt.Sprintf("webhooks[%d].", i)
+		p.unless(webhookName.MatchString(h.Name), key+"name", "it needs up to 40 small letters, digits and dashes")
+		p.unless(!slices.ContainsFunc(s.Webhooks[:i], func(other Webhook) bool { return other.Name == h.Name }), key+"name", "%q is used twice", h.Name)
+		p.unless(len(h.Token) >= minToken, key+"token", "it needs at least %d characters", minToken)
+		p.unless(h.Channel == "" || channelID.MatchString(h.Channel), key+"channel", "use the channel's id, such as C0123456789")
+		p.unless(h.Channel == "" || s.Slack.BotToken != "", key+"channel", "it needs slack.bot_token")
+	}
+}
+
+// HasCalendars reports whether meetings can be known, from feeds or from invitations.
+func (s Server) HasCalendars() bool { return len(s.Calendars) > 0 || s.Mail.Enabled() }

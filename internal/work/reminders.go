@@ -1,0 +1,37 @@
+package work
+
+import (
+	"fmt"
+	"slices"
+
+	"superagent/internal/channel"
+	"superagent/internal/store"
+)
+
+// Ring makes a trigger of a meeting's last alarm that is due, once, and reminds its person.
+// Anyone can put words in a calendar, so they carry no authority, and only a rule can act on them.
+func (r Rules) Ring(tx *store.Tx, m store.Meeting) {
+	due, next := len(m.Alarms), store.Time(0)
+	if i := slices.IndexFunc(m.Alarms, func(at store.Time) bool { return at > tx.Now }); i >= 0 {
+		due, next = i, m.Alarms[i]
+	}
+	tx.SetRings(m, next)
+	if due == 0 || tx.Now > max(m.End, m.Alarms[due-1].Add(lateAlarm)) {
+		return
+	}
+	sameInFeed := func(other store.Meeting) bool { return other.UID == m.UID && isFed(other) }
+	if !isFed(m) && slices.ContainsFunc(tx.Meetings(m.Person, m.Start, m.End), sameInFeed) {
+		return
+	}
+	ref := fmt.Sprint(m.UID, "/", m.Start)
+	e := Event{
+		Key: fmt.Sprint("calendar/", m.Person, "/", ref, "/", m.Alarms[due-1]), Kind: store.Reminder, At: tx.Now,
+		Thread: store.Thread{Source: store.Calendar, Place: m.Person, Ref: ref, Audience: store.PersonAudience(m.Person)},
+		Author: Author{Handle: store.Calendar + ":" + m.Person, Outsider: "a calendar", Zone: r.People.Zone(m.Person)},
+		Text:   fmt.Sprintf("Reminder: %s, %s.", Quote(m.Title), r.when(m.Person, m.Start, m.End)),
+	}
+	if ruling := r.Judge(tx, e); ruling.Context || ruling.Trusted {
+		r.Forward(tx, m.Person, channel.Message{ID: e.Key, Text: e.Text})
+	}
+	r.Admit(tx, e)
+}

@@ -1,0 +1,185 @@
+package webhooks
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"crypto/subtle"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"superagent/internal/channel"
+	"superagent/internal/config"
+	"superagent/internal/machine"
+	"superagent/internal/store"
+	"superagent/internal/view"
+	"superagent/internal/work"
+)
+
+const (
+	maxGenericBody = 1 << 20
+	maxGenericKey  = 200
+	maxPerMinute   = 60
+)
+
+var errTooMany = fmt.Errorf("one name may send %d events a minute", maxPerMinute)
+
+func init() { connectors[store.Generic] = connectGeneric }
+
+// generic takes events from alerts and scripts.
+type generic struct{ Wiring }
+
+func connectGeneric(w Wiring) (Connector, error) {
+	g := generic{w}
+	return Connector{Routes: map[string]http.Handler{"POST /webhooks/generic/{name}": g}, Sender: channel.SendFunc(g.send)}, nil
+}
+
+// notice is an event in the webhook's own terms.
+type notice struct {
+	Text   string `json:"text"`
+	Thread string `json:"thread"`
+	Key    string `json:"key"`
+	// resolved ends its thread, so that the next outbreak starts another.
+	resolved bool
+}
+
+func (g generic) hook(name string) config.Webhook {
+	if i := slices.IndexFunc(g.Settings.Webhooks, func(h config.Webhook) bool { return h.Name == name }); i >= 0 {
+		return g.Settings.Webhooks[i]
+	}
+	return config.Webhook{}
+}
+
+func (g generic) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	hook := g.hook(r.PathValue("name"))
+	if hook.Token == "" || subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+hook.Token)) != 1 {
+		http.Error(w, "send this name's token as Authorization: Bearer TOKEN", http.StatusUnauthorized)
+		return
+	}
+	body, ok := readBody(w, r, maxGenericBody)
+	if !ok {
+		return
+	}
+	n, err := readNotice(body, r)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	var t store.Trigger
+	err = g.store.Write(r.Context(), func(tx *store.Tx) (err error) {
+		t, err = g.keep(tx, hook, n)
+		return err
+	})
+	switch {
+	case errors.Is(err, errTooMany):
+		w.Header().Set("Retry-After", "60")
+		http.Error(w, err.Error(), http.StatusTooManyRequests)
+	case err != nil:
+		g.log.Error("could not store an event", "source", store.Generic, "error", err)
+		http.Error(w, "the event could not be stored; send it again", http.StatusServiceUnavailable)
+	default:
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = fmt.Fprintf(w, "{\"trigger\":%q,\"thread\":%q}\n", t.ID, t.Thread)
+	}
+}
+
+// readNotice takes Alertmanager's payload, a notice, or any other text as it is. The query's keys beat the body's.
+func readNotice(body []byte, r *http.Request) (notice, error) {
+	n, isAlert := readAlerts(body)
+	if !isAlert {
+		decoder := json.NewDecoder(strings.NewReader(string(body)))
+		decoder.DisallowUnknownFields()
+		if !json.Valid(body) || decoder.Decode(&n) != nil {
+			n = notice{Text: string(body)}
+		}
+	}
+	n.Thread, n.Key = cmp.Or(r.URL.Query().Get("thread"), n.Thread), cmp.Or(r.URL.Query().Get("key"), n.Key)
+	switch {
+	case !utf8.Valid(body):
+		return n, errors.New("the body is not UTF-8 text")
+	case strings.TrimSpace(n.Text) == "":
+		return n, errors.New("the text is empty")
+	case max(len(n.Thread), len(n.Key)) > maxGenericKey:
+		return n, fmt.Errorf("thread and key may each have %d bytes", maxGenericKey)
+	}
+	return n, nil
+}
+
+func (g generic) keep(tx *store.Tx, hook config.Webhook, n notice) (store.Trigger, error) {
+	e := work.Event{
+		Key: fmt.Sprintf("generic/%s/%q", hook.Name, cmp.Or(n.Key, rand.Text())), Kind: store.Message, At: tx.Now, Text: n.Text,
+		Author: work.Author{Handle: store.Generic + ":" + hook.Name, Program: true}, Addressed: !n.resolved && !hook.Untrusted, Offered: hook.Untrusted,
+	}
+	if hook.Untrusted {
+		e.Author.Outsider = "an untrusted webhook"
+	}
+	if known, repeat := tx.TriggerByKey(e.Key); repeat {
+		return known, nil
+	}
+	if tx.HeardSince(e.Author.Handle, tx.Now.Add(-time.Minute)) >= maxPerMinute {
+		return store.Trigger{}, errTooMany
+	}
+	current := fmt.Sprintf("generic/%s/thread/%q", hook.Name, n.Thread)
+	e.Thread = store.Thread{Source: store.Generic, Place: hook.Name, Ref: cmp.Or(tx.Mark(current), rand.Text())}
+	switch {
+	case n.resolved:
+		tx.SetMark(current, "")
+	case n.Thread != "":
+		tx.SetMark(current, e.Thread.Ref)
+	}
+	return g.rules.Admit(tx, e), nil
+}
+
+// send answers in a thread of the hook's Slack channel, under a heading that names the event.
+func (g generic) send(ctx context.Context, m channel.Message) (string, error) {
+	to := g.hook(m.To.Place).Channel
+	if to == "" {
+		m.Text = fmt.Sprintf("About an event from %s: %s", m.To.Place, m.Text)
+		return g.forward(ctx, machine.Operator, m)
+	}
+	var (
+		thread  store.Thread
+		heading string
+	)
+	mark := fmt.Sprintf("generic/%s/slack/%s/%s", m.To.Place, to, m.To.Thread)
+	parent, err := store.Get(ctx, g.store, func(tx *store.Tx) string {
+		thread, _ = tx.ThreadAt(store.Generic, m.To.Place, m.To.Thread)
+		first, _ := tx.FirstTrigger(thread.ID)
+		heading, _, _ = strings.Cut(strings.TrimSpace(first.Text), "\n")
+		return tx.Mark(mark)
+	})
+	if err != nil {
+		return "", storeFailure(err)
+	}
+	if parent == "" {
+		text := m.To.Place + ": " + work.Quote(view.Clip(heading, maxGenericKey))
+		if parent, err = g.Chat.Send(ctx, channel.Message{ID: thread.ID, To: channel.Address{Place: to}, Text: text, Created: m.Created, Doubtful: m.Doubtful}); err != nil {
+			return "", err
+		}
+	}
+	// What people say under the heading reaches the work. The channel counts as private until Slack says otherwise.
+	err = g.store.Do(ctx, func(tx *store.Tx) {
+		tx.SetMark(mark, parent)
+		inSlack := tx.EnsureThread(store.Thread{Source: store.Slack, Place: to, Ref: parent, Audience: store.Slack + ":" + to})
+		tx.Engage(inSlack.ID)
+		for _, task := range tx.TasksOf(thread.ID) {
+			if slices.Contains(task.Askers, thread.ID) {
+				tx.Subscribe(task.ID, inSlack.ID)
+			}
+		}
+	})
+	if err != nil {
+		return "", storeFailure(err)
+	}
+	m.To = channel.Address{Place: to, Thread: parent}
+	return g.Chat.Send(ctx, m)
+}
+
+func digest(text string) string { return fmt.Sprintf("%.16x", sha256.Sum256([]byte(text))) }
