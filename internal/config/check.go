@@ -67,6 +67,7 @@ func (s *Server) check() error {
 		p.zone(fmt.Sprintf("people[%d].timezone", i), person.Timezone)
 	}
 	s.GitHub.check(&p)
+	s.checkSources(&p)
 	s.Policy.check(&p)
 	s.Budgets.check(&p)
 	s.checkWatchdog(&p)

@@ -58,7 +58,7 @@ func outcome(subject, well string, err error, advice string) Finding {
 func Examine(ctx context.Context, cfg config.Server) []Finding {
 	ctx, cancel := context.WithTimeout(ctx, checkTime)
 	defer cancel()
-	checks := []func(context.Context, config.Server) []Finding{checkServer, checkTemporal, checkModels, checkSlack, checkGitHub, checkStore}
+	checks := []func(context.Context, config.Server) []Finding{checkServer, checkTemporal, checkModels, checkSlack, checkGitHub, checkMail, checkCalendars, checkStore}
 	found := make([][]Finding, len(checks))
 	var running sync.WaitGroup
 	for i, check := range checks {
