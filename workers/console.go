@@ -16,7 +16,7 @@ import (
 )
 
 func (s *Server) mountConsole(mux *http.ServeMux) {
-	console.API{Store: s.store, Rules: s.rules(), Token: s.cfg.HTTP.Token, Log: s.log}.Mount(mux)
+	mux.Handle("/", console.Handler(s.store, s.cfg, s.log))
 }
 
 // publishConsole tells every process where the console is, for the links that they make.

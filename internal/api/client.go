@@ -18,7 +18,7 @@ type Client struct {
 
 // NewClient returns a client of the server at an address such as http://127.0.0.1:8080.
 func NewClient(address, token string) *Client {
-	return &Client{url: address + "/api/v1", token: token, http: http.Client{Timeout: 30 * time.Second}}
+	return &Client{url: address + "/api/v1", token: token, http: http.Client{Timeout: 90 * time.Second}}
 }
 
 // Refusal is an answer other than 200.
@@ -62,6 +62,11 @@ func (c *Client) Approvals(ctx context.Context) ([]Approval, error) {
 func (c *Client) Decide(ctx context.Context, id string, approve bool) error {
 	_, err := call[Decision](ctx, c, http.MethodPost, "/approvals/"+url.PathEscape(id), Decision{Approve: &approve})
 	return err
+}
+
+// Get reads any route, such as /tasks, into the type of its answer.
+func Get[Answer any](ctx context.Context, c *Client, path string, query url.Values) (Answer, error) {
+	return call[Answer](ctx, c, http.MethodGet, path+"?"+query.Encode(), nil)
 }
 
 func call[Answer any](ctx context.Context, c *Client, method, path string, body any) (answer Answer, err error) {

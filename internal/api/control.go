@@ -24,7 +24,7 @@ func (c *Client) Raise(ctx context.Context, account string) error {
 	return c.change(ctx, http.MethodPost, "/budgets/raise", Raise{account})
 }
 
-// ActOnTask pauses, resumes or cancels a task, as verb says. A task that resumes is given text.
+// ActOnTask steers, pauses, resumes or cancels a task, as verb says. One that is steered or resumes is given text.
 func (c *Client) ActOnTask(ctx context.Context, id, verb, text string) error {
-	return c.change(ctx, http.MethodPost, "/tasks/"+url.PathEscape(id)+"/"+verb, Words{text})
+	return c.change(ctx, http.MethodPost, "/tasks/"+url.PathEscape(id)+"/"+verb, Words{Text: text})
 }

@@ -7,9 +7,10 @@ import (
 	"time"
 )
 
-// Notes answers GET /notes?before=SEQ, newest first.
+// Notes answers GET /notes, newest first.
 type Notes struct {
 	Notes []Note `json:"notes"`
+	More
 }
 
 // Note is something that the agent keeps in mind.
@@ -28,6 +29,8 @@ type Note struct {
 // Words is the body of PUT /notes/{id}, and of the routes that act on a task.
 type Words struct {
 	Text string `json:"text,omitempty"`
+	// Key makes a retry of steering safe.
+	Key string `json:"key,omitempty"`
 }
 
 // Done answers a change that has nothing to return.
@@ -57,7 +60,7 @@ func (c *Client) Notes(ctx context.Context) ([]Note, error) {
 
 // CorrectNote rewrites a note.
 func (c *Client) CorrectNote(ctx context.Context, id, text string) error {
-	return c.change(ctx, http.MethodPut, "/notes/"+url.PathEscape(id), Words{text})
+	return c.change(ctx, http.MethodPut, "/notes/"+url.PathEscape(id), Words{Text: text})
 }
 
 // ForgetNote removes a note.

@@ -27,9 +27,10 @@ type PolicyChange struct {
 	Policy config.Policy `json:"policy"`
 }
 
-// Policies answers GET /policy/versions?before=VERSION, newest first.
+// Policies answers GET /policy/versions, newest first.
 type Policies struct {
 	Versions []Policy `json:"versions"`
+	More
 }
 
 // Rollback is the body of POST /policy/rollback.
@@ -37,9 +38,10 @@ type Rollback struct {
 	Version int `json:"version"`
 }
 
-// Actions answers GET /rules/{name}/actions?before=SEQ, newest first.
+// Actions answers GET /rules/{name}/actions, newest first.
 type Actions struct {
 	Actions []Action `json:"actions"`
+	More
 }
 
 // Action is what the Router did about a trigger or, if Observed, would have done.
@@ -52,6 +54,9 @@ type Action struct {
 	Object   string    `json:"object,omitempty"`
 	Text     string    `json:"text,omitempty"`
 	At       time.Time `json:"at"`
+	// Thread and About are the trigger's, in the list of a rule's actions.
+	Thread string `json:"thread,omitempty"`
+	About  string `json:"about,omitempty"`
 }
 
 // Policy returns the version in force.

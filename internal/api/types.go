@@ -46,9 +46,27 @@ type Attachment struct {
 	Text string `json:"text"`
 }
 
-// Tasks answers GET /tasks?before=SEQ, newest first.
+// Page asks for part of a list: at most Limit items from before a Seq. Zero means the default for each.
+type Page struct {
+	Before int64
+	Limit  int
+}
+
+// MaxLimit is the size of the largest page, and the default.
+const MaxLimit = 100
+
+// More ends every paged list. Next is the Before of the following page, or zero if there is none.
+type More struct {
+	Next int64 `json:"next,omitempty"`
+}
+
+// Following returns Next.
+func (m More) Following() int64 { return m.Next }
+
+// Tasks answers GET /tasks, newest first.
 type Tasks struct {
 	Tasks []Task `json:"tasks"`
+	More
 }
 
 // Task is one piece of work.
@@ -65,6 +83,17 @@ type Task struct {
 	Machine   string    `json:"machine"`
 	Usage     Usage     `json:"usage"`
 	At        time.Time `json:"at"`
+	// Where is the place that asked, and Name what the requester calls themselves there.
+	Where string `json:"where"`
+	Name  string `json:"name,omitempty"`
+	// Spent includes its subagents.
+	Spent    Amount `json:"spent"`
+	Pull     string `json:"pull_request,omitempty"`
+	PausedBy string `json:"paused_by,omitempty"`
+	// Parent is the task that a subagent works for, and Rule the one that started it.
+	Parent      string `json:"parent,omitempty"`
+	Rule        string `json:"rule,omitempty"`
+	Speculative bool   `json:"speculative,omitempty"`
 }
 
 // Usage sums an agent's model calls.
@@ -76,9 +105,10 @@ type Usage struct {
 	Millis           int64 `json:"millis"`
 }
 
-// Triggers answers GET /triggers?before=SEQ, newest first.
+// Triggers answers GET /triggers, newest first.
 type Triggers struct {
 	Triggers []Trigger `json:"triggers"`
+	More
 }
 
 // Trigger is one event from outside, with the filter's verdict on it.
@@ -93,6 +123,11 @@ type Trigger struct {
 	Verdict string    `json:"verdict"`
 	Reason  string    `json:"reason"`
 	At      time.Time `json:"at"`
+	Where   string    `json:"where"`
+	Name    string    `json:"name,omitempty"`
+	// Actions are what came of it. Pending is set while the Router has yet to decide.
+	Actions []Action `json:"actions,omitempty"`
+	Pending bool     `json:"pending,omitempty"`
 }
 
 // Approvals answers GET /approvals with the open ones that the operator may decide.
@@ -100,7 +135,7 @@ type Approvals struct {
 	Approvals []Approval `json:"approvals"`
 }
 
-// Approval is a machine's question to its owner.
+// Approval is a machine's question to its owner, or a draft that waits for its sender. Only the first has a task and a machine.
 type Approval struct {
 	ID      string `json:"id"`
 	Task    string `json:"task"`
@@ -111,7 +146,8 @@ type Approval struct {
 	// Action is the exact command and folder, when it asks about a command.
 	Action string `json:"action,omitempty"`
 	// People are those who want to direct the task, when it asks about people.
-	People []string `json:"people,omitempty"`
+	People []string  `json:"people,omitempty"`
+	At     time.Time `json:"at"`
 }
 
 // Decision is the body of POST /approvals/{id}, and its answer.

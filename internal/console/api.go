@@ -1,138 +1,178 @@
-// Package console serves the API through which the operator talks to the agent and follows its work.
 package console
 
 import (
 	"crypto/subtle"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"log/slog"
+	"io"
 	"net/http"
-	"strconv"
 
 	"superagent/internal/api"
+	"superagent/internal/config"
+	"superagent/internal/console/desk"
+	"superagent/internal/machine"
 	"superagent/internal/store"
-	"superagent/internal/work"
+	"superagent/internal/view"
 )
 
-const (
-	maxBody  = 1 << 20
-	pageSize = 100
-)
+func (c *console) apiRoutes() http.Handler {
+	mux := http.NewServeMux()
+	for pattern, handler := range map[string]http.Handler{
+		"GET /api/v1/status":    get(c, plain((*desk.Desk).Status)),
+		"GET /api/v1/inbox":     get(c, plain((*desk.Desk).Inbox)),
+		"GET /api/v1/approvals": get(c, plain((*desk.Desk).Approvals)),
+		"GET /api/v1/machines":  get(c, plain((*desk.Desk).Machines)),
+		"GET /api/v1/model":     get(c, plain((*desk.Desk).Models)),
+		"GET /api/v1/policy":    get(c, plain((*desk.Desk).Policy)),
+		"GET /api/v1/schedules": get(c, plain((*desk.Desk).Schedules)),
+		"GET /api/v1/spend":     get(c, plain((*desk.Desk).Spend)),
 
-// API is the routes under /api/v1.
-type API struct {
-	Store *store.Store
-	Rules work.Rules
-	Token string
-	Log   *slog.Logger
+		"GET /api/v1/threads":              get(c, listed((*desk.Desk).Threads)),
+		"GET /api/v1/notes":                get(c, listed((*desk.Desk).Notes)),
+		"GET /api/v1/policy/versions":      get(c, listed((*desk.Desk).Policies)),
+		"GET /api/v1/tasks":                get(c, listTasks),
+		"GET /api/v1/triggers":             get(c, listTriggers),
+		"GET /api/v1/posts":                get(c, listPosts),
+		"GET /api/v1/incidents":            get(c, listIncidents),
+		"GET /api/v1/rules/{name}/actions": get(c, listActions),
+
+		"GET /api/v1/tasks/{id}":   get(c, byID((*desk.Desk).Task)),
+		"GET /api/v1/threads/{id}": get(c, byID((*desk.Desk).Thread)),
+		"GET /api/v1/objects/{id}": get(c, showObject),
+
+		"POST /api/v1/messages":        change(c, given((*desk.Desk).Say)),
+		"PUT /api/v1/policy":           change(c, given((*desk.Desk).ChangePolicy)),
+		"POST /api/v1/policy/rollback": change(c, given((*desk.Desk).RollBack)),
+		"POST /api/v1/machines":        change(c, given((*desk.Desk).AddMachine)),
+		"POST /api/v1/links":           change(c, given((*desk.Desk).Link)),
+		"PUT /api/v1/model":            withBody[config.Choice](c, c.chooseModel),
+		"POST /api/v1/approvals/{id}":  change(c, decide),
+
+		"POST /api/v1/tasks/{id}/{verb}": act(c, func(d *desk.Desk, r request, w api.Words) error {
+			return d.ActOnTask(r.PathValue("id"), r.PathValue("verb"), w)
+		}),
+		"PUT /api/v1/notes/{id}":        act(c, func(d *desk.Desk, r request, w api.Words) error { return d.CorrectNote(r.PathValue("id"), w.Text) }),
+		"POST /api/v1/budgets/raise":    act(c, func(d *desk.Desk, _ request, b api.Raise) error { return d.Raise(b.Account) }),
+		"POST /api/v1/pause":            act(c, func(d *desk.Desk, _ request, _ api.Done) error { return d.PauseAll(true) }),
+		"POST /api/v1/resume":           act(c, func(d *desk.Desk, _ request, _ api.Done) error { return d.PauseAll(false) }),
+		"DELETE /api/v1/notes/{id}":     remove(c, (*desk.Desk).ForgetNote),
+		"DELETE /api/v1/schedules/{id}": remove(c, (*desk.Desk).Unschedule),
+		"DELETE /api/v1/machines/{id}":  remove(c, (*desk.Desk).RevokeMachine),
+		"DELETE /api/v1/sessions/{id}":  remove(c, (*desk.Desk).SignOut),
+	} {
+		mux.Handle(pattern, handler)
+	}
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		answer(c, w, r, api.Done{}, refuse(http.StatusNotFound, "the API has no such route for %s", r.Method))
+	})
+	return mux
 }
 
-// Mount adds the routes to mux.
-func (a API) Mount(mux *http.ServeMux) {
-	mux.Handle("POST /api/v1/messages", serve(a, a.send))
-	mux.Handle("GET /api/v1/posts", serve(a, a.posts))
-	mux.Handle("GET /api/v1/tasks", serve(a, a.tasks))
-	mux.Handle("GET /api/v1/triggers", serve(a, a.triggers))
-	mux.Handle("GET /api/v1/objects/{id}", serve(a, a.object))
-	mux.Handle("GET /api/v1/approvals", serve(a, a.approvals))
-	mux.Handle("POST /api/v1/approvals/{id}", serve(a, a.decide))
-	mux.Handle("GET /api/v1/policy", serve(a, a.policy))
-	mux.Handle("PUT /api/v1/policy", serve(a, a.changePolicy))
-	mux.Handle("GET /api/v1/policy/versions", serve(a, a.policies))
-	mux.Handle("POST /api/v1/policy/rollback", serve(a, a.rollBack))
-	mux.Handle("GET /api/v1/rules/{name}/actions", serve(a, a.ruleActions))
-	mux.Handle("GET /api/v1/notes", serve(a, a.notes))
-	mux.Handle("PUT /api/v1/notes/{id}", serve(a, a.correctNote))
-	mux.Handle("DELETE /api/v1/notes/{id}", serve(a, a.forgetNote))
-	mux.Handle("GET /api/v1/schedules", serve(a, a.schedules))
-	mux.Handle("DELETE /api/v1/schedules/{id}", serve(a, a.unschedule))
-	mux.Handle("POST /api/v1/pause", serve(a, a.pauseAll(true)))
-	mux.Handle("POST /api/v1/resume", serve(a, a.pauseAll(false)))
-	mux.Handle("POST /api/v1/budgets/raise", serve(a, a.raise))
-	mux.Handle("POST /api/v1/tasks/{id}/{verb}", serve(a, a.actOnTask))
-}
-
-// refusal is an error that is the caller's to mend. Any other is the store's.
-type refusal struct {
-	status int
-	error
-}
-
-func refuse(status int, format string, args ...any) error {
-	return refusal{status, fmt.Errorf(format, args...)}
-}
-
-func serve[Body any](a API, handle func(*http.Request) (Body, error)) http.Handler {
+// withToken lets in whoever has the API's token, as the operator.
+func (c *console) withToken(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Content-Type", "application/json")
-		w.Header().Set("X-Content-Type-Options", "nosniff")
-		r.Body = http.MaxBytesReader(w, r.Body, maxBody)
-		var body Body
-		err := a.authorise(r)
-		if err == nil {
-			body, err = handle(r)
-		}
-		if err == nil {
-			_ = json.NewEncoder(w).Encode(body)
+		token := c.cfg.HTTP.Token
+		if token == "" || subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+token)) != 1 {
+			answer(c, w, r, api.Done{}, refuse(http.StatusUnauthorized, "send the API token as Authorization: Bearer TOKEN"))
 			return
 		}
-		refused, ok := errors.AsType[refusal](err)
-		if !ok {
-			if r.Context().Err() == nil {
-				a.Log.Error("API request failed", "route", r.Pattern, "error", err)
-			}
-			refused = refusal{http.StatusServiceUnavailable, errors.New("the store is not available; try again")}
-		}
-		w.WriteHeader(refused.status)
-		_ = json.NewEncoder(w).Encode(api.Problem{Error: refused.Error()})
+		next.ServeHTTP(w, actingAs(r, machine.Operator))
 	})
 }
 
-// change runs one of work's rules, whose errors are refusals.
-func (a API) change(r *http.Request, rule func(*store.Tx) error) (api.Done, error) {
-	return api.Done{}, a.Store.Write(r.Context(), func(tx *store.Tx) error {
-		switch err := rule(tx); {
-		case err == nil:
-			return nil
-		case errors.Is(err, work.ErrNoSuchNote), errors.Is(err, work.ErrNoSuchSchedule), errors.Is(err, errNoSuchTask):
-			return refusal{http.StatusNotFound, err}
-		case errors.Is(err, work.ErrPolicyMoved):
-			return refusal{http.StatusConflict, err}
-		default:
-			return refusal{http.StatusBadRequest, err}
-		}
+func answer[Out any](c *console, w http.ResponseWriter, r *http.Request, body Out, err error) {
+	w.Header().Set("Content-Type", "application/json")
+	if err == nil {
+		_ = json.NewEncoder(w).Encode(body)
+		return
+	}
+	refused := c.explain(r, err)
+	w.WriteHeader(refused.status)
+	_ = json.NewEncoder(w).Encode(api.Problem{Error: refused.Error()})
+}
+
+func get[Out any](c *console, fn func(*desk.Desk, request) (Out, error)) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		out, err := atDesk(c, c.store.Read, r, fn)
+		answer(c, w, r, out, err)
 	})
 }
 
-func (a API) authorise(r *http.Request) error {
-	if a.Token == "" || subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+a.Token)) != 1 {
-		return refuse(http.StatusUnauthorized, "send the API token as Authorization: Bearer TOKEN")
-	}
-	return nil
+// withBody reads the whole body first, so that a slow client holds up no writer. None is the same as {}.
+func withBody[In, Out any](c *console, fn func(*http.Request, In) (Out, error)) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var body In
+		decoder := json.NewDecoder(r.Body)
+		decoder.DisallowUnknownFields()
+		if err := decoder.Decode(&body); err != nil && !errors.Is(err, io.EOF) {
+			answer(c, w, r, api.Done{}, badBody(err, "JSON"))
+			return
+		}
+		out, err := fn(r, body)
+		answer(c, w, r, out, err)
+	})
 }
 
-func decode[Body any](r *http.Request) (body Body, err error) {
-	decoder := json.NewDecoder(r.Body)
-	decoder.DisallowUnknownFields()
-	err = decoder.Decode(&body)
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return body, refuse(http.StatusRequestEntityTooLarge, "the body is over the limit of %d MB", maxBody>>20)
-	}
-	if err != nil {
-		return body, refuse(http.StatusBadRequest, "the body is not the JSON expected: %w", err)
-	}
-	return body, nil
+func change[In, Out any](c *console, fn func(*desk.Desk, request, In) (Out, error)) http.Handler {
+	return withBody(c, func(raw *http.Request, body In) (Out, error) {
+		return atDesk(c, c.store.Write, raw, func(d *desk.Desk, r request) (Out, error) { return fn(d, r, body) })
+	})
 }
 
-// cursor reads a paging parameter.
-func cursor(r *http.Request, name string, otherwise int64) (int64, error) {
-	if !r.URL.Query().Has(name) {
-		return otherwise, nil
-	}
-	seq, err := strconv.ParseInt(r.URL.Query().Get(name), 10, 64)
+// act is a change with nothing to return.
+func act[In any](c *console, fn func(*desk.Desk, request, In) error) http.Handler {
+	return change(c, func(d *desk.Desk, r request, body In) (api.Done, error) { return api.Done{}, fn(d, r, body) })
+}
+
+func remove(c *console, fn func(*desk.Desk, string) error) http.Handler {
+	return act(c, func(d *desk.Desk, r request, _ api.Done) error { return fn(d, r.PathValue("id")) })
+}
+
+// These four fit a desk's methods to a route, by what they take: nothing, a page, an id or a body.
+
+func plain[Out any](fn func(*desk.Desk) Out) func(*desk.Desk, request) (Out, error) {
+	return func(d *desk.Desk, _ request) (Out, error) { return fn(d), nil }
+}
+
+func listed[Out any](fn func(*desk.Desk, api.Page) Out) func(*desk.Desk, request) (Out, error) {
+	return func(d *desk.Desk, r request) (Out, error) { return fn(d, r.page), nil }
+}
+
+func byID[Out any](fn func(*desk.Desk, string) (Out, error)) func(*desk.Desk, request) (Out, error) {
+	return func(d *desk.Desk, r request) (Out, error) { return fn(d, r.PathValue("id")) }
+}
+
+func given[In, Out any](fn func(*desk.Desk, In) (Out, error)) func(*desk.Desk, request, In) (Out, error) {
+	return func(d *desk.Desk, _ request, body In) (Out, error) { return fn(d, body) }
+}
+
+func listTasks(d *desk.Desk, r request) (api.Tasks, error) {
+	return d.Tasks(store.TaskQuery{Status: store.Status(r.query("status")), Title: r.query("title")}, r.page)
+}
+
+func listTriggers(d *desk.Desk, r request) (api.Triggers, error) {
+	return d.Triggers(r.query("heard") == "true", r.page), nil
+}
+
+func listPosts(d *desk.Desk, r request) (api.Posts, error) {
+	after, err := r.number("after", -1)
+	return d.Posts(after), err
+}
+
+func listIncidents(d *desk.Desk, r request) (api.Incidents, error) { return d.Incidents(r.page) }
+
+func listActions(d *desk.Desk, r request) (api.Actions, error) {
+	return d.RuleActions(r.PathValue("name"), r.page), nil
+}
+
+func showObject(d *desk.Desk, r request) (view.Line, error) {
+	offset, err := r.number("offset", 0)
 	if err != nil {
-		return 0, refuse(http.StatusBadRequest, "%s must be the seq of an item", name)
+		return view.Line{}, err
 	}
-	return seq, nil
+	return d.Object(r.PathValue("id"), int(offset))
+}
+
+func decide(d *desk.Desk, r request, decision api.Decision) (api.Decision, error) {
+	return decision, d.Decide(r.PathValue("id"), decision)
 }

@@ -24,7 +24,5 @@ func (tx *Tx) FindPass(hash string, session bool) (Pass, bool) {
 // DropPass removes one.
 func (tx *Tx) DropPass(hash string) { tx.exec(`DELETE FROM passes WHERE id = ?`, hash) }
 
-// DropPassesOf removes all of a person's, and counts them.
-func (tx *Tx) DropPassesOf(person string) int {
-	return len(all[string](tx, `DELETE FROM passes WHERE person = ? RETURNING id`, person))
-}
+// DropPassesOf removes all of a person's.
+func (tx *Tx) DropPassesOf(person string) { tx.exec(`DELETE FROM passes WHERE person = ?`, person) }

@@ -1,0 +1,60 @@
+package api
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// Count shortens a number for people, as in 1.2M.
+func Count(n int64) string {
+	short := func(value float64, unit string) string {
+		return strings.TrimSuffix(fmt.Sprintf("%.1f", value), ".0") + unit
+	}
+	switch v := float64(n); {
+	case v >= 999.95e6:
+		return short(v/1e9, "B")
+	case v >= 999.95e3:
+		return short(v/1e6, "M")
+	case v >= 1e3:
+		return short(v/1e3, "k")
+	}
+	return fmt.Sprint(n)
+}
+
+// Money writes a sum. It has no sign, since the prices may be in any currency.
+func Money(sum float64) string {
+	if sum > 0 && sum < 0.01 {
+		return fmt.Sprintf("%.4f", sum)
+	}
+	return fmt.Sprintf("%.2f", sum)
+}
+
+// Brief gives an amount in money if it was priced, and otherwise in tokens.
+func (a Amount) Brief() string {
+	if a.Money > 0 {
+		return "cost " + Money(a.Money)
+	}
+	return Count(a.Tokens) + " tokens"
+}
+
+// Since says roughly how long ago a moment was, or how far off it is.
+func Since(t time.Time) string {
+	gap, form := time.Since(t), "%d%s ago"
+	if gap < 0 {
+		gap, form = -gap, "in %d%s"
+	}
+	switch {
+	case t.IsZero():
+		return "never"
+	case gap < time.Minute:
+		return "now"
+	case gap < time.Hour:
+		return fmt.Sprintf(form, gap/time.Minute, "m")
+	case gap < 48*time.Hour:
+		return fmt.Sprintf(form, gap/time.Hour, "h")
+	case gap < 60*24*time.Hour:
+		return fmt.Sprintf(form, gap/(24*time.Hour), "d")
+	}
+	return t.Format("2 Jan 2006")
+}

@@ -1,0 +1,137 @@
+package desk
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"superagent/internal/api"
+	"superagent/internal/store"
+	"superagent/internal/view"
+	"superagent/internal/work"
+)
+
+const (
+	maxKey      = 200
+	topicTitle  = 80
+	threadTasks = 10
+)
+
+func checkWords(text, key string) error {
+	switch {
+	case strings.TrimSpace(text) == "":
+		return errors.New("the text is empty")
+	case len(key) > maxKey:
+		return fmt.Errorf("the key is over the limit of %d bytes", maxKey)
+	}
+	return nil
+}
+
+func (d *Desk) owns(t store.Thread) bool {
+	return t.Source == store.API && t.Audience == store.PersonAudience(d.viewer.Person)
+}
+
+// Say speaks to the agent as the viewer, in a thread of their own.
+func (d *Desk) Say(m api.NewMessage) (api.Accepted, error) {
+	if err := checkWords(m.Text, m.Key); err != nil {
+		return api.Accepted{}, err
+	}
+	key := d.viewer.Person + "/" + cmp.Or(m.Key, store.NewID(""))
+	thread := store.Thread{Source: store.API, Ref: key, Audience: store.PersonAudience(d.viewer.Person)}
+	if m.Thread != "" {
+		if thread = d.thread(m.Thread); !d.owns(thread) {
+			return api.Accepted{}, fmt.Errorf("%w; leave thread out to start one", notFound("chat of your own", m.Thread))
+		}
+	}
+	t := d.rules.Admit(d.tx, work.Event{
+		Key: "api/" + key, Kind: store.Message, Thread: thread, Author: d.rules.AuthorOf(d.viewer.Person),
+		Addressed: true, At: d.tx.Now, Text: m.Text,
+	})
+	return api.Accepted{ID: t.ID, Thread: t.Thread}, nil
+}
+
+// Posts lists what the agent said in the viewer's own threads after a Seq or, if that is negative, lately.
+func (d *Desk) Posts(after int64) api.Posts {
+	return api.Posts{Posts: convert(d.tx.ChatPosts(d.viewer.Person, after, api.MaxLimit), func(p store.Post) api.Post {
+		post := api.Post{Seq: p.Seq, ID: p.ID, Thread: p.Thread, Kind: string(p.Kind), Text: p.Text, At: p.At.UTC()}
+		if verbatim := p.Card.V.Verbatim; verbatim != "" {
+			post.Text += "\n\n" + verbatim
+		}
+		for _, attachment := range p.Attachments {
+			post.Attachments = append(post.Attachments, api.Attachment(attachment))
+		}
+		return post
+	})}
+}
+
+// Threads lists the viewer's own topics.
+func (d *Desk) Threads(p api.Page) api.Threads {
+	rows, more := paged(p, func(before int64, limit int) []store.Thread { return d.tx.Chats(d.viewer.Person, before, limit) },
+		func(t store.Thread) int64 { return t.Seq })
+	return api.Threads{Threads: convert(rows, d.topicOf), More: more}
+}
+
+func (d *Desk) topicOf(t store.Thread) api.Topic {
+	topic := api.Topic{Seq: t.Seq, ID: t.ID, Title: "Notices", Where: where(t), Busy: len(d.tx.OpenMailIn(t.ID)) > 0}
+	if first, found := d.tx.FirstTrigger(t.ID); found {
+		topic.Title, topic.At = view.Clip(strings.Join(strings.Fields(view.Clip(first.Text, listedText)), " "), topicTitle), first.At.UTC()
+	}
+	return topic
+}
+
+// Thread shows the end of a conversation, wherever it is held.
+func (d *Desk) Thread(id string) (api.Thread, error) {
+	t, found := d.tx.ThreadFor(d.viewer, id)
+	if !found {
+		return api.Thread{}, notFound("thread", id)
+	}
+	thread := api.Thread{Topic: d.topicOf(t), Own: d.owns(t)}
+	entries := convert(d.tx.LastTriggers(id, maxEntries+1), d.messageEntry)
+	for _, p := range d.tx.LastPosts(id, maxEntries+1) {
+		entry := postEntry(t, p)
+		if thread.Own { // a card may hold a secret
+			entry.Verbatim = p.Card.V.Verbatim
+		}
+		entries = append(entries, entry)
+	}
+	thread.Entries, thread.Earlier = latest(entries)
+	tasks := d.tx.TasksOf(id)
+	tasks = slices.DeleteFunc(tasks[max(0, len(tasks)-threadTasks):], func(task store.Task) bool {
+		_, sees := d.tx.TaskFor(d.viewer, task.ID)
+		return !sees
+	})
+	thread.Tasks = convert(tasks, d.taskOf)
+	thread.Approvals = d.approvalsOf(thread.Tasks...)
+	return thread, nil
+}
+
+// Triggers lists events, each with what came of it. With heard, it leaves out those that the filter kept from every agent.
+func (d *Desk) Triggers(heard bool, p api.Page) api.Triggers {
+	rows, more := paged(p, func(before int64, limit int) []store.Trigger { return d.tx.TriggersFor(d.viewer, heard, before, limit) },
+		func(t store.Trigger) int64 { return t.Seq })
+	return api.Triggers{Triggers: convert(rows, d.triggerOf), More: more}
+}
+
+func (d *Desk) triggerOf(t store.Trigger) api.Trigger {
+	thread := d.thread(t.Thread)
+	trigger := api.Trigger{
+		Seq: t.Seq, ID: t.ID, Thread: t.Thread, Source: thread.Source, Where: where(thread), Event: t.Event, Author: t.Person, Name: d.nameIn(t),
+		Text: view.Clip(t.Text, listedText), Verdict: string(t.Verdict), Reason: t.Reason, At: t.At.UTC(),
+		Actions: convert(d.tx.ActionsOn(t.ID), actionOf),
+	}
+	for _, m := range d.tx.MailAbout(t.ID) {
+		switch {
+		case m.Agent == store.Router:
+			trigger.Pending = m.Open && len(trigger.Actions) == 0
+		case !slices.ContainsFunc(trigger.Actions, func(a api.Action) bool { return a.Object == m.Agent }):
+			trigger.Actions = append(trigger.Actions, api.Action{Trigger: t.ID, Tool: "pass", Object: m.Agent, At: t.At.UTC()})
+		}
+	}
+	return trigger
+}
+
+func actionOf(a store.Action) api.Action {
+	return api.Action{Seq: a.Seq, Trigger: a.Trigger, Tool: a.Tool, Rule: a.Rule, Observed: a.Observed, Object: a.Object, Text: a.Text, At: a.At.UTC()}
+}

@@ -1,0 +1,105 @@
+package console
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+
+	"superagent/internal/api"
+	"superagent/internal/console/desk"
+	"superagent/internal/store"
+)
+
+// How many rows a page has.
+const (
+	pageRows  = 40
+	endedRows = 15
+)
+
+func (c *console) pageRoutes() http.Handler {
+	mux, read := http.NewServeMux(), c.store.Read
+	for pattern, handler := range map[string]http.HandlerFunc{
+		"GET /{$}": c.modelFirst(show(c, read, screen{File: "board", Title: "Tasks", Nav: "tasks"}, boardPage)),
+
+		"GET /tasks":          show(c, read, screen{File: "tasks", Title: "All tasks", Nav: "tasks"}, listTasks),
+		"GET /tasks/{id}":     show(c, read, screen{File: "task", Nav: "tasks"}, byID((*desk.Desk).Task)),
+		"GET /text/{id}":      show(c, read, screen{File: "text", Title: "Whole text", Nav: "tasks", Still: true}, byID((*desk.Desk).Text)),
+		"GET /chat":           show(c, read, screen{File: "chat", Title: "Chat", Nav: "chat"}, chatPage),
+		"GET /chat/{id}":      show(c, read, screen{File: "chat", Title: "Chat", Nav: "chat"}, chatPage),
+		"GET /events":         show(c, read, screen{File: "events", Title: "Events", Nav: "events"}, listTriggers),
+		"GET /machines":       show(c, read, screen{File: "machines", Title: "Machines", Nav: "machines"}, plain((*desk.Desk).Machines)),
+		"GET /notes":          show(c, read, screen{File: "notes", Title: "Notes", Nav: "notes"}, listed((*desk.Desk).Notes)),
+		"GET /schedules":      show(c, read, screen{File: "schedules", Title: "Schedules", Nav: "schedules"}, plain((*desk.Desk).Schedules)),
+		"GET /incidents":      show(c, read, screen{File: "incidents", Title: "Incidents", Nav: "incidents"}, listIncidents),
+		"GET /spend":          show(c, read, screen{File: "spend", Title: "Spend", Nav: "spend"}, spendPage),
+		"GET /model":          show(c, read, screen{File: "model", Title: "Model", Nav: "model", Still: true}, plain((*desk.Desk).Models)),
+		"GET /policy":         show(c, read, screen{File: "policy", Title: "Rules", Nav: "policy"}, policyPage),
+		"GET /policy/history": show(c, read, screen{File: "history", Title: "History", Nav: "policy"}, listed((*desk.Desk).Policies)),
+		"GET /policy/filters": show(c, read, screen{File: "filters", Title: "Filters", Nav: "policy", Still: true}, filtersPage),
+		"GET /policy/rule":    show(c, read, screen{File: "rule", Title: "Rule", Nav: "policy", Still: true}, rulePage),
+		"GET /policy/prompt":  show(c, read, screen{File: "prompt", Title: "Prompt", Nav: "policy", Still: true}, promptPage),
+	} {
+		mux.Handle(pattern, handler)
+	}
+	c.formRoutes(mux)
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		c.fail(w, r, refuse(http.StatusNotFound, "there is no such page"))
+	})
+	return mux
+}
+
+// modelFirst sends the operator to choose a model, if there is none and has been no work to look at.
+func (c *console) modelFirst(next http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if first, _ := atDesk(c, c.store.Read, r, plain((*desk.Desk).FirstRun)); first {
+			http.Redirect(w, r, "/model", http.StatusSeeOther)
+			return
+		}
+		next(w, r)
+	}
+}
+
+// board is the first page: what needs the viewer, and then all else that is going on.
+type board struct {
+	Inbox            api.Inbox
+	Working, Waiting []api.Task
+	// Next leads to the active tasks that did not fit.
+	Next  int64
+	Ended api.Tasks
+}
+
+// Empty reports whether there has been no work yet.
+func (b board) Empty() bool {
+	return len(b.Inbox.Approvals)+len(b.Inbox.Tasks)+len(b.Working)+len(b.Waiting)+len(b.Ended.Tasks) == 0
+}
+
+func boardPage(d *desk.Desk, _ request) (board, error) {
+	active, activeErr := d.Tasks(store.TaskQuery{Status: store.Active, Principal: true}, api.Page{Limit: pageRows})
+	ended, err := d.Tasks(store.TaskQuery{Status: store.Ended, Principal: true}, api.Page{Limit: endedRows})
+	b := board{Inbox: d.Inbox(), Next: active.Next, Ended: ended}
+	for _, t := range active.Tasks {
+		switch {
+		case slices.ContainsFunc(b.Inbox.Tasks, func(n api.Need) bool { return n.ID == t.ID }):
+		case slices.ContainsFunc(b.Inbox.Approvals, func(a api.Approval) bool { return a.Task == t.ID }):
+		case stateOf(t).Tone == working:
+			b.Working = append(b.Working, t)
+		default:
+			b.Waiting = append(b.Waiting, t)
+		}
+	}
+	return b, cmp.Or(activeErr, err)
+}
+
+// chat is the viewer's topics, and the thread that is open, if one is.
+type chat struct {
+	Topics api.Threads
+	Thread api.Thread
+}
+
+func chatPage(d *desk.Desk, r request) (c chat, err error) {
+	if id := r.PathValue("id"); id != "" {
+		c.Thread, err = d.Thread(id)
+	}
+	c.Topics = d.Threads(r.page)
+	return c, err
+}

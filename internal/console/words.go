@@ -1,0 +1,124 @@
+package console
+
+import (
+	"cmp"
+	"fmt"
+	"html/template"
+	"path"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"superagent/internal/api"
+	"superagent/internal/store"
+	"superagent/internal/work"
+)
+
+// functions are what templates use to put things into words.
+var functions = template.FuncMap{
+	"markdown": markdown, "state": stateOf, "diff": diffLines, "exact": exactly, "deed": deedOf, "account": accountName, "sentence": sentence,
+	"count": api.Count, "money": api.Money, "since": api.Since, "join": strings.Join, "prefixed": strings.HasPrefix,
+	"stamp":   func(t time.Time) string { return t.Format(time.RFC3339) },
+	"percent": func(share float64) string { return fmt.Sprintf("%.2f%%", share) },
+	"output":  func(text string) string { return strings.TrimRight(colour.ReplaceAllString(text, ""), "\n") },
+	"stem":    func(file string) string { return strings.TrimSuffix(file, path.Ext(file)) },
+	"list":    func(words ...string) []string { return words },
+	"truth":   func(b *bool) bool { return *b },
+}
+
+var colour = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`)
+
+// The tones of an active task. One that has ended takes its status for its tone.
+const (
+	working = "working"
+	waiting = "waiting"
+)
+
+// state is how a task stands, in a few words.
+type state struct{ Tone, Words string }
+
+func stateOf(t api.Task) state {
+	switch {
+	case t.Status != string(store.Active):
+		return state{t.Status, sentence(t.Status)}
+	case t.PausedBy != "":
+		return state{waiting, "Paused by " + t.PausedBy}
+	case t.Waiting == "":
+		return state{working, "Thinking"}
+	case strings.HasPrefix(t.Waiting, "the job "):
+		return state{working, "Running a command"}
+	case t.Waiting == "its subagents":
+		return state{working, "Working through subagents"}
+	}
+	return state{waiting, "Waiting for " + t.Waiting}
+}
+
+func sentence(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	if size == 0 {
+		return ""
+	}
+	return string(unicode.ToUpper(first)) + text[size:]
+}
+
+// deeds has what each tool did, and what it would have done.
+var deeds = map[string][2]string{
+	"dispatch": {"Started a task", "Would have started a task"},
+	"reply":    {"Replied", "Would have replied"},
+	"steer":    {"Steered a task", "Would have steered a task"},
+	"ignore":   {"Read it, and chose to do nothing"},
+	"pass":     {"Went straight to a task"},
+	"schedule": {"Made a schedule"},
+	"raise":    {"Raised a budget"},
+}
+
+func deedOf(a api.Action) string {
+	if a.Observed {
+		return cmp.Or(deeds[a.Tool][1], "Would have used "+a.Tool)
+	}
+	return cmp.Or(deeds[a.Tool][0], "Used "+a.Tool)
+}
+
+func accountName(account string) string {
+	names := map[string]string{work.EverythingAccount: "Everything", work.UnaskedAccount: "Unasked work"}
+	return cmp.Or(names[account], strings.TrimPrefix(account, work.PersonAccount))
+}
+
+// span is a piece of text with a class.
+type span struct{ Class, Text string }
+
+func diffLines(diff string) (lines []span) {
+	inHunk := false
+	for line := range strings.Lines(diff) {
+		var class string
+		switch {
+		case strings.HasPrefix(line, "diff "):
+			class, inHunk = "file", false
+		case strings.HasPrefix(line, "@@"):
+			class, inHunk = "hunk", true
+		case !inHunk:
+			class = "head"
+		case line[0] == '+':
+			class = "add"
+		case line[0] == '-':
+			class = "del"
+		}
+		lines = append(lines, span{class, line})
+	}
+	return lines
+}
+
+// exactly spells out what cannot be seen, so that what someone approves is what they read.
+func exactly(text string) (spans []span) {
+	for {
+		i := strings.IndexFunc(text, func(r rune) bool { return r != '\n' && r != '\t' && !strconv.IsPrint(r) })
+		if i < 0 {
+			return append(spans, span{Text: text})
+		}
+		hidden, size := utf8.DecodeRuneInString(text[i:])
+		spans, text = append(spans, span{Text: text[:i]}, span{"hidden-character", fmt.Sprintf("%U", hidden)}), text[i+size:]
+	}
+}

@@ -1,0 +1,180 @@
+package store
+
+import (
+	"slices"
+	"strings"
+)
+
+// Reader is someone who looks at the store. They see what is the team's, what they
+// said to the agent alone, and the private threads in which they have spoken to it.
+type Reader struct {
+	Person string
+	// All lifts every limit, for the operator.
+	All bool
+}
+
+// clause is a piece of SQL with its arguments.
+type clause struct {
+	sql  string
+	args []any
+}
+
+func (c clause) and(sql string, args ...any) clause {
+	return clause{c.sql + " AND " + sql, slices.Concat(c.args, args)}
+}
+
+// with returns its arguments, and then more.
+func (c clause) with(more ...any) []any { return slices.Concat(c.args, more) }
+
+// seesThread is a condition on the thread h.
+func (r Reader) seesThread() clause {
+	if r.All {
+		return clause{sql: "TRUE"}
+	}
+	return clause{
+		`(h.audience IN ('', ?) OR EXISTS (SELECT 1 FROM triggers own WHERE own.thread = h.id AND own.person || '' = ? AND own.trusted AND own.verdict <> 'ignore'))`,
+		[]any{PersonAudience(r.Person), r.Person},
+	}
+}
+
+// seesTask is a condition on the task t, which is open to whoever sees a thread that asked for it.
+func (tx *Tx) seesTask(r Reader) clause {
+	c := r.seesThread()
+	if !r.All {
+		c.sql = `EXISTS (SELECT 1 FROM ` + tx.items("t.askers") + ` CROSS JOIN threads h WHERE h.id = item.value AND ` + c.sql + `)`
+	}
+	return c
+}
+
+// items makes a List column into a table with the column item.value.
+func (tx *Tx) items(column string) string {
+	if tx.postgres {
+		return `json_array_elements_text(CAST(NULLIF(` + column + `, 'null') AS JSON)) AS item (value)`
+	}
+	return `json_each(` + column + `) AS item`
+}
+
+// ThreadFor looks up an id from outside, if the reader sees it.
+func (tx *Tx) ThreadFor(r Reader, id string) (Thread, bool) {
+	c := r.seesThread().and("h.id = ?", id)
+	return one[Thread](tx, `SELECT h.* FROM threads h WHERE `+c.sql, c.args...)
+}
+
+// PrivateThreadsOf returns the private threads in which a person has spoken to the agent.
+func (tx *Tx) PrivateThreadsOf(person string) []string {
+	return all[string](tx, `SELECT DISTINCT h.id FROM triggers g JOIN threads h ON h.id = g.thread
+		WHERE g.person = ? AND g.verdict <> 'ignore' AND g.trusted AND h.audience <> ''`, person)
+}
+
+// TaskFor looks up an id from outside, if the reader sees it.
+func (tx *Tx) TaskFor(r Reader, id string) (Task, bool) {
+	c := tx.seesTask(r).and("t.id = ?", id)
+	return one[Task](tx, `SELECT t.* FROM tasks t WHERE `+c.sql, c.args...)
+}
+
+// Ended, in a TaskQuery, stands for every status but Active.
+const Ended Status = "ended"
+
+// TaskQuery picks the tasks before a Seq that match its other fields, where those are set.
+type TaskQuery struct {
+	Before int64
+	Status Status
+	// Title is a part of the title.
+	Title string
+	// Principal leaves out subagents.
+	Principal bool
+}
+
+var likeEscapes = strings.NewReplacer(`!`, `!!`, `%`, `!%`, `_`, `!_`)
+
+// TasksFor returns a page of the tasks that a reader sees, newest first.
+func (tx *Tx) TasksFor(r Reader, q TaskQuery, limit int) []Task {
+	c := clause{"t.seq < ?", []any{q.Before}}
+	switch q.Status {
+	case "":
+	case Active: // spelt out, for the index
+		c = c.and("t.status = 'active'")
+	case Ended:
+		c = c.and("t.status <> 'active'")
+	default:
+		c = c.and("t.status = ?", q.Status)
+	}
+	if q.Title != "" {
+		c = c.and("LOWER(t.title) LIKE LOWER(?) ESCAPE '!'", "%"+likeEscapes.Replace(q.Title)+"%")
+	}
+	if q.Principal {
+		c = c.and("t.parent = ''")
+	}
+	sees := tx.seesTask(r)
+	c = c.and(sees.sql, sees.args...)
+	return all[Task](tx, `SELECT t.* FROM tasks t WHERE `+c.sql+` ORDER BY t.seq DESC LIMIT ?`, c.with(limit)...)
+}
+
+// TasksNeeding returns the tasks that a reader has paused, and those of theirs that ask a
+// question or have run out of budget, oldest first. A maintainer is needed for every budget.
+func (tx *Tx) TasksNeeding(r Reader, maintainer bool, limit int) []Task {
+	sees := tx.seesTask(r)
+	c := clause{`t.status = 'active' AND t.parent = '' AND (t.paused_by = ? OR (? AND a.over_budget <> '')
+		OR ((t.asking OR a.over_budget = t.id) AND EXISTS (SELECT 1 FROM ` + tx.items("t.people") + ` WHERE item.value = ?)))`,
+		[]any{r.Person, maintainer, r.Person}}.and(sees.sql, sees.args...)
+	return all[Task](tx, `SELECT t.* FROM tasks t CROSS JOIN agents a WHERE a.id = t.id AND `+c.sql+` ORDER BY t.seq LIMIT ?`, c.with(limit)...)
+}
+
+// TriggersFor returns a page of the triggers that a reader sees before a Seq, newest first.
+// With heard, it leaves out those that no agent was given.
+func (tx *Tx) TriggersFor(r Reader, heard bool, before int64, limit int) []Trigger {
+	c := r.seesThread().and("g.seq < ?", before)
+	if heard {
+		c = c.and("g.verdict NOT IN ('ignore', 'context')")
+	}
+	return all[Trigger](tx, `SELECT g.* FROM triggers g CROSS JOIN threads h WHERE h.id = g.thread AND `+c.sql+` ORDER BY g.seq DESC LIMIT ?`, c.with(limit)...)
+}
+
+// ActionsFor returns a page of what a reader sees of a rule's actions before a Seq, newest first.
+func (tx *Tx) ActionsFor(r Reader, rule string, before int64, limit int) []Action {
+	c := r.seesThread().and("a.rule = ? AND a.rule <> '' AND a.seq < ?", rule, before)
+	return all[Action](tx, `SELECT a.* FROM actions a CROSS JOIN triggers g CROSS JOIN threads h
+		WHERE g.id = a.trigger_id AND h.id = g.thread AND `+c.sql+` ORDER BY a.seq DESC LIMIT ?`, c.with(limit)...)
+}
+
+// NotesOpenTo returns a page of the notes that a reader sees before a Seq, newest first.
+func (tx *Tx) NotesOpenTo(r Reader, before int64, limit int) []Note {
+	return all[Note](tx, `SELECT * FROM notes WHERE (? OR audience IN ('', ?)) AND seq < ? ORDER BY seq DESC LIMIT ?`,
+		r.All, PersonAudience(r.Person), before, limit)
+}
+
+// Chats returns a page of a person's own threads in the console and the API before a Seq, newest first.
+func (tx *Tx) Chats(person string, before int64, limit int) []Thread {
+	return all[Thread](tx, `SELECT * FROM threads WHERE source = 'api' AND audience = ? AND place = '' AND seq < ? ORDER BY seq DESC LIMIT ?`,
+		PersonAudience(person), before, limit)
+}
+
+// ChatPosts returns a page of the posts in a person's own API threads, oldest first:
+// those after a Seq or, if that is negative, the last.
+func (tx *Tx) ChatPosts(person string, after int64, limit int) []Post {
+	const posts = `SELECT p.* FROM posts p CROSS JOIN threads h WHERE h.id = p.thread AND h.source = 'api' AND h.audience = ? AND p.seq > ? ORDER BY p.seq`
+	if after >= 0 {
+		return all[Post](tx, posts+` LIMIT ?`, PersonAudience(person), after, limit)
+	}
+	rows := all[Post](tx, posts+` DESC LIMIT ?`, PersonAudience(person), after, limit)
+	slices.Reverse(rows)
+	return rows
+}
+
+// TriggersGiven returns the last triggers that a task was given and a reader sees, newest first.
+func (tx *Tx) TriggersGiven(r Reader, task string, limit int) []Trigger {
+	c := r.seesThread().and("m.agent = ? AND m.kind = 'trigger'", task)
+	return all[Trigger](tx, `SELECT g.* FROM mail m CROSS JOIN triggers g CROSS JOIN threads h
+		WHERE g.id = m.object AND h.id = g.thread AND `+c.sql+` ORDER BY m.seq DESC LIMIT ?`, c.with(limit)...)
+}
+
+// LastSuccess returns an agent's last call of a tool that went well.
+func (tx *Tx) LastSuccess(agent, tool string) (Call, bool) {
+	return one[Call](tx, `SELECT * FROM calls WHERE agent = ? AND tool = ? AND outcome = 'ok' ORDER BY seq DESC LIMIT 1`, agent, tool)
+}
+
+// NameOf returns what a person last called themselves.
+func (tx *Tx) NameOf(person string) string {
+	name, _ := one[string](tx, `SELECT name FROM triggers WHERE person = ? AND verdict <> 'ignore' AND name <> '' ORDER BY at DESC LIMIT 1`, person)
+	return name
+}

@@ -1,0 +1,54 @@
+package work
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"superagent/internal/store"
+)
+
+// Word is what a person says to a task itself, from its page.
+type Word struct {
+	Person, Text string
+	// Key makes a retry safe. Audience is who may see it, and the answer.
+	Key, Audience string
+}
+
+// Direct gives a task a person's word, with their authority and without the Router.
+// One that has ended opens again. The caller has checked that they see the task.
+func (r Rules) Direct(tx *store.Tx, task store.Task, w Word) error {
+	key := "direct/" + task.ID + "/" + w.Person + "/" + w.Key
+	if _, repeat := tx.TriggerByKey(key); repeat {
+		return nil
+	}
+	at := store.Thread{Source: store.API, Place: task.ID, Ref: w.Audience, Audience: w.Audience}
+	switch ruling := r.Judge(tx, Event{Thread: at, Author: r.AuthorOf(w.Person), Addressed: true}); {
+	case task.Parent != "":
+		return fmt.Errorf("%s is a subagent; steer %s, which it works for", task.ID, task.Parent)
+	case ruling.Verdict != store.Explicit:
+		return fmt.Errorf("the policy does not let you steer from here: %s", ruling.Reason)
+	}
+	t := tx.AddTrigger(store.Trigger{
+		Key: key, Thread: tx.EnsureThread(at).ID, Event: store.Message, Person: w.Person, Trusted: true, Addressed: true,
+		Verdict: store.Explicit, Reason: "said to the task itself", Zone: cmp.Or(r.People.Zone(w.Person), r.Zone), At: tx.Now, Text: w.Text,
+	})
+	if task.Confined() {
+		task = promote(tx, task, []store.Trigger{t})
+	}
+	if task.Status != store.Active {
+		task.Status, task.Askers = store.Active, []string{t.Thread}
+		task.People = append([]string{w.Person}, slices.DeleteFunc(task.People, func(p string) bool { return p == w.Person })...)
+	}
+	task.People = include(task.People, w.Person)
+	tx.SaveTask(task)
+	tx.Subscribe(task.ID, t.Thread)
+	give(tx, task.ID, t, true)
+	record(tx, []store.Trigger{t}, task.Rule.V, "steer", task.ID, "")
+	return nil
+}
+
+// AuthorOf returns someone who has signed in, as a filter knows them.
+func (r Rules) AuthorOf(person string) Author {
+	return Author{Handle: person, Aliases: r.People.Handles(person)}
+}
