@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"superagent/internal/api"
+	"superagent/internal/config"
 	"superagent/internal/console"
 	"superagent/internal/machine"
 	"superagent/internal/store"
@@ -44,8 +45,7 @@ func newServer(t *testing.T) *server {
 	db, err := store.Open(t.Context(), "", t.TempDir())
 	require.NoError(t, err)
 	t.Cleanup(func() { db.Close() })
-	mux := http.NewServeMux()
-	console.API{Store: db, Token: token, Log: slog.New(slog.DiscardHandler)}.Mount(mux)
+	mux := console.Handler(db, config.Server{HTTP: config.HTTP{Token: token}}, slog.New(slog.DiscardHandler))
 	s := &server{t: t, store: db}
 	s.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {

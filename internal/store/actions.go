@@ -23,8 +23,3 @@ func (tx *Tx) AddAction(a Action) {
 func (tx *Tx) ActionsOn(trigger string) []Action {
 	return all[Action](tx, `SELECT * FROM actions WHERE trigger_id = ? ORDER BY seq`, trigger)
 }
-
-// ActionsBy returns a page of what was done under a rule before a Seq, newest first.
-func (tx *Tx) ActionsBy(rule string, before int64, limit int) []Action {
-	return all[Action](tx, `SELECT * FROM actions WHERE rule = ? AND rule <> '' AND seq < ? ORDER BY seq DESC LIMIT ?`, rule, before, limit)
-}

@@ -6,7 +6,7 @@ import (
 )
 
 // Reader is someone who looks at the store. They see what is the team's, what they
-// said to the agent alone, and the private threads in which they have spoken to it.
+// said to the agent alone, and the threads of private channels in which they have spoken to it.
 type Reader struct {
 	Person string
 	// All lifts every limit, for the operator.
@@ -26,13 +26,18 @@ func (c clause) and(sql string, args ...any) clause {
 // with returns its arguments, and then more.
 func (c clause) with(more ...any) []any { return slices.Concat(c.args, more) }
 
+// privateChannel is a condition on the thread h. Writing to one person's mailbox gives no sight of it.
+const privateChannel = `h.audience LIKE 'slack:%'`
+
 // seesThread is a condition on the thread h.
 func (r Reader) seesThread() clause {
 	if r.All {
 		return clause{sql: "TRUE"}
 	}
 	return clause{
-		`(h.audience IN ('', ?) OR EXISTS (SELECT 1 FROM triggers own WHERE own.thread = h.id AND own.person || '' = ? AND own.trusted AND own.verdict <> 'ignore'))`,
+		// The || keeps the planner off the index by person, since a thread has fewer triggers than a person has.
+		`(h.audience IN ('', ?) OR (` + privateChannel + ` AND EXISTS (SELECT 1 FROM triggers own
+			WHERE own.thread = h.id AND own.person || '' = ? AND own.trusted AND own.verdict <> 'ignore')))`,
 		[]any{PersonAudience(r.Person), r.Person},
 	}
 }
@@ -60,10 +65,10 @@ func (tx *Tx) ThreadFor(r Reader, id string) (Thread, bool) {
 	return one[Thread](tx, `SELECT h.* FROM threads h WHERE `+c.sql, c.args...)
 }
 
-// PrivateThreadsOf returns the private threads in which a person has spoken to the agent.
+// PrivateThreadsOf returns the threads of private channels in which a person has spoken to the agent.
 func (tx *Tx) PrivateThreadsOf(person string) []string {
 	return all[string](tx, `SELECT DISTINCT h.id FROM triggers g JOIN threads h ON h.id = g.thread
-		WHERE g.person = ? AND g.verdict <> 'ignore' AND g.trusted AND h.audience <> ''`, person)
+		WHERE g.person = ? AND g.verdict <> 'ignore' AND g.trusted AND `+privateChannel, person)
 }
 
 // TaskFor looks up an id from outside, if the reader sees it.
