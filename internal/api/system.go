@@ -93,6 +93,22 @@ type Incident struct {
 	ClosedAt time.Time `json:"closed_at,omitzero"`
 }
 
+// Inquiries answers GET /watchdog with the end of the viewer's conversation with the Watchdog, oldest first.
+type Inquiries struct {
+	Inquiries []Inquiry `json:"inquiries"`
+}
+
+// Inquiry is a question to the Watchdog. It answers POST /watchdog, whose body is Words.
+type Inquiry struct {
+	ID       string    `json:"id"`
+	Text     string    `json:"text"`
+	At       time.Time `json:"at"`
+	Answered bool      `json:"answered"`
+	Answer   string    `json:"answer,omitempty"`
+	// Diff shows the change to the policy that it made, or proposes.
+	Diff string `json:"diff,omitempty"`
+}
+
 // Amount is what was spent, or may be. Money is in the currency of the prices.
 type Amount struct {
 	Steps  int64   `json:"steps"`

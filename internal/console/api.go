@@ -25,6 +25,7 @@ func (c *console) apiRoutes() http.Handler {
 		"GET /api/v1/model":     get(c, plain((*desk.Desk).Models)),
 		"GET /api/v1/policy":    get(c, plain((*desk.Desk).Policy)),
 		"GET /api/v1/schedules": get(c, plain((*desk.Desk).Schedules)),
+		"GET /api/v1/watchdog":  get(c, plain((*desk.Desk).Inquiries)),
 		"GET /api/v1/spend":     get(c, plain((*desk.Desk).Spend)),
 
 		"GET /api/v1/threads":              get(c, listed((*desk.Desk).Threads)),
@@ -44,6 +45,7 @@ func (c *console) apiRoutes() http.Handler {
 		"PUT /api/v1/policy":           change(c, given((*desk.Desk).ChangePolicy)),
 		"POST /api/v1/policy/rollback": change(c, given((*desk.Desk).RollBack)),
 		"POST /api/v1/machines":        change(c, given((*desk.Desk).AddMachine)),
+		"POST /api/v1/watchdog":        change(c, given((*desk.Desk).AskWatchdog)),
 		"POST /api/v1/links":           change(c, given((*desk.Desk).Link)),
 		"PUT /api/v1/model":            withBody[config.Choice](c, c.chooseModel),
 		"POST /api/v1/approvals/{id}":  change(c, decide),

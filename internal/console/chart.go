@@ -77,7 +77,7 @@ func draw(days []api.Day, value func(api.Amount) float64, label func(float64) st
 // roundUp returns a round number, with a round half, that is not below n.
 func roundUp(n float64) float64 {
 	unit := math.Pow(10, math.Floor(math.Log10(n)))
-	for _, step := range []float64{1, 2, 3, 4, 6, 8} {
+	for _, step := range []float64{1, 1.2, 1.6, 2, 3, 4, 6, 8} {
 		if n <= step*unit {
 			return step * unit
 		}

@@ -35,6 +35,10 @@ func (c *console) formRoutes(mux *http.ServeMux) {
 		"POST /tasks/{id}/{verb}": c.do(func(d *desk.Desk, r request) error {
 			return d.ActOnTask(r.PathValue("id"), r.PathValue("verb"), api.Words{Text: r.field("text"), Key: r.field("key")})
 		}),
+		"POST /watchdog": c.do(func(d *desk.Desk, r request) error {
+			_, err := d.AskWatchdog(api.Words{Text: r.field("text"), Key: r.field("key")})
+			return err
+		}),
 		"POST /approvals/{id}": c.do(func(d *desk.Desk, r request) error {
 			approve, known := map[string]bool{"yes": true, "no": false}[r.field("approve")]
 			if !known {

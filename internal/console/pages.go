@@ -30,7 +30,7 @@ func (c *console) pageRoutes() http.Handler {
 		"GET /machines":       show(c, read, screen{File: "machines", Title: "Machines", Nav: "machines"}, plain((*desk.Desk).Machines)),
 		"GET /notes":          show(c, read, screen{File: "notes", Title: "Notes", Nav: "notes"}, listed((*desk.Desk).Notes)),
 		"GET /schedules":      show(c, read, screen{File: "schedules", Title: "Schedules", Nav: "schedules"}, plain((*desk.Desk).Schedules)),
-		"GET /incidents":      show(c, read, screen{File: "incidents", Title: "Incidents", Nav: "incidents"}, listIncidents),
+		"GET /incidents":      show(c, read, screen{File: "incidents", Title: "Incidents", Nav: "incidents"}, incidentsPage),
 		"GET /spend":          show(c, read, screen{File: "spend", Title: "Spend", Nav: "spend"}, spendPage),
 		"GET /model":          show(c, read, screen{File: "model", Title: "Model", Nav: "model", Still: true}, plain((*desk.Desk).Models)),
 		"GET /policy":         show(c, read, screen{File: "policy", Title: "Rules", Nav: "policy"}, policyPage),
@@ -102,4 +102,15 @@ func chatPage(d *desk.Desk, r request) (c chat, err error) {
 	}
 	c.Topics = d.Threads(r.page)
 	return c, err
+}
+
+// watch is what the Watchdog has found, and what the viewer has asked it.
+type watch struct {
+	api.Incidents
+	Asked []api.Inquiry
+}
+
+func incidentsPage(d *desk.Desk, r request) (watch, error) {
+	incidents, err := d.Incidents(r.page)
+	return watch{incidents, d.Inquiries().Inquiries}, err
 }

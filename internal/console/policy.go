@@ -81,7 +81,7 @@ func rulePage(d *desk.Desk, r request) (ruleView, error) {
 	return ruleView{rule, p.Version, d.RuleActions(name, r.page)}, nil
 }
 
-// filterRow is a filter as a form has it. One with no mode is left out.
+// filterRow is a filter as a form has it. A spare one has no mode.
 type filterRow struct{ Source, Channel, Sender, Bot, Mode string }
 
 type filtersView struct {
@@ -163,7 +163,10 @@ func filtersForm(p *config.Policy, r request) (string, error) {
 		if bot := form["bot"][i]; bot != "" {
 			f.Bot = new(bot == "true")
 		}
-		if mode != "" {
+		switch {
+		case mode == "" && f != config.Filter{}:
+			return "", fmt.Errorf("row %d needs a choice of what happens", i+1)
+		case mode != "" && mode != "remove":
 			p.Filters = append(p.Filters, f)
 		}
 	}

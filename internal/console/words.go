@@ -26,6 +26,7 @@ var functions = template.FuncMap{
 	"output":  func(text string) string { return strings.TrimRight(colour.ReplaceAllString(text, ""), "\n") },
 	"stem":    func(file string) string { return strings.TrimSuffix(file, path.Ext(file)) },
 	"list":    func(words ...string) []string { return words },
+	"last":    func(length int) int { return length - 1 },
 	"truth":   func(b *bool) bool { return *b },
 }
 

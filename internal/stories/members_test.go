@@ -179,6 +179,10 @@ func TestAMemberSeesOnlyWhatIsTheTeamsOrTheirOwn(t *testing.T) {
 		assert.Equal(t, 403, asAna.submit("/pause"))
 		assert.Equal(t, 403, asAna.submit("/budgets/raise", "account", work.EverythingAccount))
 		assert.Equal(t, 403, asAna.statusOf("/incidents"))
+		assert.Equal(t, 403, asAna.submit("/watchdog", "text", "what is wrong?"))
+		assert.Equal(t, 200, asBen.submit("/watchdog", "text", "what is wrong?"))
+		assert.Contains(t, asBen.reads("/incidents"), "what is wrong?")
+		assert.NotContains(t, tm.signedIn("").reads("/incidents"), "what is wrong?")
 		assert.Equal(t, 200, asBen.submit("/policy/filters", filter...))
 		assert.Equal(t, 409, asBen.submit("/policy/prompt", "base", "1", "name", "Chat", "text", "Be brief."))
 		assert.Equal(t, 200, asBen.submit("/policy/prompt", "base", "2", "name", "Chat", "text", "Be brief."))
@@ -241,7 +245,7 @@ func TestEveryRouteRefusesAVisitor(t *testing.T) {
 	forged, unvouched := member, member
 	forged.origin, unvouched.origin = "http://127.0.0.1:1", ""
 	for _, path := range []string{
-		"/chat", "/model", "/machines", "/pause", "/resume", "/signout", "/budgets/raise", "/policy/rule", "/policy/prompt", "/policy/filters",
+		"/chat", "/watchdog", "/model", "/machines", "/pause", "/resume", "/signout", "/budgets/raise", "/policy/rule", "/policy/prompt", "/policy/filters",
 		"/policy/rollback", "/tasks/x/steer", "/approvals/x", "/notes/x", "/notes/x/forget", "/schedules/x/cancel", "/machines/x/revoke",
 	} {
 		assert.Equal(t, 401, stranger.submit(path, "text", "hello"), path)

@@ -30,6 +30,7 @@ func TestEveryPageFitsAPhoneAndADesk(t *testing.T) {
 	b := tm.browse(machine.Operator)
 	tour := func(state string, paths []string) {
 		for i, path := range paths {
+			b.resize(390, 800)
 			b.open(path)
 			b.see("main h1", "")
 			for _, width := range []int{390, 1280} {
@@ -40,11 +41,19 @@ func TestEveryPageFitsAPhoneAndADesk(t *testing.T) {
 			assert.Equal(t, "true", b.eval(`() => document.querySelector("#app") !== null`), "%s: %s", path, b.eval(`() => document.body.innerText`))
 		}
 	}
+	tour("first", []string{"/", "/chat"})
 	require.NoError(t, tm.store.Do(t.Context(), pickModel))
 	tour("empty", consolePages)
 	var more []string
 	require.NoError(t, tm.store.Do(t.Context(), func(tx *store.Tx) { more = sampleWeek(tx) }))
 	tour("full", slices.Concat(consolePages, more))
+	b.open("/machines")
+	b.press("Get a join code")
+	b.see("#command", "superagent-machine join")
+	b.picture("join")
+	b.press("Sign out")
+	b.see("h1", "Sign in with a link")
+	b.picture("visitor")
 }
 
 func (b tab) picture(name string) {

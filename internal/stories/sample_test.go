@@ -152,6 +152,10 @@ func (s sample) background(ago func(time.Duration)) {
 	s.PutNote(store.Note{Person: machine.Operator, Audience: store.PersonAudience(machine.Operator), Text: "Prefers small pull requests, one concern in each."})
 	s.AddSchedule(store.Schedule{Thread: asked.Thread, Person: "ana", Cron: "0 9 * * 1", Zone: "Europe/Berlin", Text: "List the pull requests that have waited over two days."})
 	s.AddSchedule(store.Schedule{Thread: asked.Thread, Person: "ben", Due: s.Now.Add(100 * time.Hour), Zone: "UTC", Text: "Remind ben to renew the domain."})
+	if q, err := (work.Rules{}).AskWatchdog(s.Tx, machine.Operator, "", "Why did nobody answer ben?"); err == nil {
+		q.AnsweredAt, q.Answer = s.Now, "He did not mention superagent, and the rule `answer-how-to` only observes."
+		s.SaveInquiry(q)
+	}
 	s.AddIncident(store.Incident{Kind: "model", Subject: "router", Text: "The model has failed for 5 minutes.", Action: "Told the operator.", ClosedAt: s.Now.Add(time.Hour)})
 	work.Hello(s.Tx, nil, machine.Local, machine.Profile{System: "linux/amd64", Mode: "sandbox", Allow: []string{machine.Everyone}, Repos: []string{"acme/shop"}})
 	s.PutMachine(store.Machine{

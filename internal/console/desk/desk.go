@@ -76,6 +76,10 @@ func (d *Desk) thread(id string) store.Thread {
 // where names a thread's place for people.
 func where(t store.Thread) string {
 	switch {
+	case t.Source == store.API && t.Place == work.Watchdog:
+		return "Watchdog"
+	case t.Source == store.Email:
+		return "Mail"
 	case t.Source == store.API:
 		return "Console"
 	case t.Source == store.GitHub:
@@ -85,7 +89,7 @@ func where(t store.Thread) string {
 	case t.Source == store.Slack:
 		return "Slack " + t.Place
 	}
-	return t.Source
+	return strings.TrimSpace(t.Source + " " + view.Clip(t.Place, 40))
 }
 
 // paged fetches one row more than it returns, to know whether a page follows.

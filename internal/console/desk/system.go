@@ -97,23 +97,6 @@ func (d *Desk) ChooseModel(c config.Choice) (api.Models, error) {
 	return d.Models(), nil
 }
 
-// Incidents lists the Watchdog's findings, which can be about anyone's work.
-func (d *Desk) Incidents(p api.Page) (api.Incidents, error) {
-	if err := only(d.maintains(), "maintainers can see incidents"); err != nil {
-		return api.Incidents{}, err
-	}
-	rows, more := paged(p, d.tx.Incidents, func(i store.Incident) int64 { return i.Seq })
-	return api.Incidents{More: more, Incidents: convert(rows, func(i store.Incident) api.Incident {
-		incident := api.Incident{
-			Seq: i.Seq, ID: i.ID, Kind: i.Kind, Subject: i.Subject, Text: i.Text, Action: i.Action, Repairs: i.Repairs, OpenedAt: i.OpenedAt.UTC(),
-		}
-		if i.ClosedAt != 0 {
-			incident.ClosedAt = i.ClosedAt.UTC()
-		}
-		return incident
-	})}, nil
-}
-
 // Machines lists them all. What a colleague's own machine holds is not shown.
 func (d *Desk) Machines() api.Machines {
 	return api.Machines{Machines: convert(d.tx.Machines(), func(m store.Machine) api.Machine {
