@@ -51,7 +51,7 @@ func remote[Answer any](use, short string, args cobra.PositionalArgs, ask func(i
 		case *asJSON:
 			return json.NewEncoder(cmd.OutOrStdout()).Encode(answer)
 		}
-		_, err = io.WriteString(cmd.OutOrStdout(), printable(text(answer)))
+		_, err = io.WriteString(cmd.OutOrStdout(), spelledOut(text(answer)))
 		return err
 	}
 	return cmd
@@ -105,7 +105,7 @@ func completing[Answer any](cmd *cobra.Command, path string, offers func(Answer)
 func offer[Item any](items []Item, describe func(Item) (id, words string)) (offers []cobra.Completion) {
 	for _, item := range items {
 		id, words := describe(item)
-		offers = append(offers, cobra.CompletionWithDesc(id, printable(cell(words))))
+		offers = append(offers, cobra.CompletionWithDesc(id, spelledOut(cell(words))))
 	}
 	return offers
 }
@@ -133,8 +133,8 @@ func cell(text string) string {
 	return cmp.Or(view.Clip(strings.Join(strings.Fields(text), " "), cellWidth), "-")
 }
 
-// printable spells out whatever a terminal would obey, or would not show.
-func printable(text string) string {
+// spelledOut spells out whatever a terminal would obey, or would not show.
+func spelledOut(text string) string {
 	var out strings.Builder
 	for _, r := range text {
 		if r == '\n' || r == '\t' || unicode.IsGraphic(r) {
