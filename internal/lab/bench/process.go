@@ -1,0 +1,122 @@
+package bench
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"superagent/internal/standin/scripted"
+	"superagent/internal/store"
+)
+
+const (
+	restBeforeWeighing = 10 * time.Second
+	jobsAtOnce         = 20
+	tenSecondJob       = "run: sleep 10"
+	// killedInEach is how many tasks are in a job when the server is killed, and how many in a model call.
+	killedInEach = 5
+)
+
+func (r *run) idle(ctx context.Context) error {
+	r.expect(2)
+	return r.withTeam(ctx, new(instant), func(t team) error {
+		first := t.readyIn
+		if err := cmp.Or(t.ask(ctx, "run: true"), pause(ctx, restBeforeWeighing)); err != nil {
+			return err
+		}
+		memory, err := t.megabytes(ctx)
+		r.advance()
+		t.kill()
+		if err := cmp.Or(err, t.start(ctx)); err != nil {
+			return err
+		}
+		r.figure("Memory when idle, after one task", memory, "MB", under(200))
+		r.figure("Ready, on a new data folder", first.Seconds(), "s", atMost(2))
+		r.figure("Ready, on a used data folder", t.readyIn.Seconds(), "s", atMost(2))
+		return nil
+	})
+}
+
+func (r *run) jobs(ctx context.Context) error {
+	r.expect(jobsAtOnce)
+	return r.withTeam(ctx, new(instant), func(t team) error {
+		if err := t.ask(ctx, "run: true"); err != nil {
+			return err
+		}
+		threads, err := t.mentionAll(jobsAtOnce, tenSecondJob)
+		if err != nil {
+			return err
+		}
+		var took sample
+		for _, thread := range threads {
+			at, err := t.lastReply(ctx, thread)
+			if err != nil {
+				return err
+			}
+			if said := t.Slack.Replies(thread)[0].Text; !strings.HasPrefix(said, "exit 0") {
+				return fmt.Errorf("a job did not succeed: %s", said)
+			}
+			took = append(took, at.Sub(threads[0].At).Seconds())
+			r.advance()
+		}
+		r.figure("Twenty 10 s jobs asked at once, to the last reply", took.p(100), "s", under(12))
+		return nil
+	})
+}
+
+func (r *run) restart(ctx context.Context) error {
+	r.expect(3)
+	var (
+		killed   atomic.Bool
+		thinking atomic.Int64
+	)
+	model := &instant{before: func(ctx context.Context, t scripted.Turn) {
+		if t.IsTask() && t.Has("trigger", doNothing) && !killed.Load() {
+			thinking.Add(1)
+			<-ctx.Done()
+		}
+	}}
+	return r.withTeam(ctx, model, func(t team) error {
+		inJob, release, err := t.holdJobs(ctx, killedInEach)
+		if err != nil {
+			return err
+		}
+		inCall, err := t.mentionAll(killedInEach, doNothing)
+		if err := cmp.Or(err, t.await(ctx, "the model calls", func() bool { return thinking.Load() >= killedInEach })); err != nil {
+			return err
+		}
+		tasks, err := store.Get(ctx, t.Store, func(tx *store.Tx) []store.Task { return tx.ActiveTasks(2 * killedInEach) })
+		if err != nil {
+			return err
+		}
+		r.advance()
+
+		began := time.Now()
+		t.kill()
+		killed.Store(true)
+		t.seen.Clear()
+		release()
+		if err := t.start(ctx); err != nil {
+			return err
+		}
+		r.advance()
+		finished, err := t.lastReply(ctx, append(inJob, inCall...)...)
+		if err != nil {
+			return err
+		}
+		var moving sample
+		for _, task := range tasks {
+			at, seen := t.sawAt(task.ID)
+			if !seen {
+				return fmt.Errorf("%s never called its model again", task.ID)
+			}
+			moving = append(moving, at.Sub(began).Seconds())
+		}
+		r.figure("From kill -9 until all ten tasks are moving", moving.p(100), "s", under(15))
+		r.figure("From kill -9 to the last reply", finished.Sub(began).Seconds(), "s", target{})
+		return nil
+	})
+}

@@ -1,0 +1,27 @@
+package stories
+
+import (
+	"fmt"
+	"testing"
+
+	"superagent/internal/store"
+)
+
+// BenchmarkRouterPrompt sends 10,000 messages in bursts of ten, each of which the Router answers.
+func BenchmarkRouterPrompt(b *testing.B) {
+	tm := newTeam(b, settings{"budgets.day.tokens": 0})
+	for burst := range 1000 {
+		for i := range 10 {
+			tm.ask(fmt.Sprintf("This is question %d of round %d, about as long as one in a chat.", i, burst))
+		}
+		tm.settle()
+	}
+	largest := 0
+	for _, r := range tm.model.Requests() {
+		largest = max(largest, r.Bytes)
+	}
+	used := read(tm, func(tx *store.Tx) store.Usage { return tx.Usage(store.Router) })
+	b.ReportMetric(float64(tm.model.Requests()[0].Bytes), "first-bytes")
+	b.ReportMetric(float64(largest), "largest-bytes")
+	b.ReportMetric(100*float64(used.CachedTokens)/float64(used.PromptTokens), "%-repeated")
+}
