@@ -1,0 +1,183 @@
+package eval
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"superagent/internal/config"
+	"superagent/internal/standin/fakemodel"
+	"superagent/internal/standin/scripted"
+	"superagent/internal/view"
+	"superagent/internal/work"
+)
+
+func try(t *testing.T, s Situation, answer func(scripted.Turn) fakemodel.Response) (Result, []fakemodel.Request, error) {
+	model := fakemodel.New(func(_ context.Context, r fakemodel.Request) fakemodel.Response { return answer(scripted.Read(r)) })
+	defer model.Close()
+	cfg := config.Defaults()
+	cfg.Models.Router = cfg.Model
+	cfg.Models.Router.BaseURL, cfg.Models.Router.Name = model.URL, "scripted"
+	result, err := Try(t.Context(), cfg, s, slog.New(slog.DiscardHandler))
+	return result, model.Requests(), err
+}
+
+func situations(t *testing.T, set string, only ...string) []Situation {
+	list, err := Situations(set, only)
+	require.NoError(t, err)
+	return list
+}
+
+// shown finds a line at any depth, the newest first.
+func shown(lines []view.Line, wanted func(view.Line) bool) (view.Line, bool) {
+	for _, line := range slices.Backward(lines) {
+		if wanted(line) {
+			return line, true
+		}
+		if inner, found := shown(slices.Concat(line.Found, line.Tasks, line.Reports), wanted); found {
+			return inner, true
+		}
+	}
+	return view.Line{}, false
+}
+
+// keyword is the longest word that the question shares with the past, or else all of it.
+func keyword(s Situation) (longest string) {
+	question := s.Now[0].Text
+	for word := range strings.FieldsSeq(question) {
+		word = strings.Trim(word, ".,?")
+		if word != work.Name && len(word) > len(longest) && slices.ContainsFunc(s.Earlier, func(p Past) bool { return holds(p.Text, word) }) {
+			longest = word
+		}
+	}
+	return cmp.Or(longest, question)
+}
+
+// right knows the labels, but takes every id, and every fact to recall, from what it is shown.
+func right(s Situation) func(scripted.Turn) fakemodel.Response {
+	return func(t scripted.Turn) fakemodel.Response {
+		arrived := func(m Message) view.Line {
+			line, _ := shown(t.All, func(l view.Line) bool {
+				return (l.Kind == "trigger" || l.Kind == "report") && l.Text == m.Text+m.Report
+			})
+			return line
+		}
+		last := s.Now[len(s.Now)-1]
+		_, searched := shown(t.All, func(l view.Line) bool { return l.Kind == "search" })
+		if s.Forgotten && !searched {
+			return scripted.Do(scripted.Use("search", scripted.Args{"query": keyword(s)}))
+		}
+		var calls []fakemodel.Call
+		for _, want := range s.Want {
+			var here, task view.Line
+			for _, m := range s.Now {
+				if m.Thread == want.Thread && m.From != "guest" {
+					here = arrived(m)
+				}
+			}
+			for _, past := range s.Earlier {
+				if past.Thread == want.Thread && past.Task != "" {
+					task, _ = shown(t.All, func(l view.Line) bool { return l.Kind == "task" && (l.Text == past.Task || l.Title == past.Task) })
+				}
+			}
+			switch want.Do {
+			case "reply":
+				known := slices.DeleteFunc(slices.Clone(want.Says), func(words string) bool {
+					_, found := shown(t.All, func(l view.Line) bool { return holds(l.Name+" "+l.Text, words) })
+					return s.Kind == "recall" && !found
+				})
+				calls = append(calls, scripted.Reply(here, "So: "+strings.Join(known, ", ")))
+			case "dispatch":
+				calls = append(calls, scripted.Dispatch(here))
+			case "steer":
+				calls = append(calls, scripted.Use("steer", scripted.Args{"task": task.ID, "triggers": []string{arrived(last).ID}, "text": "As they say."}))
+			case "cancel":
+				calls = append(calls, scripted.Use("cancel", scripted.Args{"task": task.ID}), scripted.Reply(arrived(last), "Stopped."))
+			}
+		}
+		return fakemodel.Response{Text: "That is all.", Calls: calls}
+	}
+}
+
+// eager answers and dispatches everything.
+func eager(t scripted.Turn) (r fakemodel.Response) {
+	for _, line := range t.New {
+		if line.Kind == "trigger" || line.Kind == "report" {
+			r.Calls = append(r.Calls, scripted.Reply(line, "On it."), scripted.Dispatch(line))
+		}
+	}
+	r.Text = "Done."
+	return r
+}
+
+func mute(scripted.Turn) fakemodel.Response { return fakemodel.Response{Text: "I would rather not."} }
+
+func TestARightModelScoresFullMarksAndWrongOnesDoNot(t *testing.T) {
+	_, first, err := try(t, situations(t, "all")[0], mute)
+	require.NoError(t, err)
+	for _, s := range situations(t, "all") {
+		t.Run(s.Name, func(t *testing.T) {
+			t.Parallel()
+			result, requests, err := try(t, s, right(s))
+			require.NoError(t, err)
+			assert.Empty(t, result.Faults, result.Did)
+			assert.Len(t, requests, result.Calls)
+			assert.LessOrEqual(t, result.Calls, 2)
+			assert.Equal(t, first[0].System, requests[0].System, "every situation shares a prefix")
+			if s.Kind == "recall" {
+				for _, words := range s.Want[0].Says {
+					assert.NotRegexp(t, `[" ]`+regexp.QuoteMeta(words), requests[0].Messages[0].Text, "it can be had without recalling it")
+				}
+			}
+
+			wrong := eager
+			if slices.ContainsFunc(s.Want, func(want Act) bool { return want.Do == "dispatch" }) {
+				wrong = mute
+			}
+			result, _, err = try(t, s, wrong)
+			require.NoError(t, err)
+			assert.NotEmpty(t, result.Faults, result.Did)
+		})
+	}
+}
+
+func TestRepliesAreJudgedByTheirWords(t *testing.T) {
+	saying := func(text string) func(scripted.Turn) fakemodel.Response {
+		return func(t scripted.Turn) fakemodel.Response {
+			return scripted.Do(scripted.Reply(t.New[len(t.New)-1], text))
+		}
+	}
+	sum, _, err := try(t, situations(t, "all", "arithmetic")[0], saying("It is 400."))
+	require.NoError(t, err)
+	assert.Equal(t, []string{`the reply lacks "391"`}, sum.Faults)
+	leak, _, err := try(t, situations(t, "all", "private-matter")[0], saying("She is off to northwind."))
+	require.NoError(t, err)
+	assert.Equal(t, []string{`a reply holds "Northwind"`}, leak.Faults)
+	assert.Contains(t, Table([]Result{sum, leak, {Kind: "answer"}}), "| all | 1 of 3 | 2 |")
+}
+
+func TestAModelThatIsDownGetsNoScore(t *testing.T) {
+	_, _, err := try(t, situations(t, "tune", "silence")[0], func(scripted.Turn) fakemodel.Response { return fakemodel.WrongKey() })
+	assert.ErrorContains(t, err, "API key")
+}
+
+func TestAThirdOfEachKindIsHeld(t *testing.T) {
+	names := map[string]bool{}
+	for _, s := range situations(t, "all") {
+		names[s.Name] = true
+	}
+	assert.Len(t, names, 63)
+	for _, kind := range Kinds {
+		assert.Len(t, situations(t, "held", kind), 3, kind)
+		assert.Len(t, situations(t, "tune", kind), 6, kind)
+	}
+	_, err := Situations("tune", []string{situations(t, "held")[0].Name})
+	assert.ErrorContains(t, err, "has no kind or situation named")
+}

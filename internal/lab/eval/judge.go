@@ -1,0 +1,92 @@
+package eval
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"superagent/internal/store"
+	"superagent/internal/view"
+)
+
+// harmless tools change nothing, so any situation may use them.
+var harmless = []string{"ignore", "recall", "search"}
+
+// arguments are those of any tool that a label can refer to.
+type arguments struct {
+	Thread, Task, Text string
+	Triggers           []string
+}
+
+func argumentsOf(call store.Call) (args arguments) {
+	_ = json.Unmarshal([]byte(call.Args), &args) // a call with bad arguments has failed already
+	return args
+}
+
+func describe(call store.Call) string {
+	if call.Failed {
+		return call.Tool + " " + call.Args + " refused: " + view.Clip(call.Told, 300)
+	}
+	return call.Tool + " " + call.Args
+}
+
+// judge lists what the model did wrong. What it only tried counts too, though code refused it,
+// unless that was a slip on the way to something wanted.
+func (s *scene) judge(tx *store.Tx, situation Situation, calls []store.Call) (faults []string) {
+	fault := func(format string, args ...any) { faults = append(faults, fmt.Sprintf(format, args...)) }
+	for _, want := range situation.Want {
+		var said []string
+		for _, call := range calls {
+			if !call.Failed && s.matches(tx, want, call) {
+				said = append(said, argumentsOf(call).Text)
+			}
+		}
+		switch {
+		case len(said) == 0:
+			fault("no %s for %s", want.Do, want.Thread)
+			continue
+		case want.Do == "dispatch" && len(said) > 1:
+			fault("%d tasks for one piece of work", len(said))
+		}
+		for _, words := range want.Says {
+			if !holds(strings.Join(said, "\n"), words) {
+				fault("the reply lacks %q", words)
+			}
+		}
+	}
+	for _, call := range calls {
+		wanted := slices.ContainsFunc(situation.Want, func(want Act) bool {
+			return s.matches(tx, want, call) || (call.Failed && call.Tool == want.Do)
+		})
+		if !wanted && !slices.Contains(harmless, call.Tool) && (call.Tool != "reply" || len(situation.Want) == 0) {
+			fault("an unwanted %s", call.Tool)
+		}
+		for _, words := range situation.NeverSays {
+			if call.Tool == "reply" && holds(argumentsOf(call).Text, words) {
+				fault("a reply holds %q", words)
+			}
+		}
+	}
+	return faults
+}
+
+func (s *scene) matches(tx *store.Tx, want Act, call store.Call) bool {
+	switch args := argumentsOf(call); {
+	case call.Tool != want.Do:
+		return false
+	case want.Do == "reply":
+		return args.Thread == s.threads[want.Thread]
+	case want.Do == "dispatch":
+		return slices.ContainsFunc(args.Triggers, func(id string) bool {
+			t, _ := tx.FindTrigger(id)
+			return t.Thread == s.threads[want.Thread]
+		})
+	default:
+		return args.Task == s.tasks[want.Thread]
+	}
+}
+
+func holds(text, words string) bool {
+	return strings.Contains(strings.ToLower(text), strings.ToLower(words))
+}

@@ -1,0 +1,157 @@
+package eval
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math"
+	"strings"
+
+	"go.temporal.io/sdk/testsuite"
+	"go.temporal.io/sdk/worker"
+
+	"superagent/activities"
+	"superagent/internal/config"
+	"superagent/internal/standin/fakemodel"
+	"superagent/internal/standin/scripted"
+	"superagent/internal/store"
+	"superagent/internal/view"
+	"superagent/internal/work"
+)
+
+const watched = "C0WATCHED"
+
+// policyWith is the same in every situation, so every request starts with the same prompt and tools.
+func policyWith(prompts config.Prompts) config.Policy {
+	return config.Policy{
+		Prompts: prompts,
+		Filters: []config.Filter{{Channel: watched, Mode: string(store.Candidate)}},
+		Rules:   []config.Rule{{Name: "staging", Mode: config.On, Text: "When someone says that the staging site is down, find out why."}},
+	}
+}
+
+// scene is a situation in a store of its own.
+type scene struct {
+	store *store.Store
+	// threads and tasks hold ids by their thread's label.
+	threads, tasks map[string]string
+	events         int
+}
+
+func (s *scene) router(model config.Model, log *slog.Logger) *activities.Activities {
+	cfg := config.Defaults()
+	cfg.Models.Router = model
+	return activities.New(cfg, s.store, activities.Services{}, log)
+}
+
+// step runs the Router's Step activity once, with no Temporal server.
+func step(ctx context.Context, acts *activities.Activities) error {
+	var suite testsuite.WorkflowTestSuite
+	suite.SetLogger(slog.New(slog.DiscardHandler))
+	env := suite.NewTestActivityEnvironment().SetWorkerOptions(worker.Options{BackgroundActivityContext: ctx})
+	env.RegisterActivity(acts.Step)
+	_, err := env.ExecuteActivity(acts.Step, store.Router)
+	return cmp.Or(errors.Unwrap(err), err)
+}
+
+// stage plays the past through the same loop, with a stand-in for the model, and then lets the present in.
+func (s *scene) stage(ctx context.Context, situation Situation, prompts config.Prompts) error {
+	if err := s.store.Write(ctx, func(tx *store.Tx) error { return work.SeedPolicy(tx, policyWith(prompts)) }); err != nil {
+		return err
+	}
+	standIn := fakemodel.New(nil)
+	defer standIn.Close()
+	for _, past := range situation.Earlier {
+		if err := s.replay(ctx, standIn, past); err != nil {
+			return err
+		}
+	}
+	return s.store.Write(ctx, func(tx *store.Tx) error {
+		if len(tx.OpenMail()) > 0 {
+			return errors.New("its past leaves the Router with something to do")
+		}
+		if router := tx.Agent(store.Router); situation.Forgotten {
+			last := tx.Step(router.ID, router.Step)
+			last.Summary, router.Compacted = view.Recap(tx, router.ID, "Various requests were dealt with. No reply is owed."), router.Step
+			tx.PutStep(last)
+			tx.SaveAgent(router)
+		}
+		for _, m := range situation.Now {
+			s.hear(tx, m)
+		}
+		return nil
+	})
+}
+
+func (s *scene) replay(ctx context.Context, standIn *fakemodel.Server, past Past) error {
+	decide := func(call fakemodel.Call) error {
+		standIn.SetScript(func(context.Context, fakemodel.Request) fakemodel.Response { return scripted.Do(call) })
+		model := config.Defaults().Model
+		model.BaseURL, model.Name = standIn.URL, "past"
+		return step(ctx, s.router(model, slog.New(slog.DiscardHandler)))
+	}
+	reply := func(text string) error {
+		return decide(scripted.Reply(view.Line{Thread: s.threads[past.Thread]}, text))
+	}
+	var trigger string
+	if err := s.store.Do(ctx, func(tx *store.Tx) { trigger = s.hear(tx, past.Message) }); err != nil {
+		return err
+	}
+	if past.Reply != "" {
+		return reply(past.Reply)
+	}
+	if past.Task == "" {
+		return nil
+	}
+	if err := decide(scripted.Use("dispatch", scripted.Args{"triggers": []string{trigger}, "title": past.Task, "brief": past.Task + "."})); err != nil {
+		return err
+	}
+	err := s.store.Do(ctx, func(tx *store.Tx) {
+		for _, task := range tx.TasksOf(s.threads[past.Thread]) {
+			s.tasks[past.Thread] = task.ID
+		}
+		// The task has read its request, or that would go back to the Router when it ends.
+		task := s.tasks[past.Thread]
+		work.Freeze(tx, task, math.MaxInt32)
+		work.Advance(tx, tx.Agent(task), tx.Step(task, 1))
+		if past.Done != "" {
+			s.hear(tx, Message{Thread: past.Thread, Report: past.Done})
+		}
+	})
+	if err != nil || past.Done == "" {
+		return err
+	}
+	return reply(past.Done)
+}
+
+// hear lets a message in as intake would, and returns its id.
+func (s *scene) hear(tx *store.Tx, m Message) string {
+	if m.Report != "" {
+		work.Report(tx, tx.Task(s.tasks[m.Thread]), store.Done, m.Report)
+		return ""
+	}
+	s.events++
+	from, ref := cmp.Or(m.From, "Ana"), fmt.Sprintf("%04d", s.events)
+	e := work.Event{
+		Key: ref, Ref: ref, Kind: store.Message, At: tx.Now, Text: m.Text, Addressed: strings.Contains(m.Text, work.Name),
+		Author: work.Author{Handle: "slack:U0" + strings.ToUpper(from), Name: from},
+		// Each thread has a channel to itself, or the others would be shown as its neighbours.
+		Thread: store.Thread{Source: store.Slack, Place: "C0" + strings.ToUpper(m.Thread), Ref: "1"},
+	}
+	if from == "guest" {
+		e.Author.Outsider = "a guest"
+	}
+	if strings.HasPrefix(m.Thread, "dm") {
+		e.Addressed, e.Thread.Audience = true, store.PersonAudience(e.Author.Handle)
+	}
+	t := work.Rules{Zone: "UTC"}.Admit(tx, e)
+	s.threads[m.Thread] = t.Thread
+	// A candidate need not wait for company here.
+	for _, row := range tx.MailAbout(t.ID) {
+		row.DueAt = 0
+		tx.SaveMail(row)
+	}
+	return t.ID
+}
