@@ -1,7 +1,7 @@
 GOLANGCI_LINT ?= golangci-lint
 WORKFLOWCHECK := go.temporal.io/sdk/contrib/tools/workflowcheck@v0.6.0
 
-.PHONY: build run demo test lint latency clean
+.PHONY: build run demo test lint bench eval live clean
 
 # build: writes the programs to bin/
 build:
@@ -25,8 +25,17 @@ lint:
 	$(GOLANGCI_LINT) run ./...
 	go run $(WORKFLOWCHECK) -test=false ./workflows/...
 
-latency:
-	go test ./internal/stories -run '^$$' -bench MessageToReply -benchtime 100x
+# bench: measures the server on a scripted model, in about 15 minutes. ARGS='latency idle' picks scenarios.
+bench: build
+	@bin/superagent-lab bench $(if $(CONFIG),--config "$(CONFIG)") $(ARGS)
+
+# eval: scores the model that is set as the Router. ARGS='--set tune' leaves out the held third.
+eval: build
+	@bin/superagent-lab eval $(if $(CONFIG),--config "$(CONFIG)") $(ARGS)
+
+# live: takes a request and a context overflow through the models that are set.
+live: build
+	@bin/superagent-lab live $(if $(CONFIG),--config "$(CONFIG)") $(ARGS)
 
 clean:
 	rm -rf bin
