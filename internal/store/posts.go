@@ -82,17 +82,3 @@ func (tx *Tx) LastPosts(thread string, limit int) []Post {
 	slices.Reverse(rows)
 	return rows
 }
-
-const apiPosts = `SELECT p.* FROM posts p CROSS JOIN threads t WHERE t.id = p.thread AND t.source = 'api'`
-
-// APIPostsAfter returns a page of the posts in API threads after a Seq, oldest first.
-func (tx *Tx) APIPostsAfter(after int64, limit int) []Post {
-	return all[Post](tx, apiPosts+` AND p.seq > ? ORDER BY p.seq LIMIT ?`, after, limit)
-}
-
-// LastAPIPosts returns the last page of the posts in API threads, oldest first.
-func (tx *Tx) LastAPIPosts(limit int) []Post {
-	rows := all[Post](tx, apiPosts+` ORDER BY p.seq DESC LIMIT ?`, limit)
-	slices.Reverse(rows)
-	return rows
-}
