@@ -57,8 +57,8 @@ func (r *run) actions(ctx context.Context) error {
 			periods = append(periods, period{a[0], from, time.Now()})
 			r.advance()
 		}
-		// What happens once, soon after a start, must not be multiplied up to a day.
-		if err := pause(ctx, time.Until(began.Add(r.Idle*3/4))); err != nil {
+		// The Watchdog's first start must not be multiplied up to a day.
+		if err := pause(ctx, time.Until(began.Add(t.Config.Watchdog.Interval*3/2))); err != nil {
 			return err
 		}
 		idle := period{"An idle day", time.Now(), time.Now().Add(r.Idle)}

@@ -67,6 +67,8 @@ func (r *run) withServer(ctx context.Context, script fakemodel.Script, models co
 	for _, undo := range slices.Backward(s.undo) {
 		undo()
 	}
+	// A job's supervisor waits for a server to collect its result, for as long as its journal is there.
+	_ = os.RemoveAll(filepath.Join(s.dir, "data", "machine"))
 	if err != nil && ctx.Err() == nil {
 		return fmt.Errorf("%w (the server's log is in %s)", err, s.dir)
 	}
