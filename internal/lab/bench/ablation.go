@@ -122,6 +122,7 @@ func (r *run) cumulative(name string, moments sample) Series {
 	s := Series{Name: name}
 	s.add(0, 0)
 	for i, at := range slices.Sorted(slices.Values(moments)) {
+		s.add(at, float64(i)/float64(r.Runs))
 		s.add(at, float64(i+1)/float64(r.Runs))
 	}
 	return s
