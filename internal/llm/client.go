@@ -58,6 +58,8 @@ func (c *client) Complete(ctx context.Context, req Request) (Answer, error) {
 	answer, err := c.attempt(ctx, req, q)
 	if err == nil {
 		repairCalls(answer.Message.Calls, req.Messages)
+		u := answer.Usage // a negative count would refund a budget
+		answer.Usage = Usage{Prompt: max(u.Prompt, 0), Cached: max(u.Cached, 0), Completion: max(u.Completion, 0)}
 		answer.Truncated = truncated(req, answer.Usage)
 		return answer, nil
 	}
