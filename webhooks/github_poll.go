@@ -19,6 +19,9 @@ const (
 	pollTime = 5 * time.Minute
 	// overlap rereads a little, for what GitHub lists late.
 	overlap = time.Minute
+	// An item gets a few tries, if GitHub asks for no longer a wait than this.
+	itemTries = 3
+	shortWait = 2 * time.Second
 )
 
 // Poll asks for what has happened, at once and then at intervals, until ctx ends.
@@ -87,9 +90,7 @@ func (g *GitHub) poll(ctx context.Context, repo string, seen map[int]time.Time) 
 	for _, issue := range issues {
 		it := issueOf(issue)
 		if !seen[it.number].Equal(it.updated) {
-			whole := len(r.events)
-			if err = r.catchUp(ctx, it, since); err != nil {
-				r.events = r.events[:whole]
+			if err = r.catchUpWhole(ctx, it, since); err != nil {
 				break
 			}
 		}
@@ -113,6 +114,28 @@ func (g *GitHub) poll(ctx context.Context, repo string, seen map[int]time.Time) 
 		return now, err
 	}
 	return now, cmp.Or(g.in.store.Do(ctx, func(tx *store.Tx) { tx.SetMark("github/last/"+repo, last.UTC().Format(time.RFC3339)) }), ciErr)
+}
+
+// catchUpWhole adds all of an item's events or none. It tries again, since only a poll that reads
+// every item moves the mark, and one that makes hundreds of calls will meet an odd failure.
+func (r *reader) catchUpWhole(ctx context.Context, it item, since time.Time) error {
+	whole := len(r.events)
+	for try := 1; ; try++ {
+		err := r.catchUp(ctx, it, since)
+		if err == nil {
+			return nil
+		}
+		r.events = r.events[:whole]
+		failed, ok := errors.AsType[*channel.Error](err)
+		if !ok || failed.RetryAfter > shortWait || try == itemTries {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return err
+		case <-time.After(failed.RetryAfter):
+		}
+	}
 }
 
 // catchUp adds all that happened on an item since a moment.
