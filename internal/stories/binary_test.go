@@ -12,7 +12,7 @@ import (
 )
 
 func TestKillDuringAModelCallAJobAndAPost(t *testing.T) {
-	tm, slow := prepare(t, ownTemporal), make(gate)
+	tm, slow := prepare(t, mortalTemporal()), make(gate)
 	server := tm.serve()
 	inJob := tm.mention(ana, "run: echo job >> ran; echo before; "+untilReleased+"; echo after")
 	tm.awaitWaiting("the job")

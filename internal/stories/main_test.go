@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"io"
 	"log"
 	"log/slog"
 	"os"
@@ -35,15 +36,27 @@ func TestMain(m *testing.M) {
 	}
 	defer os.RemoveAll(scratch)
 	_ = os.Setenv("ZONEINFO", scratch) // for time zones that stories make up
-	server, err := embedded.Start(context.Background(), embedded.Options{
-		Dir: filepath.Join(scratch, "temporal"), UIPort: -1, Namespace: "default", Log: slog.New(slog.DiscardHandler),
-	})
+	start := startEmbedded
+	if onCluster {
+		start = startExternal
+	}
+	stop, err := start(context.Background())
 	if err != nil {
 		log.Panic(err)
 	}
-	defer server.Stop()
-	temporalAddress = server.Address()
+	defer stop()
 	m.Run()
+}
+
+func startEmbedded(ctx context.Context) (stop func(), err error) {
+	server, err := embedded.Start(ctx, embedded.Options{
+		Dir: filepath.Join(scratch, "temporal"), UIPort: -1, Namespace: "default", Log: slog.New(slog.DiscardHandler),
+	})
+	if err != nil {
+		return nil, err
+	}
+	temporalAddress = server.Address()
+	return server.Stop, nil
 }
 
 func newNamespace(t testing.TB) (string, client.Client) {
@@ -71,4 +84,26 @@ var buildPrograms = sync.OnceValue(func() error {
 func program(t testing.TB, name string) string {
 	require.NoError(t, buildPrograms())
 	return filepath.Join(scratch, name)
+}
+
+// storyLog falls silent when its story ends. A job may outlive that, and the testing package panics at a late line.
+type storyLog struct {
+	mu  sync.Mutex
+	out io.Writer
+}
+
+func newStoryLog(t testing.TB) *storyLog {
+	l := &storyLog{out: t.Output()}
+	t.Cleanup(func() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.out = io.Discard
+	})
+	return l
+}
+
+func (l *storyLog) Write(line []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.out.Write(line)
 }

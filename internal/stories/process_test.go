@@ -23,6 +23,8 @@ type process struct {
 	cmd    *exec.Cmd
 	mu     sync.Mutex
 	output bytes.Buffer
+	// twin is the other replica, which dies with it.
+	twin *process
 }
 
 func (p *process) Write(b []byte) (int, error) {
@@ -39,6 +41,9 @@ func (p *process) printed() string {
 
 // kill is kill -9.
 func (p *process) kill() {
+	if p.twin != nil {
+		defer p.twin.kill()
+	}
 	_ = p.cmd.Process.Kill()
 	_ = p.cmd.Wait()
 }
@@ -72,10 +77,18 @@ var ownTemporal = settings{"temporal.address": "", "temporal.port": 0, "temporal
 
 // serve starts the real server.
 func (tm *team) serve(arguments ...string) *process {
-	p := tm.spawn("superagent", append([]string{"serve", "--config", tm.file()}, arguments...)...)
-	tm.await("the server to be ready", func() bool { return strings.Contains(p.printed(), "Talk to it") })
-	tm.reach(regexp.MustCompile(`(http://\S+)/api/v1`).FindStringSubmatch(p.printed())[1])
+	if onCluster {
+		return tm.serveReplicas(arguments)
+	}
+	p, url := tm.serveFrom(tm.file(), arguments)
+	tm.reach(url)
 	return p
+}
+
+func (tm *team) serveFrom(file string, arguments []string) (p *process, url string) {
+	p = tm.spawn("superagent", append([]string{"serve", "--config", file}, arguments...)...)
+	tm.await("the server to be ready", func() bool { return strings.Contains(p.printed(), "Talk to it") })
+	return p, regexp.MustCompile(`(http://\S+)/api/v1`).FindStringSubmatch(p.printed())[1]
 }
 
 // command runs a real binary to its end.

@@ -59,6 +59,7 @@ func TestOneTaskGoesFromChatToAMergedPullRequest(t *testing.T) {
 }
 
 func TestTheDemoPlaysToItsEnd(t *testing.T) {
+	embeddedOnly(t)
 	tm := prepare(t)
 	out, err := tm.command("", "superagent-lab", "demo", "--scripted", "--exit")
 	require.NoError(t, err, out)

@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -21,6 +22,7 @@ import (
 	"superagent/internal/standin/fakeslack"
 	"superagent/internal/standin/scripted"
 	"superagent/internal/store"
+	"superagent/internal/testkit"
 	"superagent/workers"
 )
 
@@ -54,6 +56,7 @@ type team struct {
 	dir, root string
 	settings  *viper.Viper
 	stop      func()
+	log       *storyLog
 	override  atomic.Pointer[func(context.Context, turn) *answer]
 }
 
@@ -69,8 +72,11 @@ func prepare(t testing.TB, changes ...settings) *team {
 	if test, ok := t.(*testing.T); ok {
 		test.Parallel()
 	}
+	if slices.ContainsFunc(changes, func(s settings) bool { return s["temporal.address"] == "" }) {
+		embeddedOnly(t)
+	}
 	tm := &team{TB: t, slack: fakeslack.New(), dir: t.TempDir(), root: t.TempDir(), settings: viper.New(), stop: func() {}}
-	tm.model = fakemodel.New(tm.answer)
+	tm.model, tm.log = fakemodel.New(tm.answer), newStoryLog(t)
 	var namespace string
 	namespace, tm.temporal = newNamespace(t)
 	tm.set(settings{
@@ -80,6 +86,9 @@ func prepare(t testing.TB, changes ...settings) *team {
 		"slack.bot_token": fakeslack.BotToken, "slack.signing_secret": fakeslack.SigningSecret, "slack.api_url": tm.slack.URL(),
 		"local_machine.mode": "open", "local_machine.allow": []string{"everyone"}, "local_machine.roots": []string{tm.root},
 	})
+	if onCluster {
+		tm.set(settings{"database.url": testkit.Postgres(t)})
+	}
 	for _, change := range changes {
 		tm.set(change)
 	}
@@ -108,7 +117,11 @@ func (tm *team) config() config.Server {
 }
 
 func (tm *team) start(roles ...string) {
-	log := slog.New(slog.NewTextHandler(tm.Output(), &slog.HandlerOptions{Level: slog.LevelInfo}))
+	log := slog.New(slog.NewTextHandler(tm.log, &slog.HandlerOptions{Level: slog.LevelInfo}))
+	if onCluster {
+		tm.startReplicas(roles, log)
+		return
+	}
 	server, err := workers.Start(tm.Context(), tm.config(), roles, log)
 	require.NoError(tm, err)
 	tm.stop = server.Stop

@@ -107,7 +107,7 @@ func (s *Server) Deliver(body []byte) error {
 
 func (s *Server) deliver(kind string, payload []byte, contentType string, body []byte) error {
 	s.mu.Lock()
-	socket, webhook := s.socket, s.webhook
+	socket, webhook := s.nextSocket(), s.webhook
 	s.mu.Unlock()
 	ctx, cancel := context.WithTimeout(context.Background(), ackTime)
 	defer cancel()

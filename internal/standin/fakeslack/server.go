@@ -92,7 +92,7 @@ type Server struct {
 	calls    map[string]int
 	lastTS   int64
 	webhook  string
-	socket   *socket
+	sockets  []*socket
 }
 
 // New starts a server on loopback.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
@@ -25,17 +26,26 @@ type socket struct {
 func (s *Server) SocketOpen() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.socket != nil
+	return len(s.sockets) > 0
 }
 
-// CutSocket drops the app's connection.
+// CutSocket drops the app's connections.
 func (s *Server) CutSocket() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.socket != nil {
-		_ = s.socket.conn.Close()
-		s.socket = nil
+	for _, open := range s.sockets {
+		_ = open.conn.Close()
 	}
+	s.sockets = nil
+}
+
+// nextSocket returns each open connection in turn, since Slack sends an event over only one.
+func (s *Server) nextSocket() *socket {
+	if len(s.sockets) == 0 {
+		return nil
+	}
+	s.sockets = append(s.sockets[1:], s.sockets[0])
+	return s.sockets[0]
 }
 
 func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
@@ -49,15 +59,13 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 	}
 	open := &socket{conn: conn, acks: map[string]chan struct{}{}}
 	s.mu.Lock()
-	s.socket = open
+	s.sockets = append(s.sockets, open)
 	s.mu.Unlock()
 	go open.ping()
 	open.readAcks()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.socket == open {
-		s.socket = nil
-	}
+	s.sockets = slices.DeleteFunc(s.sockets, func(k *socket) bool { return k == open })
 }
 
 func (k *socket) ping() {
