@@ -1,6 +1,7 @@
 package stories
 
 import (
+	"context"
 	"encoding/json"
 	"regexp"
 	"strings"
@@ -10,12 +11,19 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"superagent/internal/api"
+	"superagent/internal/standin/scripted"
 	"superagent/internal/store"
 )
 
 func TestTheCommandLineDoesWhatTheConsoleDoes(t *testing.T) {
 	tm := prepare(t, settings{"local_machine.mode": "ask"})
 	server := tm.serve()
+	tm.script(func(_ context.Context, t turn) *answer {
+		if line, heard := t.Heard("trigger", "run: "); heard && t.IsTask() { // even beside the news of a job that was stopped
+			return do(scripted.Run(strings.TrimPrefix(line.Text, "run: ")))
+		}
+		return nil
+	})
 	cli := func(arguments ...string) string {
 		t.Helper()
 		out, err := tm.command("", "superagent", arguments...)

@@ -97,9 +97,13 @@ func TestATaskIsSteeredTakenOverAndCancelledFromItsPage(t *testing.T) {
 	b.see(".output", "live-42")
 	assert.Contains(t, b.eval(`() => document.querySelector("aside").innerHTML`), "/workflows/"+task.ID)
 
+	b.resize(1280, 240)
 	b.fill("[data-send]", "use the other")
+	require.Equal(t, "30", b.eval(`() => (scrollTo(0, 30), scrollY)`))
 	tm.followUp(thread, ana, "any news?")
 	b.see("#timeline", "any news?")
+	assert.Equal(t, "30", b.eval(`() => scrollY`))
+	b.resize(1280, 800)
 	require.NoError(t, b.page.InsertText(" way")) // typing and focus have outlived an update
 	routed := tm.routerCalls()
 	b.keys(input.Enter)

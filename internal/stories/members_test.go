@@ -191,6 +191,8 @@ func TestAMemberSeesOnlyWhatIsTheTeamsOrTheirOwn(t *testing.T) {
 
 		assert.Equal(t, 200, asAna.submit("/tasks/"+public.ID+"/pause"))
 		assert.Contains(t, asAna.reads("/"), "Needs you")
+		require.NoError(t, tm.store.Do(t.Context(), func(tx *store.Tx) { tx.AddApproval(store.Approval{Owner: "slack:" + ana, Action: "Dear Cai"}) }))
+		assert.Contains(t, asAna.reads("/"), "Dear Cai", "a draft, which has no task")
 		assert.NotContains(t, asBen.reads("/"), "Needs you")
 	})
 }
