@@ -9,7 +9,6 @@ import (
 	"log/slog"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -36,7 +35,7 @@ func init() {
 			if err != nil {
 				return err
 			}
-			_, err = fmt.Fprintln(cmd.OutOrStdout(), printable(strings.TrimSpace(q.Answer+"\n\n"+q.Diff)))
+			_, err = fmt.Fprintln(cmd.OutOrStdout(), spelledOut(strings.TrimSpace(q.Answer+"\n\n"+q.Diff)))
 			return err
 		},
 	}
@@ -65,16 +64,6 @@ func askWatchdog(ctx context.Context, cfg config.Server, text string) (q store.I
 		err = errors.New("the Watchdog has not answered; is a server with the role watchdog running? It will still take the question up")
 	}
 	return q, err
-}
-
-// printable keeps a model's words from steering the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r == '\n' || r == '\t' || unicode.IsGraphic(r) {
-			return r
-		}
-		return unicode.ReplacementChar
-	}, text)
 }
 
 // watch runs the Watchdog alone. It takes no port and no embedded Temporal, so it can share the server's settings.
