@@ -1,12 +1,36 @@
 GOLANGCI_LINT ?= golangci-lint
 WORKFLOWCHECK := go.temporal.io/sdk/contrib/tools/workflowcheck@v0.6.0
 
-.PHONY: build run demo test lint bench eval live clean
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+LDFLAGS := -s -w -X superagent/internal/version.release=$(VERSION)
+PREFIX ?= $(HOME)/.local
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+DIST ?= dist
+RELEASE_BUILD ?= CGO_ENABLED=0 go build -trimpath
+PROGRAMS := ./cmd/superagent ./cmd/superagent-machine
+
+.PHONY: build install dist run demo test lint bench eval live clean
 
 # build: writes the programs to bin/
 build:
 	@test -x bin/superagent || echo "The first build compiles a Temporal server and takes about five minutes. Later ones take seconds."
-	go build -ldflags '-s -w' -o bin/ ./cmd/...
+	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
+
+# install: puts the server and the machine worker in PREFIX/bin.
+install:
+	mkdir -p "$(DESTDIR)$(PREFIX)/bin"
+	go build -ldflags '$(LDFLAGS)' -o "$(DESTDIR)$(PREFIX)/bin/" $(PROGRAMS)
+
+# dist: writes an archive for each of PLATFORMS, and their checksums, to DIST. Each platform is a first build.
+dist:
+	@set -e; for platform in $(PLATFORMS); do \
+		os=$${platform%/*} arch=$${platform#*/}; name=superagent_$(VERSION)_$${os}_$$arch; dir="$(DIST)/$$name"; \
+		echo "$$dir.tar.gz"; rm -rf "$$dir"; mkdir -p "$$dir"; \
+		GOOS=$$os GOARCH=$$arch $(RELEASE_BUILD) -ldflags '$(LDFLAGS)' -o "$$dir/" $(PROGRAMS); \
+		cp -R README.md docs deploy "$$dir"; \
+		tar -czf "$$dir.tar.gz" -C "$(DIST)" "$$name"; rm -r "$$dir"; \
+	done
+	@cd "$(DIST)" && $$(command -v sha256sum || echo shasum -a 256) superagent_$(VERSION)_*.tar.gz > SHA256SUMS
 
 # run: starts everything in one process. REPO=path gives it a repository; CONFIG=file, settings.
 run: build
@@ -38,4 +62,4 @@ live: build
 	@bin/superagent-lab live $(if $(CONFIG),--config "$(CONFIG)") $(ARGS)
 
 clean:
-	rm -rf bin
+	rm -rf bin dist

@@ -13,6 +13,7 @@ import (
 	"superagent/internal/githubapp"
 	"superagent/internal/llm"
 	"superagent/internal/machine"
+	"superagent/internal/meter"
 	"superagent/internal/prompts"
 	"superagent/internal/store"
 	"superagent/internal/wire"
@@ -39,7 +40,7 @@ type Activities struct {
 
 // New returns the activities.
 func New(cfg config.Server, s *store.Store, services Services, log *slog.Logger) *Activities {
-	a := &Activities{cfg: cfg, store: s, log: log, services: services, fallback: llm.New(cfg.Models.Fallback)}
+	a := &Activities{cfg: cfg, store: s, log: log, services: services, fallback: meter.New(cfg.Models.Fallback)}
 	a.router = newRole(cfg.Models.Router, wire.RouterQueue(cfg.Models.Router.Queue), prompts.ForRouter, append(routerTools(), a.signInTool()))
 	a.task = newRole(cfg.Models.Task, cfg.Models.Task.Queue, prompts.ForTask, append(taskTools(), a.codingTools()...))
 	a.router.tools = append(a.router.tools, a.calendarTools(true)...)

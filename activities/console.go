@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"superagent/internal/llm"
+	"superagent/internal/meter"
 	"superagent/internal/store"
 	"superagent/internal/work"
 )
@@ -24,7 +24,7 @@ func (a *Activities) withModel(ctx context.Context, agent string) (*role, error)
 		return known, nil // its client remembers what the provider has objected to
 	}
 	chosen := *r
-	chosen.model, chosen.client = model, llm.New(model)
+	chosen.model, chosen.client = model, meter.New(model)
 	r.chosen.Store(&chosen)
 	return &chosen, nil
 }

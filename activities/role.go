@@ -7,6 +7,7 @@ import (
 
 	"superagent/internal/config"
 	"superagent/internal/llm"
+	"superagent/internal/meter"
 	"superagent/internal/store"
 	"superagent/internal/work"
 )
@@ -26,7 +27,7 @@ type role struct {
 }
 
 func newRole(m config.Model, queue string, prompt func(config.Policy) string, tools []tool) *role {
-	return &role{prompt: prompt, tools: tools, model: m, client: llm.New(m), queue: queue, chosen: new(atomic.Pointer[role])}
+	return &role{prompt: prompt, tools: tools, model: m, client: meter.New(m), queue: queue, chosen: new(atomic.Pointer[role])}
 }
 
 // room is how many bytes of transcript fit the model, with a fifth left for its answer.

@@ -68,8 +68,7 @@ func (in *Intake) admit(ctx context.Context, events []work.Event, held string) e
 	}
 	return in.store.Do(ctx, func(tx *store.Tx) {
 		for _, e := range events {
-			t := in.rules.Admit(tx, e)
-			in.log.Debug("heard", "trigger", t.ID, "thread", t.Thread, "verdict", t.Verdict, "reason", t.Reason)
+			in.rules.Admit(tx, e)
 		}
 		if held != "" {
 			tx.Release(held)

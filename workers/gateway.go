@@ -23,7 +23,7 @@ func (s *Server) startGateway(ctx context.Context) error {
 	}
 	g, err := gateway.Start(ctx, gateway.Options{
 		Settings: s.cfg.Gateway, Store: s.store, People: s.cfg.People, Log: s.log,
-		Temporal: s.temporal.WorkflowService(), Namespace: s.cfg.Temporal.Namespace,
+		Temporal: claimedService{s.temporal.WorkflowService(), s.claimed}, Namespace: s.cfg.Temporal.Namespace, Codec: s.codec,
 	})
 	if err != nil {
 		return err

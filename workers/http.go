@@ -42,6 +42,7 @@ func (s *Server) routes() http.Handler {
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", s.ready)
 	mux.Handle("GET /metrics", s.metrics())
+	s.mountCodec(mux)
 	if s.plays(roleIntake) {
 		intake := webhooks.NewIntake(s.store, s.rules(), s.log)
 		slack := intake.Slack(s.slack, s.cfg.Slack.SigningSecret)
@@ -72,6 +73,8 @@ func (s *Server) listensToSlack() bool { return s.plays(roleIntake) && s.cfg.Sla
 func (s *Server) ready(w http.ResponseWriter, r *http.Request) {
 	_, err := store.Get(r.Context(), s.store, func(tx *store.Tx) store.Agent { return tx.Agent(store.Router) })
 	switch {
+	case s.draining.Load():
+		http.Error(w, "the server is stopping", http.StatusServiceUnavailable)
 	case err != nil:
 		http.Error(w, "the store is not available", http.StatusServiceUnavailable)
 	case s.listensToSlack() && !s.slack.Connected():

@@ -2,102 +2,50 @@ package workers
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
-	"path/filepath"
 	"slices"
-	"sync"
 	"time"
 
 	"go.temporal.io/sdk/activity"
-	"go.temporal.io/sdk/client"
-	"go.temporal.io/sdk/log"
 	"go.temporal.io/sdk/worker"
 
 	"superagent/activities"
-	"superagent/endpointagent"
-	"superagent/internal/config"
-	"superagent/internal/gateway"
-	"superagent/internal/machine"
 	"superagent/internal/wire"
 	"superagent/workflows"
 )
 
-// drainTime is how long a stopping worker lets its activities finish.
+// drainTime is how long a stopping server waits for anything but a model call.
 const drainTime = 2 * time.Second
 
-// dial does not connect yet, so that a process that only takes events in can start while Temporal is down.
-func dial(cfg config.Temporal, logger *slog.Logger) (client.Client, error) {
-	c, err := client.NewLazyClient(client.Options{
-		HostPort: cfg.Address, Namespace: cfg.Namespace,
-		Logger: log.NewStructuredLogger(slog.New(sdkHandler{logger.Handler()})),
-	})
-	if err != nil {
-		return nil, fmt.Errorf("connect to Temporal at %s: %w", cfg.Address, err)
-	}
-	return c, nil
-}
-
 func (s *Server) startWorkers(acts *activities.Activities) error {
-	var workers []worker.Worker
 	if s.plays(roleAgents) {
-		workers = append(workers, s.agentsWorker(acts))
+		s.runUntilDrain(s.keepWorker(func() worker.Worker { return s.agentsWorker(acts) }))
+		s.run(s.expire)
 	}
 	if s.plays(roleLLM) {
-		models := s.cfg.Models
-		workers = append(workers,
-			s.modelWorker(acts, wire.RouterQueue(models.Router.Queue), models.Router.MaxCalls),
-			s.modelWorker(acts, models.Task.Queue, models.Task.MaxCalls))
+		router, task := s.cfg.Models.Router, s.cfg.Models.Task
+		s.runUntilDrain(s.keepWorker(func() worker.Worker { return s.modelWorker(acts, wire.RouterQueue(router.Queue), router.MaxCalls) }))
+		s.runUntilDrain(s.keepWorker(func() worker.Worker { return s.modelWorker(acts, task.Queue, task.MaxCalls) }))
 	}
 	if s.plays(roleLocal) {
-		options := endpointagent.Options{
-			Name: machine.Local, Owner: machine.Operator, Policy: s.cfg.LocalMachine, Log: s.log,
-			DataDir: filepath.Join(s.cfg.DataDir, "machine"), Hidden: s.hidden(), Unseen: s.credentials(),
-			Link: gateway.Link{Machine: machine.Local, Store: s.store, People: s.cfg.People},
-		}
-		if s.github != nil {
-			options.GitToken = s.github.GitToken
-		}
-		local, err := endpointagent.New(options)
-		if err != nil {
-			return err
-		}
-		if err := local.Hello(s.ctx); err != nil {
-			return err
-		}
-		s.run(local.Tend)
-		s.Local, workers = local.Describe(), append(workers, local.Worker(s.temporal))
-	}
-
-	var started []worker.Worker
-	s.onStop(func() {
-		var stopping sync.WaitGroup
-		for _, w := range started {
-			stopping.Go(w.Stop)
-		}
-		stopping.Wait()
-	})
-	for _, w := range workers {
-		if err := w.Start(); err != nil {
-			return fmt.Errorf("start a worker on Temporal at %s: %w", s.cfg.Temporal.Address, err)
-		}
-		started = append(started, w)
+		return s.startLocal()
 	}
 	return nil
 }
 
 // hidden lists the server's own files, which no task on the machine local may see.
 func (s *Server) hidden() []string {
-	return slices.DeleteFunc([]string{s.cfg.DataDir, s.cfg.File, s.cfg.Gateway.KeyFile}, func(path string) bool { return path == "" })
+	return slices.DeleteFunc(append([]string{s.cfg.DataDir, s.cfg.File, s.cfg.Gateway.KeyFile}, s.cfg.ValueFiles...), func(path string) bool { return path == "" })
 }
 
 // credentials are redacted from whatever a command on the machine local prints.
 func (s *Server) credentials() []string {
 	c := s.cfg
-	return slices.DeleteFunc([]string{
+	return slices.DeleteFunc(append([]string{
 		c.HTTP.Token, c.Database.URL, c.Models.Router.APIKey, c.Models.Task.APIKey, c.Models.Watchdog.APIKey, c.Models.Fallback.APIKey,
 		c.Slack.BotToken, c.Slack.AppToken, c.Slack.SigningSecret, c.GitHub.Token, c.GitHub.PrivateKey, c.GitHub.WebhookSecret,
-	}, func(value string) bool { return value == "" })
+		c.Temporal.APIKey, c.Temporal.TLS.Key, c.Temporal.Encryption.CodecToken,
+	}, c.Temporal.Encryption.Keys...), func(value string) bool { return value == "" })
 }
 
 func (s *Server) agentsWorker(acts *activities.Activities) worker.Worker {
@@ -114,7 +62,7 @@ func (s *Server) agentsWorker(acts *activities.Activities) worker.Worker {
 // modelWorker's slots are the limit on model calls in flight. A waiting agent holds none.
 func (s *Server) modelWorker(acts *activities.Activities, queue string, slots int) worker.Worker {
 	w := worker.New(s.temporal, queue, worker.Options{
-		DisableWorkflowWorker: true, MaxConcurrentActivityExecutionSize: slots, WorkerStopTimeout: drainTime,
+		DisableWorkflowWorker: true, MaxConcurrentActivityExecutionSize: slots, WorkerStopTimeout: s.cfg.Shutdown.Grace,
 		MaxHeartbeatThrottleInterval: wire.StepHeartbeat / 2,
 	})
 	w.RegisterActivityWithOptions(acts.Step, activity.RegisterOptions{Name: wire.StepActivity})

@@ -3,14 +3,17 @@
 package workers
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/converter"
 
 	"superagent/activities"
 	"superagent/internal/config"
@@ -50,6 +53,16 @@ type Server struct {
 	// github is nil if it is not set up.
 	github     *githubapp.Client
 	connectors connectors
+	// codec is nil unless payloads are encrypted.
+	codec  converter.PayloadCodec
+	gauges *gauges
+
+	// claimed is closed once the namespace is known to be this store's.
+	claimed  chan struct{}
+	refused  chan error
+	draining atomic.Bool
+	// working holds what stops each worker.
+	working []func()
 
 	// ctx ends the goroutines in background, and stops holds what to undo, in the order it was done.
 	ctx        context.Context
@@ -86,6 +99,11 @@ func (s *Server) start(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	release, err := store.Use(s.cfg.DataDir)
+	if err != nil {
+		return err
+	}
+	s.onStop(release)
 	if s.store, err = store.Open(ctx, s.cfg.Database.URL, s.cfg.DataDir); err != nil {
 		return err
 	}
@@ -96,16 +114,19 @@ func (s *Server) start(ctx context.Context) (err error) {
 	if s.connectors, err = s.connect(); err != nil {
 		return err
 	}
-	if s.temporal, err = dial(s.cfg.Temporal, s.log); err != nil {
+	if err := cmp.Or(s.shareToken(ctx), s.dial()); err != nil {
 		return err
 	}
-	s.onStop(s.temporal.Close)
+	s.store.Observe(s.tell)
 
 	var cancel context.CancelFunc
 	s.ctx, cancel = context.WithCancel(context.WithoutCancel(ctx))
 	s.onStop(s.background.Wait)
 	s.onStop(cancel)
-	s.run(newRelay(s.store, s.temporal, s.log).run)
+	if err := s.awaitClaim(); err != nil {
+		return err
+	}
+	s.run(s.onceClaimed(newRelay(s.store, s.temporal, s.log).run))
 
 	if err := s.startGateway(ctx); err != nil {
 		return err
@@ -123,6 +144,7 @@ func (s *Server) start(ctx context.Context) (err error) {
 
 // Stop finishes the requests in hand and stops. Jobs carry on, and a later start picks them up.
 func (s *Server) Stop() {
+	s.drain()
 	for _, stop := range slices.Backward(s.stops) {
 		stop()
 	}

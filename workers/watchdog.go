@@ -35,11 +35,13 @@ func (s *Server) startWatchdog() {
 // Watch runs the Watchdog alone until ctx ends. It starts even if the store
 // or Temporal is down, since that is among the things that it must tell.
 func Watch(ctx context.Context, cfg config.Server, log *slog.Logger) (err error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	s := &Server{cfg: cfg, log: log, slack: slackapp.New(cfg.Slack, log), ctx: ctx}
-	if s.temporal, err = dial(cfg.Temporal, log); err != nil {
+	defer s.Stop()
+	if err := s.dial(); err != nil {
 		return err
 	}
-	defer s.temporal.Close()
 	probe := s.newProbe()
 	s.run(probe.Run)
 	opened := s.persist(ctx, "open the store", func() (err error) {
@@ -48,11 +50,19 @@ func Watch(ctx context.Context, cfg config.Server, log *slog.Logger) (err error)
 	})
 	if opened {
 		defer s.store.Close()
-		s.run(newRelay(s.store, s.temporal, log).run)
+		s.run(func(ctx context.Context) {
+			s.keepClaim(ctx)
+			cancel()
+		})
+		s.run(s.onceClaimed(newRelay(s.store, s.temporal, log).run))
 		s.keepWatch(ctx, probe)
 	}
 	s.background.Wait()
-	return nil
+	select {
+	case err = <-s.refused:
+	default:
+	}
+	return err
 }
 
 func (s *Server) newProbe() *watchdog.Probe {
@@ -66,6 +76,11 @@ func (s *Server) keepWatch(ctx context.Context, probe *watchdog.Probe) {
 		Deliver: activities.New(s.cfg, s.store, s.services(), s.log).Deliver,
 	}
 	probe.Attach(dog)
+	select {
+	case <-s.claimed:
+	case <-ctx.Done():
+		return
+	}
 	var w worker.Worker
 	started := s.persist(ctx, "start on Temporal", func() error {
 		if err := dog.KeepSchedule(ctx); err != nil {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"superagent/internal/cluster"
 	"superagent/internal/config"
 	"superagent/internal/embedded"
 	"superagent/workers"
@@ -40,6 +41,9 @@ func serve(ctx context.Context, cfg config.Server, roles []string, out io.Writer
 	if err != nil {
 		return err
 	}
+	if cfg.Temporal, err = cluster.Resolve(cfg.Temporal); err != nil {
+		return err
+	}
 	if slices.Equal(roles, []string{workers.RoleWatchdog}) {
 		return watch(ctx, cfg, log, out)
 	}
@@ -48,7 +52,7 @@ func serve(ctx context.Context, cfg config.Server, roles []string, out io.Writer
 	}
 	cfg.StepPastBusyPorts()
 	var ui string
-	if cfg.Temporal.Address == "" {
+	if cfg.Temporal.Embedded() {
 		temporal, err := embedded.Start(ctx, embedded.Options{
 			Dir: filepath.Join(cfg.DataDir, "temporal"), Port: cfg.Temporal.Port, UIPort: cfg.Temporal.UIPort,
 			Namespace: cfg.Temporal.Namespace, Log: log,
@@ -68,9 +72,13 @@ func serve(ctx context.Context, cfg config.Server, roles []string, out io.Writer
 	if err := cmp.Or(cfg.WriteAddress(server.URL), announce(ctx, out, cfg, server)); err != nil {
 		return err
 	}
-	<-ctx.Done()
-	log.Info("stopping")
-	return nil
+	select {
+	case <-ctx.Done():
+		log.Info("stopping; a second signal ends it at once", "grace", cfg.Shutdown.Grace)
+		return nil
+	case err := <-server.Refused():
+		return err
+	}
 }
 
 func newLogger(cfg config.Log) (*slog.Logger, error) {

@@ -54,6 +54,8 @@ func (s *Server) check() error {
 	s.Machines.check(&p)
 	p.unless(s.Database.URL == "" || strings.HasPrefix(s.Database.URL, "postgres"), "database.url", "it must start with postgres://, or be empty for SQLite")
 	s.Temporal.check(&p)
+	s.Shutdown.check(&p)
+	s.Retention.check(&p)
 	p.oneOf("log.level", &s.Log.Level, "debug", "info", "warn", "error")
 	p.oneOf("log.format", &s.Log.Format, "text", "json")
 	s.Models.Router.check(&p, "router")

@@ -20,17 +20,22 @@ type Server struct {
 	// Maintainers may change the policy and raise budgets, as the operator may.
 	Maintainers []string `mapstructure:"maintainers"`
 	// Timezone is for people whose own is not known.
-	Timezone     string   `mapstructure:"timezone"`
-	Budgets      Budgets  `mapstructure:"budgets"`
-	Watchdog     Watchdog `mapstructure:"watchdog"`
-	Policy       Policy   `mapstructure:"policy"`
-	LocalMachine Machine  `mapstructure:"local_machine"`
-	Log          Log      `mapstructure:"log"`
+	Timezone     string    `mapstructure:"timezone"`
+	Budgets      Budgets   `mapstructure:"budgets"`
+	Watchdog     Watchdog  `mapstructure:"watchdog"`
+	Policy       Policy    `mapstructure:"policy"`
+	LocalMachine Machine   `mapstructure:"local_machine"`
+	Log          Log       `mapstructure:"log"`
+	Shutdown     Shutdown  `mapstructure:"shutdown"`
+	Retention    Retention `mapstructure:"retention"`
 
 	// File is the settings file, if there is one.
 	File string `mapstructure:"-"`
+	// ValueFiles are the files from which settings were read, usually secrets.
+	ValueFiles []string `mapstructure:"-"`
 	// given holds the keys that someone set, as opposed to those left at their defaults.
-	given []string
+	given          []string
+	generatedToken bool
 }
 
 // HTTP is where the webhooks and the API listen.

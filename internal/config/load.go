@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -26,6 +27,8 @@ func Defaults() Server {
 		Timezone:     localZone(),
 		LocalMachine: Machine{Mode: Sandbox, MaxJobs: 8},
 		Log:          Log{Level: "info", Format: "text"},
+		Shutdown:     Shutdown{Grace: 20 * time.Second},
+		Retention:    Retention{TranscriptDays: 90, MessageDays: 365},
 	}
 }
 
@@ -58,6 +61,9 @@ func Load(file string, flags *pflag.FlagSet) (Server, error) {
 		return s, err
 	}
 	if err := strayVariables(reflect.TypeOf(s)); err != nil {
+		return s, err
+	}
+	if v, s.ValueFiles, err = withFiles(v, reflect.TypeOf(s), filepath.Dir(file)); err != nil {
 		return s, err
 	}
 	var repo []string

@@ -36,7 +36,9 @@ func strayVariables(settings reflect.Type) error {
 	keys := keysOf(settings, "")
 	for _, pair := range os.Environ() {
 		name, _, _ := strings.Cut(pair, "=")
-		known := func(key string) bool { return variableOf(serverEnv, key) == name }
+		known := func(key string) bool {
+			return variableOf(serverEnv, key) == name || variableOf(serverEnv, key+fileSuffix) == name
+		}
 		if strings.HasPrefix(name, serverEnv) && !othersVariable.MatchString(pair) && !slices.ContainsFunc(keys, known) {
 			return fmt.Errorf("the variable %s names no setting; docs/settings.md lists them", name)
 		}

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/gofrs/flock"
 )
 
 // A running server leaves these in its data folder, for the commands that talk to it.
@@ -22,11 +24,32 @@ const (
 
 // EnsureToken fills in the API token from the data folder, making one if need be.
 func (s *Server) EnsureToken() (err error) {
+	s.generatedToken = s.HTTP.Token == ""
 	if s.HTTP.Token, err = s.ReadToken(); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	s.HTTP.Token = rand.Text()
-	return s.keep(tokenFile, s.HTTP.Token)
+	if err := os.MkdirAll(s.DataDir, 0o700); err != nil {
+		return fmt.Errorf("data_dir: %w", err)
+	}
+	// Processes that share the folder may start together.
+	lock := flock.New(filepath.Join(s.DataDir, tokenFile+".lock"))
+	if err := lock.Lock(); err != nil {
+		return fmt.Errorf("data_dir: %w", err)
+	}
+	defer lock.Close()
+	if s.HTTP.Token, err = s.ReadToken(); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return s.ReplaceToken(rand.Text())
+}
+
+// TokenIsGenerated reports whether EnsureToken found no token in the settings.
+func (s *Server) TokenIsGenerated() bool { return s.generatedToken }
+
+// ReplaceToken keeps a generated token in the data folder.
+func (s *Server) ReplaceToken(token string) error {
+	s.HTTP.Token = token
+	return s.keep(tokenFile, token)
 }
 
 // ReadToken returns the API token.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"log/slog"
 	"net"
 	"net/http"
 	"os"
@@ -14,9 +13,6 @@ import (
 	"strings"
 	"sync"
 	"time"
-
-	"go.temporal.io/api/workflowservice/v1"
-	"go.temporal.io/sdk/client"
 
 	"superagent/internal/config"
 	"superagent/internal/llm"
@@ -91,19 +87,6 @@ func checkServer(ctx context.Context, cfg config.Server) []Finding {
 		findings = append(findings, outcome("gateway", "reachable at "+addr, err, "Machines dial gateway.public_addr: route it to gateway.addr."))
 	}
 	return findings
-}
-
-func checkTemporal(ctx context.Context, cfg config.Server) []Finding {
-	if cfg.Temporal.Address == "" {
-		return []Finding{outcome("Temporal", "embedded in the server", nil, "")}
-	}
-	c, err := client.DialContext(ctx, client.Options{HostPort: cfg.Temporal.Address, Namespace: cfg.Temporal.Namespace, Logger: slog.New(slog.DiscardHandler)})
-	if err == nil {
-		defer c.Close()
-		_, err = c.WorkflowService().DescribeNamespace(ctx, &workflowservice.DescribeNamespaceRequest{Namespace: cfg.Temporal.Namespace})
-	}
-	return []Finding{outcome("Temporal", "the namespace "+cfg.Temporal.Namespace+" at "+cfg.Temporal.Address, err,
-		"Check temporal.address and its credentials, and that temporal.namespace exists.")}
 }
 
 func checkModels(ctx context.Context, cfg config.Server) (findings []Finding) {

@@ -34,12 +34,13 @@ type Store struct {
 	readers, writer *sqlx.DB
 	postgres        bool
 	woken           chan struct{}
+	observer        func(News)
 }
 
 // Open connects to the PostgreSQL database at databaseURL or, if that is empty,
 // to a SQLite file in dir, and brings the schema up to date.
 func Open(ctx context.Context, databaseURL, dir string) (*Store, error) {
-	s := &Store{postgres: databaseURL != "", woken: make(chan struct{}, 1)}
+	s := &Store{postgres: databaseURL != "", woken: make(chan struct{}, 1), observer: func(News) {}}
 	driver, read, write := "pgx", databaseURL, databaseURL
 	if !s.postgres {
 		if err := os.MkdirAll(dir, 0o700); err != nil {
@@ -150,6 +151,7 @@ func (s *Store) run(ctx context.Context, db *sqlx.DB, options *sql.TxOptions, fn
 	if err := inner.Commit(); err != nil {
 		return fmt.Errorf("store: commit: %w", err)
 	}
+	s.observer(tx.news)
 	if tx.woke {
 		select {
 		case s.woken <- struct{}{}:

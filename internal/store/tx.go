@@ -21,6 +21,7 @@ type Tx struct {
 	inner    *sqlx.Tx
 	postgres bool
 	woke     bool
+	news     News
 	err      error
 }
 
@@ -66,6 +67,7 @@ func all[T any](tx *Tx, query string, args ...any) (rows []T) {
 
 // insert adds a row struct to a table.
 func (tx *Tx) insert(table string, row any) {
+	tx.news.add(row)
 	names, values := columns(row, "")
 	marks := strings.Repeat(", ?", len(names))[2:]
 	tx.exec(fmt.Sprintf("INSERT INTO %s (%s) VALUES (%s)", table, strings.Join(names, ", "), marks), values...)

@@ -15,6 +15,7 @@ import (
 
 	"superagent/internal/config"
 	"superagent/internal/llm"
+	"superagent/internal/meter"
 	"superagent/internal/slackapp"
 	"superagent/internal/store"
 	"superagent/internal/wire"
@@ -45,7 +46,7 @@ func (w *Watchdog) client(m config.Model) llm.Model {
 		w.clients = map[config.Model]llm.Model{}
 	}
 	if w.clients[m] == nil {
-		w.clients[m] = llm.New(m)
+		w.clients[m] = meter.New(m)
 	}
 	return w.clients[m]
 }

@@ -24,7 +24,7 @@ func Agenda(tx *store.Tx, id, stepQueue string) wire.Agenda {
 			agenda.Status, agenda.Ended = string(task.Status), len(calls)+len(upkeep) == 0
 			return agenda
 		}
-		agenda.Status, agenda.Low = "waiting for "+waitingFor(tx, task, calls), tx.Principal(task).Speculative
+		agenda.Status, agenda.Low = "waiting for "+waitingFor(tx, task, calls), tx.Principal(task).Speculative || overTaskShare(tx, task)
 		if at, waits := idleDeadline(tx, task); waits {
 			agenda.WakeIn = max(at.Sub(tx.Now), time.Second)
 		}

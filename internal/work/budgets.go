@@ -68,7 +68,9 @@ func Charge(tx *store.Tx, agent string, tokens, cost int64) {
 
 func onlyCandidates(tx *store.Tx) bool {
 	open := beingServed(tx.OpenMail())
-	return len(open) > 0 && !slices.ContainsFunc(open, func(m store.Mail) bool { return m.Urgency != store.Normal || m.Kind != store.TriggerMail })
+	return len(open) > 0 && !slices.ContainsFunc(open, func(m store.Mail) bool {
+		return m.Kind != store.TriggerMail || tx.Trigger(m.Object).Verdict != store.Candidate
+	})
 }
 
 // Afford reports whether an agent may call its model. If a budget is used up, the

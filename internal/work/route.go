@@ -104,6 +104,9 @@ func toRouter(tx *store.Tx, t store.Trigger, note string) {
 	case t.Addressed:
 		m.Debt = store.Owed
 	}
+	if overMessageShare(tx, t) {
+		m.Urgency = store.Normal
+	}
 	deliver(tx, m)
 }
 

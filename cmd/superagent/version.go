@@ -1,0 +1,5 @@
+package main
+
+import "superagent/internal/version"
+
+func init() { root.AddCommand(version.Command()) }

@@ -1,0 +1,42 @@
+// Package meter counts model calls, through the metrics of the activity that makes them.
+package meter
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"go.temporal.io/sdk/activity"
+
+	"superagent/internal/config"
+	"superagent/internal/llm"
+)
+
+// New is llm.New for a model whose calls are counted.
+func New(m config.Model) llm.Model { return metered{llm.New(m), m.Name} }
+
+type metered struct {
+	llm.Model
+	name string
+}
+
+func (m metered) Complete(ctx context.Context, req llm.Request) (llm.Answer, error) {
+	began := time.Now()
+	answer, err := m.Model.Complete(ctx, req)
+	if !activity.IsActivity(ctx) {
+		return answer, err
+	}
+	outcome := "ok"
+	if failure, ok := errors.AsType[*llm.Error](err); ok {
+		outcome = string(failure.Fault)
+	} else if err != nil {
+		outcome = "cancelled"
+	}
+	metrics := activity.GetMetricsHandler(ctx).WithTags(map[string]string{"model": m.name})
+	metrics.WithTags(map[string]string{"outcome": outcome}).Counter("superagent_model_calls").Inc(1)
+	metrics.Timer("superagent_model_latency").Record(time.Since(began))
+	for kind, tokens := range map[string]int{"prompt": answer.Usage.Prompt, "cached": answer.Usage.Cached, "completion": answer.Usage.Completion} {
+		metrics.WithTags(map[string]string{"kind": kind}).Counter("superagent_model_tokens").Inc(int64(tokens))
+	}
+	return answer, err
+}

@@ -1,0 +1,152 @@
+package stories
+
+import (
+	"context"
+	"crypto/ed25519"
+	"crypto/rand"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/pem"
+	"log/slog"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/api/workflowservice/v1"
+	"go.temporal.io/sdk/client"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/status"
+
+	"superagent/internal/setup"
+	"superagent/workers"
+)
+
+const cloudHost, cloudKey = "temporal.test", "cloud-api-key"
+
+// cloudForbids are the calls that Temporal Cloud keeps for its own control plane.
+var cloudForbids = []string{"RegisterNamespace", "UpdateNamespace", "DeprecateNamespace", "ListNamespaces", "GetSearchAttributes"}
+
+// selfSigned writes NAME.pem and NAME.key beside the settings.
+func (tm *team) selfSigned(name string) tls.Certificate {
+	public, private, err := ed25519.GenerateKey(nil)
+	require.NoError(tm, err)
+	template := &x509.Certificate{DNSNames: []string{name}, NotAfter: time.Now().Add(time.Hour)}
+	certificate, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
+	require.NoError(tm, err)
+	key, err := x509.MarshalPKCS8PrivateKey(private)
+	require.NoError(tm, err)
+	file := filepath.Join(tm.dir, name)
+	require.NoError(tm, os.WriteFile(file+".pem", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}), 0o600))
+	require.NoError(tm, os.WriteFile(file+".key", pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}), 0o600))
+	pair, err := tls.LoadX509KeyPair(file+".pem", file+".key")
+	require.NoError(tm, err)
+	return pair
+}
+
+// cloud puts TLS in front of the stories' Temporal, and wants the API key or else the certificate client.pem.
+func (tm *team) cloud(mutual bool) (address string) {
+	security := &tls.Config{Certificates: []tls.Certificate{tm.selfSigned(cloudHost)}, ClientCAs: x509.NewCertPool()}
+	if mutual {
+		security.ClientAuth = tls.RequireAndVerifyClientCert
+		security.ClientCAs.AddCert(tm.selfSigned("client").Leaf)
+	}
+	admit := func(ctx context.Context, req any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
+		assert.NotContains(tm, cloudForbids, path.Base(info.FullMethod))
+		if !mutual && !slices.Contains(metadata.ValueFromIncomingContext(ctx, "authorization"), "Bearer "+cloudKey) {
+			return nil, status.Error(codes.PermissionDenied, "Request unauthorized.")
+		}
+		resp, err := handle(ctx, req)
+		return resp, serviceerror.ToStatus(err).Err()
+	}
+	proxy, err := client.NewWorkflowServiceProxyServer(client.WorkflowServiceProxyOptions{Client: tm.temporal.WorkflowService(), DisableHeaderForwarding: true})
+	require.NoError(tm, err)
+	server, l := grpc.NewServer(grpc.Creds(credentials.NewTLS(security)), grpc.UnaryInterceptor(admit)), tm.listen()
+	workflowservice.RegisterWorkflowServiceServer(server, proxy)
+	go server.Serve(l) //nolint:errcheck // it ends with the story
+	tm.Cleanup(func() {
+		tm.stop()
+		server.Stop()
+	})
+	return l.Addr().String()
+}
+
+func (tm *team) doctorOnTemporal() setup.Finding {
+	findings := setup.Examine(tm.Context(), tm.config())
+	return findings[slices.IndexFunc(findings, func(f setup.Finding) bool { return f.Subject == "Temporal" })]
+}
+
+func TestTemporalWithAnAPIKey(t *testing.T) {
+	tm := prepare(t)
+	tm.set(settings{"temporal.address": tm.cloud(false), "temporal.api_key": "wrong", "temporal.tls.ca_file": cloudHost + ".pem", "temporal.tls.server_name": cloudHost})
+	assert.Contains(t, tm.doctorOnTemporal().Detail, "unauthorized")
+	tm.set(settings{"temporal.api_key": cloudKey})
+	tm.start()
+	tm.requireOnly(tm.mention(ana, "run: echo over-tls"), "over-tls")
+	assert.Equal(t, setup.OK, tm.doctorOnTemporal().Verdict)
+}
+
+func TestTemporalWithAClientCertificate(t *testing.T) {
+	tm := prepare(t)
+	tm.set(settings{"temporal.address": tm.cloud(true), "temporal.tls.ca_file": cloudHost + ".pem", "temporal.tls.server_name": cloudHost})
+	assert.Equal(t, setup.Failed, tm.doctorOnTemporal().Verdict)
+	tm.set(settings{"temporal.tls.cert_file": "client.pem", "temporal.tls.key_file": "client.key"})
+	tm.start()
+	tm.requireOnly(tm.mention(ana, "run: echo over-mtls"), "over-mtls")
+}
+
+func TestTemporalFromItsOwnVariables(t *testing.T) {
+	tm := prepare(t)
+	namespace := tm.config().Temporal.Namespace
+	tm.set(settings{"temporal.address": "", "temporal.namespace": "default", "temporal.profile": "env"})
+	tm.awaitServing(tm.launch(program(t, "superagent"), []string{
+		"TEMPORAL_ADDRESS=" + tm.cloud(false), "TEMPORAL_NAMESPACE=" + namespace, "TEMPORAL_API_KEY=" + cloudKey,
+		"TEMPORAL_TLS_SERVER_CA_CERT_PATH=" + cloudHost + ".pem", "TEMPORAL_TLS_SERVER_NAME=" + cloudHost,
+	}, "serve"))
+	tm.requireOnly(tm.mention(ana, "hello"), "hello")
+	assert.Contains(t, tm.historyText("router"), tm.triggers()[0].ID)
+}
+
+func TestANamespaceBelongsToOneStore(t *testing.T) {
+	tm := newTeam(t)
+	tm.requireOnly(tm.mention(ana, "first"), "first")
+	tm.set(settings{"data_dir": t.TempDir(), "database.url": ""})
+	refusal := func() error {
+		other, err := workers.Start(t.Context(), tm.config(), nil, slog.New(slog.DiscardHandler))
+		if err != nil {
+			return err
+		}
+		defer other.Stop()
+		select { // Temporal was slow to answer
+		case err = <-other.Refused():
+		case <-time.After(patience):
+		}
+		return err
+	}
+	require.ErrorContains(t, refusal(), "belongs to another superagent's store")
+	assert.Contains(t, tm.doctorOnTemporal().Advice, "terminate")
+	tm.requireOnly(tm.mention(ana, "second"), "second")
+}
+
+func TestAServerStartsWhileTemporalIsDown(t *testing.T) {
+	tm := prepare(t)
+	l := tm.listen()
+	between := tm.carry(l, temporalAddress, nil)
+	between.setDown(true)
+	tm.set(settings{"temporal.address": l.Addr().String()})
+	tm.start()
+	thread := tm.mention(ana, "run: echo kept")
+	assert.Equal(t, "ok\n", fetch(tm, tm.url+"/readyz"))
+	assert.Contains(t, fetch(tm, tm.url+"/metrics"), "superagent_temporal_up 0")
+	between.setDown(false)
+	tm.requireOnly(thread, "kept")
+	tm.stop()
+}

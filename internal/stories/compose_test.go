@@ -1,0 +1,96 @@
+package stories
+
+import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"superagent/internal/store"
+	"superagent/internal/testkit"
+)
+
+type composeService struct {
+	Image       string
+	Command     []string
+	Environment map[string]string
+	Networks    map[string]struct{}
+}
+
+// composeConfig reads a copy of the file, so that nobody's own .env takes part.
+func composeConfig(t *testing.T, env ...string) (map[string]composeService, error) {
+	if _, err := exec.LookPath("docker-compose"); err != nil {
+		testkit.Missing(t, "docker-compose is not installed")
+	}
+	text, err := os.ReadFile(filepath.Join(testkit.Root(), "docker-compose.yml"))
+	require.NoError(t, err)
+	cmd := exec.CommandContext(t.Context(), "docker-compose", "config", "--format", "json")
+	cmd.Dir, cmd.Env = t.TempDir(), append(env, "HOME="+t.TempDir())
+	require.NoError(t, os.WriteFile(filepath.Join(cmd.Dir, "docker-compose.yml"), text, 0o600))
+	out, err := cmd.Output()
+	if err != nil {
+		return nil, err
+	}
+	var project struct{ Services map[string]composeService }
+	require.NoError(t, json.Unmarshal([]byte(strings.ReplaceAll(string(out), "$$", "$")), &project))
+	return project.Services, nil
+}
+
+func TestComposeHasPinnedImagesAndNoDefaultPasswords(t *testing.T) {
+	services, err := composeConfig(t, "POSTGRES_PASSWORD=p", "API_TOKEN=t")
+	require.NoError(t, err)
+	for name, service := range services {
+		assert.Regexp(t, `^$|:\d+\.\d+`, service.Image, name)
+	}
+	for network := range services["machine"].Networks {
+		assert.NotContains(t, services["temporal"].Networks, network)
+		assert.NotContains(t, services["postgres"].Networks, network)
+	}
+	for _, only := range []string{"POSTGRES_PASSWORD=p", "API_TOKEN=t"} {
+		_, err := composeConfig(t, only)
+		assert.Error(t, err, only)
+	}
+}
+
+// This runs the file's own commands and variables, with addresses on loopback.
+func TestTheComposeLayoutWorksAsProcesses(t *testing.T) {
+	tm, gateway := prepare(t), closedPort(t)
+	services, err := composeConfig(t, "POSTGRES_PASSWORD=p", "API_TOKEN="+apiToken, "MACHINE_ALLOW=everyone", "GATEWAY_ADDR="+gateway)
+	require.NoError(t, err)
+	database, bin, volume := testkit.Postgres(t), filepath.Dir(program(t, "superagent")), t.TempDir()
+	onLoopback := map[string]string{
+		"SUPERAGENT_DATABASE_URL": database, "SUPERAGENT_TEMPORAL_ADDRESS": temporalAddress, "SUPERAGENT_TEMPORAL_NAMESPACE": tm.config().Temporal.Namespace,
+		"SUPERAGENT_HTTP_ADDR": "127.0.0.1:0", "SUPERAGENT_GATEWAY_ADDR": gateway,
+	}
+	// The story's settings file stands in for superagent.env.
+	tm.set(settings{"database.url": database, "watchdog.interval": "1s"})
+	up := func(name string) *process {
+		env := []string{"PATH=" + bin + ":" + os.Getenv("PATH"), "HOME=" + volume}
+		for variable, value := range services[name].Environment {
+			if local, found := onLoopback[variable]; found {
+				value = local
+			}
+			env = append(env, variable+"="+value)
+		}
+		return tm.launch("env", env, services[name].Command...)
+	}
+	tm.awaitServing(up("server"))
+	up("watchdog")
+	for range 2 { // it runs at every start
+		require.NoError(t, up("enrol").cmd.Wait())
+	}
+	machine := up("machine")
+	tm.await("the machine to connect", func() bool { return strings.Contains(machine.printed(), "msg=connected") })
+	tm.awaitMachine("shared", store.Online)
+	tm.requireOnly(tm.mention(ana, "run: echo composed"), "exit 0: composed")
+	assert.Equal(t, "shared", tm.tasks()[0].Machine)
+	tm.await("the Watchdog to keep its schedule", func() bool {
+		described, err := tm.temporal.ScheduleClient().GetHandle(t.Context(), "watchdog").Describe(t.Context())
+		return err == nil && described.Info.NumActions > 0
+	})
+}

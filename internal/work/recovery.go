@@ -1,0 +1,58 @@
+package work
+
+import (
+	"crypto/rand"
+	"math"
+
+	"superagent/internal/machine"
+	"superagent/internal/store"
+)
+
+const (
+	// IDMark tells this store, and its backups, from every other.
+	IDMark = "store/id"
+	// claimMark names the store's claim on the namespace in which its workflows were started.
+	claimMark = "temporal/claim"
+	// ResyncMark is set while the workflows in Temporal are to be replaced.
+	ResyncMark = "temporal/resync"
+)
+
+// StoreID returns the store's id, and gives it one if need be.
+func StoreID(tx *store.Tx) string {
+	if tx.Mark(IDMark) == "" {
+		tx.SetMark(IDMark, store.NewID(""))
+	}
+	return tx.Mark(IDMark)
+}
+
+// Resync has a server end every workflow, and start again those that the store needs.
+func Resync(tx *store.Tx) { tx.SetMark(ResyncMark, rand.Text()) }
+
+// Restored allows for all that happened after a backup. What the store has yet to
+// do may have been done since, so it waits until the operator has had a look.
+func Restored(tx *store.Tx) {
+	tx.DoubtPendingPosts()
+	PauseAll(tx, true, machine.Operator)
+	Resync(tx)
+}
+
+// InStep reports whether Temporal, where the store has that claim, has the workflows that it started.
+func InStep(tx *store.Tx, claim string) bool { return tx.Mark(claimMark) == claim }
+
+// Rewake gives a workflow to everything that needs one. resync is the request that has just been met, if any.
+func Rewake(tx *store.Tx, claim, resync string) {
+	tx.SetMark(claimMark, claim)
+	if tx.Mark(ResyncMark) == resync {
+		tx.SetMark(ResyncMark, "")
+	}
+	targets := append([]string{store.Router}, tx.Unsettled()...)
+	for _, task := range tx.ActiveTasks(math.MaxInt32) {
+		targets = append(targets, task.ID)
+	}
+	for _, s := range tx.ActiveSchedules() {
+		targets = append(targets, s.ID)
+	}
+	for _, target := range targets {
+		tx.Wake(target, "", "starting again from the store")
+	}
+}

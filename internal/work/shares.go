@@ -1,0 +1,19 @@
+package work
+
+import (
+	"time"
+
+	"superagent/internal/store"
+)
+
+// What goes beyond one person's share is never refused. It waits behind everyone else's.
+const (
+	messagesAMinute = 30
+	tasksAtOnce     = 16
+)
+
+func overMessageShare(tx *store.Tx, t store.Trigger) bool {
+	return tx.SentAtLeast(t.Person, t.At.Add(-time.Minute), messagesAMinute+1)
+}
+
+func overTaskShare(tx *store.Tx, task store.Task) bool { return tx.BehindAtLeast(task, tasksAtOnce) }

@@ -1,0 +1,164 @@
+package workers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"sync"
+	"time"
+
+	"go.temporal.io/api/workflowservice/v1"
+	"go.temporal.io/sdk/worker"
+	"golang.org/x/time/rate"
+	"google.golang.org/grpc"
+
+	"superagent/internal/cluster"
+	"superagent/internal/encryption"
+	"superagent/internal/store"
+	"superagent/internal/wire"
+	"superagent/internal/work"
+)
+
+const (
+	// startPatience is how long a start waits for Temporal before it goes on without.
+	startPatience = 3 * time.Second
+	claimTime     = 10 * time.Second
+	claimEvery    = time.Minute
+	retryEvery    = time.Second
+)
+
+// dial makes the client. Nothing may take or start work through it until s.claimed is closed.
+func (s *Server) dial() (err error) {
+	s.claimed, s.refused, s.gauges = make(chan struct{}), make(chan error, 1), newGauges(s.log)
+	s.onStop(s.gauges.close)
+	if s.codec, err = encryption.New(s.cfg.Temporal.Encryption.Keys); err != nil {
+		return err
+	}
+	if s.temporal, err = cluster.Dial(s.cfg.Temporal, slog.New(sdkHandler{s.log.Handler()}), s.gauges.sdk); err != nil {
+		return err
+	}
+	s.onStop(s.temporal.Close)
+	return nil
+}
+
+// Refused delivers the reason if the server finds that it must not go on.
+func (s *Server) Refused() <-chan error { return s.refused }
+
+// awaitClaim fails if the namespace is another store's, but not if Temporal is down.
+func (s *Server) awaitClaim() error {
+	s.run(s.keepClaim)
+	select {
+	case err := <-s.refused:
+		return err
+	case <-s.claimed:
+	case <-time.After(startPatience):
+		s.log.Warn("starting without Temporal; events are kept until it answers", "address", s.cfg.Temporal.Address)
+	}
+	return nil
+}
+
+// keepClaim goes on looking, since Temporal may be replaced under a running server.
+func (s *Server) keepClaim(ctx context.Context) {
+	announce := sync.OnceFunc(func() { close(s.claimed) })
+	complaint := rate.Sometimes{Interval: 30 * time.Second}
+	for pause := time.Duration(0); wait(ctx, pause); {
+		switch err := s.claim(ctx); {
+		case errors.Is(err, cluster.ErrForeign):
+			s.refused <- fmt.Errorf("temporal.namespace %s: %w. %s", s.cfg.Temporal.Namespace, err, cluster.ForeignAdvice)
+			return
+		case err == nil:
+			s.gauges.temporalUp.Set(1)
+			announce()
+			pause = claimEvery
+		case ctx.Err() == nil:
+			s.gauges.temporalUp.Set(0)
+			complaint.Do(func() {
+				s.log.Warn("cannot use Temporal, and will keep trying", "address", s.cfg.Temporal.Address, "error", err)
+			})
+			pause = retryEvery
+		}
+	}
+}
+
+// claim checks that the namespace is this store's, and brings its workflows into step with the store.
+func (s *Server) claim(ctx context.Context) error {
+	var id, resync string
+	if err := s.store.Do(ctx, func(tx *store.Tx) { id, resync = work.StoreID(tx), tx.Mark(work.ResyncMark) }); err != nil {
+		return err
+	}
+	brief, cancel := context.WithTimeout(ctx, claimTime)
+	defer cancel()
+	claim, err := cluster.Claim(brief, s.temporal, id)
+	if err == nil && resync != "" {
+		s.log.Info("ending every workflow, to start them again from the store")
+		err = cluster.Clear(ctx, s.temporal, wire.AgentsQueue, store.SchedulePrefix, "it will start again from the store, if that needs it")
+	}
+	if err != nil {
+		return err
+	}
+	return s.store.Do(ctx, func(tx *store.Tx) {
+		if resync != "" || !work.InStep(tx, claim) {
+			work.Rewake(tx, claim, resync)
+		}
+	})
+}
+
+// onceClaimed puts a loop off until the namespace is known to be this store's.
+func (s *Server) onceClaimed(loop func(context.Context)) func(context.Context) {
+	return func(ctx context.Context) {
+		select {
+		case <-s.claimed:
+			loop(ctx)
+		case <-ctx.Done():
+		}
+	}
+}
+
+// keepWorker runs a worker until ctx ends. One that has failed to start cannot be tried again, hence build.
+func (s *Server) keepWorker(build func() worker.Worker) func(context.Context) {
+	return s.onceClaimed(func(ctx context.Context) {
+		for again := true; again; again = wait(ctx, retryEvery) {
+			w := build()
+			if err := w.Start(); err != nil {
+				s.log.Warn("cannot start a worker, and will keep trying", "error", err)
+				continue
+			}
+			<-ctx.Done()
+			w.Stop()
+		}
+	})
+}
+
+// claimedService keeps the gateway's machines from another instance's calls.
+type claimedService struct {
+	workflowservice.WorkflowServiceClient
+	claimed <-chan struct{}
+}
+
+func (c claimedService) PollActivityTaskQueue(
+	ctx context.Context, r *workflowservice.PollActivityTaskQueueRequest, options ...grpc.CallOption,
+) (*workflowservice.PollActivityTaskQueueResponse, error) {
+	select {
+	case <-c.claimed:
+		return c.WorkflowServiceClient.PollActivityTaskQueue(ctx, r, options...)
+	case <-ctx.Done():
+		return &workflowservice.PollActivityTaskQueueResponse{}, nil
+	}
+}
+
+func (s *Server) mountCodec(mux *http.ServeMux) {
+	if token := s.cfg.Temporal.Encryption.CodecToken; token != "" && s.plays(roleConsole) {
+		encryption.Mount(mux, s.codec, token, s.cfg.Temporal.UIURL)
+	}
+}
+
+// wait reports false if ctx ends within d.
+func wait(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+	return ctx.Err() == nil
+}
