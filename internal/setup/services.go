@@ -29,6 +29,10 @@ func checkSlack(ctx context.Context, cfg config.Server) []Finding {
 		err = fmt.Errorf("the app lacks %s", strings.Join(missing, ", "))
 	}
 	findings := []Finding{outcome("Slack", "signed in, with every scope", err, "Add those scopes under OAuth & Permissions, and reinstall the app.")}
+	if id := cfg.Watchdog.Channel; id != "" {
+		findings = append(findings, outcome("Watchdog channel", "the app is in "+id, checkChannel(ctx, api, id),
+			"Check watchdog.channel, and invite the app to that channel."))
+	}
 	switch {
 	case cfg.Slack.AppToken != "":
 		_, _, err = api.StartSocketModeContext(ctx)
@@ -37,6 +41,19 @@ func checkSlack(ctx context.Context, cfg config.Server) []Finding {
 		return append(findings, Finding{"Slack events", Failed, "none can come in", "Set slack.app_token for Socket Mode, or slack.signing_secret for the Events API."})
 	}
 	return append(findings, outcome("Slack events", "by the Events API, if Slack can reach /webhooks/slack", nil, ""))
+}
+
+// checkChannel reads what posting needs besides a scope. Slack has no way to try a post without making one.
+func checkChannel(ctx context.Context, api *slack.Client, id string) error {
+	switch found, err := api.GetConversationInfoContext(ctx, &slack.GetConversationInfoInput{ChannelID: id}); {
+	case err != nil:
+		return fmt.Errorf("the app cannot see %s: %w", id, err)
+	case found.IsArchived:
+		return fmt.Errorf("%s is archived", id)
+	case !found.IsMember:
+		return fmt.Errorf("the app is not in %s", id)
+	}
+	return nil
 }
 
 func checkGitHub(ctx context.Context, cfg config.Server) []Finding {

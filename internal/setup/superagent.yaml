@@ -12,11 +12,16 @@ data_dir: ./data
 #  price: {input: 0.3, cached: 0.03, output: 1.2}   # for a million tokens; lets budgets count money
 #models:
 #  task: {name: a-stronger-model}
+#  fallback: {name: a-spare-model}   # stands in while another model is failing
 
 ## Slack. Create the app from slack-manifest.json.
 #slack:
 #  bot_token: xoxb-...
 #  app_token: xapp-...        # Socket Mode. For the Events API, set signing_secret instead.
+
+## Where the Watchdog alerts maintainers and answers them. Give it a channel of its own, and invite the app.
+#watchdog:
+#  channel: C0WATCHDOG
 
 ## GitHub, with a token or as an App (app_id and private_key).
 #github:

@@ -83,6 +83,8 @@ func (s *Server) answer(method string, r *http.Request) object {
 		return object{"channel": object{"id": DM(r.FormValue("users"))}}
 	case "conversations.list":
 		return s.channels()
+	case "conversations.info":
+		return s.info(r.FormValue("channel"))
 	case "conversations.history":
 		return s.history(r)
 	case "reactions.add":

@@ -17,3 +17,12 @@ func (s *Server) channels() object {
 	}
 	return object{"channels": list, "response_metadata": object{"next_cursor": ""}}
 }
+
+// info describes a channel that has a message. The app is in those where it has one, and C0ARCHIVED is archived.
+func (s *Server) info(id string) object {
+	if !slices.ContainsFunc(s.messages, func(m *Message) bool { return m.Channel == id }) {
+		return refuse("channel_not_found")
+	}
+	member := slices.ContainsFunc(s.messages, func(m *Message) bool { return m.Channel == id && m.User == BotUser })
+	return object{"channel": object{"id": id, "is_member": member, "is_archived": id == "C0ARCHIVED"}}
+}
