@@ -26,6 +26,12 @@ func (tx *Tx) BusyTasks(begunBefore, since Time, steps, limit int) []Task {
 		ORDER BY a.step - a.judged DESC LIMIT ?`, begunBefore, steps, since, limit)
 }
 
+// Instructions returns the last things that people or the Router have told a task and that it has read, newest first.
+func (tx *Tx) Instructions(task string, limit int) []Mail {
+	return all[Mail](tx, `SELECT * FROM mail WHERE agent = ? AND step > 0 AND kind IN ('trigger', 'steer') AND NOT aside
+		ORDER BY seq DESC LIMIT ?`, task, limit)
+}
+
 // FailingAgents returns the agents whose last try at a step failed.
 func (tx *Tx) FailingAgents() []Agent {
 	return all[Agent](tx, `SELECT * FROM agents WHERE parks > 0 ORDER BY seq`)
@@ -44,9 +50,10 @@ func (tx *Tx) ThreadsWithPosts(source, place string) []string {
 }
 
 // RefusedPosts returns the posts, made since a moment and outside a Slack channel, that were set aside and have no incident.
+// One that was never tried, such as a draft that its owner discarded, was not refused.
 func (tx *Tx) RefusedPosts(since Time, except string, limit int) []Post {
 	return all[Post](tx, `SELECT p.* FROM posts p CROSS JOIN threads t
-		WHERE p.state = 'set aside' AND p.at > ? AND p.kind <> 'reaction' AND t.id = p.thread AND (t.source <> 'slack' OR t.place <> ?)
+		WHERE p.state = 'set aside' AND p.attempts > 0 AND p.at > ? AND p.kind <> 'reaction' AND t.id = p.thread AND (t.source <> 'slack' OR t.place <> ?)
 		AND NOT EXISTS (SELECT 1 FROM incidents i WHERE i.subject = p.id) ORDER BY p.at LIMIT ?`, since, except, limit)
 }
 

@@ -151,6 +151,8 @@ func TestTheWatchdogExplainsWithTheRouterDeadAndKeepsPrivateThingsPrivate(t *tes
 		{step{"transcript", args{"agent": "router"}}, "private conversations"},
 		{step{"recall", args{"id": private}}, "private to another conversation"},
 		{step{"history", args{"workflow": "router"}}, "WorkflowExecutionTerminated"},
+		{step{"history", args{"workflow": private}}, "private to another conversation"},
+		{step{"history", args{"workflow": "outbox/" + tm.triggers()[1].Thread}}, "private to another conversation"},
 		{step{"machines", args{}}, `"id":"local"`},
 	} {
 		words := fmt.Sprint("question ", i)

@@ -25,10 +25,13 @@ func nameOf(m config.Model) string {
 // checkModels makes one finding for each model that agents are parked on, or that the fallback stands in for.
 func (l *look) checkModels(ctx context.Context) error {
 	return l.Store.Read(ctx, func(tx *store.Tx) error {
+		if work.Paused(tx) { // nothing tries the model, so nothing is known of it
+			return nil
+		}
 		choice := work.ChosenModel(tx)
 		router, task := l.Settings.Models.Router.Or(choice, false), l.Settings.Models.Task.Or(choice, true)
 		shared := nameOf(router) == nameOf(task)
-		failing := tx.FailingAgents()
+		failing := work.WaitingForModel(tx)
 		only := func(ofRouter bool) []store.Agent {
 			return slices.DeleteFunc(slices.Clone(failing), func(a store.Agent) bool { return !shared && (a.ID == store.Router) != ofRouter })
 		}
@@ -54,10 +57,9 @@ func (l *look) checkModel(tx *store.Tx, m config.Model, failing []store.Agent) {
 			return
 		}
 	case work.FallenBack(tx, m):
-		if !work.Paused(tx) {
-			f.repair = func(ctx context.Context, _ int) (string, error) { return l.moveBack(ctx, m) }
-		}
+		f.repair = func(ctx context.Context, _ int) (string, error) { return l.moveBack(ctx, m) }
 	case slices.ContainsFunc(failing, func(a store.Agent) bool { return a.ParkedUntil != 0 }): // the others are trying again now
+		f.urgent = true // only moving back has to back off
 		f.repair = l.inStore("Moved to the fallback, "+nameOf(fallback)+".", func(tx *store.Tx) { work.FallBack(tx, m, true) })
 	default:
 		return

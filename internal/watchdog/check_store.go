@@ -69,7 +69,7 @@ func (l *look) checkPosts(tx *store.Tx) {
 		oldest := posts[0]
 		l.find(finding{
 			kind: kindPosts, subject: source, state: oldest.ID, patience: 2,
-			text: fmt.Sprintf("Posts to %s are not leaving. The oldest is %s in %s%s.", source, oldest.ID, oldest.Thread, because(oldest)),
+			text: fmt.Sprintf("Posts to %s are not leaving. The oldest is %s in %s%s.", source, oldest.ID, oldest.Thread, because(tx, oldest)),
 			repair: l.inStore("Signalled their Outboxes again.", func(tx *store.Tx) {
 				for _, p := range posts {
 					tx.Wake(p.Thread, p.ID, "the Watchdog found it waiting")
@@ -79,8 +79,9 @@ func (l *look) checkPosts(tx *store.Tx) {
 	}
 }
 
-func because(p store.Post) string {
-	if p.Error == "" {
+// because leaves out what a mail server said, which names the recipients of private mail.
+func because(tx *store.Tx, p store.Post) string {
+	if p.Error == "" || tx.Thread(p.Thread).Source == store.Email {
 		return ""
 	}
 	return " (" + view.Clip(p.Error, 200) + ")"
@@ -91,7 +92,7 @@ func (l *look) noteRefused(tx *store.Tx) {
 	for _, p := range tx.RefusedPosts(tx.Now.Add(-24*time.Hour), l.Settings.Watchdog.Channel, maxListed) {
 		tx.AddIncident(store.Incident{
 			Kind: kindRefused, Subject: p.ID, ClosedAt: tx.Now,
-			Text: fmt.Sprintf("%s in %s was refused for good%s, and is set aside.", p.ID, p.Thread, because(p)),
+			Text: fmt.Sprintf("%s in %s was refused for good%s, and is set aside.", p.ID, p.Thread, because(tx, p)),
 		})
 	}
 }

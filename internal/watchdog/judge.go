@@ -17,9 +17,11 @@ import (
 )
 
 const (
-	// A task is judged once it has taken busySteps since its last verdict, on its last shownSteps.
+	// A task is judged once it has taken busySteps since its last verdict, on its last shownSteps
+	// and the last shownWords things that it was told.
 	busySteps  = 8
 	shownSteps = 16
+	shownWords = 10
 	maxJudged  = 5
 	judgeTime  = 30 * time.Second
 )
@@ -38,7 +40,7 @@ func (l *look) judgeBusy(ctx context.Context) error {
 			return nil
 		}
 		tasks := tx.BusyTasks(tx.Now.Add(-2*l.interval()), l.last.At, busySteps, maxJudged)
-		return slices.DeleteFunc(tasks, func(t store.Task) bool { return work.Halted(tx, t.ID) != "" })
+		return slices.DeleteFunc(tasks, func(t store.Task) bool { return !atWork(tx, t) })
 	})
 	failures := make([]error, len(busy))
 	var judging sync.WaitGroup
@@ -49,12 +51,16 @@ func (l *look) judgeBusy(ctx context.Context) error {
 	return errors.Join(err, errors.Join(failures...))
 }
 
+func atWork(tx *store.Tx, task store.Task) bool {
+	return work.Judgeable(tx, task) && work.Halted(tx, task.ID) == ""
+}
+
 func (l *look) judge(ctx context.Context, id string) error {
 	var seen store.Agent
 	evidence, err := store.Get(ctx, l.Store, func(tx *store.Tx) string {
 		seen = tx.Agent(id)
 		goal := view.Clip(view.Recap(tx, id, ""), l.room()/4)
-		return goal + "\n" + view.Join(stepLines(tx, id, seen.Step, shownSteps, l.room()/2))
+		return goal + "\n" + view.Join(append(toldLines(tx, id, l.room()/8), stepLines(tx, id, seen.Step, shownSteps, l.room()/2)...))
 	})
 	if err != nil {
 		return err
@@ -72,7 +78,7 @@ func (l *look) judge(ctx context.Context, id string) error {
 	l.Log.Debug("judged", "task", id, "verdict", said.Verdict, "reason", said.Reason)
 	return l.Store.Do(ctx, func(tx *store.Tx) {
 		task, agent := tx.Task(id), tx.Agent(id)
-		if task.Status != store.Active || agent.Judged != seen.Judged {
+		if !atWork(tx, task) || agent.Judged != seen.Judged {
 			return
 		}
 		agent.Judged = agent.Step // so that it has as many steps again in which to mend its ways
@@ -86,6 +92,19 @@ func (l *look) judge(ctx context.Context, id string) error {
 			}
 		}
 	})
+}
+
+// toldLines shows what a task has been told since its brief, in about room bytes. Any of it may have changed the goal.
+func toldLines(tx *store.Tx, task string, room int) (lines []view.Line) {
+	for _, m := range slices.Backward(tx.Instructions(task, shownWords)) {
+		line := view.Line{ID: m.ID, Kind: string(m.Kind), Text: m.Note}
+		if t, found := tx.FindTrigger(m.Object); found && m.Kind == store.TriggerMail && !t.Withheld {
+			line.From, line.Text = t.Person, t.Text
+		}
+		line.Text = view.Clip(line.Text, room/shownWords)
+		lines = append(lines, line)
+	}
+	return lines
 }
 
 // stepLines shows the steps of an agent up to the last, in about room bytes: what each read, and its

@@ -48,6 +48,8 @@ type finding struct {
 	state    string
 	// repair, if there is one, is told how often it has been tried, and says what it did.
 	repair func(ctx context.Context, tries int) (string, error)
+	// urgent has the repair made now, whatever the incident's backoff.
+	urgent bool
 }
 
 func (f finding) key() string { return f.kind + " " + f.subject }
@@ -119,7 +121,7 @@ func (l *look) mend(ctx context.Context) error {
 				i.Repairs = earlier.Repairs
 			}
 			// Half an interval's slack, or a repair would always just miss its look.
-			if tries := i.Repairs; f.repair != nil && i.RepairAt <= tx.Now.Add(l.interval()/2) && len(due) < maxRepairs {
+			if tries := i.Repairs; f.repair != nil && (f.urgent || i.RepairAt <= tx.Now.Add(l.interval()/2)) && len(due) < maxRepairs {
 				i.Repairs, i.RepairAt = tries+1, tx.Now.Add(l.interval()<<min(tries, maxBackoff))
 				tx.SaveIncident(i)
 				due = append(due, func() error { return l.repair(ctx, i.ID, f, tries) })
@@ -158,7 +160,7 @@ func (l *look) confirmed(f finding) bool {
 func (l *look) closeCleared(tx *store.Tx) {
 	for _, i := range tx.OpenIncidents() {
 		found := slices.ContainsFunc(l.found, func(f finding) bool { return f.kind == i.Kind && f.subject == i.Subject })
-		ended := i.Kind == work.ProgressIncident && tx.Task(i.Subject).Status != store.Active
+		ended := i.Kind == work.ProgressIncident && !work.Judgeable(tx, tx.Task(i.Subject))
 		if ended || (!found && slices.Contains(l.checked, i.Kind)) {
 			work.CloseIncident(tx, i)
 		}

@@ -12,6 +12,7 @@ import (
 
 	"superagent/internal/store"
 	"superagent/internal/view"
+	"superagent/internal/wire"
 	"superagent/internal/work"
 )
 
@@ -82,6 +83,9 @@ func (t *turn) verdicts(ctx context.Context, args verdictsArgs) (string, error) 
 			if !t.scope.Sees(thread) || trigger.Withheld {
 				trigger.Text = "(not to be shown here)"
 			}
+			if !t.scope.Sees(thread) && thread.Source == store.Email { // with whom someone corresponds is private too
+				continue
+			}
 			if has(trigger.Text, args.Words) && (place == "" || strings.EqualFold(place, thread.Place)) {
 				lines = append(lines, view.Line{
 					ID: trigger.ID, Kind: "trigger", Thread: thread.ID, Where: thread.Source + ":" + thread.Place, From: trigger.Person, Name: trigger.Name,
@@ -111,7 +115,7 @@ func fateOf(tx *store.Tx, trigger store.Trigger) string {
 	}
 	for _, p := range tx.LastPosts(trigger.Thread, 2) {
 		if p.At >= trigger.At {
-			facts = append(facts, fmt.Sprintf("%s is %s%s", p.ID, p.State, because(p)))
+			facts = append(facts, fmt.Sprintf("%s is %s%s", p.ID, p.State, because(tx, p)))
 		}
 	}
 	return strings.Join(facts, "; ")
@@ -132,6 +136,10 @@ func (t *turn) recall(ctx context.Context, args recallArgs) (string, error) {
 	})
 }
 
+func errPrivate(id string) error {
+	return fmt.Errorf("%s is private to another conversation; the operator can ask with superagent watchdog", id)
+}
+
 type transcriptArgs struct {
 	Agent string `json:"agent" jsonschema:"A task's id, or router."`
 	Step  int    `json:"step,omitempty" jsonschema:"The last step to show, if not the latest."`
@@ -143,7 +151,7 @@ func (t *turn) transcript(ctx context.Context, args transcriptArgs) (string, err
 		case !found && args.Agent != store.Router:
 			return nil, fmt.Errorf("no agent has the id %q", args.Agent)
 		case found && !t.scope.SeesTask(tx, task):
-			return nil, fmt.Errorf("%s is private to another conversation; the operator can ask with superagent watchdog", task.ID)
+			return nil, errPrivate(task.ID)
 		case !found && !t.scope.All:
 			return nil, errors.New("the Router's transcript mixes in private conversations; use verdicts, or have the operator ask with superagent watchdog")
 		}
@@ -157,6 +165,17 @@ type historyArgs struct {
 }
 
 func (t *turn) history(ctx context.Context, args historyArgs) (string, error) {
+	err := t.Store.Read(ctx, func(tx *store.Tx) error { // a failure's message can hold what is private
+		task, isTask := tx.FindTask(args.Workflow)
+		thread, isOutbox := tx.FindThread(strings.TrimPrefix(args.Workflow, wire.OutboxID("")))
+		if (isTask && !t.scope.SeesTask(tx, task)) || (isOutbox && !t.scope.Sees(thread)) {
+			return errPrivate(args.Workflow)
+		}
+		return nil
+	})
+	if err != nil {
+		return "", err
+	}
 	described, err := t.Temporal.DescribeWorkflowExecution(ctx, args.Workflow, "")
 	if err != nil {
 		return "", err

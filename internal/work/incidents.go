@@ -1,6 +1,8 @@
 package work
 
 import (
+	"slices"
+
 	"superagent/internal/config"
 	"superagent/internal/store"
 )
@@ -52,6 +54,15 @@ func Escalate(tx *store.Tx, task store.Task, looping bool) {
 	tx.SaveIncident(incident)
 }
 
+// Judgeable reports whether a task is at work. One that has ended or has turned to people is in no loop.
+func Judgeable(tx *store.Tx, task store.Task) bool {
+	calls := tx.UnfinishedCalls(task.ID)
+	_, due := stepDue(tx, tx.Agent(task.ID), calls)
+	asking := task.Asking || slices.ContainsFunc(calls, func(c store.Call) bool { return c.State == store.Asking })
+	inReview := len(calls) == 0 && !task.Owes && hasOpenPull(tx, task.ID)
+	return task.Status == store.Active && (due || (!asking && !inReview))
+}
+
 // noteRepeats records what watchRepeats did about a task.
 func noteRepeats(tx *store.Tx, task, action string) {
 	incident := OpenIncident(tx, ProgressIncident, task, task+" keeps making the same calls.")
@@ -65,6 +76,15 @@ func RemindRouter(tx *store.Tx) { keepPromises(tx) }
 // WatchdogAffords reports whether the day's budget allows the Watchdog a model call.
 func WatchdogAffords(tx *store.Tx, b config.Budgets) bool {
 	return !account{EverythingAccount, tx.Now.Day(), b.Day}.exhausted(tx)
+}
+
+// WaitingForModel returns the agents whose last try at a step failed, and that will try again.
+// One that is halted, or whose mail has been withdrawn, would look parked long after the outage.
+func WaitingForModel(tx *store.Tx) []store.Agent {
+	return slices.DeleteFunc(tx.FailingAgents(), func(a store.Agent) bool {
+		_, pending := stepDue(tx, a, tx.UnfinishedCalls(a.ID))
+		return !pending || Halted(tx, a.ID) != ""
+	})
 }
 
 func fallbackMark(m config.Model) string { return "fallback/" + m.BaseURL + "/" + m.Name }
