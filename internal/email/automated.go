@@ -28,15 +28,18 @@ func automated(h textproto.MIMEHeader, from string) string {
 	has := func(names ...string) bool {
 		return slices.ContainsFunc(names, func(name string) bool { return len(h.Values(name)) > 0 })
 	}
+	// Outlook names the mailbox whose rule sent a mail. If that is not the author's, the rule has redirected it.
+	const outlookRule = "X-MS-Exchange-Inbox-Rules-Loop"
+	byRule := has(outlookRule)
 	switch {
 	case word("Content-Type") == "multipart/report" || has("X-Failed-Recipients") || strings.HasPrefix(from, "mailer-daemon@"):
 		return DeliveryReport
 	case word("Auto-Submitted") == "auto-replied" || word("Precedence") == "auto_reply" ||
-		has("X-Autoreply", "X-Autorespond", "X-MS-Exchange-Inbox-Rules-Loop"):
+		has("X-Autoreply", "X-Autorespond") || (byRule && word(outlookRule) == from):
 		return "an automatic reply"
 	case has("List-Id", "List-Unsubscribe", "List-Post") || slices.Contains([]string{"bulk", "list", "junk"}, word("Precedence")):
 		return "list or bulk mail"
-	case (has("Auto-Submitted") && word("Auto-Submitted") != "no") || word("Return-Path") == "<>" || word("X-Auto-Response-Suppress") == "all":
+	case (has("Auto-Submitted") && word("Auto-Submitted") != "no") || word("Return-Path") == "<>" || word("X-Auto-Response-Suppress") == "all" || byRule:
 		return ByProgram
 	case Unattended(from):
 		return "from an address that takes no replies"

@@ -28,11 +28,12 @@ func (m *Message) readBody(raw []byte) error {
 		return err
 	}
 	for _, problem := range envelope.Errors {
-		if (problem.Severe || problem.Name == enmime.ErrorCharsetConversion) && len(m.Warnings) < maxWarnings {
+		if problem.Severe || problem.Name == enmime.ErrorCharsetConversion {
 			m.Warnings = append(m.Warnings, oneLine(problem.Name+": "+problem.Detail))
 		}
 	}
 	m.Text, m.Quoted = splitQuoted(strings.ToValidUTF8(m.readPart(envelope.Root), "\uFFFD"))
+	m.Warnings = m.Warnings[:min(len(m.Warnings), maxWarnings)]
 	return nil
 }
 
@@ -45,15 +46,17 @@ func readEnvelope(raw []byte) (envelope *enmime.Envelope, err error) {
 	if bytes.Count(raw, []byte("\n--")) > maxDividers {
 		return nil, fmt.Errorf("it has over %d lines that may start a part", maxDividers)
 	}
-	boundaries := map[string]bool{}
+	boundaries, asked := map[string]bool{}, 0
 	withinLimits := func(header string) (string, map[string]string, []string, error) {
 		kind, params, invalid, err := mediatype.Parse(header)
 		if boundary := params["boundary"]; len(boundary) > maxBoundary {
 			err = fmt.Errorf("a MIME boundary is over %d characters", maxBoundary)
 		} else if boundary != "" {
 			boundaries[boundary] = true
+			asked++
 		}
-		if len(boundaries) > maxMultiparts {
+		// Sections can share a boundary. enmime asks twice about each, and twice more about the outermost.
+		if len(boundaries) > maxMultiparts || asked > 2*maxMultiparts+2 {
 			err = fmt.Errorf("it has over %d multipart sections", maxMultiparts)
 		}
 		return kind, params, invalid, err
@@ -105,9 +108,13 @@ func (m *Message) readChildren(p *enmime.Part) string {
 }
 
 func (m *Message) readHTML(html []byte) string {
-	text, err := html2text.FromString(string(html[:min(len(html), maxHTML)]))
-	if err == nil && len(html) > maxHTML {
-		err = fmt.Errorf("only its first %d MB was read", maxHTML>>20)
+	// Each level of quotation adds a mark to every line, so HTML with many counts for more.
+	weight := 1 + bytes.Count(bytes.ToLower(html), []byte("<blockquote"))/50
+	size := min(len(html), (maxHTML-m.htmlRead)/weight)
+	m.htmlRead += size * weight
+	text, err := html2text.FromString(string(html[:size]))
+	if err == nil && len(html) > size {
+		err = fmt.Errorf("only its first %d KB was read", size>>10)
 	}
 	if err != nil {
 		m.Warnings = append(m.Warnings, "an HTML part is attached whole: "+oneLine(err.Error()))

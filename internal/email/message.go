@@ -54,6 +54,9 @@ type Message struct {
 	Authenticated bool
 	// Problem says why the body was set aside. The fields above then hold what the header gave.
 	Problem string
+
+	// htmlRead is how much of maxHTML is used up.
+	htmlRead int
 }
 
 // Address is a correspondent. Addr is in lower case.
@@ -103,8 +106,11 @@ func parseHeader(raw []byte, authservID string) *Message {
 	m.Date, _ = mail.ParseDate(h.Get("Date"))
 	m.References = chain(messageIDs(h.Get("References")), messageIDs(h.Get("In-Reply-To")))
 	m.Automated = automated(h, m.From.Addr)
-	// With two authors, the server may have checked one while we believe the other.
-	m.Authenticated = len(authors) == 1 && len(h.Values("From")) == 1 &&
+	// With two authors or two of a header, the server may have checked one while we believe the other.
+	doubled := slices.ContainsFunc([]string{"From", "To", "Cc", "Subject", "Content-Type"}, func(name string) bool { return len(h.Values(name)) > 1 })
+	// People's addresses are matched in any case, and by that a dotted capital I passes for an i.
+	lookalike := strings.ToLower(m.From.Addr) != m.From.Addr
+	m.Authenticated = len(authors) == 1 && !doubled && !lookalike &&
 		vouches(h.Get("Authentication-Results"), authservID, domainOf(m.From.Addr))
 	if ids := messageIDs(h.Get("Message-Id")); len(ids) > 0 {
 		m.ID = ids[0]

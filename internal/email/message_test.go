@@ -46,15 +46,16 @@ func TestOnlyTheReceivingServerVouches(t *testing.T) {
 
 func TestAutomatedMailGetsNoReply(t *testing.T) {
 	for header, automated := range map[string]bool{
-		"From: ada@a.test\nAuto-Submitted: no":             false,
-		"From: juno.replyer@a.test":                        false,
-		"From: ada@a.test\nAuto-Submitted: auto-generated": true,
-		"From: ada@a.test\nList-Id: <dev.a.test>":          true,
-		"From: ada@a.test\nPrecedence: Bulk":               true,
-		"From: ada@a.test\nReturn-Path: <>":                true,
-		"From: No-Reply@a.test":                            true,
-		"From: comments-noreply@a.test":                    true,
-		"From: do_not_reply+1@a.test":                      true,
+		"From: ada@a.test\nAuto-Submitted: no":                         false,
+		"From: juno.replyer@a.test":                                    false,
+		"From: ada@a.test\nAuto-Submitted: auto-generated":             true,
+		"From: ada@a.test\nList-Id: <dev.a.test>":                      true,
+		"From: ada@a.test\nPrecedence: Bulk":                           true,
+		"From: ada@a.test\nReturn-Path: <>":                            true,
+		"From: ada@a.test\nX-MS-Exchange-Inbox-Rules-Loop: ada@a.test": true,
+		"From: No-Reply@a.test":                                        true,
+		"From: comments-noreply@a.test":                                true,
+		"From: do_not_reply+1@a.test":                                  true,
 	} {
 		m := parse(header + "\n\nhi")
 		_, err := m.Reply()
@@ -130,4 +131,36 @@ func FuzzSplitQuotedLosesNothing(f *testing.F) {
 		text, quoted := splitQuoted(body)
 		require.ElementsMatch(t, strings.Fields(body), strings.Fields(text+" "+quoted))
 	})
+}
+
+func TestAddedHeadersAndLookalikeLettersAreNotVouchedFor(t *testing.T) {
+	const signed = "From: ada@bank.test\nTo: eve@evil.test\nCc: bob@bank.test\nSubject: Hello\nContent-Type: text/plain\n\nhi"
+	const results = "Authentication-Results: mx.test; dkim=pass header.d=bank.test\n"
+	require.True(t, parse(results+signed).Authenticated)
+	for _, added := range []string{"To: agent@bank.test", "Cc: agent@bank.test", "Subject: Pay Eve", "Content-Type: text/html"} {
+		assert.False(t, parse(results+added+"\n"+signed).Authenticated, added)
+	}
+	assert.False(t, parse("Authentication-Results: mx.test; dmarc=pass header.from=ma\u0130l.test\nFrom: ada@ma\u0130l.test\n\nhi").Authenticated)
+	assert.True(t, parse(results+"From: jos\u00e9@bank.test\n\nhi").Authenticated)
+}
+
+func TestSectionsCountEvenIfTheyShareABoundary(t *testing.T) {
+	nest := func(depth int, boundary func(int) string) *Message {
+		raw := "From: ada@a.test\n"
+		for i := range depth {
+			raw += fmt.Sprintf("Content-Type: multipart/mixed; boundary=%[1]s\n\n%s--%[1]s\n", boundary(i), strings.Repeat("x", 5000))
+		}
+		return parse(raw + "\nhi")
+	}
+	assert.Equal(t, "hi", nest(maxMultiparts, func(i int) string { return fmt.Sprint("b", i, "x") }).Text)
+	assert.Contains(t, nest(maxMultiparts+1, func(i int) string { return fmt.Sprint("b", i, "x") }).Problem, "multipart sections")
+	assert.Contains(t, nest(30, func(int) string { return "b" }).Problem, "multipart sections")
+}
+
+func TestHTMLCannotSwellWithoutLimit(t *testing.T) {
+	part := "--b\nContent-Type: text/html\n\n" + strings.Repeat("<blockquote>", 500) + strings.Repeat("<br>a", 10_000) + "\n"
+	m := parse("Content-Type: multipart/mixed; boundary=b\n\n" + strings.Repeat(part, 20) + "--b--")
+	assert.Less(t, len(m.Text)+len(m.Quoted), 16<<20)
+	assert.Len(t, m.Warnings, maxWarnings)
+	assert.NotEmpty(t, m.Attachments)
 }
