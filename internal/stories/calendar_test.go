@@ -138,3 +138,44 @@ func TestARuleCanPrepareForAMeeting(t *testing.T) {
 	o.publish(new(vevent("Audit", time.Now().Add(time.Minute), "BEGIN:VALARM\nTRIGGER:-PT5M\nEND:VALARM")))
 	o.awaitSaidIn(fakeslack.DM(ana), "Bring the ledger.")
 }
+
+func TestAnInvitationThatOutlookRedirectsIsAnsweredAndItsAlarmRings(t *testing.T) {
+	o := newOffice(t)
+	o.script(answersInvitations)
+	soon := time.Now().Add(10 * time.Minute)
+	o.publish(new(vevent("Kickoff", soon))) // a published calendar has no alarms
+	invited := invitation("kickoff", "REQUEST", anasMail, "Kickoff", soon, "BEGIN:VALARM\nTRIGGER;RELATED=START:-PT15M\nEND:VALARM")
+	o.mail.Deliver("X-MS-Exchange-Inbox-Rules-Loop: " + anasMail + "\n" + invited)
+	require.NoError(t, o.slack.Click(o.awaitCard(ana, "gladly"), ana, "Send"))
+	o.awaitSaidIn(fakeslack.DM(ana), "Reminder: `Kickoff`")
+	o.requireSent(outsidersMail)
+}
+
+func TestInvitationsStopAtTheBudgetForUnaskedWork(t *testing.T) {
+	o := newOffice(t, settings{"budgets.unasked.steps": 1})
+	o.script(answersInvitations)
+	o.mail.Deliver(invitation("first", "REQUEST", anasMail, "Kickoff", nextWeek(9)))
+	o.awaitCard(ana, "gladly")
+	o.mail.Deliver(invitation("second", "REQUEST", anasMail, "Review", nextWeek(11)))
+	assert.Contains(t, o.awaitSaidIn(fakeslack.DM(ana), "drafted no answer").Text, "budget for unasked work")
+	o.requireSent()
+	assert.Equal(t, 1, o.routerCalls())
+}
+
+func TestAFloodOfInvitationsDoesNotFloodTheirPerson(t *testing.T) {
+	o := newOffice(t)
+	o.script(answersInvitations)
+	for i := range 23 {
+		o.mail.Deliver(invitation(fmt.Sprint("offer", i), "REQUEST", anasMail, fmt.Sprint("Offer", i), nextWeek(i)))
+	}
+	o.awaitSaidIn(fakeslack.DM(ana), "wait in the console")
+	o.await("the last draft", func() bool {
+		last := o.awaitTrigger("Offer22").ID
+		return read(o.team, func(tx *store.Tx) bool {
+			in, _ := tx.FindInvitation(last)
+			return in.Draft != ""
+		})
+	})
+	o.requireSent()
+	assert.Len(t, o.saidIn(fakeslack.DM(ana), "I have drafted"), 20)
+}

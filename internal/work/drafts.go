@@ -10,8 +10,8 @@ import (
 	"superagent/internal/store"
 )
 
-// maxWarnings is how many notices a day strangers' mail can cause for one person.
-const maxWarnings = 20
+// maxDaily is how many notices, and how many cards for drafts, mail can cause for one person in a day.
+const maxDaily = 20
 
 // NextToSend returns a thread's next post. Every post passes here, so this is where
 // mail to anyone but the instance's own people becomes a draft.
@@ -54,9 +54,21 @@ func (r Rules) draft(tx *store.Tx, p store.Post, l store.Letter, reason string) 
 	p.State, l.Approval = store.Draft, approval.ID
 	tx.SavePost(p)
 	tx.SaveLetter(l)
-	if slackID(r.People, approval.Owner) != "" {
+	count := countToday(tx, "drafted/"+approval.Owner)
+	if count == maxDaily {
+		reason += " Any more drafts today will wait in the console, with no card here."
+	}
+	if slackID(r.People, approval.Owner) != "" && count <= maxDaily {
 		NotifyPerson(tx, r.People, approval.Owner, approval.ID, reason, channel.Card{Verbatim: whole, Asks: approval.ID, Yes: "Send", No: "Discard"})
 	}
+}
+
+// countToday adds one to a count that starts again each day, and returns it.
+func countToday(tx *store.Tx, mark string) (count int) {
+	today := tx.Now.UTC().Format(time.DateOnly)
+	_, _ = fmt.Sscanf(tx.Mark(mark), today+" %d", &count) // another day's count is none
+	tx.SetMark(mark, fmt.Sprint(today, " ", count+1))
+	return count + 1
 }
 
 // settleDraft sends a draft or drops it, as its approval has ended.
@@ -105,16 +117,13 @@ func (r Rules) warn(tx *store.Tx, person, key, text string) {
 	if _, told := tx.PostByKey(cardKey(key)); told {
 		return
 	}
-	mark, today := "warned/"+r.reachable(person), tx.Now.UTC().Format(time.DateOnly)
-	var count int
-	_, _ = fmt.Sscanf(tx.Mark(mark), today+" %d", &count) // another day's count is none
-	if count >= maxWarnings {
+	count := countToday(tx, "warned/"+r.reachable(person))
+	if count > maxDaily {
 		return
 	}
-	if count+1 == maxWarnings {
+	if count == maxDaily {
 		text += " I will send no more notices about mail today; the console lists all that came."
 	}
-	tx.SetMark(mark, fmt.Sprint(today, " ", count+1))
 	r.Forward(tx, person, channel.Message{ID: key, Text: text})
 }
 

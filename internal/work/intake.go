@@ -103,11 +103,11 @@ func (r Rules) Judge(tx *store.Tx, e Event) policy.Ruling {
 	if e.Author.Bot && ruling.Verdict != store.Ignore && botsLoop(tx, thread.ID, person) {
 		return policy.Ruling{Verdict: store.Ignore, Reason: "bots have talked for too long with no person taking part"}
 	}
-	if ruling.Verdict == store.Candidate && (account{UnaskedAccount, tx.Now.Day(), r.Unasked}).exhausted(tx) {
-		ruling.Verdict, ruling.Reason = store.Ignore, "a candidate, but today's budget for unasked work is used up"
-	}
 	if e.Offered && ruling.Verdict == store.Ignore && ruling.Context {
 		ruling.Verdict, ruling.Reason = store.Candidate, "a candidate, by its kind"
+	}
+	if ruling.Verdict == store.Candidate && (account{UnaskedAccount, tx.Now.Day(), r.Unasked}).exhausted(tx) {
+		ruling.Verdict, ruling.Reason = store.Ignore, "a candidate, but today's budget for unasked work is used up"
 	}
 	return ruling
 }

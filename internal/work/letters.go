@@ -150,6 +150,10 @@ func (r Rules) followUp(tx *store.Tx, a Arrival, t store.Trigger, limit string) 
 		r.warn(tx, ownerOf(thread), t.ID, fmt.Sprintf("I have set aside a mail %s: %s. It is still in the mailbox.", about, Quote(a.Problem)))
 	case a.Invite.Person != "":
 		r.keepInvitation(tx, a, t)
+		if t.Verdict == store.Ignore && !t.Trusted && !a.Invite.Event.Cancelled {
+			r.warn(tx, a.Invite.Person, "unanswered/"+day+"/"+a.Invite.Person,
+				fmt.Sprintf("I have drafted no answer to an invitation %s, and may draft no more today: it is %s.", about, t.Reason))
+		}
 	case t.Verdict != store.Ignore || own:
 	case claimsOwn && a.sentTo(a.To):
 		r.warn(tx, claimed, "unverified/"+day+"/"+claimed,

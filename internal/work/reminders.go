@@ -19,7 +19,10 @@ func (r Rules) Ring(tx *store.Tx, m store.Meeting) {
 	if due == 0 || tx.Now > max(m.End, m.Alarms[due-1].Add(lateAlarm)) {
 		return
 	}
-	sameInFeed := func(other store.Meeting) bool { return other.UID == m.UID && isFed(other) }
+	// A feed's copy rings in place of an invitation, unless the feed has left its alarms out.
+	sameInFeed := func(other store.Meeting) bool {
+		return other.UID == m.UID && isFed(other) && (len(other.Alarms) > 0 || other.Hold == store.Refused)
+	}
 	if !isFed(m) && slices.ContainsFunc(tx.Meetings(m.Person, m.Start, m.End), sameInFeed) {
 		return
 	}
