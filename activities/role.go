@@ -47,7 +47,7 @@ func (r *role) complete(ctx context.Context, req llm.Request) (llm.Answer, error
 func (r *role) toolsFor(t transcript) []tool { return slices.Concat(r.tools, t.mcp) }
 
 func (r *role) request(t transcript) llm.Request {
-	req := llm.Request{System: r.prompt(t.policy), Messages: t.messages()}
+	req := llm.Request{System: r.prompt(t.policy), Messages: t.messages(), MustCall: !t.mayWait}
 	for _, tool := range r.toolsFor(t) {
 		req.Tools = append(req.Tools, tool.Tool)
 	}

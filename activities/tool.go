@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/google/jsonschema-go/jsonschema"
+
 	"superagent/internal/llm"
 	"superagent/internal/store"
 	"superagent/internal/view"
@@ -64,6 +66,21 @@ func define[Args any](name, description string, run func(*use, Args) (result, er
 	}}
 }
 
+// withIDShapes shows a model which of a line's fields an argument wants. Calls are not held
+// to these patterns, since the tool's own word on a wrong id is more use.
+func withIDShapes(schema *jsonschema.Schema) *jsonschema.Schema {
+	schema = schema.CloneSchemas()
+	for name, property := range schema.Properties {
+		switch name {
+		case "triggers":
+			property.Items.Pattern = "^" + store.TriggerPrefix + "[a-z2-7]{10}$"
+		case "thread":
+			property.Pattern = "^" + store.ThreadPrefix + "[a-z2-7]{10}$"
+		}
+	}
+	return schema
+}
+
 // guarded has check refuse a tool before it runs.
 func guarded(t tool, check func(*store.Tx, store.Task) error) tool {
 	run := t.run
@@ -114,6 +131,9 @@ func (u *use) carryOut(t tool, call *store.Call, cut bool) result {
 		call.Told = view.Line{ID: call.ID, Kind: "observed", Text: err.Error()}.String()
 		return result{object: "observed", quiet: true}
 	case err != nil:
+		if u.agent == store.Router && errors.Is(err, work.ErrUnknownID) {
+			err = fmt.Errorf("%w. Open now: %s", err, work.OpenIDs(u.tx))
+		}
 		if cut {
 			err = fmt.Errorf("%w (your answer ran out of tokens; do less at a time)", err)
 		}

@@ -43,7 +43,13 @@ func search(u *use, args searchArgs) (result, error) {
 	if err := cmp.Or(afterErr, beforeErr); err != nil {
 		return result{}, err
 	}
-	line, err := view.Search(u.tx, u.scope(), args.Query, store.Query{Person: args.Person, Place: args.Place, After: after, Before: before})
+	inHand := []string{u.agent}
+	if u.agent == store.Router {
+		inHand = objectsOf(u.tx.OpenMail())
+	} else {
+		inHand = append(inHand, objectsOf(u.tx.CitedMail(u.agent, 10))...)
+	}
+	line, err := view.Search(u.tx, u.scope(), args.Query, store.Query{Person: args.Person, Place: args.Place, After: after, Before: before}, inHand...)
 	return result{text: line.String()}, err
 }
 

@@ -9,6 +9,7 @@ import (
 	"superagent/internal/config"
 	"superagent/internal/llm"
 	"superagent/internal/store"
+	"superagent/internal/work"
 )
 
 // transcript is an agent's conversation up to its frozen step. It is made of whole
@@ -17,6 +18,8 @@ type transcript struct {
 	agent  store.Agent
 	policy config.Policy
 	mcp    []tool
+	// mayWait is set for a task that has something to wait for, and so may answer with no call.
+	mayWait bool
 	// recap stands in for the steps that were compacted.
 	recap string
 	past  []exchange
@@ -54,6 +57,7 @@ type exchange struct {
 
 func loadTranscript(tx *store.Tx, id string) (transcript, error) {
 	t := transcript{agent: tx.Agent(id), policy: tx.Policy().Policy.V, mcp: mcpTools(tx, id)}
+	t.mayWait = id != store.Router && work.MayWait(tx, id)
 	if t.agent.Compacted > 0 {
 		t.recap = tx.Step(id, t.agent.Compacted).Summary
 	}

@@ -24,23 +24,24 @@ type agent struct {
 	changed  bool
 	stepping bool
 	begun    map[wire.Call]bool
+	starting map[string]bool
 	// err is the failure of something that ran beside the loop.
 	err error
 }
 
 func newAgent(ctx workflow.Context, id string) *agent {
-	return &agent{id: id, wakes: workflow.GetSignalChannel(ctx, wire.WakeSignal), begun: map[wire.Call]bool{}}
+	return &agent{id: id, wakes: workflow.GetSignalChannel(ctx, wire.WakeSignal), begun: map[wire.Call]bool{}, starting: map[string]bool{}}
 }
 
 // run returns the agent's last status once it has ended, or errHistoryFull.
-// Steps and calls run beside the loop, so the agent hears while they do.
+// Steps, calls and starts run beside the loop, so the agent hears while they do.
 func (a *agent) run(ctx workflow.Context) (string, error) {
 	for {
 		agenda, err := a.look(ctx)
 		if err != nil {
 			return "", err
 		}
-		if agenda.Ended && a.wakes.Len() == 0 {
+		if agenda.Ended && a.wakes.Len() == 0 && len(a.starting) == 0 {
 			return agenda.Status, nil
 		}
 		if agenda.StepOn != "" && !a.stepping {
@@ -49,9 +50,7 @@ func (a *agent) run(ctx workflow.Context) (string, error) {
 		for _, call := range agenda.Calls {
 			a.call(ctx, call)
 		}
-		if err := a.startTasks(ctx, agenda.Start); err != nil {
-			return "", err
-		}
+		a.startTasks(ctx, agenda.Start)
 		if err := a.wait(ctx, agenda.WakeIn); err != nil {
 			return "", err
 		}
@@ -79,7 +78,7 @@ func (a *agent) wait(ctx workflow.Context, atMost time.Duration) error {
 
 func (a *agent) historyFull(ctx workflow.Context, maxEvents int) bool {
 	info := workflow.GetInfo(ctx)
-	if a.stepping {
+	if a.stepping || len(a.starting) > 0 {
 		return info.GetCurrentHistoryLength() > hardMaxEvents
 	}
 	return info.GetCurrentHistoryLength() > maxEvents || info.GetContinueAsNewSuggested()

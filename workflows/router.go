@@ -22,29 +22,41 @@ func Router(ctx workflow.Context) error {
 
 // startTasks gives each task a child workflow that outlives this run. New,
 // reopened and lost tasks all come this way, so "already started" is success.
-func (a *agent) startTasks(ctx workflow.Context, starts []wire.Start) error {
-	if len(starts) == 0 {
-		return nil
-	}
-	children := make([]workflow.ChildWorkflowFuture, len(starts))
-	for i, start := range starts {
+// If this run ends first, the store still wants them, and the next starts them.
+func (a *agent) startTasks(ctx workflow.Context, wanted []wire.Start) {
+	var (
+		starts   []wire.Start
+		children []workflow.ChildWorkflowFuture
+	)
+	for _, start := range wanted {
+		if a.starting[start.Task] {
+			continue
+		}
+		a.starting[start.Task] = true
 		// Disconnected, so that cancelling the Router does not cancel its tasks.
 		childCtx, _ := workflow.NewDisconnectedContext(ctx)
-		children[i] = workflow.ExecuteChildWorkflow(workflow.WithChildOptions(childCtx, workflow.ChildWorkflowOptions{
+		starts, children = append(starts, start), append(children, workflow.ExecuteChildWorkflow(workflow.WithChildOptions(childCtx, workflow.ChildWorkflowOptions{
 			WorkflowID:            start.Task,
 			WorkflowIDReusePolicy: enums.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE,
 			ParentClosePolicy:     enums.PARENT_CLOSE_POLICY_ABANDON,
 			StaticSummary:         start.Title,
 			StaticDetails:         start.Details,
-		}), wire.TaskWorkflow, start.Task)
+		}), wire.TaskWorkflow, start.Task))
 	}
-	for _, child := range children {
-		err := child.GetChildWorkflowExecution().Get(ctx, nil)
-		if err != nil && !temporal.IsWorkflowExecutionAlreadyStartedError(err) {
-			return err
+	if len(starts) == 0 {
+		return
+	}
+	a.beside(ctx, func(ctx workflow.Context) error {
+		for _, child := range children {
+			err := child.GetChildWorkflowExecution().Get(ctx, nil)
+			if err != nil && !temporal.IsWorkflowExecutionAlreadyStartedError(err) {
+				return err
+			}
 		}
-	}
-	// A full page may have more behind it.
-	a.changed = a.changed || len(starts) == wire.MaxStarts
-	return inStore(ctx, wire.MarkStartedActivity, starts).Get(ctx, nil)
+		err := inStore(ctx, wire.MarkStartedActivity, starts).Get(ctx, nil)
+		for _, start := range starts {
+			delete(a.starting, start.Task)
+		}
+		return err
+	})
 }

@@ -66,6 +66,8 @@ type Model struct {
 	Protocol string `mapstructure:"protocol"`
 	// Vision says whether it can see images. When unset, it is guessed from the name.
 	Vision *bool `mapstructure:"vision"`
+	// ForceTools has the server make a small model call a tool whenever plain text would be of no use.
+	ForceTools bool `mapstructure:"force_tools"`
 	// Queue is the task queue on which this model is called.
 	Queue string `mapstructure:"queue"`
 	// MaxCalls caps the calls in flight in each process.

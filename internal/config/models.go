@@ -43,6 +43,7 @@ func (m Model) over(base Model) Model {
 	m.Reasoning = cmp.Or(m.Reasoning, base.Reasoning)
 	m.Protocol = cmp.Or(m.Protocol, base.Protocol)
 	m.Vision = cmp.Or(m.Vision, base.Vision)
+	m.ForceTools = m.ForceTools || base.ForceTools
 	m.Queue = cmp.Or(m.Queue, base.Queue)
 	m.MaxCalls = cmp.Or(m.MaxCalls, base.MaxCalls)
 	return m

@@ -63,6 +63,9 @@ func chatRequest(m config.Model, req Request, q quirks) openai.ChatCompletionReq
 	for _, t := range req.Tools {
 		out.Tools = append(out.Tools, openai.Tool{Type: openai.ToolTypeFunction, Function: new(t.definition())})
 	}
+	if m.ForceTools && req.MustCall {
+		out.ToolChoice = "required"
+	}
 	if !q.has(noStreamOptions) {
 		out.StreamOptions = &openai.StreamOptions{IncludeUsage: true}
 	}

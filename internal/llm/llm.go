@@ -20,6 +20,8 @@ type Request struct {
 	System   string
 	Messages []Message
 	Tools    []Tool
+	// MustCall says that an answer with no call would be of no use.
+	MustCall bool
 }
 
 // Role says who wrote a message.

@@ -24,6 +24,7 @@ func Probe(ctx context.Context, m config.Model) error {
 	ctx, cancel := context.WithTimeout(ctx, probeTime)
 	defer cancel()
 	model, req := New(m), Request{
+		MustCall: true,
 		System:   "You act only through tools.",
 		Messages: []Message{{Role: User, Text: "Call " + probeTool + " with the word " + probeWord + "."}},
 		Tools: []Tool{{

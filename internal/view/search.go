@@ -22,7 +22,11 @@ const (
 )
 
 // Search finds the objects in scope that have all of a query's words or, failing that, its rarest ones.
-func Search(tx *store.Tx, s Scope, query string, filter store.Query) (Line, error) {
+// It leaves out those that the reader has in hand, such as the message that asks.
+func Search(tx *store.Tx, s Scope, query string, filter store.Query, inHand ...string) (Line, error) {
+	news := func(ids []string) []string {
+		return slices.DeleteFunc(ids, func(id string) bool { return slices.Contains(inHand, id) })
+	}
 	filter.Terms = terms.OfQuery(query)
 	filter.Terms = filter.Terms[:min(len(filter.Terms), maxQueryTerms)]
 	if filter.Place = placeOf(filter.Place); len(filter.Terms) == 0 && filter.Person+filter.Place == "" {
@@ -30,9 +34,9 @@ func Search(tx *store.Tx, s Scope, query string, filter store.Query) (Line, erro
 	}
 	l := Line{ID: "search", Kind: "search", Text: "The newest matches."}
 	for _, filter.Work = range []bool{true, false} {
-		found := s.hits(tx, tx.Search(filter, hitsRead), query)
+		found := s.hits(tx, news(tx.Search(filter, hitsRead)), query)
 		if len(found) == 0 && len(filter.Terms) > 1 {
-			if found = s.hits(tx, nearest(tx, filter), query); len(found) > 0 {
+			if found = s.hits(tx, news(nearest(tx, filter)), query); len(found) > 0 {
 				l.Text = "The nearest matches. Some lack some of the words."
 			}
 		}

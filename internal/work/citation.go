@@ -24,7 +24,7 @@ func cite(tx *store.Tx, ids []string, rule string) (c citation, err error) {
 	for _, id := range ids {
 		t, found := tx.FindTrigger(id)
 		if !found || !scope.Sees(tx.Thread(t.Thread)) {
-			return c, fmt.Errorf("no trigger has the id %q", id)
+			return c, fmt.Errorf("%w: no trigger has the id %q", ErrUnknownID, id)
 		}
 		c.all = append(c.all, t)
 		if m, _ := tx.MailTo(store.Router, id); m.Open && m.Step > 0 && !t.Deleted && (t.Trusted || t.Verdict == store.Candidate) {

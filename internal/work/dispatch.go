@@ -144,7 +144,7 @@ func Steer(tx *store.Tx, id string, triggers []string, rule, text string) error 
 func Ignore(tx *store.Tx, triggers []string) error {
 	for _, id := range triggers {
 		if _, found := tx.MailTo(store.Router, id); !found {
-			return fmt.Errorf("you were shown nothing with the id %q", id)
+			return fmt.Errorf("%w: you were not shown %q", ErrUnknownID, id)
 		}
 	}
 	for _, m := range beingServed(tx.OpenMail()) {

@@ -20,7 +20,7 @@ const maxAttachments = 5
 func Reply(tx *store.Tx, threadID, to, rule, text string, attach []string) error {
 	thread, found := tx.FindThread(threadID)
 	if !found {
-		return fmt.Errorf("no thread has the id %q", threadID)
+		return fmt.Errorf("%w: no thread has the id %q", ErrUnknownID, threadID)
 	}
 	open := beingServed(tx.OpenMailIn(threadID))
 	if !thread.Engaged && len(open) == 0 {

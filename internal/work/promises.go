@@ -1,6 +1,7 @@
 package work
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -55,16 +56,26 @@ func keepPromises(tx *store.Tx) {
 	if len(forgotten) == 0 {
 		return
 	}
-	owed := make([]string, len(forgotten))
-	for i, m := range forgotten {
-		owed[i] = m.Object + " in " + m.Thread
+	note := "People are still waiting on " + idsOf(forgotten) + ". Only the reply tool reaches them. Reply now, or dispatch if it is a request for work."
+	if slices.ContainsFunc(forgotten, func(m store.Mail) bool { return m.Cited }) {
+		note += " If a reply of yours has already covered a report, ignore it by its id."
 	}
 	// It is due at once and goes first, so that the reminder is read before the debt falls due.
-	deliver(tx, store.Mail{
-		Agent: store.Router, Kind: store.NudgeMail, Urgency: store.Foremost,
-		Note: "People are still waiting on " + strings.Join(owed, ", ") +
-			". Only the reply tool reaches them. Reply now, or dispatch if it is a request for work. If a reply of yours has already covered a report, ignore it by its id.",
-	})
+	deliver(tx, store.Mail{Agent: store.Router, Kind: store.NudgeMail, Urgency: store.Foremost, Note: note})
+}
+
+// ErrUnknownID refuses an id that a model made up or miscopied.
+var ErrUnknownID = errors.New("wrong id")
+
+// OpenIDs lists what the Router is deciding on.
+func OpenIDs(tx *store.Tx) string { return idsOf(beingServed(tx.OpenMail())) }
+
+func idsOf(rows []store.Mail) string {
+	ids := make([]string, len(rows))
+	for i, m := range rows {
+		ids[i] = m.Object + " in " + m.Thread
+	}
+	return strings.Join(ids, ", ")
 }
 
 func replyPlainly(tx *store.Tx, m store.Mail) {

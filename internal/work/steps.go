@@ -173,5 +173,10 @@ func Conclude(tx *store.Tx, id string, calls int, toRead bool) {
 
 func fellSilent(tx *store.Tx, task string) bool {
 	_, mail := tx.NextDue(task)
-	return !mail && waitingFor(tx, tx.Task(task), tx.UnfinishedCalls(task)) == ""
+	return !mail && !MayWait(tx, task)
+}
+
+// MayWait reports whether a task has something recorded to wait for.
+func MayWait(tx *store.Tx, task string) bool {
+	return waitingFor(tx, tx.Task(task), tx.UnfinishedCalls(task)) != ""
 }
