@@ -3,6 +3,7 @@ package console
 import (
 	"html/template"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -25,8 +26,28 @@ var converter = goldmark.New(
 	goldmark.WithRendererOptions(html.WithHardWraps(), renderer.WithNodeRenderers(util.Prioritized(links{}, 0))),
 )
 
+const maxCells = 5000
+
+var deeplyNested = regexp.MustCompile(`(?m)^(?:[ \t]*(?:>|[-*+][ \t]|\d+[.)][ \t])){21}`)
+
+// costly reports whether a short text could make a vast page. A table's short rows are filled out to its width.
+func costly(text string) bool {
+	var width, cells int
+	for line := range strings.Lines(text) {
+		if strings.Trim(line, " \t\r\n") == "" {
+			width = 0
+		}
+		width = max(width, strings.Count(line, "|"))
+		cells += width
+	}
+	return cells > maxCells || deeplyNested.MatchString(text)
+}
+
 // markdown draws text from people and models.
 func markdown(text string) (template.HTML, error) {
+	if costly(text) {
+		return template.HTML("<pre>" + template.HTMLEscapeString(text) + "</pre>"), nil
+	}
 	var out strings.Builder
 	err := converter.Convert([]byte(text), &out)
 	return template.HTML(out.String()), err

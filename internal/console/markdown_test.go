@@ -1,6 +1,7 @@
 package console
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -24,6 +25,21 @@ func TestMarkdownMakesOnlySafeMarkup(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, "<p>"+want+"</p>\n", string(got))
 	}
+}
+
+func TestShortMarkdownCannotMakeAVastPage(t *testing.T) {
+	table := func(columns, rows int) string {
+		return strings.Repeat("a|", columns) + "\n" + strings.Repeat("-|", columns) + "\n" + strings.Repeat("a\n", rows)
+	}
+	for _, text := range []string{table(500, 1000), strings.Repeat("- ", 4000), strings.Repeat(">", 8000)} {
+		got, err := markdown(text + "<b>")
+		require.NoError(t, err)
+		assert.Less(t, len(got), 5*len(text))
+		assert.Contains(t, got, "&lt;b&gt;")
+	}
+	got, err := markdown(table(10, 100))
+	require.NoError(t, err)
+	assert.Contains(t, got, "<table>")
 }
 
 func TestAnApprovalShowsHiddenCharacters(t *testing.T) {
