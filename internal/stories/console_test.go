@@ -132,6 +132,19 @@ func TestATaskIsSteeredTakenOverAndCancelledFromItsPage(t *testing.T) {
 	b.see("#timeline .post", "exit 0: again-42")
 }
 
+func TestBeingSignedOutKeepsWhatWasTyped(t *testing.T) {
+	tm := prepare(t)
+	tm.start("console")
+	b := tm.browse(ana)
+	b.open("/chat")
+	b.fill("[data-send]", "a long thought")
+	require.NoError(t, tm.api.SignOut(t.Context(), ana))
+	b.see("#toast", "You are signed out")
+	assert.Equal(t, "a long thought", b.eval(`() => document.querySelector("[data-send]").value`))
+	b.eval(`() => (document.querySelector("[data-send]").value = "")`)
+	b.see("h1", "Sign in with a link")
+}
+
 func TestARuleIsEditedAndRolledBack(t *testing.T) {
 	tm := newTeam(t, withRules(settings{"name": "triage", "text": "Look into crashes.", "mode": "observe"}))
 	tm.script(func(_ context.Context, t turn) *answer { return onWords(t, "it crashes", underRule("triage")) })

@@ -1,5 +1,6 @@
 // Keeps the page up to date, and sends its forms without leaving it. The server draws every page whole.
 const every = 1500;
+const signedOut = "You are signed out. Sign in again in another tab, and then try once more.";
 const byId = (id) => document.getElementById(id);
 const parse = (html) => new DOMParser().parseFromString(html, "text/html");
 
@@ -45,7 +46,9 @@ async function refresh() {
   const asked = turn;
   const response = await fetch(location.href, { headers: { "If-None-Match": tag }, signal: AbortSignal.timeout(20_000) });
   const html = await response.text();
-  if (response.status === 401) location.reload();
+  const typed = [...document.querySelectorAll("textarea")].find((box) => box.value !== box.defaultValue);
+  if (response.status === 401 && typed) complain(typed.form, signedOut);
+  else if (response.status === 401) location.reload();
   else if (response.ok && asked === turn) show(html, response);
   return response.status < 500;
 }
@@ -80,7 +83,7 @@ async function send(form, button) {
   const response = await fetch(button?.getAttribute("formaction") ?? form.getAttribute("action"), { method: "POST", body });
   const html = await response.text();
   turn++;
-  if (response.status === 401) return complain(form, "You are signed out. Sign in again in another tab, and then try once more.");
+  if (response.status === 401) return complain(form, signedOut);
   if (!response.ok) return complain(form, parse(html).getElementById("problem")?.textContent ?? response.statusText);
   if (response.url !== location.href.split("#")[0]) return location.assign(response.url);
   form.unsent = undefined;
