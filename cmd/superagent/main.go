@@ -21,7 +21,7 @@ func main() {
 	// A second signal ends the process at once.
 	context.AfterFunc(ctx, stop)
 	if err := root.ExecuteContext(ctx); err != nil {
-		fmt.Fprintln(os.Stderr, "superagent:", err)
+		fmt.Fprintln(os.Stderr, "superagent:", spelledOut(err.Error()))
 		os.Exit(1)
 	}
 }

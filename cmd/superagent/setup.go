@@ -80,7 +80,7 @@ func doctorCommand() *cobra.Command {
 		} else {
 			table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
 			for _, f := range findings {
-				_, _ = fmt.Fprintf(table, "%s\t%s\t%s\n", f.Verdict, f.Subject, strings.Join(strings.Fields(f.Detail), " "))
+				_, _ = fmt.Fprintf(table, "%s\t%s\t%s\n", f.Verdict, f.Subject, spelledOut(strings.Join(strings.Fields(f.Detail), " ")))
 				if f.Advice != "" {
 					_, _ = fmt.Fprintf(table, "\t\t→ %s\n", f.Advice)
 				}

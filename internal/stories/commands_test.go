@@ -80,3 +80,25 @@ func TestTheCommandLineDoesWhatTheConsoleDoes(t *testing.T) {
 	assert.NotContains(t, cli("notes")+cli("schedules"), note)
 	assert.NotContains(t, cli("schedules"), schedule)
 }
+
+func TestAModelIsChosenFromTheCommandLine(t *testing.T) {
+	tm := prepare(t, settings{"model.base_url": "", "model.name": ""})
+	tm.model.SetKey("the-key")
+	tm.script(func(_ context.Context, t turn) *answer {
+		if !t.IsRouter() {
+			return do(scripted.Use("ping", args{"word": "ready"}))
+		}
+		return nil
+	})
+	tm.serve()
+	out, err := tm.command("wrong\n", "superagent", "model", "set", tm.model.URL, "picked\x1b[2J", "--key-stdin")
+	require.Error(t, err)
+	assert.Contains(t, out, "key was refused")
+	assert.Contains(t, out, `picked\x1b[2J`, "a terminal obeys none of an error")
+
+	out, err = tm.command("the-key\n", "superagent", "model", "set", tm.model.URL, "picked", "--key-stdin")
+	require.NoError(t, err, out)
+	assert.Regexp(t, `tasks +picked`, out)
+	assert.NotContains(t, out, "the-key")
+	tm.awaitPost(tm.ask("hello").Thread, "You said: hello")
+}

@@ -16,6 +16,7 @@ import (
 	"superagent/internal/setup"
 	"superagent/internal/standin/fakegithub"
 	"superagent/internal/standin/scripted"
+	"superagent/internal/store"
 )
 
 func TestInitWritesSettingsThatWorkWithEveryLineInUse(t *testing.T) {
@@ -54,9 +55,15 @@ func TestTheDoctorNamesEachFailureAndItsCure(t *testing.T) {
 	h.slack.SetScopes(manifest.Config.Scopes.Bot...)
 	h.repo.Allow(fakegithub.Login)
 	h.script(func(context.Context, turn) *answer { return do(scripted.Use("ping", args{"word": "ready"})) })
+	require.NoError(t, h.store.Do(t.Context(), func(tx *store.Tx) {
+		desk := store.Machine{Name: "desk", Owner: "ana", TokenHash: "joined", Polling: true, SeenAt: tx.Now.Add(patience)}
+		desk.Profile.V.System = "linux\x1b[2J"
+		tx.PutMachine(desk)
+	}))
 	h.set(settings{"http.addr": h.url[len("http://"):]})
 	out, err = h.command("", "superagent", "doctor", "--config", h.file())
 	require.NoError(t, err, out)
 	assert.Regexp(t, `ok +`+lab.RepoName, out)
 	assert.Regexp(t, `ok +server`, out)
+	assert.Contains(t, out, `linux\x1b[2J`, "a terminal obeys nothing that a machine says")
 }
