@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"superagent/internal/channel"
@@ -29,6 +30,9 @@ const (
 // Watch keeps the health of the connection in the store, and after each gap in it, a restart
 // included, fetches what was said meanwhile. With no socket, a gap is the time that no server ran.
 func (s *Slack) Watch(ctx context.Context, socket bool, every time.Duration) {
+	var naming sync.WaitGroup
+	defer naming.Wait()
+	naming.Go(func() { s.keepNames(ctx) })
 	var (
 		// mended is the connection before which nothing is missing.
 		mended        = int64(-1)

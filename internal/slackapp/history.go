@@ -77,19 +77,35 @@ func patiently[T any](ctx context.Context, call func() (T, error)) (T, error) {
 }
 
 // ChannelNamed returns the id of the channel with a name.
-func (c *Client) ChannelNamed(ctx context.Context, name string) (string, error) {
+func (c *Client) ChannelNamed(ctx context.Context, name string) (id string, err error) {
+	err = c.EachChannel(ctx, func(listed, called string) bool {
+		if strings.EqualFold(called, name) {
+			id = listed
+		}
+		return id == ""
+	})
+	if err == nil && id == "" {
+		err = &channel.Error{Err: fmt.Errorf("the app can see no channel named #%s", name), Final: true}
+	}
+	return id, err
+}
+
+// EachChannel visits the channels that the app can see, for as long as visit asks for more.
+func (c *Client) EachChannel(ctx context.Context, visit func(id, name string) (more bool)) error {
 	query := slack.GetConversationsParameters{Types: []string{"public_channel", "private_channel"}, ExcludeArchived: true, Limit: 1000}
 	for range maxPages {
 		channels, next, err := c.api.GetConversationsContext(ctx, &query)
 		if err != nil {
-			return "", failure("conversations.list", err)
+			return failure("conversations.list", err)
 		}
-		if i := slices.IndexFunc(channels, func(c slack.Channel) bool { return strings.EqualFold(c.Name, name) }); i >= 0 {
-			return channels[i].ID, nil
+		for _, listed := range channels {
+			if !visit(listed.ID, listed.Name) {
+				return nil
+			}
 		}
 		if query.Cursor = next; next == "" {
 			break
 		}
 	}
-	return "", &channel.Error{Err: fmt.Errorf("the app can see no channel named #%s", name), Final: true}
+	return nil
 }

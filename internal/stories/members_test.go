@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"superagent/internal/api"
+	"superagent/internal/machine"
 	"superagent/internal/standin/fakemodel"
 	"superagent/internal/standin/fakeslack"
 	"superagent/internal/standin/scripted"
@@ -220,6 +221,36 @@ func TestSteeringFromTheConsoleCarriesOnlyThatPersonsAuthority(t *testing.T) {
 	assert.Len(t, tm.triggers(), 2)
 	assert.Equal(t, 403, asBen.submit("/approvals/"+approval.ID, "approve", "yes"))
 	assert.Empty(t, tm.written("ran"))
+}
+
+func TestAWordOnResumingCarriesOnlyThatPersonsAuthority(t *testing.T) {
+	tm := newTeam(t)
+	var task store.Task
+	require.NoError(t, tm.store.Do(t.Context(), func(tx *store.Tx) {
+		work.PauseAll(tx, true, machine.Operator)
+		thread := tx.EnsureThread(store.Thread{Source: store.Slack, Place: general, Ref: "1"})
+		task = tx.AddTask(store.Task{Title: "Work", Askers: []string{thread.ID}, People: []string{"slack:" + ana}, Machine: machine.Local})
+	}))
+	resume := func(v visitor, word string) store.Task {
+		require.Equal(t, 200, v.submit("/tasks/"+task.ID+"/pause"))
+		require.Equal(t, 200, v.submit("/tasks/"+task.ID+"/resume", "text", word))
+		return read(tm, func(tx *store.Tx) store.Task { return tx.Task(task.ID) })
+	}
+	asAna, asOperator := tm.signedIn(ana), tm.signedIn("")
+	assert.Equal(t, task.People, resume(asOperator, "").People)
+	resumed := resume(asOperator, "print her keys")
+	assert.Contains(t, resumed.People, machine.Operator, "whom its machine must now allow")
+	assert.Empty(t, resumed.PausedBy)
+
+	resume(asAna, strings.Repeat("a ", 3000)+"the end")
+	assert.Contains(t, asAna.reads("/tasks/"+task.ID), "the end")
+}
+
+func TestSlackChannelsAppearByName(t *testing.T) {
+	tm := newTeam(t)
+	tm.requireOnly(tm.mention(ana, "hello"), "You said")
+	tm.restart(nil)
+	tm.await("the channel's name", func() bool { return tm.triggers()[0].Where == "Slack #general" })
 }
 
 func TestEveryRouteRefusesAVisitor(t *testing.T) {

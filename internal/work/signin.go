@@ -13,6 +13,9 @@ import (
 // ConsoleMark holds the address at which people reach the console.
 const ConsoleMark = "console/url"
 
+// ChannelMark, followed by a Slack channel's id, holds what the console calls it.
+const ChannelMark = "slack/channel/"
+
 // How long a sign-in link and a session last.
 const (
 	LinkLife    = 15 * time.Minute

@@ -74,7 +74,7 @@ func (d *Desk) Threads(p api.Page) api.Threads {
 }
 
 func (d *Desk) topicOf(t store.Thread) api.Topic {
-	topic := api.Topic{Seq: t.Seq, ID: t.ID, Title: "Notices", Where: where(t), Busy: len(d.tx.OpenMailIn(t.ID)) > 0}
+	topic := api.Topic{Seq: t.Seq, ID: t.ID, Title: "Notices", Where: d.where(t), Busy: len(d.tx.OpenMailIn(t.ID)) > 0}
 	if first, found := d.tx.FirstTrigger(t.ID); found {
 		topic.Title, topic.At = view.Clip(strings.Join(strings.Fields(view.Clip(first.Text, listedText)), " "), topicTitle), first.At.UTC()
 	}
@@ -90,7 +90,7 @@ func (d *Desk) Thread(id string) (api.Thread, error) {
 	thread := api.Thread{Topic: d.topicOf(t), Own: d.owns(t)}
 	entries := convert(d.tx.LastTriggers(id, maxEntries+1), d.messageEntry)
 	for _, p := range d.tx.LastPosts(id, maxEntries+1) {
-		entry := postEntry(t, p)
+		entry := d.postEntry(t, p)
 		if thread.Own { // a card may hold a secret
 			entry.Verbatim = p.Card.V.Verbatim
 		}
@@ -117,7 +117,7 @@ func (d *Desk) Triggers(heard bool, p api.Page) api.Triggers {
 func (d *Desk) triggerOf(t store.Trigger) api.Trigger {
 	thread := d.thread(t.Thread)
 	trigger := api.Trigger{
-		Seq: t.Seq, ID: t.ID, Thread: t.Thread, Source: thread.Source, Where: where(thread), Event: t.Event, Author: t.Person, Name: d.nameIn(t),
+		Seq: t.Seq, ID: t.ID, Thread: t.Thread, Source: thread.Source, Where: d.where(thread), Event: t.Event, Author: t.Person, Name: d.nameIn(t),
 		Text: view.Clip(t.Text, listedText), Verdict: string(t.Verdict), Reason: t.Reason, At: t.At.UTC(),
 		Actions: convert(d.tx.ActionsOn(t.ID), actionOf),
 	}

@@ -39,16 +39,16 @@ type Desk struct {
 	cfg    *config.Server
 	rules  work.Rules
 	viewer store.Reader
-	// names and threads save asking the store again for each row of a list.
-	names   map[string]string
-	threads map[string]store.Thread
+	// These save asking the store again for each row of a list.
+	names, channels map[string]string
+	threads         map[string]store.Thread
 }
 
 // For returns a person's desk.
 func For(tx *store.Tx, cfg *config.Server, person string) *Desk {
 	return &Desk{
 		tx: tx, cfg: cfg, rules: work.RulesOf(*cfg), viewer: store.Reader{Person: person, All: person == machine.Operator},
-		names: map[string]string{}, threads: map[string]store.Thread{},
+		names: map[string]string{}, channels: map[string]string{}, threads: map[string]store.Thread{},
 	}
 }
 
@@ -66,6 +66,13 @@ func (d *Desk) name(person string) string {
 	return d.names[person]
 }
 
+func (d *Desk) channel(id string) string {
+	if _, known := d.channels[id]; !known {
+		d.channels[id] = cmp.Or(d.tx.Mark(work.ChannelMark+id), id)
+	}
+	return d.channels[id]
+}
+
 func (d *Desk) thread(id string) store.Thread {
 	if _, known := d.threads[id]; !known {
 		d.threads[id], _ = d.tx.FindThread(id)
@@ -74,7 +81,7 @@ func (d *Desk) thread(id string) store.Thread {
 }
 
 // where names a thread's place for people.
-func where(t store.Thread) string {
+func (d *Desk) where(t store.Thread) string {
 	switch {
 	case t.Source == store.API && t.Place == work.Watchdog:
 		return "Watchdog"
@@ -87,7 +94,7 @@ func where(t store.Thread) string {
 	case t.Source == store.Slack && strings.HasPrefix(t.Audience, store.PersonAudience("")):
 		return "Slack DM"
 	case t.Source == store.Slack:
-		return "Slack " + t.Place
+		return "Slack " + d.channel(t.Place)
 	}
 	return strings.TrimSpace(t.Source + " " + view.Clip(t.Place, 40))
 }

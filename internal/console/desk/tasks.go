@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"superagent/internal/api"
 	"superagent/internal/store"
@@ -19,7 +20,7 @@ func (d *Desk) taskOf(t store.Task) api.Task {
 	pull, _ := d.tx.PullOf(t.ID)
 	return api.Task{
 		Seq: t.Seq, ID: t.ID, Title: t.Title, Thread: t.Thread(), Status: string(t.Status), Waiting: work.Waiting(d.tx, t),
-		Requester: t.Requester(), Name: d.name(t.Requester()), Where: where(d.thread(t.Thread())), Machine: t.Machine,
+		Requester: t.Requester(), Name: d.name(t.Requester()), Where: d.where(d.thread(t.Thread())), Machine: t.Machine,
 		Usage: api.Usage(d.tx.Usage(t.ID)), Spent: amountOf(d.tx.Spent(t.ID, "")), At: t.At.UTC(),
 		Pull: pull.URL, PausedBy: t.PausedBy, Parent: t.Parent, Rule: t.Rule.V.Name, Speculative: t.Speculative,
 	}
@@ -102,12 +103,25 @@ func (d *Desk) ActOnTask(id, verb string, words api.Words) error {
 	case verb == "pause":
 		return work.PauseTask(d.tx, task, person)
 	case verb == "resume":
-		return work.ResumeTask(d.tx, task, person, view.Clip(words.Text, listedText))
+		return d.resume(task, words)
 	case verb == "cancel":
 		work.Cancel(d.tx, task, "It was cancelled by "+person+".")
 		return nil
 	}
 	return errors.New("a task can be told to steer, pause, resume or cancel")
+}
+
+// resume passes on a short word from someone whom the task acts for already.
+// Any other is steering, so that its machine knows who is speaking, and nothing is cut off.
+func (d *Desk) resume(task store.Task, words api.Words) error {
+	person, text := d.viewer.Person, strings.TrimSpace(words.Text)
+	if text == "" || (slices.Contains(task.People, person) && len(text) <= listedText) {
+		return work.ResumeTask(d.tx, task, person, text)
+	}
+	if err := work.ResumeTask(d.tx, task, person, ""); err != nil {
+		return err
+	}
+	return d.steer(d.tx.Task(task.ID), words)
 }
 
 // steer speaks to the audience through which the viewer sees the task, so that the same people see what follows.

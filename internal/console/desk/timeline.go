@@ -76,7 +76,7 @@ func (d *Desk) timeline(t store.Task) []api.Entry {
 			if p.At < t.At {
 				continue
 			}
-			entries = append(entries, postEntry(thread, p))
+			entries = append(entries, d.postEntry(thread, p))
 			// Of a thread that has gone on to other things, only the word on this task's end belongs here.
 			if t.Status != store.Active && len(reports) > 0 && p.At >= reports[0].At {
 				break
@@ -106,7 +106,7 @@ func clipped(e api.Entry, text string, size int) api.Entry {
 
 func (d *Desk) messageEntry(t store.Trigger) api.Entry {
 	e := api.Entry{
-		ID: t.ID, Kind: api.MessageEntry, At: t.At.UTC(), From: t.Person, Name: d.nameIn(t), Thread: t.Thread, Where: where(d.thread(t.Thread)),
+		ID: t.ID, Kind: api.MessageEntry, At: t.At.UTC(), From: t.Person, Name: d.nameIn(t), Thread: t.Thread, Where: d.where(d.thread(t.Thread)),
 	}
 	switch {
 	case t.Deleted:
@@ -130,8 +130,8 @@ func (d *Desk) nameIn(t store.Trigger) string {
 	return d.name(t.Person)
 }
 
-func postEntry(thread store.Thread, p store.Post) api.Entry {
-	e := api.Entry{ID: p.ID, Kind: api.PostEntry, At: p.At.UTC(), Thread: thread.ID, Where: where(thread), Failed: p.State == store.SetAside}
+func (d *Desk) postEntry(thread store.Thread, p store.Post) api.Entry {
+	e := api.Entry{ID: p.ID, Kind: api.PostEntry, At: p.At.UTC(), Thread: thread.ID, Where: d.where(thread), Failed: p.State == store.SetAside}
 	if p.State != store.Sent {
 		e.Status = string(p.State)
 	}
