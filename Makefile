@@ -44,6 +44,31 @@ demo: build
 test:
 	go test -timeout 30m -parallel 6 ./...
 
+.PHONY: test-cluster chaos chaos-short chaos-guards fuzz
+
+# test-cluster: the stories on two replicas. It needs the Temporal CLI, and a server's URL in SUPERAGENT_TEST_POSTGRES.
+test-cluster:
+	SUPERAGENT_TEST_CLUSTER=1 go test -timeout 30m -parallel 6 ./internal/stories
+
+# chaos: the fault campaign. It needs the Temporal CLI and PostgreSQL's server programs.
+SEED ?= 1
+chaos: build
+	bin/superagent-lab chaos --seed $(SEED)
+
+chaos-short: build
+	bin/superagent-lab chaos --seed $(SEED) --short
+
+# chaos-guards: shows that the campaign fails without each of these.
+GUARDS ?= refusal keys lookback journal adoption
+chaos-guards: build
+	for guard in $(GUARDS); do bin/superagent-lab chaos --seed $(SEED) --short --without $$guard || exit; done
+
+# fuzz: runs every fuzz target in turn.
+FUZZTIME ?= 30s
+fuzz:
+	grep -rEo --include='*_test.go' '^func Fuzz[A-Za-z]+' . | while IFS=': ' read -r file _ name; do \
+		go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) "$$(dirname $$file)" || exit; done
+
 lint:
 	go vet ./...
 	$(GOLANGCI_LINT) run ./...

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"time"
 
-	"superagent/internal/store"
 	"superagent/webhooks"
 )
 
@@ -71,7 +70,7 @@ func (s *Server) listensToSlack() bool { return s.plays(roleIntake) && s.cfg.Sla
 
 // ready says whether events can come in. That needs the store, and not Temporal.
 func (s *Server) ready(w http.ResponseWriter, r *http.Request) {
-	_, err := store.Get(r.Context(), s.store, func(tx *store.Tx) store.Agent { return tx.Agent(store.Router) })
+	err := s.store.Check(r.Context())
 	switch {
 	case s.draining.Load():
 		http.Error(w, "the server is stopping", http.StatusServiceUnavailable)

@@ -97,10 +97,15 @@ func checkModels(ctx context.Context, cfg config.Server) (findings []Finding) {
 		_ = s.Close()
 	}
 	probed := map[[3]string]error{}
-	for _, role := range []struct {
+	type role struct {
 		name  string
 		model config.Model
-	}{{"Router", cfg.Models.Router}, {"task", cfg.Models.Task}, {"Watchdog", cfg.Models.Watchdog}} {
+	}
+	roles := []role{{"Router", cfg.Models.Router}, {"task", cfg.Models.Task}, {"Watchdog", cfg.Models.Watchdog}}
+	if cfg.Models.Fallback != (config.Model{}) {
+		roles = append(roles, role{"fallback", cfg.Models.Fallback})
+	}
+	for _, role := range roles {
 		m := role.model
 		if !m.Ready() {
 			findings = append(findings, Finding{role.name + " model", Failed, "none is set", "Set DEEPSEEK_API_KEY or OPENAI_API_KEY, or model.base_url and model.name."})

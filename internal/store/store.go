@@ -34,7 +34,8 @@ type Store struct {
 	readers, writer *sqlx.DB
 	postgres        bool
 	woken           chan struct{}
-	observer        func(News)
+	health
+	observer func(News)
 }
 
 // Open connects to the PostgreSQL database at databaseURL or, if that is empty,
@@ -60,6 +61,9 @@ func Open(ctx context.Context, databaseURL, dir string) (*Store, error) {
 	}
 	if err := s.Write(ctx, migrate); err != nil {
 		return nil, errors.Join(fmt.Errorf("open the store: %w", err), s.Close())
+	}
+	if s.postgres {
+		s.patience = stallAfter // only now, since a migration may take longer
 	}
 	return s, nil
 }
@@ -126,6 +130,8 @@ func (s *Store) Do(ctx context.Context, fn func(*Tx)) error {
 }
 
 func (s *Store) run(ctx context.Context, db *sqlx.DB, options *sql.TxOptions, fn func(*Tx) error) error {
+	ctx, progress, end := s.watch(ctx)
+	defer end()
 	conn, err := db.Connx(ctx)
 	if err != nil {
 		return fmt.Errorf("store: %w", err)
@@ -140,15 +146,17 @@ func (s *Store) run(ctx context.Context, db *sqlx.DB, options *sql.TxOptions, fn
 		return fmt.Errorf("store: %w", err)
 	}
 	defer inner.Rollback() //nolint:errcheck // does nothing after Commit
-	tx := &Tx{ctx: ctx, inner: inner, postgres: s.postgres, Now: Now()}
+	tx := &Tx{ctx: ctx, inner: inner, progress: progress, postgres: s.postgres, Now: Now()}
 	err = fn(tx)
 	if tx.err != nil {
+		s.faltered.Store(true)
 		return tx.err
 	}
 	if err != nil {
 		return err
 	}
 	if err := inner.Commit(); err != nil {
+		s.faltered.Store(true)
 		return fmt.Errorf("store: commit: %w", err)
 	}
 	s.observer(tx.news)

@@ -20,13 +20,14 @@ type Tx struct {
 	ctx      context.Context
 	inner    *sqlx.Tx
 	postgres bool
+	progress func()
 	woke     bool
 	news     News
 	err      error
 }
 
 func (tx *Tx) fail(query string, err error) {
-	if err != nil {
+	if tx.progress(); err != nil {
 		tx.err = fmt.Errorf("store: %.60s: %w", strings.Join(strings.Fields(query), " "), err)
 	}
 }

@@ -81,6 +81,9 @@ func (h *hub) requireRefusals() message {
 		require.ErrorContains(h, h.github.Deliver("issue_comment", []byte(comment)), "503")
 		require.Equal(h, http.StatusServiceUnavailable, h.status("POST", "/api/v1/messages", bearer(), `{"text":"hello"}`))
 	}
+	for range 2 {
+		require.Equal(h, http.StatusServiceUnavailable, h.status("GET", "/readyz", nil, ""))
+	}
 	return refused
 }
 

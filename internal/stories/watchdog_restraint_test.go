@@ -135,8 +135,10 @@ func TestTheDoctorChecksTheWatchdogsChannelAndTheFallback(t *testing.T) {
 		"C0MISTYPED": "failed +Watchdog channel.*cannot see",
 	} {
 		tm.set(settings{"watchdog.channel": channel})
-		out, _ := tm.command("", "superagent", "doctor", "--config", tm.file())
+		out, err := tm.command("", "superagent", "doctor", "--config", tm.file())
+		require.Error(t, err)
 		assert.Regexp(t, want, out)
+		assert.Regexp(t, "failed +fallback model.*out of credit", out)
 	}
 	assert.Zero(t, tm.slack.Calls("chat.postMessage"))
 }
