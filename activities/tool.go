@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/jsonschema-go/jsonschema"
-
 	"superagent/internal/llm"
 	"superagent/internal/store"
 	"superagent/internal/view"
@@ -64,21 +62,6 @@ func define[Args any](name, description string, run func(*use, Args) (result, er
 		}
 		return run(u, args)
 	}}
-}
-
-// withIDShapes shows a model which of a line's fields an argument wants. Calls are not held
-// to these patterns, since the tool's own word on a wrong id is more use.
-func withIDShapes(schema *jsonschema.Schema) *jsonschema.Schema {
-	schema = schema.CloneSchemas()
-	for name, property := range schema.Properties {
-		switch name {
-		case "triggers":
-			property.Items.Pattern = "^" + store.TriggerPrefix + "[a-z2-7]{10}$"
-		case "thread":
-			property.Pattern = "^" + store.ThreadPrefix + "[a-z2-7]{10}$"
-		}
-	}
-	return schema
 }
 
 // guarded has check refuse a tool before it runs.

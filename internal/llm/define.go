@@ -22,7 +22,7 @@ func Define[Args any](name, description string) (Tool, func(string) (Args, error
 		}
 	}
 	resolved, resolveErr := schema.Resolve(nil)
-	raw, marshalErr := json.Marshal(schema)
+	raw, marshalErr := json.Marshal(withIDShapes(schema))
 	if err := errors.Join(resolveErr, marshalErr); err != nil {
 		panic(err)
 	}
@@ -37,4 +37,17 @@ func Define[Args any](name, description string) (Tool, func(string) (Args, error
 		}
 		return args, nil
 	}
+}
+
+// withIDShapes shows a model which of a line's fields an argument wants. Calls are not held
+// to these patterns, since the tool's own word on a wrong id is more use.
+func withIDShapes(schema *jsonschema.Schema) *jsonschema.Schema {
+	schema = schema.CloneSchemas()
+	if triggers := schema.Properties["triggers"]; triggers != nil {
+		triggers.Items.Pattern = "^trg_[a-z2-7]{10}$"
+	}
+	if thread := schema.Properties["thread"]; thread != nil {
+		thread.Pattern = "^thr_[a-z2-7]{10}$"
+	}
+	return schema
 }
