@@ -64,7 +64,11 @@ func (s *Server) check() error {
 	}
 	p.url("slack.api_url", s.Slack.APIURL)
 	p.unless(s.Slack.BotToken != "" || s.Slack.AppToken+s.Slack.SigningSecret == "", "slack.bot_token", "it is needed to answer in Slack")
-	for i, person := range s.People {
+	for i := range s.People {
+		person := &s.People[i]
+		for _, field := range []*string{&person.Name, &person.Slack, &person.GitHub, &person.Mail} {
+			*field = strings.TrimPrefix(strings.TrimSpace(*field), "@")
+		}
 		p.unless(person.Name != "" && !strings.Contains(person.Name, ":"), fmt.Sprintf("people[%d].name", i), "it is needed, and cannot hold a colon")
 		p.zone(fmt.Sprintf("people[%d].timezone", i), person.Timezone)
 	}

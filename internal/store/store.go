@@ -34,6 +34,8 @@ type Store struct {
 	readers, writer *sqlx.DB
 	postgres        bool
 	woken           chan struct{}
+	// turn queues writers in order. The pool alone would pick among them at random, and some would wait long.
+	turn chan struct{}
 	health
 	observer func(News)
 }
@@ -41,7 +43,7 @@ type Store struct {
 // Open connects to the PostgreSQL database at databaseURL or, if that is empty,
 // to a SQLite file in dir, and brings the schema up to date.
 func Open(ctx context.Context, databaseURL, dir string) (*Store, error) {
-	s := &Store{postgres: databaseURL != "", woken: make(chan struct{}, 1), observer: func(News) {}}
+	s := &Store{postgres: databaseURL != "", woken: make(chan struct{}, 1), turn: make(chan struct{}, 1), observer: func(News) {}}
 	driver, read, write := "pgx", databaseURL, databaseURL
 	if !s.postgres {
 		if err := os.MkdirAll(dir, 0o700); err != nil {
@@ -104,6 +106,12 @@ func (s *Store) Read(ctx context.Context, fn func(*Tx) error) error {
 // Write runs fn in a transaction, which is on disk when Write returns nil.
 // Other writers wait meanwhile, so fn must not use the network.
 func (s *Store) Write(ctx context.Context, fn func(*Tx) error) error {
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+	case <-ctx.Done():
+		return fmt.Errorf("store: %w", ctx.Err())
+	}
 	return s.run(ctx, s.writer, nil, func(tx *Tx) error {
 		if s.postgres {
 			tx.exec(takeTurn)

@@ -14,7 +14,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/namespace/v1"
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 	"google.golang.org/protobuf/types/known/durationpb"
@@ -68,6 +71,13 @@ func newNamespace(t testing.TB) (string, client.Client) {
 		Namespace: name, WorkflowExecutionRetentionPeriod: durationpb.New(24 * time.Hour),
 	})
 	require.NoError(t, err)
+	// The server runs a worker for each namespace until it is deleted, and hundreds would slow it down.
+	t.Cleanup(func() {
+		_, err := c.WorkflowService().UpdateNamespace(context.WithoutCancel(t.Context()), &workflowservice.UpdateNamespaceRequest{
+			Namespace: name, UpdateInfo: &namespace.UpdateNamespaceInfo{State: enums.NAMESPACE_STATE_DELETED},
+		})
+		assert.NoError(t, err)
+	})
 	return name, c
 }
 
