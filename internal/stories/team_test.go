@@ -81,7 +81,7 @@ func prepare(t testing.TB, changes ...settings) *team {
 	namespace, tm.temporal = newNamespace(t)
 	tm.set(settings{
 		"data_dir": filepath.Join(tm.dir, "data"), "http.addr": "127.0.0.1:0", "http.token": apiToken, "gateway.addr": "127.0.0.1:0",
-		"temporal.address": temporalAddress, "temporal.namespace": namespace,
+		"temporal.address": temporalAddress, "temporal.namespace": namespace, "shutdown.grace": "2s",
 		"model.base_url": tm.model.URL, "model.name": "scripted",
 		"slack.bot_token": fakeslack.BotToken, "slack.signing_secret": fakeslack.SigningSecret, "slack.api_url": tm.slack.URL(),
 		"local_machine.mode": "open", "local_machine.allow": []string{"everyone"}, "local_machine.roots": []string{tm.root},

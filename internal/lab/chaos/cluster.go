@@ -164,7 +164,7 @@ func (c *campaign) startReplica(ctx context.Context, name, web, gateway string) 
 		return err
 	}
 	// There is no Watchdog, since its repairs could hide a fault.
-	p := &process{name: name, argv: []string{filepath.Join(c.Programs, "superagent"), "serve", "--config", file, "--role", "intake,console,agents,llm,gateway"}}
+	p := &process{name: name, argv: []string{filepath.Join(c.Programs, "superagent"), "serve", "--config", file, "--role", "intake,console,agents,llm,local,gateway"}}
 	c.replicas, c.urls = append(c.replicas, p), append(c.urls, "http://"+web)
 	return c.supervise(ctx, p)
 }
