@@ -37,8 +37,8 @@ var Guards = map[string]Guard{
 		{"endpointagent/activities.go", "e := a.journal.find(id); e != nil", "e := a.journal.find(id); false"},
 		{"endpointagent/journal.go", "if e := j.lookUp(id); e != nil", "if _ = os.RemoveAll(j.entry(id).dir); false"},
 	}},
-	// The search for a pull request that an earlier attempt may have opened. GitHub itself refuses a second.
-	"adoption": {WorkDone, []edit{{"internal/githubapp/pulls.go", "range pulls {", "range pulls[:0] {"}}},
+	// The search for a pull request that an earlier attempt may have opened. GitHub refuses a second, so the task never ends.
+	"adoption": {AllAnswered, []edit{{"internal/githubapp/pulls.go", "range pulls {", "range pulls[:0] {"}}},
 }
 
 // patched returns what each file of the checkout becomes without the guard.
