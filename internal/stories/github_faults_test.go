@@ -96,7 +96,7 @@ func TestAnAppsTokenIsRefreshed(t *testing.T) {
 	h.github.ExpireTokens() // before its time
 	h.repo.Comment(1, "ana", "@superagent write C")
 	h.awaitWord("C")
-	assert.Equal(t, tokens+1, h.github.Calls(fakegithub.CreateToken))
+	assert.Contains(t, []int{1, replicas()}, h.github.Calls(fakegithub.CreateToken)-tokens, "one new token for each replica that needed it")
 	assert.NotContains(t, fmt.Sprint(h.model.Requests()), "ghs_")
 }
 

@@ -110,11 +110,15 @@ func TestTheRouterHasCapacityOfItsOwn(t *testing.T) {
 		}
 		return nil
 	})
-	first, second := tm.mention(ana, "run: echo 1"), tm.mention(ana, "run: echo 2")
-	tm.awaitTurn(turn.IsTask, "task", "")
+	var threads []message
+	for i := range replicas() + 1 {
+		threads = append(threads, tm.mention(ana, fmt.Sprint("run: echo number-", i)))
+	}
+	tm.await("every slot to be taken", func() bool { return len(tm.turns(turn.IsTask)) >= replicas() })
 	tm.awaitReply(tm.mention(ben, "still there?"), "still there?")
-	assert.Len(t, tm.turns(turn.IsTask), 1)
+	assert.Len(t, tm.turns(turn.IsTask), replicas())
 	close(slow)
-	tm.requireOnly(first, "1")
-	tm.requireOnly(second, "2")
+	for i, thread := range threads {
+		tm.requireOnly(thread, fmt.Sprint("number-", i))
+	}
 }

@@ -36,6 +36,9 @@ func (p *process) Write(b []byte) (int, error) {
 func (p *process) printed() string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if p.twin != nil {
+		return p.output.String() + p.twin.printed()
+	}
 	return p.output.String()
 }
 

@@ -30,6 +30,14 @@ import (
 // onCluster runs each story on PostgreSQL, an external Temporal server, and two replicas behind load balancers.
 var onCluster = os.Getenv("SUPERAGENT_TEST_CLUSTER") != ""
 
+// replicas is for stories about what each process has its own of.
+func replicas() int {
+	if onCluster {
+		return 2
+	}
+	return 1
+}
+
 func embeddedOnly(t testing.TB) {
 	if onCluster {
 		t.Skip("this story is about the layout with one process")
@@ -44,7 +52,7 @@ func mortalTemporal() settings {
 	return ownTemporal
 }
 
-// startExternal starts the Temporal CLI's server, with none of the embedded one's tuning.
+// startExternal starts the Temporal CLI's server. Its one shard serves every story, so it polls its queues faster than by default.
 func startExternal(ctx context.Context) (stop func(), err error) {
 	if os.Getenv("SUPERAGENT_TEST_POSTGRES") == "" {
 		return nil, errors.New("SUPERAGENT_TEST_CLUSTER needs a server's URL in SUPERAGENT_TEST_POSTGRES")
@@ -56,6 +64,12 @@ func startExternal(ctx context.Context) (stop func(), err error) {
 	temporalAddress = l.Addr().String()
 	host, port, _ := net.SplitHostPort(temporalAddress)
 	server := exec.CommandContext(ctx, "temporal", "server", "start-dev", "--headless", "--ip", host, "--port", port, "--log-level", "never")
+	for _, setting := range []string{
+		"history.transferProcessorMaxPollRPS=2000", "history.timerProcessorMaxPollRPS=2000", `matching.maxTaskQueueIdleTime="70s"`,
+		"matching.numTaskqueueReadPartitions=1", "matching.numTaskqueueWritePartitions=1",
+	} {
+		server.Args = append(server.Args, "--dynamic-config-value", setting)
+	}
 	if err := cmp.Or(l.Close(), server.Start()); err != nil {
 		return nil, fmt.Errorf("SUPERAGENT_TEST_CLUSTER needs the Temporal CLI: %w", err)
 	}

@@ -72,7 +72,7 @@ func prepare(t testing.TB, changes ...settings) *team {
 	if test, ok := t.(*testing.T); ok {
 		test.Parallel()
 	}
-	if slices.ContainsFunc(changes, func(s settings) bool { return s["temporal.address"] == "" }) {
+	if slices.ContainsFunc(changes, func(s settings) bool { return s["temporal.address"] == "" || s["database.url"] == "" }) {
 		embeddedOnly(t)
 	}
 	tm := &team{TB: t, slack: fakeslack.New(), dir: t.TempDir(), root: t.TempDir(), settings: viper.New(), stop: func() {}}
