@@ -78,6 +78,10 @@ func (c *Client) GitToken(ctx context.Context, remote string) (string, error) {
 	for _, repo := range c.settings.Repos {
 		// Equal lengths rule out the letters beyond ASCII that fold into it.
 		if want := site.String() + "/" + repo; len(remote) == len(want) && strings.EqualFold(remote, want) {
+			if c.key != nil {
+				// Git cannot renew a token that ended early, and any request to the API does.
+				_, _ = c.CloneURL(ctx, repo)
+			}
 			return c.token(ctx, repo)
 		}
 	}
