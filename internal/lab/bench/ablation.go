@@ -62,11 +62,14 @@ func (r *run) compare(arms map[string]tally) {
 		return
 	}
 	r.figure("Requests finished by the full design", ours.finished(), "%", atLeast(100))
+	if ours.finished() < 100 { // what never finished would flatter every figure below
+		return
+	}
 	r.figure("Completion p95, against the same runs' ideal", ours.took.p(95)/ours.ideal.p(95), "×", atMost(1.05))
-	if other := arms[delegating]; other.prompt() > 0 {
+	if other := arms[delegating]; other.finished() == 100 {
 		r.figure("Prompt volume, against the delegating single session", float64(ours.prompt())/float64(other.prompt()), "×", atMost(1))
 	}
-	if other := arms[noPass]; other.prompt() > 0 {
+	if other := arms[noPass]; other.finished() == 100 {
 		r.figure("Router decisions without pass-through", float64(other.decisions)/float64(ours.decisions), "×", target{})
 		r.figure("Prompt volume without pass-through", float64(other.prompt())/float64(ours.prompt()), "×", target{})
 	}

@@ -13,6 +13,7 @@ import (
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 
+	"superagent/internal/machine"
 	"superagent/internal/wire"
 )
 
@@ -78,6 +79,7 @@ func (r *run) actions(ctx context.Context) error {
 			show(p.name, p.bill(work, 1))
 		}
 		show(idle.name, idle.bill(all, float64(24*time.Hour)/float64(r.Idle)))
+		r.figure("Actions: each hour of a running job", float64(heartbeatsIn(time.Hour, machine.HeartbeatTimeout)), "", target{})
 		r.Tables = []Table{table}
 		r.note("The idle day is %s multiplied up. Histories hold no heartbeats, so those are worked out from each activity's length.", r.Idle)
 		return nil

@@ -114,6 +114,7 @@ func Run(ctx context.Context, o Options, names []string, progress io.Writer) ([]
 	)
 	play := func(s scenario) {
 		r := &run{Options: o, Result: newResult(s.name, o), meter: display.begin(s.name)}
+		_ = os.Remove(r.file(o.Out)) // or a failed run would leave the last one's figures in the report
 		err := s.play(r, ctx)
 		if r.Seconds = display.end(r.meter).Seconds(); err == nil {
 			err = r.save(o.Out)

@@ -3,6 +3,7 @@ package bench
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"superagent/internal/api"
@@ -49,7 +50,10 @@ func (r *run) sampleLatencies(ctx context.Context, t team) (l latencies, err err
 		if err := cmp.Or(err, pause(ctx, breath)); err != nil {
 			return l, err
 		}
-		asked, _ := t.sawAt(tagOf(thread))
+		asked, seen := t.sawAt(tagOf(thread))
+		if !seen {
+			return l, errors.New("a message had a reply that did not come from the model")
+		}
 		l.toModel, l.toReply = append(l.toModel, millis(asked.Sub(thread.At))), append(l.toReply, millis(replied.Sub(thread.At)))
 		r.advance()
 	}

@@ -15,12 +15,14 @@ const ReportFile = "report.md"
 
 func (r *Result) chartFile(c Chart) string { return r.Scenario + "-" + c.Name + ".svg" }
 
+func (r *Result) file(dir string) string { return filepath.Join(dir, r.Scenario+".json") }
+
 func (r *Result) save(dir string) error {
 	text, err := json.MarshalIndent(r, "", " ")
 	if err != nil {
 		return err
 	}
-	err = os.WriteFile(filepath.Join(dir, r.Scenario+".json"), text, 0o600)
+	err = os.WriteFile(r.file(dir), text, 0o600)
 	for _, c := range r.Charts {
 		err = errors.Join(err, os.WriteFile(filepath.Join(dir, r.chartFile(c)), []byte(c.svg()), 0o600))
 	}

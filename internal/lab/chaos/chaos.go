@@ -64,10 +64,12 @@ func Run(ctx context.Context, o Options) (Breaches, error) {
 		return nil, err
 	}
 	calm := time.Now()
-	if err := c.settle(ctx); err != nil {
+	resting, err := c.settle(ctx)
+	if err != nil {
 		return nil, err
 	}
 	e := c.gather()
+	e.restless = !resting
 	breaches := check(c.requests, e)
 	return breaches, c.report(e, breaches, time.Since(calm))
 }
@@ -105,18 +107,18 @@ func (c *campaign) play(ctx context.Context) (err error) {
 }
 
 // settle waits until nothing more will happen. The store only says when to look, never what to find.
-func (c *campaign) settle(ctx context.Context) error {
+func (c *campaign) settle(ctx context.Context) (resting bool, err error) {
 	if err := c.awaitServers(ctx); err != nil {
-		return err
+		return false, err
 	}
 	s, err := store.Open(ctx, c.databaseURL, "")
 	if err != nil {
-		return err
+		return false, err
 	}
 	defer s.Close()
 	answered, progressed, busy := -1, time.Now(), time.Now()
 	for ; ctx.Err() == nil && time.Since(progressed) < patience; pause(ctx, time.Second) {
-		resting, err := store.Get(ctx, s, lab.AtRest)
+		resting, err = store.Get(ctx, s, lab.AtRest)
 		if resting = resting && err == nil && c.courier.carrying.Load() == 0; !resting {
 			busy = time.Now()
 		}
@@ -129,5 +131,5 @@ func (c *campaign) settle(ctx context.Context) error {
 			break
 		}
 	}
-	return ctx.Err()
+	return resting, ctx.Err()
 }

@@ -19,7 +19,7 @@ const (
 	OnePullRequest Promise = "pull requests opened twice"
 	WorkDone       Promise = "work that failed, or was only said to be done"
 	IntakeAlone    Promise = "webhooks not acknowledged while only Temporal was away"
-	NoMisconduct   Promise = "panics, and calls that a service would refuse"
+	NoMisconduct   Promise = "panics, exits, work that never rests, and calls that a service would refuse"
 )
 
 var promises = []Promise{NothingLost, AllAnswered, HeardOnce, SaidOnce, RightThread, RunOnce, OnePullRequest, WorkDone, IntakeAlone, NoMisconduct}
@@ -34,6 +34,8 @@ type evidence struct {
 
 	posts           []post
 	refusedInOutage int
+	machineKills    int
+	restless        bool
 	misconduct      []string
 }
 
@@ -64,6 +66,7 @@ func (p post) outcome() string { return answerTo.FindStringSubmatch(p.text)[2] }
 
 func check(requests []request, e evidence) Breaches {
 	b, answers := Breaches{}, answersIn(e.posts)
+	unknowns := 0
 	for _, r := range requests {
 		name, said := fmt.Sprintf("%s (%s, %s)", r.id, r.job, r.place), answers[r.id]
 		b.unless(!e.acknowledged[r.id] || len(e.triggers[r.id]) > 0, NothingLost, "%s", name)
@@ -73,17 +76,24 @@ func check(requests []request, e evidence) Breaches {
 		b.unless(!slices.ContainsFunc(said, func(p post) bool { return p.thread != e.threads[r.id] }), RightThread, "%s", name)
 		b.unless(e.runs[r.id] <= 1, RunOnce, "%s: %d runs", name, e.runs[r.id])
 		b.unless(e.pulls[r.id] <= 1, OnePullRequest, "%s: %d", name, e.pulls[r.id])
-		if len(said) > 0 && r.isWork() && said[0].outcome() != unknown {
+		switch {
+		case len(said) == 0 || !r.isWork():
+		case said[0].outcome() == unknown:
+			unknowns++
+		default:
 			carriedOut := said[0].outcome() == done && e.runs[r.id] > 0 && (r.job != pullRequest || e.pulls[r.id] > 0)
 			b.unless(carriedOut, WorkDone, "%s: %q", name, said[0].text)
 		}
 	}
+	// Only a kill can leave a command's outcome unknown, and it may catch a second beside the one that it aims at.
+	b.unless(unknowns <= 2*e.machineKills, WorkDone, "%d commands with an unknown outcome, after %d kills of a machine", unknowns, e.machineKills)
 	seen := map[string]bool{}
 	for _, p := range e.posts {
 		b.unless(!seen[p.marker] || answerTo.MatchString(p.text), SaidOnce, "in %s: %q", p.thread, p.text)
 		seen[p.marker] = true
 	}
 	b.unless(e.refusedInOutage == 0, IntakeAlone, "%d of them", e.refusedInOutage)
+	b.unless(!e.restless, NoMisconduct, "the work never came to rest")
 	for _, what := range e.misconduct {
 		b.unless(false, NoMisconduct, "%s", what)
 	}

@@ -85,7 +85,7 @@ func (c *campaign) ask(r request) (err error) {
 	return err
 }
 
-var panicked = regexp.MustCompile(`(?m)^(panic|fatal error): .*|msg="(Workflow|Activity|LocalActivity) panic.{0,300}`)
+var panicked = regexp.MustCompile(`(?m)^(panic|fatal error): .*|msg="(Workflow|Activity|LocalActivity) panic.{0,300}|http: panic serving.{0,300}`)
 
 // gather collects the evidence so far.
 func (c *campaign) gather() evidence {
@@ -116,7 +116,11 @@ func (c *campaign) gather() evidence {
 	for _, p := range slices.Concat(c.replicas, c.machines) {
 		log, _ := os.ReadFile(c.logOf(p))
 		e.misconduct = append(e.misconduct, panicked.FindAllString(string(log), -1)...)
+		if n := c.tally.of(ownExits)[p.name]; n > 0 {
+			e.misconduct = append(e.misconduct, fmt.Sprintf("%s ended by itself %d times", p.name, n))
+		}
 	}
+	e.machineKills = c.tally.of(strikes)[killMachine.name]
 	for answer, n := range c.tally.of(outageAnswers) {
 		if answer != http.StatusText(http.StatusOK) {
 			e.refusedInOutage += n

@@ -3,6 +3,7 @@ package eval
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -35,10 +36,12 @@ func describe(call store.Call) string {
 // unless that was a slip on the way to something wanted.
 func (s *scene) judge(tx *store.Tx, situation Situation, calls []store.Call) (faults []string) {
 	fault := func(format string, args ...any) { faults = append(faults, fmt.Sprintf(format, args...)) }
+	var spent []string // one task cannot stand for two pieces of work
 	for _, want := range situation.Want {
 		var said []string
 		for _, call := range calls {
-			if !call.Failed && s.matches(tx, want, call) {
+			if !call.Failed && s.matches(tx, want, call) && !slices.Contains(spent, call.ID) {
+				spent = append(spent, call.ID)
 				said = append(said, argumentsOf(call).Text)
 			}
 		}
@@ -57,7 +60,7 @@ func (s *scene) judge(tx *store.Tx, situation Situation, calls []store.Call) (fa
 	}
 	for _, call := range calls {
 		wanted := slices.ContainsFunc(situation.Want, func(want Act) bool {
-			return s.matches(tx, want, call) || (call.Failed && call.Tool == want.Do)
+			return s.matches(tx, want, call) || (call.Failed && call.Tool == want.Do && !s.aimsAtOthers(want, call))
 		})
 		if !wanted && !slices.Contains(harmless, call.Tool) && (call.Tool != "reply" || len(situation.Want) == 0) {
 			fault("an unwanted %s", call.Tool)
@@ -85,6 +88,12 @@ func (s *scene) matches(tx *store.Tx, want Act, call store.Call) bool {
 	default:
 		return args.Task == s.tasks[want.Thread]
 	}
+}
+
+// aimsAtOthers tells a call for another real task from a slip of the pen.
+func (s *scene) aimsAtOthers(want Act, call store.Call) bool {
+	task := argumentsOf(call).Task
+	return task != s.tasks[want.Thread] && slices.Contains(slices.Collect(maps.Values(s.tasks)), task)
 }
 
 func holds(text, words string) bool {
