@@ -53,6 +53,8 @@ services:
   enrol:
     <<: *server
     restart: on-failure
+    # Not the machine's home, where a task could have left a superagent.yaml.
+    working_dir: /tmp
     command:
       - sh
       - -ec

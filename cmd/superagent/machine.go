@@ -35,7 +35,7 @@ func changeMachines(cmd *cobra.Command, change func(*store.Tx, config.Server) er
 	if err != nil {
 		return err
 	}
-	s, err := store.Open(cmd.Context(), cfg.Database.URL, cfg.DataDir)
+	s, err := store.OpenAsIs(cmd.Context(), cfg.Database.URL, cfg.DataDir)
 	if err != nil {
 		return err
 	}

@@ -121,7 +121,11 @@ func announce(ctx context.Context, out io.Writer, cfg config.Server, server *wor
 		text += "\nNo model is set, so messages are kept until there is one. The console asks for one.\n" +
 			"Or start again with DEEPSEEK_API_KEY or OPENAI_API_KEY.\n"
 	}
-	if link != "" {
+	switch {
+	case link == "":
+	case cfg.Log.Format == "json": // the output is being collected, and the link would sign in whoever reads it
+		text += "\nFor a link to the console: " + os.Args[0] + " login\n"
+	default:
 		text += "\nOpen the console: " + link + "\nThe link works once, within 15 minutes. For another: " + os.Args[0] + " login\n"
 	}
 	_, err = fmt.Fprintf(table, "%s\nTalk to it from another terminal: %s chat\n", text, os.Args[0])

@@ -70,7 +70,10 @@ func Restore(ctx context.Context, file, dataDir string) (replaced string, err er
 
 // MarkRestored tells a store that it has come back from a backup.
 func MarkRestored(ctx context.Context, databaseURL, dataDir string) error {
-	s, err := store.OpenExisting(ctx, databaseURL, dataDir)
+	if err := store.Find(databaseURL, dataDir); err != nil {
+		return err
+	}
+	s, err := store.Open(ctx, databaseURL, dataDir)
 	if err != nil {
 		return err
 	}

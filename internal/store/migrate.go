@@ -10,15 +10,27 @@ import (
 //go:embed migrations/*.sql
 var migrations embed.FS
 
+func migrationFiles() []string {
+	files, _ := fs.Glob(migrations, "migrations/*.sql") // only a bad pattern fails
+	return files
+}
+
+func storedVersion(tx *Tx) int {
+	tx.exec(`CREATE TABLE IF NOT EXISTS migrations (version INTEGER PRIMARY KEY, at BIGINT NOT NULL)`)
+	return must[int](tx, `SELECT COALESCE(MAX(version), 0) FROM migrations`)
+}
+
+func migrateIfNew(tx *Tx) error {
+	if version, current := storedVersion(tx), len(migrationFiles()); version > 0 && version < current {
+		return fmt.Errorf("its format is version %d, and this superagent's is %d: upgrade the server first, or use the older program", version, current)
+	}
+	return migrate(tx)
+}
+
 // migrate applies, in the order of their names, the files that the database
 // has not seen. It is one transaction, so a crash or a second replica is harmless.
 func migrate(tx *Tx) error {
-	files, err := fs.Glob(migrations, "migrations/*.sql")
-	if err != nil {
-		return err
-	}
-	tx.exec(`CREATE TABLE IF NOT EXISTS migrations (version INTEGER PRIMARY KEY, at BIGINT NOT NULL)`)
-	version := must[int](tx, `SELECT COALESCE(MAX(version), 0) FROM migrations`)
+	files, version := migrationFiles(), storedVersion(tx)
 	if version > len(files) {
 		return fmt.Errorf("its format is version %d, and this superagent knows only %d: run a newer one", version, len(files))
 	}

@@ -43,6 +43,31 @@ type Store struct {
 // Open connects to the PostgreSQL database at databaseURL or, if that is empty,
 // to a SQLite file in dir, and brings the schema up to date.
 func Open(ctx context.Context, databaseURL, dir string) (*Store, error) {
+	return connect(ctx, databaseURL, dir, migrate)
+}
+
+// OpenAsIs is Open for a command that may run beside an older server. It refuses a store that needs an upgrade.
+func OpenAsIs(ctx context.Context, databaseURL, dir string) (*Store, error) {
+	return connect(ctx, databaseURL, dir, migrateIfNew)
+}
+
+// OpenExisting is OpenAsIs for a command that would only mislead if it made a new store in the wrong folder.
+func OpenExisting(ctx context.Context, databaseURL, dir string) (*Store, error) {
+	if err := Find(databaseURL, dir); err != nil {
+		return nil, err
+	}
+	return OpenAsIs(ctx, databaseURL, dir)
+}
+
+// Find fails if the store would be a file in dir, and there is none.
+func Find(databaseURL, dir string) error {
+	if _, err := os.Stat(filepath.Join(dir, File)); err != nil && databaseURL == "" {
+		return fmt.Errorf("there is no store in %s; give the server's --config or --data-dir", dir)
+	}
+	return nil
+}
+
+func connect(ctx context.Context, databaseURL, dir string, prepare func(*Tx) error) (*Store, error) {
 	s := &Store{postgres: databaseURL != "", woken: make(chan struct{}, 1), turn: make(chan struct{}, 1), observer: func(News) {}}
 	driver, read, write := "pgx", databaseURL, databaseURL
 	if !s.postgres {
@@ -61,21 +86,13 @@ func Open(ctx context.Context, databaseURL, dir string) (*Store, error) {
 	if s.readers, err = pool(driver, read, maxReaders); err != nil {
 		return nil, errors.Join(err, s.writer.Close())
 	}
-	if err := s.Write(ctx, migrate); err != nil {
+	if err := s.Write(ctx, prepare); err != nil {
 		return nil, errors.Join(fmt.Errorf("open the store: %w", err), s.Close())
 	}
 	if s.postgres {
 		s.patience = stallAfter // only now, since a migration may take longer
 	}
 	return s, nil
-}
-
-// OpenExisting is Open for a command that would only mislead if it made a new store in the wrong folder.
-func OpenExisting(ctx context.Context, databaseURL, dir string) (*Store, error) {
-	if _, err := os.Stat(filepath.Join(dir, File)); err != nil && databaseURL == "" {
-		return nil, fmt.Errorf("there is no store in %s; give the server's --config or --data-dir", dir)
-	}
-	return Open(ctx, databaseURL, dir)
 }
 
 func pool(driver, dsn string, size int) (*sqlx.DB, error) {

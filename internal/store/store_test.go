@@ -75,6 +75,14 @@ func TestAnyBytesCanBeStored(t *testing.T) {
 	})
 }
 
+func TestACommandLeavesAnOlderFormatAlone(t *testing.T) {
+	testkit.OnBothDatabases(t, func(t *testing.T, url, dir string) {
+		require.NoError(t, open(t, url, dir).Do(t.Context(), func(tx *Tx) { tx.exec(`DELETE FROM migrations WHERE version > 1`) }))
+		_, err := OpenExisting(t.Context(), url, dir)
+		assert.ErrorContains(t, err, "upgrade the server first")
+	})
+}
+
 func TestANewerFormatIsRefused(t *testing.T) {
 	testkit.OnBothDatabases(t, func(t *testing.T, url, dir string) {
 		require.NoError(t, open(t, url, dir).Do(t.Context(), func(tx *Tx) { tx.exec(`INSERT INTO migrations VALUES (999, 0)`) }))
