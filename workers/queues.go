@@ -41,11 +41,18 @@ func (s *Server) hidden() []string {
 // credentials are redacted from whatever a command on the machine local prints.
 func (s *Server) credentials() []string {
 	c := s.cfg
-	return slices.DeleteFunc(append([]string{
+	values := append([]string{
 		c.HTTP.Token, c.Database.URL, c.Models.Router.APIKey, c.Models.Task.APIKey, c.Models.Watchdog.APIKey, c.Models.Fallback.APIKey,
 		c.Slack.BotToken, c.Slack.AppToken, c.Slack.SigningSecret, c.GitHub.Token, c.GitHub.PrivateKey, c.GitHub.WebhookSecret,
-		c.Temporal.APIKey, c.Temporal.TLS.Key, c.Temporal.Encryption.CodecToken,
-	}, c.Temporal.Encryption.Keys...), func(value string) bool { return value == "" })
+		c.Temporal.APIKey, c.Temporal.TLS.Key, c.Temporal.Encryption.CodecToken, c.Mail.IMAP.Password, c.Mail.SMTP.Password,
+	}, c.Temporal.Encryption.Keys...)
+	for _, hook := range c.Webhooks {
+		values = append(values, hook.Token)
+	}
+	for _, calendar := range c.Calendars {
+		values = append(values, calendar.URL)
+	}
+	return slices.DeleteFunc(values, func(value string) bool { return value == "" })
 }
 
 func (s *Server) agentsWorker(acts *activities.Activities) worker.Worker {

@@ -58,9 +58,12 @@ type Server struct {
 	gauges *gauges
 
 	// claimed is closed once the namespace is known to be this store's.
-	claimed  chan struct{}
-	refused  chan error
-	draining atomic.Bool
+	claimed chan struct{}
+	// reclaimed fires for each new claim. Only keepClaim uses lastClaim.
+	reclaimed chan struct{}
+	lastClaim string
+	refused   chan error
+	draining  atomic.Bool
 	// working holds what stops each worker.
 	working []func()
 

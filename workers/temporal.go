@@ -29,9 +29,13 @@ const (
 	retryEvery    = time.Second
 )
 
+var errTwoTemporals = errors.New("another server uses this store with a different Temporal or namespace; " +
+	"give every replica the same temporal.address and temporal.namespace")
+
 // dial makes the client. Nothing may take or start work through it until s.claimed is closed.
 func (s *Server) dial() (err error) {
 	s.claimed, s.refused, s.gauges = make(chan struct{}), make(chan error, 1), newGauges(s.log)
+	s.reclaimed = make(chan struct{}, 1)
 	s.onStop(s.gauges.close)
 	if s.codec, err = encryption.New(s.cfg.Temporal.Encryption.Keys); err != nil {
 		return err
@@ -68,6 +72,9 @@ func (s *Server) keepClaim(ctx context.Context) {
 		case errors.Is(err, cluster.ErrForeign):
 			s.refused <- fmt.Errorf("temporal.namespace %s: %w. %s", s.cfg.Temporal.Namespace, err, cluster.ForeignAdvice)
 			return
+		case errors.Is(err, errTwoTemporals):
+			s.refused <- err
+			return
 		case err == nil:
 			s.gauges.temporalUp.Set(1)
 			announce()
@@ -92,17 +99,39 @@ func (s *Server) claim(ctx context.Context) error {
 	defer cancel()
 	claim, err := cluster.Claim(brief, s.temporal, id)
 	if err == nil && resync != "" {
-		s.log.Info("ending every workflow, to start them again from the store")
-		err = cluster.Clear(ctx, s.temporal, wire.AgentsQueue, store.SchedulePrefix, "it will start again from the store, if that needs it")
+		err = s.endWorkflows(ctx)
 	}
 	if err != nil {
 		return err
 	}
-	return s.store.Do(ctx, func(tx *store.Tx) {
-		if resync != "" || !work.InStep(tx, claim) {
+	err = s.store.Write(ctx, func(tx *store.Tx) error {
+		switch inStep := work.InStep(tx, claim); {
+		case !inStep && resync == "" && claim == s.lastClaim:
+			return errTwoTemporals
+		case !inStep || resync != "":
 			work.Rewake(tx, claim, resync)
 		}
+		return nil
 	})
+	if err == nil && claim != s.lastClaim {
+		s.lastClaim = claim
+		select {
+		case s.reclaimed <- struct{}{}:
+		default:
+		}
+	}
+	return err
+}
+
+func (s *Server) endWorkflows(ctx context.Context) error {
+	s.log.Info("ending every workflow, to start them again from the store")
+	err := cluster.Clear(ctx, s.temporal, []string{wire.AgentsQueue, wire.WatchdogQueue}, store.SchedulePrefix,
+		"it will start again from the store, if that needs it")
+	if err != nil {
+		// Another replica may have met the request meanwhile, and started what this one has just ended.
+		return errors.Join(err, s.store.Do(ctx, work.Resync))
+	}
+	return nil
 }
 
 // onceClaimed puts a loop off until the namespace is known to be this store's.
@@ -116,17 +145,15 @@ func (s *Server) onceClaimed(loop func(context.Context)) func(context.Context) {
 	}
 }
 
-// keepWorker runs a worker until ctx ends. One that has failed to start cannot be tried again, hence build.
+// keepWorker runs a worker until ctx ends. One that has failed cannot be started again, hence build.
 func (s *Server) keepWorker(build func() worker.Worker) func(context.Context) {
 	return s.onceClaimed(func(ctx context.Context) {
+		stop := make(chan any)
+		context.AfterFunc(ctx, func() { close(stop) })
 		for again := true; again; again = wait(ctx, retryEvery) {
-			w := build()
-			if err := w.Start(); err != nil {
-				s.log.Warn("cannot start a worker, and will keep trying", "error", err)
-				continue
+			if err := build().Run(stop); err != nil {
+				s.log.Warn("a worker has failed, and will be replaced", "error", err)
 			}
-			<-ctx.Done()
-			w.Stop()
 		}
 	})
 }

@@ -39,6 +39,11 @@ func Watch(ctx context.Context, cfg config.Server, log *slog.Logger) (err error)
 	defer cancel()
 	s := &Server{cfg: cfg, log: log, slack: slackapp.New(cfg.Slack, log), ctx: ctx}
 	defer s.Stop()
+	release, err := store.Use(cfg.DataDir)
+	if err != nil {
+		return err
+	}
+	s.onStop(release)
 	if err := s.dial(); err != nil {
 		return err
 	}
@@ -76,27 +81,24 @@ func (s *Server) keepWatch(ctx context.Context, probe *watchdog.Probe) {
 		Deliver: activities.New(s.cfg, s.store, s.services(), s.log).Deliver,
 	}
 	probe.Attach(dog)
-	select {
-	case <-s.claimed:
-	case <-ctx.Done():
-		return
-	}
-	var w worker.Worker
-	started := s.persist(ctx, "start on Temporal", func() error {
-		if err := dog.KeepSchedule(ctx); err != nil {
-			return err
+	s.run(s.keepWorker(func() worker.Worker { return s.watchdogWorker(dog) }))
+	for {
+		select {
+		case <-s.reclaimed: // a Temporal that has lost the claim has lost the Schedule too
+			s.persist(ctx, "keep its Schedule", func() error { return dog.KeepSchedule(ctx) })
+		case <-ctx.Done():
+			return
 		}
-		w = worker.New(s.temporal, wire.WatchdogQueue, worker.Options{WorkerStopTimeout: drainTime, MaxHeartbeatThrottleInterval: wire.StepHeartbeat / 2})
-		w.RegisterWorkflow(workflows.Watchdog)
-		w.RegisterWorkflow(workflows.Inquiry)
-		w.RegisterActivityWithOptions(dog.Patrol, activity.RegisterOptions{Name: wire.PatrolActivity})
-		w.RegisterActivityWithOptions(dog.Answer, activity.RegisterOptions{Name: wire.AnswerActivity})
-		return w.Start()
-	})
-	if started {
-		<-ctx.Done()
-		w.Stop()
 	}
+}
+
+func (s *Server) watchdogWorker(dog *watchdog.Watchdog) worker.Worker {
+	w := worker.New(s.temporal, wire.WatchdogQueue, worker.Options{WorkerStopTimeout: drainTime, MaxHeartbeatThrottleInterval: wire.StepHeartbeat / 2})
+	w.RegisterWorkflow(workflows.Watchdog)
+	w.RegisterWorkflow(workflows.Inquiry)
+	w.RegisterActivityWithOptions(dog.Patrol, activity.RegisterOptions{Name: wire.PatrolActivity})
+	w.RegisterActivityWithOptions(dog.Answer, activity.RegisterOptions{Name: wire.AnswerActivity})
+	return w
 }
 
 // persist tries something until it works, and reports false if ctx ends first.

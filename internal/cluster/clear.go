@@ -11,9 +11,11 @@ import (
 	"go.temporal.io/sdk/client"
 )
 
-// Clear terminates the workflows of a task queue, and deletes the schedules whose ids have a prefix.
-func Clear(ctx context.Context, c client.Client, queue, schedulePrefix, reason string) error {
-	request := &workflowservice.ListWorkflowExecutionsRequest{Query: fmt.Sprintf("ExecutionStatus = 'Running' AND TaskQueue = '%s'", queue)}
+// Clear terminates the workflows of some task queues, and deletes the schedules whose ids have a prefix.
+func Clear(ctx context.Context, c client.Client, queues []string, schedulePrefix, reason string) error {
+	request := &workflowservice.ListWorkflowExecutionsRequest{
+		Query: fmt.Sprintf("ExecutionStatus = 'Running' AND TaskQueue IN ('%s')", strings.Join(queues, "', '")),
+	}
 	for more := true; more; more = len(request.NextPageToken) > 0 {
 		page, err := c.ListWorkflow(ctx, request)
 		if err != nil {

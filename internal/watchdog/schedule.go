@@ -25,9 +25,9 @@ func (w *Watchdog) KeepSchedule(ctx context.Context) error {
 	spec := client.ScheduleSpec{Intervals: []client.ScheduleIntervalSpec{{
 		Every: every, Offset: (time.Duration(time.Now().Unix()) * time.Second) % every,
 	}}}
+	// It has no summary: that would be encrypted once, and the Schedule outlives keys.
 	action := &client.ScheduleWorkflowAction{
 		ID: ScheduleID, Workflow: wire.WatchdogWorkflow, TaskQueue: wire.WatchdogQueue, WorkflowRunTimeout: runIntervals * every,
-		StaticSummary: "Looks for faults, and mends them",
 	}
 	schedules := w.Temporal.ScheduleClient()
 	_, err := schedules.Create(ctx, client.ScheduleOptions{

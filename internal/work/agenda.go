@@ -24,7 +24,7 @@ func Agenda(tx *store.Tx, id, stepQueue string) wire.Agenda {
 			agenda.Status, agenda.Ended = string(task.Status), len(calls)+len(upkeep) == 0
 			return agenda
 		}
-		agenda.Status, agenda.Low = "waiting for "+waitingFor(tx, task, calls), tx.Principal(task).Speculative || overTaskShare(tx, task)
+		agenda.Status = "waiting for " + waitingFor(tx, task, calls)
 		if at, waits := idleDeadline(tx, task); waits {
 			agenda.WakeIn = max(at.Sub(tx.Now), time.Second)
 		}
@@ -43,7 +43,7 @@ func Agenda(tx *store.Tx, id, stepQueue string) wire.Agenda {
 	switch due, pending := stepDue(tx, agent, calls); {
 	case !pending:
 	case due <= tx.Now:
-		agenda.Status, agenda.StepOn = "thinking", stepQueue
+		agenda.Status, agenda.StepOn, agenda.Low = "thinking", stepQueue, id != store.Router && yields(tx, tx.Task(id))
 	default:
 		agenda.WakeIn = due.Sub(tx.Now)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"superagent/internal/machine"
 	"superagent/internal/store"
+	"superagent/internal/wire"
 )
 
 const (
@@ -51,6 +52,9 @@ func Rewake(tx *store.Tx, claim, resync string) {
 	}
 	for _, s := range tx.ActiveSchedules() {
 		targets = append(targets, s.ID)
+	}
+	for _, q := range tx.OpenInquiries() {
+		targets = append(targets, wire.InquiryPrefix+q.Thread)
 	}
 	for _, target := range targets {
 		tx.Wake(target, "", "starting again from the store")

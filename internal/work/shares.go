@@ -16,4 +16,6 @@ func overMessageShare(tx *store.Tx, t store.Trigger) bool {
 	return tx.SentAtLeast(t.Person, t.At.Add(-time.Minute), messagesAMinute+1)
 }
 
-func overTaskShare(tx *store.Tx, task store.Task) bool { return tx.BehindAtLeast(task, tasksAtOnce) }
+func yields(tx *store.Tx, task store.Task) bool {
+	return tx.Principal(task).Speculative || tx.BehindAtLeast(task, tasksAtOnce)
+}

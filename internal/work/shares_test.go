@@ -14,6 +14,7 @@ func TestTasksBeyondAPersonsShareWaitForTheModel(t *testing.T) {
 		atOnce(func(tx *store.Tx) {
 			low := func(person string) bool {
 				task := tx.AddTask(store.Task{Title: fmt.Sprint("for ", person), People: []string{person}})
+				tx.AddMail(store.Mail{Agent: task.ID, Urgency: store.Normal})
 				return Agenda(tx, task.ID, "llm").Low
 			}
 			for range tasksAtOnce {
