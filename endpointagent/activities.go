@@ -135,8 +135,9 @@ func perform(ctx context.Context, e *entry, act action) machine.Update {
 }
 
 // startJob waits for the repository's setup and a free slot, and then asks again whether the job is still wanted.
+// It asks even if neither took time, since planning may have cloned a repository.
 func (a *Agent) startJob(ctx context.Context, call machine.Call, act action) (_ string, err error) {
-	c, waited := *act.job, act.setup != nil
+	c := *act.job
 	if act.setup != nil {
 		if c, err = act.setup.before(ctx, c); err != nil {
 			return "", err
@@ -145,19 +146,12 @@ func (a *Agent) startJob(ctx context.Context, call machine.Call, act action) (_ 
 	}
 	select {
 	case a.slots <- struct{}{}:
-	default:
-		select {
-		case a.slots <- struct{}{}:
-			waited = true
-		case <-ctx.Done():
-			return "", ctx.Err()
-		}
+	case <-ctx.Done():
+		return "", ctx.Err()
 	}
-	if waited {
-		if again, err := a.confirm(ctx, call.ID); err != nil || !again.Wanted {
-			<-a.slots
-			return "not wanted", err
-		}
+	if again, err := a.confirm(ctx, call.ID); err != nil || !again.Wanted {
+		<-a.slots
+		return "not wanted", err
 	}
 	e, first, err := a.begin(call, act)
 	if first {
