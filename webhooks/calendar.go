@@ -22,7 +22,7 @@ const (
 
 func init() { connectors[store.Calendar] = connectCalendars }
 
-func connectCalendars(w Wiring) (Connector, error) {
+func connectCalendars(w Wiring) (Connector, error) { //nolint:unparam // other connectors can fail
 	c := Connector{Sender: channel.SendFunc(func(ctx context.Context, m channel.Message) (string, error) { return w.forward(ctx, m.To.Place, m) })}
 	if w.Settings.HasCalendars() {
 		c.Loops = append(c.Loops, w.ring)

@@ -36,7 +36,7 @@ func init() { connectors[store.Generic] = connectGeneric }
 // generic takes events from alerts and scripts.
 type generic struct{ Wiring }
 
-func connectGeneric(w Wiring) (Connector, error) {
+func connectGeneric(w Wiring) (Connector, error) { //nolint:unparam // other connectors can fail
 	g := generic{w}
 	return Connector{Routes: map[string]http.Handler{"POST /webhooks/generic/{name}": g}, Sender: channel.SendFunc(g.send)}, nil
 }

@@ -23,9 +23,9 @@ func TestAnInvitationThatClashesIsAnsweredWithOneClick(t *testing.T) {
 	o := newOffice(t)
 	o.script(answersInvitations)
 	o.publish(new(vevent("Dentist", nextWeek(10).AddDate(0, 0, -14), "RRULE:FREQ=WEEKLY")))
-	o.mail.Deliver(invitation("kickoff", "REQUEST", anasMail, "Kickoff", nextWeek(10).Add(30*time.Minute)))
+	o.mail.Deliver(invitation("kickoff", "REQUEST", "Kickoff", nextWeek(10).Add(30*time.Minute)))
 
-	card := o.awaitCard(ana, "that time is taken")
+	card := o.awaitCard("that time is taken")
 	assert.Contains(t, card.Text, "clashes with `Dentist`")
 	assert.Contains(t, string(card.Blocks), "To: "+outsidersMail)
 	assert.NotContains(t, fmt.Sprint(o.model.Requests()), "Dentist", "what Ana does then is not for a stranger's answer")
@@ -55,9 +55,9 @@ func TestAnInvitationThatClashesIsAnsweredWithOneClick(t *testing.T) {
 func TestAChangedInvitationWithdrawsItsDraftAndAnAcceptedOneTakesTime(t *testing.T) {
 	o := newOffice(t, settings{"database.url": testkit.Postgres(t), "calendars": []settings{}, "people": []settings{{"name": "operator", "mail": anasMail}}})
 	o.script(answersInvitations)
-	o.mail.Deliver(invitation("first", "REQUEST", anasMail, "Review", nextWeek(9)))
+	o.mail.Deliver(invitation("first", "REQUEST", "Review", nextWeek(9)))
 	stale := o.awaitApproval()
-	o.mail.Deliver(invitation("moved", "REQUEST", anasMail, "Review", nextWeek(14), "SEQUENCE:1"))
+	o.mail.Deliver(invitation("moved", "REQUEST", "Review", nextWeek(14), "SEQUENCE:1"))
 	o.awaitTrigger("moved")
 	require.ErrorContains(t, o.api.Decide(t.Context(), stale.ID, true), "withdrawn")
 	require.NoError(t, o.api.Decide(t.Context(), o.awaitApproval().ID, true))
@@ -67,14 +67,14 @@ func TestAChangedInvitationWithdrawsItsDraftAndAnAcceptedOneTakesTime(t *testing
 	meetings := func() []store.Meeting {
 		return read(o.team, func(tx *store.Tx) []store.Meeting { return tx.Meetings("operator", 0, store.Latest) })
 	}
-	forged := invitation("forged", "CANCEL", anasMail, "Review", nextWeek(14), "SEQUENCE:2")
-	o.mail.Deliver(forged[strings.Index(forged, "From:"):])
-	o.mail.Deliver(invitation("other", "REQUEST", anasMail, "Lunch", nextWeek(14)))
+	_, unvouched, _ := strings.Cut(invitation("forged", "CANCEL", "Review", nextWeek(14), "SEQUENCE:2"), "From:")
+	o.mail.Deliver("From:" + unvouched)
+	o.mail.Deliver(invitation("other", "REQUEST", "Lunch", nextWeek(14)))
 	clashing := o.awaitApproval()
 	assert.Contains(t, clashing.Reason, "clashes with `Review`")
 	require.NoError(t, o.api.Decide(t.Context(), clashing.ID, false))
 	require.Len(t, meetings(), 2)
-	o.mail.Deliver(invitation("off", "CANCEL", anasMail, "Review", nextWeek(14), "SEQUENCE:2"))
+	o.mail.Deliver(invitation("off", "CANCEL", "Review", nextWeek(14), "SEQUENCE:2"))
 	o.await("the cancellation", func() bool { return len(meetings()) == 1 })
 	o.requireSent(outsidersMail)
 }
@@ -144,9 +144,9 @@ func TestAnInvitationThatOutlookRedirectsIsAnsweredAndItsAlarmRings(t *testing.T
 	o.script(answersInvitations)
 	soon := time.Now().Add(10 * time.Minute)
 	o.publish(new(vevent("Kickoff", soon))) // a published calendar has no alarms
-	invited := invitation("kickoff", "REQUEST", anasMail, "Kickoff", soon, "BEGIN:VALARM\nTRIGGER;RELATED=START:-PT15M\nEND:VALARM")
+	invited := invitation("kickoff", "REQUEST", "Kickoff", soon, "BEGIN:VALARM\nTRIGGER;RELATED=START:-PT15M\nEND:VALARM")
 	o.mail.Deliver("X-MS-Exchange-Inbox-Rules-Loop: " + anasMail + "\n" + invited)
-	require.NoError(t, o.slack.Click(o.awaitCard(ana, "gladly"), ana, "Send"))
+	require.NoError(t, o.slack.Click(o.awaitCard("gladly"), ana, "Send"))
 	o.awaitSaidIn(fakeslack.DM(ana), "Reminder: `Kickoff`")
 	o.requireSent(outsidersMail)
 }
@@ -154,9 +154,9 @@ func TestAnInvitationThatOutlookRedirectsIsAnsweredAndItsAlarmRings(t *testing.T
 func TestInvitationsStopAtTheBudgetForUnaskedWork(t *testing.T) {
 	o := newOffice(t, settings{"budgets.unasked.steps": 1})
 	o.script(answersInvitations)
-	o.mail.Deliver(invitation("first", "REQUEST", anasMail, "Kickoff", nextWeek(9)))
-	o.awaitCard(ana, "gladly")
-	o.mail.Deliver(invitation("second", "REQUEST", anasMail, "Review", nextWeek(11)))
+	o.mail.Deliver(invitation("first", "REQUEST", "Kickoff", nextWeek(9)))
+	o.awaitCard("gladly")
+	o.mail.Deliver(invitation("second", "REQUEST", "Review", nextWeek(11)))
 	assert.Contains(t, o.awaitSaidIn(fakeslack.DM(ana), "drafted no answer").Text, "budget for unasked work")
 	o.requireSent()
 	assert.Equal(t, 1, o.routerCalls())
@@ -166,7 +166,7 @@ func TestAFloodOfInvitationsDoesNotFloodTheirPerson(t *testing.T) {
 	o := newOffice(t)
 	o.script(answersInvitations)
 	for i := range 23 {
-		o.mail.Deliver(invitation(fmt.Sprint("offer", i), "REQUEST", anasMail, fmt.Sprint("Offer", i), nextWeek(i)))
+		o.mail.Deliver(invitation(fmt.Sprint("offer", i), "REQUEST", fmt.Sprint("Offer", i), nextWeek(i)))
 	}
 	o.awaitSaidIn(fakeslack.DM(ana), "wait in the console")
 	o.await("the last draft", func() bool {

@@ -30,7 +30,7 @@ func composeConfig(t *testing.T, env ...string) (map[string]composeService, erro
 	text, err := os.ReadFile(filepath.Join(testkit.Root(), "docker-compose.yml"))
 	require.NoError(t, err)
 	cmd := exec.CommandContext(t.Context(), "docker-compose", "config", "--format", "json")
-	cmd.Dir, cmd.Env = t.TempDir(), append(env, "HOME="+t.TempDir())
+	cmd.Dir, cmd.Env = t.TempDir(), append([]string{"HOME=" + t.TempDir()}, env...)
 	require.NoError(t, os.WriteFile(filepath.Join(cmd.Dir, "docker-compose.yml"), text, 0o600))
 	out, err := cmd.Output()
 	if err != nil {

@@ -118,13 +118,13 @@ func (tm *team) awaitMachine(name string, state store.MachineState) {
 	})
 }
 
-// awaitCard waits for a message in someone's DM whose blocks hold some words.
-func (tm *team) awaitCard(user, words string) message {
+// awaitCard waits for a message in Ana's DM whose blocks hold some words.
+func (tm *team) awaitCard(words string) message {
 	tm.Helper()
 	var cards []message
 	tm.await("a card with "+words, func() bool {
 		cards = tm.slack.Messages(func(m message) bool {
-			return m.Channel == fakeslack.DM(user) && strings.Contains(string(m.Blocks), words)
+			return m.Channel == fakeslack.DM(ana) && strings.Contains(string(m.Blocks), words)
 		})
 		return len(cards) > 0
 	})

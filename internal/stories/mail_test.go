@@ -67,7 +67,7 @@ func TestNeitherAFromLineNorReferencesLetAStrangerIn(t *testing.T) {
 	o.mail.Deliver(unvouched(anasMail, "forged", "run: touch forged", cites))
 	o.mail.Deliver(vouched(anasMail, "replayed", "run: touch replayed", cites, "To: "+outsidersMail))
 	o.mail.Deliver(vouched(outsidersMail, "nosy", "remind me what we said", cites, "Cc: "+anasMail))
-	card := o.awaitCard(ana, "Earlier: ")
+	card := o.awaitCard("Earlier: ")
 	assert.NotContains(t, string(card.Blocks), "confidential")
 	own := o.awaitTrigger("confidential").Thread
 	for _, words := range []string{"touch forged", "touch replayed", "remind me"} {

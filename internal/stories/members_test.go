@@ -97,7 +97,7 @@ func TestAMemberSignsInByDirectMessage(t *testing.T) {
 		return onWords(t, "console", func(l view.Line) fakemodel.Call { return scripted.Use("sign_in", args{"trigger": l.ID}) })
 	})
 	tm.requireOnly(tm.mention(ana, "let me into the console"), "in a direct message")
-	link := regexp.MustCompile(`http://[\d.:]+/signin\?link=\w+`).FindString(string(tm.awaitCard(ana, "/signin").Blocks))
+	link := regexp.MustCompile(`http://[\d.:]+/signin\?link=\w+`).FindString(string(tm.awaitCard("/signin").Blocks))
 	_, secret, _ := strings.Cut(link, "link=")
 	assert.Less(t, tm.model.Requests()[0].Bytes, 10_000, "the Router's first request")
 

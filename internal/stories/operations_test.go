@@ -46,10 +46,9 @@ func (tm *team) launch(path string, env []string, arguments ...string) *process 
 	return p
 }
 
-func (tm *team) awaitServing(p *process) *process {
+func (tm *team) awaitServing(p *process) {
 	tm.await("the server to be ready", func() bool { return strings.Contains(p.printed(), "Talk to it") })
 	tm.reach(regexp.MustCompile(`(http://\S+)/api/v1`).FindStringSubmatch(p.printed())[1])
-	return p
 }
 
 func TestSIGTERMLetsAModelCallFinish(t *testing.T) {
@@ -117,7 +116,7 @@ func TestANoisySenderWaitsBehindOthersAndLosesNothing(t *testing.T) {
 func TestReplicasShareATokenAndOneIsTheMachineLocal(t *testing.T) {
 	tm := prepare(t, settings{"database.url": testkit.Postgres(t), "http.token": ""})
 	folders := []string{t.TempDir(), t.TempDir()}
-	replicas := []*process{tm.spawn("superagent", "serve", "--data-dir", folders[0]), tm.spawn("superagent", "serve", "--data-dir", folders[1])}
+	replicas := []*process{tm.spawn("serve", "--data-dir", folders[0]), tm.spawn("serve", "--data-dir", folders[1])}
 	tm.awaitServing(replicas[0])
 	tm.awaitServing(replicas[1])
 	var tokens []string

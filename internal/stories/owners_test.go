@@ -35,7 +35,7 @@ func TestSomeoneGetsAJoinCodeInADMThatNoModelSees(t *testing.T) {
 	tm.awaitTurn(turn.IsRouter, "error", "ask in a direct message")
 
 	asked := tm.say(message{Channel: fakeslack.DM(ana), User: ana, Text: "connect my laptop"})
-	code := regexp.MustCompile(`sajoin_[\w-]+`).FindString(string(tm.awaitCard(ana, "superagent-machine join").Blocks))
+	code := regexp.MustCompile(`sajoin_[\w-]+`).FindString(string(tm.awaitCard("superagent-machine join").Blocks))
 	tm.requireOnly(asked, "u0ana-laptop")
 	tm.followUp(asked, ana, "what did you send?")
 	tm.awaitTurn(turn.IsRouter, "thread", "")
@@ -67,7 +67,7 @@ func TestTheRouterCannotLendSomeonesMachine(t *testing.T) {
 	assert.Empty(t, tm.tasks())
 
 	thread := tm.mention(ben, "on anas, run: touch ran")
-	require.NoError(t, tm.slack.Click(tm.awaitCard(ana, "slack:"+ben), ana, "Deny"))
+	require.NoError(t, tm.slack.Click(tm.awaitCard("slack:"+ben), ana, "Deny"))
 	tm.requireOnly(thread, "needs its owner's approval", "refused")
 	assert.NoFileExists(t, filepath.Join(laptop.root, "ran"))
 }
@@ -81,7 +81,7 @@ func TestOnlyTheOwnersClickApprovesAndItCanComeLate(t *testing.T) {
 			daemon := laptop.switchOn()
 			tm.await("Slack", connected)
 			thread := tm.mention(ana, "run: echo *once* >> ran # \u202e")
-			card := tm.awaitCard(ana, `\necho *once* \u003e\u003e ran # \\u{202e}`)
+			card := tm.awaitCard(`\necho *once* \u003e\u003e ran # \\u{202e}`)
 			assert.Contains(t, string(card.Blocks), laptop.root)
 
 			require.NoError(t, tm.slack.Click(card, ben, "Approve"))
@@ -100,7 +100,7 @@ func TestOnlyTheOwnersClickApprovesAndItCanComeLate(t *testing.T) {
 			require.NoError(t, tm.slack.Click(card, ana, "Approve"))
 			tm.requireOnly(thread, "needs its owner's approval", "exit 0")
 			assert.Equal(t, "*once*", laptop.written("ran"))
-			closed := tm.awaitCard(ana, "This was approved")
+			closed := tm.awaitCard("This was approved")
 			assert.Equal(t, card.TS, closed.TS)
 			assert.NotContains(t, string(closed.Blocks), "button")
 		})
@@ -112,7 +112,7 @@ func TestALongCommandReachesItsOwnerWholeAndOnce(t *testing.T) {
 	tm.slack.FailNext("chat.postMessage", fakeslack.Fault{Lost: true})
 	command := "echo " + strings.Repeat("x", 5000) + " end"
 	asked := tm.ask("run: " + command)
-	card := tm.awaitCard(ana, "too long to show")
+	card := tm.awaitCard("too long to show")
 	tm.settle()
 	sent := tm.slack.Messages(func(m message) bool { return m.Channel == card.Channel })
 	require.Len(t, sent, 2)

@@ -141,10 +141,10 @@ func vevent(title string, start time.Time, more ...string) string {
 		strings.Join(append(more, "END:VEVENT\n"), "\n"))
 }
 
-// invitation is Olga's to one person, as their own mailbox passes it on to the agent.
-func invitation(id, method, to, title string, start time.Time, more ...string) string {
-	event := vevent(title, start, append(more, "ORGANIZER:mailto:"+outsidersMail, "ATTENDEE;RSVP=TRUE:mailto:"+to)...)
-	return vouched(outsidersMail, id, ics(method, event), "To: "+to, "Auto-Submitted: auto-generated", "Content-Type: text/calendar; method="+method)
+// invitation is Olga's to Ana, as her own mailbox passes it on to the agent.
+func invitation(id, method, title string, start time.Time, more ...string) string {
+	event := vevent(title, start, append(more, "ORGANIZER:mailto:"+outsidersMail, "ATTENDEE;RSVP=TRUE:mailto:"+anasMail)...)
+	return vouched(outsidersMail, id, ics(method, event), "To: "+anasMail, "Auto-Submitted: auto-generated", "Content-Type: text/calendar; method="+method)
 }
 
 // answersInvitations declines what it is told clashes, and accepts the rest.

@@ -62,14 +62,14 @@ func (p *process) peakMemory(t testing.TB) int {
 	return kb >> 10
 }
 
-func (tm *team) spawn(name string, arguments ...string) *process {
-	p := &process{cmd: exec.CommandContext(context.Background(), program(tm, name), arguments...)}
+func (tm *team) spawn(arguments ...string) *process {
+	p := &process{cmd: exec.CommandContext(context.Background(), program(tm, "superagent"), arguments...)}
 	p.cmd.Stdout, p.cmd.Stderr, p.cmd.Dir = p, p, tm.dir
 	p.cmd.Env = append(os.Environ(), "TEMPORAL_ADDRESS="+closedPort(tm))
 	require.NoError(tm, p.cmd.Start())
 	tm.Cleanup(func() {
 		if p.kill(); tm.Failed() {
-			tm.Log(name, "printed:\n", p.printed())
+			tm.Log("the server printed:\n", p.printed())
 		}
 	})
 	return p
@@ -89,7 +89,7 @@ func (tm *team) serve(arguments ...string) *process {
 }
 
 func (tm *team) serveFrom(file string, arguments []string) (p *process, url string) {
-	p = tm.spawn("superagent", append([]string{"serve", "--config", file}, arguments...)...)
+	p = tm.spawn(append([]string{"serve", "--config", file}, arguments...)...)
 	tm.await("the server to be ready", func() bool { return strings.Contains(p.printed(), "Talk to it") })
 	return p, regexp.MustCompile(`(http://\S+)/api/v1`).FindStringSubmatch(p.printed())[1]
 }

@@ -25,8 +25,8 @@ func (tm *team) mention(user, text string) message {
 }
 
 // followUp speaks in a thread, with no mention.
-func (tm *team) followUp(parent message, user, text string) message {
-	return tm.say(message{Channel: parent.Channel, ThreadTS: parent.TS, User: user, Text: text})
+func (tm *team) followUp(parent message, user, text string) {
+	tm.say(message{Channel: parent.Channel, ThreadTS: parent.TS, User: user, Text: text})
 }
 
 func (tm *team) replies(parent message) (texts []string) {

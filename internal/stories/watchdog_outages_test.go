@@ -15,7 +15,7 @@ import (
 )
 
 func (tm *team) watchApart() *process {
-	p := tm.spawn("superagent", "serve", "--role", "watchdog", "--config", tm.file())
+	p := tm.spawn("serve", "--role", "watchdog", "--config", tm.file())
 	tm.await("the Watchdog to start", func() bool { return strings.Contains(p.printed(), "The Watchdog looks") })
 	return p
 }

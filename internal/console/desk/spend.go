@@ -44,12 +44,13 @@ func (d *Desk) Spend() api.Spend {
 }
 
 func (d *Desk) budgetOf(account string) (budget config.Budget, shown bool) {
-	switch person, personal := strings.CutPrefix(account, work.PersonAccount); {
-	case account == work.EverythingAccount:
+	switch account {
+	case work.EverythingAccount:
 		return d.cfg.Budgets.Day, true
-	case account == work.UnaskedAccount:
+	case work.UnaskedAccount:
 		return d.cfg.Budgets.Unasked, true
 	default:
+		person, personal := strings.CutPrefix(account, work.PersonAccount)
 		return d.cfg.Budgets.Person, personal && (d.maintains() || person == d.viewer.Person)
 	}
 }
