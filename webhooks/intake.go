@@ -66,7 +66,7 @@ func (in *Intake) admit(ctx context.Context, events []work.Event, held string) e
 	if len(events) == 0 && held == "" {
 		return nil
 	}
-	return in.store.Do(ctx, func(tx *store.Tx) {
+	return in.store.Share(ctx, func(tx *store.Tx) {
 		for _, e := range events {
 			in.rules.Admit(tx, e)
 		}

@@ -31,11 +31,12 @@ const takeTurn = `SELECT set_config('idle_in_transaction_session_timeout', '10s'
 
 // Store is an open database.
 type Store struct {
-	readers, writer *sqlx.DB
+	readers, writer *pool
 	postgres        bool
 	woken           chan struct{}
 	// turn queues writers in order. The pool alone would pick among them at random, and some would wait long.
-	turn chan struct{}
+	turn      chan struct{}
+	gathering gathering
 	health
 	observer func(News)
 }
@@ -80,10 +81,10 @@ func connect(ctx context.Context, databaseURL, dir string, prepare func(*Tx) err
 		write = base + "&_pragma=journal_mode(wal)&_pragma=synchronous(full)&_pragma=foreign_keys(1)&_txlock=immediate"
 	}
 	var err error
-	if s.writer, err = pool(driver, write, 1); err != nil {
+	if s.writer, err = newPool(driver, write, 1); err != nil {
 		return nil, err
 	}
-	if s.readers, err = pool(driver, read, maxReaders); err != nil {
+	if s.readers, err = newPool(driver, read, maxReaders); err != nil {
 		return nil, errors.Join(err, s.writer.Close())
 	}
 	if err := s.Write(ctx, prepare); err != nil {
@@ -95,14 +96,19 @@ func connect(ctx context.Context, databaseURL, dir string, prepare func(*Tx) err
 	return s, nil
 }
 
-func pool(driver, dsn string, size int) (*sqlx.DB, error) {
+type pool struct {
+	*sqlx.DB
+	statements statements
+}
+
+func newPool(driver, dsn string, size int) (*pool, error) {
 	db, err := sqlx.Open(driver, dsn)
 	if err != nil {
 		return nil, fmt.Errorf("open the store: %w", err)
 	}
 	db.SetMaxOpenConns(size)
 	db.SetMaxIdleConns(size)
-	return db, nil
+	return &pool{DB: db, statements: statements{byQuery: map[string]*sqlx.Stmt{}}}, nil
 }
 
 // Close closes the database.
@@ -154,9 +160,11 @@ func (s *Store) Do(ctx context.Context, fn func(*Tx)) error {
 	})
 }
 
-func (s *Store) run(ctx context.Context, db *sqlx.DB, options *sql.TxOptions, fn func(*Tx) error) error {
+func (s *Store) run(ctx context.Context, db *pool, options *sql.TxOptions, fn func(*Tx) error) error {
 	ctx, progress, end := s.watch(ctx)
 	defer end()
+	tx := &Tx{progress: progress, postgres: s.postgres, statements: &db.statements}
+	defer func() { db.statements.prepare(ctx, db.DB, tx.unprepared) }() // once the connection is free
 	conn, err := db.Connx(ctx)
 	if err != nil {
 		return fmt.Errorf("store: %w", err)
@@ -171,7 +179,7 @@ func (s *Store) run(ctx context.Context, db *sqlx.DB, options *sql.TxOptions, fn
 		return fmt.Errorf("store: %w", err)
 	}
 	defer inner.Rollback() //nolint:errcheck // does nothing after Commit
-	tx := &Tx{ctx: ctx, inner: inner, progress: progress, postgres: s.postgres, Now: Now()}
+	tx.ctx, tx.inner, tx.Now = ctx, inner, Now()
 	err = fn(tx)
 	if tx.err != nil {
 		s.faltered.Store(true)

@@ -24,6 +24,9 @@ type Tx struct {
 	woke     bool
 	news     News
 	err      error
+
+	statements *statements
+	unprepared []string
 }
 
 func (tx *Tx) fail(query string, err error) {
@@ -33,17 +36,28 @@ func (tx *Tx) fail(query string, err error) {
 }
 
 func (tx *Tx) exec(query string, args ...any) {
-	if tx.err == nil {
-		_, err := tx.inner.ExecContext(tx.ctx, tx.inner.Rebind(query), storable(args)...)
-		tx.fail(query, err)
+	if tx.err != nil {
+		return
 	}
+	var err error
+	if stmt := tx.prepared(query); stmt != nil {
+		_, err = stmt.ExecContext(tx.ctx, storable(args)...)
+	} else {
+		_, err = tx.inner.ExecContext(tx.ctx, tx.inner.Rebind(query), storable(args)...)
+	}
+	tx.fail(query, err)
 }
 
 func one[T any](tx *Tx, query string, args ...any) (row T, found bool) {
 	if tx.err != nil {
 		return row, false
 	}
-	err := tx.inner.GetContext(tx.ctx, &row, tx.inner.Rebind(query), storable(args)...)
+	var err error
+	if stmt := tx.prepared(query); stmt != nil {
+		err = stmt.GetContext(tx.ctx, &row, storable(args)...)
+	} else {
+		err = tx.inner.GetContext(tx.ctx, &row, tx.inner.Rebind(query), storable(args)...)
+	}
 	if !errors.Is(err, sql.ErrNoRows) {
 		tx.fail(query, err)
 	}
@@ -60,7 +74,12 @@ func must[T any](tx *Tx, query string, args ...any) T {
 }
 
 func all[T any](tx *Tx, query string, args ...any) (rows []T) {
-	if tx.err == nil {
+	if tx.err != nil {
+		return nil
+	}
+	if stmt := tx.prepared(query); stmt != nil {
+		tx.fail(query, stmt.SelectContext(tx.ctx, &rows, storable(args)...))
+	} else {
 		tx.fail(query, tx.inner.SelectContext(tx.ctx, &rows, tx.inner.Rebind(query), storable(args)...))
 	}
 	return rows

@@ -1,0 +1,60 @@
+package store
+
+import (
+	"context"
+	"sync"
+)
+
+// crowd is the changes that wait for the same turn.
+type crowd struct {
+	changes []func(*Tx)
+	// stored is set before ended is closed.
+	stored bool
+	ended  chan struct{}
+}
+
+type gathering struct {
+	mu   sync.Mutex
+	next *crowd
+}
+
+// Share is Do for small changes that come many at a time. Those that wait together share
+// one turn and one commit. If that commit fails, each is tried alone, so fn may run twice.
+func (s *Store) Share(ctx context.Context, fn func(*Tx)) error {
+	c, first := s.gathering.join(fn)
+	if first {
+		defer close(c.ended)
+		defer s.gathering.shut(c)
+		err := s.Do(ctx, func(tx *Tx) {
+			for _, change := range s.gathering.shut(c) {
+				change(tx)
+			}
+		})
+		if c.stored = err == nil; c.stored || len(s.gathering.shut(c)) == 1 {
+			return err
+		}
+	} else if <-c.ended; c.stored {
+		return nil
+	}
+	return s.Do(ctx, fn)
+}
+
+func (g *gathering) join(fn func(*Tx)) (c *crowd, first bool) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if first = g.next == nil; first {
+		g.next = &crowd{ended: make(chan struct{})}
+	}
+	g.next.changes = append(g.next.changes, fn)
+	return g.next, first
+}
+
+// shut lets nobody else join c, and returns its changes.
+func (g *gathering) shut(c *crowd) []func(*Tx) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.next == c {
+		g.next = nil
+	}
+	return c.changes
+}

@@ -1,0 +1,50 @@
+package store
+
+import (
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"superagent/internal/testkit"
+)
+
+// together shares changes while another writer has the turn, so that all of them are one crowd.
+func together(t *testing.T, s *Store, changes ...func(*Tx)) []error {
+	var sharing sync.WaitGroup
+	errs := make([]error, len(changes))
+	s.turn <- struct{}{}
+	for i, change := range changes {
+		sharing.Go(func() { errs[i] = s.Share(t.Context(), change) })
+		assert.Eventually(t, func() bool {
+			s.gathering.mu.Lock()
+			defer s.gathering.mu.Unlock()
+			return s.gathering.next != nil && len(s.gathering.next.changes) > i
+		}, time.Minute, time.Millisecond)
+	}
+	<-s.turn
+	sharing.Wait()
+	return errs
+}
+
+func TestChangesShareACommitButNotAFault(t *testing.T) {
+	testkit.OnBothDatabases(t, func(t *testing.T, url, dir string) {
+		s, commits := open(t, url, dir), 0
+		s.observer = func(News) { commits++ }
+		add := func(tx *Tx) { tx.SetMark("tally", tx.Mark("tally")+"x") }
+		faulty := func(tx *Tx) { tx.exec(`DELETE FROM nowhere`) }
+
+		assert.Equal(t, []error{nil, nil, nil}, together(t, s, add, add, add))
+		assert.Equal(t, 1, commits)
+
+		errs := together(t, s, add, faulty, add)
+		assert.NoError(t, errs[0])
+		assert.ErrorContains(t, errs[1], "nowhere")
+		assert.NoError(t, errs[2])
+		tally, err := Get(t.Context(), s, func(tx *Tx) string { return tx.Mark("tally") })
+		require.NoError(t, err)
+		assert.Equal(t, "xxxxx", tally)
+	})
+}
