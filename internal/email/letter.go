@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/emersion/go-message/mail"
 
@@ -23,7 +24,7 @@ const (
 
 var (
 	// bareAddress leaves out quoted names, and the % and ! by which old servers relay elsewhere.
-	bareAddress = regexp.MustCompile(`^[\pL\pM\pN.#$&'*+/=?^_{|}~-]{1,64}@[\pL\pM\pN.-]{1,253}$`)
+	bareAddress = regexp.MustCompile(`^[\pL\pM\pN.#$&'*+/=?^_{|}~-]+@[\pL\pM\pN.-]+$`)
 	bareID      = regexp.MustCompile(`^` + idPattern + `$`)
 )
 
@@ -69,8 +70,11 @@ func (s *Sender) MessageID(post string) string {
 
 // CheckAddress says why no mail can go to an address.
 func CheckAddress(addr string) error {
+	// Counted here, since in the pattern the lengths would cost 5 MB.
+	name, domain, _ := strings.Cut(addr, "@")
+	tooLong := utf8.RuneCountInString(name) > 64 || utf8.RuneCountInString(domain) > 253
 	switch {
-	case !bareAddress.MatchString(addr) || strings.Contains(addr, "=?"):
+	case tooLong || !bareAddress.MatchString(addr) || strings.Contains(addr, "=?"):
 		return fmt.Errorf("%.330q is not one mail address", addr)
 	case Unattended(addr):
 		return fmt.Errorf("%s takes no replies", addr)
