@@ -17,6 +17,9 @@ import (
 // drainTime is how long a stopping server waits for anything but a model call.
 const drainTime = 2 * time.Second
 
+// Most tasks wait for days, and their short histories replay quickly, so few are worth their memory.
+func init() { worker.SetStickyWorkflowCacheSize(1000) }
+
 func (s *Server) startWorkers(acts *activities.Activities) error {
 	if s.plays(roleAgents) {
 		s.runUntilDrain(s.keepWorker(func() worker.Worker { return s.agentsWorker(acts) }))

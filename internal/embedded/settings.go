@@ -21,7 +21,7 @@ var services = []primitives.ServiceName{
 	primitives.FrontendService, primitives.HistoryService, primitives.MatchingService, primitives.WorkerService,
 }
 
-// tuning trades the defaults of a large cluster for low latency in one process.
+// tuning trades the defaults of a large cluster for low latency and little memory in one process.
 var tuning = dynamicconfig.StaticClient{
 	dynamicconfig.MatchingNumTaskqueueReadPartitions.Key():  1,
 	dynamicconfig.MatchingNumTaskqueueWritePartitions.Key(): 1,
@@ -29,6 +29,7 @@ var tuning = dynamicconfig.StaticClient{
 	dynamicconfig.TimerProcessorMaxPollRPS.Key():            2000,
 	dynamicconfig.EnableActivityEagerExecution.Key():        true,
 	dynamicconfig.ClusterMetadataRefreshInterval.Key():      time.Hour,
+	dynamicconfig.HistoryCacheHostLevelMaxSize.Key():        1000,
 }
 
 // serverOptions gives each of the services, in order, one of the ports.
