@@ -25,6 +25,9 @@ type agent struct {
 	stepping bool
 	begun    map[wire.Call]bool
 	starting map[string]bool
+	// closing is set once the history is long. Steps and starts are then left to the next
+	// run, or a busy Router would never reach a pause, and would outgrow the limit on children.
+	closing bool
 	// err is the failure of something that ran beside the loop.
 	err error
 }
@@ -44,13 +47,15 @@ func (a *agent) run(ctx workflow.Context) (string, error) {
 		if agenda.Ended && a.wakes.Len() == 0 && len(a.starting) == 0 {
 			return agenda.Status, nil
 		}
-		if agenda.StepOn != "" && !a.stepping {
+		if agenda.StepOn != "" && !a.stepping && !a.closing {
 			a.step(ctx, agenda)
 		}
 		for _, call := range agenda.Calls {
 			a.call(ctx, call)
 		}
-		a.startTasks(ctx, agenda.Start)
+		if !a.closing {
+			a.startTasks(ctx, agenda.Start)
+		}
 		if err := a.wait(ctx, agenda.WakeIn); err != nil {
 			return "", err
 		}
@@ -78,10 +83,11 @@ func (a *agent) wait(ctx workflow.Context, atMost time.Duration) error {
 
 func (a *agent) historyFull(ctx workflow.Context, maxEvents int) bool {
 	info := workflow.GetInfo(ctx)
+	a.closing = a.closing || info.GetCurrentHistoryLength() > maxEvents || info.GetContinueAsNewSuggested()
 	if a.stepping || len(a.starting) > 0 {
 		return info.GetCurrentHistoryLength() > hardMaxEvents
 	}
-	return info.GetCurrentHistoryLength() > maxEvents || info.GetContinueAsNewSuggested()
+	return a.closing
 }
 
 // beside runs fn without holding up the loop, which looks again when it ends.
