@@ -16,12 +16,18 @@ type Policy struct {
 
 // Policy returns the version in force.
 func (tx *Tx) Policy() Policy {
-	p, _ := one[Policy](tx, `SELECT * FROM policies ORDER BY version DESC LIMIT 1`)
-	return p
+	if tx.policy == nil {
+		p, _ := one[Policy](tx, `SELECT * FROM policies ORDER BY version DESC LIMIT 1`)
+		tx.policy = &p
+	}
+	return *tx.policy
 }
 
 // AddPolicy stores a new version.
-func (tx *Tx) AddPolicy(p Policy) { tx.insert("policies", p) }
+func (tx *Tx) AddPolicy(p Policy) {
+	tx.policy = nil
+	tx.insert("policies", p)
+}
 
 // FindPolicy looks a version up.
 func (tx *Tx) FindPolicy(version int) (Policy, bool) {

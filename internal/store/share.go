@@ -25,7 +25,8 @@ func (s *Store) Share(ctx context.Context, fn func(*Tx)) error {
 	if first {
 		defer close(c.ended)
 		defer s.gathering.shut(c)
-		err := s.Do(ctx, func(tx *Tx) {
+		// One sender who gives up must not undo the others.
+		err := s.Do(context.WithoutCancel(ctx), func(tx *Tx) {
 			for _, change := range s.gathering.shut(c) {
 				change(tx)
 			}

@@ -48,6 +48,11 @@ func (tx *Tx) EnsureThread(t Thread) Thread {
 	if known, found := tx.ThreadAt(t.Source, t.Place, t.Ref); found {
 		return known
 	}
+	return tx.AddThread(t)
+}
+
+// AddThread stores t under a new id.
+func (tx *Tx) AddThread(t Thread) Thread {
 	t.ID = NewID(ThreadPrefix)
 	tx.insert("threads", t)
 	return t

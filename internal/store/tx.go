@@ -24,6 +24,8 @@ type Tx struct {
 	woke     bool
 	news     News
 	err      error
+	// policy is kept, since every event in a shared commit asks for it.
+	policy *Policy
 
 	statements *statements
 	unprepared []string

@@ -86,10 +86,15 @@ type Author struct {
 
 // Judge says what the filter makes of e.
 func (r Rules) Judge(tx *store.Tx, e Event) policy.Ruling {
+	thread, _ := tx.ThreadAt(e.Thread.Source, e.Thread.Place, e.Thread.Ref)
+	return r.judgeIn(tx, thread, e)
+}
+
+// judgeIn takes the event's thread, which is empty if it is new.
+func (r Rules) judgeIn(tx *store.Tx, thread store.Thread, e Event) policy.Ruling {
 	if e.Refusal != "" {
 		return policy.Ruling{Verdict: store.Ignore, Reason: "set aside: " + e.Refusal}
 	}
-	thread, _ := tx.ThreadAt(e.Thread.Source, e.Thread.Place, e.Thread.Ref)
 	person := r.People.Identify(e.Author.Handle)
 	if r.forWatchdog(e.Thread) {
 		return r.judgeQuestion(e, person)
@@ -128,12 +133,15 @@ func (r Rules) Admit(tx *store.Tx, e Event) store.Trigger {
 	if e.Fact {
 		return admitFact(tx, e)
 	}
-	if e.AudienceKnown && !e.Fetched {
-		if thread, found := tx.ThreadAt(e.Thread.Source, e.Thread.Place, e.Thread.Ref); found && thread.Audience != e.Thread.Audience {
-			tx.SetAudience(thread.ID, e.Thread.Audience)
-		}
+	thread, found := tx.ThreadAt(e.Thread.Source, e.Thread.Place, e.Thread.Ref)
+	if found && e.AudienceKnown && !e.Fetched && thread.Audience != e.Thread.Audience {
+		thread.Audience = e.Thread.Audience
+		tx.SetAudience(thread.ID, thread.Audience)
 	}
-	original, amending := tx.TriggerByKey(e.Amends)
+	original, amending := store.Trigger{}, false
+	if e.Amends != "" {
+		original, amending = tx.TriggerByKey(e.Amends)
+	}
 	if e.Amends != "" && (!amending || original.Verdict == store.Fetched) {
 		// The original is late or was never heard. This stands in for it.
 		e.Key, amending = e.Amends, false
@@ -149,8 +157,10 @@ func (r Rules) Admit(tx *store.Tx, e Event) store.Trigger {
 		return original
 	}
 
-	ruling := r.Judge(tx, e)
-	thread := tx.EnsureThread(e.Thread)
+	ruling := r.judgeIn(tx, thread, e)
+	if !found {
+		thread = tx.AddThread(e.Thread)
+	}
 	t := store.Trigger{
 		Key: e.Key, Thread: thread.ID, Event: e.Kind, Ref: e.Ref, At: e.At, Text: e.Text,
 		Person: r.People.Identify(e.Author.Handle), Name: e.Author.Name, Bot: e.Author.Bot || e.Author.Program,

@@ -41,7 +41,6 @@ func (r *run) webhooks(ctx context.Context) error {
 			}
 			if i%requestEvery == 0 {
 				messages[i] = t.Slack.Add(t.message(fakeslack.Mention + " run: true"))
-				requests = append(requests, messages[i])
 			} else {
 				messages[i] = t.Slack.Add(t.message(chatter[i%len(chatter)]))
 			}
@@ -53,6 +52,11 @@ func (r *run) webhooks(ctx context.Context) error {
 		}
 		sending.Wait()
 		ended := time.Now()
+		for i := 0; i < n; i += requestEvery {
+			if failures[i] == nil { // the others count as lost already
+				requests = append(requests, messages[i])
+			}
+		}
 		last, err := t.lastReply(ctx, requests...)
 		if err != nil && !errors.Is(err, errPatience) {
 			return err
@@ -63,7 +67,7 @@ func (r *run) webhooks(ctx context.Context) error {
 				lost++
 			}
 		}
-		r.note("%d events in %s, of which %d were requests to run a command.", n, r.Flood, len(requests))
+		r.note("%d events in %s, of which %d were requests to run a command.", n, r.Flood, n/requestEvery)
 		r.figure("Webhook acknowledgement at 200 events a second, p99", acks.p(99), "ms", under(50))
 		r.figure("Webhook acknowledgement at 200 events a second, p50", acks.p(50), "ms", target{})
 		r.figure("Events refused, lost or left unanswered", float64(lost), "", atMost(0))
