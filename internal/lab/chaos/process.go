@@ -1,12 +1,16 @@
 package chaos
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
+	"io"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"sync"
 	"syscall"
 	"time"
@@ -59,13 +63,14 @@ func (c *campaign) supervise(ctx context.Context, p *process) error {
 		for ctx.Err() == nil {
 			cmd := c.command(ctx, p, p.argv...)
 			cmd.Stdout, cmd.Stderr = log, log
+			from, _ := log.Seek(0, io.SeekCurrent)
 			err := p.start(cmd)
 			if err == nil {
 				err = cmd.Wait()
 			}
 			_, _ = fmt.Fprintf(log, "--- %s ended at %s: %v\n", p.name, time.Now().Format(time.TimeOnly), err)
 			killed, away := p.ended()
-			if !killed && ctx.Err() == nil {
+			if !killed && ctx.Err() == nil && !refusedToStart(log, from) {
 				c.tally.add(ownExits, p.name)
 			}
 			pause(ctx, max(away, time.Second))
@@ -73,6 +78,14 @@ func (c *campaign) supervise(ctx context.Context, p *process) error {
 	})
 	return nil
 }
+
+// refusedToStart reports whether a replica said that it could not reach its store, and was never ready.
+func refusedToStart(log *os.File, from int64) bool {
+	text, _ := io.ReadAll(io.NewSectionReader(log, from, math.MaxInt32))
+	return noStore.Match(text) && !bytes.Contains(text, []byte("superagent is ready"))
+}
+
+var noStore = regexp.MustCompile(`(?m)^superagent: .*store: `)
 
 func (p *process) start(cmd *exec.Cmd) error {
 	p.mu.Lock()
