@@ -75,7 +75,7 @@ lint:
 	$(GOLANGCI_LINT) run ./...
 	go run $(WORKFLOWCHECK) -test=false ./workflows/...
 
-# bench: measures the server on a scripted model, in about 15 minutes. ARGS='latency idle' picks scenarios.
+# bench: measures the server on a scripted model, in about 20 minutes. ARGS='latency idle' picks scenarios.
 bench: build
 	@bin/superagent-lab bench $(if $(CONFIG),--config "$(CONFIG)") $(ARGS)
 
