@@ -66,6 +66,8 @@ func TestTheProbeAlertsWhenTheStoreFailsLater(t *testing.T) {
 	db, err := sql.Open("pgx", tm.config().Database.URL)
 	require.NoError(t, err)
 	defer db.Close()
+	// The store is back before the probe can learn that Slack took its alert.
+	tm.slack.FailNext("chat.postMessage", fakeslack.Fault{Lost: true})
 	_, err = db.ExecContext(t.Context(), "ALTER TABLE incidents RENAME TO gone")
 	require.NoError(t, err)
 	tm.awaitNotice("The store is down")

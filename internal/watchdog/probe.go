@@ -62,6 +62,9 @@ func (p *Probe) Run(ctx context.Context) {
 			return
 		case <-tick:
 		}
+		// Before the store takes an outage over, since it would repeat an alert whose answer was lost.
+		p.send(ctx, database)
+		p.send(ctx, temporal)
 		temporal.note(p.temporalFails(ctx))
 		recorded := p.record(ctx, database, temporal)
 		if database.note(!recorded); recorded || ctx.Err() != nil {
@@ -117,13 +120,18 @@ func (o *outage) record(tx *store.Tx, down, up bool) {
 
 // alert tells of an outage without the store, once.
 func (p *Probe) alert(ctx context.Context, o *outage) {
-	if o.down() && !o.known {
-		o.known, o.unrecorded = true, true
-		p.Log.Error("watchdog: " + o.text)
-		if p.Settings.Channel != "" {
-			o.unsent = &channel.Message{ID: store.NewID(store.PostPrefix), To: channel.Address{Place: p.Settings.Channel}, Text: o.text, Created: time.Now()}
-		}
+	if !o.down() || o.known {
+		return
 	}
+	o.known, o.unrecorded = true, true
+	p.Log.Error("watchdog: " + o.text)
+	if p.Settings.Channel != "" {
+		o.unsent = &channel.Message{ID: store.NewID(store.PostPrefix), To: channel.Address{Place: p.Settings.Channel}, Text: o.text, Created: time.Now()}
+		p.send(ctx, o)
+	}
+}
+
+func (p *Probe) send(ctx context.Context, o *outage) {
 	if o.unsent == nil {
 		return
 	}
