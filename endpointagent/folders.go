@@ -15,8 +15,8 @@ var credentials = []string{
 	".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".netrc", ".git-credentials", ".npmrc", ".pypirc", ".pgpass",
 	".vault-token", ".password-store", ".terraform.d", ".superagent", ".claude", ".claude.json", ".codex", ".bash_history", ".zsh_history",
 	".cargo/credentials", ".cargo/credentials.toml", ".gem/credentials", ".m2/settings.xml", ".gradle/gradle.properties",
-	".config/gh", ".config/gcloud", ".config/op", ".config/git/credentials", ".config/google-chrome", ".config/chromium", ".mozilla",
-	".local/share/keyrings", "Library/Keychains", "Library/Cookies",
+	".config/gh", ".config/gcloud", ".config/op", ".config/temporalio", ".config/git/credentials", ".config/google-chrome", ".config/chromium", ".mozilla",
+	".local/share/keyrings", "Library/Keychains", "Library/Cookies", "Library/Application Support/temporalio",
 }
 
 // folders is where a machine works. Every path in it is free of symbolic links.

@@ -10,6 +10,7 @@ import (
 	"go.temporal.io/sdk/worker"
 
 	"superagent/activities"
+	"superagent/internal/cluster"
 	"superagent/internal/wire"
 	"superagent/workflows"
 )
@@ -38,17 +39,20 @@ func (s *Server) startWorkers(acts *activities.Activities) error {
 
 // hidden lists the server's own files, which no task on the machine local may see.
 func (s *Server) hidden() []string {
-	return slices.DeleteFunc(append([]string{s.cfg.DataDir, s.cfg.File, s.cfg.Gateway.KeyFile}, s.cfg.ValueFiles...), func(path string) bool { return path == "" })
+	profile, _ := cluster.Secrets(s.cfg.Temporal)
+	paths := slices.Concat([]string{s.cfg.DataDir, s.cfg.File, s.cfg.Gateway.KeyFile}, s.cfg.ValueFiles, profile)
+	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
 }
 
 // credentials are redacted from whatever a command on the machine local prints.
 func (s *Server) credentials() []string {
 	c := s.cfg
-	values := append([]string{
+	_, profile := cluster.Secrets(c.Temporal)
+	values := slices.Concat(profile, []string{
 		c.HTTP.Token, c.Database.URL, c.Models.Router.APIKey, c.Models.Task.APIKey, c.Models.Watchdog.APIKey, c.Models.Fallback.APIKey,
 		c.Slack.BotToken, c.Slack.AppToken, c.Slack.SigningSecret, c.GitHub.Token, c.GitHub.PrivateKey, c.GitHub.WebhookSecret,
 		c.Temporal.APIKey, c.Temporal.TLS.Key, c.Temporal.Encryption.CodecToken, c.Mail.IMAP.Password, c.Mail.SMTP.Password,
-	}, c.Temporal.Encryption.Keys...)
+	}, c.Temporal.Encryption.Keys)
 	for _, hook := range c.Webhooks {
 		values = append(values, hook.Token)
 	}

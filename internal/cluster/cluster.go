@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"log/slog"
+	"os"
 
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/contrib/envconfig"
@@ -24,6 +25,19 @@ func Resolve(cfg config.Temporal) (config.Temporal, error) {
 	p, err := profile(cfg)
 	cfg.Address, cfg.Namespace = p.Address, p.Namespace
 	return cfg, err
+}
+
+// Secrets returns the files and the values through which a profile gives its credentials. Some may be empty.
+func Secrets(cfg config.Temporal) (files, values []string) {
+	if cfg.Profile == "" {
+		return nil, nil
+	}
+	p, _ := profile(cfg) // Dial has refused a bad one
+	files, values = []string{cmp.Or(os.Getenv("TEMPORAL_CONFIG_FILE"), envconfig.DefaultConfigFilePath())}, []string{p.APIKey}
+	if p.TLS != nil {
+		files, values = append(files, p.TLS.ClientKeyPath), append(values, string(p.TLS.ClientKeyData))
+	}
+	return files, values
 }
 
 // Dial does not connect yet, so that a process can start while Temporal is down. Metrics may be nil.

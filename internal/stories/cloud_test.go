@@ -12,6 +12,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -27,6 +28,8 @@ import (
 	"google.golang.org/grpc/status"
 
 	"superagent/internal/setup"
+	"superagent/internal/standin/scripted"
+	"superagent/internal/testkit"
 	"superagent/workers"
 )
 
@@ -115,6 +118,21 @@ func TestTemporalFromItsOwnVariables(t *testing.T) {
 	assert.Contains(t, tm.historyText("router"), tm.triggers()[0].ID)
 }
 
+func TestATaskCannotReadTheTemporalProfile(t *testing.T) {
+	tm := prepareSandbox(t)
+	profile := filepath.Join(tm.root, "temporal.toml")
+	require.NoError(t, os.WriteFile(profile, []byte("[profile.prod]\napi_key = '"+cloudKey+"' # planted words\n"), 0o600))
+	require.NoError(t, os.WriteFile(filepath.Join(tm.root, "copy"), []byte("before "+cloudKey), 0o600))
+	tm.set(settings{"temporal.address": tm.cloud(false), "temporal.profile": "prod"})
+	tm.awaitServing(tm.launch(program(t, "superagent"), []string{
+		"TEMPORAL_CONFIG_FILE=" + profile, "TEMPORAL_TLS_SERVER_CA_CERT_PATH=" + cloudHost + ".pem", "TEMPORAL_TLS_SERVER_NAME=" + cloudHost,
+	}, "serve"))
+	results := tm.oneByOne(scripted.Run("cat " + profile + " " + tm.root + "/copy"))()
+	assert.Contains(t, results[0].Text, "before")
+	tm.requireInNoPrompt("planted words")
+	tm.requireInNoPrompt(cloudKey)
+}
+
 func TestANamespaceBelongsToOneStore(t *testing.T) {
 	tm := newTeam(t)
 	tm.requireOnly(tm.mention(ana, "first"), "first")
@@ -134,6 +152,20 @@ func TestANamespaceBelongsToOneStore(t *testing.T) {
 	require.ErrorContains(t, refusal(), "belongs to another superagent's store")
 	assert.Contains(t, tm.doctorOnTemporal().Advice, "terminate")
 	tm.requireOnly(tm.mention(ana, "second"), "second")
+}
+
+func TestAStoreHasOneTemporal(t *testing.T) {
+	tm := prepare(t, settings{"database.url": testkit.Postgres(t)})
+	first, url := tm.serveFrom(tm.file(), nil)
+	tm.reach(url)
+	tm.requireOnly(tm.mention(ana, "hello"), "hello")
+	other, _ := newNamespace(t)
+	tm.set(settings{"data_dir": t.TempDir(), "temporal.namespace": other})
+	_, url = tm.serveFrom(tm.file(), nil)
+	tm.reach(url)
+	tm.await("the first server to give way", func() bool { return strings.Contains(first.printed(), "with a different Temporal or namespace") })
+	require.EqualError(t, first.cmd.Wait(), "exit status 1")
+	tm.requireOnly(tm.mention(ana, "run: echo still here"), "still here")
 }
 
 func TestAServerStartsWhileTemporalIsDown(t *testing.T) {
