@@ -41,6 +41,8 @@ type campaign struct {
 	tally      tally
 	began      time.Time
 	background sync.WaitGroup
+	// unfit is why the outage could not be staged.
+	unfit error
 }
 
 // Run carries out a campaign. An error means that it could not be judged.
@@ -103,7 +105,7 @@ func (c *campaign) play(ctx context.Context) (err error) {
 		}
 	}
 	striking.Wait()
-	return errors.Join(err, ctx.Err())
+	return errors.Join(err, c.unfit, ctx.Err())
 }
 
 // settle waits until nothing more will happen. The store only says when to look, never what to find.

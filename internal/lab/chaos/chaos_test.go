@@ -45,6 +45,11 @@ func TestTheCheckerFindsEachKindOfBreach(t *testing.T) {
 	}
 }
 
+func TestOnlyALostConnectionExcusesAnExit(t *testing.T) {
+	assert.Regexp(t, lostStore, "superagent: open the store: store: SELECT 1: unexpected EOF")
+	assert.NotRegexp(t, lostStore, `superagent: open the store: store: CREATE TABLE calls: ERROR: relation "calls" already exists (SQLSTATE 42P07)`)
+}
+
 func TestASeedFixesThePlan(t *testing.T) {
 	plan := func(seed uint64) string { return fmt.Sprint(planRequests(seed, Full), planStrikes(seed, Full)) }
 	first := plan(1)

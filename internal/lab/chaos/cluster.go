@@ -231,9 +231,8 @@ func (c *campaign) awaitServers(ctx context.Context) error {
 	})
 }
 
-// awaitHealth ends what earlier faults left of connections, and waits until every replica takes events.
+// awaitHealth waits until every replica takes events.
 func (c *campaign) awaitHealth(ctx context.Context) error {
-	c.toPostgres.Cut()
 	err := c.awaitServers(ctx)
 	for _, url := range c.urls {
 		// Enough checks in a row to use up a pool of dead connections.

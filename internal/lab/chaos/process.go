@@ -82,10 +82,10 @@ func (c *campaign) supervise(ctx context.Context, p *process) error {
 // refusedToStart reports whether a replica said that it could not reach its store, and was never ready.
 func refusedToStart(log *os.File, from int64) bool {
 	text, _ := io.ReadAll(io.NewSectionReader(log, from, math.MaxInt32))
-	return noStore.Match(text) && !bytes.Contains(text, []byte("superagent is ready"))
+	return lostStore.Match(text) && !bytes.Contains(text, []byte("superagent is ready"))
 }
 
-var noStore = regexp.MustCompile(`(?m)^superagent: .*store: `)
+var lostStore = regexp.MustCompile(`(?m)^superagent: .*store: .*(failed to connect|EOF|connection reset|broken pipe|conn closed|bad connection|SQLSTATE 57P0[123])`)
 
 func (p *process) start(cmd *exec.Cmd) error {
 	p.mu.Lock()
