@@ -63,16 +63,7 @@ func (p *process) peakMemory(t testing.TB) int {
 }
 
 func (tm *team) spawn(arguments ...string) *process {
-	p := &process{cmd: exec.CommandContext(context.Background(), program(tm, "superagent"), arguments...)}
-	p.cmd.Stdout, p.cmd.Stderr, p.cmd.Dir = p, p, tm.dir
-	p.cmd.Env = append(os.Environ(), "TEMPORAL_ADDRESS="+closedPort(tm))
-	require.NoError(tm, p.cmd.Start())
-	tm.Cleanup(func() {
-		if p.kill(); tm.Failed() {
-			tm.Log("the server printed:\n", p.printed())
-		}
-	})
-	return p
+	return tm.launch(program(tm, "superagent"), append(os.Environ(), "TEMPORAL_ADDRESS="+closedPort(tm)), arguments...)
 }
 
 // ownTemporal has the real binary run its embedded Temporal server.

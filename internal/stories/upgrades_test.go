@@ -23,6 +23,7 @@ import (
 
 	"superagent/internal/api"
 	"superagent/internal/standin/scripted"
+	"superagent/internal/store"
 	"superagent/internal/testkit"
 )
 
@@ -57,6 +58,18 @@ func TestEverySavedDataFolderCarriesOn(t *testing.T) {
 		}
 		tm.carryOn()
 	})
+}
+
+func TestTodaysFormatIsSaved(t *testing.T) {
+	embeddedOnly(t)
+	saved, err := filepath.Glob("testdata/formats/*.tar.gz")
+	require.NoError(t, err)
+	assert.True(t, slices.ContainsFunc(saved, func(archive string) bool {
+		tm := &team{TB: t, dir: t.TempDir()}
+		tm.tar("-xzf", archive)
+		s, err := store.OpenExisting(t.Context(), "", filepath.Join(tm.dir, "data"))
+		return err == nil && s.Close() == nil
+	}), "every saved data folder needs a migration; add one with -save")
 }
 
 func (tm *team) tar(arguments ...string) {
