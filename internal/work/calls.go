@@ -28,12 +28,12 @@ func Confirm(tx *store.Tx, people policy.People, on, id string) (machine.Call, e
 	// One that is Starting is asked about again after a wait, and may have begun, so it stays so.
 	unbegun := !call.Service && (call.State == store.Queued || call.State == store.Starting && !call.Stopping)
 	held := unbegun && Halted(tx, call.Agent) != ""
-	if unbegun {
-		if held {
-			call.Round++ // so that it is sent again afterwards
-		} else {
-			call.State = store.Starting
-		}
+	switch {
+	case held:
+		call.Round++ // so that it is sent again afterwards
+		tx.SaveCall(call)
+	case unbegun && call.State == store.Queued:
+		call.State = store.Starting
 		tx.SaveCall(call)
 	}
 	task := tx.Principal(tx.Task(call.Agent))
