@@ -5,10 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jackc/pgx/v5"
+
 	"superagent/internal/terms"
 )
 
-// Query picks the objects that have every term, and match the other fields where those are set.
+// Query picks the objects that have every term, and match the other fields where those are set. It needs a term, a person or a place.
 type Query struct {
 	Terms []string
 	// Work picks tasks, reports and notes. Otherwise it picks triggers.
@@ -21,11 +23,18 @@ type Query struct {
 // tag makes a filter into a term that no text yields, so that the index applies it.
 func tag(kind, value string) string { return fmt.Sprintf("§%s%.80x", kind, strings.ToLower(value)) }
 
-func kindTag(work bool) string { return tag("k", fmt.Sprint(work)) }
+// joined gives work terms of its own, so that a search for it need not step through all that people said.
+func joined(list []string, work bool, separator string) string {
+	mark := ""
+	if work {
+		mark = "¶"
+	}
+	return mark + strings.Join(list, separator+mark)
+}
 
 // index makes an object searchable.
 func (tx *Tx) index(id string, work bool, threadID, text string, people ...string) {
-	list := append(terms.OfText(text), kindTag(work))
+	list := terms.OfText(text)
 	if thread, found := tx.FindThread(threadID); found {
 		list = append(list, tag("w", thread.Source), tag("w", thread.Place), tag("w", thread.ID))
 	}
@@ -37,7 +46,7 @@ func (tx *Tx) index(id string, work bool, threadID, text string, people ...strin
 	if tx.postgres {
 		value = "array_to_tsvector(string_to_array(?, ' '))"
 	}
-	tx.exec(`INSERT INTO words (rowid, terms) VALUES (?, `+value+`)`, seq, strings.Join(list, " "))
+	tx.exec(`INSERT INTO words (rowid, terms) VALUES (?, `+value+`)`, seq, joined(list, work, " "))
 }
 
 func (tx *Tx) unindex(id string) {
@@ -46,9 +55,9 @@ func (tx *Tx) unindex(id string) {
 	}
 }
 
-// Search returns the ids of the newest matches. It stops at limit, so its cost hardly grows with the store.
+// Search returns the ids of the newest matches. It stops at limit, so only words that seldom meet cost more in a larger store.
 func (tx *Tx) Search(q Query, limit int) []string {
-	list := append(slices.Clone(q.Terms), kindTag(q.Work))
+	list := slices.Clone(q.Terms)
 	if q.Person != "" {
 		list = append(list, tag("p", q.Person))
 	}
@@ -63,12 +72,13 @@ func (tx *Tx) Search(q Query, limit int) []string {
 		last = tx.firstStoredSince(q.Before)
 	}
 	// Terms hold only letters, digits and marks, so quoting them is enough.
-	matches, query := `words MATCH ?`, `"`+strings.Join(list, `" "`)+`"`
+	matches, args := `words MATCH ?`, []any{`"` + joined(list, q.Work, `" "`) + `"`}
 	if tx.postgres {
-		matches, query = `terms @@ CAST(? AS TSQUERY)`, `'`+strings.Join(list, `' & '`)+`'`
+		// Rare and common terms need different plans, so this mode keeps none.
+		matches, args = `terms @@ CAST(? AS TSQUERY)`, []any{pgx.QueryExecModeCacheDescribe, `'` + joined(list, q.Work, `' & '`) + `'`}
 	}
 	return all[string](tx, `SELECT d.id FROM (SELECT rowid AS seq FROM words WHERE `+matches+` AND rowid >= ? AND rowid < ?
-		ORDER BY rowid DESC LIMIT ?) found CROSS JOIN documents d WHERE d.seq = found.seq ORDER BY d.seq DESC`, query, first, last, limit)
+		ORDER BY rowid DESC LIMIT ?) found CROSS JOIN documents d WHERE d.seq = found.seq ORDER BY d.seq DESC`, append(args, first, last, limit)...)
 }
 
 func (tx *Tx) firstStoredSince(at Time) int64 {

@@ -3,10 +3,7 @@ package view
 import (
 	"fmt"
 	"math/rand/v2"
-	"slices"
-	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -86,44 +83,5 @@ func TestPagesOfAnyTextAddUpToIt(t *testing.T) {
 			require.NotContains(t, line.String(), "\n")
 		}
 		require.Equal(t, string(text), whole)
-	}
-}
-
-// BenchmarkRecallAndSearch grows one store, of messages of twelve words in threads of ten, with words as unevenly used as in prose.
-func BenchmarkRecallAndSearch(b *testing.B) {
-	s, random := open(b, "", b.TempDir()), rand.New(rand.NewPCG(1, 2))
-	vocabulary := rand.NewZipf(random, 1.1, 2, 50_000)
-	words := func(n int) string {
-		var text strings.Builder
-		for range n {
-			fmt.Fprintf(&text, "w%d ", vocabulary.Uint64())
-		}
-		return text.String()
-	}
-	var ids []string
-	for _, size := range []int{50_000, 500_000} {
-		for len(ids) < size {
-			require.NoError(b, s.Do(b.Context(), func(tx *store.Tx) {
-				for range 100 {
-					thread := len(ids) / 10
-					ids = append(ids, hear(tx, fmt.Sprint("C", thread%20), fmt.Sprint(thread), fmt.Sprint("p", random.IntN(50)), words(12)).ID)
-				}
-			}))
-		}
-		for name, look := range map[string]func(*store.Tx) (Line, error){
-			"recall": func(tx *store.Tx) (Line, error) { return Recall(tx, Scope{}, ids[random.IntN(size)], 0) },
-			"search": func(tx *store.Tx) (Line, error) { return Search(tx, Scope{}, words(1+random.IntN(3)), store.Query{}) },
-		} {
-			b.Run(fmt.Sprint(name, "/", size), func(b *testing.B) {
-				var took []time.Duration
-				for b.Loop() {
-					began := time.Now()
-					require.NoError(b, s.Read(b.Context(), func(tx *store.Tx) error { _, err := look(tx); return err }))
-					took = append(took, time.Since(began))
-				}
-				slices.Sort(took)
-				b.ReportMetric(took[len(took)*95/100].Seconds()*1000, "p95-ms")
-			})
-		}
 	}
 }

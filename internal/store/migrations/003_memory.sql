@@ -6,8 +6,11 @@ CREATE TABLE documents (
 );
 CREATE INDEX documents_by_time ON documents (at);
 -- sqlite: CREATE VIRTUAL TABLE words USING fts5 (terms, content = '', contentless_delete = 1, detail = none, tokenize = 'ascii');
+-- Small pages, since a search for the newest reads a whole page at each step.
+-- sqlite: INSERT INTO words (words, rank) VALUES ('pgsz', 500);
 -- postgres: CREATE TABLE words (rowid BIGINT PRIMARY KEY, terms TSVECTOR NOT NULL);
--- postgres: CREATE INDEX words_by_term ON words USING GIN (terms);
+-- Every search reads the whole pending list, so it is short.
+-- postgres: CREATE INDEX words_by_term ON words USING GIN (terms) WITH (gin_pending_list_limit = 256);
 
 CREATE TABLE notes (
     seq       SERIAL_KEY,
