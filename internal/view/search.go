@@ -16,9 +16,10 @@ const (
 	// hitsShown is how many matches are shown of the agent's work, and again of what people said.
 	hitsShown = 6
 	// hitsRead is how many of the newest matches are looked through for those in scope.
-	hitsRead      = 200
-	maxQueryTerms = 16
-	hitSize       = 200
+	// Mostly the first few are enough, and those are much quicker to find.
+	hitsFirst, hitsRead = 10, 200
+	maxQueryTerms       = 16
+	hitSize             = 200
 )
 
 // Search finds the objects in scope that have all of a query's words or, failing that, its rarest ones.
@@ -34,7 +35,12 @@ func Search(tx *store.Tx, s Scope, query string, filter store.Query, inHand ...s
 	}
 	l := Line{ID: "search", Kind: "search", Text: "The newest matches."}
 	for _, filter.Work = range []bool{true, false} {
-		found := s.hits(tx, news(tx.Search(filter, hitsRead)), query)
+		ids := tx.Search(filter, hitsFirst)
+		more := len(ids) == hitsFirst
+		found := s.hits(tx, news(ids), query)
+		if more && len(found) < hitsShown {
+			found = s.hits(tx, news(tx.Search(filter, hitsRead)), query)
+		}
 		if len(found) == 0 && len(filter.Terms) > 1 {
 			if found = s.hits(tx, news(nearest(tx, filter)), query); len(found) > 0 {
 				l.Text = "The nearest matches. Some lack some of the words."
