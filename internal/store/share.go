@@ -19,17 +19,18 @@ type gathering struct {
 }
 
 // Share is Do for small changes that come many at a time. Those that wait together share
-// one turn and one commit. If that commit fails, each is tried alone, so fn may run twice.
+// one turn and one commit, ahead of other writers. If that commit fails, each is tried alone, so fn may run twice.
 func (s *Store) Share(ctx context.Context, fn func(*Tx)) error {
 	c, first := s.gathering.join(fn)
 	if first {
 		defer close(c.ended)
 		defer s.gathering.shut(c)
 		// One sender who gives up must not undo the others.
-		err := s.Do(context.WithoutCancel(ctx), func(tx *Tx) {
+		err := s.writeNext(context.WithoutCancel(ctx), func(tx *Tx) error {
 			for _, change := range s.gathering.shut(c) {
 				change(tx)
 			}
+			return nil
 		})
 		if c.stored = err == nil; c.stored || len(s.gathering.shut(c)) == 1 {
 			return err

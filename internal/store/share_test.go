@@ -48,3 +48,13 @@ func TestChangesShareACommitButNotAFault(t *testing.T) {
 		assert.Equal(t, "xxxxx", tally)
 	})
 }
+
+func TestASharedChangeGoesAheadOfOtherWriters(t *testing.T) {
+	s := open(t, "", t.TempDir())
+	s.line <- struct{}{} // as if a writer were next, with others behind it
+	require.NoError(t, s.Share(t.Context(), func(tx *Tx) { tx.SetMark("event", "kept") }))
+	<-s.line
+	kept, err := Get(t.Context(), s, func(tx *Tx) string { return tx.Mark("event") })
+	require.NoError(t, err)
+	assert.Equal(t, "kept", kept)
+}

@@ -35,8 +35,9 @@ type Store struct {
 	postgres        bool
 	woken           chan struct{}
 	// turn queues writers in order. The pool alone would pick among them at random, and some would wait long.
-	turn      chan struct{}
-	gathering gathering
+	// All but Share first wait in line, so that an event from outside has at most one of them ahead of it.
+	line, turn gate
+	gathering  gathering
 	health
 	observer func(News)
 }
@@ -69,7 +70,7 @@ func Find(databaseURL, dir string) error {
 }
 
 func connect(ctx context.Context, databaseURL, dir string, prepare func(*Tx) error) (*Store, error) {
-	s := &Store{postgres: databaseURL != "", woken: make(chan struct{}, 1), turn: make(chan struct{}, 1), observer: func(News) {}}
+	s := &Store{postgres: databaseURL != "", woken: make(chan struct{}, 1), line: make(gate, 1), turn: make(gate, 1), observer: func(News) {}}
 	driver, read, write := "pgx", databaseURL, databaseURL
 	if !s.postgres {
 		if err := os.MkdirAll(dir, 0o700); err != nil {
@@ -129,18 +130,31 @@ func (s *Store) Read(ctx context.Context, fn func(*Tx) error) error {
 // Write runs fn in a transaction, which is on disk when Write returns nil.
 // Other writers wait meanwhile, so fn must not use the network.
 func (s *Store) Write(ctx context.Context, fn func(*Tx) error) error {
+	return s.line.through(ctx, func() error { return s.writeNext(ctx, fn) })
+}
+
+func (s *Store) writeNext(ctx context.Context, fn func(*Tx) error) error {
+	return s.turn.through(ctx, func() error {
+		return s.run(ctx, s.writer, nil, func(tx *Tx) error {
+			if s.postgres {
+				tx.exec(takeTurn)
+			}
+			return fn(tx)
+		})
+	})
+}
+
+// gate lets one through at a time, in the order that they came.
+type gate chan struct{}
+
+func (g gate) through(ctx context.Context, fn func() error) error {
 	select {
-	case s.turn <- struct{}{}:
-		defer func() { <-s.turn }()
+	case g <- struct{}{}:
+		defer func() { <-g }()
+		return fn()
 	case <-ctx.Done():
 		return fmt.Errorf("store: %w", ctx.Err())
 	}
-	return s.run(ctx, s.writer, nil, func(tx *Tx) error {
-		if s.postgres {
-			tx.exec(takeTurn)
-		}
-		return fn(tx)
-	})
 }
 
 // Get is Read for one value.
