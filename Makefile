@@ -44,7 +44,11 @@ demo: build
 test:
 	go test -timeout 30m -parallel 6 ./...
 
-.PHONY: test-cluster chaos chaos-short chaos-guards fuzz
+.PHONY: test-race test-cluster chaos chaos-short chaos-guards fuzz
+
+# test-race: make test under the race detector, which is several times slower.
+test-race:
+	go test -race -timeout 60m -parallel 3 ./...
 
 # test-cluster: the stories on two replicas. It needs the Temporal CLI, and a server's URL in SUPERAGENT_TEST_POSTGRES.
 # The test cache does not see the variable, and would answer with the result of make test.
