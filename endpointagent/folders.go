@@ -51,6 +51,9 @@ func newFolders(policy config.Machine, hidden []string) (f folders, err error) {
 		if path == "" {
 			continue
 		}
+		if path, err = filepath.Abs(path); err != nil {
+			return f, err
+		}
 		// A linked folder in the owner's home shows in a sandbox under both its names.
 		if f.hidden = append(f.hidden, realPath(path)); within(f.home, path) {
 			f.hidden = append(f.hidden, path)

@@ -120,12 +120,12 @@ func TestTemporalFromItsOwnVariables(t *testing.T) {
 
 func TestATaskCannotReadTheTemporalProfile(t *testing.T) {
 	tm := prepareSandbox(t)
-	profile := filepath.Join(tm.root, "temporal.toml")
+	profile := filepath.Join(tm.dir, "temporal.toml")
 	require.NoError(t, os.WriteFile(profile, []byte("[profile.prod]\napi_key = '"+cloudKey+"' # planted words\n"), 0o600))
 	require.NoError(t, os.WriteFile(filepath.Join(tm.root, "copy"), []byte("before "+cloudKey), 0o600))
-	tm.set(settings{"temporal.address": tm.cloud(false), "temporal.profile": "prod"})
+	tm.set(settings{"temporal.address": tm.cloud(false), "temporal.profile": "prod", "local_machine.roots": []string{tm.root, tm.dir}})
 	tm.awaitServing(tm.launch(program(t, "superagent"), []string{
-		"TEMPORAL_CONFIG_FILE=" + profile, "TEMPORAL_TLS_SERVER_CA_CERT_PATH=" + cloudHost + ".pem", "TEMPORAL_TLS_SERVER_NAME=" + cloudHost,
+		"TEMPORAL_CONFIG_FILE=temporal.toml", "TEMPORAL_TLS_SERVER_CA_CERT_PATH=" + cloudHost + ".pem", "TEMPORAL_TLS_SERVER_NAME=" + cloudHost,
 	}, "serve"))
 	results := tm.oneByOne(scripted.Run("cat " + profile + " " + tm.root + "/copy"))()
 	assert.Contains(t, results[0].Text, "before")
