@@ -59,7 +59,7 @@ func TestComposeHasPinnedImagesAndNoDefaultPasswords(t *testing.T) {
 
 // This runs the file's own commands and variables, with addresses on loopback.
 func TestTheComposeLayoutWorksAsProcesses(t *testing.T) {
-	tm, gateway := prepare(t), closedPort(t)
+	tm, gateway := prepare(t), spareAddr(t)
 	services, err := composeConfig(t, "POSTGRES_PASSWORD=p", "API_TOKEN="+apiToken, "MACHINE_ALLOW=everyone", "GATEWAY_ADDR="+gateway)
 	require.NoError(t, err)
 	database, bin, volume := testkit.Postgres(t), filepath.Dir(program(t, "superagent")), t.TempDir()

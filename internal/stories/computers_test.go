@@ -214,7 +214,7 @@ func (tm *team) listen() net.Listener {
 
 // behindNetwork has machines reach the gateway through a network. Call it before the server starts.
 func (tm *team) behindNetwork() *network {
-	l, gateway := tm.listen(), closedPort(tm)
+	l, gateway := tm.listen(), spareAddr(tm)
 	tm.set(settings{"gateway.addr": gateway, "gateway.public_addr": l.Addr().String()})
 	return tm.carry(l, gateway, nil)
 }

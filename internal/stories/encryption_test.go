@@ -27,7 +27,7 @@ func TestEncryptedHistoriesHoldNoPlainText(t *testing.T) {
 	const token, ui = "a-token-for-the-codec", "https://temporal.test"
 	tm := newTeam(t, settings{
 		"temporal.encryption.keys": []string{payloadKey("first")}, "temporal.encryption.codec_token": token,
-		"temporal.ui_url": ui + "/ui", "gateway.addr": closedPort(t),
+		"temporal.ui_url": ui + "/ui", "gateway.addr": spareAddr(t),
 	})
 	var failed atomic.Bool
 	tm.script(func(context.Context, turn) *answer {

@@ -168,7 +168,7 @@ func (tm *team) authority() (certificate tls.Certificate, certFile, keyFile stri
 func TestAMachineConnectsThroughAnIngress(t *testing.T) {
 	tm := prepare(t)
 	certificate, certFile, _ := tm.authority()
-	ingress, gateway := tls.NewListener(tm.listen(), &tls.Config{Certificates: []tls.Certificate{certificate}, NextProtos: []string{"h2"}}), closedPort(t)
+	ingress, gateway := tls.NewListener(tm.listen(), &tls.Config{Certificates: []tls.Certificate{certificate}, NextProtos: []string{"h2"}}), spareAddr(t)
 	tm.carry(ingress, gateway, nil)
 	tm.set(settings{"gateway.addr": gateway, "gateway.public_addr": ingress.Addr().String(), "gateway.plain": true})
 	tm.start()
@@ -183,9 +183,9 @@ func TestAMachineConnectsThroughAnIngress(t *testing.T) {
 func TestAMachineConnectsThroughAProxy(t *testing.T) {
 	tm := prepare(t)
 	_, certFile, keyFile := tm.authority()
-	proxy, gateway := tm.listen(), closedPort(t)
+	proxy, gateway := tm.listen(), spareAddr(t)
 	// Go sends "localhost" past any proxy, but not "LOCALHOST". Nothing listens there, so only the proxy gets through.
-	public := strings.Replace(closedPort(t), "127.0.0.1", "LOCALHOST", 1)
+	public := strings.Replace(spareAddr(t), "127.0.0.1", "LOCALHOST", 1)
 	tm.carry(proxy, gateway, func(c net.Conn) bool {
 		r, err := http.ReadRequest(bufio.NewReader(c))
 		if err != nil || r.Method != http.MethodConnect || r.Host != public {

@@ -52,6 +52,7 @@ func (tm *team) awaitServing(p *process) {
 }
 
 func TestSIGTERMLetsAModelCallFinish(t *testing.T) {
+	embeddedOnly(t) // either replica might have the call
 	tm, slow := prepare(t, settings{"shutdown.grace": "1m"}), make(gate)
 	tm.script(func(ctx context.Context, _ turn) *answer { slow.pass(ctx); return nil })
 	server := tm.serve()

@@ -75,7 +75,7 @@ func TestTheRouterCannotLendSomeonesMachine(t *testing.T) {
 func TestOnlyTheOwnersClickApprovesAndItCanComeLate(t *testing.T) {
 	for name, transport := range map[string]settings{"events": {}, "socket": {"slack.app_token": fakeslack.AppToken}} {
 		t.Run(name, func(t *testing.T) {
-			tm := newTeam(t, transport, settings{"gateway.addr": closedPort(t)})
+			tm := newTeam(t, transport, settings{"gateway.addr": spareAddr(t)})
 			connected := func() bool { return len(transport) == 0 || tm.slack.SocketOpen() }
 			laptop := tm.joinComputer("laptop", ana, settings{"mode": "ask"})
 			daemon := laptop.switchOn()

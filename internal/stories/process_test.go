@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"regexp"
@@ -63,7 +62,7 @@ func (p *process) peakMemory(t testing.TB) int {
 }
 
 func (tm *team) spawn(arguments ...string) *process {
-	return tm.launch(program(tm, "superagent"), append(os.Environ(), "TEMPORAL_ADDRESS="+closedPort(tm)), arguments...)
+	return tm.launch(program(tm, "superagent"), append(os.Environ(), "TEMPORAL_ADDRESS="+spareAddr(tm)), arguments...)
 }
 
 // ownTemporal has the real binary run its embedded Temporal server.
@@ -93,13 +92,6 @@ func (tm *team) command(input, name string, arguments ...string) (string, error)
 	cmd.Dir, cmd.Stdin = tm.dir, strings.NewReader(input)
 	out, err := cmd.CombinedOutput()
 	return string(out), err
-}
-
-func closedPort(t testing.TB) string {
-	l, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	require.NoError(t, err)
-	require.NoError(t, l.Close())
-	return l.Addr().String()
 }
 
 // isZombie spots a dead process that nobody has reaped, as happens in containers.

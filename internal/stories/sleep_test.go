@@ -23,7 +23,7 @@ import (
 )
 
 func TestWorkWaitsForASleepingMachineThroughARestart(t *testing.T) {
-	tm := prepare(t, mortalTemporal(), settings{"gateway.addr": closedPort(t)})
+	tm := prepare(t, mortalTemporal(), settings{"gateway.addr": spareAddr(t)})
 	code := tm.machineCommand("add", "laptop", "--owner", ana) // before the server has ever run
 	server := tm.serve()
 	laptop := tm.newComputer("laptop", nil)

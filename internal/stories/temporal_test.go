@@ -100,7 +100,7 @@ func TestCancellingAWorkflowEndsItsTask(t *testing.T) {
 }
 
 func TestIntakeNeedsNoTemporal(t *testing.T) {
-	tm := prepare(t, settings{"temporal.address": closedPort(t)})
+	tm := prepare(t, settings{"temporal.address": spareAddr(t)})
 	tm.start("intake")
 	thread := tm.mention(ana, "hello")
 	tm.restart(settings{"temporal.address": temporalAddress})

@@ -42,7 +42,7 @@ func TestASeparateWatchdogTellsOfADeadServerAndStillAnswers(t *testing.T) {
 }
 
 func TestTheProbeAlertsOnceWhenTheStoreAndTemporalAreDownAtItsStart(t *testing.T) {
-	address := closedPort(t)
+	address := spareAddr(t)
 	_, port, _ := strings.Cut(address, ":")
 	tm := prepare(t, watched, ownTemporal, settings{"temporal.port": port})
 	require.NoDirExists(t, filepath.Join(tm.dir, "data"))
@@ -61,6 +61,7 @@ func TestTheProbeAlertsOnceWhenTheStoreAndTemporalAreDownAtItsStart(t *testing.T
 }
 
 func TestTheProbeAlertsWhenTheStoreFailsLater(t *testing.T) {
+	embeddedOnly(t) // with no store to share, each replica alerts for itself
 	tm := newTeam(t, watched, settings{"database.url": testkit.Postgres(t)})
 	tm.awaitLooks(1)
 	db, err := sql.Open("pgx", tm.config().Database.URL)
