@@ -1,6 +1,7 @@
 package store
 
 import (
+	"errors"
 	"sync"
 	"testing"
 	"time"
@@ -51,10 +52,16 @@ func TestChangesShareACommitButNotAFault(t *testing.T) {
 
 func TestASharedChangeGoesAheadOfOtherWriters(t *testing.T) {
 	s := open(t, "", t.TempDir())
-	s.line <- struct{}{} // as if a writer were next, with others behind it
-	require.NoError(t, s.Share(t.Context(), func(tx *Tx) { tx.SetMark("event", "kept") }))
+	add := func(word string) func(*Tx) { return func(tx *Tx) { tx.SetMark("order", tx.Mark("order")+word) } }
+	s.line <- struct{}{} // as if a writer were next
+	behind, shared := make(chan error, 1), make(chan error, 1)
+	go func() { behind <- s.Do(t.Context(), add("writer ")) }()
+	go func() { shared <- s.Share(t.Context(), add("event ")) }()
+	assert.Eventually(t, func() bool { return len(shared) > 0 }, time.Minute, time.Millisecond)
+	assert.Empty(t, behind)
 	<-s.line
-	kept, err := Get(t.Context(), s, func(tx *Tx) string { return tx.Mark("event") })
+	require.NoError(t, errors.Join(<-behind, <-shared))
+	order, err := Get(t.Context(), s, func(tx *Tx) string { return tx.Mark("order") })
 	require.NoError(t, err)
-	assert.Equal(t, "kept", kept)
+	assert.Equal(t, "event writer ", order)
 }

@@ -64,6 +64,20 @@ func TestSearch(t *testing.T) {
 	})
 }
 
+func TestSearchLooksPastWhatIsPrivate(t *testing.T) {
+	require.NoError(t, open(t, "", t.TempDir()).Do(t.Context(), func(tx *store.Tx) {
+		public := hear(tx, "C1", "1", "ana", "the budget")
+		tx.EnsureThread(store.Thread{Source: store.Slack, Place: "D1", Audience: "ben"})
+		for range hitsFirst + 1 {
+			hear(tx, "D1", "", "ben", "my budget")
+		}
+		line, err := Search(tx, Scope{}, "budget", store.Query{})
+		require.NoError(t, err)
+		require.Len(t, line.Found, 1)
+		assert.Equal(t, public.ID, line.Found[0].ID)
+	}))
+}
+
 func TestPagesOfAnyTextAddUpToIt(t *testing.T) {
 	random, alphabet := rand.New(rand.NewPCG(1, 2)), []rune("a \n\"é语😀")
 	for range 200 {
