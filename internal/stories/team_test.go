@@ -28,7 +28,7 @@ import (
 
 const (
 	// patience is only how long a failure takes to show.
-	patience = 90 * time.Second
+	patience = slowdown * 90 * time.Second
 	apiToken = "story-token"
 	general  = "C0GENERAL"
 	ana, ben = "U0ANA", "U0BEN"

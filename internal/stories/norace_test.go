@@ -1,0 +1,5 @@
+//go:build !race
+
+package stories
+
+const slowdown = 1
