@@ -55,8 +55,8 @@ func (tx *Tx) unindex(id string) {
 	}
 }
 
-// Search returns the ids of the newest matches. It stops at limit, so only words that seldom meet cost more in a larger store.
-func (tx *Tx) Search(q Query, limit int) []string {
+// Search returns the newest matches. It stops at limit, so only words that seldom meet cost more in a larger store.
+func (tx *Tx) Search(q Query, limit int) []Match {
 	list := slices.Clone(q.Terms)
 	if q.Person != "" {
 		list = append(list, tag("p", q.Person))
@@ -77,8 +77,16 @@ func (tx *Tx) Search(q Query, limit int) []string {
 		// Rare and common terms need different plans, so this mode keeps none.
 		matches, args = `terms @@ CAST(? AS TSQUERY)`, []any{pgx.QueryExecModeCacheDescribe, `'` + joined(list, q.Work, `' & '`) + `'`}
 	}
-	return all[string](tx, `SELECT d.id FROM (SELECT rowid AS seq FROM words WHERE `+matches+` AND rowid >= ? AND rowid < ?
-		ORDER BY rowid DESC LIMIT ?) found CROSS JOIN documents d WHERE d.seq = found.seq ORDER BY d.seq DESC`, append(args, first, last, limit)...)
+	return all[Match](tx, `SELECT rowid FROM words WHERE `+matches+` AND rowid >= ? AND rowid < ? ORDER BY rowid DESC LIMIT ?`,
+		append(args, first, last, limit)...)
+}
+
+// Match is an object's place in the index. Most are only ranked, so their ids are not read.
+type Match int64
+
+// Matched returns the id of a match.
+func (tx *Tx) Matched(m Match) string {
+	return must[string](tx, `SELECT id FROM documents WHERE seq = ?`, m)
 }
 
 func (tx *Tx) firstStoredSince(at Time) int64 {

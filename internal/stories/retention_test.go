@@ -37,8 +37,8 @@ func TestRetentionSparesActiveWorkAndStillKnowsARepeat(t *testing.T) {
 		jobs := func(task string) []store.Call {
 			return read(tm, func(tx *store.Tx) []store.Call { return tx.LastJobs(task, 10) })
 		}
-		search := func(word string) []string {
-			return read(tm, func(tx *store.Tx) []string {
+		search := func(word string) []store.Match {
+			return read(tm, func(tx *store.Tx) []store.Match {
 				return append(tx.Search(store.Query{Terms: []string{word}}, 10), tx.Search(store.Query{Terms: []string{word}, Work: true}, 10)...)
 			})
 		}

@@ -16,18 +16,15 @@ const (
 	// hitsShown is how many matches are shown of the agent's work, and again of what people said.
 	hitsShown = 6
 	// hitsRead is how many of the newest matches are looked through for those in scope.
-	// Mostly the first few are enough, and those are much quicker to find.
-	hitsFirst, hitsRead = 10, 200
-	maxQueryTerms       = 16
-	hitSize             = 200
+	// With far fewer, PostgreSQL would walk the whole table for a rare word.
+	hitsRead      = 200
+	maxQueryTerms = 16
+	hitSize       = 200
 )
 
 // Search finds the objects in scope that have all of a query's words or, failing that, its rarest ones.
 // It leaves out those that the reader has in hand, such as the message that asks.
 func Search(tx *store.Tx, s Scope, query string, filter store.Query, inHand ...string) (Line, error) {
-	news := func(ids []string) []string {
-		return slices.DeleteFunc(ids, func(id string) bool { return slices.Contains(inHand, id) })
-	}
 	filter.Terms = terms.OfQuery(query)
 	filter.Terms = filter.Terms[:min(len(filter.Terms), maxQueryTerms)]
 	if filter.Place = placeOf(filter.Place); len(filter.Terms) == 0 && filter.Person+filter.Place == "" {
@@ -35,14 +32,9 @@ func Search(tx *store.Tx, s Scope, query string, filter store.Query, inHand ...s
 	}
 	l := Line{ID: "search", Kind: "search", Text: "The newest matches."}
 	for _, filter.Work = range []bool{true, false} {
-		ids := tx.Search(filter, hitsFirst)
-		more := len(ids) == hitsFirst
-		found := s.hits(tx, news(ids), query)
-		if more && len(found) < hitsShown {
-			found = s.hits(tx, news(tx.Search(filter, hitsRead)), query)
-		}
+		found := s.hits(tx, tx.Search(filter, hitsRead), query, inHand)
 		if len(found) == 0 && len(filter.Terms) > 1 {
-			if found = s.hits(tx, news(nearest(tx, filter)), query); len(found) > 0 {
+			if found = s.hits(tx, nearest(tx, filter), query, inHand); len(found) > 0 {
 				l.Text = "The nearest matches. Some lack some of the words."
 			}
 		}
@@ -62,25 +54,26 @@ func placeOf(written string) string {
 }
 
 // nearest ranks the matches of each term alone, counting a rare term for more.
-func nearest(tx *store.Tx, q store.Query) (ids []string) {
-	score := map[string]float64{}
+func nearest(tx *store.Tx, q store.Query) (ranked []store.Match) {
+	score := map[store.Match]float64{}
 	for _, term := range q.Terms {
 		q.Terms = []string{term}
 		matches := tx.Search(q, hitsRead)
-		for _, id := range matches {
-			if score[id] == 0 {
-				ids = append(ids, id)
+		for _, m := range matches {
+			if score[m] == 0 {
+				ranked = append(ranked, m)
 			}
-			score[id] += 1 / math.Log(float64(len(matches)+1))
+			score[m] += 1 / math.Log(float64(len(matches)+1))
 		}
 	}
-	slices.SortStableFunc(ids, func(a, b string) int { return cmp.Compare(score[b], score[a]) })
-	return ids[:min(len(ids), hitsRead)]
+	slices.SortStableFunc(ranked, func(a, b store.Match) int { return cmp.Compare(score[b], score[a]) })
+	return ranked[:min(len(ranked), hitsRead)]
 }
 
-func (s Scope) hits(tx *store.Tx, ids []string, query string) (lines []Line) {
-	for _, id := range ids {
-		if o, err := s.open(tx, id); err == nil {
+func (s Scope) hits(tx *store.Tx, matches []store.Match, query string, inHand []string) (lines []Line) {
+	for _, m := range matches {
+		id := tx.Matched(m)
+		if o, err := s.open(tx, id); err == nil && !slices.Contains(inHand, id) {
 			lines = append(lines, hit(tx, id, around(o.text, query)))
 		}
 		if len(lines) == hitsShown {

@@ -68,7 +68,7 @@ func TestSearchLooksPastWhatIsPrivate(t *testing.T) {
 	require.NoError(t, open(t, "", t.TempDir()).Do(t.Context(), func(tx *store.Tx) {
 		public := hear(tx, "C1", "1", "ana", "the budget")
 		tx.EnsureThread(store.Thread{Source: store.Slack, Place: "D1", Audience: "ben"})
-		for range hitsFirst + 1 {
+		for range hitsRead - 1 {
 			hear(tx, "D1", "", "ben", "my budget")
 		}
 		line, err := Search(tx, Scope{}, "budget", store.Query{})
