@@ -23,7 +23,7 @@ import (
 )
 
 // prepareSandbox is prepare for a machine local that runs commands in its sandbox.
-func prepareSandbox(t *testing.T, tools ...string) *team {
+func prepareSandbox(t testing.TB, tools ...string) *team {
 	if err := sandbox.Check(); err != nil {
 		testkit.Missing(t, "no sandbox: "+err.Error())
 	}
@@ -122,7 +122,7 @@ func TestAModelThatOverstepsIsRefusedEachTime(t *testing.T) {
 }
 
 func TestGoAndNpmProjectsBuildTestAndCommitInTheSandbox(t *testing.T) {
-	tm := prepareSandbox(t, "go", "npm")
+	tm := prepareSandbox(serial{t}, "go", "npm") // it compiles Go's library from nothing
 	tm.commitFiles(map[string]string{
 		".gitignore": "node_modules\napp\n", "go.mod": "module app\n\ngo 1.22\n", "main.go": "package main\n\nfunc main() {}\n",
 		"main_test.go": "package main\n\nimport \"testing\"\n\nfunc TestMainReturns(*testing.T) { main() }\n",

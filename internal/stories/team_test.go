@@ -67,6 +67,9 @@ func newTeam(t testing.TB, changes ...settings) *team {
 	return tm
 }
 
+// serial is for a story that works the processors hard, and would crawl beside the others.
+type serial struct{ *testing.T }
+
 // prepare sets up everything but the server.
 func prepare(t testing.TB, changes ...settings) *team {
 	if test, ok := t.(*testing.T); ok {
