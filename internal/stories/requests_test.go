@@ -42,6 +42,7 @@ func TestACorrectionReachesABusyTaskWithoutTheRouter(t *testing.T) {
 
 	tm.followUp(thread, ana, "use the staging database")
 	tm.awaitTurn(turn.IsTask, "trigger", "use the staging database")
+	tm.settle() // a task that is stopped in mid-step hands back what it was reading
 	child := tm.pid("child")
 	require.True(t, alive(child), "the job should still be running")
 
