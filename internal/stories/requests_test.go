@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"superagent/internal/standin/scripted"
+	"superagent/internal/store"
 )
 
 func TestFiveRequestsRunAtOnce(t *testing.T) {
@@ -120,6 +121,8 @@ func TestThirtyTriggersDuringOneCallAreDecidedInTheNext(t *testing.T) {
 	for i := range 30 {
 		threads = append(threads, tm.mention(fmt.Sprint("U0PERSON", i), fmt.Sprintf("question %d?", i)))
 	}
+	// A message whose lookups are slow is acknowledged first, and reaches the mailbox later.
+	tm.await("all to be in the mailbox", func() bool { return len(read(tm, (*store.Tx).OpenMail)) == 1+len(threads) })
 	close(slow)
 	for i, thread := range threads {
 		tm.requireOnly(thread, fmt.Sprintf("question %d?", i))
