@@ -99,9 +99,10 @@ func (l *local) hold(ctx context.Context) (held bool, err error) {
 		return held, err
 	}
 	s := l.server
+	hidden, unseen := secrets(s.cfg)
 	options := endpointagent.Options{
 		Name: machine.Local, Owner: machine.Operator, Policy: s.cfg.LocalMachine, Log: s.log,
-		DataDir: l.dir, Hidden: s.hidden(), Unseen: s.credentials(), Link: l,
+		DataDir: l.dir, Hidden: hidden, Unseen: unseen, Link: l,
 	}
 	if s.github != nil {
 		options.GitToken = s.github.GitToken

@@ -3,14 +3,12 @@ package workers
 import (
 	"context"
 	"log/slog"
-	"slices"
 	"time"
 
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/worker"
 
 	"superagent/activities"
-	"superagent/internal/cluster"
 	"superagent/internal/wire"
 	"superagent/workflows"
 )
@@ -35,31 +33,6 @@ func (s *Server) startWorkers(acts *activities.Activities) error {
 		return s.startLocal()
 	}
 	return nil
-}
-
-// hidden lists the server's own files, which no task on the machine local may see.
-func (s *Server) hidden() []string {
-	profile, _ := cluster.Secrets(s.cfg.Temporal)
-	paths := slices.Concat([]string{s.cfg.DataDir, s.cfg.File, s.cfg.Gateway.KeyFile}, s.cfg.ValueFiles, profile)
-	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
-}
-
-// credentials are redacted from whatever a command on the machine local prints.
-func (s *Server) credentials() []string {
-	c := s.cfg
-	_, profile := cluster.Secrets(c.Temporal)
-	values := slices.Concat(profile, []string{
-		c.HTTP.Token, c.Database.URL, c.Models.Router.APIKey, c.Models.Task.APIKey, c.Models.Watchdog.APIKey, c.Models.Fallback.APIKey,
-		c.Slack.BotToken, c.Slack.AppToken, c.Slack.SigningSecret, c.GitHub.Token, c.GitHub.PrivateKey, c.GitHub.WebhookSecret,
-		c.Temporal.APIKey, c.Temporal.TLS.Key, c.Temporal.Encryption.CodecToken, c.Mail.IMAP.Password, c.Mail.SMTP.Password,
-	}, c.Temporal.Encryption.Keys)
-	for _, hook := range c.Webhooks {
-		values = append(values, hook.Token)
-	}
-	for _, calendar := range c.Calendars {
-		values = append(values, calendar.URL)
-	}
-	return slices.DeleteFunc(values, func(value string) bool { return value == "" })
 }
 
 func (s *Server) agentsWorker(acts *activities.Activities) worker.Worker {

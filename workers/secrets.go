@@ -1,0 +1,27 @@
+package workers
+
+import (
+	"slices"
+
+	"superagent/internal/cluster"
+	"superagent/internal/config"
+)
+
+// secrets lists what no task on the machine local may see: files to hide, and values to redact from output.
+func secrets(c config.Server) (files, values []string) {
+	files, values = cluster.Secrets(c.Temporal)
+	files = slices.Concat([]string{c.DataDir, c.File, c.Gateway.KeyFile}, c.ValueFiles, files)
+	values = slices.Concat(values, []string{
+		c.HTTP.Token, c.Database.URL, c.Models.Router.APIKey, c.Models.Task.APIKey, c.Models.Watchdog.APIKey, c.Models.Fallback.APIKey,
+		c.Slack.BotToken, c.Slack.AppToken, c.Slack.SigningSecret, c.GitHub.Token, c.GitHub.PrivateKey, c.GitHub.WebhookSecret,
+		c.Temporal.APIKey, c.Temporal.TLS.Key, c.Temporal.Encryption.CodecToken, c.Mail.IMAP.Password, c.Mail.SMTP.Password,
+	}, c.Temporal.Encryption.Keys)
+	for _, hook := range c.Webhooks {
+		values = append(values, hook.Token)
+	}
+	for _, calendar := range c.Calendars {
+		values = append(values, calendar.URL)
+	}
+	unset := func(s string) bool { return s == "" }
+	return slices.DeleteFunc(files, unset), slices.DeleteFunc(values, unset)
+}
