@@ -73,7 +73,10 @@ func nearest(tx *store.Tx, q store.Query) (ranked []store.Match) {
 func (s Scope) hits(tx *store.Tx, matches []store.Match, query string, inHand []string) (lines []Line) {
 	for _, m := range matches {
 		id := tx.Matched(m)
-		if o, err := s.open(tx, id); err == nil && !slices.Contains(inHand, id) {
+		if slices.Contains(inHand, id) {
+			continue
+		}
+		if o, err := s.open(tx, id); err == nil {
 			lines = append(lines, hit(tx, id, around(o.text, query)))
 		}
 		if len(lines) == hitsShown {
