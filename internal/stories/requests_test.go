@@ -13,7 +13,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"superagent/internal/standin/scripted"
-	"superagent/internal/store"
 )
 
 func TestFiveRequestsRunAtOnce(t *testing.T) {
@@ -37,7 +36,7 @@ func TestFiveRequestsRunAtOnce(t *testing.T) {
 
 func TestACorrectionReachesABusyTaskWithoutTheRouter(t *testing.T) {
 	tm := newTeam(t)
-	thread := tm.mention(ana, "run: sleep 60 & echo $! > child; wait")
+	thread := tm.mention(ana, "run: sleep 600 & echo $! > child; wait")
 	tm.awaitWaiting("the job")
 	calls := tm.routerCalls()
 
@@ -121,8 +120,6 @@ func TestThirtyTriggersDuringOneCallAreDecidedInTheNext(t *testing.T) {
 	for i := range 30 {
 		threads = append(threads, tm.mention(fmt.Sprint("U0PERSON", i), fmt.Sprintf("question %d?", i)))
 	}
-	// A message whose lookups are slow is acknowledged first, and reaches the mailbox later.
-	tm.await("all to be in the mailbox", func() bool { return len(read(tm, (*store.Tx).OpenMail)) == 1+len(threads) })
 	close(slow)
 	for i, thread := range threads {
 		tm.requireOnly(thread, fmt.Sprintf("question %d?", i))

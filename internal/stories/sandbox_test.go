@@ -2,6 +2,7 @@ package stories
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -69,6 +70,11 @@ func (tm *team) oneByOne(calls ...fakemodel.Call) (results func() []view.Line) {
 	})
 	thread := tm.mention(ana, "run: the list")
 	return func() []view.Line {
+		for i := range calls {
+			tm.await(fmt.Sprint("the end of call ", i+1), func() bool {
+				return len(tm.turns(func(t turn) bool { return t.IsTask() && len(ended(t)) > i })) > 0
+			})
+		}
 		tm.awaitReply(thread, "All tried.")
 		turns := tm.turns(turn.IsTask)
 		lines := ended(turns[len(turns)-1])
@@ -130,7 +136,7 @@ func TestGoAndNpmProjectsBuildTestAndCommitInTheSandbox(t *testing.T) {
 	})
 	tm.start()
 	for _, result := range tm.oneByOne(
-		scripted.Run("go build && go test -vet=off"),
+		scripted.Run("go build"), scripted.Run("go test -vet=off"),
 		scripted.Run(`mkdir dep && echo '{"name":"dep","version":"1.0.0"}' > dep/package.json && echo 'module.exports = 7' > dep/index.js &&
 npm pack ./dep && npm install --offline ./dep-1.0.0.tgz && npm run build && npm test`),
 		scripted.Run("git add -A && git commit -m built"),

@@ -12,10 +12,12 @@ import (
 	"superagent/internal/work"
 )
 
+// say returns once the message is judged. That is after its acknowledgement if the lookups were slow.
 func (tm *team) say(m message) message {
 	tm.Helper()
 	m, err := tm.slack.Say(m)
 	require.NoError(tm, err)
+	tm.await("nothing to be held", func() bool { return read(tm, (*store.Tx).Backlog).Held == 0 })
 	return m
 }
 

@@ -67,7 +67,7 @@ func newTeam(t testing.TB, changes ...settings) *team {
 	return tm
 }
 
-// serial is for a story that works the processors hard, and would crawl beside the others.
+// serial is for a story that must have no other running beside it.
 type serial struct{ *testing.T }
 
 // prepare sets up everything but the server.

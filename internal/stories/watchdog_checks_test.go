@@ -14,7 +14,7 @@ import (
 )
 
 func TestAnUnreadMailboxIsSignalledAgain(t *testing.T) {
-	tm := newTeam(t, watched)
+	tm := newTeam(t, watched, settings{"watchdog.interval": "4s"}) // a signal that takes longer is followed by a restart
 	thread := tm.mention(ana, "run: "+untilReleased)
 	task := tm.awaitWaiting("the job")
 	tm.settle()
@@ -76,7 +76,8 @@ func TestPostsThatDoNotLeaveAreIncidents(t *testing.T) {
 func TestEventsThatAreHeldAreAnIncident(t *testing.T) {
 	tm := newTeam(t, watched)
 	tm.slack.Fail("users.info", func() fakeslack.Fault { return fakeslack.Fault{Status: 503} })
-	thread := tm.mention(ana, "hello")
+	thread, err := tm.slack.Say(message{Channel: general, User: ana, Text: fakeslack.Mention + " hello"})
+	require.NoError(t, err)
 	tm.awaitNotice("Events from slack wait unread")
 	tm.slack.Fail("users.info", nil)
 	tm.requireOnly(thread, "hello")

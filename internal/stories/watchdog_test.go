@@ -114,7 +114,7 @@ func TestManyLostTasksAreMendedAFewAtATime(t *testing.T) {
 }
 
 func TestAnIdleWatchdogAndALongQuietJobCostNothing(t *testing.T) {
-	tm := newTeam(t, watched)
+	tm := newTeam(serial{t}, watched) // at this interval a slow start is a fault
 	thread := tm.mention(ana, "run: "+untilReleased)
 	tm.awaitWaiting("the job")
 	tm.settle()
