@@ -20,15 +20,6 @@ type Target struct {
 // MachineName is the machine that the call names, if any.
 func (t Target) MachineName() string { return t.Machine }
 
-// RunArgs are the arguments of RunTool.
-type RunArgs struct {
-	Command string   `json:"command" jsonschema:"A shell command. It has no standard input."`
-	Dir     string   `json:"dir,omitempty" jsonschema:"Where to run it. Default: the task's folder."`
-	Secrets []string `json:"secrets,omitempty" jsonschema:"Names of the machine's secrets to set as variables. The command must then be one plain call of a program that may have them."`
-	Outside bool     `json:"outside_sandbox,omitempty" jsonschema:"Ask the owner to let this run outside the sandbox. Only after the sandbox has stopped it."`
-	Target
-}
-
 // ReadFileArgs are the arguments of ReadFileTool.
 type ReadFileArgs struct {
 	Path  string `json:"path" jsonschema:"Relative to the task's folder, or absolute."`
