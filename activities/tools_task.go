@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"superagent/internal/machine"
@@ -13,20 +14,18 @@ import (
 )
 
 func taskTools() []tool {
-	return append([]tool{
+	return slices.Concat([]tool{
 		onMachine[machine.RunArgs](machine.RunTool,
 			"Run a shell command. If it takes more than a few seconds you get a job id, and the result arrives later."),
 		define("stop", "End a job and every process that it started, a call that is pending, or a subagent.", stop),
-		onMachine[machine.ReadFileArgs](machine.ReadFileTool, "Read a text file, or some lines of it, or list a folder."),
-		onMachine[machine.WriteFileArgs](machine.WriteFileTool, "Create or replace a file."),
-		onMachine[machine.EditFileArgs](machine.EditFileTool, "Replace exact text in a file."),
+	}, fileTools(), []tool{
 		runLast(define("report", "Tell the people who asked. This is the only way to reach them.", report)),
 		guarded(define("delegate", "Hand an independent piece of the work to a subagent. Several run at once, in your folder, and each reports to you.", delegate), notSubagent),
 		guarded(define("subscribe", "Hear what is said in another thread from now on.", subscribe), notSubagent),
 		define("unsubscribe", "Stop hearing a thread. Your result still reaches those who asked.", unsubscribe),
 		define("hand_back", "Return to the Router messages that ask for something other than your task.", handBack),
 		guarded(define("deliver", "End the silence of speculative work that has proved worth people's time.", deliver), notSubagent),
-	}, memoryTools()...)
+	}, memoryTools())
 }
 
 // onMachine defines a tool that a machine carries out.
