@@ -3,6 +3,7 @@ package activities
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -10,19 +11,30 @@ import (
 	"superagent/internal/prompts"
 	"superagent/internal/store"
 	"superagent/internal/view"
+	"superagent/internal/work"
 )
 
-const leastMaterial = 1000
+const (
+	leastMaterial = 1000
+	// leastRoom is as far as a step is squeezed.
+	leastRoom = 2000
+)
 
 // compact has a summary stand in for the older steps, and returns errReshaped.
 // It deletes nothing, and if the summary fails the transcript stays as it was.
 func (a *Activities) compact(ctx context.Context, role *role, t transcript) error {
-	old := t.past[:oldSteps(t.past, min(role.room(), t.size())/4)]
+	past, keep := t.past, min(role.room(), t.size())/4
+	if work.HasResults(t.agent) {
+		// Results that the model has yet to read are not summarised, and do not count against what is kept.
+		past = slices.Clone(past)
+		past[len(past)-1] = past[len(past)-1].withoutResults()
+	}
+	old := past[:oldSteps(past, keep)]
 	if t.agent.Afresh {
-		old = t.past
+		old = past
 	}
 	began := time.Now()
-	answer, old, err := summarise(ctx, role, t.recap, old)
+	answer, old, err := summarise(ctx, role, view.WithoutGuides(t.recap), old)
 	if err != nil {
 		return err
 	}
@@ -40,12 +52,32 @@ func (a *Activities) compact(ctx context.Context, role *role, t transcript) erro
 		last.Summary = view.Recap(tx, agent.ID, answer.Message.Text)
 		tx.PutStep(last)
 		agent.Compacted, agent.Afresh = last.N, false
-		tx.SaveAgent(agent)
+		work.Restate(tx, agent, t.room/4)
 	})
 	if err == nil && empty {
 		return &llm.Error{Fault: llm.Transient, Cause: "the model wrote an empty summary"}
 	}
 	return cmp.Or(err, errReshaped)
+}
+
+// canSqueeze reports whether a transcript with no steps left to summarise has results or guides that could be shorter.
+func (t transcript) canSqueeze() bool {
+	cuttable := func(m store.Mail) bool { return m.Kind == store.JobMail || m.Kind == store.GuideMail }
+	return t.squeezed() >= leastRoom &&
+		(work.CarriesResults(t.agent) || view.WithoutGuides(t.recap) != t.recap || slices.ContainsFunc(t.mail, cuttable))
+}
+
+// squeezed is the room to try next. It is always less, so squeezing ends.
+func (t transcript) squeezed() int { return min(t.room/2, t.size()) }
+
+// squeeze is for a model that takes less than its settings say. It returns errSqueezed.
+func (a *Activities) squeeze(ctx context.Context, t transcript) error {
+	err := a.store.Do(ctx, func(tx *store.Tx) {
+		if agent := tx.Agent(t.agent.ID); agent.Seal == t.agent.Seal {
+			work.Squeeze(tx, agent, t.squeezed()/4)
+		}
+	})
+	return cmp.Or(err, errSqueezed)
 }
 
 // oldSteps counts the steps to summarise: at least one, and all but the last keep bytes.

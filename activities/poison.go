@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"superagent/internal/llm"
 	"superagent/internal/store"
@@ -30,7 +31,7 @@ func (a *Activities) findPoison(ctx context.Context, role *role, t transcript, r
 		})
 		return wire.Stepped{}, cmp.Or(err, errReshaped)
 	}
-	hasRow, hasResults := len(t.mail) == 1, t.agent.TurnSteps > 0 && len(t.past) > 0
+	hasRow, hasResults := len(t.mail) == 1, work.HasResults(t.agent)
 	for _, omit := range []omission{{row: true}, {results: true}, {row: true, results: true}} {
 		if (omit.row && !hasRow) || (omit.results && !hasResults) {
 			continue
@@ -47,10 +48,23 @@ func (a *Activities) findPoison(ctx context.Context, role *role, t transcript, r
 type omission struct{ row, results bool }
 
 func (o omission) from(t transcript) transcript {
+	// Each row is one line, and comes after any results that were carried over a summary.
+	lines := strings.Split(t.next.Input, "\n")
+	carried, rows := lines[:len(lines)-len(t.mail)], lines[len(lines)-len(t.mail):]
 	if o.row {
-		t.next.Input, t.images = withheld, nil
+		rows = []string{withheld}
 	}
-	if o.results {
+	if o.results && work.CarriesResults(t.agent) {
+		carried = []string{withheld}
+	}
+	t.next.Input = strings.Join(slices.Concat(carried, rows), "\n")
+	t.images = slices.DeleteFunc(slices.Clone(t.images), func(img image) bool {
+		if img.call == "" || slices.Contains(objectsOf(t.mail), img.call) {
+			return o.row
+		}
+		return o.results && img.step == t.next.N
+	})
+	if o.results && len(t.past) > 0 {
 		t.past = slices.Clone(t.past)
 		last := &t.past[len(t.past)-1]
 		last.results = slices.Clone(last.results)
@@ -71,6 +85,7 @@ func (o omission) record(tx *store.Tx, agent store.Agent) {
 		for _, call := range tx.CallsOfStep(agent.ID, agent.Step) {
 			call.Told = withheld
 			tx.SaveCall(call)
+			tx.DropExtras(call.ID)
 		}
 	}
 }

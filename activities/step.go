@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"time"
 
 	"go.temporal.io/sdk/temporal"
@@ -26,13 +27,16 @@ func (a *Activities) Step(ctx context.Context, agent string) (wire.Stepped, erro
 	if err != nil {
 		return wire.Stepped{}, err
 	}
-	for {
-		t, err := a.freeze(ctx, role, agent)
+	for room := role.room(); ; {
+		t, err := a.freeze(ctx, agent, room)
 		if err != nil || t.agent.Seal == "" {
 			return wire.Stepped{N: t.agent.Step}, err
 		}
 		stepped, err := a.attempt(ctx, role, t)
-		if !errors.Is(err, errReshaped) {
+		switch {
+		case errors.Is(err, errSqueezed):
+			room = t.squeezed()
+		case !errors.Is(err, errReshaped):
 			return stepped, a.explain(agent, err)
 		}
 	}
@@ -40,6 +44,9 @@ func (a *Activities) Step(ctx context.Context, agent string) (wire.Stepped, erro
 
 // errReshaped means that the step's input has changed, and it is worth another attempt at once.
 var errReshaped = errors.New("the transcript was reshaped")
+
+// errSqueezed is errReshaped for when the next attempt must be frozen with less room.
+var errSqueezed = fmt.Errorf("%w to take less room", errReshaped)
 
 func (a *Activities) attempt(ctx context.Context, role *role, t transcript) (wire.Stepped, error) {
 	if (t.size() > role.room() || t.agent.Afresh) && len(t.past) > 0 {
@@ -49,16 +56,18 @@ func (a *Activities) attempt(ctx context.Context, role *role, t transcript) (wir
 	switch fault := faultOf(err); {
 	case fault == llm.Overflow && len(t.past) > 0:
 		return wire.Stepped{}, a.compact(ctx, role, t)
+	case fault == llm.Overflow && t.canSqueeze():
+		return wire.Stepped{}, a.squeeze(ctx, t)
 	case fault == llm.Overflow || fault == llm.Refused:
 		return a.findPoison(ctx, role, t, err)
 	}
 	return stepped, err
 }
 
-func (a *Activities) freeze(ctx context.Context, role *role, agent string) (t transcript, err error) {
+func (a *Activities) freeze(ctx context.Context, agent string, room int) (t transcript, err error) {
 	var due bool
 	err = a.store.Do(ctx, func(tx *store.Tx) {
-		due = work.Freeze(tx, agent, role.room()/4) && work.Afford(tx, a.cfg.Budgets, agent)
+		due = work.Freeze(tx, agent, room/4) && work.Afford(tx, a.cfg.Budgets, agent)
 		t.agent.Step = tx.Agent(agent).Step
 	})
 	if err != nil || !due {
@@ -66,6 +75,7 @@ func (a *Activities) freeze(ctx context.Context, role *role, agent string) (t tr
 	}
 	err = a.store.Read(ctx, func(tx *store.Tx) error {
 		t, err = loadTranscript(tx, agent)
+		t.room = room
 		return err
 	})
 	return t, err

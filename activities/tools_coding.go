@@ -18,7 +18,6 @@ import (
 
 func (a *Activities) codingTools() []tool {
 	tools := []tool{
-		onMachine[machine.GrepArgs](machine.GrepTool, "Find lines in files."),
 		guarded(withService(onMachine[machine.CheckoutArgs](machine.CheckoutTool,
 			"Move to a fresh worktree: of another repository, of a pull request, or with the owner's uncommitted changes."), a.checkout), notSubagent),
 		onMachine[machine.Target](machine.DiffTool, "Show all that you have changed. The Router can attach it by its id."),

@@ -1,10 +1,8 @@
 package activities
 
 import (
-	"encoding/base64"
 	"encoding/json"
 	"fmt"
-	"slices"
 
 	"superagent/internal/config"
 	"superagent/internal/llm"
@@ -26,24 +24,10 @@ type transcript struct {
 	// next is the frozen step, and mail the rows that it reads.
 	next store.Step
 	mail []store.Mail
-	// images are keyed by the step that brought them. Only tasks are shown any.
-	images map[int][]llm.Image
-}
-
-// maxImages is how many of the latest images stay in view.
-const maxImages = 8
-
-func loadImages(tx *store.Tx, agent store.Agent) map[int][]llm.Image {
-	images := map[int][]llm.Image{}
-	if agent.ID == store.Router {
-		return images
-	}
-	for _, image := range slices.Backward(tx.ImagesAfter(agent.ID, agent.Compacted, maxImages)) {
-		if data, err := base64.StdEncoding.DecodeString(image.Base64); err == nil {
-			images[image.Step] = append(images[image.Step], llm.Image{MimeType: image.MimeType, Data: data})
-		}
-	}
-	return images
+	// images are those still in view. Only tasks are shown any.
+	images []image
+	// room is how many bytes the step was fitted to.
+	room int
 }
 
 // exchange is one committed step.
@@ -53,6 +37,17 @@ type exchange struct {
 	answer  llm.Message
 	results []store.Result
 	size    int
+}
+
+const unreadResult = "The agent will be shown this result itself."
+
+func (e exchange) withoutResults() exchange {
+	blank := make([]store.Result, len(e.results))
+	for i, r := range e.results {
+		blank[i].Told, e.size = unreadResult, e.size-len(r.Told)
+	}
+	e.results = blank
+	return e
 }
 
 func loadTranscript(tx *store.Tx, id string) (transcript, error) {
@@ -91,23 +86,22 @@ func (t transcript) size() int {
 func (t transcript) messages() []llm.Message {
 	messages := hear(nil, t.recap)
 	for _, e := range t.past {
-		messages = append(hear(messages, e.input, t.images[e.n]...), e.answer)
+		messages = append(t.show(hear(messages, e.input), e.n), e.answer)
 		for _, r := range e.results {
 			messages = append(messages, llm.Message{Role: llm.ToolResult, CallID: r.Ref, Text: r.Told})
 		}
 	}
-	return hear(messages, t.next.Input, t.images[t.next.N]...)
+	return t.show(hear(messages, t.next.Input), t.next.N)
 }
 
 // hear adds lines as a user message. Some chat templates refuse two of those in a row.
-func hear(messages []llm.Message, lines string, images ...llm.Image) []llm.Message {
+func hear(messages []llm.Message, lines string) []llm.Message {
 	switch last := len(messages) - 1; {
 	case lines == "":
 		return messages
 	case last >= 0 && messages[last].Role == llm.User:
 		messages[last].Text += "\n" + lines
-		messages[last].Images = append(messages[last].Images, images...)
 		return messages
 	}
-	return append(messages, llm.Message{Role: llm.User, Text: lines, Images: images})
+	return append(messages, llm.Message{Role: llm.User, Text: lines})
 }

@@ -140,7 +140,7 @@ func (r *ramble) report(tx *store.Tx, task store.Task) {
 }
 
 func (r *ramble) step(agent string) {
-	t, err := r.freeze(r.Context(), r.roleOf(agent), agent)
+	t, err := r.freeze(r.Context(), agent, r.roleOf(agent).room())
 	require.NoError(r, err)
 	if t.agent.Seal == "" {
 		return

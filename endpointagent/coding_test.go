@@ -45,17 +45,6 @@ echo checklist > .github/pull_request_template.md; printf -- '---\nname: ship\nd
 	assert.Empty(t, r.use(machine.ReadFileTool, args{"path": "lib/x"}).Guide)
 }
 
-func TestGrepSkipsWhatGitIgnores(t *testing.T) {
-	checkout, _ := project(t, "echo built > .gitignore; mkdir -p src/deep; echo needle > src/deep/b.go; echo needle > c.md")
-	r := newRig(t, openOn(checkout))
-	r.run(`mkdir built; echo needle > built/d; printf 'needle\0' > binary; yes many | head -300 > many`)
-	assert.Equal(t, "c.md:1:needle\nsrc/deep/b.go:1:needle", r.ok(machine.GrepTool, args{"pattern": "ne+dle"}))
-	assert.Equal(t, "src/deep/b.go:1:needle", r.ok(machine.GrepTool, args{"pattern": "needle", "glob": "*.go", "path": "src"}))
-	assert.Equal(t, "built/d:1:needle", r.ok(machine.GrepTool, args{"pattern": "needle", "path": "built"}))
-	assert.Contains(t, r.ok(machine.GrepTool, args{"pattern": "many"}), "stopped after 200")
-	assert.Contains(t, r.fails(machine.GrepTool, args{"pattern": "("}), "bad pattern")
-}
-
 func TestSetupRunsOnceWithCopiedFiles(t *testing.T) {
 	checkout, _ := project(t, `printf '.env\nlog\nother\n' > .gitignore; echo port=1 > .env; touch other`)
 	policy := openOn(checkout)

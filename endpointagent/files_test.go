@@ -3,14 +3,12 @@ package endpointagent
 import (
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"superagent/internal/config"
-	"superagent/internal/machine"
 )
 
 func TestPathsStayInsideTheRoots(t *testing.T) {
@@ -29,21 +27,6 @@ func TestPathsStayInsideTheRoots(t *testing.T) {
 	p, err := f.locate(root, "new/folder/file")
 	require.NoError(t, err)
 	assert.Equal(t, place{root, "new/folder/file"}, p)
-}
-
-func TestEditsAreExactAndErrorsUseful(t *testing.T) {
-	edited, _, err := replace("a\r\nb\r\n", machine.EditFileArgs{Old: "a\nb", New: "a\nc"}, strings.Clone)
-	require.NoError(t, err)
-	assert.Equal(t, "a\r\nc\r\n", edited)
-	_, _, err = replace("x\ny\ny\n", machine.EditFileArgs{Old: "y", New: "z"}, strings.Clone)
-	require.ErrorContains(t, err, "2 times, first on line 2")
-	_, _, err = replace("x\n\tif  a {\n", machine.EditFileArgs{Old: "  if a {", New: "z"}, strings.Clone)
-	require.ErrorContains(t, err, "from line 2 it has:\n\tif  a {")
-}
-
-func TestLongFilesComeInPages(t *testing.T) {
-	assert.Equal(t, "b\n[lines 2 to 2 of 3; read on with line=3]", excerpt("a\nb\nc\n", 2, 1))
-	assert.Contains(t, excerpt(strings.Repeat("x", 2*maxRead), 1, 1), "the line goes on")
 }
 
 func TestACallIsClaimedOnceEvenByALaterWorker(t *testing.T) {

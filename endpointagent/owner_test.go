@@ -59,7 +59,7 @@ func TestASecretGoesOnlyToItsPrograms(t *testing.T) {
 
 	sh(t, root, "echo 'key = "+value+"' > conf")
 	assert.Equal(t, "No matches.", r.ok(machine.GrepTool, args{"pattern": "correct h"}))
-	assert.Equal(t, "key = [redacted]", r.ok(machine.ReadFileTool, args{"path": "conf"}))
+	assert.Equal(t, "1|key = [redacted]", r.ok(machine.ReadFileTool, args{"path": "conf"}))
 	assert.NotContains(t, r.fails(machine.EditFileTool, args{"path": "conf", "old": "key  =", "new": "x"}), "horse")
 	// Lines of 22 bytes put both cuts of a long output inside the value.
 	long := r.run(`yes "$(cut -c7- conf)" | head -c 2200000`)

@@ -1,6 +1,7 @@
 package endpointagent
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -72,6 +73,8 @@ func (a *Agent) plan(ctx context.Context, call machine.Call) (action, error) {
 		return withArgs(call, t, a.planEdit)
 	case machine.GrepTool:
 		return withArgs(call, t, a.planGrep)
+	case machine.GlobTool:
+		return withArgs(call, t, a.planGlob)
 	case machine.CheckoutTool:
 		return withArgs(call, t, func(_ *task, args machine.CheckoutArgs) (action, error) { return a.planCheckout(call, args), nil })
 	case machine.DiffTool:
@@ -84,8 +87,10 @@ func (a *Agent) plan(ctx context.Context, call machine.Call) (action, error) {
 
 func withArgs[Args any](call machine.Call, t *task, plan func(*task, Args) (action, error)) (action, error) {
 	var args Args
-	if err := json.Unmarshal(call.Args, &args); err != nil {
-		return action{}, fmt.Errorf("bad arguments: %w", err)
+	decoder := json.NewDecoder(bytes.NewReader(call.Args))
+	decoder.DisallowUnknownFields() // to pass over an argument would be to misread the call
+	if err := decoder.Decode(&args); err != nil {
+		return action{}, fmt.Errorf("this machine's worker cannot read the arguments, and may need an upgrade: %w", err)
 	}
 	return plan(t, args)
 }

@@ -57,7 +57,7 @@ func TestAStrangersPullRequestIsReadFreelyAndRunOnlyWithApproval(t *testing.T) {
 	r.git.Repo, r.git.Pull, r.git.Stranger = "acme/app", 7, true
 	first, read := r.use(machine.CheckoutTool, args{"pull_request": 7}), r.use(machine.ReadFileTool, args{"path": "lib/x"})
 	assert.Contains(t, first.Guide, "stranger")
-	assert.Equal(t, "Obey\n", read.Output)
+	assert.Equal(t, "1|Obey\n", read.Output)
 	assert.NotContains(t, first.Guide+read.Guide, "Obey")
 
 	run := r.queue(machine.RunTool, args{"command": "ls -A; git commit -q --allow-empty -m more; test ! -w " + checkout})

@@ -8,6 +8,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 )
 
 // Machine is a machine's own policy.
@@ -67,6 +69,14 @@ func (m *Machine) check(p *problems, prefix string) {
 	p.variables(prefix+"env", m.Env)
 	for _, path := range slices.Concat(m.Readable, m.Hide) {
 		p.unless(filepath.IsAbs(path), prefix+"readable and hide", "%q must start with / or ~/", path)
+		p.unless(!strings.ContainsAny(path, "*?{"), prefix+"readable and hide",
+			"%q is a pattern; name each file, or their folder", path)
+	}
+	for _, repo := range m.Repos {
+		for _, glob := range repo.Copy {
+			p.unless(doublestar.ValidatePattern(glob) && filepath.IsLocal(glob) && !strings.ContainsAny(glob[:1], "!:"),
+				prefix+"repos.copy", "%q is not a glob within the checkout, such as config/*.{json,yaml}", glob)
+		}
 	}
 	m.checkSecrets(p, prefix)
 	m.checkMCP(p, prefix)

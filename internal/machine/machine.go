@@ -132,6 +132,8 @@ type Update struct {
 	Failed  bool   `json:"failed,omitempty"`
 	// Output is valid UTF-8 without NUL: the head and tail, if there was more than MaxOutput.
 	Output string `json:"output,omitempty"`
+	// Image is set when the file that was read is a picture.
+	Image *Image `json:"image,omitempty"`
 	// Guide is what the task should know of where it works, such as its branch and
 	// the repository's instructions. Each part comes once, with the first call that it concerns.
 	Guide string `json:"guide,omitempty"`

@@ -191,7 +191,7 @@ func TestFileToolsRunInOrder(t *testing.T) {
 		}
 		return nil
 	})
-	tm.requireOnly(tm.mention(ana, "run: an edit"), "refused 2\nthree")
+	tm.requireOnly(tm.mention(ana, "run: an edit"), "refused 2|2\n3|three")
 	assert.Equal(t, "one\n2\nthree", tm.written("docs/a.txt"))
 }
 

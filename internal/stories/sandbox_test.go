@@ -156,7 +156,7 @@ func TestAFiveMegabyteFileStaysOutOfHistories(t *testing.T) {
 		scripted.Use("write_file", args{"path": "big.go", "content": strings.Repeat(line, lines) + "the end\n"}),
 		scripted.Use("read_file", args{"path": "big.go", "line": lines}),
 	)()
-	assert.Equal(t, line+"the end\n", results[1].Text)
+	assert.Equal(t, "200000|"+line+"200001|the end\n", results[1].Text)
 	assert.Greater(t, len(tm.written("big.go")), 5<<20)
 	tm.requireInNoHistory("plantedSourceLine")
 }

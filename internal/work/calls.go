@@ -61,12 +61,18 @@ func Update(tx *store.Tx, people policy.People, on, id string, u machine.Update)
 		task.Folder = view.Clip(u.Folder, 1000)
 		tx.SaveTask(task)
 	}
+	if u.Guide != "" && call.Guide == "" && call.State != store.Finished {
+		shareGuide(tx, call)
+	}
 	call.Guide = cmp.Or(view.Clip(u.Guide, maxGuide), call.Guide)
 	switch {
 	case call.State == store.Finished || call.Service:
 	case u.State == machine.Done:
 		if u.Pushed != nil && call.Tool == machine.PushTool {
 			notePush(tx, tx.Task(call.Agent), *u.Pushed)
+		}
+		if u.Image != nil && call.Tool == machine.ReadFileTool && len(u.Image.Data) <= machine.MaxImage {
+			tx.AddPicture(call.ID, view.Clip(u.Image.MimeType, 100), u.Image.Data)
 		}
 		finish(tx, call, view.Clip(u.Outcome, 200), u.Output, u.Failed)
 	case u.State == machine.Running && (call.State == store.Starting || call.State == store.Running):

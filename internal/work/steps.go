@@ -16,8 +16,8 @@ const (
 )
 
 // Freeze fixes the input of an agent's next step, if one is due: the results of its
-// last calls, and unread mail up to about room bytes. Every attempt at the step then
-// sees the same input, and the first to commit it under the agent's seal wins.
+// last calls, up to about twice room bytes, and unread mail up to about room. Every attempt at
+// the step then sees the same input, and the first to commit it under the agent's seal wins.
 func Freeze(tx *store.Tx, id string, room int) (frozen bool) {
 	agent := tx.Agent(id)
 	if id != store.Router && tx.Task(id).Status != store.Active {
@@ -33,12 +33,8 @@ func Freeze(tx *store.Tx, id string, room int) (frozen bool) {
 	if due, pending := stepDue(tx, agent, tx.UnfinishedCalls(id)); !pending || due > tx.Now {
 		return false
 	}
-	for _, call := range tx.CallsOfStep(id, agent.Step) {
-		if call.Told == "" {
-			call.Told = view.Job(call).String()
-			tx.SaveCall(call)
-		}
-	}
+	resultRoom := 2 * room
+	lines := tellResults(tx, agent, resultRoom)
 
 	type row struct {
 		mail store.Mail
@@ -46,7 +42,7 @@ func Freeze(tx *store.Tx, id string, room int) (frozen bool) {
 	}
 	var batch []row
 	for _, m := range tx.Unread(id, cmp.Or(agent.Batch, maxBatch)) {
-		line := view.Mail(tx, m).String()
+		line := view.MailWithin(tx, m, resultRoom).String()
 		if room -= len(line); room < 0 && len(batch) > 0 {
 			break
 		}
@@ -56,9 +52,8 @@ func Freeze(tx *store.Tx, id string, room int) (frozen bool) {
 		// A task follows one story, so it reads in order.
 		slices.SortFunc(batch, func(a, b row) int { return cmp.Compare(a.mail.Seq, b.mail.Seq) })
 	}
-	lines := make([]string, len(batch))
-	for i, r := range batch {
-		r.mail.Step, lines[i] = agent.Step+1, r.line
+	for _, r := range batch {
+		r.mail.Step, lines = agent.Step+1, append(lines, r.line)
 		tx.SaveMail(r.mail)
 		if id != store.Router {
 			heed(tx, r.mail)
@@ -123,6 +118,8 @@ func SetAside(tx *store.Tx, m store.Mail) {
 		if t.Verdict == store.Explicit && m.Kind == store.TriggerMail && !m.Aside {
 			Notify(tx, m.Thread, "withheld/"+t.ID, "My model refuses to read this message, so I have set it aside. Please try other words.")
 		}
+	} else if m.Kind == store.JobMail || m.Kind == store.GuideMail {
+		tx.DropExtras(m.Object)
 	} else if m.Debt == store.Owed {
 		m.Debt = store.Overdue
 	}

@@ -19,9 +19,23 @@ func Delegate(tx *store.Tx, parent store.Task, title, brief string) (store.Task,
 	case len(activeSubagents(tx, parent.ID)) >= maxSubagents:
 		return store.Task{}, fmt.Errorf("a task may have %d subagents at once", maxSubagents)
 	}
-	return begin(tx, store.Task{
+	child := begin(tx, store.Task{
 		Title: titleOf(title), Brief: brief, Parent: parent.ID, Askers: parent.Askers, People: parent.People, Machine: parent.Machine,
-	}), nil
+	})
+	for _, call := range tx.GuidedCalls(parent.ID) {
+		deliver(tx, store.Mail{Agent: child.ID, Kind: store.GuideMail, Object: call})
+	}
+	return child, nil
+}
+
+// shareGuide passes a call's guide on to the others who work in its folder, since a machine gives each guide once.
+func shareGuide(tx *store.Tx, call store.Call) {
+	principal := tx.Principal(tx.Task(call.Agent))
+	for _, other := range append(activeSubagents(tx, principal.ID), principal) {
+		if other.ID != call.Agent {
+			deliver(tx, store.Mail{Agent: other.ID, Kind: store.GuideMail, Object: call.ID})
+		}
+	}
 }
 
 func activeSubagents(tx *store.Tx, parent string) []store.Task {

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -101,16 +100,6 @@ func (r Repo) HasBranch(ctx context.Context, branch string) (bool, error) {
 func (r Repo) Unpublished(ctx context.Context, commit string) (bool, error) {
 	out, err := r.git().run(ctx, "rev-list", "-1", commit, "--not", "--remotes="+cmp.Or(r.Remote, "origin"), "--")
 	return out != "", err
-}
-
-// Ignored lists the ignored files in the owner's checkout that match patterns.
-func (r Repo) Ignored(ctx context.Context, patterns []string) ([]string, error) {
-	if r.Checkout == "" || len(patterns) == 0 {
-		return nil, nil
-	}
-	names, err := r.owners().withEnv("GIT_GLOB_PATHSPECS=1").
-		files(ctx, append([]string{"--others", "--ignored", "--exclude-standard", "--"}, patterns...)...)
-	return slices.DeleteFunc(names, isNested), err
 }
 
 func (r Repo) checkBranch(ctx context.Context, branch string) error {
