@@ -41,8 +41,8 @@ type Activities struct {
 // New returns the activities.
 func New(cfg config.Server, s *store.Store, services Services, log *slog.Logger) *Activities {
 	a := &Activities{cfg: cfg, store: s, log: log, services: services, fallback: meter.New(cfg.Models.Fallback)}
-	a.router = newRole(cfg.Models.Router, wire.RouterQueue(cfg.Models.Router.Queue), prompts.ForRouter, append(routerTools(), a.signInTool()))
-	a.task = newRole(cfg.Models.Task, cfg.Models.Task.Queue, prompts.ForTask, append(taskTools(), a.codingTools()...))
+	a.router = a.newRole(cfg.Models.Router, wire.RouterQueue(cfg.Models.Router.Queue), prompts.ForRouter, append(routerTools(), a.signInTool()))
+	a.task = a.newRole(cfg.Models.Task, cfg.Models.Task.Queue, prompts.ForTask, append(taskTools(), a.codingTools()...))
 	a.router.tools = append(a.router.tools, a.calendarTools(true)...)
 	a.task.tools = append(a.task.tools, a.calendarTools(false)...)
 	return a

@@ -2,7 +2,9 @@ package activities
 
 import (
 	"context"
+	"log/slog"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"superagent/internal/config"
@@ -24,10 +26,16 @@ type role struct {
 	queue  string
 	// chosen is this role with the model that was picked in the console.
 	chosen *atomic.Pointer[role]
+	log    *slog.Logger
+	// noted holds what the log has been told of MCP tools, so that each thing is said once.
+	noted *sync.Map
 }
 
-func newRole(m config.Model, queue string, prompt func(config.Policy) string, tools []tool) *role {
-	return &role{prompt: prompt, tools: tools, model: m, client: meter.New(m), queue: queue, chosen: new(atomic.Pointer[role])}
+func (a *Activities) newRole(m config.Model, queue string, prompt func(config.Policy) string, tools []tool) *role {
+	return &role{
+		prompt: prompt, tools: tools, model: m, client: meter.New(m), queue: queue,
+		chosen: new(atomic.Pointer[role]), log: a.log, noted: new(sync.Map),
+	}
 }
 
 // room is how many bytes of transcript fit the model, with a fifth left for its answer.
@@ -37,17 +45,23 @@ func (r *role) complete(ctx context.Context, req llm.Request) (llm.Answer, error
 	if !r.model.Ready() {
 		return llm.Answer{}, &llm.Error{
 			Fault: llm.Blocked,
-			Cause: "no model is set (choose one in the console, or start the server with DEEPSEEK_API_KEY or OPENAI_API_KEY)",
+			Cause: "no model is set (choose one in the console, or start the server with " + config.VendorKeys + ")",
 		}
 	}
-	return r.client.Complete(ctx, req)
+	answer, err := r.client.Complete(ctx, req)
+	for _, note := range answer.ToolNotes {
+		if _, said := r.noted.LoadOrStore(note, true); !said {
+			r.log.Warn(note, "model", r.model.Name)
+		}
+	}
+	return answer, err
 }
 
 // toolsFor adds the MCP tools of a task's machines, last, so that the others stay a common prefix.
 func (r *role) toolsFor(t transcript) []tool { return slices.Concat(r.tools, t.mcp) }
 
 func (r *role) request(t transcript) llm.Request {
-	req := llm.Request{System: r.prompt(t.policy), Messages: t.messages(), MustCall: !t.mayWait}
+	req := llm.Request{System: r.prompt(t.policy), Messages: t.messages(), MustCall: !t.mayWait, Conversation: t.agent.ID}
 	for _, tool := range r.toolsFor(t) {
 		req.Tools = append(req.Tools, tool.Tool)
 	}
@@ -56,5 +70,5 @@ func (r *role) request(t transcript) llm.Request {
 
 // bill charges a model call to an agent's budgets.
 func (r *role) bill(tx *store.Tx, agent string, u llm.Usage) {
-	work.Charge(tx, agent, int64(u.Prompt+u.Completion), r.model.Price.Of(u.Prompt, u.Cached, u.Completion))
+	work.Charge(tx, agent, int64(u.Prompt+u.Completion), u.Cost(r.model.Price))
 }

@@ -13,8 +13,7 @@ import (
 	"superagent/internal/work"
 )
 
-// maxMCPTools keeps a task within the 128 tools that providers take.
-const maxMCPTools = 100
+var mcpName = regexp.MustCompile(`^` + machine.MCPPrefix + `[\w-]{1,60}$`)
 
 // mcpTools returns the MCP tools of a task's own machine, and those that the server's settings name.
 func mcpTools(tx *store.Tx, agent string) (tools []tool) {
@@ -25,18 +24,23 @@ func mcpTools(tx *store.Tx, agent string) (tools []tool) {
 		on, _ := tx.FindMachine(name)
 		for _, offered := range on.Profile.V.Tools {
 			taken := slices.ContainsFunc(tools, func(t tool) bool { return t.Name == offered.Name })
-			if !taken && len(tools) < maxMCPTools && mcpName.MatchString(offered.Name) {
-				tools = append(tools, tool{Tool: llm.Tool(offered), run: func(u *use, args string) (result, error) {
-					if !json.Valid([]byte(args)) {
-						return result{}, errors.New("the arguments are not JSON")
-					}
-					on, err := work.Assign(u.tx, u.tx.Task(agent), name)
-					return result{machine: on}, err
-				}})
+			if !taken && mcpName.MatchString(offered.Name) {
+				tools = append(tools, mcpTool(offered, name))
 			}
 		}
 	}
 	return tools
 }
 
-var mcpName = regexp.MustCompile(`^` + machine.MCPPrefix + `[\w-]{1,60}$`)
+func mcpTool(offered machine.Tool, machineName string) tool {
+	return tool{
+		Tool: llm.Tool{Name: offered.Name, Description: offered.Description, Schema: offered.Schema, Foreign: true},
+		run: func(u *use, args string) (result, error) {
+			if !json.Valid([]byte(args)) {
+				return result{}, errors.New("the arguments are not JSON")
+			}
+			on, err := work.Assign(u.tx, u.tx.Task(u.agent), machineName)
+			return result{machine: on}, err
+		},
+	}
+}

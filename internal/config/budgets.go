@@ -1,10 +1,5 @@
 package config
 
-import (
-	"cmp"
-	"math"
-)
-
 // Budgets cap what is spent on models. A day is a day in UTC.
 type Budgets struct {
 	// Task covers one task with its subagents, and Speculative one that is still silent.
@@ -28,12 +23,9 @@ type Price struct {
 	Input float64 `mapstructure:"input"`
 	// Cached is Input when zero.
 	Cached float64 `mapstructure:"cached"`
-	Output float64 `mapstructure:"output"`
-}
-
-// Of returns the cost of a call, in millionths. Cached tokens are a part of the prompt's.
-func (p Price) Of(prompt, cached, completion int) int64 {
-	return int64(math.Ceil(float64(prompt-cached)*p.Input + float64(cached)*cmp.Or(p.Cached, p.Input) + float64(completion)*p.Output))
+	// CacheWrite is a quarter more than Input when zero.
+	CacheWrite float64 `mapstructure:"cache_write"`
+	Output     float64 `mapstructure:"output"`
 }
 
 func defaultBudgets() Budgets {

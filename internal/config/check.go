@@ -87,7 +87,7 @@ func (m *Model) check(p *problems, role string) {
 	p.url(key("base_url"), m.BaseURL)
 	p.unless(m.BaseURL != "" || m.APIKey == "", key("base_url"), "it is needed with api_key")
 	p.unless(m.BaseURL == "" || m.Name != "", key("name"), "it is needed with base_url")
-	p.oneOf(key("protocol"), &m.Protocol, "", "chat", "responses")
+	p.oneOf(key("protocol"), &m.Protocol, "", "chat", "responses", "anthropic")
 	p.atLeast(key("context_tokens"), m.ContextTokens, 1000)
 	p.atLeast(key("max_calls"), m.MaxCalls, 1)
 }

@@ -12,10 +12,15 @@ type vendor struct {
 	light, strong string
 }
 
+// vendors are in order: of several keys, the first is used.
 var vendors = []vendor{
-	{"DEEPSEEK_API_KEY", "https://api.deepseek.com", "deepseek-v4-flash", "deepseek-v4-pro"},
+	{"DEEPSEEK_API_KEY", "https://api.deepseek.com", "deepseek-flash", "deepseek-v4-pro"},
 	{"OPENAI_API_KEY", "https://api.openai.com/v1", "gpt-6-luna", "gpt-6-sol"},
+	{"ANTHROPIC_API_KEY", "https://api.anthropic.com", "claude-haiku-5-5", "claude-sonnet-5-6"},
 }
+
+// VendorKeys names the variables of vendors, for messages.
+const VendorKeys = "ANTHROPIC_API_KEY, DEEPSEEK_API_KEY or OPENAI_API_KEY"
 
 // Ready reports whether the settings name a model.
 func (m Model) Ready() bool { return m.BaseURL != "" && m.Name != "" }

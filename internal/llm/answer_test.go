@@ -56,6 +56,22 @@ func TestAnswers(t *testing.T) {
 	}
 }
 
+func TestTheReasoningFieldIsJoinedIfItIsText(t *testing.T) {
+	for echo, deltas := range map[string][]string{
+		`{"model":"some-model","reasoning":"ab"}`: {`{"reasoning":"a"}`, `{"reasoning":null}`, `{"reasoning":"b"}`},
+		"": {`{"reasoning":{"effort":"low"}}`, `{"reasoning":""}`},
+	} {
+		var events []string
+		for _, delta := range deltas {
+			events = append(events, deltaEvent(delta))
+		}
+		body := stream(append(events, finishEvent("stop"))...)
+		answer, err := New(serve(t, http.StatusOK, body).model).Complete(t.Context(), hello)
+		require.NoError(t, err)
+		assert.Equal(t, echo, string(answer.Message.Echo))
+	}
+}
+
 func TestReasoningDetailsAreJoined(t *testing.T) {
 	piece := func(fields string) string { return deltaEvent(`{"reasoning_details":[{` + fields + `}]}`) }
 	body := stream(

@@ -54,19 +54,29 @@ func shortID(id string) string {
 }
 
 func sendableID(id string) string {
-	if len(id) > longestID {
+	if len(id) > longestID || notInName.MatchString(id) {
 		return shortID(id)
 	}
 	return id
 }
 
-// definition gives a tool without arguments the empty schema that providers demand.
-func (t Tool) definition() openai.FunctionDefinition {
-	schema := t.Schema
-	if len(schema) == 0 {
-		schema = json.RawMessage(`{"type":"object","properties":{}}`)
+// parameters gives a tool without a schema the empty one that providers demand.
+func (t Tool) parameters() json.RawMessage {
+	if len(t.Schema) == 0 {
+		return json.RawMessage(`{"type":"object","properties":{}}`)
 	}
-	return openai.FunctionDefinition{Name: t.Name, Description: t.Description, Parameters: schema}
+	return t.Schema
+}
+
+func (t Tool) definition() openai.FunctionDefinition {
+	return openai.FunctionDefinition{Name: t.Name, Description: t.Description, Parameters: t.parameters()}
+}
+
+func sendableText(text string) string {
+	if strings.TrimSpace(text) == "" {
+		return emptyText
+	}
+	return text
 }
 
 // sendableArgs wraps what is not a JSON object. Providers refuse a history that

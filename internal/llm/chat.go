@@ -16,7 +16,7 @@ func callChat(ctx context.Context, x *exchange, m config.Model, req Request, q q
 		return Answer{}, &Error{Fault: Blocked, Cause: causeSettings, Detail: err.Error()}
 	}
 	x.patch = new(chatPatch(m, req, q))
-	stream, err := x.library(m).CreateChatCompletionStream(ctx, request)
+	stream, err := x.library().CreateChatCompletionStream(ctx, request)
 	if errors.Is(err, openai.ErrChatCompletionInvalidModel) {
 		return Answer{}, &Error{Fault: Blocked, Cause: causeModel, Detail: err.Error()}
 	}

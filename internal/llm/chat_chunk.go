@@ -61,7 +61,8 @@ type chatUsage struct {
 	Completion int `json:"completion_tokens"`
 	Total      int `json:"total_tokens"`
 	Details    struct {
-		Cached int `json:"cached_tokens"`
+		Cached      int `json:"cached_tokens"`
+		CacheWrites int `json:"cache_write_tokens"`
 	} `json:"prompt_tokens_details"`
 	DeepSeekCached int `json:"prompt_cache_hit_tokens"`
 	MistralCached  int `json:"num_cached_tokens"`
@@ -69,8 +70,9 @@ type chatUsage struct {
 
 func (u chatUsage) usage() Usage {
 	return Usage{
-		Prompt: u.Prompt,
-		Cached: min(u.Prompt, max(u.Details.Cached, u.DeepSeekCached, u.MistralCached)),
+		Prompt:      u.Prompt,
+		Cached:      max(u.Details.Cached, u.DeepSeekCached, u.MistralCached),
+		CacheWrites: u.Details.CacheWrites,
 		// Gemini counts its thinking only in the total.
 		Completion: max(u.Completion, u.Total-u.Prompt),
 	}

@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -11,7 +12,7 @@ import (
 
 // draft gathers chunks into an answer.
 type draft struct {
-	text, reasoning strings.Builder
+	text, reasoning, thought strings.Builder
 	// reasoned tells empty reasoning, which must go back too, from none.
 	reasoned bool
 	fields   vendorFields
@@ -61,6 +62,9 @@ func (d *draft) addDelta(in delta, whole bool) {
 	if in.Reasoning != nil {
 		d.reasoned = true
 		d.reasoning.WriteString(*in.Reasoning)
+	}
+	if bytes.HasPrefix(in.Thought, []byte(`"`)) {
+		d.thought.WriteString(stringOf(in.Thought))
 	}
 	if present(in.Extra) {
 		d.fields.Extra = in.Extra
@@ -128,6 +132,9 @@ func (d *draft) end(model string, err error) (Answer, error) {
 	}
 	if d.reasoned {
 		d.fields.Reasoning = new(d.reasoning.String())
+	}
+	if d.thought.Len() > 0 && d.fields.Details == nil { // OpenRouter's details hold the same text, signed
+		d.fields.Thought, _ = json.Marshal(d.thought.String())
 	}
 	answer.Message = Message{Role: Assistant, Text: withoutThinking(d.text.String()), Echo: packEcho(d.fields, model)}
 	for _, c := range d.calls {

@@ -7,9 +7,11 @@ import (
 
 // vendorFields are what vendors add to a message and want back.
 type vendorFields struct {
-	Reasoning *string         `json:"reasoning_content,omitempty"`
-	Details   []detail        `json:"reasoning_details,omitempty"`
-	Extra     json.RawMessage `json:"extra_content,omitempty"`
+	Reasoning *string `json:"reasoning_content,omitempty"`
+	// Thought is vLLM's and Ollama's name for Reasoning. It is raw because others use that name for an object.
+	Thought json.RawMessage `json:"reasoning,omitempty"`
+	Details []detail        `json:"reasoning_details,omitempty"`
+	Extra   json.RawMessage `json:"extra_content,omitempty"`
 }
 
 // detail is one of OpenRouter's reasoning blocks. Its unknown fields must survive.
@@ -23,7 +25,7 @@ type echo struct {
 }
 
 func packEcho(f vendorFields, model string) json.RawMessage {
-	if f.Reasoning == nil && f.Details == nil && f.Extra == nil {
+	if f.Reasoning == nil && f.Thought == nil && f.Details == nil && f.Extra == nil {
 		return nil
 	}
 	packed, _ := json.Marshal(echo{Model: model, vendorFields: f}) // Every part was decoded from JSON.

@@ -52,6 +52,7 @@ type chatCall struct {
 type patch struct {
 	Messages []chatMessage `json:"messages"`
 	Thinking *thinking     `json:"thinking,omitempty"`
+	CacheKey string        `json:"prompt_cache_key,omitempty"`
 }
 
 type thinking struct {
@@ -91,6 +92,9 @@ func chatPatch(m config.Model, req Request, q quirks) patch {
 	var p patch
 	if switchesThinkingOff(m, q) {
 		p.Thinking = &thinking{Type: "disabled"}
+	}
+	if !q.has(noCacheKey) {
+		p.CacheKey = req.Conversation
 	}
 	ids := map[string]string{}
 	for i, msg := range req.Messages {

@@ -3,9 +3,7 @@ package llm
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
-	"net/url"
 	"strings"
 	"sync/atomic"
 
@@ -13,8 +11,6 @@ import (
 
 	"superagent/internal/config"
 )
-
-const openAIHost = "api.openai.com"
 
 // New returns the model that m names. It is safe for concurrent use, and worth
 // keeping: it remembers what the provider has objected to.
@@ -34,54 +30,60 @@ type client struct {
 	http       openai.HTTPDoer
 	quirks     atomic.Uint32
 	unreadable imageSet
+	refused    refusedTools
 }
 
 // protocol makes one call through x.
 type protocol func(ctx context.Context, x *exchange, m config.Model, req Request, q quirks) (Answer, error)
 
-func protocolOf(m config.Model) (protocol, error) {
-	u, err := url.Parse(m.BaseURL)
-	switch {
-	case err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https":
-		return nil, &Error{Fault: Blocked, Cause: causeAddress, Detail: "base_url must be an http or https URL"}
-	case m.Protocol == "responses", m.Protocol == "" && u.Hostname() == openAIHost:
-		return callResponses, nil
-	case m.Protocol == "chat", m.Protocol == "":
-		return callChat, nil
-	}
-	return nil, &Error{Fault: Blocked, Cause: causeSettings, Detail: fmt.Sprintf("protocol must be chat or responses, not %q", m.Protocol)}
-}
-
 func (c *client) Complete(ctx context.Context, req Request) (Answer, error) {
 	q := quirks(c.quirks.Load())
 	req.Messages = withVisibleImages(req.Messages, q, &c.unreadable)
-	answer, err := c.attempt(ctx, req, q)
-	if err == nil {
-		repairCalls(answer.Message.Calls, req.Messages)
-		u := answer.Usage // a negative count would refund a budget
-		answer.Usage = Usage{Prompt: max(u.Prompt, 0), Cached: max(u.Cached, 0), Completion: max(u.Completion, 0)}
-		answer.Truncated = truncated(req, answer.Usage)
-		return answer, nil
+	var searches Usage
+	for {
+		offered, notes := c.refused.offer(req)
+		answer, err := c.attempt(ctx, offered, q)
+		if err == nil {
+			repairCalls(answer.Message.Calls, req.Messages)
+			answer.Truncated = truncated(offered, answer.Usage)
+			answer.Usage, answer.ToolNotes = answer.Usage.plus(searches), notes
+			return answer, nil
+		}
+		if mayBlameTools(err) {
+			found, used := c.findRefusedTools(ctx, offered.Tools)
+			searches = searches.plus(used)
+			if found {
+				continue
+			}
+		}
+		if ctx.Err() != nil {
+			return Answer{}, ctx.Err()
+		}
+		return Answer{}, c.failure(err, req, q)
 	}
-	if ctx.Err() != nil {
-		return Answer{}, ctx.Err()
-	}
-	failure := classify(err)
-	if p, ok := errors.AsType[*problem](err); ok {
-		c.learn(failure, p.text(), imagesOf(req.Messages), q)
-	}
-	failure.Detail = redact(failure.Detail, c.model.APIKey)
-	return Answer{}, failure
 }
 
 func (c *client) attempt(ctx context.Context, req Request, q quirks) (Answer, error) {
-	call, err := protocolOf(c.model)
+	e, err := endpointOf(c.model)
 	if err != nil {
 		return Answer{}, err
 	}
 	ctx, watch := watchForStall(ctx)
 	defer watch.stop()
-	return call(ctx, &exchange{http: c.http, watch: watch}, c.model, req, q)
+	m := c.model
+	m.Name = e.model
+	answer, err := protocols[e.protocol](ctx, &exchange{endpoint: e, key: m.APIKey, http: c.http, watch: watch}, m, req, q)
+	answer.Usage = answer.Usage.sane()
+	return answer, err
+}
+
+func (c *client) failure(err error, req Request, used quirks) *Error {
+	failure := classify(err)
+	if p, ok := errors.AsType[*problem](err); ok {
+		c.learn(failure, p.text(), imagesOf(req.Messages), used)
+	}
+	failure.Detail = redact(failure.Detail, c.model.APIKey)
+	return failure
 }
 
 // learn makes an objection to the form of a request Transient, as the caller's

@@ -16,11 +16,7 @@ func Define[Args any](name, description string) (Tool, func(string) (Args, error
 	if err != nil {
 		panic(err) // a mistake in a type, which any test finds
 	}
-	for _, property := range schema.Properties {
-		if len(property.Types) > 0 { // "null or array", which some providers refuse
-			property.Type, property.Types = property.Types[len(property.Types)-1], nil
-		}
-	}
+	makePlain(schema)
 	resolved, resolveErr := schema.Resolve(nil)
 	raw, marshalErr := json.Marshal(withIDShapes(schema))
 	if err := errors.Join(resolveErr, marshalErr); err != nil {
@@ -31,11 +27,42 @@ func Define[Args any](name, description string) (Tool, func(string) (Args, error
 		if err := json.Unmarshal([]byte(text), &fields); err != nil {
 			return args, fmt.Errorf("the arguments are not a JSON object: %w", err)
 		}
-		maps.DeleteFunc(fields, func(_ string, value any) bool { return value == nil })
+		dropNulls(fields)
 		if err := cmp.Or(resolved.Validate(fields), json.Unmarshal([]byte(text), &args)); err != nil {
 			return args, fmt.Errorf("bad arguments: %.400s", err.Error())
 		}
 		return args, nil
+	}
+}
+
+// dropNulls reads a null, at any depth, as an argument that was left out.
+func dropNulls(value any) {
+	switch value := value.(type) {
+	case map[string]any:
+		maps.DeleteFunc(value, func(_ string, field any) bool { return field == nil })
+		for _, field := range value {
+			dropNulls(field)
+		}
+	case []any:
+		for _, item := range value {
+			dropNulls(item)
+		}
+	}
+}
+
+// makePlain rids a derived schema, at any depth, of the forms that some providers refuse.
+func makePlain(s *jsonschema.Schema) {
+	if len(s.Types) > 0 { // such as "null or array"
+		s.Type, s.Types = s.Types[len(s.Types)-1], nil
+	}
+	if s.Type == "object" && s.Properties == nil {
+		s.Properties = map[string]*jsonschema.Schema{}
+	}
+	for _, property := range s.Properties {
+		makePlain(property)
+	}
+	if s.Items != nil {
+		makePlain(s.Items)
 	}
 }
 

@@ -7,8 +7,6 @@ import (
 	"net/http"
 
 	"github.com/sashabaranov/go-openai"
-
-	"superagent/internal/config"
 )
 
 const maxErrorBytes = 1 << 20
@@ -16,20 +14,36 @@ const maxErrorBytes = 1 << 20
 // exchange stands between the library and the network for one call. It adds what
 // the library cannot send, and keeps what it would lose: a failure's headers and body.
 type exchange struct {
+	endpoint
+	key   string
 	http  openai.HTTPDoer
 	watch *stallWatch
 	// patch is nil when the library's request is complete.
 	patch *patch
 }
 
-// library returns a client whose requests go through x.
-func (x *exchange) library(m config.Model) *openai.Client {
-	settings := openai.DefaultConfig(m.APIKey)
-	settings.BaseURL, settings.HTTPClient = m.BaseURL, x
+// library returns a client for OpenAI's protocols whose requests go through x.
+func (x *exchange) library() *openai.Client {
+	settings := openai.DefaultConfig(x.key)
+	settings.BaseURL, settings.HTTPClient = x.base, x
 	return openai.NewClientWithConfig(settings)
 }
 
 func (x *exchange) Do(req *http.Request) (*http.Response, error) {
+	if x.azure && x.key != "" {
+		// Azure's dated APIs take a bearer token only from Entra ID.
+		req.Header.Set(openai.AzureAPIKeyHeader, x.key)
+	}
+	resp, err := x.send(req)
+	if err != nil {
+		return nil, err
+	}
+	resp.Body = newEvents(resp.Body, x.watch)
+	return resp, nil
+}
+
+// send returns any status but a success as a problem.
+func (x *exchange) send(req *http.Request) (*http.Response, error) {
 	body, err := x.patched(req.Body)
 	if err != nil {
 		return nil, err
@@ -38,7 +52,7 @@ func (x *exchange) Do(req *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	out.Header = req.Header
+	out.Header, out.URL.RawQuery = req.Header, x.query
 	resp, err := x.http.Do(out)
 	if err != nil {
 		return nil, err
@@ -48,7 +62,6 @@ func (x *exchange) Do(req *http.Request) (*http.Response, error) {
 		text, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBytes)) // The status is enough to go on.
 		return nil, readProblem(resp.StatusCode, resp.Header, text)
 	}
-	resp.Body = newEvents(resp.Body, x.watch)
 	return resp, nil
 }
 

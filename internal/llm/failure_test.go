@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"superagent/internal/config"
+	"superagent/internal/standin/fakemodel"
 )
 
 func TestFailures(t *testing.T) {
@@ -36,6 +37,8 @@ func TestFailures(t *testing.T) {
 		"openai overflow":    {400, `{"error":{"code":"context_length_exceeded"}}`, Overflow, causeOverflow},
 		"vllm overflow":      {400, `{"object":"error","message":"max_tokens is too large. This model's maximum context length is 8 tokens"}`, Overflow, causeOverflow},
 		"llama.cpp overflow": {500, `{"error":{"code":500,"type":"exceed_context_size_error"}}`, Overflow, causeOverflow},
+		"llama.cpp full":     {500, fakemodel.ContextFull().Fail.Body, Overflow, causeOverflow},
+		"full in stream":     {200, stream(partial, fakemodel.ContextFull().Fail.Body), Overflow, causeOverflow},
 		"anthropic overflow": {400, says("prompt is too long"), Overflow, causeOverflow},
 		"too large":          {413, "<html>", Overflow, causeOverflow},
 		"filter":             {400, says("Content Exists Risk"), Refused, causeFilter},

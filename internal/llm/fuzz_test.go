@@ -29,8 +29,9 @@ func FuzzAnswer(f *testing.F) {
 		`{"type":"response.completed","response":{"status":"completed","usage":{"input_tokens":1,"output_tokens":1}}}`))
 	f.Add(uint16(229), `{"error":{"message":"`+testKey+`: try again in 2s","code":429}}`)
 	f.Add(uint16(0), stream(deltaEvent(`{"content":"hi"}`), `{"choices":[{"finish_reason":"stop"}],"usage":{"prompt_tokens":-5,"completion_tokens":-1}}`))
+	f.Add(uint16(0), interleaved)
 	f.Fuzz(func(t *testing.T, status uint16, body string) {
-		for _, protocol := range []string{"chat", "responses"} {
+		for _, protocol := range []string{"chat", "responses", "anthropic"} {
 			model := config.Model{BaseURL: "http://127.0.0.1", APIKey: testKey, Name: "some-model", Protocol: protocol}
 			answer, err := (&client{model: model, http: fixedAnswer{http.StatusOK + int(status)%400, body}}).Complete(t.Context(), hello)
 			if err != nil {

@@ -18,7 +18,7 @@ var (
 	imageTypes = []string{"image/png", "image/jpeg", "image/gif", "image/webp"}
 
 	sightedName = regexp.MustCompile(`gpt-(4o|4\.[15]|4-turbo|[5-9])|(^|/)o[134]|claude|gemini|gemma-?[3-9]|grok-[4-9]|llama-?4|` +
-		`pixtral|mistral-(small|medium)|llava|vision|\dvl|[-_]vl`)
+		`deepseek-(v4\.[1-9]-)?flash|pixtral|mistral-(small|medium)|llava|vision|\dvl|[-_]vl`)
 	blindName = regexp.MustCompile(`o[13]-mini|o1-preview`)
 
 	blindSigns = signs(`image_url is only supported`, `unknown variant .?(image_url|input_image)`, `not a multi-?modal model`,

@@ -73,3 +73,35 @@ func TestRefusedImagesAreLearned(t *testing.T) {
 		}
 	}
 }
+
+func TestAPictureMayFollowToolResultsOnEveryProtocol(t *testing.T) {
+	req := Request{Tools: withTool.Tools, Conversation: "task_1", Messages: []Message{
+		{Role: User, Text: "hello"},
+		{Role: Assistant, Calls: []Call{{ID: "a", Name: "look"}, {ID: "b", Name: "look"}}},
+		{Role: ToolResult, CallID: "a", Text: "shot.png"},
+		{Role: ToolResult, CallID: "b", Text: "notes"},
+		showing("image/png", "pixels").Messages[0],
+	}}
+	seen := fakemodel.Message{Role: "user", Text: "look", Images: 1}
+	unseen := fakemodel.Message{Role: "user", Text: "look\n" + unseenText}
+	for _, c := range []struct {
+		vendor fakemodel.Vendor
+		model  config.Model
+		want   fakemodel.Message
+	}{
+		{fakemodel.OpenAI, config.Model{Name: "gpt-6-sol"}, seen},
+		{fakemodel.OpenAI, config.Model{Name: "gpt-6-sol", Protocol: responsesProtocol}, seen},
+		{fakemodel.Gemini, config.Model{Name: "gemini-3-pro"}, seen},
+		{fakemodel.Mistral, config.Model{Name: "pixtral-large"}, seen},
+		{fakemodel.DeepSeek, config.Model{Name: "deepseek-flash"}, seen},
+		{fakemodel.DeepSeek, config.Model{Name: "deepseek-v4-pro"}, unseen},
+		{fakemodel.Anthropic, config.Model{Name: "claude-sonnet-5-6"}, seen},
+		{fakemodel.Anthropic, config.Model{Name: "claude-sonnet-5-6", Vision: new(false)}, unseen},
+	} {
+		server, model := standInFor(t, c.vendor, c.model)
+		_, err := model.Complete(t.Context(), req)
+		require.NoError(t, err, c.model.Name)
+		sent := lastRequest(server).Messages
+		assert.Equal(t, c.want, sent[len(sent)-1], c.model.Name)
+	}
+}

@@ -10,7 +10,7 @@ import (
 
 // Model is one model behind one wire protocol.
 type Model interface {
-	// Complete makes a single attempt; the caller decides about retries.
+	// Complete tries again only to do without a foreign tool; the caller decides about other retries.
 	// Every error is an *Error, unless ctx ended.
 	Complete(ctx context.Context, req Request) (Answer, error)
 }
@@ -22,6 +22,8 @@ type Request struct {
 	Tools    []Tool
 	// MustCall says that an answer with no call would be of no use.
 	MustCall bool
+	// Conversation is the same for requests that carry on from one another, so that the provider caches them.
+	Conversation string
 }
 
 // Role says who wrote a message.
@@ -68,6 +70,9 @@ type Tool struct {
 	Name        string
 	Description string
 	Schema      json.RawMessage
+	// Foreign is set for someone else's tool, which is repaired or left out if the provider would refuse it.
+	// Foreign tools come after the others.
+	Foreign bool
 }
 
 // Answer is a model's reply and what it cost.
@@ -78,11 +83,8 @@ type Answer struct {
 	Cut bool
 	// Truncated is set when the server seems to have dropped part of the prompt in silence.
 	Truncated bool
-}
-
-// Usage counts tokens. Cached is a part of Prompt.
-type Usage struct {
-	Prompt, Cached, Completion int
+	// ToolNotes say which foreign tools were repaired or left out.
+	ToolNotes []string
 }
 
 // Fault says what a failed call needs.

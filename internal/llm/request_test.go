@@ -17,7 +17,7 @@ func TestSettingsOnTheWire(t *testing.T) {
 		has, lacks      string
 	}{
 		{"deepseek-v4-pro", "", withTool, `"max_tokens":99`, "reasoning_effort"},
-		{"deepseek-v4-flash", "none", withTool, `"thinking":{"type":"disabled"}`, "reasoning_effort"},
+		{"deepseek-flash", "none", withTool, `"thinking":{"type":"disabled"}`, "reasoning_effort"},
 		{"gpt-6-luna", "", withTool, `"reasoning_effort":"none"`, "max_tokens"},
 		{"gpt-6-sol", "high", withTool, `"reasoning_effort":"none"`, "thinking"},
 		{"gpt-6-sol", "high", hello, `"reasoning_effort":"high"`, "tools"},

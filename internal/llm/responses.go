@@ -10,7 +10,7 @@ import (
 
 // callResponses speaks OpenAI's Responses protocol, and leaves no state with the provider.
 func callResponses(ctx context.Context, x *exchange, m config.Model, req Request, q quirks) (Answer, error) {
-	stream, err := x.library(m).CreateResponseStream(ctx, responsesRequest(m, req, q))
+	stream, err := x.library().CreateResponseStream(ctx, responsesRequest(m, req, q))
 	if err != nil {
 		return Answer{}, x.watch.explain(err)
 	}

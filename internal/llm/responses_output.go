@@ -77,7 +77,7 @@ func (o *output) answer(model string) (Answer, error) {
 	}
 	usage := Usage{Prompt: end.Usage.InputTokens, Completion: end.Usage.OutputTokens}
 	if details := end.Usage.InputTokensDetails; details != nil {
-		usage.Cached = min(usage.Prompt, details.CachedTokens)
+		usage.Cached, usage.CacheWrites = details.CachedTokens, details.CacheWriteTokens
 	}
 	return Answer{Message: message, Usage: usage, Cut: cut}, nil
 }

@@ -40,6 +40,9 @@ func responsesRequest(m config.Model, req Request, q quirks) openai.CreateRespon
 	if !q.has(noEcho) {
 		out.Include = []openai.ResponseInclude{openai.ResponseIncludeReasoningEncryptedContent}
 	}
+	if !q.has(noCacheKey) {
+		out.PromptCacheKey = req.Conversation
+	}
 	if m.Reasoning != "" {
 		out.Reasoning = &openai.ResponseReasoning{Effort: m.Reasoning}
 	}
@@ -56,10 +59,7 @@ func responsesRequest(m config.Model, req Request, q quirks) openai.CreateRespon
 type input []json.RawMessage
 
 func (in *input) addMessage(msg Message, model string, q quirks) {
-	text, said := msg.Text, strings.TrimSpace(msg.Text) != ""
-	if !said {
-		text = emptyText
-	}
+	text, said := sendableText(msg.Text), strings.TrimSpace(msg.Text) != ""
 	switch {
 	case msg.Role == ToolResult:
 		in.add(inputItem{Type: "function_call_output", CallID: sendableID(msg.CallID), Output: text}, itemEcho{})

@@ -103,7 +103,7 @@ func TestResponsesAnswers(t *testing.T) {
 		"not a stream": {
 			`{"status":"completed","error":null,"output":[` + plain + `],
 			"usage":{"input_tokens":9,"input_tokens_details":{"cached_tokens":4},"output_tokens":2}}`,
-			Answer{Message: hi, Usage: Usage{9, 4, 2}},
+			Answer{Message: hi, Usage: Usage{9, 4, 2, 0}},
 		},
 		"cut while reasoning": {
 			stream(`{"type":"response.incomplete","response":{"incomplete_details":{"reason":"max_output_tokens"},"output":[` + thoughtItem + `]}}`),

@@ -35,7 +35,10 @@ func (m metered) Complete(ctx context.Context, req llm.Request) (llm.Answer, err
 	metrics := activity.GetMetricsHandler(ctx).WithTags(map[string]string{"model": m.name})
 	metrics.WithTags(map[string]string{"outcome": outcome}).Counter("superagent_model_calls").Inc(1)
 	metrics.Timer("superagent_model_latency").Record(time.Since(began))
-	for kind, tokens := range map[string]int{"prompt": answer.Usage.Prompt, "cached": answer.Usage.Cached, "completion": answer.Usage.Completion} {
+	u := answer.Usage
+	for kind, tokens := range map[string]int{
+		"prompt": u.Prompt, "cached": u.Cached, "cache_write": u.CacheWrites, "completion": u.Completion,
+	} {
 		metrics.WithTags(map[string]string{"kind": kind}).Counter("superagent_model_tokens").Inc(int64(tokens))
 	}
 	return answer, err

@@ -30,7 +30,7 @@ import (
 var temporalAddress, scratch string
 
 func TestMain(m *testing.M) {
-	for _, name := range []string{"DEEPSEEK_API_KEY", "OPENAI_API_KEY"} {
+	for _, name := range []string{"ANTHROPIC_API_KEY", "DEEPSEEK_API_KEY", "OPENAI_API_KEY"} {
 		_ = os.Unsetenv(name)
 	}
 	var err error

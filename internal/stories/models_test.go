@@ -72,9 +72,14 @@ func TestAPoisonedMessageIsSetAsideAndItsBatchGoesOn(t *testing.T) {
 func TestEveryVendorGetsWellPairedRequestsThroughCompactionAndCancel(t *testing.T) {
 	for name, vendor := range map[string]fakemodel.Vendor{
 		"openai": fakemodel.OpenAI, "deepseek": fakemodel.DeepSeek, "gemini": fakemodel.Gemini, "mistral": fakemodel.Mistral,
+		"vllm": fakemodel.VLLM, "claude": fakemodel.Anthropic,
 	} {
 		t.Run(name, func(t *testing.T) {
-			tm := newTeam(t, settings{"model.name": name + "-1", "model.context_tokens": 4000})
+			model := settings{"model.name": name + "-1", "model.context_tokens": 4000}
+			if vendor == fakemodel.Anthropic {
+				model["model.protocol"] = "anthropic"
+			}
+			tm := newTeam(t, model)
 			tm.model.SetVendor(vendor)
 			var steps atomic.Int32
 			tm.script(func(_ context.Context, t turn) *answer {

@@ -142,7 +142,7 @@ func (t *turn) answer(ctx context.Context, messages []llm.Message) error {
 }
 
 func (t *turn) converse(ctx context.Context, messages []llm.Message) (string, error) {
-	req := llm.Request{System: prompts.Watchdog, Messages: messages}
+	req := llm.Request{System: prompts.Watchdog, Messages: messages, Conversation: work.Watchdog}
 	for _, tool := range tools {
 		req.Tools = append(req.Tools, tool.Tool)
 	}

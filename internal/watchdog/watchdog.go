@@ -77,7 +77,7 @@ func (w *Watchdog) call(ctx context.Context, m config.Model, req llm.Request, wi
 	}
 	u := answer.Usage
 	return answer.Message, w.Store.Do(context.WithoutCancel(ctx), func(tx *store.Tx) {
-		work.Charge(tx, work.Watchdog, int64(u.Prompt+u.Completion), m.Price.Of(u.Prompt, u.Cached, u.Completion))
+		work.Charge(tx, work.Watchdog, int64(u.Prompt+u.Completion), u.Cost(m.Price))
 	})
 }
 

@@ -8,6 +8,8 @@ import (
 	"strings"
 )
 
+const maxTools = 128
+
 var (
 	toolName  = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
 	mistralID = regexp.MustCompile(`^[A-Za-z0-9]{9}$`)
@@ -20,12 +22,15 @@ type wireRequest struct {
 	Messages      []wireMessage `json:"messages"`
 	Tools         []wireTool    `json:"tools"`
 	Stream        bool          `json:"stream"`
+	CacheKey      string        `json:"prompt_cache_key"`
 	StreamOptions struct {
 		IncludeUsage bool `json:"include_usage"`
 	} `json:"stream_options"`
 
 	// responses marks a request to /responses, whose answer may hold reasoning, encrypted or not.
 	responses, reasons, encrypts bool
+	// prefixes has one for each block of a request to Anthropic.
+	prefixes []prefix
 }
 
 type wireTool struct {
@@ -43,6 +48,7 @@ type wireMessage struct {
 	Role      string     `json:"role"`
 	Content   *content   `json:"content"`
 	Reasoning *string    `json:"reasoning_content,omitempty"`
+	Thought   *string    `json:"reasoning,omitempty"`
 	CallID    string     `json:"tool_call_id,omitempty"`
 	Calls     []wireCall `json:"tool_calls,omitempty"`
 }
@@ -73,9 +79,12 @@ func readChat(body []byte, v Vendor) (*wireRequest, error) {
 	if err := json.Unmarshal(body, &in); err != nil {
 		return nil, err
 	}
+	if v == Anthropic {
+		return nil, errors.New("this vendor does not serve chat completions")
+	}
 	for i, m := range in.Messages {
 		kinds := []string{"text"}
-		if m.Role == "user" && v != DeepSeek {
+		if m.Role == "user" && (v != DeepSeek || in.Model == "deepseek-flash") {
 			kinds = append(kinds, "image_url")
 		}
 		if err := m.Content.only(kinds...); err != nil {
@@ -93,8 +102,12 @@ func (r *wireRequest) check(v Vendor) error {
 		return errors.New("'messages' must not be empty")
 	case r.Tools != nil && len(r.Tools) == 0:
 		return errors.New("'tools' must not be an empty array")
+	case len(r.Tools) > maxTools:
+		return fmt.Errorf("'tools' must not have more than %d items", maxTools)
+	case v == Gemini && r.CacheKey != "":
+		return errors.New(`unknown name "prompt_cache_key": cannot find field`)
 	}
-	if err := r.checkTools(); err != nil {
+	if err := r.checkTools(v); err != nil {
 		return err
 	}
 	for i, m := range r.Messages {
@@ -108,18 +121,18 @@ func (r *wireRequest) check(v Vendor) error {
 	return r.checkPairs()
 }
 
-func (r *wireRequest) checkTools() error {
+func (r *wireRequest) checkTools(v Vendor) error {
 	seen := map[string]bool{}
 	for i, t := range r.Tools {
 		f := t.Function
-		var schema struct{ Type string }
 		switch {
 		case t.Type != "function":
 			return fmt.Errorf("tools[%d]: type must be 'function'", i)
 		case !toolName.MatchString(f.Name) || seen[f.Name]:
 			return fmt.Errorf("tools[%d]: name %q must be unique and match %s", i, f.Name, toolName)
-		case f.Parameters != nil && (json.Unmarshal(f.Parameters, &schema) != nil || schema.Type != "object"):
-			return fmt.Errorf("tools[%d]: parameters must be a JSON Schema of type 'object'", i)
+		}
+		if err := checkSchema(f.Parameters, v); err != nil {
+			return fmt.Errorf("tools[%d]: invalid schema for function '%s': %w", i, f.Name, err)
 		}
 		seen[f.Name] = true
 	}
@@ -175,6 +188,8 @@ func (m wireMessage) checkAssistant(v Vendor) error {
 		return errors.New("the `reasoning_content` in the thinking mode must be passed back to the API")
 	case v != DeepSeek && m.Reasoning != nil:
 		return errors.New("property 'reasoning_content' is unsupported")
+	case v != VLLM && v != Anthropic && m.Thought != nil:
+		return errors.New("property 'reasoning' is unsupported")
 	case v == Gemini && len(m.Calls) > 0 && !m.Calls[0].signed():
 		return errors.New("function call is missing a thought_signature")
 	}

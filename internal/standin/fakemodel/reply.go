@@ -19,15 +19,18 @@ const (
 // reply puts a Response on the wire.
 type reply struct {
 	Response
-	request                *wireRequest
-	vendor                 Vendor
-	serial, prompt, cached int
+	request *wireRequest
+	vendor  Vendor
+	serial  int
+	usage
 }
 
 func (r reply) write(w http.ResponseWriter) {
 	switch {
 	case r.Fail != nil && !r.Fail.CutStream:
 		writeFailure(w, r.Fail)
+	case r.vendor == Anthropic:
+		r.writeAnthropicStream(w)
 	case r.request.responses && r.request.Stream:
 		r.writeResponseStream(w)
 	case r.request.responses:
@@ -59,7 +62,7 @@ func (r reply) chatCompletion() object {
 		message["tool_calls"] = calls
 	}
 	whole := r.envelope("chat.completion", object{"index": 0, "message": message, "finish_reason": r.finishReason()})
-	whole["usage"] = r.usage()
+	whole["usage"] = r.chatUsage()
 	return whole
 }
 
@@ -98,7 +101,7 @@ func (r reply) writeStream(w http.ResponseWriter) {
 	send(encode(r.envelope("chat.completion.chunk", object{"index": 0, "delta": object{}, "finish_reason": r.finishReason()})))
 	if r.request.StreamOptions.IncludeUsage {
 		last := r.envelope("chat.completion.chunk")
-		last["usage"] = r.usage()
+		last["usage"] = r.chatUsage()
 		send(encode(last))
 	}
 	send("[DONE]")
@@ -110,8 +113,11 @@ func (r reply) envelope(kind string, choices ...object) object {
 
 func (r reply) opening() object {
 	message := object{"role": "assistant", "content": nil}
-	if r.vendor == DeepSeek {
+	switch r.vendor {
+	case DeepSeek:
 		message["reasoning_content"] = reasoning
+	case VLLM:
+		message["reasoning"] = reasoning
 	}
 	return message
 }
@@ -150,11 +156,11 @@ func (r reply) completion() int {
 	return size/bytesPerToken + 1
 }
 
-func (r reply) usage() object {
+func (r reply) chatUsage() object {
 	completion := r.completion()
 	return object{
 		"prompt_tokens": r.prompt, "completion_tokens": completion, "total_tokens": r.prompt + completion,
-		"prompt_tokens_details": object{"cached_tokens": r.cached},
+		"prompt_tokens_details": object{"cached_tokens": r.cached, "cache_write_tokens": r.written},
 	}
 }
 

@@ -18,6 +18,7 @@ type responsesRequest struct {
 	Store           *bool       `json:"store"`
 	Stream          bool        `json:"stream"`
 	MaxOutputTokens int         `json:"max_output_tokens"`
+	CacheKey        string      `json:"prompt_cache_key"`
 	Reasoning       struct{ Effort string }
 	Tools           []struct {
 		Type   string
@@ -42,13 +43,13 @@ func readResponses(body []byte, v Vendor) (*wireRequest, error) {
 	switch err := decoder.Decode(&in); {
 	case err != nil:
 		return nil, err
-	case v != OpenAI:
-		return nil, errors.New("this vendor serves only chat completions")
+	case v != OpenAI && v != Azure:
+		return nil, errors.New("this vendor does not serve Responses")
 	case in.Store == nil || *in.Store:
 		return nil, errors.New("'store' must be false: this server keeps nothing")
 	}
 	out := &wireRequest{
-		Model: in.Model, Stream: in.Stream, responses: true,
+		Model: in.Model, Stream: in.Stream, CacheKey: in.CacheKey, responses: true,
 		reasons: in.Reasoning.Effort != "none", encrypts: slices.Contains(in.Include, "reasoning.encrypted_content"),
 	}
 	for i, t := range in.Tools {

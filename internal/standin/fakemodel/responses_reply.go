@@ -50,7 +50,7 @@ func (r reply) response() object {
 		"status": "completed", "error": nil, "incomplete_details": nil, "output": output,
 		"usage": object{
 			"input_tokens": r.prompt, "output_tokens": r.completion(), "total_tokens": r.prompt + r.completion(),
-			"input_tokens_details": object{"cached_tokens": r.cached},
+			"input_tokens_details": object{"cached_tokens": r.cached, "cache_write_tokens": r.written},
 		},
 	}
 	if r.Cut {

@@ -12,7 +12,7 @@ import (
 // ctx ends when the client goes away or the server closes.
 type Script func(ctx context.Context, r Request) Response
 
-// Request is a request that the server accepted, on either protocol.
+// Request is a request that the server accepted, on any protocol.
 type Request struct {
 	Model  string
 	System string
@@ -20,6 +20,8 @@ type Request struct {
 	Messages []Message
 	// Tools names the tools on offer.
 	Tools []string
+	// CacheKey is OpenAI's prompt_cache_key.
+	CacheKey string
 	// Bytes is the size of the body.
 	Bytes int
 	At    time.Time
@@ -31,6 +33,8 @@ type Message struct {
 	Calls              []Call
 	// Images counts the pictures that came with the text.
 	Images int
+	// Reasoned is set for an answer that came back with vLLM's reasoning or Anthropic's thinking.
+	Reasoned bool
 }
 
 // Call is a use of a tool. In a Response, the server fills an empty ID.
@@ -91,6 +95,17 @@ func RateLimited(d time.Duration) Response {
 // TooLong reports a conversation that exceeds the context window.
 func TooLong() Response {
 	return failure(http.StatusBadRequest, "invalid_request_error", "context_length_exceeded", "Your input exceeds the context window of this model.")
+}
+
+// ContextFull is how llama.cpp reports that it ran out of context while it worked.
+func ContextFull() Response {
+	return failure(http.StatusInternalServerError, "server_error", "500", "Context size has been exceeded.")
+}
+
+// Overloaded is how Anthropic reports that it is busy.
+func Overloaded() Response {
+	const statusOverloaded = 529
+	return anthropicFailure(statusOverloaded, "overloaded_error", "Overloaded")
 }
 
 // ContentRefused reports a request that the provider's content filter stopped.

@@ -1,6 +1,6 @@
 // Package fakemodel stands in for a model service that speaks OpenAI's chat
-// completions and Responses protocols. A script supplies the answers; the
-// server refuses what real services refuse.
+// completions and Responses protocols, and Anthropic's. A script supplies the
+// answers; the server refuses what real services refuse.
 package fakemodel
 
 import (
@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"slices"
 	"sync"
 	"time"
@@ -25,15 +26,36 @@ type Vendor int
 
 // The vendors that the server can imitate.
 const (
-	// OpenAI, the default, refuses the fields of other vendors. It alone serves Responses.
+	// OpenAI, the default, refuses the fields of other vendors. Only it and Azure serve Responses.
 	OpenAI Vendor = iota
-	// DeepSeek sends reasoning_content and wants it back on every assistant message. It refuses images.
+	// DeepSeek sends reasoning_content and wants it back on every assistant message.
+	// Only deepseek-flash takes images.
 	DeepSeek
 	// Gemini signs the first call of a batch, wants the signature back, and sends empty call ids.
 	Gemini
 	// Mistral wants call ids of nine letters and digits, and no user message straight after a tool's.
 	Mistral
+	// VLLM sends its reasoning in the field reasoning, as Ollama does.
+	VLLM
+	// Azure is OpenAI under /openai, where the dated APIs want api-version and the header api-key.
+	Azure
+	// Anthropic serves only its own protocol. It caches what is marked, and binds thinking to all that came before.
+	Anthropic
 )
+
+// reader checks a request in one protocol.
+type reader func(body []byte, v Vendor) (*wireRequest, error)
+
+var routes = map[string]reader{
+	"/v1/chat/completions": readChat,
+	"/v1/responses":        readResponses,
+	"/v1/messages":         readAnthropic,
+
+	"/openai/v1/chat/completions":                 readChat,
+	"/openai/deployments/{name}/chat/completions": readChat,
+	"/openai/v1/responses":                        readResponses,
+	"/openai/responses":                           readResponses,
+}
 
 // Server is a model service on loopback.
 type Server struct {
@@ -51,6 +73,7 @@ type Server struct {
 	requests   []Request
 	violations []string
 	prefixes   map[uint64]bool
+	marked     map[string]bool
 	// texts keeps one copy of each text, since every request repeats its history.
 	texts map[string]string
 }
@@ -58,10 +81,14 @@ type Server struct {
 // New starts a server that answers with script.
 func New(script Script) *Server {
 	ctx, stop := context.WithCancel(context.Background())
-	s := &Server{script: script, stop: stop, seed: maphash.MakeSeed(), prefixes: map[uint64]bool{}, texts: map[string]string{}}
+	s := &Server{
+		script: script, stop: stop, seed: maphash.MakeSeed(),
+		prefixes: map[uint64]bool{}, marked: map[string]bool{}, texts: map[string]string{},
+	}
 	mux := http.NewServeMux()
-	mux.HandleFunc("POST /v1/chat/completions", func(w http.ResponseWriter, r *http.Request) { s.complete(w, r, readChat) })
-	mux.HandleFunc("POST /v1/responses", func(w http.ResponseWriter, r *http.Request) { s.complete(w, r, readResponses) })
+	for path, read := range routes {
+		mux.HandleFunc("POST "+path, func(w http.ResponseWriter, r *http.Request) { s.complete(w, r, read) })
+	}
 	s.http = httptest.NewUnstartedServer(mux)
 	s.http.Config.BaseContext = func(net.Listener) context.Context { return ctx }
 	s.http.Start()
@@ -82,7 +109,7 @@ func (s *Server) SetScript(script Script) {
 	s.script = script
 }
 
-// SetKey makes the server demand this bearer key. An empty key admits everyone.
+// SetKey makes the server demand this key. An empty key admits everyone.
 func (s *Server) SetKey(key string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -110,7 +137,7 @@ func (s *Server) Violations() []string {
 	return slices.Clone(s.violations)
 }
 
-func (s *Server) complete(w http.ResponseWriter, r *http.Request, read func([]byte, Vendor) (*wireRequest, error)) {
+func (s *Server) complete(w http.ResponseWriter, r *http.Request, read reader) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequestBytes))
 	if err != nil {
 		writeFailure(w, failure(http.StatusRequestEntityTooLarge, "invalid_request_error", "request_too_large", err.Error()).Fail)
@@ -119,8 +146,8 @@ func (s *Server) complete(w http.ResponseWriter, r *http.Request, read func([]by
 	s.mu.Lock()
 	script, key, vendor := s.script, s.key, s.vendor
 	s.mu.Unlock()
-	if key != "" && r.Header.Get("Authorization") != "Bearer "+key {
-		writeFailure(w, WrongKey().Fail)
+	if refusal := turnAway(r, vendor, key); refusal != nil {
+		writeFailure(w, refusal)
 		return
 	}
 
@@ -129,12 +156,11 @@ func (s *Server) complete(w http.ResponseWriter, r *http.Request, read func([]by
 		s.mu.Lock()
 		s.violations = append(s.violations, err.Error())
 		s.mu.Unlock()
-		writeFailure(w, failure(http.StatusBadRequest, "invalid_request_error", "invalid_request_error", err.Error()).Fail)
+		writeFailure(w, invalid(vendor, err))
 		return
 	}
 
-	out := reply{vendor: vendor, request: in}
-	out.prompt, out.cached = s.countTokens(in)
+	out := reply{vendor: vendor, request: in, usage: s.countTokens(in)}
 	var req Request
 	req, out.serial = s.record(in, len(body))
 	out.Response = script(r.Context(), req)
@@ -148,7 +174,7 @@ func (s *Server) complete(w http.ResponseWriter, r *http.Request, read func([]by
 func (s *Server) record(in *wireRequest, size int) (Request, int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	req := Request{Model: in.Model, Bytes: size, At: time.Now()}
+	req := Request{Model: in.Model, CacheKey: in.CacheKey, Bytes: size, At: time.Now()}
 	for _, t := range in.Tools {
 		req.Tools = append(req.Tools, s.intern(t.Function.Name))
 	}
@@ -158,6 +184,7 @@ func (s *Server) record(in *wireRequest, size int) (Request, int) {
 			continue
 		}
 		msg := Message{Role: s.intern(m.Role), Text: s.intern(m.text()), CallID: s.intern(m.CallID)}
+		msg.Reasoned = m.Thought != nil
 		if m.Content != nil {
 			msg.Images = m.Content.Images
 		}
@@ -178,9 +205,18 @@ func (s *Server) intern(text string) string {
 	return text
 }
 
+// usage counts a prompt's tokens, and those of them that were read from the cache or written to it.
+type usage struct{ prompt, cached, written int }
+
+// billsWrites names OpenAI's models that report cache writes.
+var billsWrites = regexp.MustCompile(`^gpt-(5\.[6-9]|[6-9])`)
+
 // countTokens counts as cached the tools and whole messages with which an
 // earlier request to the same model began.
-func (s *Server) countTokens(in *wireRequest) (prompt, cached int) {
+func (s *Server) countTokens(in *wireRequest) (used usage) {
+	if in.prefixes != nil {
+		return s.countMarkedTokens(in.prefixes)
+	}
 	parts := []string{in.Model + encode(in.Tools)}
 	for _, m := range in.Messages {
 		parts = append(parts, encode(m))
@@ -191,11 +227,14 @@ func (s *Server) countTokens(in *wireRequest) (prompt, cached int) {
 	defer s.mu.Unlock()
 	for _, part := range parts {
 		_, _ = prefix.WriteString(part)
-		prompt += len(part) / bytesPerToken
+		used.prompt += len(part) / bytesPerToken
 		if s.prefixes[prefix.Sum64()] {
-			cached = prompt
+			used.cached = used.prompt
 		}
 		s.prefixes[prefix.Sum64()] = true
 	}
-	return prompt, cached
+	if billsWrites.MatchString(in.Model) {
+		used.written = used.prompt - used.cached
+	}
+	return used
 }
