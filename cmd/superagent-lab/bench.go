@@ -90,7 +90,8 @@ const modelsFileHelp = "settings file that names the models (default ./superagen
 func withModels(file string) (config.Server, error) {
 	cfg, err := config.Load(file, nil)
 	if err == nil && !cfg.Models.Router.Ready() {
-		err = errors.New("no model is set; set DEEPSEEK_API_KEY or OPENAI_API_KEY, or SUPERAGENT_MODEL_BASE_URL and SUPERAGENT_MODEL_NAME")
+		err = errors.New("no model is set; set " + config.VendorKeys +
+			", or SUPERAGENT_MODEL_BASE_URL and SUPERAGENT_MODEL_NAME")
 	}
 	return cfg, err
 }

@@ -68,7 +68,7 @@ func (d *demo) run(ctx context.Context, models config.Models, exit bool) error {
 		d.print("The models are real, and their calls are billed to you: %s and %s.", models.Router.Name, models.Task.Name)
 	} else {
 		options.Script = lab.RetriesScript
-		d.print("The model is scripted: its words and edits are fixed. Set DEEPSEEK_API_KEY or OPENAI_API_KEY for a real one.")
+		d.print("The model is scripted: its words and edits are fixed. Set " + config.VendorKeys + " for a real one.")
 	}
 	if d.Lab, err = lab.Start(ctx, options); err != nil {
 		return err

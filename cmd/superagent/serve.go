@@ -119,7 +119,7 @@ func announce(ctx context.Context, out io.Writer, cfg config.Server, server *wor
 	}
 	if !router.Ready() || !task.Ready() {
 		text += "\nNo model is set, so messages are kept until there is one. The console asks for one.\n" +
-			"Or start again with DEEPSEEK_API_KEY or OPENAI_API_KEY.\n"
+			"Or start again with " + config.VendorKeys + ".\n"
 	}
 	switch {
 	case link == "":

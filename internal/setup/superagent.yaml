@@ -4,7 +4,8 @@
 
 data_dir: ./data
 
-## The model. DEEPSEEK_API_KEY or OPENAI_API_KEY is enough, or name any OpenAI-compatible server.
+## The model. ANTHROPIC_API_KEY, DEEPSEEK_API_KEY or OPENAI_API_KEY is enough,
+## or name any OpenAI-compatible server.
 #model:
 #  base_url: http://localhost:11434/v1
 #  name: qwen3
