@@ -44,6 +44,26 @@ func (a *Agent) refreshTools(ctx context.Context, patience time.Duration) {
 	all.Wait()
 }
 
+// offered returns a server's tools as the profile lists them, and why any cannot be used.
+func (a *Agent) offered(s mcpServer) (tools []machine.Tool, problems []string) {
+	listed, err := s.Tools()
+	if err != nil {
+		problems = append(problems, a.clean(fmt.Sprintf("the MCP server %s does not answer: %v", s.Name, err)))
+	}
+	for _, tool := range listed {
+		if schema := string(tool.Schema); a.redactor.Text(schema) != schema {
+			tool.Problem = "its schema holds a secret"
+		}
+		if tool.Problem != "" {
+			tool.Tool = machine.Tool{Name: tool.Name}
+			problems = append(problems, a.clean(fmt.Sprintf("the MCP tool %s is left out: %s", tool.Name, tool.Problem)))
+		}
+		tool.Description = a.clean(tool.Description)
+		tools = append(tools, tool.Tool)
+	}
+	return tools, problems
+}
+
 // planMCP asks first, since no sandbox holds an MCP server, unless the owner has allowed the tool.
 func (a *Agent) planMCP(call machine.Call) (action, error) {
 	for _, s := range a.mcp {

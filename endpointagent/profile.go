@@ -3,7 +3,6 @@ package endpointagent
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"path/filepath"
 	"reflect"
 	"runtime"
@@ -87,16 +86,8 @@ func (a *Agent) profile() (p machine.Profile, problems []string) {
 		}
 	}
 	for _, s := range a.mcp {
-		tools, err := s.Tools()
-		if err != nil {
-			problems = append(problems, a.clean(fmt.Sprintf("the MCP server %s does not answer: %v", s.Name, err)))
-		}
-		for _, tool := range tools {
-			if schema := string(tool.Schema); a.redactor.Text(schema) == schema {
-				tool.Description = a.clean(tool.Description)
-				p.Tools = append(p.Tools, tool.Tool)
-			}
-		}
+		tools, missing := a.offered(s)
+		p.Tools, problems = append(p.Tools, tools...), append(problems, missing...)
 	}
 	if err := a.checkDisk(); err != nil {
 		problems = append(problems, err.Error())

@@ -34,7 +34,8 @@ const MCPPrefix = "mcp_"
 
 // Tool is an MCP server's tool. Its name is at most 64 letters, digits, _ and -.
 type Tool struct {
-	Name        string          `json:"name"`
-	Description string          `json:"description"`
-	Schema      json.RawMessage `json:"schema"`
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	// Schema is left out for a tool that the machine cannot offer, so that tasks can be told.
+	Schema json.RawMessage `json:"schema,omitempty"`
 }

@@ -32,6 +32,8 @@ type Tool struct {
 	machine.Tool
 	// Own is the server's name for it.
 	Own string
+	// Problem says why it cannot be offered, if it cannot.
+	Problem string
 }
 
 // Server is a connection that is made when it is needed, and again if it breaks.
@@ -74,17 +76,30 @@ func (s *Server) list(ctx context.Context) (tools []Tool, err error) {
 		if err != nil {
 			return nil, err
 		}
-		schema, err := json.Marshal(tool.InputSchema)
-		name := nameOf(s.Name, tool.Name)
-		if err == nil && len(schema) <= maxSchema && schema[0] == '{' && !slices.ContainsFunc(tools, func(t Tool) bool { return t.Name == name }) {
-			description := strings.ToValidUTF8(tool.Description[:min(len(tool.Description), maxDescription)], "")
-			tools = append(tools, Tool{machine.Tool{Name: name, Description: description, Schema: schema}, tool.Name})
+		t := describe(s.Name, tool)
+		if seen++; seen > maxTools {
+			t.Problem = fmt.Sprintf("only a server's first %d tools are offered, so any after it are left out too", maxTools)
+			return append(tools, t), nil
 		}
-		if seen++; seen == maxTools {
-			break
+		if !slices.ContainsFunc(tools, func(other Tool) bool { return other.Name == t.Name }) {
+			tools = append(tools, t)
 		}
 	}
 	return tools, nil
+}
+
+func describe(server string, tool *mcp.Tool) Tool {
+	t := Tool{Own: tool.Name}
+	t.Name = nameOf(server, tool.Name)
+	t.Description = strings.ToValidUTF8(tool.Description[:min(len(tool.Description), maxDescription)], "")
+	t.Schema = json.RawMessage("{}")
+	if tool.InputSchema != nil {
+		t.Schema, _ = json.Marshal(tool.InputSchema) // It was decoded from JSON.
+	}
+	if len(t.Schema) > maxSchema {
+		t.Problem = fmt.Sprintf("its schema is over %d KB", maxSchema>>10)
+	}
+	return t
 }
 
 var unfit = regexp.MustCompile(`[^\w-]`)
