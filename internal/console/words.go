@@ -73,6 +73,8 @@ var deeds = map[string][2]string{
 	"ignore":   {"Read it, and chose to do nothing"},
 	"pass":     {"Went straight to a task"},
 	"schedule": {"Made a schedule"},
+	"stop":     {"Stopped what its author had asked for"},
+	"answer":   {"Answered a task's question"},
 	"raise":    {"Raised a budget"},
 }
 

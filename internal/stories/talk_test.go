@@ -12,12 +12,11 @@ import (
 	"superagent/internal/work"
 )
 
-// say returns once the message is judged. That is after its acknowledgement if the lookups were slow.
+// say returns once the message is acknowledged. If the lookups were slow, it has yet to be judged.
 func (tm *team) say(m message) message {
 	tm.Helper()
 	m, err := tm.slack.Say(m)
 	require.NoError(tm, err)
-	tm.await("nothing to be held", func() bool { return read(tm, (*store.Tx).Backlog).Held == 0 })
 	return m
 }
 

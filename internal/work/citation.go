@@ -21,12 +21,17 @@ type citation struct {
 
 func cite(tx *store.Tx, ids []string, rule string) (c citation, err error) {
 	scope := view.ScopeOf(tx, ThreadsServed(tx)...)
+	var stopped string
 	for _, id := range ids {
 		t, found := tx.FindTrigger(id)
 		if !found || !scope.Sees(tx.Thread(t.Thread)) {
 			return c, fmt.Errorf("%w: no trigger has the id %q", ErrUnknownID, id)
 		}
 		c.all = append(c.all, t)
+		if _, takenBack := stopAfter(tx, t); takenBack {
+			stopped = id
+			continue
+		}
 		if m, _ := tx.MailTo(store.Router, id); m.Open && m.Step > 0 && !t.Deleted && (t.Trusted || t.Verdict == store.Candidate) {
 			c.requests = append(c.requests, t)
 		}
@@ -40,6 +45,9 @@ func cite(tx *store.Tx, ids []string, rule string) (c citation, err error) {
 		// Beside a request, a candidate is context: its author asked for nothing.
 		asked := c.asked()
 		c.requests = slices.DeleteFunc(c.requests, func(t store.Trigger) bool { return !t.Trusted || (asked && t.Verdict == store.Candidate) })
+	}
+	if len(c.requests) == 0 && stopped != "" {
+		return c, fmt.Errorf("nothing was started: the author of %s has since said stop", stopped)
 	}
 	if len(c.requests) == 0 {
 		return c, errors.New("cite at least one trigger of this turn that is neither untrusted nor deleted")

@@ -2,7 +2,6 @@ package work
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -16,14 +15,15 @@ const Name = "@superagent"
 // candidateWait lets candidates gather, so that a busy channel costs few model calls.
 const candidateWait = 3 * time.Second
 
-var bareStop = regexp.MustCompile(`(?i)^[\s,:]*(please,? )?(stop|cancel|abort|停|停止|停下|取消|止めて|やめて|中止|ストップ)(,? please)?[\s.!。！]*$`)
-
 // route gives a trigger to the tasks that follow its thread, and to the Router
 // if none of them can act on it.
 func route(tx *store.Tx, t store.Trigger) {
+	if dropIfStopped(tx, t) {
+		return
+	}
 	reopenFor(tx, t)
 	tasks := followers(tx, t.Thread)
-	if stopOwn(tx, t, tasks) {
+	if obeyStop(tx, t, tasks) {
 		return
 	}
 	var readers, parked []string
@@ -53,21 +53,6 @@ func route(tx *store.Tx, t store.Trigger) {
 
 func followers(tx *store.Tx, thread string) []store.Task {
 	return slices.DeleteFunc(tx.TasksOf(thread), func(t store.Task) bool { return t.Status != store.Active })
-}
-
-// stopOwn obeys a bare "stop" from whoever asked for a task in this thread. No
-// model takes part, so it works during an outage and cannot be argued with.
-func stopOwn(tx *store.Tx, t store.Trigger, tasks []store.Task) (stopped bool) {
-	if !t.Trusted || t.Event != store.Message || !bareStop.MatchString(strings.ReplaceAll(t.Text, Name, "")) {
-		return false
-	}
-	for _, task := range tasks {
-		if !task.Speculative && task.Requester() == t.Person && slices.Contains(task.Askers, t.Thread) {
-			Cancel(tx, task, "Its requester said stop, and has been told that it stopped.")
-			stopped = true
-		}
-	}
-	return stopped
 }
 
 // give puts a trigger in a task's mailbox, once. Untrusted text never causes a step.
@@ -115,7 +100,9 @@ func handBack(tx *store.Tx, t store.Trigger, why string) {
 	if m, found := tx.MailTo(store.Router, t.ID); found && m.Step == 0 {
 		tx.DropMail(m.ID)
 	}
-	toRouter(tx, t, why)
+	if !dropIfStopped(tx, t) {
+		toRouter(tx, t, why)
+	}
 }
 
 // HandBack gives the Router triggers that reached a task but are not its business.
