@@ -117,7 +117,10 @@ func TestSpeculativeWorkIsPromotedNotRepeated(t *testing.T) {
 		if t.IsTask() && t.Has("task", "") {
 			return do(scripted.Run(untilReleased))
 		}
-		return cmp.Or(onWords(t, "please fix", scripted.Dispatch), onWords(t, "crash", underRule("")))
+		steer := func(l view.Line) fakemodel.Call {
+			return scripted.Use("steer", args{"task": l.Tasks[0].ID, "triggers": []string{l.ID}, "text": "Fix it."})
+		}
+		return cmp.Or(onWords(t, "please fix", steer), onWords(t, "crash", underRule("")))
 	})
 	thread := tm.guestSays("it has a crash")
 	tm.awaitWaiting("the job")

@@ -25,6 +25,7 @@ type Order struct {
 
 // Dispatch makes a task. It answers to the trusted authors of the cited triggers, or to the
 // maintainer of its rule. The debt to their threads passes to its final report.
+// It never adds to speculative work: only Steer, which names that work, does.
 func Dispatch(tx *store.Tx, o Order) (store.Task, error) {
 	cited, err := cite(tx, o.Triggers, o.Rule)
 	if err != nil {
@@ -47,16 +48,17 @@ func Dispatch(tx *store.Tx, o Order) (store.Task, error) {
 	if task.Machine, err = PickMachine(tx, task, o.Machine); err != nil {
 		return store.Task{}, err
 	}
-	for _, twin := range followers(tx, task.Thread()) {
-		if twin.Speculative && cited.asked() && !task.Speculative {
-			return twin, Steer(tx, twin.ID, o.Triggers, "", o.Brief)
-		}
-		if _, same := tx.MailTo(twin.ID, cited.requests[0].ID); same && twin.Title == task.Title {
+	others := followers(tx, task.Thread())
+	for _, twin := range others {
+		// Speculative work overhears requests, so having this one does not make it the task for it.
+		_, same := tx.MailTo(twin.ID, cited.requests[0].ID)
+		if same && twin.Title == task.Title && twin.Speculative == task.Speculative {
 			return twin, nil // the model repeated itself
 		}
 	}
 
 	task = begin(tx, task)
+	warnOfOverlap(tx, others, task)
 	cited.handTo(tx, task)
 	record(tx, cited.requests, cited.rule, "dispatch", task.ID, task.Title)
 	tx.ClearWakeups(task.ID, store.Latest) // there is no workflow yet, and a new one looks first

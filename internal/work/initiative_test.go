@@ -74,16 +74,33 @@ var (
 	silentRule = []config.Rule{{Name: "fix", Text: "Fix.", MaxFix: 10}}
 )
 
-func TestAPromotedTaskGetsTheRequestAsAnInstructionWhateverItsTitle(t *testing.T) {
+func TestAPromotedTaskGetsTheRequestAsAnInstruction(t *testing.T) {
 	withOffice(t, silentRule, func(o office) {
-		silent, e := o.dispatch(guestAsks("a")), asks("a")
-		task := o.dispatch(e)
-		assert.Equal(t, silent.ID, task.ID)
-		assert.False(t, task.Confined())
-		asked, _ := o.tx.TriggerByKey(e.Key)
-		m, found := o.tx.MailTo(task.ID, asked.ID)
+		silent, asked := o.dispatch(guestAsks("a")), o.hear(asks("a"))
+		require.NoError(t, Steer(o.tx, silent.ID, []string{asked.ID}, "", "Fix it."))
+		assert.False(t, o.tx.Task(silent.ID).Confined())
+		m, found := o.tx.MailTo(silent.ID, asked.ID)
 		assert.True(t, found && !m.Aside)
 	})
+}
+
+func TestADispatchedRequestNeverJoinsSpeculativeWork(t *testing.T) {
+	for _, title := range []string{"Fix it", "Something else"} {
+		withOffice(t, silentRule, func(o office) {
+			silent, asked := o.dispatch(guestAsks("a")), o.hear(asks("a"))
+			origin, _ := o.tx.FirstTrigger(silent.Thread())
+			task, err := Dispatch(o.tx, Order{Triggers: []string{asked.ID, origin.ID}, Title: title})
+			require.NoError(t, err)
+			assert.NotEqual(t, silent.ID, task.ID)
+			assert.False(t, task.Confined())
+			assert.Equal(t, silent, o.tx.Task(silent.ID))
+			overheard, _ := o.tx.MailTo(silent.ID, asked.ID)
+			assert.True(t, overheard.Aside)
+			assert.True(t, slices.ContainsFunc(o.tx.Unread(silent.ID, maxBatch), func(m store.Mail) bool {
+				return m.Kind == store.NudgeMail
+			}), "it is told, in case it is the same work")
+		})
+	}
 }
 
 func TestASilentRuleLeavesNoTrace(t *testing.T) {

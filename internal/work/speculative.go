@@ -68,6 +68,19 @@ func checkFix(calls []store.Call, maxLines int) error {
 	return errors.New("no command failed before the fix and passes after it; run the same test both times")
 }
 
+// warnOfOverlap tells the speculative tasks of a thread about a task that was asked for there, so that nothing is done twice.
+func warnOfOverlap(tx *store.Tx, others []store.Task, asked store.Task) {
+	for _, other := range others {
+		if other.Speculative && !asked.Confined() {
+			deliver(tx, store.Mail{
+				Agent: other.ID, Kind: store.NudgeMail,
+				Note: "Another task now has the latest request in your thread, so leave that to it. " +
+					"If it covers your own work, report discard.",
+			})
+		}
+	}
+}
+
 // promote makes work that nobody asked for into the task of those who now have. It keeps all that it has done.
 func promote(tx *store.Tx, task store.Task, requests []store.Trigger) store.Task {
 	task.Speculative, task.Rule.V, task.People, task.Askers = false, config.Rule{}, nil, nil
