@@ -27,7 +27,8 @@ type Agent struct {
 	// OverBudget is the account whose limit stops it, until that is raised or HeldUntil comes.
 	OverBudget string `db:"over_budget"`
 	HeldUntil  Time   `db:"held_until"`
-	// LastCalls are digests of its last two answers' calls. Repeats counts the answers in a row that matched the older.
+	// LastCalls are digests of its last two answers' calls. Repeats counts the answers in a row that matched
+	// the older, and are not known to have had another result.
 	LastCalls List[string] `db:"last_calls"`
 	Repeats   int          `db:"repeats"`
 	// Judged is the step at which the Watchdog last judged its progress. Afresh has its next step begin from a summary.

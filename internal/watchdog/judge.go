@@ -113,13 +113,22 @@ func stepLines(tx *store.Tx, agent string, last, count, room int) (lines []view.
 	const heard, called, told = 1000, 300, 500
 	for n := last; n > max(0, last-count) && room > 0; n-- {
 		step := tx.Step(agent, n)
-		line := view.Line{ID: fmt.Sprint(n), Kind: "step", At: stamp(step.At), Text: view.Clip(step.Input, heard)}
+		line := view.Line{ID: fmt.Sprint(n), Kind: "step", At: stamp(step.At), Text: ends(step.Input, heard)}
 		calls := tx.CallsOfStep(agent, n)
 		for _, c := range calls[:min(len(calls), 10)] {
-			line.Jobs = append(line.Jobs, view.Line{ID: c.ID, Kind: "call", Call: view.Clip(c.Tool+" "+c.Args, called), Text: view.Clip(c.Told, told)})
+			line.Jobs = append(line.Jobs, view.Line{ID: c.ID, Kind: "call", Call: view.Clip(c.Tool+" "+c.Args, called), Text: ends(c.Told, told)})
 		}
 		lines, room = append(lines, line), room-len(line.String())
 	}
 	slices.Reverse(lines)
 	return lines
+}
+
+// ends shortens a result to about size characters, mostly from its end, which is where two runs of a test differ.
+func ends(text string, size int) string {
+	runes := []rune(text)
+	if len(runes) <= size {
+		return text
+	}
+	return string(runes[:size/3]) + "[…]" + string(runes[len(runes)-size*2/3:])
 }

@@ -3,12 +3,13 @@ package work
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
 
 	"superagent/internal/store"
 )
 
 // An answer repeats if it makes the calls of the answer before last, which covers
-// alternating too. So these are the sixth and the ninth answer of a loop.
+// alternating too, and they come to the same. So these are the sixth and the ninth answer of a loop.
 const (
 	nudgeAtRepeats = 4
 	stopAtRepeats  = 7
@@ -26,8 +27,12 @@ func watchRepeats(tx *store.Tx, id string) {
 		fmt.Fprintln(digest, c.Tool, c.Args)
 	}
 	latest := fmt.Sprintf("%.8x", digest.Sum(nil))
-	if agent.Repeats++; len(agent.LastCalls) < 2 || agent.LastCalls[0] != latest {
+	agent.Repeats++
+	if len(agent.LastCalls) < 2 || agent.LastCalls[0] != latest {
 		agent.Repeats = 0
+	}
+	if agent.Repeats == nudgeAtRepeats || agent.Repeats == stopAtRepeats {
+		agent.Repeats = fruitless(tx, id, agent.Repeats)
 	}
 	agent.LastCalls = append(agent.LastCalls[max(0, len(agent.LastCalls)-1):], latest)
 	tx.SaveAgent(agent)
@@ -36,10 +41,28 @@ func watchRepeats(tx *store.Tx, id string) {
 		noteRepeats(tx, id, "Nudged it.")
 		deliver(tx, store.Mail{
 			Agent: id, Kind: store.NudgeMail,
-			Note: "You keep making the same calls. Change your approach, or report what is in your way. If you go on like this you will be stopped.",
+			Note: "You keep making the same calls, with the same results. Change your approach, or report what is in your way. " +
+				"If you go on like this you will be stopped.",
 		})
 	case stopAtRepeats:
 		noteRepeats(tx, id, "Stopped it.")
 		Report(tx, tx.Task(id), store.Failed, "I stopped this because it kept repeating the same calls and was getting nowhere.")
 	}
+}
+
+// fruitless counts how many of a task's last repeats, from the newest back, have brought nothing new.
+// A result that is still to come is nothing new, so a task that never waits for its jobs is caught too.
+func fruitless(tx *store.Tx, task string, repeats int) int {
+	steps := tx.StepsWithCalls(task, repeats+2)
+	for n := 0; n+2 < len(steps); n++ {
+		same := slices.EqualFunc(tx.CallsOfStep(task, steps[n]), tx.CallsOfStep(task, steps[n+2]), func(a, b store.Call) bool {
+			now, known := resultOf(tx, a)
+			before, knownBefore := resultOf(tx, b)
+			return !known || !knownBefore || now == before
+		})
+		if !same {
+			return n
+		}
+	}
+	return repeats
 }
