@@ -12,20 +12,16 @@ import (
 
 func memoryTools() []tool {
 	return []tool{
-		define("recall", "Open any id, with the ids of what is related to it. The ids notes, schedules and tasks list those.", recall),
+		define("recall", "Open any id, with the ids of what is related to it. With a pattern, search its whole text, "+
+			"such as a job's output that was cut. The ids notes, schedules and tasks list those.", recall),
 		define("search", "Find earlier messages, tasks, reports and notes by their words.", search),
 		define("remember", "Keep a lasting fact or preference that a person gave.", remember),
 		define("forget", "Remove a note that a person says is wrong or over.", forget),
 	}
 }
 
-type recallArgs struct {
-	ID     string `json:"id"`
-	Offset int    `json:"offset,omitempty"`
-}
-
-func recall(u *use, args recallArgs) (result, error) {
-	line, err := view.Recall(u.tx, u.scope(), args.ID, args.Offset)
+func recall(u *use, args view.RecallArgs) (result, error) {
+	line, err := args.Show(u.tx, u.scope())
 	return result{text: line.String(), object: line.ID}, err
 }
 

@@ -19,6 +19,7 @@ func taskTools() []tool {
 			"Run a shell command. If it takes more than a few seconds you get a job id, and the result arrives later."),
 		define("stop", "End a job and every process that it started, a call that is pending, or a subagent.", stop),
 	}, fileTools(), []tool{
+		planTool(),
 		runLast(define("report", "Tell the people who asked. This is the only way to reach them.", report)),
 		guarded(define("delegate", "Hand an independent piece of the work to a subagent. Several run at once, in your folder, and each reports to you.", delegate), notSubagent),
 		guarded(define("subscribe", "Hear what is said in another thread from now on.", subscribe), notSubagent),

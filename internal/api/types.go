@@ -94,6 +94,7 @@ type Task struct {
 	Parent      string `json:"parent,omitempty"`
 	Rule        string `json:"rule,omitempty"`
 	Speculative bool   `json:"speculative,omitempty"`
+	Plan        Plan   `json:"plan,omitempty"`
 }
 
 // Usage sums an agent's model calls.

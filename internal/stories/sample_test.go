@@ -85,6 +85,12 @@ const sampleDiff = `diff --git a/cart/total.go b/cart/total.go
  }
 `
 
+const samplePlan = `{"steps": [
+	{"step": "Reproduce the lost cent in a test", "status": "completed"},
+	{"step": "Round once, after the sum", "status": "completed"},
+	{"step": "Run the whole suite, and check the invoices that share the rounding code", "status": "in_progress"},
+	{"step": "Open a pull request"}]}`
+
 // sampleWeek adds some of everything, and returns the paths of the pages that it makes.
 func sampleWeek(tx *store.Tx) []string {
 	s, now := sample{tx}, store.Now()
@@ -116,6 +122,7 @@ func sampleWeek(tx *store.Tx) []string {
 	tx.SaveTask(fix)
 	failed := s.job(fix, "go test ./cart -run TestDiscounts", "exit 1", "--- FAIL: TestDiscounts\n    total_test.go:41: got 2996, want 2997")
 	tx.AddCall(store.Call{ID: store.NewID(store.CallPrefix), Agent: fix.ID, Tool: machine.DiffTool, State: store.Finished, Outcome: "ok", Output: sampleDiff, At: tx.Now})
+	tx.AddCall(store.Call{ID: store.NewID(store.CallPrefix), Agent: fix.ID, Tool: store.PlanTool, State: store.Finished, Args: samplePlan})
 	ago(4 * time.Minute)
 	tx.AddReport(store.Report{Task: fix.ID, Status: store.Progress, Text: "Each line was rounded before the sum. I now round once, and am running the whole suite."})
 	s.job(fix, "go test ./...", "", "ok  \tshop/api\t1.204s\nok  \tshop/cart\t0.311s\nok  \tshop/catalog\t0.870s\n")

@@ -63,6 +63,8 @@ type Line struct {
 
 	// Machines are those that a task may use.
 	Machines []Machine `json:"machines,omitempty"`
+	// Plan is a task's checklist.
+	Plan []store.PlanStep `json:"plan,omitempty"`
 }
 
 // String is the line's JSON.

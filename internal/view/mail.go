@@ -127,7 +127,7 @@ func Recap(tx *store.Tx, agent, summary string) string {
 	recap.Note = "Your earlier transcript, summarised, with your brief, what you were told and your unfinished jobs."
 	recap.Tasks = append([]Line{withPull(tx, task(tx.Task(agent), 0, pageSize))}, taskStubs(tx.Subagents(agent))...)
 	recap.Notes, recap.Tasks[0].Note = notesIn(tx, ScopeOfTask(tx, tx.Task(agent)), inlinedNotes, nearSize), conditions(tx.Task(agent))
-	recap.Jobs = jobStubs(tx.UnfinishedCalls(agent))
+	recap.Jobs, recap.Plan = jobStubs(tx.UnfinishedCalls(agent)), tx.PlanOf(agent)
 	recap.Machines = machines(tx, tx.Task(agent))
 	for _, m := range slices.Backward(tx.CitedMail(agent, neighbours)) {
 		if m.Kind == store.TriggerMail {

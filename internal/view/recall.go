@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"superagent/internal/channel"
 	"superagent/internal/store"
@@ -66,13 +67,39 @@ type object struct {
 	show func(offset int) Line
 }
 
+// from turns an offset that is negative, and so counts from the end, into one from the start.
+func (o object) from(offset int) int {
+	if offset < 0 {
+		return max(0, utf8.RuneCountInString(o.text)+offset)
+	}
+	return offset
+}
+
 // Recall shows the object with an id, from offset on.
 func Recall(tx *store.Tx, s Scope, id string, offset int) (Line, error) {
 	o, err := s.open(tx, id)
 	if err != nil {
 		return Line{}, err
 	}
+	if strings.Contains(id, "_") { // a list's offset counts items
+		offset = o.from(offset)
+	}
 	return o.show(offset), nil
+}
+
+// RecallArgs are the arguments of the tool recall.
+type RecallArgs struct {
+	ID      string `json:"id"`
+	Offset  int    `json:"offset,omitempty" jsonschema:"The character to start at. A negative one counts from the end."`
+	Pattern string `json:"pattern,omitempty" jsonschema:"A regular expression, in any case. Shows only the lines that match, with context."`
+}
+
+// Show carries the call out.
+func (a RecallArgs) Show(tx *store.Tx, s Scope) (Line, error) {
+	if a.Pattern != "" {
+		return Grep(tx, s, a.ID, a.Pattern, a.Offset)
+	}
+	return Recall(tx, s, a.ID, a.Offset)
 }
 
 // Attachment returns the whole text of the object with an id.
@@ -176,7 +203,7 @@ func (s Scope) task(tx *store.Tx, id string) object {
 		for _, r := range tx.Reports(id, 3) {
 			l.Reports = append(l.Reports, report(r, 0, reportSize))
 		}
-		l.Jobs = jobStubs(tx.LastJobs(id, neighbours))
+		l.Jobs, l.Plan = jobStubs(tx.LastJobs(id, neighbours)), tx.PlanOf(id)
 		return l
 	}}
 }

@@ -121,15 +121,10 @@ func fateOf(tx *store.Tx, trigger store.Trigger) string {
 	return strings.Join(facts, "; ")
 }
 
-type recallArgs struct {
-	ID     string `json:"id"`
-	Offset int    `json:"offset,omitempty"`
-}
-
-func (t *turn) recall(ctx context.Context, args recallArgs) (string, error) {
+func (t *turn) recall(ctx context.Context, args view.RecallArgs) (string, error) {
 	return t.show(ctx, func(tx *store.Tx) ([]view.Line, error) {
-		line, err := view.Recall(tx, t.scope, args.ID, args.Offset)
-		if task, found := tx.FindTask(args.ID); found && work.Waiting(tx, task) != "" {
+		line, err := args.Show(tx, t.scope)
+		if task, found := tx.FindTask(args.ID); found && args.Pattern == "" && work.Waiting(tx, task) != "" {
 			line.Note = "It waits for " + work.Waiting(tx, task) + "."
 		}
 		return []view.Line{line}, err

@@ -110,7 +110,8 @@ func Narrow(tx *store.Tx, agent store.Agent, rows int) {
 
 // SetAside accounts for a row that a provider refuses to read.
 func SetAside(tx *store.Tx, m store.Mail) {
-	if m.Kind == store.TriggerMail || m.Kind == store.PassedMail {
+	switch {
+	case m.Kind == store.TriggerMail || m.Kind == store.PassedMail:
 		t := tx.Trigger(m.Object)
 		t.Withheld, m.Debt = true, store.Settled
 		tx.SaveTrigger(t)
@@ -118,9 +119,9 @@ func SetAside(tx *store.Tx, m store.Mail) {
 		if t.Verdict == store.Explicit && m.Kind == store.TriggerMail && !m.Aside {
 			Notify(tx, m.Thread, "withheld/"+t.ID, "My model refuses to read this message, so I have set it aside. Please try other words.")
 		}
-	} else if m.Kind == store.JobMail || m.Kind == store.GuideMail {
+	case m.Kind == store.JobMail || m.Kind == store.GuideMail:
 		tx.DropExtras(m.Object)
-	} else if m.Debt == store.Owed {
+	case m.Debt == store.Owed:
 		m.Debt = store.Overdue
 	}
 	tx.SaveMail(m)

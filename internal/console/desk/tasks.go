@@ -23,6 +23,7 @@ func (d *Desk) taskOf(t store.Task) api.Task {
 		Requester: t.Requester(), Name: d.name(t.Requester()), Where: d.where(d.thread(t.Thread())), Machine: t.Machine,
 		Usage: api.Usage(d.tx.Usage(t.ID)), Spent: amountOf(d.tx.Spent(t.ID, "")), At: t.At.UTC(),
 		Pull: pull.URL, PausedBy: t.PausedBy, Parent: t.Parent, Rule: t.Rule.V.Name, Speculative: t.Speculative,
+		Plan: convert(d.tx.PlanOf(t.ID), func(s store.PlanStep) api.PlanStep { return api.PlanStep(s) }),
 	}
 }
 
