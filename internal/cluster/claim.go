@@ -44,6 +44,13 @@ func Claim(ctx context.Context, c client.Client, storeID string) (string, error)
 	return Claimed(ctx, c, storeID)
 }
 
+// Ping reports whether the namespace can be used, whoever has claimed it.
+// Temporal Cloud refuses an API key the SDK's CheckHealth, which names no namespace.
+func Ping(ctx context.Context, c client.Client) error {
+	_, err := c.DescribeWorkflowExecution(ctx, claimID, "")
+	return unlessGone(err)
+}
+
 // Claimed is Claim that changes nothing. It returns no name if the namespace is nobody's.
 func Claimed(ctx context.Context, c client.Client, storeID string) (string, error) {
 	described, err := c.DescribeWorkflowExecution(ctx, claimID, "")

@@ -9,7 +9,6 @@ import (
 	"encoding/pem"
 	"log/slog"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,22 +20,39 @@ import (
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
+	serverapi "go.temporal.io/server/common/api"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 
+	"superagent/internal/cluster"
+	"superagent/internal/config"
 	"superagent/internal/setup"
+	"superagent/internal/standin/fakemodel"
 	"superagent/internal/standin/scripted"
+	"superagent/internal/store"
 	"superagent/internal/testkit"
+	"superagent/internal/view"
+	"superagent/internal/work"
 	"superagent/workers"
 )
 
 const cloudHost, cloudKey = "temporal.test", "cloud-api-key"
 
-// cloudForbids are the calls that Temporal Cloud keeps for its own control plane.
-var cloudForbids = []string{"RegisterNamespace", "UpdateNamespace", "DeprecateNamespace", "ListNamespaces", "GetSearchAttributes"}
+var errUnauthorized = status.Error(codes.PermissionDenied, "Request unauthorized.")
+
+// cloudAllows reports whether Write on one namespace is enough for a call to Temporal Cloud: it must be
+// about that namespace, name it in a header, and not administer it. Every SDK's first call is the exception.
+func cloudAllows(ctx context.Context, method, namespace string) bool {
+	if method == workflowservice.WorkflowService_GetSystemInfo_FullMethodName {
+		return true
+	}
+	about := serverapi.GetMethodMetadata(method)
+	return about.Scope == serverapi.ScopeNamespace && about.Access != serverapi.AccessAdmin &&
+		slices.Equal(metadata.ValueFromIncomingContext(ctx, "temporal-namespace"), []string{namespace})
+}
 
 // selfSigned writes NAME.pem and NAME.key beside the settings.
 func (tm *team) selfSigned(name string) tls.Certificate {
@@ -56,23 +72,37 @@ func (tm *team) selfSigned(name string) tls.Certificate {
 }
 
 // cloud puts TLS in front of the stories' Temporal, and wants the API key or else the certificate client.pem.
+// A call that Temporal Cloud would refuse is refused, and fails the story.
 func (tm *team) cloud(mutual bool) (address string) {
 	security := &tls.Config{Certificates: []tls.Certificate{tm.selfSigned(cloudHost)}, ClientCAs: x509.NewCertPool()}
 	if mutual {
 		security.ClientAuth = tls.RequireAndVerifyClientCert
 		security.ClientCAs.AddCert(tm.selfSigned("client").Leaf)
 	}
+	namespace := tm.config().Temporal.Namespace
+	refuse := func(method string) error {
+		tm.Errorf("Temporal Cloud would refuse %s", method)
+		return errUnauthorized
+	}
+	otherService := func(_ any, stream grpc.ServerStream) error { // such as gRPC's health check, or the operator's
+		method, _ := grpc.MethodFromServerStream(stream)
+		return refuse(method)
+	}
 	admit := func(ctx context.Context, req any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
-		assert.NotContains(tm, cloudForbids, path.Base(info.FullMethod))
+		if !cloudAllows(ctx, info.FullMethod, namespace) {
+			return nil, refuse(info.FullMethod)
+		}
 		if !mutual && !slices.Contains(metadata.ValueFromIncomingContext(ctx, "authorization"), "Bearer "+cloudKey) {
-			return nil, status.Error(codes.PermissionDenied, "Request unauthorized.")
+			return nil, errUnauthorized
 		}
 		resp, err := handle(ctx, req)
 		return resp, serviceerror.ToStatus(err).Err()
 	}
 	proxy, err := client.NewWorkflowServiceProxyServer(client.WorkflowServiceProxyOptions{Client: tm.temporal.WorkflowService(), DisableHeaderForwarding: true})
 	require.NoError(tm, err)
-	server, l := grpc.NewServer(grpc.Creds(credentials.NewTLS(security)), grpc.UnaryInterceptor(admit)), tm.listen()
+	server := grpc.NewServer(grpc.Creds(credentials.NewTLS(security)),
+		grpc.UnaryInterceptor(admit), grpc.UnknownServiceHandler(otherService))
+	l := tm.listen()
 	workflowservice.RegisterWorkflowServiceServer(server, proxy)
 	go server.Serve(l) //nolint:errcheck // it ends with the story
 	tm.Cleanup(func() {
@@ -95,6 +125,55 @@ func TestTemporalWithAnAPIKey(t *testing.T) {
 	tm.start()
 	tm.requireOnly(tm.mention(ana, "run: echo over-tls"), "over-tls")
 	assert.Equal(t, setup.OK, tm.doctorOnTemporal().Verdict)
+}
+
+func TestEveryUseOfTemporalWorksWithAnAPIKey(t *testing.T) {
+	tm := prepare(t, watched)
+	tm.set(settings{
+		"temporal.address": tm.cloud(false), "temporal.api_key": cloudKey,
+		"temporal.tls.ca_file": cloudHost + ".pem", "temporal.tls.server_name": cloudHost,
+	})
+	tm.start()
+	tm.joinComputer("laptop", ana, nil).switchOn()
+	tm.requireOnly(tm.mention(ana, "run: echo on-a-laptop"), "on-a-laptop")
+
+	tm.script(func(_ context.Context, t turn) *answer {
+		return onWords(t, "every year", func(l view.Line) fakemodel.Call {
+			return scripted.Use("schedule", args{"trigger": l.ID, "text": "Celebrate.", "cron": "0 9 1 1 *"})
+		})
+	})
+	tm.awaitReply(tm.mention(ana, "every year"), "")
+	schedule := tm.temporal.ScheduleClient().GetHandle(t.Context(), tm.schedules()[0].ID)
+	tm.await("the schedule", func() bool {
+		_, err := schedule.Describe(t.Context())
+		return err == nil
+	})
+
+	tm.watchdogDoes(map[string]step{"the history": {"history", args{"workflow": "router"}}})
+	tm.awaitReply(tm.tellWatchdog(ben, "read the history"), "WorkflowExecutionStarted")
+	tm.awaitLooks(3) // and as many probes
+	assert.Empty(t, tm.incidentsOf("outage"))
+	assert.Equal(t, "ok\n", fetch(tm, tm.url+"/readyz"))
+	assert.Contains(t, fetch(tm, tm.url+"/metrics"), "superagent_temporal_up 1")
+
+	tm.stop()
+	tm.tamper(work.Resync)
+	tm.start()
+	tm.await("the resync", func() bool {
+		return read(tm, func(tx *store.Tx) string { return tx.Mark(work.ResyncMark) }) == ""
+	})
+}
+
+func TestTheProbeNeedsTheNamespaceButNoClaimOnIt(t *testing.T) {
+	t.Parallel()
+	_, unclaimed := newNamespace(t)
+	require.Eventually(t, func() bool { return cluster.Ping(t.Context(), unclaimed) == nil }, patience, time.Second/10)
+
+	settings := config.Temporal{Address: temporalAddress, Namespace: "never-created"}
+	missing, err := cluster.Dial(settings, slog.New(slog.DiscardHandler), nil)
+	require.NoError(t, err)
+	defer missing.Close()
+	assert.ErrorContains(t, cluster.Ping(t.Context(), missing), "never-created")
 }
 
 func TestTemporalWithAClientCertificate(t *testing.T) {

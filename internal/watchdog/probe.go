@@ -9,6 +9,7 @@ import (
 	"go.temporal.io/sdk/client"
 
 	"superagent/internal/channel"
+	"superagent/internal/cluster"
 	"superagent/internal/config"
 	"superagent/internal/slackapp"
 	"superagent/internal/store"
@@ -78,8 +79,7 @@ func (p *Probe) Run(ctx context.Context) {
 func (p *Probe) temporalFails(ctx context.Context) bool {
 	ctx, cancel := context.WithTimeout(ctx, probeTime)
 	defer cancel()
-	_, err := p.Temporal.CheckHealth(ctx, nil)
-	return err != nil
+	return cluster.Ping(ctx, p.Temporal) != nil
 }
 
 // record is the probe of the store. If that works, outages are incidents like any other, which replicas share.
