@@ -68,6 +68,7 @@ services:
       server: {condition: service_healthy}
 
   # The container is this machine's sandbox. Its network has the server, and not Temporal or PostgreSQL.
+  # It has no git credentials. To lend it some, write SUPERAGENT_MACHINES_LEND_GIT=shared in superagent.env.
   machine:
     <<: *superagent
     command: [superagent-machine, run]
@@ -131,9 +132,11 @@ services:
     <<: *temporal-tools
     environment:
       TEMPORAL_ADDRESS: temporal:7233
-      TEMPORAL_NAMESPACE: superagent
+    # These commands ignore TEMPORAL_NAMESPACE.
     command:
-      - temporal operator namespace describe || temporal operator namespace create --retention 168h
+      - |
+        temporal operator namespace describe --namespace superagent ||
+          temporal operator namespace create --namespace superagent --retention 168h
     depends_on: [temporal]
 
   # It has no sign-in, so it is published on loopback only.

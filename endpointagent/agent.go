@@ -39,8 +39,9 @@ type Options struct {
 	Unseen []string
 	Link   machine.Link
 	Log    *slog.Logger
-	// GitToken, if set, gives a token for a repository's https address, or nothing to leave git to its own credentials.
-	GitToken func(ctx context.Context, url string) (string, error)
+	// GitToken, if set, gives a call a token for a repository's https address.
+	// Nothing, or machine.ErrNotLent, leaves git to its own credentials.
+	GitToken func(ctx context.Context, call, url string) (string, error)
 }
 
 // Agent carries out the calls of one machine.

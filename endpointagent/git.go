@@ -15,10 +15,21 @@ import (
 
 var errNoWorktree = errors.New("the task's folder is not a git worktree; use checkout to start from a repository")
 
+// tokens gives git its credentials for the task's call in hand.
+func (a *Agent) tokens(t *task) worktree.Tokens {
+	if a.options.GitToken == nil {
+		return nil
+	}
+	return func(ctx context.Context, address string) (string, error) {
+		return a.options.GitToken(ctx, t.LastCall, address)
+	}
+}
+
 func (a *Agent) planCheckout(call machine.Call, args machine.CheckoutArgs) action {
 	return action{do: func(ctx context.Context) machine.Update {
 		var said string
 		err := a.withTask(ctx, call.Task, func(t *task) (err error) {
+			t.LastCall = call.ID // another may have been planned since
 			said, err = a.checkout(ctx, t, call.Git, args)
 			return err
 		})
@@ -41,7 +52,7 @@ func (a *Agent) checkout(ctx context.Context, t *task, git machine.Git, args mac
 		said += ", on the branch " + h.Tree.Branch
 	}
 	if said += "."; returning && s.Fetch {
-		said += " It is as you left it. " + a.refresh(ctx, h)
+		said += " It is as you left it. " + a.refresh(ctx, h, a.tokens(t))
 	}
 	for _, earlier := range t.Homes[1:] {
 		if earlier.Ready {
@@ -52,10 +63,10 @@ func (a *Agent) checkout(ctx context.Context, t *task, git machine.Git, args mac
 }
 
 // refresh fetches what a worktree began from, which commands may have no credentials for, and says how that went.
-func (a *Agent) refresh(ctx context.Context, h *home) string {
+func (a *Agent) refresh(ctx context.Context, h *home, tokens worktree.Tokens) string {
 	var refs string
 	err := a.locks.with(ctx, h.Tree.Repo.GitDir, func() error {
-		remote, err := h.Tree.Repo.Connect(ctx, "", a.options.GitToken)
+		remote, err := h.Tree.Repo.Connect(ctx, "", tokens)
 		if err != nil {
 			return err
 		}
@@ -95,7 +106,7 @@ type push struct {
 }
 
 func (a *Agent) planPush(ctx context.Context, t *task, git machine.Git) (action, error) {
-	p, err := a.readPush(ctx, t.home(), git)
+	p, err := readPush(ctx, t.home(), git, a.tokens(t))
 	if err != nil {
 		return action{}, err
 	}
@@ -118,7 +129,7 @@ func (a *Agent) planPush(ctx context.Context, t *task, git machine.Git) (action,
 }
 
 // readPush works out what a push would send, and where.
-func (a *Agent) readPush(ctx context.Context, h *home, git machine.Git) (p push, err error) {
+func readPush(ctx context.Context, h *home, git machine.Git, tokens worktree.Tokens) (p push, err error) {
 	if h.Tree == nil {
 		return p, errNoWorktree
 	}
@@ -132,7 +143,7 @@ func (a *Agent) readPush(ctx context.Context, h *home, git machine.Git) (p push,
 		}
 		address = git.PushURL
 	}
-	if p.remote, err = h.Tree.Repo.Connect(ctx, address, a.options.GitToken); err != nil {
+	if p.remote, err = h.Tree.Repo.Connect(ctx, address, tokens); err != nil {
 		return p, err
 	}
 	p.Repo = p.remote.Name()

@@ -95,7 +95,7 @@ func (a *Agent) prepare(ctx context.Context, t *task, h *home) (err error) {
 			h.Guarded = a.folders.guarded(h.Dir)
 		}
 	} else if err = a.saveTask(t); err == nil { // so that after a crash the half-made folder is known as ours
-		err = a.locks.with(ctx, h.Tree.Repo.GitDir, func() error { return a.makeTree(ctx, h) })
+		err = a.locks.with(ctx, h.Tree.Repo.GitDir, func() error { return a.makeTree(ctx, h, a.tokens(t)) })
 	}
 	if err != nil {
 		return fmt.Errorf("the task's folder could not be made: %w", err)
@@ -105,13 +105,13 @@ func (a *Agent) prepare(ctx context.Context, t *task, h *home) (err error) {
 	return ctx.Err()
 }
 
-func (a *Agent) makeTree(ctx context.Context, h *home) error {
-	if err := a.findBase(ctx, h); err != nil {
+func (a *Agent) makeTree(ctx context.Context, h *home, tokens worktree.Tokens) error {
+	if err := findBase(ctx, h, tokens); err != nil {
 		return err
 	}
 	start := h.Tree.Base
 	if h.Resume != "" {
-		remote, err := h.Tree.Repo.Connect(ctx, "", a.options.GitToken)
+		remote, err := h.Tree.Repo.Connect(ctx, "", tokens)
 		if err != nil {
 			return err
 		}
@@ -133,7 +133,7 @@ func (a *Agent) makeTree(ctx context.Context, h *home) error {
 }
 
 // findBase works out the commit that a worktree begins from.
-func (a *Agent) findBase(ctx context.Context, h *home) error {
+func findBase(ctx context.Context, h *home, tokens worktree.Tokens) error {
 	s := h.Source
 	if !s.Fetch {
 		head, err := s.Repo.Head(ctx)
@@ -146,7 +146,7 @@ func (a *Agent) findBase(ctx context.Context, h *home) error {
 		h.Private, err = s.Repo.Unpublished(ctx, h.Tree.Base)
 		return err
 	}
-	remote, err := s.Repo.Connect(ctx, "", a.options.GitToken)
+	remote, err := s.Repo.Connect(ctx, "", tokens)
 	if err != nil {
 		return err
 	}

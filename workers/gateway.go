@@ -23,6 +23,7 @@ func (s *Server) startGateway(ctx context.Context) error {
 	}
 	g, err := gateway.Start(ctx, gateway.Options{
 		Settings: s.cfg.Gateway, Store: s.store, People: s.cfg.People, Log: s.log,
+		LendGit: s.cfg.Machines.LendGit, GitHub: s.github,
 		Temporal: claimedService{s.temporal.WorkflowService(), s.claimed}, Namespace: s.cfg.Temporal.Namespace, Codec: s.codec,
 	})
 	if err != nil {

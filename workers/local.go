@@ -105,7 +105,9 @@ func (l *local) hold(ctx context.Context) (held bool, err error) {
 		DataDir: l.dir, Hidden: hidden, Unseen: unseen, Link: l,
 	}
 	if s.github != nil {
-		options.GitToken = s.github.GitToken
+		options.GitToken = func(ctx context.Context, _, remote string) (string, error) {
+			return s.github.GitToken(ctx, remote)
+		}
 	}
 	if l.agent, err = endpointagent.New(options); err != nil {
 		return false, err

@@ -50,7 +50,7 @@ func runDaemon(stopped context.Context, cfg config.MachineFile) error {
 	log := slog.New(slog.NewTextHandler(os.Stderr, nil))
 	agent, err := endpointagent.New(endpointagent.Options{
 		Name: member.Name, Owner: member.Owner, DataDir: cfg.DataDir, Policy: cfg.Machine, Link: link, Log: log,
-		Hidden: []string{cfg.Path}, Unseen: []string{member.Token},
+		Hidden: []string{cfg.Path}, Unseen: []string{member.Token}, GitToken: link.BorrowGitToken,
 	})
 	if err != nil {
 		return err

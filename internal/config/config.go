@@ -6,7 +6,7 @@ type Server struct {
 	DataDir   string     `mapstructure:"data_dir"`
 	HTTP      HTTP       `mapstructure:"http"`
 	Gateway   Gateway    `mapstructure:"gateway"`
-	Machines  OnDemand   `mapstructure:"machines"`
+	Machines  Machines   `mapstructure:"machines"`
 	Database  Database   `mapstructure:"database"`
 	Temporal  Temporal   `mapstructure:"temporal"`
 	Model     Model      `mapstructure:"model"`

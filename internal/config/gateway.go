@@ -1,5 +1,7 @@
 package config
 
+import "strings"
+
 // Gateway is where machines connect.
 type Gateway struct {
 	Addr string `mapstructure:"addr"`
@@ -25,12 +27,18 @@ func (g *Gateway) check(p *problems) {
 	p.unless(g.SelfMade() || g.PublicAddr != "", "gateway.public_addr", "it is needed with plain or cert_file, and must match the certificate")
 }
 
-// OnDemand holds the shell commands that make a machine for one task, and take it away.
-type OnDemand struct {
+// Machines is what the server does for machines.
+type Machines struct {
+	// Create and Remove are the shell commands that make a machine for one task, and take it away.
 	Create string `mapstructure:"create"`
 	Remove string `mapstructure:"remove"`
+	// LendGit names the shared machines that may borrow git credentials. "on-demand" stands for those that Create makes.
+	LendGit []string `mapstructure:"lend_git"`
 }
 
-func (o *OnDemand) check(p *problems) {
-	p.unless((o.Create == "") == (o.Remove == ""), "machines.create", "it and machines.remove go together")
+func (m *Machines) check(p *problems) {
+	p.unless((m.Create == "") == (m.Remove == ""), "machines.create", "it and machines.remove go together")
+	for i, name := range m.LendGit {
+		m.LendGit[i] = strings.ToLower(strings.TrimSpace(name))
+	}
 }

@@ -2,7 +2,8 @@
 //
 // Temporal's permissions stop at the namespace, so no machine talks to Temporal
 // itself. The gateway lets a token poll its own queue, answer the tasks that it was
-// handed, and speak of its own calls. It keeps no state, so any number can run.
+// handed, speak of its own calls, and borrow git credentials for them where the operator
+// allows it. It keeps no state, so any number can run.
 package gateway
 
 import (
@@ -25,6 +26,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"superagent/internal/config"
+	"superagent/internal/githubapp"
 	"superagent/internal/machine"
 	"superagent/internal/policy"
 	"superagent/internal/store"
@@ -46,6 +48,9 @@ type Options struct {
 	Settings config.Gateway
 	Store    *store.Store
 	People   policy.People
+	// LendGit lists the machines that may borrow credentials from GitHub, which is nil if it is not set up.
+	LendGit []string
+	GitHub  *githubapp.Client
 	// Temporal is the server's own connection, and Namespace the server's.
 	Temporal  workflowservice.WorkflowServiceClient
 	Namespace string

@@ -21,11 +21,12 @@ var refusals = []error{work.ErrUnknownCode, work.ErrUsedCode, work.ErrExpiredCod
 
 type linkMethod func(context.Context, Link, uplink.Request) (uplink.Response, error)
 
-// linkService serves joining, and each machine's Link.
+// linkService serves joining, borrowing, and each machine's Link.
 func (g *Gateway) linkService() *grpc.ServiceDesc {
 	service := &grpc.ServiceDesc{ServiceName: uplink.Service}
 	for name, method := range map[string]linkMethod{
-		uplink.JoinMethod: g.join,
+		uplink.JoinMethod:   g.join,
+		uplink.BorrowMethod: g.lend,
 		uplink.ConfirmMethod: func(ctx context.Context, l Link, r uplink.Request) (uplink.Response, error) {
 			call, err := l.Confirm(ctx, r.Call)
 			return uplink.Response{Call: call}, err
@@ -69,7 +70,8 @@ func (g *Gateway) serve(ctx context.Context, method linkMethod, body []byte) (*w
 		return nil, status.Errorf(codes.InvalidArgument, "the machine's profile, with its MCP tools, is over the limit of %d KB", maxProfile>>10)
 	}
 	resp, err := method(ctx, Link{Machine: callerOf(ctx).name, Store: g.options.Store, People: g.options.People}, req)
-	if slices.ContainsFunc(refusals, func(refusal error) bool { return errors.Is(err, refusal) }) {
+	_, withheld := errors.AsType[withheldError](err)
+	if withheld || slices.ContainsFunc(refusals, func(refusal error) bool { return errors.Is(err, refusal) }) {
 		return nil, status.Error(codes.PermissionDenied, err.Error())
 	}
 	if err == nil {

@@ -3,7 +3,7 @@ package githubapp
 import (
 	"context"
 	"net/http"
-	"net/url"
+	"path"
 	"regexp"
 	"strconv"
 	"strings"
@@ -51,39 +51,32 @@ func (c *Client) token(ctx context.Context, repo string) (string, error) {
 	if token, ok := c.tokens.Get(repo); ok && time.Until(token.GetExpiresAt().Time) > tokenMargin {
 		return token.GetToken(), nil
 	}
-	owner, name, _ := strings.Cut(repo, "/")
-	apps := c.account().Apps
-	installation, _, err := apps.FindRepositoryInstallation(ctx, owner, name)
-	if status(err) == http.StatusNotFound {
-		return "", refuse("the GitHub App is not installed on %s", repo)
-	} else if err != nil {
-		return "", Failure("find the App's installation", err)
-	}
-	token, _, err := apps.CreateInstallationToken(ctx, installation.GetID(), &github.InstallationTokenOptions{Repositories: []string{name}})
+	installation, err := c.installation(ctx, repo)
 	if err != nil {
-		return "", Failure("get an installation token", err)
+		return "", err
+	}
+	token, err := c.newToken(ctx, installation, repo, nil)
+	if err != nil {
+		return "", err
 	}
 	c.tokens.Add(repo, token)
 	return token.GetToken(), nil
 }
 
-// GitToken returns the password for user x-access-token at a git remote. It is
-// empty unless remote is the clone address of a configured repository on this GitHub.
-func (c *Client) GitToken(ctx context.Context, remote string) (string, error) {
-	site := url.URL{Scheme: c.base.Scheme, Host: c.base.Host}
-	if c.base.Path == "/" { // only Enterprise Server has its API on the site's own host
-		site.Host = strings.TrimPrefix(site.Host, "api.")
+func (c *Client) installation(ctx context.Context, repo string) (*github.Installation, error) {
+	owner, name, _ := strings.Cut(repo, "/")
+	installation, _, err := c.account().Apps.FindRepositoryInstallation(ctx, owner, name)
+	if status(err) == http.StatusNotFound {
+		return nil, refuse("the GitHub App is not installed on %s", repo)
 	}
-	remote = strings.TrimSuffix(strings.TrimSuffix(remote, "/"), ".git")
-	for _, repo := range c.settings.Repos {
-		// Equal lengths rule out the letters beyond ASCII that fold into it.
-		if want := site.String() + "/" + repo; len(remote) == len(want) && strings.EqualFold(remote, want) {
-			if c.key != nil {
-				// Git cannot renew a token that ended early, and any request to the API does.
-				_, _ = c.CloneURL(ctx, repo)
-			}
-			return c.token(ctx, repo)
-		}
-	}
-	return "", nil
+	return installation, Failure("find the App's installation", err)
+}
+
+// newToken makes a token for one repository. With no permissions named, it has all of the App's.
+func (c *Client) newToken(
+	ctx context.Context, in *github.Installation, repo string, permissions *github.InstallationPermissions,
+) (*github.InstallationToken, error) {
+	options := &github.InstallationTokenOptions{Repositories: []string{path.Base(repo)}, Permissions: permissions}
+	token, _, err := c.account().Apps.CreateInstallationToken(ctx, in.GetID(), options)
+	return token, Failure("get an installation token", err)
 }

@@ -54,7 +54,7 @@ func outcome(subject, well string, err error, advice string) Finding {
 func Examine(ctx context.Context, cfg config.Server) []Finding {
 	ctx, cancel := context.WithTimeout(ctx, checkTime)
 	defer cancel()
-	checks := []func(context.Context, config.Server) []Finding{checkServer, checkTemporal, checkModels, checkSlack, checkGitHub, checkMail, checkCalendars, checkStore}
+	checks := []func(context.Context, config.Server) []Finding{checkServer, checkTemporal, checkModels, checkSlack, checkGitHub, checkMail, checkCalendars, checkStore, checkLending}
 	found := make([][]Finding, len(checks))
 	var running sync.WaitGroup
 	for i, check := range checks {

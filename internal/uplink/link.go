@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/url"
 	"strconv"
 	"time"
 
@@ -115,7 +116,7 @@ func (l *Link) Temporal(logger *slog.Logger) (client.Client, error) {
 	})
 }
 
-func (l *Link) call(ctx context.Context, method string, req Request) (resp Response, err error) {
+func (l *Link) call(ctx context.Context, method string, req Request, options ...grpc.CallOption) (resp Response, err error) {
 	body, err := json.Marshal(req)
 	if err != nil {
 		return resp, err
@@ -123,7 +124,8 @@ func (l *Link) call(ctx context.Context, method string, req Request) (resp Respo
 	ctx, cancel := context.WithTimeout(ctx, callTime)
 	defer cancel()
 	var answer wrapperspb.BytesValue
-	switch s := status.Convert(l.conn.Invoke(ctx, "/"+Service+"/"+method, wrapperspb.Bytes(body), &answer)); s.Code() {
+	err = l.conn.Invoke(ctx, "/"+Service+"/"+method, wrapperspb.Bytes(body), &answer, options...)
+	switch s := status.Convert(err); s.Code() {
 	case codes.OK:
 		err = json.Unmarshal(answer.GetValue(), &resp)
 		return resp, err
@@ -156,4 +158,18 @@ func (l *Link) Hello(ctx context.Context, p machine.Profile) error {
 func (l *Link) Decide(ctx context.Context, id string, approve bool) error {
 	_, err := l.call(ctx, DecideMethod, Request{Call: id, Approve: approve})
 	return err
+}
+
+// BorrowGitToken asks for a token with which git may reach remote for a call. Every error is a machine.ErrNotLent.
+func (l *Link) BorrowGitToken(ctx context.Context, id, remote string) (string, error) {
+	// An address with a password in it is this machine's secret, and needs no token.
+	if u, err := url.Parse(remote); err != nil || u.User != nil {
+		return "", fmt.Errorf("%w: the remote's address names its own user", machine.ErrNotLent)
+	}
+	// It waits out a restart of the server, since the call would otherwise fail.
+	resp, err := l.call(ctx, BorrowMethod, Request{Call: id, Remote: remote}, grpc.WaitForReady(true))
+	if err != nil {
+		return "", fmt.Errorf("%w: %w", machine.ErrNotLent, err)
+	}
+	return resp.GitToken, nil
 }

@@ -20,7 +20,7 @@ const (
 	TokenHeader    = "superagent-token"
 )
 
-// Service carries joining, and the methods of machine.Link.
+// Service carries joining, borrowing, and the methods of machine.Link.
 const Service = "superagent.Link"
 
 // The methods of Service.
@@ -30,12 +30,14 @@ const (
 	UpdateMethod  = "Update"
 	HelloMethod   = "Hello"
 	DecideMethod  = "Decide"
+	BorrowMethod  = "Borrow"
 )
 
 // Request holds the arguments of any method of Service.
 type Request struct {
 	Secret  string          `json:"secret,omitempty"`
 	Call    string          `json:"call,omitempty"`
+	Remote  string          `json:"remote,omitempty"`
 	Approve bool            `json:"approve,omitempty"`
 	Update  machine.Update  `json:"update,omitzero"`
 	Profile machine.Profile `json:"profile,omitzero"`
@@ -45,6 +47,7 @@ type Request struct {
 type Response struct {
 	Identity Identity     `json:"identity,omitzero"`
 	Call     machine.Call `json:"call,omitzero"`
+	GitToken string       `json:"git_token,omitempty"`
 }
 
 // Identity is who a machine is. Its host name and address play no part.

@@ -7,10 +7,17 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"regexp"
 	"strings"
+
+	"superagent/internal/machine"
 )
 
-// Tokens gives a token for a repository's address, or nothing to leave git to its own credentials.
+// signInFailed matches what git says when it has no credentials, or ones that the remote turns away.
+var signInFailed = regexp.MustCompile(
+	`could not read (Username|Password)|Authentication failed|returned error: 40[13]|repository '.*' not found`)
+
+// Tokens gives a token for a repository's address. Nothing, or machine.ErrNotLent, leaves git to its own credentials.
 type Tokens func(ctx context.Context, address string) (string, error)
 
 // Remote is a repository's connection to another.
@@ -18,6 +25,8 @@ type Remote struct {
 	repo    Repo
 	git     git
 	address string
+	// notLent is why git has no token, if one was asked for.
+	notLent error
 }
 
 // Connect prepares to reach address or, if that is empty, the repository's own remote.
@@ -35,6 +44,10 @@ func (r Repo) Connect(ctx context.Context, address string, tokens Tokens) (_ Rem
 		return remote, nil
 	}
 	token, err := tokens(ctx, address)
+	if errors.Is(err, machine.ErrNotLent) {
+		remote.notLent = err
+		return remote, nil
+	}
 	if err != nil {
 		return remote, fmt.Errorf("a token for %s: %w", remote.Name(), err)
 	}
@@ -52,12 +65,21 @@ func keepsSecrets(address string) bool {
 	return err == nil && (u.Scheme == "https" || u.Scheme == "http" && net.ParseIP(u.Hostname()).IsLoopback())
 }
 
+// reach runs a command that talks to the remote. If it cannot sign in, the error says why it had no token.
+func (r Remote) reach(ctx context.Context, args ...string) (string, error) {
+	out, err := r.git.run(ctx, args...)
+	if err != nil && r.notLent != nil && signInFailed.MatchString(err.Error()) {
+		return "", fmt.Errorf("%w; %w", err, r.notLent)
+	}
+	return out, err
+}
+
 // Name is the remote's owner/name.
 func (r Remote) Name() string { return NameOf(r.address) }
 
 // FetchDefault fetches the default branch, and returns its local name and its commit.
 func (r Remote) FetchDefault(ctx context.Context) (name, commit string, err error) {
-	out, err := r.git.run(ctx, "ls-remote", "--symref", "--", r.address, "HEAD")
+	out, err := r.reach(ctx, "ls-remote", "--symref", "--", r.address, "HEAD")
 	if err != nil {
 		return "", "", err
 	}
@@ -85,14 +107,14 @@ func (r Remote) FetchBranch(ctx context.Context, branch, into string) (commit st
 		return "", err
 	}
 	ref := "refs/heads/" + branch
-	if out, err := r.git.run(ctx, "ls-remote", "--", r.address, ref); err != nil || !strings.Contains(out+"\n", "\t"+ref+"\n") {
+	if out, err := r.reach(ctx, "ls-remote", "--", r.address, ref); err != nil || !strings.Contains(out+"\n", "\t"+ref+"\n") {
 		return "", err
 	}
 	return r.fetch(ctx, ref, into)
 }
 
 func (r Remote) fetch(ctx context.Context, ref, into string) (string, error) {
-	err := r.git.do(ctx, "fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules",
+	_, err := r.reach(ctx, "fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules",
 		"--", r.address, "+"+ref+":"+into)
 	if err != nil {
 		return "", err
@@ -106,7 +128,7 @@ func (r Remote) Push(ctx context.Context, commit, branch, theirs string) error {
 	if err := r.repo.checkBranch(ctx, branch); err != nil {
 		return err
 	}
-	refused := r.git.do(ctx, "push", "--quiet", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no",
+	_, refused := r.reach(ctx, "push", "--quiet", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no",
 		"--", r.address, commit+":refs/heads/"+branch)
 	if refused == nil {
 		return nil

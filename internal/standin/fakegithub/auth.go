@@ -14,10 +14,35 @@ import (
 	"github.com/golang-jwt/jwt/v4"
 )
 
-// grant is an installation token's reach. With no repositories, it has all.
+// appPermissions are the least that an App needs. They lack Workflows.
+var appPermissions = map[string]string{
+	"contents": "write", "issues": "write", "pull_requests": "write",
+	"metadata": "read", "checks": "read", "statuses": "read", "actions": "read",
+}
+
+// Reach is what an installation token was asked for. With no repositories or no permissions, it has all.
+type Reach struct {
+	Repositories []string
+	Permissions  map[string]string
+}
+
+// CanPush reports whether the permissions allow a push.
+func (r Reach) CanPush() bool { return len(r.Permissions) == 0 || r.Permissions["contents"] == "write" }
+
 type grant struct {
-	repos   []string
+	Reach
 	expires time.Time
+}
+
+// Tokens returns the App's tokens, and the reach of each.
+func (s *Server) Tokens() map[string]Reach {
+	tokens := map[string]Reach{}
+	s.locked(func() {
+		for token, g := range s.tokens {
+			tokens[token] = g.Reach
+		}
+	})
+	return tokens
 }
 
 func newKey() *rsa.PrivateKey { return must(rsa.GenerateKey(rand.Reader, 2048)) }
@@ -42,7 +67,7 @@ func (s *Server) holder(token string, repo *Repo) (login string, reaches bool) {
 	if !found || time.Now().After(g.expires) {
 		return "", false
 	}
-	return AppLogin, repo != nil && (len(g.repos) == 0 || slices.Contains(g.repos, repo.short()))
+	return AppLogin, repo != nil && (len(g.Repositories) == 0 || slices.Contains(g.Repositories, repo.short()))
 }
 
 // isApp reports whether a request carries the App's own JWT.
@@ -108,15 +133,20 @@ func getInstallation(c *call) answer {
 	if c.repo == nil || c.repo.fork {
 		return notFound
 	}
-	return ok(object{"id": 1, "app_id": AppID})
+	return ok(object{"id": 1, "app_id": AppID, "permissions": appPermissions})
 }
 
 func createToken(c *call) answer {
-	var in struct{ Repositories []string }
+	var in Reach
 	if !c.read(&in) {
 		return badJSON
 	}
-	token, g := "ghs_"+rand.Text(), grant{in.Repositories, now().Add(c.s.tokenLife)}
+	for name, level := range in.Permissions {
+		if granted := appPermissions[name]; granted != level && granted != "write" {
+			return refusal(http.StatusUnprocessableEntity, "The permissions requested are not granted to this installation.")
+		}
+	}
+	token, g := "ghs_"+rand.Text(), grant{in, now().Add(c.s.tokenLife)}
 	c.s.tokens[token] = g
 	return created(object{"token": token, "expires_at": g.expires})
 }

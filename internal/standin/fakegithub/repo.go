@@ -144,14 +144,15 @@ func (r *Repo) try(input string, args ...string) (string, error) {
 // serveGit is git's smart HTTP protocol, for the holder of a token.
 func (s *Server) serveGit(w http.ResponseWriter, r *http.Request) {
 	var (
-		repo    *Repo
-		login   string
-		reaches bool
+		repo            *Repo
+		login           string
+		reaches, writes bool
 	)
 	_, token, _ := r.BasicAuth()
 	s.locked(func() {
 		repo = s.repoAt(r)
 		login, reaches = s.holder(token, repo)
+		writes = s.tokens[token].CanPush()
 	})
 	body, err := io.ReadAll(r.Body) // CGI takes no chunked body
 	switch pushing := strings.HasSuffix(r.URL.RequestURI(), "git-receive-pack"); {
@@ -159,7 +160,7 @@ func (s *Server) serveGit(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("WWW-Authenticate", `Basic realm="GitHub"`)
 		http.Error(w, "Invalid username or token.", http.StatusUnauthorized)
 		return
-	case err != nil || !reaches || pushing && repo.fork:
+	case err != nil || !reaches || pushing && (repo.fork || !writes):
 		http.Error(w, "Permission denied.", http.StatusForbidden)
 		return
 	}
