@@ -9,10 +9,10 @@ import (
 	"superagent/internal/work"
 )
 
-// withModel returns an agent's role. If the settings give it no model, it has the one picked in the console.
+// withModel returns an agent's role. Unless the settings fix its model, it has the one picked in the console.
 func (a *Activities) withModel(ctx context.Context, agent string) (*role, error) {
 	r := a.roleOf(agent)
-	if r.model.Ready() {
+	if r.model.Fixed() {
 		return r, nil
 	}
 	choice, err := store.Get(ctx, a.store, work.ChosenModel)

@@ -15,13 +15,13 @@ type Choice struct {
 	ContextTokens int    `json:"context_tokens,omitempty"`
 }
 
-// Or returns m if it names a model, and otherwise the choice. Tasks get a vendor's strong model.
+// Or returns m if it is fixed or nothing was chosen, and otherwise the choice. Tasks get a vendor's strong model.
 func (m Model) Or(c Choice, strong bool) Model {
-	if m.Ready() || c.BaseURL == "" {
+	if m.Fixed() || c.BaseURL == "" {
 		return m
 	}
 	m.BaseURL, m.APIKey, m.Name = strings.TrimRight(c.BaseURL, "/"), c.APIKey, c.Name
-	m.ContextTokens = cmp.Or(c.ContextTokens, m.ContextTokens)
+	m.ContextTokens, m.incidental = cmp.Or(c.ContextTokens, m.ContextTokens), false
 	return m.atVendor(strong)
 }
 

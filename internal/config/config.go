@@ -52,17 +52,17 @@ type Database struct {
 	URL string `mapstructure:"url"`
 }
 
-// Model names a model on an OpenAI-compatible server.
+// Model names a model on a server that speaks OpenAI's protocols or Anthropic's.
 type Model struct {
 	BaseURL       string `mapstructure:"base_url"`
 	APIKey        string `mapstructure:"api_key"`
 	Name          string `mapstructure:"name"`
 	ContextTokens int    `mapstructure:"context_tokens"`
-	// MaxOutputTokens is left to the provider when zero.
+	// MaxOutputTokens is left to the provider when zero, unless its protocol demands one.
 	MaxOutputTokens int `mapstructure:"max_output_tokens"`
 	// Reasoning is an effort such as none, low or high; empty leaves it to the provider.
 	Reasoning string `mapstructure:"reasoning"`
-	// Protocol is chat or responses. Empty means responses at OpenAI, and chat elsewhere.
+	// Protocol is chat, responses or anthropic. When empty, it follows from the address.
 	Protocol string `mapstructure:"protocol"`
 	// Vision says whether it can see images. When unset, it is guessed from the name.
 	Vision *bool `mapstructure:"vision"`
@@ -73,6 +73,9 @@ type Model struct {
 	// MaxCalls caps the calls in flight in each process.
 	MaxCalls int   `mapstructure:"max_calls"`
 	Price    Price `mapstructure:"price"`
+
+	// incidental is set when only a key that may be meant for other programs named this model.
+	incidental bool
 }
 
 // Models holds each role's model. Load fills what a role leaves out from Server.Model.

@@ -10,13 +10,15 @@ import (
 type vendor struct {
 	variable, url string
 	light, strong string
+	// incidental marks a key that people often keep set for other programs.
+	incidental bool
 }
 
 // vendors are in order: of several keys, the first is used.
 var vendors = []vendor{
-	{"DEEPSEEK_API_KEY", "https://api.deepseek.com", "deepseek-flash", "deepseek-v4-pro"},
-	{"OPENAI_API_KEY", "https://api.openai.com/v1", "gpt-6-luna", "gpt-6-sol"},
-	{"ANTHROPIC_API_KEY", "https://api.anthropic.com", "claude-haiku-5-5", "claude-sonnet-5-6"},
+	{"DEEPSEEK_API_KEY", "https://api.deepseek.com", "deepseek-flash", "deepseek-v4-pro", false},
+	{"OPENAI_API_KEY", "https://api.openai.com/v1", "gpt-6-luna", "gpt-6-sol", false},
+	{"ANTHROPIC_API_KEY", "https://api.anthropic.com", "claude-haiku-5-5", "claude-sonnet-5-6", true},
 }
 
 // VendorKeys names the variables of vendors, for messages.
@@ -24,6 +26,9 @@ const VendorKeys = "ANTHROPIC_API_KEY, DEEPSEEK_API_KEY or OPENAI_API_KEY"
 
 // Ready reports whether the settings name a model.
 func (m Model) Ready() bool { return m.BaseURL != "" && m.Name != "" }
+
+// Fixed reports whether the settings name a model that a choice in the console may not replace.
+func (m Model) Fixed() bool { return m.Ready() && !m.incidental }
 
 func (s *Server) completeModels() {
 	s.Models.Router = s.Models.Router.over(s.Model).atVendor(false)
@@ -63,6 +68,7 @@ func (m Model) atVendor(strong bool) Model {
 			if strong {
 				v.light = v.strong
 			}
+			m.incidental = v.incidental && !named
 			m.BaseURL, m.APIKey, m.Name = cmp.Or(m.BaseURL, v.url), cmp.Or(m.APIKey, key), cmp.Or(m.Name, v.light)
 			break
 		}

@@ -39,3 +39,14 @@ func TestOfSeveralKeysTheAddressOrTheOrderPicksOne(t *testing.T) {
 	assert.Equal(t, "OPENAI_API_KEY", m.Router.APIKey)
 	assert.Equal(t, "ANTHROPIC_API_KEY", m.Task.APIKey)
 }
+
+func TestAnthropicsKeyAloneDoesNotUndoAChoice(t *testing.T) {
+	local := Choice{BaseURL: "http://localhost:11434/v1", Name: "qwen3"}
+	found := loadWithKeys(t, "", "ANTHROPIC_API_KEY").Task
+	assert.Equal(t, found, found.Or(Choice{}, true))
+	chosen := found.Or(local, true)
+	assert.Equal(t, []string{local.BaseURL, "qwen3", ""}, []string{chosen.BaseURL, chosen.Name, chosen.APIKey})
+
+	named := loadWithKeys(t, "model: {base_url: 'https://api.anthropic.com'}", "ANTHROPIC_API_KEY").Task
+	assert.Equal(t, named, named.Or(local, true))
+}

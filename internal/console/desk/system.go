@@ -69,7 +69,7 @@ func (d *Desk) Models() api.Models {
 		}
 		return api.Model{Name: m.Name, BaseURL: address.Redacted()}
 	}
-	return api.Models{Router: show(own.Router.Or(choice, false)), Task: show(own.Task.Or(choice, true)), Fixed: own.Router.Ready() && own.Task.Ready()}
+	return api.Models{Router: show(own.Router.Or(choice, false)), Task: show(own.Task.Or(choice, true)), Fixed: own.Router.Fixed() && own.Task.Fixed()}
 }
 
 // ModelsToTest checks a choice, and returns the models that it would put to use.
@@ -78,7 +78,7 @@ func (d *Desk) ModelsToTest(c *config.Choice) (models []config.Model, err error)
 		return nil, err
 	}
 	for i, own := range []config.Model{d.cfg.Models.Router, d.cfg.Models.Task} {
-		if !own.Ready() {
+		if !own.Fixed() {
 			models = append(models, own.Or(*c, i == 1))
 		}
 	}
