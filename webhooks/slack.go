@@ -22,7 +22,7 @@ type Slack struct {
 	secret string
 }
 
-// Slack adds Slack as a source. With an empty secret it refuses every HTTP request.
+// Slack adds Slack as a source. With an empty secret it refuses every HTTP request but the URL challenge.
 func (in *Intake) Slack(client *slackapp.Client, signingSecret string) *Slack {
 	s := &Slack{in: in, client: client, secret: signingSecret}
 	in.sources[store.Slack] = s.events
@@ -34,6 +34,13 @@ func (s *Slack) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, ok := readBody(w, r, maxSlackBody)
 	if !ok {
 		return
+	}
+	// Slack tries the address while the app is being made, before anyone can have copied its secret.
+	if s.secret == "" {
+		if event, _ := slackapp.Parse(body); event.Challenge != "" {
+			answerChallenge(w, event.Challenge)
+			return
+		}
 	}
 	if err := slackapp.Verify(r.Header, body, s.secret); err != nil {
 		http.Error(w, err.Error(), http.StatusUnauthorized)
@@ -51,13 +58,19 @@ func (s *Slack) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case err != nil:
 		http.Error(w, err.Error(), http.StatusBadRequest)
 	case event.Challenge != "":
-		w.Header().Set("Content-Type", "application/json")
-		_ = json.NewEncoder(w).Encode(struct {
-			Challenge string `json:"challenge"`
-		}{event.Challenge})
+		answerChallenge(w, event.Challenge)
 	default:
 		s.in.acknowledge(w, r, store.Slack, body)
 	}
+}
+
+// answerChallenge repeats what anyone may have sent, so no browser must take it for a page.
+func answerChallenge(w http.ResponseWriter, challenge string) {
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	_ = json.NewEncoder(w).Encode(struct {
+		Challenge string `json:"challenge"`
+	}{challenge})
 }
 
 // Listen takes events over Socket Mode until ctx ends.

@@ -111,17 +111,23 @@ func (s *Slack) author(ctx context.Context, self slackapp.Identity, m slackapp.M
 }
 
 // addFile adds to an event a shared file's content, or why it has none.
-func (s *Slack) addFile(ctx context.Context, e *work.Event, file slackapp.File, wanted bool) error {
-	e.Text += fmt.Sprintf("\n\n[shared file %q", file.Name)
-	if !wanted || (!file.IsText() && !file.IsImage()) {
-		e.Text += ", " + file.MimeType + ", not read]"
-		return nil
+func (s *Slack) addFile(ctx context.Context, e *work.Event, file slackapp.File, wanted bool) (err error) {
+	if wanted {
+		file, err = s.client.Describe(ctx, file)
 	}
-	switch content, err := s.client.Download(ctx, file); {
+	readable := wanted && err == nil && (file.IsText() || file.IsImage())
+	var content string
+	if readable {
+		content, err = s.client.Download(ctx, file)
+	}
+	e.Text += fmt.Sprintf("\n\n[shared file %q", cmp.Or(file.Name, file.ID))
+	switch {
 	case channel.IsFinal(err):
 		e.Text += fmt.Sprintf(", not read: %v]", err)
 	case err != nil:
 		return err
+	case !readable:
+		e.Text += ", " + cmp.Or(file.MimeType, "of unknown type") + ", not read]"
 	case file.IsImage():
 		e.Text += ", an image that a task can look at]"
 		e.Images = append(e.Images, store.Image{MimeType: file.MimeType, Base64: base64.StdEncoding.EncodeToString([]byte(content))})

@@ -1,7 +1,6 @@
 package slackapp
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -17,16 +16,12 @@ import (
 
 	"github.com/hashicorp/golang-lru/v2/expirable"
 	"github.com/slack-go/slack"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"superagent/internal/channel"
 	"superagent/internal/config"
 )
 
 const (
-	maxText  = 1 << 20
-	maxImage = 4 << 20
 	// userMemory is how long someone who was made a guest may still pass for a member.
 	userMemory = 10 * time.Minute
 	maxPages   = 20
@@ -138,39 +133,6 @@ func (c *Client) replies(ctx context.Context, to channel.Address, oldest string)
 		}
 	}
 	return all, nil
-}
-
-// Download returns a file's content: an image as it is, and text as UTF-8.
-func (c *Client) Download(ctx context.Context, f File) (string, error) {
-	limit := maxText
-	if f.IsImage() {
-		limit = maxImage
-	}
-	if f.Size > limit {
-		return "", &channel.Error{Err: fmt.Errorf("it is over the limit of %d MB", limit>>20), Final: true}
-	}
-	if !strings.HasSuffix("."+hostOf(f.URL), "."+c.host) {
-		return "", &channel.Error{Err: errors.New("it is not kept by Slack"), Final: true}
-	}
-	var content bytes.Buffer
-	if err := c.api.GetFileContext(ctx, f.URL, &content); err != nil {
-		failed := failure("download", err)
-		// What is neither the network's fault nor Slack's is a file that the app may not read.
-		_, network := errors.AsType[interface {
-			error
-			Timeout() bool
-		}](err)
-		failed.Final = failed.Final || (!network && !failed.Settled)
-		return "", failed
-	}
-	if f.IsImage() {
-		return content.String(), nil
-	}
-	text, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content.String())
-	if err != nil {
-		return "", &channel.Error{Err: err, Final: true}
-	}
-	return text, nil
 }
 
 // passing are the errors that a later try may not meet.

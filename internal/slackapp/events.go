@@ -7,8 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
-	"strings"
 
 	"github.com/slack-go/slack"
 )
@@ -58,28 +56,6 @@ type Message struct {
 	Text     string
 	Mentions []string
 	Files    []File
-}
-
-// File is a file shared with a message.
-type File struct {
-	ID       string `json:"id"`
-	Name     string `json:"name"`
-	MimeType string `json:"mimetype"`
-	Mode     string `json:"mode"`
-	URL      string `json:"url_private"`
-	Size     int    `json:"size"`
-}
-
-// IsText reports whether a model could read the file.
-func (f File) IsText() bool {
-	kind, subtype, _ := strings.Cut(f.MimeType, "/")
-	return f.Mode == "snippet" || kind == "text" ||
-		slices.Contains([]string{"json", "xml", "yaml", "x-yaml", "toml", "sql", "javascript", "x-sh", "x-ndjson"}, subtype)
-}
-
-// IsImage reports whether a model that can see could look at the file.
-func (f File) IsImage() bool {
-	return slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, f.MimeType)
 }
 
 // rawMessage is narrower than slack-go's types, which fail on what they do not know.

@@ -91,6 +91,8 @@ func (s *Server) answer(method string, r *http.Request) object {
 		return s.react(r)
 	case "conversations.replies":
 		return s.replies(r)
+	case "files.info":
+		return s.fileInfo(r.FormValue("file"))
 	case "files.getUploadURLExternal":
 		f := s.addFile(File{Name: r.FormValue("filename")})
 		return object{"file_id": f.ID, "upload_url": s.http.URL + "/upload/" + f.ID}

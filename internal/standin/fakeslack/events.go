@@ -93,6 +93,7 @@ func (s *Server) send(e event) error {
 	default:
 		e.ChannelType = "channel"
 	}
+	e.Message, e.After, e.Before = *s.asPushed(&e.Message), s.asPushed(e.After), s.asPushed(e.Before)
 	body, err := json.Marshal(object{"type": "event_callback", "team_id": Team, "event_id": "Ev" + rand.Text(), "event": e})
 	if err != nil {
 		return err

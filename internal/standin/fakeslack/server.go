@@ -52,10 +52,12 @@ type Edit struct {
 // File is a shared or uploaded file.
 type File struct {
 	ID       string `json:"id"`
-	Name     string `json:"name"`
-	MimeType string `json:"mimetype"`
-	URL      string `json:"url_private"`
-	Size     int    `json:"size"`
+	Name     string `json:"name,omitempty"`
+	MimeType string `json:"mimetype,omitempty"`
+	URL      string `json:"url_private,omitempty"`
+	Size     int    `json:"size,omitempty"`
+	Mode     string `json:"mode,omitempty"`
+	Access   string `json:"file_access,omitempty"`
 	Content  string `json:"-"`
 }
 
@@ -88,6 +90,7 @@ type Server struct {
 	messages []*Message
 	files    map[string]*File
 	users    map[string]User
+	shared   map[string]bool
 	faults   map[string]func() Fault
 	calls    map[string]int
 	lastTS   int64
@@ -99,7 +102,7 @@ type Server struct {
 func New() *Server {
 	s := &Server{
 		done: make(chan struct{}), files: map[string]*File{}, users: map[string]User{},
-		faults: map[string]func() Fault{}, calls: map[string]int{},
+		faults: map[string]func() Fault{}, calls: map[string]int{}, shared: map[string]bool{},
 	}
 	mux := http.NewServeMux()
 	mux.HandleFunc("/api/{method}", s.serveAPI)
