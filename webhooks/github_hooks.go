@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-github/v62/github"
 
 	"superagent/internal/channel"
+	"superagent/internal/githubapp"
 	"superagent/internal/store"
 	"superagent/internal/work"
 )
@@ -66,17 +67,14 @@ func (r *reader) hook(ctx context.Context, hook any) error {
 		pull := pullOf(h.GetPullRequest())
 		return r.under(ctx, pull, func() error { return r.inline(ctx, pull.number, h.GetComment(), kindOf(h.GetAction())) })
 	case *github.CheckRunEvent:
-		return r.ci(ctx, runResult(h.GetCheckRun()))
+		return r.ci(ctx, githubapp.RunCheck(h.GetCheckRun()))
 	case *github.CheckSuiteEvent:
-		suite := h.GetCheckSuite()
-		return r.ci(ctx, result{commit: suite.GetHeadSHA(), suite: id(suite.GetID()), name: suite.GetApp().GetName(), conclusion: suite.GetConclusion()})
+		return r.ci(ctx, githubapp.SuiteCheck(h.GetCheckSuite()))
 	case *github.WorkflowRunEvent:
-		run := h.GetWorkflowRun()
-		return r.ci(ctx, result{
-			commit: run.GetHeadSHA(), suite: id(run.GetCheckSuiteID()), name: run.GetName(), conclusion: run.GetConclusion(), url: run.GetHTMLURL(),
-		})
+		return r.ci(ctx, githubapp.WorkflowCheck(h.GetWorkflowRun()))
 	case *github.StatusEvent:
-		return r.ci(ctx, statusResult(h.GetSHA(), h.GetContext(), h.GetState(), h.GetTargetURL()))
+		status := &github.RepoStatus{Context: h.Context, State: h.State, TargetURL: h.TargetURL}
+		return r.ci(ctx, githubapp.StatusCheck(h.GetSHA(), status))
 	}
 	return nil
 }

@@ -3,42 +3,136 @@ package githubapp
 import (
 	"cmp"
 	"context"
-	"errors"
+	"crypto/sha256"
 	"fmt"
-	"io"
 	"net/http"
-	"net/url"
-	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/google/go-github/v62/github"
+
+	"superagent/internal/channel"
 )
 
-// logTail is how much of a job's log is kept. The cause of a failure is near the end.
-const logTail = 32 << 10
+// refusalLife is how long to stop asking for check runs. Unlike a 304, a refusal costs rate limit.
+const refusalLife = 10 * time.Minute
 
-var (
-	failedConclusions = []string{"failure", "timed_out", "action_required", "startup_failure"}
-	// logNoise is each line's timestamp, and colours.
-	logNoise = regexp.MustCompile(`(?m)^\d{4}-\d\d-\d\dT[\d:.]+Z |\x1b\[[\d;]*m`)
-)
+// Check is one word from CI on a commit: an Actions run or job, a check run or a status.
+type Check struct {
+	Commit, Name, URL string
+	// Conclusion is empty until the check has finished.
+	Conclusion string
+	// Suite is shared by the checks of one run, and Reruns tells that run's attempts apart.
+	Suite  string
+	Reruns int
 
-// CheckRuns lists the check runs of a commit. The filter is "latest", or "all" for those that were run again too.
-func (c *Client) CheckRuns(ctx context.Context, repo, commit, filter string) ([]*github.CheckRun, error) {
+	output string
+	// job is the Actions job that has its log, if any.
+	job int64
+}
+
+// Failed reports whether the check found a fault.
+func (c Check) Failed() bool {
+	return slices.Contains([]string{"failure", "error", "timed_out", "startup_failure"}, c.Conclusion)
+}
+
+// RunCheck reads a check run.
+func RunCheck(run *github.CheckRun) Check {
+	output := run.GetOutput()
+	check := Check{
+		Commit: run.GetHeadSHA(), Name: run.GetName(), URL: run.GetHTMLURL(), Conclusion: run.GetConclusion(),
+		Suite:  suiteID(run.GetCheckSuite().GetID()),
+		output: strings.TrimSpace(output.GetTitle() + "\n" + output.GetSummary() + "\n" + output.GetText()),
+	}
+	if run.GetApp().GetSlug() == "github-actions" {
+		check.job = run.GetID()
+	}
+	return check
+}
+
+// SuiteCheck reads a check suite as a whole.
+func SuiteCheck(suite *github.CheckSuite) Check {
+	return Check{
+		Commit: suite.GetHeadSHA(), Name: suite.GetApp().GetName(), Conclusion: suite.GetConclusion(),
+		Suite: suiteID(suite.GetID()),
+	}
+}
+
+// StatusCheck reads a commit status. Each build, known by its address, is a suite.
+func StatusCheck(commit string, status *github.RepoStatus) Check {
+	check := Check{Commit: commit, Name: status.GetContext(), URL: status.GetTargetURL(), output: status.GetDescription()}
+	check.Suite = fmt.Sprintf("%x", sha256.Sum256([]byte(check.Name+" "+check.URL)))
+	if status.GetState() != "pending" {
+		check.Conclusion = status.GetState()
+	}
+	return check
+}
+
+func suiteID(id int64) string { return strconv.FormatInt(id, 10) }
+
+// CI is the latest result of each check on a commit.
+type CI struct {
+	Checks []Check
+	// NoCheckRuns is set if the credentials may not read check runs, as a fine-grained token
+	// may not. Checks then holds only what Actions and statuses say.
+	NoCheckRuns bool
+}
+
+// CI reads a commit's checks. With an error, it still returns those that it could read.
+func (c *Client) CI(ctx context.Context, repo, commit string) (CI, error) {
+	workflows, workflowsErr := c.workflowRuns(ctx, repo, commit)
+	actions, jobsErr := c.actionsChecks(ctx, repo, workflows)
+	runs, refused, runsErr := c.checkRuns(ctx, repo, commit)
+	statuses, statusesErr := c.statuses(ctx, repo, commit)
+	// Each Actions job is also a check run, with no output. One that has output is a report that a job made.
+	runs = slices.DeleteFunc(runs, func(run Check) bool {
+		return run.output == "" && slices.ContainsFunc(workflows, func(w *github.WorkflowRun) bool {
+			return suiteID(w.GetCheckSuiteID()) == run.Suite
+		})
+	})
+	ci := CI{Checks: slices.Concat(actions, runs, statuses), NoCheckRuns: refused}
+	return ci, cmp.Or(workflowsErr, jobsErr, runsErr, statusesErr)
+}
+
+func (c *Client) checkRuns(ctx context.Context, repo, commit string) (checks []Check, refused bool, err error) {
+	if at, known := c.checksRefused.Get(repo); known && time.Since(at) < refusalLife {
+		return nil, true, nil
+	}
 	api, owner, name := c.API(repo)
 	runs, err := All(func(page github.ListOptions) ([]*github.CheckRun, *github.Response, error) {
-		found, resp, err := api.Checks.ListCheckRunsForRef(ctx, owner, name, commit, &github.ListCheckRunsOptions{Filter: &filter, ListOptions: page})
+		options := &github.ListCheckRunsOptions{Filter: new("all"), ListOptions: page}
+		found, resp, err := api.Checks.ListCheckRunsForRef(ctx, owner, name, commit, options)
 		if err != nil {
 			return nil, resp, err
 		}
 		return found.CheckRuns, resp, nil
 	})
-	return runs, Failure("read the checks", err)
+	if status(err) == http.StatusForbidden && channel.IsFinal(err) { // a rate limit is a 403 too
+		c.checksRefused.Add(repo, time.Now())
+		return nil, true, nil
+	}
+	return latestRuns(runs), false, Failure("read the check runs", err)
 }
 
-// Statuses lists the latest statuses of a commit.
-func (c *Client) Statuses(ctx context.Context, repo, commit string) ([]*github.RepoStatus, error) {
+// latestRuns keeps the last run of each check, and counts those before it.
+func latestRuns(runs []*github.CheckRun) (checks []Check) {
+	slices.SortFunc(runs, func(a, b *github.CheckRun) int { return cmp.Compare(a.GetID(), b.GetID()) })
+	for _, run := range runs {
+		check := RunCheck(run)
+		i := slices.IndexFunc(checks, func(old Check) bool { return old.Suite == check.Suite && old.Name == check.Name })
+		if i < 0 {
+			checks = append(checks, check)
+			continue
+		}
+		check.Reruns = checks[i].Reruns + 1
+		checks[i] = check
+	}
+	return checks
+}
+
+func (c *Client) statuses(ctx context.Context, repo, commit string) (checks []Check, err error) {
 	api, owner, name := c.API(repo)
 	statuses, err := All(func(page github.ListOptions) ([]*github.RepoStatus, *github.Response, error) {
 		found, resp, err := api.Repositories.GetCombinedStatus(ctx, owner, name, commit, &page)
@@ -47,89 +141,8 @@ func (c *Client) Statuses(ctx context.Context, repo, commit string) ([]*github.R
 		}
 		return found.Statuses, resp, nil
 	})
-	return statuses, Failure("read the statuses", err)
-}
-
-// ReadFailures describes the failed checks and statuses of a pull request's head, with the end of each Actions log.
-func (c *Client) ReadFailures(ctx context.Context, repo string, number int) (string, error) {
-	pull, err := c.GetPull(ctx, repo, number)
-	if err != nil {
-		return "", err
+	for _, status := range statuses {
+		checks = append(checks, StatusCheck(commit, status))
 	}
-	runs, runsErr := c.CheckRuns(ctx, repo, pull.Head, "latest")
-	statuses, err := c.Statuses(ctx, repo, pull.Head)
-	if err := cmp.Or(runsErr, err); err != nil {
-		return "", err
-	}
-	var out strings.Builder
-	pending := 0
-	for _, s := range statuses {
-		switch s.GetState() {
-		case "pending":
-			pending++
-		case "failure", "error":
-			fmt.Fprintf(&out, "\nStatus %q: %s %s\n%s\n", s.GetContext(), s.GetState(), s.GetTargetURL(), Visible(s.GetDescription()))
-		}
-	}
-	for _, run := range runs {
-		if run.GetStatus() != "completed" {
-			pending++
-		}
-		if !slices.Contains(failedConclusions, run.GetConclusion()) || out.Len() > maxRead {
-			continue
-		}
-		output := run.GetOutput()
-		fmt.Fprintf(&out, "\nCheck %q: %s %s\n%s\n", run.GetName(), run.GetConclusion(), run.GetHTMLURL(),
-			strings.TrimSpace(Visible(output.GetTitle()+"\n"+output.GetSummary()+"\n"+output.GetText())))
-		if run.GetApp().GetSlug() != "github-actions" {
-			continue
-		}
-		// An Actions job has its check run's ID. Logs expire, and the rest is useful without them.
-		if log, err := c.jobLog(ctx, repo, run.GetID()); err != nil {
-			fmt.Fprintf(&out, "Its log could not be read: %v\n", err)
-		} else {
-			fmt.Fprintf(&out, "The end of its log:\n%s\n", log)
-		}
-	}
-	if out.Len() == 0 {
-		out.WriteString("None has failed.\n")
-	}
-	return clip(fmt.Sprintf("Commit %s has %d checks, %d of them unfinished.\n%s", pull.Head, len(runs)+len(statuses), pending, &out)), nil
-}
-
-func (c *Client) jobLog(ctx context.Context, repo string, job int64) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	api, owner, name := c.API(repo)
-	address, _, err := api.Actions.GetWorkflowJobLogs(ctx, owner, name, job, 1)
-	if err != nil {
-		return "", err
-	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
-	if err != nil {
-		return "", err
-	}
-	// The address is on another host, which must not see the token, and is itself a secret.
-	resp, err := http.DefaultClient.Do(req)
-	if failed, ok := errors.AsType[*url.Error](err); ok {
-		return "", failed.Err
-	} else if err != nil {
-		return "", err
-	}
-	defer func() { _ = resp.Body.Close() }()
-	if resp.StatusCode != http.StatusOK {
-		return "", errors.New(resp.Status)
-	}
-	var end tail
-	_, err = io.Copy(&end, resp.Body)
-	return logNoise.ReplaceAllString(string(end), ""), err
-}
-
-// tail keeps the last logTail bytes written to it.
-type tail []byte
-
-func (t *tail) Write(p []byte) (int, error) {
-	*t = append(*t, p...)
-	*t = (*t)[max(0, len(*t)-logTail):]
-	return len(p), nil
+	return checks, Failure("read the statuses", err)
 }

@@ -43,6 +43,8 @@ type Client struct {
 	tokens      *lru.Cache[string, *github.InstallationToken]
 	permissions *lru.Cache[string, permission]
 	answers     *lru.Cache[string, answer]
+	// checksRefused holds when each repository last refused to list check runs.
+	checksRefused *lru.Cache[string, time.Time]
 }
 
 type permission struct {
@@ -59,6 +61,7 @@ func New(settings config.GitHub) (*Client, error) {
 	c := &Client{
 		settings: settings, base: base,
 		tokens: newCache[*github.InstallationToken](), permissions: newCache[permission](), answers: newCache[answer](),
+		checksRefused: newCache[time.Time](),
 	}
 	if (settings.Token == "") == (settings.AppID == 0) {
 		return nil, refuse("set exactly one of github.token and github.app_id")

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/google/go-github/v62/github"
 )
 
 const (
@@ -94,13 +92,6 @@ func (t thread) entries(ctx context.Context) ([]entry, error) {
 	}
 	slices.SortStableFunc(entries[1:], func(a, b entry) int { return a.At.Compare(b.At) })
 	return entries, err
-}
-
-// ReadDiff returns a pull request's unified diff.
-func (c *Client) ReadDiff(ctx context.Context, repo string, number int) (string, error) {
-	api, owner, name := c.API(repo)
-	diff, _, err := api.PullRequests.GetRaw(ctx, owner, name, number, github.RawOptions{Type: github.Diff})
-	return clip(diff), Failure(fmt.Sprintf("read the diff of %s#%d", repo, number), err)
 }
 
 func clip(text string) string {

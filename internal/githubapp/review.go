@@ -57,9 +57,7 @@ func (c *Client) Review(ctx context.Context, id, repo string, number int, body s
 
 // misplaced names the comments that lie outside the diff, which GitHub's own error does not.
 func (t thread) misplaced(ctx context.Context, comments []Comment) error {
-	files, err := All(func(page github.ListOptions) ([]*github.CommitFile, *github.Response, error) {
-		return t.api.PullRequests.ListFiles(ctx, t.owner, t.name, t.number, &page)
-	})
+	files, err := t.files(ctx)
 	if err != nil {
 		return err
 	}

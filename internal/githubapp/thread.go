@@ -40,3 +40,10 @@ func (t thread) reviews(ctx context.Context) ([]*github.PullRequestReview, error
 		return t.api.PullRequests.ListReviews(ctx, t.owner, t.name, t.number, &page)
 	})
 }
+
+// files lists what a pull request changes. GitHub stops at 3,000 files.
+func (t thread) files(ctx context.Context) ([]*github.CommitFile, error) {
+	return All(func(page github.ListOptions) ([]*github.CommitFile, *github.Response, error) {
+		return t.api.PullRequests.ListFiles(ctx, t.owner, t.name, t.number, &page)
+	})
+}

@@ -52,8 +52,10 @@ var routes = []struct {
 	{"PATCH ~/pulls/comments/{id}", EditComment, inRepo(editComment(true))},
 	{"POST ~/pulls/comments/{id}/reactions", React, inRepo(reactToComment(true))},
 
-	{"GET ~/commits/{commit}/check-runs", Read, inRepo(listCheckRuns)},
+	{"GET ~/commits/{commit}/check-runs", ListCheckRuns, inRepo(listCheckRuns)},
 	{"GET ~/commits/{commit}/status", Read, inRepo(getStatus)},
+	{"GET ~/actions/runs", ListWorkflowRuns, inRepo(listWorkflowRuns)},
+	{"GET ~/actions/runs/{id}/jobs", Read, inRepo(listJobs)},
 	{"GET ~/actions/jobs/{id}/logs", Read, inRepo(getLog)},
 }
 

@@ -2,7 +2,6 @@ package fakegithub
 
 import (
 	"cmp"
-	"net/http"
 	"slices"
 	"strings"
 )
@@ -42,10 +41,11 @@ func createPull(c *call) answer {
 
 func getPull(c *call) answer {
 	if strings.HasSuffix(c.Header.Get("Accept"), "diff") {
-		c.header.Set("Content-Type", "text/x-diff")
-		return answer{http.StatusOK, []byte(c.issue.diff() + "\n")}
+		return getDiff(c)
 	}
-	return ok(c.issue.pullJSON())
+	pull := c.issue.pullJSON()
+	pull["changed_files"] = strings.Count(c.issue.diff("--name-only", "-z"), "\x00")
+	return ok(pull)
 }
 
 func editPull(c *call) answer {
@@ -59,15 +59,6 @@ func editPull(c *call) answer {
 	pull.Title, pull.Body = cmp.Or(in.Title, pull.Title), cmp.Or(in.Body, pull.Body)
 	pull.announce("edited", c.login, object{})
 	return ok(pull.pullJSON())
-}
-
-func listFiles(c *call) answer {
-	var list []object
-	for name := range strings.Lines(c.issue.diff("--name-only")) {
-		name = strings.TrimSpace(name)
-		list = append(list, object{"filename": name, "patch": c.issue.patch(name)})
-	}
-	return c.page(list)
 }
 
 func listReviews(c *call) answer {

@@ -1,26 +1,28 @@
 package fakegithub
 
 import (
-	"crypto/rand"
 	"fmt"
-	"io"
 	"maps"
 	"net/http"
 	"slices"
-	"strings"
 )
 
-// Job is one job of an Actions workflow, or one commit status.
+const actionsApp = "github-actions"
+
+// Job is one job of an Actions workflow, one check run of another App, or one commit status.
 type Job struct {
 	Name   string
 	Failed bool
-	Log    string
+	// Running marks an Actions job that has not finished.
+	Running bool
+	Log     string
 }
 
 type checkRun struct {
 	Job
-	id, suite   int64
-	commit, url string
+	id, suite        int64
+	attempt          int
+	app, commit, url string
 }
 
 func conclusion(failed bool) string {
@@ -30,33 +32,51 @@ func conclusion(failed bool) string {
 	return "success"
 }
 
-func (run checkRun) json() object {
-	return object{
-		"id": run.id, "name": run.Name, "head_sha": run.commit, "status": "completed", "conclusion": conclusion(run.Failed), "html_url": run.url,
-		"check_suite": object{"id": run.suite}, "app": object{"slug": "github-actions"}, "pull_requests": []object{},
+// progress adds the status and conclusion of a run or job. The conclusion is empty until it has finished.
+func progress(subject object, conclusion string) object {
+	subject["status"], subject["conclusion"] = "completed", orNull(conclusion)
+	if conclusion == "" {
+		subject["status"] = "in_progress"
 	}
+	return subject
 }
 
-// RunCI finishes a workflow on a commit, with an event for each job, the suite and the run. As
-// for a fork, they name no pull request. Another call for the commit is a re-run of the suite.
-func (r *Repo) RunCI(commit string, jobs ...Job) {
+func (j Job) conclusion() string {
+	if j.Running {
+		return ""
+	}
+	return conclusion(j.Failed)
+}
+
+func (run checkRun) json() object {
+	output := object{"title": nil, "summary": nil}
+	if run.app != actionsApp {
+		output["summary"] = run.Log
+	}
+	return progress(object{
+		"id": run.id, "name": run.Name, "head_sha": run.commit, "html_url": run.url, "output": output,
+		"check_suite": object{"id": run.suite}, "app": object{"slug": run.app}, "pull_requests": []object{},
+	}, run.conclusion())
+}
+
+// RunCheck finishes a check run of an App other than Actions. Another call for the App and commit is a re-run.
+func (r *Repo) RunCheck(commit, app string, job Job) {
 	r.s.act(func() {
-		suite, failed := r.s.nextID(), false
-		if i := slices.IndexFunc(r.runs, func(run checkRun) bool { return run.commit == commit }); i >= 0 {
+		suite := r.s.nextID()
+		if i := slices.IndexFunc(r.runs, func(run checkRun) bool { return run.commit == commit && run.app == app }); i >= 0 {
 			suite = r.runs[i].suite
 		}
-		tell := func(event string, subject object) {
-			r.tell(event, "github-actions[bot]", object{"action": "completed", event: subject})
-		}
-		for _, job := range jobs {
-			run := checkRun{Job: job, id: r.s.nextID(), suite: suite, commit: commit}
-			run.url = fmt.Sprintf("%s/runs/%d", r.url(), run.id)
-			r.runs, failed = append(r.runs, run), failed || job.Failed
-			tell("check_run", run.json())
-		}
-		tell("check_suite", object{"id": suite, "head_sha": commit, "conclusion": conclusion(failed), "app": object{"name": "GitHub Actions"}})
-		tell("workflow_run", object{"check_suite_id": suite, "name": "CI", "head_sha": commit, "conclusion": conclusion(failed)})
+		r.addRun(checkRun{Job: job, suite: suite, app: app, commit: commit})
 	})
+}
+
+func (r *Repo) addRun(run checkRun) {
+	run.id = r.s.nextID()
+	run.url = fmt.Sprintf("%s/runs/%d", r.url(), run.id)
+	r.runs = append(r.runs, run)
+	if !run.Running {
+		r.tell("check_run", run.app+"[bot]", object{"action": "completed", "check_run": run.json()})
+	}
 }
 
 // SetStatus reports a new build of a commit, as CI outside GitHub does.
@@ -73,6 +93,9 @@ func (r *Repo) SetStatus(commit string, job Job) {
 }
 
 func listCheckRuns(c *call) answer {
+	if c.token() == Token {
+		return refusal(http.StatusForbidden, "Resource not accessible by personal access token")
+	}
 	var list []object
 	listed := map[string]bool{}
 	for _, run := range slices.Backward(c.repo.runs) {
@@ -86,30 +109,4 @@ func listCheckRuns(c *call) answer {
 func getStatus(c *call) answer {
 	list := slices.DeleteFunc(slices.Clone(c.repo.statuses), func(s object) bool { return s["sha"] != c.PathValue("commit") })
 	return ok(object{"total_count": len(list), "statuses": c.cut(list)})
-}
-
-func getLog(c *call) answer {
-	i := slices.IndexFunc(c.repo.runs, func(run checkRun) bool { return run.id == c.number("id") })
-	if i < 0 {
-		return notFound
-	}
-	path := "/" + rand.Text()
-	c.s.logs[path] = c.repo.runs[i].Log
-	c.header.Set("Location", c.s.blobs.URL+path)
-	return answer{status: http.StatusFound}
-}
-
-func (s *Server) serveLog(w http.ResponseWriter, r *http.Request) {
-	s.locked(func() {
-		if r.Header.Get("Authorization") != "" {
-			s.violations = append(s.violations, "a token was sent to the host of logs")
-		}
-		log, found := s.logs[r.URL.Path]
-		if !found {
-			http.NotFound(w, r)
-		}
-		for line := range strings.Lines(log) {
-			_, _ = io.WriteString(w, now().Format("2006-01-02T15:04:05.0000000Z ")+line)
-		}
-	})
 }

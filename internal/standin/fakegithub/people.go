@@ -81,16 +81,24 @@ func (r *Repo) Reply(to int64, by, body string) {
 	})
 }
 
-// Assign gives an issue or pull request to someone.
+// Assign gives an issue or pull request to someone, who cannot be an App.
 func (r *Repo) Assign(number int, by, to string) {
+	mustBeUser(to)
 	r.on(number, func(i *Issue) { i.record("assigned", by, object{"assignee": user(to), "assigner": user(by)}) })
 }
 
-// RequestReview asks someone for a review.
+// RequestReview asks someone, who cannot be an App, for a review.
 func (r *Repo) RequestReview(number int, by, of string) {
+	mustBeUser(of)
 	r.on(number, func(i *Issue) {
 		i.record("review_requested", by, object{"requested_reviewer": user(of), "review_requester": user(by)})
 	})
+}
+
+func mustBeUser(login string) {
+	if user(login)["type"] != "User" {
+		panic("fakegithub: " + login + " is an App, which cannot be assigned or asked for a review")
+	}
 }
 
 // Merge merges a pull request into the default branch.

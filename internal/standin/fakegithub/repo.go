@@ -34,13 +34,14 @@ type Repo struct {
 	// Name is owner/name.
 	Name string
 
-	s        *Server
-	dir      string
-	fork     bool
-	writers  map[string]bool
-	issues   []*Issue
-	runs     []checkRun
-	statuses []object
+	s         *Server
+	dir       string
+	fork      bool
+	writers   map[string]bool
+	issues    []*Issue
+	runs      []checkRun
+	workflows []*workflowRun
+	statuses  []object
 }
 
 // AddRepo makes a repository with one commit.
@@ -73,14 +74,25 @@ func (r *Repo) Commit(branch string, files Files) (commit string) {
 			r.git("read-tree", parent)
 			args = append(args, "-p", parent)
 		}
-		for name, content := range files {
-			r.git("update-index", "--add", "--cacheinfo", "100644", must(r.try(content, "hash-object", "-w", "--stdin")), name)
-		}
+		r.stage(files)
 		commit = r.git(append(args, r.git("write-tree"))...)
 		r.git("update-ref", "refs/heads/"+branch, commit)
 		r.pushed("someone")
 	})
 	return commit
+}
+
+// stage runs git once for each different content, so that thousands of like files are quick.
+func (r *Repo) stage(files Files) {
+	blobs := map[string]string{}
+	var index strings.Builder
+	for name, content := range files {
+		if blobs[content] == "" {
+			blobs[content] = must(r.try(content, "hash-object", "-w", "--stdin"))
+		}
+		fmt.Fprintf(&index, "100644 %s\t%s\x00", blobs[content], name)
+	}
+	must(r.try(index.String(), "update-index", "-z", "--index-info"))
 }
 
 // Head returns a branch's latest commit, or nothing if there is no such branch.

@@ -18,7 +18,8 @@ import (
 
 // The agent's credentials and identities.
 const (
-	Token         = "ghp_stand-in"
+	// Token is fine-grained, so it cannot read check runs.
+	Token         = "github_pat_stand-in"
 	WebhookSecret = "stand-in-webhook-secret"
 	AppID         = 4242
 	// Login is the token's account, and AppLogin the App's.
