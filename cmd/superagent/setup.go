@@ -42,13 +42,7 @@ func initCommand() *cobra.Command {
 				fmt.Fprintln(&report, "Wrote", f[0]+".")
 			}
 		}
-		_, err := fmt.Fprintf(cmd.OutOrStdout(), `%s
-Slack:  at https://api.slack.com/apps, create an app from %s and install it.
-GitHub: make a token, or an App through this link, which fills in what %s says:
-        %s
-
-Put their credentials in %s, and check them with: superagent doctor
-`, &report, slack, github, setup.GitHubLink(*publicURL), file)
+		_, err := fmt.Fprintf(cmd.OutOrStdout(), "%s\n%s", &report, setup.NextSteps(*publicURL, file, slack))
 		return err
 	}
 	return cmd

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	_ "embed" // for the settings file
 	"encoding/json"
+	"fmt"
 	"net/url"
 	"strconv"
 	"strings"
@@ -62,8 +63,9 @@ func GitHubManifest(publicURL string) string {
 	return indent(manifest)
 }
 
-// GitHubLink opens GitHub's form for a new App, filled in as the manifest says.
-func GitHubLink(publicURL string) string {
+// GitHubLink opens GitHub's form for a new App, filled in as the manifest says. The App is private, so only
+// its owner can install it: an organisation, or with none whoever follows the link.
+func GitHubLink(publicURL, organisation string) string {
 	form := url.Values{"name": {"superagent"}, "url": {homepage(publicURL)}, "public": {"false"}, "webhook_active": {strconv.FormatBool(publicURL != "")}}
 	for permission, level := range gitHubPermissions {
 		form.Set(permission, level)
@@ -71,7 +73,32 @@ func GitHubLink(publicURL string) string {
 	if publicURL != "" {
 		form["webhook_url"], form["events[]"] = []string{hook(publicURL, "github")}, gitHubEvents
 	}
-	return "https://github.com/settings/apps/new?" + form.Encode()
+	owner := ""
+	if organisation != "" {
+		owner = "/organizations/" + organisation
+	}
+	return "https://github.com" + owner + "/settings/apps/new?" + form.Encode()
+}
+
+// NextSteps says how to make the apps, once the settings file and the Slack manifest are written.
+func NextSteps(publicURL, settingsFile, slackManifest string) string {
+	var slackEvents, gitHubHook string
+	if publicURL != "" {
+		slackEvents = "\n        Start the server first, since Slack tries " + hook(publicURL, "slack") + "." +
+			"\n        Events are refused until slack.signing_secret is set."
+		gitHubHook = "\n        Give it a webhook secret, and set github.webhook_secret to the same."
+	}
+	return fmt.Sprintf(`Slack:  at https://api.slack.com/apps, create an app from %s and install it.%s
+
+GitHub: make a token, or an App. Only the account that owns an App can install it.
+        For an organisation's repositories, put its name in place of YOUR-ORG:
+        %s
+        For your own repositories:
+        %s
+        Choose a name that is free on GitHub. People ask for work or a review by writing it after @.%s
+
+Put their credentials in %s, and check them with: superagent doctor
+`, slackManifest, slackEvents, GitHubLink(publicURL, "YOUR-ORG"), GitHubLink(publicURL, ""), gitHubHook, settingsFile)
 }
 
 func hook(publicURL, source string) string {

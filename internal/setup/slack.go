@@ -3,7 +3,6 @@ package setup
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,7 +10,6 @@ import (
 	"github.com/slack-go/slack"
 
 	"superagent/internal/config"
-	"superagent/internal/githubapp"
 )
 
 func checkSlack(ctx context.Context, cfg config.Server) []Finding {
@@ -54,43 +52,4 @@ func checkChannel(ctx context.Context, api *slack.Client, id string) error {
 		return fmt.Errorf("the app is not in %s", id)
 	}
 	return nil
-}
-
-func checkGitHub(ctx context.Context, cfg config.Server) []Finding {
-	if !cfg.GitHub.Enabled() {
-		return nil
-	}
-	var self string
-	client, err := githubapp.New(cfg.GitHub)
-	if err == nil {
-		self, err = client.Self(ctx)
-	}
-	findings := []Finding{outcome("GitHub", "signed in as "+self, err, "Check github.token, or app_id and private_key, and github.api_url.")}
-	for _, repo := range cfg.GitHub.Repos {
-		if err == nil {
-			findings = append(findings, outcome(repo, "it can work there", checkRepo(ctx, client, cfg.GitHub, repo, self),
-				"Give the token or App this repository, with the permissions in docs/github.md."))
-		}
-	}
-	return findings
-}
-
-// checkRepo reads what each permission guards. GitHub has no way to try a write without making one.
-func checkRepo(ctx context.Context, client *githubapp.Client, cfg config.GitHub, repo, self string) error {
-	api, owner, name := client.API(repo)
-	found, _, err := api.Repositories.Get(ctx, owner, name)
-	if err != nil {
-		return githubapp.Failure("read it", err)
-	}
-	if cfg.AppID == 0 {
-		if writes, err := client.CanWrite(ctx, repo, self); !writes {
-			return cmp.Or(err, fmt.Errorf("%s has no write permission", self))
-		}
-	}
-	_, _, issues := api.Issues.ListByRepo(ctx, owner, name, nil)
-	_, _, pulls := api.PullRequests.List(ctx, owner, name, nil)
-	_, _, checks := api.Checks.ListCheckRunsForRef(ctx, owner, name, found.GetDefaultBranch(), nil)
-	_, _, statuses := api.Repositories.GetCombinedStatus(ctx, owner, name, found.GetDefaultBranch(), nil)
-	return errors.Join(githubapp.Failure("read issues", issues), githubapp.Failure("read pull requests", pulls),
-		githubapp.Failure("read checks", checks), githubapp.Failure("read statuses", statuses))
 }
