@@ -104,6 +104,9 @@ func useTools(tx *store.Tx, tools []tool, step store.Step, answer llm.Answer) (d
 	for _, call := range calls {
 		tx.AddCall(call)
 	}
+	if u.queued {
+		work.SkipDependents(tx, step.Agent, step.N)
+	}
 	return did, toRead
 }
 

@@ -27,7 +27,7 @@ func (a *Activities) codingTools() []tool {
 	}
 	return append(tools,
 		guarded(onMachine[machine.Target](machine.PushTool, "Push your commits to your branch, or to the pull request whose author asked for them."), mayPush),
-		guarded(service("open_pull_request", "Open your one pull request from what you pushed, or rewrite its description.", a.openPull), mayPublish),
+		guarded(service(work.OpenPullTool, "Open your one pull request from what you pushed, or rewrite its description.", a.openPull), mayPublish),
 		service("read_github", "Read an issue or pull request.", a.readGitHub),
 		guarded(service("review", "Post one review of someone's pull request. Only when asked to.", a.review), mayPublish),
 		guarded(service("file_issue", "File an issue. Only when asked to.", a.fileIssue), mayPublish),

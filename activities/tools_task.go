@@ -16,7 +16,8 @@ import (
 func taskTools() []tool {
 	return slices.Concat([]tool{
 		onMachine[machine.RunArgs](machine.RunTool,
-			"Run a shell command. If it takes more than a few seconds you get a job id, and the result arrives later."),
+			"Run a command in a fresh bash. If it takes more than a few seconds you get a job id, and the result arrives later. "+
+				"Long output is cut in the middle, and recall reads or searches all of it."),
 		define("stop", "End a job and every process that it started, a call that is pending, or a subagent.", stop),
 	}, fileTools(), []tool{
 		planTool(),

@@ -38,7 +38,7 @@ func (a *Agent) start(ctx context.Context, id string) (string, error) {
 		return "", fmt.Errorf("%q is not a call's id", id)
 	}
 	if e := a.journal.find(id); e != nil {
-		return a.follow(ctx, e, time.After(machine.Grace))
+		return a.follow(ctx, e, time.After(a.grace))
 	}
 	call, err := a.confirm(ctx, id)
 	if err != nil || !call.Wanted {
@@ -144,13 +144,19 @@ func (a *Agent) startJob(ctx context.Context, call machine.Call, act action) (_ 
 		}
 		defer c.marker.Close()
 	}
+	slots := a.slotsFor(c.job)
+	if c.Background && len(slots) == cap(slots) { // waiting would be for ever
+		_ = a.log(call, action{what: act.what}, "refused")
+		return a.tell(ctx, call.ID, ended("refused", fmt.Sprintf("This machine already runs %d background jobs, which is its limit. Stop one of yours, "+
+			"or start the server and use it in one command.", cap(slots))))
+	}
 	select {
-	case a.slots <- struct{}{}:
+	case slots <- struct{}{}:
 	case <-ctx.Done():
 		return "", ctx.Err()
 	}
 	if again, err := a.confirm(ctx, call.ID); err != nil || !again.Wanted {
-		<-a.slots
+		<-slots
 		return "not wanted", err
 	}
 	e, first, err := a.begin(call, act)
@@ -158,12 +164,12 @@ func (a *Agent) startJob(ctx context.Context, call machine.Call, act action) (_ 
 		e.keep(a.brief(ctx, call, ""))
 		a.launch(e, c)
 	} else {
-		<-a.slots
+		<-slots
 	}
 	if err != nil {
 		return "", err
 	}
-	return a.follow(ctx, e, time.After(machine.Grace))
+	return a.follow(ctx, e, time.After(a.grace))
 }
 
 // wait follows a job to its end.

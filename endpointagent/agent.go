@@ -49,8 +49,13 @@ type Agent struct {
 	options Options
 	folders folders
 	journal *journal
-	// slots holds a token for each running job.
-	slots chan struct{}
+	// slots holds a token for each running job, and servers for each in the background.
+	slots, servers chan struct{}
+	// grace is how long a job is waited for before the server hears that it is running.
+	grace      time.Duration
+	localhosts localhosts
+	// fetching is guarded by the lock "downloads".
+	fetching *downloads
 	// locks are taken by task id, and then by repository.
 	locks locks
 	desk  desk.Desk
@@ -65,13 +70,16 @@ type Agent struct {
 // New checks the policy, and picks up the jobs that an earlier worker left running.
 func New(o Options) (*Agent, error) {
 	o.Log = cmp.Or(o.Log, slog.Default())
-	a := &Agent{options: o, slots: make(chan struct{}, o.Policy.MaxJobs), noSandbox: sync.OnceValue(sandbox.Check)}
+	a := &Agent{
+		options: o, slots: make(chan struct{}, o.Policy.MaxJobs), servers: make(chan struct{}, o.Policy.MaxJobs), grace: machine.Grace,
+		localhosts: localhosts{byTask: map[string]*localhost{}}, noSandbox: sync.OnceValue(sandbox.Check),
+	}
 	if err := a.open(); err != nil {
 		return nil, fmt.Errorf("machine %s: %w", o.Name, err)
 	}
 	a.redactor, a.mcp = a.secrets.redactor(o.Unseen), a.mcpServers()
 	if a.mode(false) != o.Policy.Mode {
-		o.Log.Warn("there is no sandbox, so each command needs approval; on Linux, install bubblewrap", "machine", o.Name, "error", a.noSandbox())
+		o.Log.Warn("there is no sandbox, so each command needs approval", "machine", o.Name, "error", a.noSandbox())
 	}
 	a.adoptJobs()
 	return a, nil
@@ -114,7 +122,7 @@ func (a *Agent) Describe() string {
 	case mode == config.Sandbox && policy.Network:
 		manner = "runs commands in a sandbox, with the network"
 	case mode == config.Sandbox:
-		manner = "runs commands in a sandbox, without the network"
+		manner = "runs commands in a sandbox, which reaches your package mirrors and asks about other hosts"
 	case mode != policy.Mode:
 		manner += fmt.Sprintf(", since it has no sandbox (%v)", a.noSandbox())
 	}

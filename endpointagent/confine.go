@@ -8,7 +8,6 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
-	"strings"
 
 	"superagent/internal/config"
 	"superagent/internal/machine"
@@ -21,12 +20,6 @@ var toolchains = []string{
 	".gitconfig*", ".gitignore*", ".config/git", ".config/go", ".config/mise", ".tool-versions", "Library/Application Support/go",
 	"go/pkg/mod", "sdk", ".cargo", ".rustup", ".nvm", ".volta", ".bun", ".deno", ".pyenv", ".rbenv", ".asdf", ".sdkman",
 	".local/lib", ".local/share/mise", ".local/share/uv", ".local/share/pipx", ".local/share/fnm", ".local/share/pnpm",
-}
-
-// caches point tools away from the owner's own caches, whose contents the owner would later run.
-var caches = []string{
-	"XDG_CACHE_HOME", "GOCACHE", "GOPATH", "GOMODCACHE", "npm_config_cache", "npm_config_store_dir", "YARN_CACHE_FOLDER",
-	"COREPACK_HOME", "PIP_CACHE_DIR", "UV_CACHE_DIR", "CARGO_HOME", "GRADLE_USER_HOME",
 }
 
 // maxSurvey is how many folders of a plain root are searched for checkouts.
@@ -46,7 +39,11 @@ func (a *Agent) mode(confined bool) string {
 
 // modeOf confines a task that holds a stranger's files, too.
 func (a *Agent) modeOf(call machine.Call, t *task) string {
-	return a.mode(call.Confined || slices.ContainsFunc(t.Homes, func(h *home) bool { return h.Source.Stranger }))
+	return a.mode(call.Confined || t.holdsStrangers())
+}
+
+func (t *task) holdsStrangers() bool {
+	return slices.ContainsFunc(t.Homes, func(h *home) bool { return h.Source.Stranger })
 }
 
 func (f folders) cacheDir() string { return filepath.Join(f.workspace, "cache") }
@@ -139,10 +136,8 @@ func (f folders) guarded(root string) (paths []string) {
 
 // confine puts a command in the sandbox.
 func (a *Agent) confine(ctx context.Context, t *task, c *command) error {
-	for _, dir := range []string{a.folders.cacheDir(), a.folders.tempDir(t)} {
-		if err := os.MkdirAll(dir, 0o700); err != nil {
-			return err
-		}
+	if err := os.MkdirAll(a.folders.tempDir(t), 0o700); err != nil {
+		return err
 	}
 	s := a.limits(t)
 	for _, h := range t.Homes {
@@ -159,19 +154,18 @@ func (a *Agent) confine(ctx context.Context, t *task, c *command) error {
 			return err
 		}
 	}
-	env := append([]string{"TMPDIR=" + a.folders.tempDir(t)}, worktree.Confined...)
-	for _, name := range caches {
-		env = append(env, name+"="+filepath.Join(a.folders.cacheDir(), strings.ToLower(name)))
+	d, err := a.downloads(ctx)
+	if err != nil {
+		return err
 	}
-	if !s.Network { // the modules that the owner has already downloaded
-		env = append(env, "GOPROXY=file://"+filepath.Join(a.folders.home, "go/pkg/mod/cache/download"))
-	}
-	c.sandbox, c.env = s.Wrap(c.dir), slices.Concat(c.env, env, a.options.Policy.Env)
-	return nil
+	tools, err := d.equip(a.folders, t, &s)
+	c.sandbox, c.env = &s, slices.Concat(c.env, []string{"TMPDIR=" + a.folders.tempDir(t)}, worktree.Confined, tools, a.options.Policy.Env)
+	return err
 }
 
 func (a *Agent) sandboxGuide() string {
-	network := "There is no network, and each command has its own localhost: start a server and its client in one command."
+	network := "Package managers download as usual. For another web host, just try it: the owner is asked while the command waits. " +
+		"Only HTTP and HTTPS get out, and localhost is the task's own."
 	if a.options.Policy.Network {
 		network = "The network can be used."
 	}

@@ -1,131 +1,119 @@
 package endpointagent
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
-	"io"
 	"os"
-	"os/exec"
-	"slices"
-	"strconv"
-	"strings"
-	"syscall"
 	"time"
 
+	"superagent/internal/desk"
 	"superagent/internal/machine"
 )
 
 const (
-	// keeper leads a job's session. It records the exit code even if the worker has gone, and
-	// closes descriptor 5 to say so. Then it waits for a worker to end the session, whose id no
-	// stranger can have while the keeper holds the lock on $0, the status file.
-	keeper = `trap : TERM; echo $$ >&3; "$@" 3>&- 5>&- </dev/null; echo $? >&3; exec 4>&- 5>&- >/dev/null 2>&1
-read -r _; while [ -e "$0" ]; do sleep 1 3>&-; done; kill -KILL 0`
 	pollEvery = 500 * time.Millisecond
 	maxSpool  = 2 << 30
+	// maxNotes is the room that a result keeps for what the machine adds to a command's output.
+	maxNotes = 16 << 10
 )
 
-// command is a process to start.
-type command struct {
-	argv, env []string
-	dir       string
-	// sandbox, if set, goes before argv.
-	sandbox []string
-	// marker, if set, is descriptor 4.
-	marker *os.File
+// job is what a worker needs to look after a running command. It is saved for the worker's successor.
+type job struct {
+	desk.Origin
+	// What describes it to the owner.
+	What       string        `json:"what"`
+	Limit      time.Duration `json:"limit"`
+	Background bool          `json:"background,omitempty"`
+	// Port is that of its proxy, if it is in the sandbox.
+	Port int `json:"port,omitempty"`
+	// Trusted is set if its downloads get the owner's credentials, and the owner is asked about other hosts.
+	Trusted bool `json:"trusted,omitempty"`
+}
+
+// slotsFor keeps servers apart, or they could take every slot from the commands that are to use them.
+func (a *Agent) slotsFor(j job) chan struct{} {
+	if j.Background {
+		return a.servers
+	}
+	return a.slots
 }
 
 // launch starts a job in the slot that its caller took.
 func (a *Agent) launch(e *entry, c command) {
+	g, release := a.newGate(e, c.job), func() { <-a.slotsFor(c.job) }
+	fail := func(err error) {
+		release()
+		a.finish(e, ended("failed", "It could not start: "+err.Error()+g.close(false)))
+	}
+	if c.sandbox != nil {
+		n, err := a.connect(g, 0)
+		release = func() { n.close(); <-a.slotsFor(c.job) }
+		if err != nil {
+			fail(err)
+			return
+		}
+		c.Port, c.env, c.sandbox.Loopback = n.port, n.variables(c.env), n.loopback
+	}
+	saved, _ := json.Marshal(c.job)
+	if err := os.WriteFile(e.path(jobFile), saved, 0o600); err != nil {
+		fail(err)
+		return
+	}
 	process, exited, err := spawn(e, c)
 	if err != nil {
-		<-a.slots
-		a.finish(e, ended("failed", "It could not start: "+err.Error()))
+		fail(err)
 		return
 	}
 	go func() {
-		a.finish(e, a.watch(e, process.Process.Pid, exited))
-		<-a.slots
-		_ = process.Wait() // the status file has told how it ended
+		end := watch(e, c.Limit, process.Process.Pid, exited)
+		release()
+		go process.Wait() //nolint:errcheck // the status file has told how it ended
+		a.finish(e, a.jobResult(e, c.job, end, g))
 	}()
 }
 
+// adoptJobs looks after what an earlier worker left running. Each job's time starts again.
 func (a *Agent) adoptJobs() {
 	for _, e := range a.journal.unfinishedJobs() {
+		var j job
+		saved, _ := os.ReadFile(e.path(jobFile))
+		_ = json.Unmarshal(saved, &j)
+		g, release := a.newGate(e, j), func() {}
 		select {
-		case a.slots <- struct{}{}:
-			go func() {
-				a.finish(e, a.watch(e, 0, nil))
-				<-a.slots
-			}()
+		case a.slotsFor(j) <- struct{}{}:
+			release = func() { <-a.slotsFor(j) }
 		default: // the limit has been lowered
-			go func() { a.finish(e, a.watch(e, 0, nil)) }()
 		}
+		n := network{close: func() {}}
+		if s := e.status(); j.Port != 0 && s.alive && s.exit == "" {
+			var err error
+			if n, err = a.connect(g, s.pid); err != nil {
+				a.options.Log.Warn("a running job has lost its network", "call", e.id, "error", err)
+			}
+		}
+		go func() {
+			end := watch(e, cmp.Or(j.Limit, machine.MaxTimeout), 0, nil)
+			n.close()
+			release()
+			a.finish(e, a.jobResult(e, j, end, g))
+		}()
 	}
 }
 
-// spawn starts a keeper. The channel closes when its command has ended.
-func spawn(e *entry, c command) (*exec.Cmd, <-chan struct{}, error) {
-	const flags = os.O_WRONLY | os.O_CREATE | os.O_APPEND
-	output, err := os.OpenFile(e.path(outputFile), flags, 0o600)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer output.Close()
-	status, err := os.OpenFile(e.path(statusFile), flags, 0o600)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer status.Close()
-	if err := syscall.Flock(int(status.Fd()), syscall.LOCK_EX); err != nil {
-		return nil, nil, err
-	}
-	if c.sandbox != nil {
-		_ = os.WriteFile(e.path(sandboxedFile), nil, 0o600) // only for the offer in its result
-	}
-	ours, theirs, err := os.Pipe()
-	if err != nil {
-		return nil, nil, err
-	}
-	defer theirs.Close()
-	exited := make(chan struct{})
-	go func() {
-		_, _ = io.Copy(io.Discard, ours)
-		_ = ours.Close()
-		close(exited)
-	}()
-	cmd := exec.Command("/bin/sh", slices.Concat([]string{"-c", keeper, status.Name()}, c.sandbox, c.argv)...) //nolint:noctx // it must outlive us
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = c.dir, c.env, output, output, []*os.File{status, c.marker, theirs}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	if _, err := cmd.StdinPipe(); err != nil { // on which the keeper waits while this worker lives
-		return nil, nil, err
-	}
-	return cmd, exited, cmd.Start()
-}
+// ending is how a job ended: with an exit code, or stopped in one of these ways, or neither.
+type ending struct{ exit, stopped string }
 
-// status is what a job's keeper has recorded.
-type status struct {
-	alive bool
-	pid   int
-	exit  string
-}
+const (
+	stoppedOnRequest = "stopped"
+	stoppedByTime    = "timed out"
+)
 
-func (e *entry) status() (s status) {
-	if f, err := os.Open(e.path(statusFile)); err == nil {
-		s.alive = syscall.Flock(int(f.Fd()), syscall.LOCK_SH|syscall.LOCK_NB) != nil
-		_ = f.Close()
-	}
-	text, _ := os.ReadFile(e.path(statusFile))
-	pid, exit, _ := strings.Cut(string(text), "\n")
-	s.pid, _ = strconv.Atoi(pid)
-	s.exit = strings.TrimSpace(exit)
-	return s
-}
-
-// watch returns a job's result once it has ended, or been ended, with all that it started.
+// watch returns once a job has ended, or been ended, with all that it started.
 // A job that this worker did not start comes with no session or channel, and is only polled.
-func (a *Agent) watch(e *entry, session int, exited <-chan struct{}) machine.Update {
+func watch(e *entry, limit time.Duration, session int, exited <-chan struct{}) ending {
 	stopped := ""
-	for tick := time.Tick(pollEvery); ; {
+	for tick, timeUp := time.Tick(pollEvery), time.After(limit); ; {
 		s := e.status()
 		if s.alive && s.pid > 1 {
 			session = s.pid
@@ -135,27 +123,33 @@ func (a *Agent) watch(e *entry, session int, exited <-chan struct{}) machine.Upd
 		}
 		if s.exit != "" || !s.alive || stopped != "" && s.pid > 1 {
 			endSession(session)
-			return a.jobResult(e, s.exit, stopped)
+			return ending{s.exit, stopped}
 		}
 		select {
 		case <-exited:
 			exited = nil
 		case <-tick:
+		case <-timeUp:
+			stopped = stoppedByTime
 		case <-e.stopping:
-			stopped = "stopped"
+			stopped = stoppedOnRequest
 		}
 	}
 }
 
-func (a *Agent) jobResult(e *entry, exit, stopped string) machine.Update {
-	output := a.output(e, machine.MaxOutput-int64(len(offer)), false)
-	switch {
-	case stopped != "":
-		return ended(stopped, output)
-	case exit == "":
+func (a *Agent) jobResult(e *entry, j job, end ending, g *gate) machine.Update {
+	output := a.output(e, machine.MaxOutput-maxNotes, false)
+	network := g.close(end.exit != "0" && end.stopped != stoppedOnRequest)
+	switch output += network; {
+	case end.stopped == stoppedByTime:
+		return ended(end.stopped, fmt.Sprintf("%s\n[It was stopped after %d seconds. If it needs longer, raise timeout_seconds. A server needs background.]",
+			output, int(j.Limit.Seconds())))
+	case end.stopped != "":
+		return ended(end.stopped, output)
+	case end.exit == "":
 		return ended("interrupted: it was killed, or the machine restarted", output)
-	case exit != "0" && exists(e.path(sandboxedFile)) && denial.MatchString(output[max(0, len(output)-liveOutput):]):
+	case end.exit != "0" && j.Port != 0 && network == "" && denial.MatchString(output[max(0, len(output)-liveOutput):]):
 		output += offer
 	}
-	return machine.Update{State: machine.Done, Outcome: "exit " + exit, Output: output, Failed: exit != "0"}
+	return machine.Update{State: machine.Done, Outcome: "exit " + end.exit, Output: output, Failed: end.exit != "0"}
 }

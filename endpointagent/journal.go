@@ -22,8 +22,7 @@ const (
 	resultFile   = "result.json"
 	outputFile   = "output"
 	briefingFile = "briefing.json"
-	// sandboxedFile is there if the job runs in the sandbox.
-	sandboxedFile = "sandboxed"
+	jobFile      = "job.json"
 	// statusFile gets a job's process id and then its exit code. The job holds a lock on it.
 	statusFile = "status"
 )

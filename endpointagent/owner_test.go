@@ -9,13 +9,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"superagent/internal/config"
+	"superagent/internal/desk"
 	"superagent/internal/machine"
 )
 
 func (r *rig) approveAtMachine() {
 	asks := r.agent.desk.Unanswered()
 	require.Len(r, asks, 1)
-	_, err := r.agent.desk.Decide(asks[0].Code(), true)
+	_, err := r.agent.desk.Decide(desk.Answer{Code: asks[0].Code(), Approve: true})
 	require.NoError(r, err)
 }
 

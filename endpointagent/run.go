@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 
 	"superagent/internal/config"
@@ -15,11 +16,21 @@ import (
 )
 
 // inherited are the only variables that a command gets from the worker.
-var inherited = []string{"PATH", "HOME", "USER", "LOGNAME", "LANG", "LC_ALL", "TZ", "TMPDIR"}
+var inherited = []string{"PATH", "HOME", "USER", "LOGNAME", "LANG", "LC_ALL", "TZ", "TMPDIR", "JAVA_HOME", "RUSTUP_HOME", "PYENV_ROOT"}
+
+// unattended has programs fail, or take their default, where they would wait for a person.
+var unattended = []string{
+	"TERM=dumb", "NO_COLOR=1", "PAGER=cat", "GIT_PAGER=cat", "EDITOR=false", "VISUAL=false", "GIT_EDITOR=true", "GIT_TERMINAL_PROMPT=0",
+	"GCM_INTERACTIVE=never", "SSH_ASKPASS_REQUIRE=never", "DEBIAN_FRONTEND=noninteractive", "PIP_NO_INPUT=1", "COREPACK_ENABLE_DOWNLOAD_PROMPT=0",
+}
 
 func (a *Agent) planRun(ctx context.Context, call machine.Call, t *task, args machine.RunArgs) (action, error) {
 	if call.Confined && (args.Outside || len(args.Secrets) > 0) {
 		return action{}, errors.New("nobody with a say has asked for this work yet, so it gets no secrets and cannot leave the sandbox")
+	}
+	limit, err := args.Limit()
+	if err != nil {
+		return action{}, err
 	}
 	dir, err := a.locate(t, args.Dir)
 	if err != nil {
@@ -30,6 +41,11 @@ func (a *Agent) planRun(ctx context.Context, call machine.Call, t *task, args ma
 	}
 	job := &command{argv: []string{shell(), "-c", args.Command}, dir: dir.path(), env: append(environment(), a.options.Policy.Env...)}
 	act := action{job: job, what: fmt.Sprintf("in %s\n%s", job.dir, args.Command)}
+	job.Origin, job.Limit, job.Background = originOf(call), limit, args.Background
+	job.What, job.Trusted = clip(a.clean(act.what), 2000), !call.Confined && !t.holdsStrangers()
+	if args.Background { // it lasts even if it puts its server in the background too
+		job.argv[2] += "\nstatus=$?; wait; exit $status"
+	}
 	h := t.homeOf(job.dir)
 	if h != nil && h.Anonymous {
 		job.env = append(job.env, worktree.Identity...)
@@ -78,7 +94,7 @@ func shell() string {
 }
 
 func environment() []string {
-	env := []string{"TERM=dumb", "NO_COLOR=1", "PAGER=cat", "GIT_TERMINAL_PROMPT=0", "GIT_EDITOR=true"}
+	env := slices.Clone(unattended)
 	for _, name := range inherited {
 		if value, set := os.LookupEnv(name); set {
 			env = append(env, name+"="+value)

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"superagent/internal/machine"
 	"superagent/internal/worktree"
 )
 
@@ -22,6 +23,8 @@ type task struct {
 	Homes []*home `json:"homes"`
 	// Admitted are those whom the owner, at the machine, has let direct it.
 	Admitted []string `json:"admitted,omitempty"`
+	// Hosts are what the owner has said of hosts for this task.
+	Hosts []machine.HostAnswer `json:"hosts,omitempty"`
 
 	// mode is the one in effect for the call in hand.
 	mode string

@@ -68,7 +68,7 @@ func (a *Agent) clearTask(ctx context.Context, t *task) error {
 	if err != nil || !call.Ended {
 		return err
 	}
-	if exposed && len(a.slots) == 0 { // or a job of the task's may be running still
+	if exposed && len(a.slots)+len(a.servers) == 0 { // or a job of the task's may be running still
 		for _, h := range t.Homes {
 			a.seal(h)
 		}

@@ -88,7 +88,7 @@ func (s *Slack) click(ctx context.Context, payload []byte) error {
 	}
 	person := s.in.rules.People.Identify(policy.Handle(store.Slack, click.User))
 	return s.in.store.Do(ctx, func(tx *store.Tx) {
-		if err := work.Answer(tx, person, click.Asks, click.Yes); err != nil {
+		if err := work.Answer(tx, person, click.Asks, click.Yes, click.Scope); err != nil {
 			s.in.log.Info("a click changed nothing", "by", person, "on", click.Asks, "why", err)
 		}
 	})

@@ -14,16 +14,22 @@ import (
 
 	"superagent/internal/config"
 	"superagent/internal/desk"
+	"superagent/internal/machine"
 )
 
 func init() {
+	var scope string
+	approve := atDesk("approve CODE", "Say yes to a question that status lists", 1, decide(true, &scope, "Approved"))
+	approve.Flags().StringVar(&scope, "for", "", "how long a host is allowed: once, task or always")
 	root.AddCommand(
 		atDesk("status", "Show what this machine is doing, and the questions that wait for you", 0, showStatus),
 		atDesk("log", "Show everything that this machine has run, and for whom", 0, showLog),
 		atDesk("pause", "Begin no new calls; running jobs carry on", 0, setPaused(true, "Paused. New calls wait until you resume.")),
 		atDesk("resume", "Take calls again", 0, setPaused(false, "Resumed.")),
-		atDesk("approve CODE", "Say yes to a question that status lists", 1, decide(true, "Approved")),
-		atDesk("deny CODE", "Say no to a question that status lists", 1, decide(false, "Denied")),
+		approve,
+		atDesk("deny CODE", "Say no to a question that status lists", 1, decide(false, &scope, "Denied")),
+		atDesk("hosts", "List the hosts that you have allowed always", 0, showHosts),
+		atDesk("forget HOST", "Ask again before a command reaches a host", 1, forgetHost),
 	)
 }
 
@@ -66,6 +72,9 @@ func showStatus(out io.Writer, d desk.Desk, _ []string) error {
 	for _, ask := range d.Unanswered() {
 		fmt.Fprintf(out, "\nQuestion from %s\n    %s\nAnswer with: superagent-machine approve %s (or deny)\n",
 			origin(ask.Origin), printable(ask.Question.Reason+"\n"+ask.Question.Action), ask.Code())
+		if ask.Question.Host != "" {
+			fmt.Fprintln(out, "That is for this command. For longer, add: --for task (or always)")
+		}
 	}
 	return err
 }
@@ -99,14 +108,34 @@ func setPaused(paused bool, said string) deskCommand {
 	}
 }
 
-func decide(approve bool, said string) deskCommand {
+func decide(approve bool, scopeFlag *string, said string) deskCommand {
 	return func(out io.Writer, d desk.Desk, args []string) error {
-		ask, err := d.Decide(args[0], approve)
+		scope, err := machine.ParseScope(*scopeFlag)
+		if err != nil {
+			return err
+		}
+		ask, err := d.Decide(desk.Answer{Code: args[0], Approve: approve, Scope: scope})
 		if err == nil {
 			fmt.Fprintf(out, "%s: %s\n", said, printable(ask.Question.Reason+"\n"+ask.Question.Action))
 		}
 		return err
 	}
+}
+
+func showHosts(out io.Writer, d desk.Desk, _ []string) error {
+	hosts, err := d.Hosts()
+	if err == nil {
+		fmt.Fprintln(out, cmp.Or(strings.Join(hosts, "\n"), "There are none."))
+	}
+	return err
+}
+
+func forgetHost(out io.Writer, d desk.Desk, args []string) error {
+	err := d.ForgetHost(args[0])
+	if err == nil {
+		fmt.Fprintln(out, "Forgotten. You will be asked the next time.")
+	}
+	return err
 }
 
 func origin(o desk.Origin) string {

@@ -16,13 +16,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"superagent/internal/config"
+	"superagent/internal/mirrors"
 	"superagent/internal/uplink"
 )
 
 const serviceName = "superagent-machine"
-
-// carried are the variables that the service needs in order to connect, and would not get by itself.
-var carried = []string{"HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy", "SSL_CERT_FILE", "SSL_CERT_DIR"}
 
 func init() {
 	root.AddCommand(&cobra.Command{
@@ -69,8 +67,8 @@ func installService(cmd *cobra.Command, cfg config.MachineFile, _ []string) erro
 	if *configFile != "" {
 		argv = append(argv, "--config", cfg.Path)
 	}
-	for _, name := range carried {
-		if value, set := os.LookupEnv(name); set {
+	for _, variable := range os.Environ() { // a service would not get by itself the owner's proxy, certificates or mirrors
+		if name, value, _ := strings.Cut(variable, "="); mirrors.Matters(name) {
 			env = append(env, [2]string{name, value})
 		}
 	}

@@ -110,17 +110,21 @@ func approvalsCommand() *cobra.Command {
 			if len(a.People) > 0 {
 				text += ", for " + strings.Join(a.People, " and ")
 			}
-			texts = append(texts, text+"\n  "+strings.Join(strings.Fields(a.Reason), " ")+"\n"+indented(a.Action))
+			text += "\n  " + strings.Join(strings.Fields(a.Reason), " ") + "\n" + indented(a.Action)
+			if a.Host != "" {
+				text += "  A yes is for this command. For longer, add: --for task (or always)\n"
+			}
+			texts = append(texts, text)
 		}
 		return cmp.Or(strings.Join(texts, "\n"), "There are none.\n")
 	})
+	var scope string
 	decide := func(approve bool) func(invocation) error {
-		return func(in invocation) error { return in.client.Decide(in.ctx(), in.args[0], approve) }
+		return func(in invocation) error { return in.client.DecideFor(in.ctx(), in.args[0], approve, scope) }
 	}
-	for _, sub := range []*cobra.Command{
-		order("approve ID", "Let it go ahead", cobra.ExactArgs(1), "Approved.", decide(true)),
-		order("deny ID", "Refuse it", cobra.ExactArgs(1), "Denied.", decide(false)),
-	} {
+	approve := order("approve ID", "Let it go ahead", cobra.ExactArgs(1), "Approved.", decide(true))
+	approve.Flags().StringVar(&scope, "for", "", "how long a host is allowed: once, task or always")
+	for _, sub := range []*cobra.Command{approve, order("deny ID", "Refuse it", cobra.ExactArgs(1), "Denied.", decide(false))} {
 		cmd.AddCommand(completing(sub, "/approvals", func(open api.Approvals) []cobra.Completion {
 			return offer(open.Approvals, func(a api.Approval) (string, string) { return a.ID, cmp.Or(a.Title, a.Reason) })
 		}))

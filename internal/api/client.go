@@ -60,7 +60,12 @@ func (c *Client) Approvals(ctx context.Context) ([]Approval, error) {
 
 // Decide answers an approval.
 func (c *Client) Decide(ctx context.Context, id string, approve bool) error {
-	_, err := call[Decision](ctx, c, http.MethodPost, "/approvals/"+url.PathEscape(id), Decision{Approve: &approve})
+	return c.DecideFor(ctx, id, approve, "")
+}
+
+// DecideFor says too how long a yes to a host lasts.
+func (c *Client) DecideFor(ctx context.Context, id string, approve bool, scope string) error {
+	_, err := call[Decision](ctx, c, http.MethodPost, "/approvals/"+url.PathEscape(id), Decision{Approve: &approve, For: scope})
 	return err
 }
 

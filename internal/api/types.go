@@ -146,6 +146,8 @@ type Approval struct {
 	Reason  string `json:"reason"`
 	// Action is the exact command and folder, when it asks about a command.
 	Action string `json:"action,omitempty"`
+	// Host is set when it asks whether that command, which is running, may reach a host.
+	Host string `json:"host,omitempty"`
 	// People are those who want to direct the task, when it asks about people.
 	People []string  `json:"people,omitempty"`
 	At     time.Time `json:"at"`
@@ -155,4 +157,6 @@ type Approval struct {
 // Contradicting an earlier decision gets 409.
 type Decision struct {
 	Approve *bool `json:"approve"`
+	// For is how long a yes to a host lasts: once, which is the default, task or always.
+	For string `json:"for,omitempty"`
 }

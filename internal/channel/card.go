@@ -8,4 +8,6 @@ type Card struct {
 	Asks string `json:"asks,omitempty"`
 	Yes  string `json:"yes,omitempty"`
 	No   string `json:"no,omitempty"`
+	// Scoped adds two longer kinds of yes: for the task, and always.
+	Scoped bool `json:"scoped,omitempty"`
 }

@@ -3,6 +3,7 @@ package chat
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -64,6 +65,9 @@ func (a *approval) format(in *thread) string {
 		fmt.Fprintf(&b, "\n   %s", formatAction(a.Action))
 	}
 	fmt.Fprintf(&b, "\n   Answer /yes %[1]d or /no %[1]d", a.number)
+	if a.Host != "" {
+		fmt.Fprintf(&b, ". To allow it for longer than this command: /yes %[1]d task, or /yes %[1]d always", a.number)
+	}
 	return b.String()
 }
 
@@ -75,8 +79,14 @@ func formatAction(action string) string {
 	return "Action:\n   | " + strings.ReplaceAll(action, "\n", "\n   | ")
 }
 
+var scoped = regexp.MustCompile(`^(\d*)\s*(once|task|always)$`)
+
 // decide is not retried: a person who is told that it failed may change their mind.
 func (c *chat) decide(ctx context.Context, which string, began time.Time, approve bool) {
+	var scope string
+	if m := scoped.FindStringSubmatch(which); m != nil && approve {
+		which, scope = m[1], m[2]
+	}
 	a, problem := c.pick(which)
 	c.lapsed = false
 	if a != nil && !a.shown.Before(began) {
@@ -88,7 +98,7 @@ func (c *chat) decide(ctx context.Context, which string, began time.Time, approv
 	}
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	switch err := c.client.Decide(ctx, a.ID, approve); {
+	switch err := c.client.DecideFor(ctx, a.ID, approve, scope); {
 	case final(err):
 		c.say("Nothing was decided: %s.", oneLine(err.Error()))
 	case err != nil:

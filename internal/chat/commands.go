@@ -13,6 +13,7 @@ const help = `TEXT       start a thread
 #N TEXT    continue thread N
 /yes [N]   approve approval N, or the only one open
 /no [N]    deny it
+/yes [N] task, /yes [N] always   allow a host for longer than one command
 /tasks     list active and recent tasks
 /help      show this
 /quit      leave; tasks carry on`

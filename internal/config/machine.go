@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -28,8 +29,10 @@ type Machine struct {
 	Labels []string `mapstructure:"labels"`
 	// Approvals is server, or machine if only its own command line may give them.
 	Approvals string `mapstructure:"approvals"`
-	// Network lets commands in the sandbox use the network.
+	// Network gives commands in the sandbox the whole network.
 	Network bool `mapstructure:"network"`
+	// Hosts are those that they may reach unasked, besides the owner's package mirrors.
+	Hosts []string `mapstructure:"hosts"`
 	// Readable are paths that the sandbox shows as well, and Hide those that no task may see.
 	Readable []string `mapstructure:"readable"`
 	Hide     []string `mapstructure:"hide"`
@@ -61,6 +64,8 @@ const (
 // AtMachine is the value of Machine.Approvals that leaves the server no say.
 const AtMachine = "machine"
 
+var hostPattern = regexp.MustCompile(`^((\*\.)?[\w-]+(\.[\w-]+)*(:\d{1,5})?|\[[\da-fA-F:]+\]:\d{1,5})$`)
+
 func (m *Machine) check(p *problems, prefix string) {
 	p.oneOf(prefix+"mode", &m.Mode, Sandbox, Ask, Open)
 	p.oneOf(prefix+"approvals", &m.Approvals, "", "server", AtMachine)
@@ -77,6 +82,9 @@ func (m *Machine) check(p *problems, prefix string) {
 			p.unless(doublestar.ValidatePattern(glob) && filepath.IsLocal(glob) && !strings.ContainsAny(glob[:1], "!:"),
 				prefix+"repos.copy", "%q is not a glob within the checkout, such as config/*.{json,yaml}", glob)
 		}
+	}
+	for _, host := range m.Hosts {
+		p.unless(hostPattern.MatchString(host), prefix+"hosts", "%q must be a name, *.name or name:port, with no scheme or path", host)
 	}
 	m.checkSecrets(p, prefix)
 	m.checkMCP(p, prefix)

@@ -40,11 +40,12 @@ func (c *console) formRoutes(mux *http.ServeMux) {
 			return err
 		}),
 		"POST /approvals/{id}": c.do(func(d *desk.Desk, r request) error {
-			approve, known := map[string]bool{"yes": true, "no": false}[r.field("approve")]
+			word, scope, _ := strings.Cut(r.field("approve"), ":")
+			approve, known := map[string]bool{"yes": true, "no": false}[word]
 			if !known {
 				return d.Decide(r.PathValue("id"), api.Decision{})
 			}
-			return d.Decide(r.PathValue("id"), api.Decision{Approve: &approve})
+			return d.Decide(r.PathValue("id"), api.Decision{Approve: &approve, For: scope})
 		}),
 		"POST /notes/{id}":            c.do(func(d *desk.Desk, r request) error { return d.CorrectNote(r.PathValue("id"), r.field("text")) }),
 		"POST /notes/{id}/forget":     c.do(func(d *desk.Desk, r request) error { return d.ForgetNote(r.PathValue("id")) }),

@@ -1,6 +1,7 @@
 package desk
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -19,7 +20,7 @@ type Ask struct {
 
 // Code names an Ask by what it says, so an answer cannot be moved to another question.
 func (a Ask) Code() string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", a.Call, a.Task, a.Question.Action, a.Question.People))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q%s", a.Call, a.Task, a.Question.Action, a.Question.People, a.Question.Host))
 	return fmt.Sprintf("%x", sum[:8])
 }
 
@@ -27,8 +28,18 @@ func (a Ask) Code() string {
 type Answer struct {
 	Code    string `json:"code"`
 	Approve bool   `json:"approve"`
+	// Scope is how far a yes to a host goes.
+	Scope machine.Scope `json:"scope,omitempty"`
 	// Sent is set once the server has it.
 	Sent bool `json:"sent,omitempty"`
+}
+
+// HostScope is the answer as the word on a host.
+func (a Answer) HostScope() machine.Scope {
+	if !a.Approve {
+		return machine.Never
+	}
+	return cmp.Or(a.Scope, machine.Once)
 }
 
 func (d Desk) askFile(call string) string    { return d.path("asks/" + call + ".ask") }
@@ -78,14 +89,18 @@ func (d Desk) Unanswered() (asks []Ask) {
 	return asks
 }
 
-// Decide answers the question that has a code.
-func (d Desk) Decide(code string, approve bool) (Ask, error) {
+// Decide answers the question that has the answer's code.
+func (d Desk) Decide(a Answer) (Ask, error) {
 	for _, ask := range d.Unanswered() {
-		if ask.Code() == code {
-			return ask, d.SetAnswer(ask.Call, Answer{Code: code, Approve: approve})
+		switch {
+		case ask.Code() != a.Code:
+		case ask.Question.Host == "" && a.Scope.Lasts():
+			return ask, machine.ErrOnlyOnce
+		default:
+			return ask, d.SetAnswer(ask.Call, a)
 		}
 	}
-	return Ask{}, fmt.Errorf("no open question has the code %q; status lists them", code)
+	return Ask{}, fmt.Errorf("no open question has the code %q; status lists them", a.Code)
 }
 
 // SetAnswer records an answer.

@@ -23,7 +23,7 @@ func TestAnAnswerFitsOnlyTheQuestionThatWasRead(t *testing.T) {
 	seen := Ask{Origin{Call: "job_a"}, machine.Question{Action: "ls"}}
 	require.NoError(t, d.Put(seen))
 	require.NoError(t, d.Put(Ask{seen.Origin, machine.Question{Action: "make deploy"}}))
-	_, err = d.Decide(seen.Code(), true)
+	_, err = d.Decide(Answer{Code: seen.Code(), Approve: true})
 	require.ErrorContains(t, err, "no open question")
 	assert.Len(t, d.Unanswered(), 1)
 }

@@ -47,7 +47,7 @@ type Link interface {
 	Update(ctx context.Context, id string, u Update) error
 	// Hello says what the machine is like: at its start, and whenever that changes.
 	Hello(ctx context.Context, p Profile) error
-	// Decide passes on what the owner said at the machine itself to a call that is Asking.
+	// Decide passes on what the owner said at the machine itself to a call's question.
 	Decide(ctx context.Context, id string, approve bool) error
 }
 
@@ -64,6 +64,8 @@ type Call struct {
 	People []Person `json:"people"`
 	// Approved is the Question.Action that the owner agreed to, if any.
 	Approved string `json:"approved,omitempty"`
+	// Hosts are the owner's answers to the questions of a Running job.
+	Hosts []HostAnswer `json:"hosts,omitempty"`
 	// Git says what the task works on.
 	Git Git `json:"git"`
 	// Title is the task's, for the machine's own log.
@@ -125,7 +127,7 @@ const (
 // Update is a machine's word on a call.
 type Update struct {
 	State State `json:"state"`
-	// Question is set when the state is Asking.
+	// Question is set when the state is Asking, or when a Running job wants to reach a host.
 	Question *Question `json:"question,omitempty"`
 	// Outcome is a few words on how it ended: "exit 0", "stopped", "refused".
 	Outcome string `json:"outcome,omitempty"`
@@ -150,6 +152,8 @@ type Question struct {
 	Action string `json:"action,omitempty"`
 	// People are the ids of those whom the machine's policy does not allow.
 	People []string `json:"people,omitempty"`
+	// Host is one that the Action, which is running, wants to reach.
+	Host string `json:"host,omitempty"`
 	// AtMachine is set when the machine takes an answer only from its own command line.
 	AtMachine bool `json:"at_machine,omitempty"`
 }

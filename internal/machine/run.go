@@ -1,10 +1,36 @@
 package machine
 
+import (
+	"fmt"
+	"time"
+)
+
+// The time limits of a job. Time that the machine spends asleep does not count.
+const (
+	DefaultTimeout = 30 * time.Minute
+	MaxTimeout     = 24 * time.Hour
+)
+
 // RunArgs are the arguments of RunTool.
 type RunArgs struct {
-	Command string   `json:"command" jsonschema:"A shell command. It has no standard input."`
-	Dir     string   `json:"dir,omitempty" jsonschema:"Where to run it. Default: the task's folder."`
-	Secrets []string `json:"secrets,omitempty" jsonschema:"Names of the machine's secrets to set as variables. The command must then be one plain call of a program that may have them."`
-	Outside bool     `json:"outside_sandbox,omitempty" jsonschema:"Ask the owner to let this run outside the sandbox. Only after the sandbox has stopped it."`
+	Command    string   `json:"command" jsonschema:"A shell command. It has no standard input and no terminal."`
+	Dir        string   `json:"dir,omitempty" jsonschema:"Where to run it. Default: the task's folder."`
+	Timeout    int      `json:"timeout_seconds,omitempty" jsonschema:"It is stopped after this long. Default: 1800, or in the background the most, which is 86400."`
+	Background bool     `json:"background,omitempty" jsonschema:"For a server or watcher that does not end by itself. Later calls do not wait for it, and reach it on localhost. It ends with the task."`
+	Secrets    []string `json:"secrets,omitempty" jsonschema:"Names of the machine's secrets to set as variables. The command must then be one plain call of a program that may have them."`
+	Outside    bool     `json:"outside_sandbox,omitempty" jsonschema:"Ask the owner to let this run outside the sandbox. Only after the sandbox has stopped it."`
 	Target
+}
+
+// Limit is how long the command may run.
+func (a RunArgs) Limit() (time.Duration, error) {
+	switch most := int(MaxTimeout.Seconds()); {
+	case a.Timeout < 0 || a.Timeout > most:
+		return 0, fmt.Errorf("timeout_seconds is %d, and must be from 1 to %d", a.Timeout, most)
+	case a.Timeout > 0:
+		return time.Duration(a.Timeout) * time.Second, nil
+	case a.Background:
+		return MaxTimeout, nil
+	}
+	return DefaultTimeout, nil
 }

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 )
@@ -11,8 +12,11 @@ import (
 // That session must have no terminal.
 func (s Spec) bubblewrap(dir string) []string {
 	argv := []string{"bwrap", "--unshare-all", "--cap-drop", "ALL", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"}
-	if s.Network {
+	switch {
+	case s.Network:
 		argv = append(argv, "--share-net")
+	case s.Loopback.Private():
+		argv = slices.Concat(enter, argv, []string{"--share-net"})
 	}
 	var seal []string
 	rules := s.withoutSockets().ordered()

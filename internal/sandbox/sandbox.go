@@ -2,15 +2,10 @@
 package sandbox
 
 import (
-	"bytes"
 	"cmp"
-	"context"
-	"fmt"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
-	"time"
 )
 
 // Access is what a command may do with a path and all that is under it.
@@ -36,8 +31,12 @@ type Rule struct {
 // Spec is a command's world. The rule with the longest path applies, and of two
 // for one path the later. With no rule, a path can be read.
 type Spec struct {
-	Rules   []Rule
-	Network bool
+	Rules []Rule
+	// Network gives it the host's whole network. Otherwise it has Loopback and no more.
+	Network  bool
+	Loopback Loopback
+	// Ports are those of the host's localhost that the owner lets it reach.
+	Ports []int
 }
 
 // Add gives the same access to some paths.
@@ -88,18 +87,4 @@ func (s Spec) Wrap(dir string) []string {
 		return s.seatbelt()
 	}
 	return s.bubblewrap(dir)
-}
-
-// Check says why this computer has no sandbox, if it has none.
-func Check() error {
-	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
-	defer cancel()
-	trial := Spec{Rules: []Rule{{"/tmp", Scratch}, {"/run", Hide}}}
-	argv := append(trial.Wrap("/"), "/bin/sh", "-c", ":")
-	if out, err := exec.CommandContext(ctx, argv[0], argv[1:]...).CombinedOutput(); len(out) > 0 && err != nil {
-		return fmt.Errorf("%s (%w)", bytes.TrimSpace(out), err)
-	} else if err != nil {
-		return err
-	}
-	return nil
 }

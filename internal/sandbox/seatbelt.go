@@ -2,6 +2,10 @@ package sandbox
 
 import (
 	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -13,13 +17,24 @@ const seatbeltBase = `(version 1)
 (allow signal process-info* (target same-sandbox))
 (allow file-write-data file-ioctl (literal "/dev/null") (literal "/dev/zero") (literal "/dev/dtracehelper") (subpath "/dev/fd"))
 (allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo") (global-name "com.apple.system.logger")
-  (global-name "com.apple.system.notification_center") (global-name "com.apple.bsd.dirhelper"))
+  (global-name "com.apple.system.notification_center") (global-name "com.apple.bsd.dirhelper")
+  (global-name "com.apple.trustd.agent"))
+(allow system-socket (socket-domain AF_UNIX))
 `
 
-const seatbeltNetwork = `(allow system-socket)
+const seatbeltLocalhost = `(allow network-bind network-inbound (local ip "localhost:*"))
+(allow network-outbound (remote ip "localhost:*"))
+`
+
+// seatbeltSockets are for what a task can write. The host's own, such as ssh-agent's in /tmp, stay out of reach.
+const seatbeltSockets = `(allow network-bind network-inbound (local unix-socket (subpath %[1]s)))
+(allow network-outbound (remote unix-socket (subpath %[1]s)))
+`
+
+const seatbeltInternet = `(allow system-socket)
 (allow network-bind network-inbound (local ip))
 (allow network-outbound (remote ip) (literal "/private/var/run/mDNSResponder"))
-(allow mach-lookup (global-name "com.apple.trustd.agent") (global-name "com.apple.networkd")
+(allow mach-lookup (global-name "com.apple.networkd")
   (global-name "com.apple.SystemConfiguration.configd") (global-name "com.apple.SystemConfiguration.DNSConfiguration"))
 `
 
@@ -42,15 +57,56 @@ func (s Spec) seatbelt() []string {
 		return fmt.Sprintf("(param %q)", name)
 	}
 	var profile strings.Builder
-	if profile.WriteString(seatbeltBase); s.Network {
-		profile.WriteString(seatbeltNetwork)
-	}
+	profile.WriteString(seatbeltBase + s.seatbeltNetwork())
 	rules := s.ordered()
 	for i, r := range rules {
 		fmt.Fprintf(&profile, seatbeltRules[r.Access]+"\n", param(r.Path))
 		for _, dir := range append(between(nearest(rules[:i], r.Path), r), r.Path) {
 			fmt.Fprintf(&profile, "(deny file-write-unlink (literal %s))\n", param(dir))
 		}
+		if r.Access == Write {
+			fmt.Fprintf(&profile, seatbeltSockets, param(r.Path))
+		}
+	}
+	for _, dir := range s.hiddenAncestors() {
+		fmt.Fprintf(&profile, "(allow file-read-data (literal %s))\n", param(dir))
 	}
 	return append(argv, "-p", profile.String(), "--")
+}
+
+func (s Spec) seatbeltNetwork() string {
+	if s.Network {
+		return seatbeltInternet
+	}
+	text := seatbeltLocalhost
+	for _, port := range s.Loopback.taken {
+		if !slices.Contains(s.Ports, port) {
+			text += fmt.Sprintf("(deny network-outbound (remote ip \"localhost:%d\"))\n", port)
+		}
+	}
+	return text
+}
+
+// hiddenAncestors are the hidden folders above those that can be written. Bun and others
+// list each of them on the way up, so their names can be read, though nothing in them can.
+func (s Spec) hiddenAncestors() (dirs []string) {
+	for _, r := range s.ordered() {
+		for dir := filepath.Dir(r.Path); r.Access == Write && dir != "/"; dir = filepath.Dir(dir) {
+			if s.Access(dir) == Hide && !slices.Contains(dirs, dir) {
+				dirs = append(dirs, dir)
+			}
+		}
+	}
+	return dirs
+}
+
+var listenLine = regexp.MustCompile(`(?m)^tcp\S*\s+\d+\s+\d+\s+\S+\.(\d+)\s.*\bLISTEN\b`)
+
+// listening reads the ports in use from the table that macOS's netstat prints.
+func listening(table string) (ports []int) {
+	for _, match := range listenLine.FindAllStringSubmatch(table, -1) {
+		port, _ := strconv.Atoi(match[1])
+		ports = append(ports, port)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(ports)))
 }

@@ -151,7 +151,7 @@ func checkWork(tx *store.Tx) (findings []Finding) {
 		case state == store.Paused:
 			f.Advice = "Its owner can run superagent-machine resume."
 		case m.Profile.V.Mode == config.Ask:
-			f.Detail, f.Advice = "it asks before each command", "If that is not meant, install bubblewrap there and use the mode sandbox."
+			f.Detail, f.Advice = "it asks before each command", "If that is not meant, use the mode sandbox. If that is set, superagent-machine status there says what the sandbox lacks."
 		case m.Name == machine.Local && len(m.Allowed) == 0 && len(tx.Machines()) == 1:
 			f.Detail, f.Advice = "it serves the operator alone", "For a team, set local_machine.allow, or have people join their own machines."
 		default:

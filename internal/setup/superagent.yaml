@@ -50,7 +50,7 @@ data_dir: ./data
 #local_machine:
 #  allow: [ana]               # or everyone; by default, the operator alone
 #  mode: sandbox              # or ask, or open
-#  network: true              # lets commands in the sandbox download things
+#  hosts: [git.example.com]   # reached from the sandbox unasked, as your package mirrors are
 
 ## What it listens to besides mentions, and what it may do unasked.
 #policy:

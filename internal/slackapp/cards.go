@@ -10,6 +10,7 @@ import (
 	"github.com/slack-go/slack"
 
 	"superagent/internal/channel"
+	"superagent/internal/machine"
 )
 
 const (
@@ -24,6 +25,7 @@ const (
 type Click struct {
 	User, Asks string
 	Yes        bool
+	Scope      machine.Scope
 }
 
 // ParseClick reads an interaction's payload.
@@ -42,7 +44,9 @@ func ParseClick(payload []byte) (Click, bool) {
 		return Click{}, false
 	}
 	action := p.Actions[0]
-	return Click{User: p.User.ID, Asks: action.Value, Yes: action.ID == yesAction}, action.ID == yesAction || action.ID == noAction
+	verb, word, _ := strings.Cut(action.ID, ":")
+	scope, err := machine.ParseScope(word)
+	return Click{User: p.User.ID, Asks: action.Value, Yes: verb == yesAction, Scope: scope}, err == nil && (verb == yesAction || verb == noAction)
 }
 
 // findDM swaps a person for their conversation. Only a plain new message can do without that.
@@ -102,7 +106,11 @@ func (s *sending) sendCard(ctx context.Context) (string, error) {
 		button := func(action, label string) *slack.ButtonBlockElement {
 			return slack.NewButtonBlockElement(action, s.Card.Asks, slack.NewTextBlockObject(slack.PlainTextType, label, false, false))
 		}
-		blocks = append(blocks, slack.NewActionBlock("", button(yesAction, s.Card.Yes).WithStyle(slack.StylePrimary), button(noAction, s.Card.No)))
+		buttons := []slack.BlockElement{button(yesAction, s.Card.Yes).WithStyle(slack.StylePrimary)}
+		if s.Card.Scoped {
+			buttons = append(buttons, button(yesAction+":"+string(machine.ForTask), "For this task"), button(yesAction+":"+string(machine.Always), "Always"))
+		}
+		blocks = append(blocks, slack.NewActionBlock("", append(buttons, button(noAction, s.Card.No))...))
 	}
 	if s.Replaces == "" {
 		return s.post(ctx, s.ID, text, blocks...)

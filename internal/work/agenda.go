@@ -65,35 +65,6 @@ func stepDue(tx *store.Tx, agent store.Agent, unfinished []store.Call) (due stor
 	return max(due, agent.ParkedUntil), pending
 }
 
-// nextActivities lists what each call needs next. Calls start one at a time on each
-// machine, in order, and none overtakes an approval asked in the same step. A call to
-// a service waits for all before it in its step, since it may publish what they did.
-func nextActivities(calls []store.Call) (next []wire.Call) {
-	for i, c := range calls {
-		activity, queue := machine.StartActivity, machine.Queue(c.Machine)
-		if c.Service {
-			activity, queue = wire.ServeActivity, wire.AgentsQueue
-		}
-		ahead := func(earlier store.Call) bool {
-			if earlier.Step == c.Step && (c.Service || c.Tool == machine.PushTool) {
-				return true
-			}
-			return earlier.Machine == c.Machine && earlier.State != store.Running &&
-				(earlier.State != store.Asking || earlier.Step == c.Step)
-		}
-		switch {
-		case c.Stopping && !c.Service:
-			activity = machine.StopActivity
-		case c.State == store.Running:
-			activity = machine.WaitActivity
-		case c.State == store.Asking || slices.ContainsFunc(calls[:i], ahead):
-			continue
-		}
-		next = append(next, wire.Call{ID: c.ID, Tool: c.Tool, Activity: activity, Queue: queue, Round: c.Round})
-	}
-	return next
-}
-
 func starts(tx *store.Tx, agent string) (list []wire.Start) {
 	for _, t := range tx.TasksToStart(agent, wire.MaxStarts) {
 		list = append(list, wire.Start{
@@ -125,16 +96,14 @@ func Waiting(tx *store.Tx, task store.Task) string {
 
 // waitingFor names the recorded thing that a task waits on, if there is one.
 func waitingFor(tx *store.Tx, task store.Task, calls []store.Call) string {
-	in := func(state store.CallState) int {
-		return slices.IndexFunc(calls, func(c store.Call) bool { return c.State == state })
-	}
+	running := slices.IndexFunc(calls, func(c store.Call) bool { return c.State == store.Running })
 	switch {
-	case in(store.Asking) >= 0:
+	case slices.ContainsFunc(calls, func(c store.Call) bool { return awaitsOwner(tx, c) }):
 		return "an approval"
 	case task.Asking:
 		return "an answer"
-	case in(store.Running) >= 0:
-		return "the job " + calls[in(store.Running)].ID
+	case running >= 0:
+		return "the job " + calls[running].ID
 	case len(calls) > 0 && calls[0].Service:
 		return "GitHub"
 	case len(calls) > 0:

@@ -40,13 +40,21 @@ func ask(tx *store.Tx, people policy.People, call store.Call, q machine.Question
 	}
 	call.State = store.Asking
 	tx.SaveCall(call)
+	announce(tx, people, task, addApproval(tx, task, call, q))
+}
+
+func addApproval(tx *store.Tx, task store.Task, call store.Call, q machine.Question) store.Approval {
 	on, _ := tx.FindMachine(call.Machine)
-	approval := tx.AddApproval(store.Approval{
+	return tx.AddApproval(store.Approval{
 		Call: call.ID, Task: task.ID, Machine: call.Machine, Owner: cmp.Or(on.Owner, machine.Operator),
 		Reason: view.Clip(q.Reason, maxReason), Action: q.Action, People: q.People, AtMachine: q.AtMachine,
 	})
-	Notify(tx, task.Thread(), "approval/"+task.ID+"/"+call.Machine,
-		fmt.Sprintf("“%s” needs %s approval on the machine %s. %s", task.Title, whose(approval.Owner), call.Machine, askOwner(tx, people, task, approval)))
+}
+
+// announce asks the owner, and tells the task's thread the first time.
+func announce(tx *store.Tx, people policy.People, task store.Task, a store.Approval) {
+	Notify(tx, task.Thread(), "approval/"+task.ID+"/"+a.Machine,
+		fmt.Sprintf("“%s” needs %s approval on the machine %s. %s", task.Title, whose(a.Owner), a.Machine, askOwner(tx, people, task, a)))
 }
 
 func whose(owner string) string {
@@ -61,6 +69,9 @@ func askOwner(tx *store.Tx, people policy.People, task store.Task, a store.Appro
 	const atMachine = "They can give it there: `superagent-machine status` shows how."
 	text := fmt.Sprintf("“%s”, for %s, on your machine %s: %s", task.Title, task.Requester(), a.Machine, a.Reason)
 	card, where := channel.Card{Verbatim: a.Action, Asks: a.ID, Yes: "Approve", No: "Deny"}, "I have asked them directly."
+	if _, card.Scoped = tx.FindHostQuestion(a.ID); card.Scoped {
+		card.Yes = "Once"
+	}
 	switch {
 	case a.AtMachine:
 		text, card, where = text+" Answer there: `superagent-machine status` shows how.", channel.Card{Verbatim: a.Action}, atMachine
@@ -102,6 +113,10 @@ func decide(tx *store.Tx, approval store.Approval, approve bool) error {
 	conclude(tx, approval, decision)
 	if approval.Post != "" {
 		settleDraft(tx, approval.Post, decision)
+		return nil
+	}
+	if q, isHost := tx.FindHostQuestion(approval.ID); isHost {
+		decideHost(tx, q, approve)
 		return nil
 	}
 	call := tx.Call(approval.Call)

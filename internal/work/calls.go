@@ -38,7 +38,7 @@ func Confirm(tx *store.Tx, people policy.People, on, id string) (machine.Call, e
 	}
 	task := tx.Principal(tx.Task(call.Agent))
 	confirmed := machine.Call{
-		ID: id, Task: task.ID, Tool: call.Tool, Args: json.RawMessage(call.Args), Approved: call.Approved,
+		ID: id, Task: task.ID, Tool: call.Tool, Args: json.RawMessage(call.Args), Approved: call.Approved, Hosts: hostAnswers(tx, call),
 		Wanted: !held && !call.Stopping && !call.Service && (call.State == store.Starting || call.State == store.Running),
 		Git:    task.Git.V, Title: task.Title, Confined: task.Confined(), Ended: task.Status != store.Active,
 	}
@@ -78,6 +78,9 @@ func Update(tx *store.Tx, people policy.People, on, id string, u machine.Update)
 	case u.State == machine.Running && (call.State == store.Starting || call.State == store.Running):
 		call.State, call.Output = store.Running, u.Output
 		tx.SaveCall(call)
+		if u.Question != nil {
+			askHost(tx, people, call, *u.Question)
+		}
 	case u.State == machine.Asking && u.Question != nil && call.State == store.Starting && !call.Stopping:
 		ask(tx, people, call, *u.Question)
 	}
@@ -140,9 +143,17 @@ func stop(tx *store.Tx, call store.Call) {
 	tx.SaveCall(call)
 }
 
-// finish records how a call ended. If the model was told "pending", it hears by mail.
+// finish ends a call and, if it failed, those that depend on it.
 func finish(tx *store.Tx, call store.Call, outcome, output string, failed bool) {
-	if call.State == store.Asking {
+	settleCall(tx, call, outcome, output, failed)
+	if failed && !serving(call) {
+		SkipDependents(tx, call.Agent, call.Step)
+	}
+}
+
+// settleCall records how a call ended. If the model was told "pending", it hears by mail.
+func settleCall(tx *store.Tx, call store.Call, outcome, output string, failed bool) {
+	if awaitsOwner(tx, call) {
 		withdrawApprovals(tx, call)
 	}
 	call.State, call.Outcome, call.Output, call.Failed = store.Finished, outcome, output, failed

@@ -55,9 +55,12 @@ func CloseCard(tx *store.Tx, key, outcome string) {
 
 // Answer takes a person's press of a card's button. Each kind of question checks
 // for itself who may answer it, and changes nothing if it refuses.
-func Answer(tx *store.Tx, person, asks string, yes bool) error {
-	if strings.HasPrefix(asks, store.ApprovalPrefix) {
-		return Decide(tx, asks, person, yes)
+func Answer(tx *store.Tx, person, asks string, yes bool, scope machine.Scope) error {
+	switch {
+	case !strings.HasPrefix(asks, store.ApprovalPrefix):
+		return fmt.Errorf("nothing with the id %q asks a question", asks)
+	case yes:
+		return Allow(tx, asks, person, scope)
 	}
-	return fmt.Errorf("nothing with the id %q asks a question", asks)
+	return Decide(tx, asks, person, false)
 }

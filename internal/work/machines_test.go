@@ -112,7 +112,7 @@ func TestAQuestionForTheMachineItselfTakesNoOtherAnswer(t *testing.T) {
 		f.tx.AddCall(store.Call{ID: "job_1", Agent: task.ID, Machine: "laptop", State: store.Starting})
 		question := &machine.Question{Reason: "May it?", Action: "make", AtMachine: true}
 		require.NoError(t, work.Update(f.tx, nil, "laptop", "job_1", machine.Update{State: machine.Asking, Question: question}))
-		require.ErrorContains(t, work.Answer(f.tx, "slack:U0ANA", f.tx.ApprovalsOf(task.ID)[0].ID, true), "only on the machine itself")
+		require.ErrorContains(t, work.Answer(f.tx, "slack:U0ANA", f.tx.ApprovalsOf(task.ID)[0].ID, true, machine.Once), "only on the machine itself")
 		require.NoError(t, work.DecideAtMachine(f.tx, "laptop", "job_1", true))
 		assert.Equal(t, "make", f.tx.Call("job_1").Approved)
 	})

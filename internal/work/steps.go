@@ -151,7 +151,10 @@ func Conclude(tx *store.Tx, id string, calls int, toRead bool) {
 		agent.Turn, agent.TurnSteps = agent.Turn+1, 0
 	}
 	nudged := agent.Nudged
-	agent.Nudged = id != store.Router && calls == 0 && fellSilent(tx, id)
+	silent := id != store.Router && calls == 0
+	// A server never ends, so a task that waits for nothing else may have forgotten to report.
+	forgetful := silent && !nudged && onlyServes(tx, id)
+	agent.Nudged = forgetful || silent && fellSilent(tx, id)
 	tx.SaveAgent(agent)
 	if id != store.Router && over {
 		letPass(tx, tx.Task(id))
@@ -161,6 +164,11 @@ func Conclude(tx *store.Tx, id string, calls int, toRead bool) {
 		keepPromises(tx)
 	case agent.Nudged && nudged:
 		Report(tx, tx.Task(id), store.Failed, "The task stopped without reporting a result.")
+	case forgetful:
+		deliver(tx, store.Mail{
+			Agent: id, Kind: store.NudgeMail, Urgency: store.Normal,
+			Note: "Nobody sees plain text, and only background jobs are running. Carry on, or call report. To wait for one to end, answer with no call.",
+		})
 	case agent.Nudged:
 		deliver(tx, store.Mail{
 			Agent: id, Kind: store.NudgeMail, Urgency: store.Normal,
@@ -172,6 +180,12 @@ func Conclude(tx *store.Tx, id string, calls int, toRead bool) {
 func fellSilent(tx *store.Tx, task string) bool {
 	_, mail := tx.NextDue(task)
 	return !mail && !MayWait(tx, task)
+}
+
+func onlyServes(tx *store.Tx, task string) bool {
+	calls := tx.UnfinishedCalls(task)
+	_, mail := tx.NextDue(task)
+	return len(calls) > 0 && !mail && waitingFor(tx, tx.Task(task), slices.DeleteFunc(calls, serving)) == ""
 }
 
 // MayWait reports whether a task has something recorded to wait for.

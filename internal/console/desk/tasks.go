@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"superagent/internal/api"
+	"superagent/internal/machine"
 	"superagent/internal/store"
 	"superagent/internal/view"
 	"superagent/internal/work"
@@ -66,9 +67,10 @@ func (d *Desk) needOf(t store.Task) api.Need {
 func (d *Desk) Approvals() api.Approvals {
 	return api.Approvals{Approvals: convert(d.tx.OpenApprovals(d.viewer.Person), func(a store.Approval) api.Approval {
 		task, _ := d.tx.FindTask(a.Task)
+		about, _ := d.tx.FindHostQuestion(a.ID)
 		return api.Approval{
 			ID: a.ID, Task: task.ID, Title: task.Title, Thread: task.Thread(),
-			Machine: a.Machine, Reason: a.Reason, Action: a.Action, People: a.People, At: a.At.UTC(),
+			Machine: a.Machine, Reason: a.Reason, Action: a.Action, Host: about.Host, People: a.People, At: a.At.UTC(),
 		}
 	})}
 }
@@ -84,7 +86,14 @@ func (d *Desk) Decide(id string, decision api.Decision) error {
 	if decision.Approve == nil {
 		return errors.New("approve must be true or false")
 	}
-	return work.Decide(d.tx, id, d.viewer.Person, *decision.Approve)
+	scope, err := machine.ParseScope(decision.For)
+	switch {
+	case err != nil:
+		return err
+	case *decision.Approve:
+		return work.Allow(d.tx, id, d.viewer.Person, scope)
+	}
+	return work.Decide(d.tx, id, d.viewer.Person, false)
 }
 
 // ActOnTask steers, pauses, resumes or cancels a task. As in any other place,

@@ -1,0 +1,227 @@
+package endpointagent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"superagent/internal/desk"
+	"superagent/internal/egress"
+	"superagent/internal/machine"
+)
+
+const (
+	// maxQuestions is how many hosts one command may put before the owner.
+	maxQuestions = 5
+	// maxHosts is how many it may try, and maxRefusals how many of its refusals a result spells out.
+	maxHosts, maxRefusals = 1000, 10
+)
+
+// gate decides, for one job, on the public hosts that neither the policy nor the owner's tools name.
+// A connection is held while the owner is asked. The question outlasts it, since programs give up and try again.
+type gate struct {
+	agent *Agent
+	entry *entry
+	job   job
+	// over ends with the job. turn is held by the question that is before the owner.
+	over context.Context //nolint:containedctx // a gate lives as long as its job
+	end  context.CancelFunc
+	turn chan struct{}
+
+	mu        sync.Mutex
+	verdicts  map[string]*verdict
+	questions int
+	refusals  []string
+}
+
+// verdict is the word on one host. err is set when done closes.
+type verdict struct {
+	done chan struct{}
+	err  error
+}
+
+func (a *Agent) newGate(e *entry, j job) *gate {
+	g := &gate{agent: a, entry: e, job: j, turn: make(chan struct{}, 1), verdicts: map[string]*verdict{}}
+	g.over, g.end = context.WithCancel(context.Background())
+	return g
+}
+
+func (g *gate) admit(ctx context.Context, site string) error {
+	g.mu.Lock()
+	v := g.verdicts[site]
+	if v == nil && len(g.verdicts) < maxHosts {
+		v = &verdict{done: make(chan struct{})}
+		g.verdicts[site] = v
+		go func() {
+			v.err = g.decide(site)
+			close(v.done)
+		}()
+	}
+	g.mu.Unlock()
+	if v == nil {
+		return egress.Refusal(fmt.Sprintf("This command has tried more than %d hosts.", maxHosts))
+	}
+	select {
+	case <-v.done:
+		return v.err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (g *gate) decide(site string) error {
+	scope, err := g.agent.recallHost(g.over, g.job.Task, site)
+	if err == nil && scope == "" {
+		scope, err = g.ask(site)
+	}
+	if err == nil && scope == machine.Never {
+		return egress.Refusal(fmt.Sprintf("The machine's owner said no to %s. Do not try to get round that.", site))
+	}
+	return err
+}
+
+func (g *gate) ask(site string) (machine.Scope, error) {
+	g.mu.Lock()
+	g.questions++
+	tooMany := g.questions > maxQuestions
+	g.mu.Unlock()
+	switch {
+	case !g.job.Trusted:
+		return "", egress.Refusal(site + " is not among the owner's package mirrors. Work that nobody asked for, or on a stranger's code, gets no other host.")
+	case tooMany:
+		return "", egress.Refusal(fmt.Sprintf("%s was not put to the machine's owner: one command may ask about %d hosts.", site, maxQuestions))
+	}
+	select {
+	case g.turn <- struct{}{}:
+		defer func() { <-g.turn }()
+	case <-g.over.Done():
+		return "", g.over.Err()
+	}
+	scope, err := g.agent.askHost(g.over, g.entry, g.job, site)
+	if err != nil {
+		return "", err
+	}
+	return scope, g.agent.rememberHost(g.over, g.job.Task, site, scope)
+}
+
+func (g *gate) refused(why egress.Refusal) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if len(g.refusals) < maxRefusals && !slices.Contains(g.refusals, why.Error()) {
+		g.refusals = append(g.refusals, why.Error())
+	}
+}
+
+// close returns what a job's result should say of the network. One that failed while the owner
+// was being asked waits for their word, since running it again before that would only ask again.
+func (g *gate) close(wait bool) string {
+	defer g.end()
+	g.mu.Lock()
+	notes, open := slices.Clone(g.refusals), map[string]*verdict{}
+	for site, v := range g.verdicts {
+		select {
+		case <-v.done:
+		default:
+			open[site] = v
+		}
+	}
+	g.mu.Unlock()
+	for site, v := range open {
+		if wait {
+			select {
+			case <-v.done:
+				notes = append(notes, g.late(site, v.err))
+				continue
+			case <-g.entry.stopping:
+				wait = false
+			}
+		}
+		notes = append(notes, fmt.Sprintf("%s was not reached: the machine's owner had not answered when the command ended.", site))
+	}
+	if len(notes) == 0 {
+		return ""
+	}
+	return "\n[The sandbox's network: " + strings.Join(notes, " ") + "]"
+}
+
+// late passes on an answer that came too late for the command, which therefore has not used up a "once".
+func (g *gate) late(site string, err error) string {
+	if err == nil {
+		err = g.agent.withTask(g.over, g.job.Task, func(t *task) error {
+			t.Hosts = append(t.Hosts, machine.HostAnswer{Host: site, Scope: machine.Once})
+			return nil
+		})
+	}
+	if err != nil {
+		return err.Error()
+	}
+	return fmt.Sprintf("The command gave up on %s while the machine's owner was being asked. They have now allowed it: run the command again.", site)
+}
+
+// recallHost returns what the owner has already said of a site, if anything. It uses up a "once".
+func (a *Agent) recallHost(ctx context.Context, id, site string) (scope machine.Scope, err error) {
+	if always, err := a.desk.Hosts(); err != nil || slices.Contains(always, site) {
+		return machine.Always, err
+	}
+	err = a.withTask(ctx, id, func(t *task) error {
+		if i := slices.IndexFunc(t.Hosts, func(h machine.HostAnswer) bool { return h.Host == site }); i >= 0 {
+			if scope = t.Hosts[i].Scope; scope == machine.Once {
+				t.Hosts = slices.Delete(t.Hosts, i, i+1)
+			}
+		}
+		return nil
+	})
+	return scope, err
+}
+
+func (a *Agent) rememberHost(ctx context.Context, id, site string, scope machine.Scope) error {
+	switch scope {
+	case machine.Once:
+		return nil
+	case machine.Always:
+		return a.desk.AllowHost(site)
+	}
+	return a.withTask(context.WithoutCancel(ctx), id, func(t *task) error {
+		t.Hosts = append(t.Hosts, machine.HostAnswer{Host: site, Scope: scope})
+		return nil
+	})
+}
+
+// askHost puts a site before the owner, at the machine and through the server, and waits for their word.
+// It carries on while the server is out of reach.
+func (a *Agent) askHost(ctx context.Context, e *entry, j job, site string) (machine.Scope, error) {
+	q := machine.Question{Reason: fmt.Sprintf("May a command in the sandbox reach %s?", site), Action: j.What, Host: site, AtMachine: a.trustsOnlyItsDesk()}
+	if err := a.desk.Put(desk.Ask{Origin: j.Origin, Question: q}); err != nil {
+		return "", err
+	}
+	defer a.desk.Drop(e.id)
+	for began, told := time.Now(), false; ; {
+		if _, answer := a.desk.Find(e.id); answer != nil {
+			a.sendAnswers(ctx)
+			return answer.HostScope(), nil
+		}
+		if !told {
+			u := a.progress(e)
+			u.Question = &q
+			_, err := a.report(ctx, e, u)
+			told = err == nil
+		}
+		if call, err := a.options.Link.Confirm(ctx, e.id); err == nil {
+			if i := slices.IndexFunc(call.Hosts, func(h machine.HostAnswer) bool { return h.Host == site }); i >= 0 && !q.AtMachine {
+				return call.Hosts[i].Scope, nil
+			}
+			if !call.Wanted {
+				return "", errors.New("the call is no longer wanted")
+			}
+		}
+		select {
+		case <-time.After(min(pollEvery+time.Since(began)/30, 10*time.Second)):
+		case <-ctx.Done():
+			return "", ctx.Err()
+		}
+	}
+}

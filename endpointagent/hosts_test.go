@@ -1,0 +1,101 @@
+package endpointagent
+
+import (
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"superagent/internal/config"
+	"superagent/internal/desk"
+	"superagent/internal/machine"
+	"superagent/internal/standin/fakemirror"
+)
+
+const visit = "curl -fsS " + fakemirror.Elsewhere
+
+// asking starts a command, and returns its id once it has put a host before the owner.
+func (r *rig) asking(command string) string {
+	id := r.queue(machine.RunTool, args{"command": command})
+	r.begin(id)
+	await(r.T, func() bool { return len(r.agent.desk.Unanswered()) > 0 })
+	return id
+}
+
+// answer is the server's word on a call's host.
+func (r *rig) answer(id string, scope machine.Scope) machine.Update {
+	host := r.agent.desk.Unanswered()[0].Question.Host
+	r.change(id, func(c *machine.Call) { c.Hosts = append(c.Hosts, machine.HostAnswer{Host: host, Scope: scope}) })
+	return r.act(r.agent.wait, id)
+}
+
+func TestAnotherHostIsOneQuestionWhoseAnswerLastsAsLongAsItSays(t *testing.T) {
+	mirror, _ := behindProxy(t, "curl")
+	r := newRig(t, sandboxOn(t))
+	id := r.asking(visit + " && " + visit)
+	assert.Zero(t, mirror.Served(fakemirror.Elsewhere))
+	assert.Equal(t, "exit 0", r.answer(id, machine.Once).Outcome)
+	assert.Equal(t, 2, mirror.Served(fakemirror.Elsewhere))
+
+	assert.Equal(t, "exit 0", r.answer(r.asking(visit), machine.ForTask).Outcome)
+	r.restart()
+	r.run(visit)
+
+	r.beTask("task_b")
+	assert.Contains(t, r.answer(r.asking(visit), machine.Never).Output, "owner said no to "+fakemirror.Elsewhere)
+	assert.Contains(t, r.run(visit+" 2>/dev/null; true"), "owner said no", "it is not asked again, and is told even if it hides the failure")
+
+	r.beTask("task_c")
+	assert.Equal(t, "exit 0", r.answer(r.asking(visit), machine.Always).Outcome)
+	r.beTask("task_d")
+	r.run(visit)
+	require.NoError(t, r.agent.desk.ForgetHost(fakemirror.Elsewhere))
+	id = r.asking(visit)
+	assert.Equal(t, "stopped", r.act(r.agent.stop, id).Outcome)
+	await(t, func() bool { return len(r.agent.desk.Unanswered()) == 0 })
+}
+
+func TestACommandThatGivesUpWaitsForTheAnswerWithoutItsSlot(t *testing.T) {
+	behindProxy(t, "curl")
+	r := newRig(t, sandboxOn(t, t.TempDir()))
+	id := r.asking(visit + " & until test -e enough; do sleep 0.05; done; exit 28")
+	r.run("touch enough")
+	await(t, func() bool { return len(r.agent.slots) == 0 })
+	assert.Contains(t, r.answer(id, machine.Once).Output, "run the command again")
+	r.run(visit)
+	assert.True(t, r.answer(r.asking(visit), machine.Never).Failed)
+}
+
+func TestAMachineThatTrustsOnlyItsDeskIgnoresTheServersWordOnAHost(t *testing.T) {
+	mirror, _ := behindProxy(t, "curl")
+	policy := sandboxOn(t)
+	policy.Approvals = config.AtMachine
+	r := newRig(t, policy)
+	id := r.queue(machine.RunTool, args{"command": visit})
+	r.change(id, func(c *machine.Call) {
+		c.Hosts = []machine.HostAnswer{{Host: fakemirror.Elsewhere, Scope: machine.Always}}
+	})
+	require.Equal(t, machine.Running, r.act(r.agent.start, id).State)
+	await(t, func() bool { return len(r.agent.desk.Unanswered()) > 0 })
+	_, err := r.agent.desk.Decide(desk.Answer{Code: r.agent.desk.Unanswered()[0].Code()})
+	require.NoError(t, err)
+	assert.Contains(t, r.act(r.agent.wait, id).Output, "owner said no")
+	assert.Zero(t, mirror.Served(fakemirror.Elsewhere))
+}
+
+func TestThePolicyNamesHostsAndTheOwnersOwnPorts(t *testing.T) {
+	behindProxy(t, "curl")
+	own := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "mine") }))
+	defer own.Close()
+	r := newRig(t, sandboxOn(t))
+	r.refuses("curl -fs " + own.URL)
+	assert.Contains(t, r.refuses("curl -fs --noproxy '' "+own.URL), "private or local address")
+
+	r.options.Policy.Hosts = []string{own.Listener.Addr().String(), fakemirror.Further}
+	r.restart()
+	assert.Equal(t, "mine", r.run("curl -fs "+own.URL))
+	assert.Equal(t, "hello from "+fakemirror.Further, r.run("curl -fs "+fakemirror.Further))
+}

@@ -1,0 +1,90 @@
+package endpointagent
+
+import (
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"superagent/internal/sandbox"
+)
+
+// keeper leads a job's session. It records the exit code even if the worker has gone, and
+// closes descriptor 5 to say so. Then it waits for a worker to end the session, whose id no
+// stranger can have while the keeper holds the lock on $0, the status file.
+// On descriptors 6 and 7 it holds the task's localhost, where a new worker finds it.
+const keeper = `trap : TERM; echo $$ >&3; "$@" 3>&- 5>&- </dev/null; echo $? >&3; exec 4>&- 5>&- >/dev/null 2>&1
+read -r _; while [ -e "$0" ]; do sleep 1 3>&-; done; kill -KILL 0`
+
+// command is a process to start.
+type command struct {
+	job
+	argv, env []string
+	dir       string
+	// sandbox, if set, confines it.
+	sandbox *sandbox.Spec
+	// marker, if set, is descriptor 4.
+	marker *os.File
+}
+
+// spawn starts a keeper. The channel closes when its command has ended.
+func spawn(e *entry, c command) (*exec.Cmd, <-chan struct{}, error) {
+	const flags = os.O_WRONLY | os.O_CREATE | os.O_APPEND
+	output, err := os.OpenFile(e.path(outputFile), flags, 0o600)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer output.Close()
+	status, err := os.OpenFile(e.path(statusFile), flags, 0o600)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer status.Close()
+	if err := syscall.Flock(int(status.Fd()), syscall.LOCK_EX); err != nil {
+		return nil, nil, err
+	}
+	ours, theirs, err := os.Pipe()
+	if err != nil {
+		return nil, nil, err
+	}
+	defer theirs.Close()
+	exited := make(chan struct{})
+	go func() {
+		_, _ = io.Copy(io.Discard, ours)
+		_ = ours.Close()
+		close(exited)
+	}()
+	argv, files := c.argv, []*os.File{status, c.marker, theirs}
+	if c.sandbox != nil {
+		argv, files = append(c.sandbox.Wrap(c.dir), argv...), append(files, c.sandbox.Loopback.Files...)
+	}
+	cmd := exec.Command("/bin/sh", slices.Concat([]string{"-c", keeper, status.Name()}, argv)...) //nolint:noctx // it must outlive us
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = c.dir, c.env, output, output, files
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if _, err := cmd.StdinPipe(); err != nil { // on which the keeper waits while this worker lives
+		return nil, nil, err
+	}
+	return cmd, exited, cmd.Start()
+}
+
+// status is what a job's keeper has recorded.
+type status struct {
+	alive bool
+	pid   int
+	exit  string
+}
+
+func (e *entry) status() (s status) {
+	if f, err := os.Open(e.path(statusFile)); err == nil {
+		s.alive = syscall.Flock(int(f.Fd()), syscall.LOCK_SH|syscall.LOCK_NB) != nil
+		_ = f.Close()
+	}
+	text, _ := os.ReadFile(e.path(statusFile))
+	pid, exit, _ := strings.Cut(string(text), "\n")
+	s.pid, _ = strconv.Atoi(pid)
+	s.exit = strings.TrimSpace(exit)
+	return s
+}

@@ -1,0 +1,123 @@
+package endpointagent
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"slices"
+	"strings"
+	"sync"
+
+	"superagent/internal/egress"
+	"superagent/internal/sandbox"
+)
+
+// localhost is what the running jobs of one task share.
+type localhost struct {
+	sandbox.Loopback
+	jobs int
+	// stop ends the forwarding of the owner's own ports.
+	stop context.CancelFunc
+}
+
+// localhosts are those of the tasks that have jobs in the sandbox.
+type localhosts struct {
+	mu     sync.Mutex
+	byTask map[string]*localhost
+}
+
+// join returns a task's localhost. Its first job opens it, and the last to leave closes it.
+func (l *localhosts) join(task string, open func(context.Context) (sandbox.Loopback, error)) (_ sandbox.Loopback, leave func(), err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.byTask[task] == nil {
+		ctx, stop := context.WithCancel(context.Background())
+		loopback, err := open(ctx)
+		if err != nil {
+			stop()
+			return loopback, nil, err
+		}
+		l.byTask[task] = &localhost{Loopback: loopback, stop: stop}
+	}
+	shared := l.byTask[task]
+	shared.jobs++
+	return shared.Loopback, func() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		if shared.jobs--; shared.jobs == 0 {
+			shared.stop()
+			shared.Close()
+			delete(l.byTask, task)
+		}
+	}, nil
+}
+
+// network is a sandboxed job's way out: its task's localhost, and on that a proxy of its own.
+type network struct {
+	loopback sandbox.Loopback
+	port     int
+	close    func()
+}
+
+// connect serves a job's proxy. A job that an earlier worker started comes with its keeper's pid, and has its port already.
+func (a *Agent) connect(g *gate, keeperPID int) (n network, err error) {
+	ctx, stop := context.WithCancel(context.Background())
+	leave := func() {}
+	n.close = func() { stop(); leave() }
+	d, err := a.downloads(ctx)
+	if err != nil {
+		return n, err
+	}
+	if !a.options.Policy.Network {
+		loopback, left, err := a.localhosts.join(g.job.Task, func(ctx context.Context) (sandbox.Loopback, error) {
+			return openLocalhost(ctx, d.rules, g.job.Trusted, keeperPID)
+		})
+		if err != nil {
+			return n, err
+		}
+		n.loopback, leave = loopback, left
+	}
+	listener, err := n.loopback.Listen(ctx, fmt.Sprintf("127.0.0.1:%d", g.job.Port))
+	if err != nil {
+		return n, err
+	}
+	n.port = listener.Addr().(*net.TCPAddr).Port
+	go (&egress.Proxy{Rules: d.rules, Lend: g.job.Trusted, Ask: g.admit, Refused: g.refused}).Serve(ctx, listener)
+	return n, nil
+}
+
+// openLocalhost forwards the ports that the owner names on their own localhost, since tools use no proxy for those.
+func openLocalhost(ctx context.Context, rules *egress.Rules, lend bool, keeperPID int) (l sandbox.Loopback, err error) {
+	if keeperPID > 0 {
+		l, err = sandbox.LoopbackOf(ctx, keeperPID)
+	} else {
+		l, err = sandbox.NewLoopback(ctx)
+	}
+	if err != nil || !l.Private() {
+		return l, err
+	}
+	for _, target := range rules.Local() {
+		listener, err := l.Listen(ctx, fmt.Sprintf(":%d", target.Port))
+		if err != nil {
+			l.Close()
+			return l, fmt.Errorf("forwarding %s: %w", target, err)
+		}
+		go (&egress.Proxy{Rules: rules, Lend: lend, Refused: func(egress.Refusal) {}}).Forward(ctx, listener, target)
+	}
+	return l, nil
+}
+
+// variables adds to a command's those that send it through the proxy.
+func (n network) variables(env []string) []string {
+	added := egress.Variables(n.port)
+	for _, name := range []string{"MAVEN_OPTS=", "GRADLE_OPTS="} {
+		value := name
+		for _, variable := range env {
+			if strings.HasPrefix(variable, name) {
+				value = variable + " "
+			}
+		}
+		added = append(added, value+egress.JavaOptions(n.port))
+	}
+	return slices.Concat(env, added)
+}

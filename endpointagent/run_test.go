@@ -1,0 +1,86 @@
+package endpointagent
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"superagent/internal/config"
+	"superagent/internal/machine"
+)
+
+// begin starts a job, and does not wait the few seconds for its result.
+func (r *rig) begin(id string) {
+	r.agent.grace = 0
+	defer func() { r.agent.grace = machine.Grace }()
+	r.act(r.agent.start, id)
+}
+
+func TestAHungJobIsStoppedAtItsLimitAndGivesUpItsSlot(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, config.Machine{Mode: config.Open})
+	u := r.use(machine.RunTool, args{"command": "sleep 600", "timeout_seconds": 1})
+	assert.Equal(t, "timed out", u.Outcome)
+	assert.True(t, u.Failed)
+	assert.Contains(t, u.Output, "raise timeout_seconds")
+	assert.Empty(t, r.agent.slots)
+	assert.Contains(t, r.fails(machine.RunTool, args{"command": "true", "timeout_seconds": 120_000}), "from 1 to 86400")
+
+	limit, err := machine.RunArgs{}.Limit()
+	require.NoError(t, err)
+	assert.Equal(t, machine.DefaultTimeout, limit)
+}
+
+func TestACommandThatWaitsForInputFailsAtOnce(t *testing.T) {
+	t.Parallel()
+	checkout, _ := project(t, "")
+	for _, policy := range []config.Machine{{Mode: config.Open, Roots: []string{checkout}}, sandboxOn(t, checkout)} {
+		r := newRig(t, policy)
+		r.beTask("task_" + policy.Mode)
+		for _, command := range []string{
+			"read -r name", "read -r name </dev/tty", "$EDITOR a.txt", "git commit --allow-empty",
+			"printf 'protocol=https\\nhost=example.com\\n\\n' | git -c credential.helper= credential fill",
+		} {
+			assert.Regexp(t, `^exit [1-9]`, r.use(machine.RunTool, args{"command": command, "timeout_seconds": 60}).Outcome, command)
+		}
+	}
+}
+
+func TestABackgroundServerIsReachedByItsOwnTaskAloneAndLeavesNothingBehind(t *testing.T) {
+	behindProxy(t, "node", "curl")
+	root := t.TempDir()
+	r := newRig(t, sandboxOn(t, root))
+	const query = "curl -fs localhost:3000"
+	id := r.queue(machine.RunTool, args{"background": true,
+		"command": `flock held node -e 'http.createServer((_, w) => w.end("up")).listen(3000, () => fs.writeFileSync("ready", ""))' &`})
+	r.begin(id)
+	await(t, func() bool { return exists(filepath.Join(root, "ready")) })
+	assert.Equal(t, "up", r.run(query))
+	assert.Empty(t, r.agent.slots, "a server takes no command's slot")
+
+	r.beTask("task_b")
+	r.refuses(query)
+	r.beTask("task_a")
+	r.restart()
+	assert.Equal(t, "up", r.run(query), "a new worker finds the task's localhost")
+
+	assert.Equal(t, "stopped", r.act(r.agent.stop, id).Outcome)
+	sh(t, root, "flock -w 60 held true")
+	r.refuses(query)
+	assert.Empty(t, r.agent.localhosts.byTask)
+}
+
+func TestOneBackgroundJobTooManyIsRefused(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, config.Machine{Mode: config.Open})
+	server := args{"command": "sleep 600", "background": true}
+	for range r.options.Policy.MaxJobs {
+		id := r.queue(machine.RunTool, server)
+		r.begin(id)
+		defer r.act(r.agent.stop, id)
+	}
+	assert.Contains(t, r.fails(machine.RunTool, server), "4 background jobs")
+	r.run("true")
+}
