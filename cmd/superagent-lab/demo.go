@@ -32,7 +32,7 @@ func init() {
 			if err != nil {
 				return err
 			}
-			if scripted {
+			if scripted || !own.Models.Router.Fixed() || !own.Models.Task.Fixed() {
 				own.Models = config.Models{}
 			}
 			return (&demo{out: cmd.OutOrStdout(), shown: map[string]bool{}}).run(cmd.Context(), own.Models, exit)
@@ -68,7 +68,7 @@ func (d *demo) run(ctx context.Context, models config.Models, exit bool) error {
 		d.print("The models are real, and their calls are billed to you: %s and %s.", models.Router.Name, models.Task.Name)
 	} else {
 		options.Script = lab.RetriesScript
-		d.print("The model is scripted: its words and edits are fixed. Set " + config.VendorKeys + " for a real one.")
+		d.print("The model is scripted: its words and edits are fixed. Name a model in the settings for a real one.")
 	}
 	if d.Lab, err = lab.Start(ctx, options); err != nil {
 		return err

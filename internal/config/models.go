@@ -2,7 +2,9 @@ package config
 
 import (
 	"cmp"
+	"net/url"
 	"os"
+	"slices"
 	"strings"
 )
 
@@ -21,6 +23,12 @@ var vendors = []vendor{
 	{"ANTHROPIC_API_KEY", "https://api.anthropic.com", "claude-haiku-5-5", "claude-sonnet-5-6", true},
 }
 
+// serves reports whether an address, in any of its forms, is the vendor's.
+func (v vendor) serves(address string) bool {
+	u, err := url.Parse(address)
+	return err == nil && strings.HasPrefix(v.url+"/", u.Scheme+"://"+u.Host+"/")
+}
+
 // VendorKeys names the variables of vendors, for messages.
 const VendorKeys = "ANTHROPIC_API_KEY, DEEPSEEK_API_KEY or OPENAI_API_KEY"
 
@@ -31,11 +39,21 @@ func (m Model) Ready() bool { return m.BaseURL != "" && m.Name != "" }
 func (m Model) Fixed() bool { return m.Ready() && !m.incidental }
 
 func (s *Server) completeModels() {
-	s.Models.Router = s.Models.Router.over(s.Model).atVendor(false)
-	s.Models.Task = s.Models.Task.over(s.Model).atVendor(true)
-	s.Models.Watchdog = s.Models.Watchdog.over(s.Model).atVendor(false)
+	// A team that names its own server must not have another role's prompts sent away on a stray key.
+	chosen := slices.ContainsFunc([]Model{s.Models.Router, s.Models.Task, s.Models.Watchdog}, func(m Model) bool {
+		return m.BaseURL != "" && !slices.ContainsFunc(vendors, func(v vendor) bool { return v.incidental && v.serves(m.BaseURL) })
+	})
+	complete := func(m *Model, strong bool) {
+		*m = m.over(s.Model)
+		if found := m.atVendor(strong); !found.incidental || !chosen {
+			*m = found
+		}
+	}
+	complete(&s.Models.Router, false)
+	complete(&s.Models.Task, true)
+	complete(&s.Models.Watchdog, false)
 	if s.Models.Fallback != (Model{}) {
-		s.Models.Fallback = s.Models.Fallback.over(s.Model).atVendor(true)
+		complete(&s.Models.Fallback, true)
 	}
 }
 
@@ -63,7 +81,7 @@ func (m Model) over(base Model) Model {
 func (m Model) atVendor(strong bool) Model {
 	for _, v := range vendors {
 		key := strings.TrimSpace(os.Getenv(v.variable))
-		named := strings.TrimSuffix(m.BaseURL, "/v1") == strings.TrimSuffix(v.url, "/v1")
+		named := v.serves(m.BaseURL)
 		if named || (m.BaseURL == "" && m.APIKey == "" && key != "") {
 			if strong {
 				v.light = v.strong

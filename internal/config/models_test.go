@@ -50,3 +50,25 @@ func TestAnthropicsKeyAloneDoesNotUndoAChoice(t *testing.T) {
 	named := loadWithKeys(t, "model: {base_url: 'https://api.anthropic.com'}", "ANTHROPIC_API_KEY").Task
 	assert.Equal(t, named, named.Or(local, true))
 }
+
+func TestAnthropicsKeyAloneGivesNoRoleAModelBesideATeamsOwnServer(t *testing.T) {
+	const local = "{base_url: 'http://localhost:11434/v1', name: qwen3}"
+	m := loadWithKeys(t, "models: {router: "+local+", task: "+local+"}", "ANTHROPIC_API_KEY")
+	assert.Empty(t, m.Watchdog.BaseURL+m.Watchdog.APIKey+m.Task.APIKey)
+
+	m = loadWithKeys(t, "models: {task: {base_url: 'https://api.anthropic.com'}}", "ANTHROPIC_API_KEY")
+	assert.True(t, m.Router.Ready())
+}
+
+func TestAVendorsKeyGoesToEachFormOfItsAddressAndNoOther(t *testing.T) {
+	for address, want := range map[string]string{
+		"https://api.anthropic.com/v1/messages":      "ANTHROPIC_API_KEY",
+		"https://api.openai.com/v1/chat/completions": "OPENAI_API_KEY",
+		"http://api.openai.com/v1":                   "",
+		"https://api.openai.com.example.org/v1":      "",
+		"https://api.openai.co/v1":                   "",
+	} {
+		m := loadWithKeys(t, "model: {name: m, base_url: '"+address+"'}", "ANTHROPIC_API_KEY", "OPENAI_API_KEY")
+		assert.Equal(t, want, m.Task.APIKey, address)
+	}
+}

@@ -109,7 +109,10 @@ func (g *Gateway) Stop() {
 }
 
 // caller is the machine that made a request.
-type caller struct{ name, tokenHash string }
+type caller struct {
+	name, tokenHash string
+	protocol        int
+}
 
 type callerKey struct{}
 
@@ -121,7 +124,8 @@ func callerOf(ctx context.Context) caller {
 // admit stands before every method. It looks the token up each time, so a revocation holds at once.
 func (g *Gateway) admit(ctx context.Context, req any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
 	header := func(name string) string { return strings.Join(metadata.ValueFromIncomingContext(ctx, name), ",") }
-	switch version, _ := strconv.Atoi(header(uplink.ProtocolHeader)); {
+	version, _ := strconv.Atoi(header(uplink.ProtocolHeader))
+	switch {
 	case version < uplink.OldestProtocol:
 		return nil, status.Errorf(codes.FailedPrecondition,
 			"this superagent-machine is too old: it speaks protocol %d, and the server needs %d; upgrade it", version, uplink.OldestProtocol)
@@ -133,7 +137,7 @@ func (g *Gateway) admit(ctx context.Context, req any, info *grpc.UnaryServerInfo
 	if service == uplink.Service && method == uplink.JoinMethod {
 		return handle(ctx, req)
 	}
-	c := caller{tokenHash: work.Hash(header(uplink.TokenHeader))}
+	c := caller{tokenHash: work.Hash(header(uplink.TokenHeader)), protocol: version}
 	var err error
 	switch c.name, err = store.Get(ctx, g.options.Store, func(tx *store.Tx) string { return tx.MachineByToken(c.tokenHash) }); {
 	case err != nil:

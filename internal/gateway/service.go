@@ -25,12 +25,9 @@ type linkMethod func(context.Context, Link, uplink.Request) (uplink.Response, er
 func (g *Gateway) linkService() *grpc.ServiceDesc {
 	service := &grpc.ServiceDesc{ServiceName: uplink.Service}
 	for name, method := range map[string]linkMethod{
-		uplink.JoinMethod:   g.join,
-		uplink.BorrowMethod: g.lend,
-		uplink.ConfirmMethod: func(ctx context.Context, l Link, r uplink.Request) (uplink.Response, error) {
-			call, err := l.Confirm(ctx, r.Call)
-			return uplink.Response{Call: call}, err
-		},
+		uplink.JoinMethod:    g.join,
+		uplink.BorrowMethod:  g.lend,
+		uplink.ConfirmMethod: confirm,
 		uplink.UpdateMethod: func(ctx context.Context, l Link, r uplink.Request) (uplink.Response, error) {
 			return uplink.Response{}, l.Update(ctx, r.Call, r.Update)
 		},

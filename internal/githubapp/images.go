@@ -10,10 +10,11 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
+
+	"superagent/internal/machine"
 )
 
 const (
-	maxImage     = 4 << 20
 	maxImages    = 4
 	maxRedirects = 3
 )
@@ -79,14 +80,14 @@ func (c *Client) download(ctx context.Context, address *url.URL) (Image, error) 
 		return Image{}, errors.Unwrap(err) // without the address, which is a secret
 	}
 	defer func() { _ = resp.Body.Close() }()
-	content, err := io.ReadAll(io.LimitReader(resp.Body, maxImage+1))
+	content, err := io.ReadAll(io.LimitReader(resp.Body, machine.MaxImage+1))
 	image := Image{http.DetectContentType(content), content}
 	switch {
 	case err != nil:
 	case resp.StatusCode != http.StatusOK:
 		err = errors.New(resp.Status)
-	case len(content) > maxImage:
-		err = fmt.Errorf("one is over the limit of %d MB", maxImage>>20)
+	case len(content) > machine.MaxImage:
+		err = fmt.Errorf("one is over the limit of %.1f MB", machine.MaxImage/1e6)
 	case !slices.Contains(imageTypes, image.MimeType):
 		err = fmt.Errorf("a model cannot look at %s", image.MimeType)
 	}

@@ -108,7 +108,7 @@ func checkModels(ctx context.Context, cfg config.Server) (findings []Finding) {
 	for _, role := range roles {
 		m := role.model
 		if !m.Ready() {
-			findings = append(findings, Finding{role.name + " model", Failed, "none is set", "Set DEEPSEEK_API_KEY or OPENAI_API_KEY, or model.base_url and model.name."})
+			findings = append(findings, Finding{role.name + " model", Failed, "none is set", "Set " + config.VendorKeys + ", or model.base_url and model.name."})
 			continue
 		}
 		key := [3]string{m.BaseURL, m.Name, m.APIKey}

@@ -12,7 +12,7 @@ import (
 )
 
 // Protocol is the version that this program speaks, and OldestProtocol the oldest that its gateway serves.
-const Protocol, OldestProtocol = 1, 1
+const Protocol, OldestProtocol = 2, 1
 
 // The headers of every request. Joining needs no token.
 const (

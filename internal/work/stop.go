@@ -81,8 +81,8 @@ func answers(tx *store.Tx, t store.Trigger, task store.Task) bool {
 	}
 	question, _ := tx.LastReport(task.ID, store.Question)
 	relay, _ := tx.MailTo(store.Router, question.ID)
-	if relay.Debt != store.Settled && (tx.Agent(store.Router).Parked() || Halted(tx, store.Router) != "") {
-		return false // the question cannot reach them at present
+	if relay.Debt != store.Settled {
+		return false // the question has yet to reach them
 	}
 	asked := question.At
 	if t.At%1000 == 0 {

@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"superagent/internal/machine"
 	"superagent/internal/store"
 )
 
@@ -224,8 +223,7 @@ func TestAStopIsNoAnswerToAQuestionThatItsAuthorHadNotSeen(t *testing.T) {
 	})
 	withTalk(t, func(c talk) {
 		Report(c.tx, c.start(), store.Question, "Which one?")
-		PauseAll(c.tx, true, machine.Operator)
 		c.arrive(c.write("stop"))
-		assert.Empty(t, c.active(), "the question was never posted")
+		assert.Empty(t, c.active(), "the question was not yet posted")
 	})
 }

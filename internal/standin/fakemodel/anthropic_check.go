@@ -193,6 +193,9 @@ func (r *wireRequest) addBlock(turn *wireMessage, b anthropicBlock) error {
 		if b.Source.Type != "base64" || !isImage("data:"+b.Source.MediaType+";base64,"+b.Source.Data) {
 			return errors.New("image.source: expected a PNG, JPEG, GIF or WebP file in base64")
 		}
+		if len(b.Source.Data) > 5<<20 {
+			return fmt.Errorf("image exceeds 5 MB maximum: %d bytes > %d bytes", len(b.Source.Data), 5<<20)
+		}
 		turn.Content = cmp.Or(turn.Content, &content{})
 		turn.Content.Images++
 	case "user tool_result":
