@@ -27,7 +27,7 @@ dist:
 		os=$${platform%/*} arch=$${platform#*/}; name=superagent_$(VERSION)_$${os}_$$arch; dir="$(DIST)/$$name"; \
 		echo "$$dir.tar.gz"; rm -rf "$$dir"; mkdir -p "$$dir"; \
 		GOOS=$$os GOARCH=$$arch $(RELEASE_BUILD) -ldflags '$(LDFLAGS)' -o "$$dir/" $(PROGRAMS); \
-		cp -R README.md docs deploy "$$dir"; \
+		cp -R README.md CHANGELOG.md docs deploy "$$dir"; \
 		tar -czf "$$dir.tar.gz" -C "$(DIST)" "$$name"; rm -r "$$dir"; \
 	done
 	@cd "$(DIST)" && $$(command -v sha256sum || echo shasum -a 256) superagent_$(VERSION)_*.tar.gz > SHA256SUMS
