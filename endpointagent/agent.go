@@ -72,7 +72,7 @@ func New(o Options) (*Agent, error) {
 	o.Log = cmp.Or(o.Log, slog.Default())
 	a := &Agent{
 		options: o, slots: make(chan struct{}, o.Policy.MaxJobs), servers: make(chan struct{}, o.Policy.MaxJobs), grace: machine.Grace,
-		localhosts: localhosts{byTask: map[string]*localhost{}}, noSandbox: sync.OnceValue(sandbox.Check),
+		localhosts: localhosts{byTask: map[sharers]*localhost{}}, noSandbox: sync.OnceValue(sandbox.Check),
 	}
 	if err := a.open(); err != nil {
 		return nil, fmt.Errorf("machine %s: %w", o.Name, err)

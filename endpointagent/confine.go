@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
+	"strings"
 
 	"superagent/internal/config"
 	"superagent/internal/machine"
@@ -158,8 +159,15 @@ func (a *Agent) confine(ctx context.Context, t *task, c *command) error {
 	if err != nil {
 		return err
 	}
-	tools, err := d.equip(a.folders, t, &s)
-	c.sandbox, c.env = &s, slices.Concat(c.env, []string{"TMPDIR=" + a.folders.tempDir(t)}, worktree.Confined, tools, a.options.Policy.Env)
+	caches, err := d.equip(a.folders, t, &s)
+	// The policy can move a cache. What it says of mirrors has been read, and is in d.Env without the credentials.
+	policy := a.options.Policy.Env
+	env := slices.Concat(c.env, []string{"TMPDIR=" + a.folders.tempDir(t)}, worktree.Confined, caches, policy)
+	env = slices.DeleteFunc(env, func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return slices.Contains(policy, variable) && d.Withholds(variable) && !slices.Contains(inherited, name)
+	})
+	c.sandbox, c.env = &s, append(env, d.Env...)
 	return err
 }
 

@@ -20,13 +20,10 @@ import (
 // settingsAge is how long the word of the owner's tools is taken before they are asked again.
 const settingsAge = 5 * time.Minute
 
-// bundleName is the file in the cache that holds the certificates which sandboxed tools trust.
-const bundleName = "certificates.pem"
-
 // caches point tools away from the owner's own caches, whose contents the owner would later run.
 var caches = []string{
 	"XDG_CACHE_HOME", "GOCACHE", "GOPATH", "GOMODCACHE", "npm_config_cache", "PNPM_HOME", "YARN_CACHE_FOLDER",
-	"COREPACK_HOME", "PIP_CACHE_DIR", "UV_CACHE_DIR", "CARGO_HOME", "GRADLE_USER_HOME",
+	"COREPACK_HOME", "PIP_CACHE_DIR", "UV_CACHE_DIR", "GRADLE_USER_HOME",
 }
 
 // downloads is how sandboxed commands fetch what the owner's own tools would.
@@ -51,28 +48,29 @@ func (a *Agent) downloads(ctx context.Context) (d *downloads, err error) {
 	return d, err
 }
 
-func (a *Agent) findDownloads(ctx context.Context, earlier *downloads) (*downloads, error) {
+func (a *Agent) findDownloads(ctx context.Context, earlier *downloads) (_ *downloads, err error) {
 	policy := a.options.Policy
-	owner := mirrors.Owner{Env: append(os.Environ(), policy.Env...), Cache: a.folders.cacheDir()}
+	rules := &egress.Rules{Hosts: policy.Hosts, Open: policy.Network, Roots: x509.NewCertPool()}
+	if earlier != nil { // running commands trust the one and add to the other
+		rules.Authority, rules.Listings = earlier.rules.Authority, earlier.rules.Listings
+	} else {
+		rules.Listings = egress.OpenListings(filepath.Join(a.options.DataDir, "listings.json"))
+		if rules.Authority, err = egress.NewAuthority(); err != nil {
+			return nil, err
+		}
+	}
+	owner := mirrors.Owner{Env: append(os.Environ(), policy.Env...), Cache: a.folders.cacheDir(), Authority: rules.Authority.PEM()}
 	settings, err := owner.Find(ctx)
 	if err != nil {
-		a.options.Log.Warn("a package manager did not say where it downloads from, so its hosts will be asked about", "error", a.clean(err.Error()))
+		a.options.Log.Warn("some of a package manager's settings could not be read, so its downloads may be asked about, or fail", "error", a.clean(err.Error()))
 	}
-	rules := &egress.Rules{
-		Mirrors: settings.Mirrors, Upstream: settings.Upstream, Hosts: policy.Hosts, Open: policy.Network,
-		Defaults: sync.OnceValue(func() []egress.Mirror { return owner.Defaults(ctx) }), Roots: x509.NewCertPool(),
-	}
+	rules.Mirrors, rules.Upstream = settings.Mirrors, settings.Upstream
+	rules.Defaults = sync.OnceValue(func() []egress.Mirror { return owner.Defaults(ctx) })
 	rules.Roots.AppendCertsFromPEM(settings.Certificates)
-	if earlier != nil { // running commands trust it
-		rules.Authority = earlier.rules.Authority
-	} else if rules.Authority, err = egress.NewAuthority(); err != nil {
-		return nil, err
-	}
-	settings.Files = append(settings.Files, mirrors.File{Name: bundleName, Content: slices.Concat(settings.Certificates, rules.Authority.PEM())})
 	return &downloads{settings, rules, time.Now()}, nil
 }
 
-// equip shows a sandbox the tools' settings, and returns the variables that point its tools at them.
+// equip shows a sandbox the tools' settings, and returns the variables that point its tools at their caches.
 func (d *downloads) equip(f folders, t *task, s *sandbox.Spec) (env []string, err error) {
 	for _, name := range caches {
 		env = append(env, name+"="+filepath.Join(f.cacheDir(), strings.ToLower(name)))
@@ -85,14 +83,18 @@ func (d *downloads) equip(f folders, t *task, s *sandbox.Spec) (env []string, er
 			s.Add(sandbox.Read, realPath(path))
 		}
 	}
-	for _, path := range d.Hide {
-		s.Add(sandbox.Hide, realPath(path))
+	for _, file := range d.Hide {
+		for _, path := range f.names(file) {
+			if s.Access(path) != sandbox.Hide && !slices.Contains(f.readable, realPath(file)) {
+				s.Add(sandbox.Blank, path)
+			}
+		}
 	}
 	for _, local := range d.rules.Local() {
 		s.Ports = append(s.Ports, local.Port)
 	}
 	python, err := d.pythonUser(filepath.Join(f.tempDir(t), "python"))
-	return slices.Concat(env, d.Env, mirrors.Trusting(filepath.Join(f.cacheDir(), bundleName)), python), err
+	return append(env, python...), err
 }
 
 // pythonUser gives a task a place of its own for "pip install", from which the owner's packages are seen too.

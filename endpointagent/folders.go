@@ -15,15 +15,22 @@ var credentials = []string{
 	".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".netrc", ".git-credentials", ".npmrc", ".pypirc", ".pgpass",
 	".vault-token", ".password-store", ".terraform.d", ".superagent", ".claude", ".claude.json", ".codex", ".bash_history", ".zsh_history",
 	".cargo/credentials", ".cargo/credentials.toml", ".gem/credentials", ".m2/settings.xml", ".gradle/gradle.properties",
+	".m2/settings-security.xml", ".pip", ".config/pip", "Library/Application Support/pip",
+	".config/systemd/user/superagent-machine.service", "Library/LaunchAgents/superagent-machine.plist",
 	".config/gh", ".config/gcloud", ".config/op", ".config/temporalio", ".config/git/credentials", ".config/google-chrome", ".config/chromium", ".mozilla",
 	".local/share/keyrings", "Library/Keychains", "Library/Cookies", "Library/Application Support/temporalio",
 }
+
+// toolSettings may hold a mirror's credential, so file tools keep out of them. Commands need them unless they do.
+var toolSettings = []string{".cargo/config", ".cargo/config.toml", ".config/go/env", "Library/Application Support/go/env"}
 
 // folders is where a machine works. Every path in it is free of symbolic links.
 type folders struct {
 	// home is the owner's, if they have one.
 	workspace, home         string
 	roots, readable, hidden []string
+	// settings are hidden too, but a sandbox goes by what is in them.
+	settings []string
 }
 
 func newFolders(policy config.Machine, hidden []string) (f folders, err error) {
@@ -46,6 +53,11 @@ func newFolders(policy config.Machine, hidden []string) (f folders, err error) {
 				hidden = append(hidden, path)
 			}
 		}
+		for _, name := range toolSettings {
+			if path := realPath(filepath.Join(f.home, name)); !slices.Contains(f.readable, path) {
+				f.settings = append(f.settings, path)
+			}
+		}
 	}
 	for _, path := range hidden {
 		if path == "" {
@@ -54,10 +66,7 @@ func newFolders(policy config.Machine, hidden []string) (f folders, err error) {
 		if path, err = filepath.Abs(path); err != nil {
 			return f, err
 		}
-		// A linked folder in the owner's home shows in a sandbox under both its names.
-		if f.hidden = append(f.hidden, realPath(path)); within(f.home, path) {
-			f.hidden = append(f.hidden, path)
-		}
+		f.hidden = append(f.hidden, f.names(path)...)
 	}
 	for _, root := range policy.Roots {
 		if info, err := os.Stat(root); err != nil || !info.IsDir() {
@@ -71,6 +80,14 @@ func newFolders(policy config.Machine, hidden []string) (f folders, err error) {
 		}
 	}
 	return f, nil
+}
+
+// names are those by which a sandbox may show a path: a linked folder in the owner's home has two.
+func (f folders) names(path string) []string {
+	if within(f.home, path) {
+		return []string{realPath(path), path}
+	}
+	return []string{realPath(path)}
 }
 
 // place is a path under a folder that the policy allows.
@@ -113,7 +130,8 @@ func (f folders) locate(home, path string, others ...string) (place, error) {
 
 func (f folders) hides(path string) bool {
 	// Case is ignored, as macOS ignores it.
-	return slices.ContainsFunc(f.hidden, func(hidden string) bool { return within(strings.ToLower(hidden), strings.ToLower(path)) })
+	holds := func(hidden string) bool { return within(strings.ToLower(hidden), strings.ToLower(path)) }
+	return slices.ContainsFunc(f.hidden, holds) || slices.ContainsFunc(f.settings, holds)
 }
 
 // keepsFrom says whether a path is hidden from the task that has some folders, as other tasks' folders are.

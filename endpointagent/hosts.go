@@ -74,6 +74,9 @@ func (g *gate) admit(ctx context.Context, site string) error {
 }
 
 func (g *gate) decide(site string) error {
+	if !g.job.Trusted { // whatever the owner has allowed other work
+		return egress.Refusal(site + " is not among the owner's package mirrors. Work that nobody asked for, or on a stranger's code, gets no other host.")
+	}
 	scope, err := g.agent.recallHost(g.over, g.job.Task, site)
 	if err == nil && scope == "" {
 		scope, err = g.ask(site)
@@ -89,10 +92,7 @@ func (g *gate) ask(site string) (machine.Scope, error) {
 	g.questions++
 	tooMany := g.questions > maxQuestions
 	g.mu.Unlock()
-	switch {
-	case !g.job.Trusted:
-		return "", egress.Refusal(site + " is not among the owner's package mirrors. Work that nobody asked for, or on a stranger's code, gets no other host.")
-	case tooMany:
+	if tooMany {
 		return "", egress.Refusal(fmt.Sprintf("%s was not put to the machine's owner: one command may ask about %d hosts.", site, maxQuestions))
 	}
 	select {

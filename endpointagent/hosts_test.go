@@ -52,6 +52,9 @@ func TestAnotherHostIsOneQuestionWhoseAnswerLastsAsLongAsItSays(t *testing.T) {
 	assert.Equal(t, "exit 0", r.answer(r.asking(visit), machine.Always).Outcome)
 	r.beTask("task_d")
 	r.run(visit)
+	r.confined = true
+	assert.Contains(t, r.refuses(visit), "gets no other host", "always is not for work that nobody asked for")
+	r.confined = false
 	require.NoError(t, r.agent.desk.ForgetHost(fakemirror.Elsewhere))
 	id = r.asking(visit)
 	assert.Equal(t, "stopped", r.act(r.agent.stop, id).Outcome)

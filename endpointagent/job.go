@@ -1,7 +1,6 @@
 package endpointagent
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -27,9 +26,18 @@ type job struct {
 	Background bool          `json:"background,omitempty"`
 	// Port is that of its proxy, if it is in the sandbox.
 	Port int `json:"port,omitempty"`
+	// Taken is that of its localhost.
+	Taken []int `json:"taken,omitempty"`
+	// Setup is the marker of the repository's setup, if the job runs that first.
+	Setup string `json:"setup,omitempty"`
 	// Trusted is set if its downloads get the owner's credentials, and the owner is asked about other hosts.
 	Trusted bool `json:"trusted,omitempty"`
 }
+
+func (j job) settingUp() bool { return j.Setup != "" && !(setup{marker: j.Setup}).done() }
+
+// setupLimit is the time that a setup has, apart from the command's: whoever set a short limit did not know of it.
+func (j job) setupLimit() time.Duration { return max(j.Limit, machine.DefaultTimeout) }
 
 // slotsFor keeps servers apart, or they could take every slot from the commands that are to use them.
 func (a *Agent) slotsFor(j job) chan struct{} {
@@ -53,7 +61,7 @@ func (a *Agent) launch(e *entry, c command) {
 			fail(err)
 			return
 		}
-		c.Port, c.env, c.sandbox.Loopback = n.port, n.variables(c.env), n.loopback
+		c.Port, c.Taken, c.env, c.sandbox.Loopback = n.port, n.loopback.Taken, n.variables(c.env), n.loopback
 	}
 	saved, _ := json.Marshal(c.job)
 	if err := os.WriteFile(e.path(jobFile), saved, 0o600); err != nil {
@@ -66,7 +74,7 @@ func (a *Agent) launch(e *entry, c command) {
 		return
 	}
 	go func() {
-		end := watch(e, c.Limit, process.Process.Pid, exited)
+		end := watch(e, c.job, process.Process.Pid, exited)
 		release()
 		go process.Wait() //nolint:errcheck // the status file has told how it ended
 		a.finish(e, a.jobResult(e, c.job, end, g))
@@ -76,7 +84,7 @@ func (a *Agent) launch(e *entry, c command) {
 // adoptJobs looks after what an earlier worker left running. Each job's time starts again.
 func (a *Agent) adoptJobs() {
 	for _, e := range a.journal.unfinishedJobs() {
-		var j job
+		j := job{Limit: machine.MaxTimeout}
 		saved, _ := os.ReadFile(e.path(jobFile))
 		_ = json.Unmarshal(saved, &j)
 		g, release := a.newGate(e, j), func() {}
@@ -93,7 +101,7 @@ func (a *Agent) adoptJobs() {
 			}
 		}
 		go func() {
-			end := watch(e, cmp.Or(j.Limit, machine.MaxTimeout), 0, nil)
+			end := watch(e, j, 0, nil)
 			n.close()
 			release()
 			a.finish(e, a.jobResult(e, j, end, g))
@@ -111,9 +119,12 @@ const (
 
 // watch returns once a job has ended, or been ended, with all that it started.
 // A job that this worker did not start comes with no session or channel, and is only polled.
-func watch(e *entry, limit time.Duration, session int, exited <-chan struct{}) ending {
-	stopped := ""
-	for tick, timeUp := time.Tick(pollEvery), time.After(limit); ; {
+func watch(e *entry, j job, session int, exited <-chan struct{}) ending {
+	stopped, begun := "", false
+	for tick, timeUp := time.Tick(pollEvery), time.After(j.setupLimit()); ; {
+		if !begun && !j.settingUp() {
+			begun, timeUp = true, time.After(j.Limit)
+		}
 		s := e.status()
 		if s.alive && s.pid > 1 {
 			session = s.pid
@@ -141,6 +152,9 @@ func (a *Agent) jobResult(e *entry, j job, end ending, g *gate) machine.Update {
 	output := a.output(e, machine.MaxOutput-maxNotes, false)
 	network := g.close(end.exit != "0" && end.stopped != stoppedOnRequest)
 	switch output += network; {
+	case end.stopped == stoppedByTime && j.settingUp():
+		return ended(end.stopped, fmt.Sprintf("%s\n[The repository's setup was stopped after %d seconds, and this command never began. "+
+			"If the setup needs longer, raise timeout_seconds above that.]", output, int(j.setupLimit().Seconds())))
 	case end.stopped == stoppedByTime:
 		return ended(end.stopped, fmt.Sprintf("%s\n[It was stopped after %d seconds. If it needs longer, raise timeout_seconds. A server needs background.]",
 			output, int(j.Limit.Seconds())))

@@ -20,14 +20,21 @@ type localhost struct {
 	stop context.CancelFunc
 }
 
+// sharers are the jobs that have one localhost. Those that are not trusted have their
+// own, since whoever is on a localhost can use the proxy of any job there.
+type sharers struct {
+	task    string
+	trusted bool
+}
+
 // localhosts are those of the tasks that have jobs in the sandbox.
 type localhosts struct {
 	mu     sync.Mutex
-	byTask map[string]*localhost
+	byTask map[sharers]*localhost
 }
 
 // join returns a task's localhost. Its first job opens it, and the last to leave closes it.
-func (l *localhosts) join(task string, open func(context.Context) (sandbox.Loopback, error)) (_ sandbox.Loopback, leave func(), err error) {
+func (l *localhosts) join(task sharers, open func(context.Context) (sandbox.Loopback, error)) (_ sandbox.Loopback, leave func(), err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.byTask[task] == nil {
@@ -69,8 +76,8 @@ func (a *Agent) connect(g *gate, keeperPID int) (n network, err error) {
 		return n, err
 	}
 	if !a.options.Policy.Network {
-		loopback, left, err := a.localhosts.join(g.job.Task, func(ctx context.Context) (sandbox.Loopback, error) {
-			return openLocalhost(ctx, d.rules, g.job.Trusted, keeperPID)
+		loopback, left, err := a.localhosts.join(sharers{g.job.Task, g.job.Trusted}, func(ctx context.Context) (sandbox.Loopback, error) {
+			return a.openLocalhost(ctx, d.rules, g.job, keeperPID)
 		})
 		if err != nil {
 			return n, err
@@ -87,9 +94,9 @@ func (a *Agent) connect(g *gate, keeperPID int) (n network, err error) {
 }
 
 // openLocalhost forwards the ports that the owner names on their own localhost, since tools use no proxy for those.
-func openLocalhost(ctx context.Context, rules *egress.Rules, lend bool, keeperPID int) (l sandbox.Loopback, err error) {
+func (a *Agent) openLocalhost(ctx context.Context, rules *egress.Rules, j job, keeperPID int) (l sandbox.Loopback, err error) {
 	if keeperPID > 0 {
-		l, err = sandbox.LoopbackOf(ctx, keeperPID)
+		l, err = sandbox.LoopbackOf(keeperPID, j.Taken)
 	} else {
 		l, err = sandbox.NewLoopback(ctx)
 	}
@@ -98,11 +105,11 @@ func openLocalhost(ctx context.Context, rules *egress.Rules, lend bool, keeperPI
 	}
 	for _, target := range rules.Local() {
 		listener, err := l.Listen(ctx, fmt.Sprintf(":%d", target.Port))
-		if err != nil {
-			l.Close()
-			return l, fmt.Errorf("forwarding %s: %w", target, err)
+		if err != nil { // one below 1024, say, which is no reason to fail every command
+			a.options.Log.Warn("a port of localhost is not forwarded to the sandbox", "port", target.Port, "error", err)
+			continue
 		}
-		go (&egress.Proxy{Rules: rules, Lend: lend, Refused: func(egress.Refusal) {}}).Forward(ctx, listener, target)
+		go (&egress.Proxy{Rules: rules, Lend: j.Trusted, Refused: func(egress.Refusal) {}}).Forward(ctx, listener, target)
 	}
 	return l, nil
 }

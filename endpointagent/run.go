@@ -24,6 +24,9 @@ var unattended = []string{
 	"GCM_INTERACTIVE=never", "SSH_ASKPASS_REQUIRE=never", "DEBIAN_FRONTEND=noninteractive", "PIP_NO_INPUT=1", "COREPACK_ENABLE_DOWNLOAD_PROMPT=0",
 }
 
+// awaitChildren has a background command that ends in & last as long as its server, and fail with it. A bare wait always succeeds.
+const awaitChildren = "\nstatus=$?; for child in $(jobs -p) $!; do wait $child || status=$?; done; wait; exit $status"
+
 func (a *Agent) planRun(ctx context.Context, call machine.Call, t *task, args machine.RunArgs) (action, error) {
 	if call.Confined && (args.Outside || len(args.Secrets) > 0) {
 		return action{}, errors.New("nobody with a say has asked for this work yet, so it gets no secrets and cannot leave the sandbox")
@@ -43,8 +46,8 @@ func (a *Agent) planRun(ctx context.Context, call machine.Call, t *task, args ma
 	act := action{job: job, what: fmt.Sprintf("in %s\n%s", job.dir, args.Command)}
 	job.Origin, job.Limit, job.Background = originOf(call), limit, args.Background
 	job.What, job.Trusted = clip(a.clean(act.what), 2000), !call.Confined && !t.holdsStrangers()
-	if args.Background { // it lasts even if it puts its server in the background too
-		job.argv[2] += "\nstatus=$?; wait; exit $status"
+	if args.Background {
+		job.argv[2] += awaitChildren
 	}
 	h := t.homeOf(job.dir)
 	if h != nil && h.Anonymous {

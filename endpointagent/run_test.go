@@ -1,6 +1,7 @@
 package endpointagent
 
 import (
+	"context"
 	"path/filepath"
 	"testing"
 
@@ -9,6 +10,7 @@ import (
 
 	"superagent/internal/config"
 	"superagent/internal/machine"
+	"superagent/internal/sandbox"
 )
 
 // begin starts a job, and does not wait the few seconds for its result.
@@ -63,6 +65,9 @@ func TestABackgroundServerIsReachedByItsOwnTaskAloneAndLeavesNothingBehind(t *te
 	r.beTask("task_b")
 	r.refuses(query)
 	r.beTask("task_a")
+	r.confined = true
+	r.refuses(query) // or it could use the server's proxy too
+	r.confined = false
 	r.restart()
 	assert.Equal(t, "up", r.run(query), "a new worker finds the task's localhost")
 
@@ -70,6 +75,45 @@ func TestABackgroundServerIsReachedByItsOwnTaskAloneAndLeavesNothingBehind(t *te
 	sh(t, root, "flock -w 60 held true")
 	r.refuses(query)
 	assert.Empty(t, r.agent.localhosts.byTask)
+}
+
+func TestANewWorkerKnowsWhichPortsWereTakenBeforeATasksServerBegan(t *testing.T) {
+	behindProxy(t)
+	root := t.TempDir()
+	r := newRig(t, sandboxOn(t, root))
+	shared := sharers{r.task, true}
+	_, leave, err := r.agent.localhosts.join(shared, func(ctx context.Context) (sandbox.Loopback, error) {
+		l, err := sandbox.NewLoopback(ctx)
+		l.Taken = []int{5432} // as on macOS
+		return l, err
+	})
+	require.NoError(t, err)
+	defer leave()
+	id := r.queue(machine.RunTool, args{"background": true, "command": "touch ready; sleep 600"})
+	r.begin(id)
+	await(t, func() bool { return exists(filepath.Join(root, "ready")) })
+	r.restart()
+	assert.Equal(t, []int{5432}, r.agent.localhosts.byTask[shared].Taken)
+	r.act(r.agent.stop, id)
+}
+
+func TestABackgroundJobFailsWithTheServerThatItLeftRunning(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, config.Machine{Mode: config.Open})
+	for command, want := range map[string]string{
+		"(exit 3) &": "exit 3", "(exit 3) & while kill -0 $! 2>/dev/null; do :; done": "exit 3", "true & false": "exit 1", "true &": "exit 0", "true": "exit 0",
+	} {
+		assert.Equal(t, want, r.use(machine.RunTool, args{"command": command, "background": true}).Outcome, command)
+	}
+}
+
+func TestTheRepositorysSetupDoesNotUseUpACommandsTime(t *testing.T) {
+	t.Parallel()
+	checkout, _ := project(t, "")
+	r := newRig(t, config.Machine{Mode: config.Open, Roots: []string{checkout}, Repos: []config.Repo{{Name: "acme/app", Setup: "sleep 2"}}})
+	u := r.use(machine.RunTool, args{"command": "echo began; sleep 600", "timeout_seconds": 1})
+	assert.Equal(t, "timed out", u.Outcome)
+	assert.Regexp(t, `(?s)^began\n.*\[It was stopped after 1 seconds`, u.Output)
 }
 
 func TestOneBackgroundJobTooManyIsRefused(t *testing.T) {

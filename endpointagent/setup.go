@@ -65,6 +65,7 @@ func (s setup) before(ctx context.Context, c command) (command, error) {
 		}
 		if mine {
 			c.argv, c.marker = slices.Concat([]string{"/bin/sh", "-c", setupFirst, "setup", s.dir, s.shell, s.command}, c.argv), marker
+			c.Setup = s.marker
 			return c, nil
 		}
 		select {

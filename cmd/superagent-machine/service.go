@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -67,8 +68,9 @@ func installService(cmd *cobra.Command, cfg config.MachineFile, _ []string) erro
 	if *configFile != "" {
 		argv = append(argv, "--config", cfg.Path)
 	}
+	tools, _ := mirrors.Owner{Env: append(os.Environ(), cfg.Env...)}.Find(cmd.Context()) // the worker logs what fails
 	for _, variable := range os.Environ() { // a service would not get by itself the owner's proxy, certificates or mirrors
-		if name, value, _ := strings.Cut(variable, "="); mirrors.Matters(name) {
+		if name, value, _ := strings.Cut(variable, "="); mirrors.Matters(name) || slices.Contains(tools.Uses, name) {
 			env = append(env, [2]string{name, value})
 		}
 	}

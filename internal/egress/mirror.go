@@ -13,13 +13,16 @@ type Mirror struct {
 	Authorization string
 	// Upstream is the tool's own choice of proxy, if it has one.
 	Upstream Upstream
-	// Listing is a page of the mirror that shows which hosts keep its files, and Links reads it.
+	// Listing is a page of the mirror that shows where it keeps its files, and Links reads it.
+	// A link has a path only if the tool would send its credential there too.
 	Listing string
 	Links   func(page []byte) []string
 }
 
 // Upstream returns the proxy through which to reach a URL, or nil.
 type Upstream func(*url.URL) (*url.URL, error)
+
+func (m Mirror) listing() string { return m.URL.JoinPath(m.Listing).String() }
 
 func (m Mirror) at(t Target) bool {
 	own, err := TargetOf(m.URL)

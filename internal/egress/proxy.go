@@ -91,6 +91,8 @@ func (p *Proxy) admit(ctx context.Context, t Target) (route, error) {
 		return to, nil
 	case !t.mayBePublic():
 		return to, private(t)
+	case len(to.mirrors) > 0:
+		return to, nil
 	}
 	return to, p.Ask(ctx, t.Site())
 }

@@ -3,19 +3,11 @@
 package egress
 
 import (
-	"context"
 	"crypto/x509"
-	"errors"
-	"io"
-	"net/http"
 	"net/url"
 	"slices"
 	"sync"
-	"time"
 )
-
-// maxListing is the most that is read of a mirror's Listing.
-const maxListing = 4 << 20
 
 // Rules say what a machine's owner lets every command reach, and by which way.
 type Rules struct {
@@ -31,34 +23,41 @@ type Rules struct {
 	Roots *x509.CertPool
 	// Authority lets the proxy speak for a mirror that needs a credential.
 	Authority *Authority
+	// Listings is needed if a mirror has a Listing.
+	Listings *Listings
 
-	mu sync.Mutex
-	// learnt are the hosts that listings have named, and listed the listings that have been read.
-	learnt []Mirror
-	listed []string
+	// learnt is the set of listings that these rules have read.
+	learnt sync.Map
 }
 
 // route is how the proxy reaches a target.
 type route struct {
 	Target
 	// named is set if the owner's policy or tools name the host, which may then be a private one.
+	// A mirror's word is not the owner's: a host that only its listing names must be public.
 	named bool
-	// mirrors are those that are at the target.
+	// mirrors are those that are at the target, and then their stores.
 	mirrors []Mirror
 }
 
 func (r *Rules) route(t Target) route {
-	at := func(mirrors []Mirror) []Mirror {
-		return slices.DeleteFunc(slices.Clone(mirrors), func(m Mirror) bool { return !m.at(t) })
+	to := r.among(r.Mirrors, t)
+	to.named = to.named || r.Open || slices.ContainsFunc(r.Hosts, t.matches)
+	if len(to.mirrors) == 0 && !to.named && r.Defaults != nil {
+		return r.among(r.Defaults(), t)
 	}
-	r.mu.Lock()
-	mirrors := at(slices.Concat(r.Mirrors, r.learnt))
-	r.mu.Unlock()
-	listed := r.Open || slices.ContainsFunc(r.Hosts, t.matches)
-	if len(mirrors) == 0 && !listed && r.Defaults != nil {
-		mirrors = at(r.Defaults())
+	return to
+}
+
+func (r *Rules) among(mirrors []Mirror, t Target) route {
+	all := slices.Clone(mirrors)
+	for _, m := range mirrors {
+		all = append(all, r.Listings.stores(m)...)
 	}
-	return route{Target: t, named: listed || len(mirrors) > 0, mirrors: mirrors}
+	return route{
+		Target: t, named: slices.ContainsFunc(mirrors, func(m Mirror) bool { return m.at(t) }),
+		mirrors: slices.DeleteFunc(all, func(m Mirror) bool { return !m.at(t) }),
+	}
 }
 
 // upstream returns the proxy that the owner's tools would use for a route, or nil.
@@ -87,54 +86,4 @@ func (r *Rules) Local() (targets []Target) {
 		add(ParseTarget(pattern))
 	}
 	return targets
-}
-
-// learn finds where a mirror keeps its files, when it is first used. If that fails, the next use tries again.
-func (r *Rules) learn(ctx context.Context, client *http.Client, m Mirror) {
-	listing := m.URL.JoinPath(m.Listing).String()
-	r.mu.Lock()
-	known := m.Listing == "" || slices.Contains(r.listed, listing)
-	r.mu.Unlock()
-	if known {
-		return
-	}
-	page, err := fetch(ctx, client, listing)
-	if err != nil {
-		return
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.listed = append(r.listed, listing)
-	for _, link := range m.Links(page) {
-		u, err := url.Parse(link)
-		if err != nil {
-			continue
-		}
-		t, err := TargetOf(u)
-		if err == nil && !m.at(t) && !slices.ContainsFunc(r.learnt, func(o Mirror) bool { return o.at(t) }) {
-			r.learnt = append(r.learnt, Mirror{URL: &url.URL{Scheme: u.Scheme, Host: u.Host}, Upstream: m.Upstream})
-		}
-	}
-}
-
-// fetch returns nothing for a page that is not there, since an error page's links mean nothing.
-func fetch(ctx context.Context, client *http.Client, address string) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
-	defer cancel()
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
-	if err != nil {
-		return nil, err
-	}
-	resp, err := client.Do(req)
-	if err != nil {
-		return nil, err
-	}
-	defer resp.Body.Close()
-	switch {
-	case resp.StatusCode == http.StatusNotFound:
-		return nil, nil
-	case resp.StatusCode != http.StatusOK:
-		return nil, &url.Error{Op: "Get", URL: address, Err: errors.New(resp.Status)}
-	}
-	return io.ReadAll(io.LimitReader(resp.Body, maxListing))
 }

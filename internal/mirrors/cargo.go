@@ -27,6 +27,9 @@ type cargoConfig struct {
 	Registries map[string]cargoRegistry `toml:"registries,omitempty"`
 }
 
+// cargoToken is what a sandbox's Cargo sends, and the proxy replaces. Without one it would not ask a registry that wants a login.
+const cargoToken = "added-by-the-proxy"
+
 type cargoRegistry struct {
 	Index string `toml:"index,omitempty"`
 	Token string `toml:"token,omitempty"`
@@ -38,9 +41,13 @@ type ownCargoConfig struct {
 	HTTP struct{ Proxy, CAInfo string } `toml:"http"`
 }
 
+func (o Owner) cargoHome() string {
+	return cmp.Or(o.get("CARGO_HOME"), filepath.Join(o.get("HOME"), ".cargo"))
+}
+
 // readCargoConfig reads the files themselves, since only nightly Cargo prints its settings.
 func (o Owner) readCargoConfig() (c ownCargoConfig, tokens cargoConfig, err error) {
-	home := cmp.Or(o.get("CARGO_HOME"), filepath.Join(o.get("HOME"), ".cargo"))
+	home := o.cargoHome()
 	read := func(name string) []byte {
 		text, err := os.ReadFile(filepath.Join(home, name))
 		if err != nil {
@@ -56,6 +63,11 @@ func (o Owner) readCargoConfig() (c ownCargoConfig, tokens cargoConfig, err erro
 }
 
 func (o Owner) cargo(_ context.Context, s *Settings) error {
+	// Cargo also reads the .cargo of each folder above a project, and the owner's home is one.
+	for _, name := range []string{"config", "config.toml", "credentials", "credentials.toml"} {
+		s.hide(filepath.Join(o.cargoHome(), name), filepath.Join(o.get("HOME"), ".cargo", name))
+	}
+	s.Env = append(s.Env, "CARGO_HOME="+filepath.Join(o.Cache, "cargo_home"))
 	own, tokens, err := o.readCargoConfig()
 	if err != nil {
 		return err
@@ -79,8 +91,11 @@ func (o Owner) cargo(_ context.Context, s *Settings) error {
 		own.Source[name] = source
 	}
 	for name, registry := range own.Registries {
-		own.Registries[name] = cargoRegistry{Index: add(registry.Index, cmp.Or(tokens.Registries[name].Token, registry.Token))}
+		variable := "CARGO_REGISTRIES_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_"))
+		token := cmp.Or(o.get(variable+"_TOKEN"), tokens.Registries[name].Token, registry.Token)
+		own.Registries[name] = cargoRegistry{Index: add(cmp.Or(o.get(variable+"_INDEX"), registry.Index), token), Token: cargoToken}
 	}
+	s.Env = append(s.Env, "CARGO_REGISTRY_GLOBAL_CREDENTIAL_PROVIDERS=cargo:token")
 	config, err := toml.Marshal(own.cargoConfig)
 	s.Files = append(s.Files, File{"cargo_home/config.toml", config})
 	return err
@@ -91,8 +106,9 @@ func (c ownCargoConfig) mirror(index string) (egress.Mirror, bool) {
 	m.Upstream, m.Listing = upstream(c.HTTP.Proxy, ""), "config.json"
 	m.Links = func(page []byte) []string {
 		var listing struct{ DL string }
-		_ = json.Unmarshal(page, &listing) // an index in git has no such page
-		return []string{listing.DL}
+		_ = json.Unmarshal(page, &listing)           // an index in git has no such page
+		folder, _, _ := strings.Cut(listing.DL, "{") // from there on it is a template
+		return []string{folder}
 	}
 	return m, ok
 }

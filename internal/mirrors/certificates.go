@@ -5,6 +5,7 @@ import (
 	"encoding/pem"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 // certificateVariables each name a file of certificates that some tools trust.
@@ -17,12 +18,14 @@ var systemBundles = []string{
 	"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem",
 }
 
-// Trusting has every tool trust the certificates in one file.
-func Trusting(bundle string) (env []string) {
+// bundle has every sandboxed tool trust one file: what any of the owner's trusts, and the proxy.
+func (o Owner) bundle(s *Settings) {
+	const file = "certificates.pem"
+	s.Certificates = distinct(s.Certificates)
+	s.Files = append(s.Files, File{file, slices.Concat(s.Certificates, o.Authority)})
 	for _, name := range append([]string{"npm_config_cafile"}, certificateVariables...) {
-		env = append(env, name+"="+bundle)
+		s.Env = append(s.Env, name+"="+filepath.Join(o.Cache, file))
 	}
-	return env
 }
 
 func (o Owner) certificates(ctx context.Context, s *Settings) error {

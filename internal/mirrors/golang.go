@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -37,9 +36,7 @@ func (o Owner) golang(ctx context.Context, s *Settings) error {
 		s.Env = append(s.Env, name+"="+env[name])
 	}
 	s.Show = append(s.Show, downloaded)
-	if saved, _ := os.ReadFile(env["GOENV"]); strings.Contains(string(saved), "@") {
-		s.Hide = append(s.Hide, env["GOENV"])
-	}
+	s.hide(env["GOENV"])
 	return nil
 }
 

@@ -65,20 +65,21 @@ type mavenLogin struct {
 	Password string `xml:"password"`
 }
 
-var mavenVariable = regexp.MustCompile(`\$\{env\.\w+\}`)
+var mavenVariable = regexp.MustCompile(`\$\{env\.(\w+)\}`)
 
-func (o Owner) readMavenSettings() (own ownMavenSettings, err error) {
-	file, err := os.Open(filepath.Join(o.get("HOME"), ".m2", "settings.xml"))
+func (o Owner) readMavenSettings(s *Settings) (own ownMavenSettings, err error) {
+	file := filepath.Join(o.get("HOME"), ".m2", "settings.xml")
+	text, err := os.ReadFile(file)
 	if errors.Is(err, fs.ErrNotExist) {
 		return own, nil
 	} else if err != nil {
 		return own, err
 	}
-	defer file.Close()
-	decoder := xml.NewDecoder(file)
+	s.uses(mavenVariable, text)
+	decoder := xml.NewDecoder(bytes.NewReader(text))
 	decoder.CharsetReader = charset.NewReaderLabel
 	if err := decoder.Decode(&own); err != nil {
-		return own, fmt.Errorf("%s: %w", file.Name(), err)
+		return own, fmt.Errorf("%s: %w", file, err)
 	}
 	return own, nil
 }
@@ -89,40 +90,34 @@ func (o Owner) mavenValue(text string) string {
 	})
 }
 
-func (o Owner) mavenUser(l mavenLogin) *url.Userinfo {
+func (o Owner) mavenUser(l mavenLogin) (*url.Userinfo, error) {
 	if l.Username == "" {
-		return nil
+		return nil, nil
 	}
-	return url.UserPassword(o.mavenValue(l.Username), o.mavenValue(l.Password))
+	password, err := o.mavenPassword(o.mavenValue(l.Password))
+	if err != nil {
+		return nil, fmt.Errorf("maven: the login %q is not used: %w", l.ID, err)
+	}
+	return url.UserPassword(o.mavenValue(l.Username), password), nil
 }
 
-func (o Owner) mavenUpstream(own ownMavenSettings) egress.Upstream {
+func (o Owner) mavenUpstream(own ownMavenSettings) (egress.Upstream, error) {
 	for _, p := range own.Proxies {
 		if strings.TrimSpace(p.Active) != "false" {
-			host := net.JoinHostPort(o.mavenValue(p.Host), cmp.Or(o.mavenValue(p.Port), "8080"))
-			address := url.URL{Scheme: "http", Host: host, User: o.mavenUser(p.mavenLogin)}
-			return upstream(address.String(), strings.ReplaceAll(p.Except, "|", ","))
+			user, err := o.mavenUser(p.mavenLogin)
+			address := url.URL{Scheme: "http", Host: net.JoinHostPort(o.mavenValue(p.Host), cmp.Or(o.mavenValue(p.Port), "8080")), User: user}
+			return upstream(address.String(), strings.ReplaceAll(p.Except, "|", ",")), err
 		}
 	}
-	return nil
+	return nil, nil
 }
 
-// maven gives Java a home in the cache, which moves both the settings and the downloads there.
 func (o Owner) maven(_ context.Context, s *Settings) error {
-	options := []string{"-Duser.home=" + filepath.Join(o.Cache, "maven")}
-	for option := range strings.FieldsSeq(o.get("MAVEN_OPTS")) {
-		if strings.HasPrefix(option, "-Djavax.net.ssl.trustStore") || strings.HasPrefix(option, "-X") {
-			options = append(options, option)
-		}
-		if store, found := strings.CutPrefix(option, "-Djavax.net.ssl.trustStore="); found {
-			s.Show = append(s.Show, store)
-		}
-	}
-	s.Env = append(s.Env, "MAVEN_OPTS="+strings.Join(options, " "), "MAVEN_USER_HOME="+filepath.Join(o.Cache, "maven", ".m2"))
-	own, err := o.readMavenSettings()
+	own, err := o.readMavenSettings(s)
 	if err != nil {
 		return err
 	}
+	via, unread := o.mavenUpstream(own)
 	repositories := own.Mirrors
 	for _, profile := range own.Profiles {
 		repositories = slices.Concat(repositories, profile.Repositories, profile.Plugins)
@@ -132,21 +127,19 @@ func (o Owner) maven(_ context.Context, s *Settings) error {
 		if !ok || strings.TrimSpace(r.Blocked) == "true" {
 			continue
 		}
-		for _, server := range own.Servers {
-			if user := o.mavenUser(server); user != nil && strings.TrimSpace(server.ID) == strings.TrimSpace(r.ID) {
+		if i := slices.IndexFunc(own.Servers, func(l mavenLogin) bool { return strings.TrimSpace(l.ID) == strings.TrimSpace(r.ID) }); i >= 0 {
+			user, err := o.mavenUser(own.Servers[i])
+			if unread = errors.Join(unread, err); user != nil {
 				m.Authorization = egress.Basic(user)
 			}
 		}
-		m.Upstream, r.URL = o.mavenUpstream(own), m.URL.String()
-		if m.Authorization != "" { // Java would not trust the proxy to speak for it
-			r.URL = m.Relayed()
-		}
+		m.Upstream, r.URL = via, m.URL.String()
 		s.Mirrors = append(s.Mirrors, m)
 	}
 	var settings bytes.Buffer
 	err = xml.NewEncoder(&settings).EncodeElement(own.mavenSettings, xml.StartElement{Name: xml.Name{Local: "settings"}})
 	s.Files = append(s.Files, File{"maven/.m2/settings.xml", settings.Bytes()})
-	return err
+	return errors.Join(unread, err)
 }
 
 var mavenOffline = regexp.MustCompile(`Cannot access \S+ \((https?://[^)]+)\) in offline mode`)
@@ -167,7 +160,7 @@ func (o Owner) mavenDefault(ctx context.Context) []egress.Mirror {
 	if !ok {
 		return nil
 	}
-	own, _ := o.readMavenSettings()
-	m.Upstream = o.mavenUpstream(own)
+	own, _ := o.readMavenSettings(&Settings{})
+	m.Upstream, _ = o.mavenUpstream(own) // Find has reported the error
 	return []egress.Mirror{m}
 }

@@ -27,6 +27,8 @@ type Owner struct {
 	Env []string
 	// Cache is the folder that sandboxed tools share.
 	Cache string
+	// Authority is the proxy's certificate, in PEM, which they must trust too.
+	Authority []byte
 }
 
 // Settings are what the owner's tools say: the part that the proxy keeps, and the part that a sandbox gets.
@@ -41,8 +43,13 @@ type Settings struct {
 	Files []File
 	// Show are files that those tools must read, and Hide those that hold a credential.
 	Show, Hide []string
+	// Uses are the variables to which the owner's settings files refer.
+	Uses []string
 	// PythonSite is where pip puts the owner's own packages, and PythonBase the folder above its lib.
 	PythonSite, PythonBase string
+
+	// guessed are mirrors for which the settings give no scheme.
+	guessed []egress.Mirror
 }
 
 // File is a settings file, named from the top of the cache.
@@ -64,15 +71,29 @@ func (o Owner) Find(ctx context.Context) (all Settings, err error) {
 		all.Mirrors, all.Certificates = append(all.Mirrors, s.Mirrors...), append(all.Certificates, s.Certificates...)
 		all.Env, all.Files = append(all.Env, s.Env...), append(all.Files, s.Files...)
 		all.Show, all.Hide = append(all.Show, s.Show...), append(all.Hide, s.Hide...)
+		all.Uses, all.guessed = append(all.Uses, s.Uses...), append(all.guessed, s.guessed...)
 		all.PythonSite, all.PythonBase = all.PythonSite+s.PythonSite, all.PythonBase+s.PythonBase
 	}
-	all.Certificates = distinct(all.Certificates)
+	all.addGuessed()
+	o.knownFiles(&all)
+	failures = append(failures, o.java(ctx, &all))
+	o.bundle(&all)
 	all.Upstream = (&httpproxy.Config{
 		HTTPProxy:  o.get("http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"),
 		HTTPSProxy: o.get("https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"),
 		NoProxy:    o.get("no_proxy", "NO_PROXY"),
 	}).ProxyFunc()
 	return all, errors.Join(slices.DeleteFunc(failures, func(err error) bool { return errors.Is(err, exec.ErrNotFound) })...)
+}
+
+// addGuessed gives each the scheme by which any tool reaches its host, if one does.
+func (s *Settings) addGuessed() {
+	for _, m := range s.guessed {
+		if i := slices.IndexFunc(s.Mirrors, func(known egress.Mirror) bool { return known.URL.Host == m.URL.Host }); i >= 0 {
+			m.URL.Scheme = s.Mirrors[i].URL.Scheme
+		}
+		s.Mirrors = append(s.Mirrors, m)
+	}
 }
 
 // Defaults returns the mirrors that Cargo and Maven have built in, which they tell only by failing to reach them.

@@ -28,10 +28,15 @@ func (o Owner) npm(ctx context.Context, s *Settings) error {
 	}
 	// npm prints nothing that holds a credential, so the rest comes from the files that it names.
 	config := map[string]string{"registry": said.Registry}
-	s.Certificates = append(o.readNpmrc(said.GlobalConfig, config), o.readNpmrc(said.UserConfig, config)...)
+	o.readNpmrc(s, said.GlobalConfig, config)
+	o.readNpmrc(s, said.UserConfig, config)
 	for _, variable := range o.Env {
 		name, value, _ := strings.Cut(variable, "=")
-		if key, found := strings.CutPrefix(strings.ToLower(name), "npm_config_"); found && value != "" {
+		switch key, found := strings.CutPrefix(strings.ToLower(name), "npm_config_"); {
+		case !found || value == "":
+		case strings.HasPrefix(key, "//"):
+			config[name[len("npm_config_"):]] = value
+		default:
 			config[strings.ReplaceAll(key, "_", "-")] = value
 		}
 	}
@@ -45,6 +50,11 @@ func (o Owner) npm(ctx context.Context, s *Settings) error {
 			m.Upstream, m.Authorization = via, cmp.Or(m.Authorization, npmCredential(config, m.URL))
 			s.Mirrors = append(s.Mirrors, m)
 			npmrc += key + "=" + m.URL.String() + "\n"
+		case npmLogin.MatchString(key):
+			if m, ok := npmPlace(npmLogin.FindStringSubmatch(key)[1]); ok {
+				m.Upstream, m.Authorization = via, npmCredential(config, m.URL)
+				s.guessed = append(s.guessed, m)
+			}
 		case slices.Contains(npmCarried, key):
 			npmrc += key + "=" + config[key] + "\n"
 		}
@@ -54,15 +64,31 @@ func (o Owner) npm(ctx context.Context, s *Settings) error {
 	return nil
 }
 
+// npmLogin matches the key of a login. Its place may be a registry that only a project names, or where one keeps its files.
+var npmLogin = regexp.MustCompile(`^(//.+):(?:_authToken|_auth|username)$`)
+
+// npmPlace takes //host/path to be HTTPS, unless it is on this computer.
+func npmPlace(place string) (egress.Mirror, bool) {
+	m, ok := parse("https:" + place)
+	if ok {
+		if t, _ := egress.TargetOf(m.URL); t.Loopback() {
+			m.URL.Scheme = "http"
+		}
+	}
+	return m, ok
+}
+
 // npmCarried are the other settings that decide what is installed, and what a lock file says of it.
 var npmCarried = []string{
 	"strict-ssl", "replace-registry-host", "omit-lockfile-registry-resolved", "ignore-scripts", "legacy-peer-deps",
 	"min-release-age", "save-exact", "audit", "fund", "nodedir",
 }
 
-// readNpmrc adds a file's settings to config, and returns the certificates that are written in it.
-func (o Owner) readNpmrc(file string, config map[string]string) (certificates []byte) {
+// readNpmrc adds a file's settings to config.
+func (o Owner) readNpmrc(s *Settings, file string, config map[string]string) {
 	text, _ := os.ReadFile(file)
+	s.hide(file)
+	s.uses(npmVariable, text)
 	for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
 		line = npmVariable.ReplaceAllStringFunc(line, func(use string) string { return o.get(strings.Trim(use, "${}?")) })
 		key, value, found := strings.Cut(line, "=")
@@ -73,12 +99,11 @@ func (o Owner) readNpmrc(file string, config map[string]string) (certificates []
 		switch value = strings.Trim(value, `"'`); {
 		case !found || strings.IndexAny(key, ";#") == 0 || value == "null":
 		case key == "ca" || key == "ca[]":
-			certificates = append(certificates, strings.ReplaceAll(value, `\n`, "\n")+"\n"...)
+			s.Certificates = append(s.Certificates, strings.ReplaceAll(value, `\n`, "\n")+"\n"...)
 		default:
 			config[key] = value
 		}
 	}
-	return certificates
 }
 
 // npmCredential looks from a registry's own path upwards, as npm does.

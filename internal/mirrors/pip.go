@@ -13,8 +13,10 @@ const askPip = `import importlib.util, json, site
 said = {"site": site.getusersitepackages(), "base": site.getuserbase()}
 if importlib.util.find_spec("pip"):
     from pip._internal.commands import create_command
+    from pip._internal.configuration import get_configuration_files
     o, _ = create_command("install").parse_args([])
     said.update(indexes=[o.index_url] + o.extra_index_urls, trusted=o.trusted_hosts, cert=o.cert, proxy=o.proxy)
+    said.update(files=sum(get_configuration_files().values(), []))
 print(json.dumps(said))`
 
 var href = regexp.MustCompile(`href="(https?://[^"/]+)/[^"]*\.(?:whl|tar\.gz)[#?"]`)
@@ -25,7 +27,7 @@ func (o Owner) pip(ctx context.Context, s *Settings) error {
 		return err
 	}
 	var said struct {
-		Indexes, Trusted        []string
+		Indexes, Trusted, Files []string
 		Cert, Proxy, Site, Base string
 	}
 	if err := json.Unmarshal(out, &said); err != nil {
@@ -33,6 +35,7 @@ func (o Owner) pip(ctx context.Context, s *Settings) error {
 	}
 	s.PythonSite, s.PythonBase = said.Site, said.Base
 	s.trust(said.Cert)
+	s.hide(said.Files...)
 	var indexes []string
 	for _, index := range said.Indexes {
 		m, ok := parse(index)

@@ -29,7 +29,7 @@ func (s Spec) bubblewrap(dir string) []string {
 			continue
 		case err != nil && (r.Access != Hide || outer.Access != Write): // what is absent needs hiding only where it could be made
 			continue
-		case err == nil && r.Access == Hide && info.Mode()&os.ModeSymlink != 0: // its target has a rule of its own
+		case err == nil && (r.Access == Hide || r.Access == Blank) && info.Mode()&os.ModeSymlink != 0: // its target has a rule of its own
 			continue
 		}
 		for _, dir := range between(outer, r) {
@@ -44,6 +44,8 @@ func (s Spec) bubblewrap(dir string) []string {
 			argv = append(argv, "--bind", r.Path, r.Path)
 		case r.Access == Scratch:
 			argv = append(argv, "--tmpfs", r.Path)
+		case r.Access == Blank:
+			argv = append(argv, "--dev-bind", os.DevNull, r.Path)
 		case r.Access == Locks:
 			argv = append(append(argv, "--tmpfs", r.Path), entries(r.Path)...)
 		case err == nil && info.IsDir():

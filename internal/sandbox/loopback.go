@@ -31,14 +31,15 @@ var enter = []string{
 type Loopback struct {
 	// Files are the user namespace that owns the network namespace, and then that one.
 	Files []*os.File
-	taken []int
+	// Taken are the ports that were in use, on macOS.
+	Taken []int
 }
 
 // NewLoopback makes a localhost on which nothing listens.
 func NewLoopback(ctx context.Context) (Loopback, error) {
 	if runtime.GOOS == "darwin" {
 		table, err := exec.CommandContext(ctx, "/usr/sbin/netstat", "-an", "-p", "tcp").Output()
-		return Loopback{taken: listening(string(table))}, err
+		return Loopback{Taken: listening(string(table))}, err
 	}
 	// bubblewrap makes it, since on Ubuntu no other program may.
 	cmd := exec.CommandContext(ctx, "bwrap", "--unshare-user", "--unshare-net", "--ro-bind", "/", "/", "--",
@@ -64,12 +65,14 @@ func NewLoopback(ctx context.Context) (Loopback, error) {
 	return loopback, err
 }
 
-// LoopbackOf returns the Loopback that a running process was given.
-func LoopbackOf(ctx context.Context, pid int) (Loopback, error) {
-	if runtime.GOOS == "darwin" {
-		return NewLoopback(ctx)
+// LoopbackOf returns the Loopback that a running process was given. The caller has kept
+// its Taken, since the ports that are in use now include those of that process.
+func LoopbackOf(pid int, taken []int) (l Loopback, err error) {
+	if runtime.GOOS != "darwin" {
+		l, err = open(pid, "fd/"+strconv.Itoa(LoopbackFD), "fd/"+strconv.Itoa(LoopbackFD+1))
 	}
-	return open(pid, "fd/"+strconv.Itoa(LoopbackFD), "fd/"+strconv.Itoa(LoopbackFD+1))
+	l.Taken = taken
+	return l, err
 }
 
 func open(pid int, names ...string) (l Loopback, err error) {

@@ -20,6 +20,8 @@ const (
 	Scratch
 	// Locks is Read, except that lock files can be made directly in the folder.
 	Locks
+	// Blank hides a file from a program that would fail if it could not read it: it seems empty, or absent.
+	Blank
 )
 
 // Rule gives access to an absolute path.

@@ -38,7 +38,7 @@ tcp4       0      0  192.168.1.4.50211      192.0.2.9.443          ESTABLISHED
 tcp4       0      0  127.0.0.1.5432         *.*                    LISTEN
 tcp46      0      0  *.4873                 *.*                    LISTEN
 `
-	s := Spec{Loopback: Loopback{taken: listening(netstat)}, Ports: []int{4873}}
+	s := Spec{Loopback: Loopback{Taken: listening(netstat)}, Ports: []int{4873}}
 	s.Add(Hide, "/Users/ana")
 	s.Add(Write, "/Users/ana/work/task")
 	argv := s.seatbelt()

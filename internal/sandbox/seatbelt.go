@@ -44,6 +44,7 @@ var seatbeltRules = map[Access]string{
 	Write:   `(allow file-read-data file-read-xattr file-write* (subpath %[1]s))`,
 	Scratch: `(allow file-read-data file-read-xattr file-write* (subpath %[1]s))`,
 	Hide:    `(deny file-read-data file-read-xattr file-write* (subpath %[1]s))`,
+	Blank:   `(deny file-read-data file-read-xattr file-read-metadata file-write* (subpath %[1]s))`,
 	Locks: `(allow file-read-data file-read-xattr (subpath %[1]s)) (deny file-write* (subpath %[1]s))
 (allow file-write* (literal (string-append %[1]s "/packed-refs.lock")))`,
 }
@@ -79,7 +80,7 @@ func (s Spec) seatbeltNetwork() string {
 		return seatbeltInternet
 	}
 	text := seatbeltLocalhost
-	for _, port := range s.Loopback.taken {
+	for _, port := range s.Loopback.Taken {
 		if !slices.Contains(s.Ports, port) {
 			text += fmt.Sprintf("(deny network-outbound (remote ip \"localhost:%d\"))\n", port)
 		}

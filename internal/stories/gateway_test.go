@@ -211,12 +211,17 @@ func TestInstallingKeepsTheOwnersPathForTheService(t *testing.T) {
 	laptop := tm.joinComputer("laptop", ana, nil)
 	require.NoError(t, os.WriteFile(filepath.Join(tools, "systemctl"), []byte("#!/bin/sh\necho \"$*\" >> "+laptop.root+"/asked\n"), 0o700))
 	bare := laptop.env
-	laptop.env = append(slices.Clone(bare), "PATH="+tools+":"+os.Getenv("PATH"))
+	laptop.env = append(slices.Clone(bare), "PATH="+tools+":"+os.Getenv("PATH"), "PIP_TIMEOUT=9", "NEXUS_PASS=used", "OTHER_PASS=unused")
+	require.NoError(t, os.Mkdir(filepath.Join(laptop.dir, ".m2"), 0o700))
+	require.NoError(t, os.WriteFile(filepath.Join(laptop.dir, ".m2/settings.xml"),
+		[]byte("<settings><servers><server><password>${env.NEXUS_PASS}</password></server></servers></settings>"), 0o600))
 	laptop.must("install")
 	unitFile := filepath.Join(laptop.dir, ".config/systemd/user/superagent-machine.service")
 	unit, err := os.ReadFile(unitFile)
 	require.NoError(t, err)
 	assert.Contains(t, string(unit), fmt.Sprintf("ExecStart=%q \"run\" \"--config\" %q\n", program(t, "superagent-machine"), laptop.file()))
+	assert.Contains(t, string(unit), "Environment=\"PIP_TIMEOUT=9\"\nEnvironment=\"NEXUS_PASS=used\"\n")
+	assert.NotContains(t, string(unit), "OTHER_PASS")
 	assert.Contains(t, laptop.written("asked"), "--user enable --now superagent-machine")
 	laptop.must("uninstall")
 	assert.NoFileExists(t, unitFile)

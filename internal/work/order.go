@@ -13,19 +13,25 @@ import (
 // OpenPullTool is the tool that opens a task's pull request.
 const OpenPullTool = "open_pull_request"
 
-// nextActivities lists what each call needs next.
+// nextActivities lists what each call needs next. Those of one answer run one after another.
 func nextActivities(calls []store.Call) (next []wire.Call) {
+	var ready []store.Call // those whose turn has come within their own answer
 	for i, c := range calls {
 		activity, queue := machine.StartActivity, machine.Queue(c.Machine)
 		if c.Service {
 			activity, queue = wire.ServeActivity, wire.AgentsQueue
+		}
+		inTurn := !slices.ContainsFunc(calls[:i], func(earlier store.Call) bool { return earlier.Step == c.Step && !serving(earlier) })
+		held := !inTurn || slices.ContainsFunc(ready, func(earlier store.Call) bool { return startsBefore(earlier, c) })
+		if inTurn {
+			ready = append(ready, c)
 		}
 		switch {
 		case c.Stopping && !c.Service:
 			activity = machine.StopActivity
 		case c.State == store.Running:
 			activity = machine.WaitActivity
-		case c.State == store.Asking || slices.ContainsFunc(calls[:i], func(earlier store.Call) bool { return holdsUp(earlier, c) }):
+		case c.State == store.Asking || held:
 			continue
 		}
 		next = append(next, wire.Call{ID: c.ID, Tool: c.Tool, Activity: activity, Queue: queue, Round: c.Round})
@@ -33,12 +39,8 @@ func nextActivities(calls []store.Call) (next []wire.Call) {
 	return next
 }
 
-// holdsUp says whether a call waits for an earlier one that has not finished. Those of one answer
-// run one after another. A later answer's only start in order on each machine, and pass by an approval.
-func holdsUp(earlier, c store.Call) bool {
-	if earlier.Step == c.Step {
-		return !serving(earlier)
-	}
+// startsBefore has the calls of different answers start in order on each machine. They pass by an approval.
+func startsBefore(earlier, c store.Call) bool {
 	return earlier.Machine == c.Machine && earlier.State != store.Running && earlier.State != store.Asking
 }
 

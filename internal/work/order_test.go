@@ -66,8 +66,10 @@ func TestOnlyABackgroundJobLetsTheRestOfItsAnswerGoAhead(t *testing.T) {
 		return list
 	}
 	assert.Equal(t, []string{"slow", "later"}, ids())
+	calls[1].Machine = "a"
+	assert.Equal(t, []string{"slow", "later"}, ids(), "a later answer does not wait behind what waits for the slow one")
 	calls[0].Args = `{"background": true}`
-	assert.Equal(t, []string{"slow", "next", "later"}, ids())
+	assert.Equal(t, []string{"slow", "next"}, ids())
 }
 
 func TestATaskThatLeavesOnlyAServerRunningIsNudgedOnceAndMayThenWait(t *testing.T) {

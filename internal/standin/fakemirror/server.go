@@ -25,6 +25,7 @@ const Elsewhere, Further = "203.0.113.7", "203.0.113.8"
 // Server is the mirror and its proxy.
 type Server struct {
 	mirror, proxy *httptest.Server
+	socks         net.Listener
 	files         map[string][]byte
 
 	mu   sync.Mutex
@@ -35,6 +36,7 @@ type Server struct {
 func New() *Server {
 	s := &Server{files: packages()}
 	s.mirror, s.proxy = httptest.NewTLSServer(http.HandlerFunc(s.serve)), httptest.NewServer(http.HandlerFunc(s.pass))
+	s.listenSOCKS()
 	return s
 }
 
@@ -42,6 +44,7 @@ func New() *Server {
 func (s *Server) Close() {
 	s.mirror.Close()
 	s.proxy.Close()
+	_ = s.socks.Close()
 }
 
 // Proxy is the value for HTTPS_PROXY.
@@ -73,36 +76,49 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "who are you?", http.StatusUnauthorized)
 	case r.Host != Host && r.Header.Get("Authorization") != "":
 		http.Error(w, "that credential is not for this host", http.StatusBadRequest)
+	case r.URL.Path == "/npm/moved":
+		http.Redirect(w, r, r.FormValue("to"), http.StatusFound)
 	case !found:
 		http.NotFound(w, r)
 	default:
 		s.note(r)
+		if r.Host == FilesHost { // pip keeps only what it is told that it may
+			w.Header().Set("Cache-Control", "max-age=31536000, immutable")
+		}
 		_, _ = w.Write(file)
 	}
 }
 
 // pass dials only the mirror, whatever it is asked for.
 func (s *Server) pass(w http.ResponseWriter, r *http.Request) {
-	switch {
+	switch host, port, _ := net.SplitHostPort(r.Host); {
+	case r.Header.Get("Authorization") != "":
+		http.Error(w, "that credential is not for this host", http.StatusBadRequest)
 	case r.Method == http.MethodGet && (r.Host == Elsewhere || r.Host == Further):
 		s.note(r)
 		_, _ = io.WriteString(w, "hello from "+r.Host)
-	case r.Method == http.MethodConnect && (r.Host == Host+":443" || r.Host == FilesHost+":443"):
-		far, err := new(net.Dialer).DialContext(r.Context(), "tcp", s.mirror.Listener.Addr().String())
-		if err != nil {
-			http.Error(w, err.Error(), http.StatusBadGateway)
-			return
-		}
-		defer far.Close()
+	case r.Method == http.MethodConnect && isOurs(host) && port == "443":
 		near, _, _ := http.NewResponseController(w).Hijack()
 		defer near.Close()
 		_, _ = io.WriteString(near, "HTTP/1.1 200 OK\r\n\r\n")
-		go func() {
-			_, _ = io.Copy(far, near)
-			_ = far.Close()
-		}()
-		_, _ = io.Copy(near, far)
+		s.splice(near)
 	default:
 		http.Error(w, "no route", http.StatusBadGateway)
 	}
+}
+
+func isOurs(host string) bool { return host == Host || host == FilesHost }
+
+// splice joins a connection to the mirror.
+func (s *Server) splice(near net.Conn) {
+	far, err := net.DialTCP("tcp", nil, s.mirror.Listener.Addr().(*net.TCPAddr))
+	if err != nil {
+		return
+	}
+	defer far.Close()
+	go func() {
+		_, _ = io.Copy(far, near)
+		_ = far.Close()
+	}()
+	_, _ = io.Copy(near, far)
 }
