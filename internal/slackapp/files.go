@@ -12,12 +12,10 @@ import (
 	"golang.org/x/text/transform"
 
 	"superagent/internal/channel"
+	"superagent/internal/machine"
 )
 
-const (
-	maxText  = 1 << 20
-	maxImage = 4 << 20
-)
+const maxText = 1 << 20
 
 // File is a file shared with a message.
 type File struct {
@@ -58,10 +56,10 @@ func (c *Client) Describe(ctx context.Context, f File) (File, error) {
 func (c *Client) Download(ctx context.Context, f File) (string, error) {
 	limit := maxText
 	if f.IsImage() {
-		limit = maxImage
+		limit = machine.MaxImage
 	}
 	if f.Size > limit {
-		return "", &channel.Error{Err: fmt.Errorf("it is over the limit of %d MB", limit>>20), Final: true}
+		return "", &channel.Error{Err: fmt.Errorf("it is over the limit of %.2g MB", float64(limit)/1e6), Final: true}
 	}
 	if !strings.HasSuffix("."+hostOf(f.URL), "."+c.host) {
 		return "", &channel.Error{Err: errors.New("it is not kept by Slack"), Final: true}
