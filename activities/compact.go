@@ -34,16 +34,17 @@ func (a *Activities) compact(ctx context.Context, role *role, t transcript) erro
 		old = past
 	}
 	began := time.Now()
-	answer, old, err := summarise(ctx, role, view.WithoutGuides(t.recap), old)
+	answer, old, err := a.summarise(ctx, role, t, old)
 	if err != nil {
 		return err
 	}
-	empty := strings.TrimSpace(answer.Message.Text) == ""
-	// The answer is paid for, even if it is empty or this attempt has timed out meanwhile.
+	if strings.TrimSpace(answer.Message.Text) == "" {
+		empty := &llm.Error{Fault: llm.Transient, Cause: "the model wrote an empty summary"}
+		return a.billFailure(ctx, role, t, answer.Usage, empty)
+	}
+	// The answer is paid for, even if this attempt has timed out meanwhile.
 	err = a.store.Do(context.WithoutCancel(ctx), func(tx *store.Tx) {
-		if role.bill(tx, t.agent.ID, answer.Usage); empty {
-			return
-		}
+		role.bill(tx, t.agent.ID, answer.Usage)
 		agent := tx.Agent(t.agent.ID)
 		if agent.Seal != t.agent.Seal || agent.Compacted != t.agent.Compacted {
 			return // another attempt got there first
@@ -54,9 +55,6 @@ func (a *Activities) compact(ctx context.Context, role *role, t transcript) erro
 		agent.Compacted, agent.Afresh = last.N, false
 		work.Restate(tx, agent, t.room/4)
 	})
-	if err == nil && empty {
-		return &llm.Error{Fault: llm.Transient, Cause: "the model wrote an empty summary"}
-	}
 	return cmp.Or(err, errReshaped)
 }
 
@@ -90,14 +88,17 @@ func oldSteps(past []exchange, keep int) int {
 }
 
 // summarise covers as many of the oldest steps as the model will take, and returns which.
-func summarise(ctx context.Context, role *role, recap string, old []exchange) (llm.Answer, []exchange, error) {
+func (a *Activities) summarise(
+	ctx context.Context, role *role, t transcript, old []exchange,
+) (llm.Answer, []exchange, error) {
+	recap := view.WithoutGuides(t.recap)
 	for room := role.room(); ; {
 		material := materialOf(old)
 		if len(material) > room && len(old) > 1 {
 			old = old[:len(old)*3/4]
 			continue
 		}
-		answer, err := role.complete(ctx, llm.Request{
+		answer, err := a.complete(ctx, role, t, llm.Request{
 			System:   prompts.Summary,
 			Messages: hear(hear(nil, recap), view.Clip(material, room)),
 		})

@@ -11,11 +11,7 @@ import (
 	"superagent/internal/llm"
 	"superagent/internal/meter"
 	"superagent/internal/store"
-	"superagent/internal/work"
 )
-
-// bytesPerToken errs low, and holds for Chinese too.
-const bytesPerToken = 3
 
 // role is all that sets the Router apart from a task.
 type role struct {
@@ -39,16 +35,16 @@ func (a *Activities) newRole(m config.Model, queue string, prompt func(config.Po
 }
 
 // room is how many bytes of transcript fit the model, with a fifth left for its answer.
-func (r *role) room() int { return r.model.ContextTokens * bytesPerToken * 4 / 5 }
+func (r *role) room() int { return r.model.ContextTokens * llm.BytesPerToken * 4 / 5 }
 
-func (r *role) complete(ctx context.Context, req llm.Request) (llm.Answer, error) {
+func (r *role) complete(ctx context.Context, call meter.Call, req llm.Request) (llm.Answer, error) {
 	if !r.model.Ready() {
 		return llm.Answer{}, &llm.Error{
 			Fault: llm.Blocked,
 			Cause: "no model is set (choose one in the console, or start the server with " + config.VendorKeys + ")",
 		}
 	}
-	answer, err := r.client.Complete(ctx, req)
+	answer, err := call.Complete(ctx, r.client, req)
 	for _, note := range answer.ToolNotes {
 		if _, said := r.noted.LoadOrStore(note, true); !said {
 			r.log.Warn(note, "model", r.model.Name)
@@ -70,5 +66,5 @@ func (r *role) request(t transcript) llm.Request {
 
 // bill charges a model call to an agent's budgets.
 func (r *role) bill(tx *store.Tx, agent string, u llm.Usage) {
-	work.Charge(tx, agent, int64(u.Prompt+u.Completion), u.Cost(r.model.Price))
+	meter.Bill(tx, agent, u, r.model.Price)
 }

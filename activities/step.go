@@ -37,7 +37,7 @@ func (a *Activities) Step(ctx context.Context, agent string) (wire.Stepped, erro
 		case errors.Is(err, errSqueezed):
 			room = t.squeezed()
 		case !errors.Is(err, errReshaped):
-			return stepped, a.explain(agent, err)
+			return stepped, a.explain(t.agent, err)
 		}
 	}
 }
@@ -84,7 +84,7 @@ func (a *Activities) freeze(ctx context.Context, agent string, room int) (t tran
 // ask calls the model and commits its answer, with whatever first does.
 func (a *Activities) ask(ctx context.Context, role *role, t transcript, first func(*store.Tx)) (wire.Stepped, error) {
 	began := time.Now()
-	answer, err := role.complete(ctx, role.request(t))
+	answer, err := a.complete(ctx, role, t, role.request(t))
 	if err != nil {
 		return wire.Stepped{}, err
 	}
@@ -144,17 +144,17 @@ func faultOf(err error) llm.Fault {
 
 // explain tells Temporal whether to retry a model's failure. The provider's own
 // words may quote the prompt, so they go to the log and not into the history.
-func (a *Activities) explain(agent string, err error) error {
+func (a *Activities) explain(agent store.Agent, err error) error {
 	failure, ok := errors.AsType[*llm.Error](err)
 	if !ok {
 		return err
 	}
 	if failure.Detail != "" {
-		a.log.Warn("model call failed", "agent", agent, "error", failure)
+		a.log.Warn("model call failed", "agent", agent.ID, "error", failure)
 	}
 	return temporal.NewApplicationErrorWithOptions(failure.Cause, wire.ModelFailure, temporal.ApplicationErrorOptions{
-		NonRetryable:   failure.Fault != llm.Transient || failure.RetryAfter > longestRetryWait,
+		NonRetryable:   failure.Fault != llm.Transient || failure.RetryAfter > longestRetryWait || work.Wasteful(agent),
 		NextRetryDelay: failure.RetryAfter,
-		Details:        []any{wire.Parking{Agent: agent, Cause: failure.Cause, RetryAfter: failure.RetryAfter}},
+		Details:        []any{wire.Parking{Agent: agent.ID, Cause: failure.Cause, RetryAfter: failure.RetryAfter}},
 	})
 }

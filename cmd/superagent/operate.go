@@ -55,7 +55,7 @@ func spendCommand() *cobra.Command {
 			return "Nothing was spent in the last 30 days.\n"
 		}
 		return tabulate(days, "DAY\tCALLS\tTOKENS\tCOST", func(d api.Day) []string {
-			return []string{d.Day, fmt.Sprint(d.All.Steps), api.Count(d.All.Tokens), api.Money(d.All.Money)}
+			return []string{d.Day, fmt.Sprint(d.All.Steps), api.Count(d.All.Tokens) + d.All.Caveat(), api.Money(d.All.Money)}
 		}) + "\n" + tabulate(s.Accounts, "ACCOUNT\tTODAY\tOF ITS BUDGET\t30 DAYS", func(a api.Account) []string {
 			return []string{a.Name, a.Today.Brief(), fmt.Sprintf("%.0f%%", 100*a.Used), a.Month.Brief()}
 		})

@@ -114,11 +114,13 @@ type Amount struct {
 	Steps  int64   `json:"steps"`
 	Tokens int64   `json:"tokens"`
 	Money  float64 `json:"money"`
+	// Estimated is the part of Tokens from calls that the provider did not count in full.
+	Estimated int64 `json:"estimated_tokens,omitempty"`
 }
 
 // Plus adds two amounts.
 func (a Amount) Plus(b Amount) Amount {
-	return Amount{a.Steps + b.Steps, a.Tokens + b.Tokens, a.Money + b.Money}
+	return Amount{a.Steps + b.Steps, a.Tokens + b.Tokens, a.Money + b.Money, a.Estimated + b.Estimated}
 }
 
 // Spend answers GET /spend with the last 30 days in UTC, oldest first.

@@ -33,9 +33,20 @@ func Money(sum float64) string {
 // Brief gives an amount in money if it was priced, and otherwise in tokens.
 func (a Amount) Brief() string {
 	if a.Money > 0 {
-		return "cost " + Money(a.Money)
+		return "cost " + Money(a.Money) + a.Caveat()
 	}
-	return Count(a.Tokens) + " tokens"
+	return Count(a.Tokens) + " tokens" + a.Caveat()
+}
+
+// Caveat follows an amount that is not all the provider's own count.
+func (a Amount) Caveat() string {
+	switch a.Estimated {
+	case 0:
+		return ""
+	case a.Tokens:
+		return " (estimated)"
+	}
+	return " (partly estimated)"
 }
 
 // Since says roughly how long ago a moment was, or how far off it is.

@@ -90,4 +90,8 @@ func (m *Model) check(p *problems, role string) {
 	p.oneOf(key("protocol"), &m.Protocol, "", "chat", "responses", "anthropic")
 	p.atLeast(key("context_tokens"), m.ContextTokens, 1000)
 	p.atLeast(key("max_calls"), m.MaxCalls, 1)
+	p.unless(m.Timeout == 0 || (m.Timeout >= time.Second && m.Timeout <= longestCall), key("timeout"), "it must be from 1s to 50m")
 }
+
+// longestCall keeps a model call inside the hour that its step has.
+const longestCall = 50 * time.Minute

@@ -1,6 +1,8 @@
 // Package config reads and checks the settings of the server and of a machine.
 package config
 
+import "time"
+
 // Server holds the settings of "superagent serve".
 type Server struct {
 	DataDir   string     `mapstructure:"data_dir"`
@@ -60,6 +62,8 @@ type Model struct {
 	ContextTokens int    `mapstructure:"context_tokens"`
 	// MaxOutputTokens is left to the provider when zero, unless its protocol demands one.
 	MaxOutputTokens int `mapstructure:"max_output_tokens"`
+	// Timeout is the longest that one call may take. Zero is twenty minutes.
+	Timeout time.Duration `mapstructure:"timeout"`
 	// Reasoning is an effort such as none, low or high; empty leaves it to the provider.
 	Reasoning string `mapstructure:"reasoning"`
 	// Protocol is chat, responses or anthropic. When empty, it follows from the address.

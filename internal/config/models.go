@@ -73,6 +73,7 @@ func (m Model) over(base Model) Model {
 	m.Vision = cmp.Or(m.Vision, base.Vision)
 	m.ForceTools = m.ForceTools || base.ForceTools
 	m.Queue = cmp.Or(m.Queue, base.Queue)
+	m.Timeout = cmp.Or(m.Timeout, base.Timeout)
 	m.MaxCalls = cmp.Or(m.MaxCalls, base.MaxCalls)
 	return m
 }

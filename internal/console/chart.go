@@ -64,7 +64,8 @@ func draw(days []api.Day, value func(api.Amount) float64, label func(float64) st
 		date, _ := time.Parse(time.DateOnly, day.Day) // the store wrote it
 		b := bar{
 			X: slot * (float64(i) + 0.15), Width: slot * 0.7, Height: 100 * value(day.All) / top, SplitHeight: 100 * value(day.Tasks) / top,
-			Tip: fmt.Sprintf("%s: %s, of which tasks %s", date.Format("Mon 2 Jan"), label(value(day.All)), label(value(day.Tasks))),
+			Tip: fmt.Sprintf("%s: %s%s, of which tasks %s",
+				date.Format("Mon 2 Jan"), label(value(day.All)), day.All.Caveat(), label(value(day.Tasks))),
 		}
 		if b.Top, b.Split = 100-b.Height, 100-b.SplitHeight; i%7 == 0 && i < len(days)-3 {
 			b.Label = date.Format("2 Jan")

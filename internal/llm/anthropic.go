@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"io"
 	"net/http"
 	"strings"
 
@@ -23,21 +22,16 @@ func callAnthropic(ctx context.Context, x *exchange, m config.Model, req Request
 	}
 	// A whole client would take credentials and headers from the environment, and send them to any base_url.
 	service := anthropic.NewMessageService(
-		option.WithBaseURL(x.base), key, option.WithHTTPClient(watchedExchange{x}), option.WithMaxRetries(0),
+		option.WithBaseURL(x.base), key, option.WithHTTPClient(plainExchange{x}), option.WithMaxRetries(0),
 	)
 	stream := service.NewStreaming(ctx, params)
 	defer func() { _ = stream.Close() }()
 
-	var message anthropic.Message
-	// The library turns arguments that were cut off into {}, which a tool might take.
-	args := map[int][]byte{}
+	d := anthropicDraft{watch: x.watch, texts: map[int64]*strings.Builder{}}
 	for stream.Next() {
-		x.watch.progress()
-		event := stream.Current()
-		if err := message.Accumulate(event); err != nil {
-			return Answer{}, garbled(err, []byte(event.RawJSON()))
+		if err := d.add(stream.Current()); err != nil {
+			return Answer{}, err
 		}
-		args[int(event.Index)] = append(args[int(event.Index)], event.Delta.PartialJSON...)
 	}
 	if failure, ok := errors.AsType[*anthropic.Error](stream.Err()); ok {
 		return Answer{}, readProblem(0, nil, []byte(failure.RawJSON()))
@@ -45,19 +39,64 @@ func callAnthropic(ctx context.Context, x *exchange, m config.Model, req Request
 	if _, ok := errors.AsType[*json.SyntaxError](stream.Err()); ok {
 		return Answer{}, garbled(stream.Err(), nil)
 	}
-	if message.StopReason == "" && stream.Err() != nil {
-		return Answer{}, x.watch.explain(stream.Err())
+	if d.message.StopReason == "" && stream.Err() != nil {
+		return Answer{}, stream.Err()
 	}
-	return anthropicAnswer(message, args, prefix)
+	return d.answer(prefix)
 }
 
-func anthropicAnswer(in anthropic.Message, args map[int][]byte, prefix string) (Answer, error) {
-	answer := Answer{Usage: Usage{
-		Prompt:      int(in.Usage.InputTokens + in.Usage.CacheReadInputTokens + in.Usage.CacheCreationInputTokens),
-		Cached:      int(in.Usage.CacheReadInputTokens),
-		CacheWrites: int(in.Usage.CacheCreationInputTokens),
-		Completion:  int(in.Usage.OutputTokens),
-	}}
+// anthropicDraft gathers events into an answer.
+type anthropicDraft struct {
+	watch   *watch
+	message anthropic.Message
+	// texts holds each block's text, thinking or arguments. The library copies all of a text for each
+	// piece, and turns arguments that were cut off into {}, which a tool might take.
+	texts map[int64]*strings.Builder
+}
+
+func (d *anthropicDraft) add(event anthropic.MessageStreamEventUnion) error {
+	piece := event.Delta.Text + event.Delta.Thinking + event.Delta.PartialJSON
+	d.watch.progress(len(piece) + len(event.Delta.Signature) + len(event.ContentBlock.RawJSON()))
+	event.Delta.Text, event.Delta.Thinking = "", ""
+	if err := d.message.Accumulate(event); err != nil {
+		return garbled(err, []byte(event.RawJSON()))
+	}
+	switch event.Type {
+	case "content_block_start":
+		d.textOf(event.Index).WriteString(event.ContentBlock.Text + event.ContentBlock.Thinking)
+	case "content_block_delta":
+		d.extend(event.Index, piece)
+	}
+	used := d.message.Usage
+	d.watch.reported = Usage{
+		Prompt:      int(used.InputTokens + used.CacheReadInputTokens + used.CacheCreationInputTokens),
+		Cached:      int(used.CacheReadInputTokens),
+		CacheWrites: int(used.CacheCreationInputTokens),
+		Completion:  int(used.OutputTokens),
+	}
+	return nil
+}
+
+func (d *anthropicDraft) extend(index int64, piece string) {
+	text := d.textOf(index)
+	text.WriteString(piece)
+	switch block := &d.message.Content[index]; block.Type {
+	case "text":
+		block.Text = text.String()
+	case "thinking":
+		block.Thinking = text.String()
+	}
+}
+
+func (d *anthropicDraft) textOf(index int64) *strings.Builder {
+	if d.texts[index] == nil {
+		d.texts[index] = new(strings.Builder)
+	}
+	return d.texts[index]
+}
+
+func (d *anthropicDraft) answer(prefix string) (answer Answer, err error) {
+	in := d.message
 	switch in.StopReason {
 	case "":
 		return Answer{}, &Error{Fault: Transient, Cause: causeCut}
@@ -73,7 +112,7 @@ func anthropicAnswer(in anthropic.Message, args map[int][]byte, prefix string) (
 		case "text":
 			texts = append(texts, block.Text)
 		case "tool_use":
-			call := Call{ID: block.ID, Name: block.Name, Args: string(args[i])}
+			call := Call{ID: block.ID, Name: block.Name, Args: d.textOf(int64(i)).String()}
 			switch {
 			case call.Args != "":
 			case answer.Cut && i == len(in.Content)-1:
@@ -88,17 +127,7 @@ func anthropicAnswer(in anthropic.Message, args map[int][]byte, prefix string) (
 	return answer, nil
 }
 
-// watchedExchange leaves the stream's events to Anthropic's library, which reads them well.
-type watchedExchange struct{ *exchange }
+// plainExchange leaves the stream's events to Anthropic's library, which reads them well.
+type plainExchange struct{ *exchange }
 
-func (x watchedExchange) Do(req *http.Request) (*http.Response, error) {
-	resp, err := x.send(req)
-	if err != nil {
-		return nil, err
-	}
-	resp.Body = struct {
-		io.Reader
-		io.Closer
-	}{io.LimitReader(x.watch.reader(resp.Body), maxAnswerBytes), resp.Body}
-	return resp, nil
-}
+func (x plainExchange) Do(req *http.Request) (*http.Response, error) { return x.send(req) }

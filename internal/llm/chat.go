@@ -21,16 +21,16 @@ func callChat(ctx context.Context, x *exchange, m config.Model, req Request, q q
 		return Answer{}, &Error{Fault: Blocked, Cause: causeModel, Detail: err.Error()}
 	}
 	if err != nil {
-		return Answer{}, x.watch.explain(err)
+		return Answer{}, err
 	}
 	defer func() { _ = stream.Close() }()
 
-	var d draft
+	d := draft{watch: x.watch}
 	for {
 		// The library's own chunk type drops signatures and fails on content arrays.
 		event, err := stream.RecvRaw()
 		if err != nil {
-			return d.end(m.Name, x.watch.explain(err))
+			return d.end(m.Name, err)
 		}
 		if err := d.add(event); err != nil {
 			return Answer{}, withRetryAfter(err, stream.Header())

@@ -26,6 +26,23 @@ type delta struct {
 	vendorFields
 }
 
+// size is how many bytes the model wrote. Reasoning counts once, though it may come in several fields.
+func (d delta) size() int {
+	var details int
+	for _, piece := range d.Details {
+		details += len(stringOf(piece["text"])) + len(stringOf(piece["summary"])) + len(piece["data"])
+	}
+	reasoning := max(len(stringOf(d.Thought)), details)
+	if d.Reasoning != nil {
+		reasoning = max(reasoning, len(*d.Reasoning))
+	}
+	size := len(d.Content) + len(d.Refusal) + reasoning
+	for _, call := range d.Calls {
+		size += len(call.ID) + len(call.Function.Name) + len(stringOf(call.Function.Args))
+	}
+	return size
+}
+
 type callDelta struct {
 	Index    *int   `json:"index"`
 	ID       string `json:"id"`

@@ -12,12 +12,12 @@ import (
 
 // draft gathers chunks into an answer.
 type draft struct {
+	watch                    *watch
 	text, reasoning, thought strings.Builder
 	// reasoned tells empty reasoning, which must go back too, from none.
 	reasoned bool
 	fields   vendorFields
 	calls    []*draftCall
-	usage    Usage
 	finish   string
 }
 
@@ -37,9 +37,10 @@ func (d *draft) add(event []byte) error {
 		return readProblem(0, nil, event)
 	}
 	if c.Usage != nil && *c.Usage != (chatUsage{}) {
-		d.usage = c.Usage.usage()
+		d.watch.reported = c.Usage.usage()
 	}
 	if len(c.Choices) == 0 {
+		d.watch.progress(0)
 		return nil
 	}
 	choice := c.Choices[0]
@@ -58,6 +59,7 @@ func (d *draft) add(event []byte) error {
 }
 
 func (d *draft) addDelta(in delta, whole bool) {
+	d.watch.progress(in.size())
 	d.text.WriteString(string(in.Content) + in.Refusal)
 	if in.Reasoning != nil {
 		d.reasoned = true
@@ -103,7 +105,7 @@ func (d *draft) continued(piece callDelta) *draftCall {
 			return call
 		case name != call.name, piece.ID != "" && call.id != "" && piece.ID != call.id:
 			return nil
-		case json.Valid(call.args) && (strings.HasPrefix(args, "{") || args == "" && piece.ID == ""):
+		case (strings.HasPrefix(args, "{") || args == "" && piece.ID == "") && json.Valid(call.args):
 			return nil
 		}
 		return call
@@ -113,7 +115,7 @@ func (d *draft) continued(piece callDelta) *draftCall {
 
 // end takes the error that ended the stream. After a finish reason, only the usage can be lost.
 func (d *draft) end(model string, err error) (Answer, error) {
-	answer := Answer{Usage: d.usage}
+	var answer Answer
 	switch d.finish {
 	case "":
 		if errors.Is(err, io.EOF) {

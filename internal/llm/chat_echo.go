@@ -49,12 +49,23 @@ func addDetail(details []detail, piece detail) []detail {
 	for key, value := range piece {
 		switch {
 		case key == "text" || key == "summary":
-			last[key], _ = json.Marshal(stringOf(last[key]) + stringOf(value))
+			last[key] = joinStrings(last[key], value)
 		case stringOf(value) != "" || !present(last[key]):
 			last[key] = value
 		}
 	}
 	return details
+}
+
+// joinStrings adds one JSON string to another without reading the first again. Any other value counts as empty.
+func joinStrings(a, b json.RawMessage) json.RawMessage {
+	switch quote := []byte(`"`); {
+	case !bytes.HasPrefix(a, quote):
+		return b
+	case !bytes.HasPrefix(b, quote):
+		return a
+	}
+	return append(a[:len(a)-1], b[1:]...)
 }
 
 func (d detail) continuedBy(piece detail) bool {

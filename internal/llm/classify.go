@@ -26,6 +26,8 @@ const (
 	causeOutage   = "the model provider is failing"
 	causeNetwork  = "the model provider cannot be reached"
 	causeStall    = "the model stopped answering"
+	causeSlow     = "the model did not finish its answer in time"
+	causeEndless  = "the model's answer went on without end"
 	causeCut      = "the model's answer was cut off"
 	causeGarbled  = "the model's answer was garbled"
 

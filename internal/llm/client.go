@@ -33,33 +33,34 @@ type client struct {
 	refused    refusedTools
 }
 
-// protocol makes one call through x.
+// protocol makes one call through x, and tells its watch of each event and of the usage.
 type protocol func(ctx context.Context, x *exchange, m config.Model, req Request, q quirks) (Answer, error)
 
 func (c *client) Complete(ctx context.Context, req Request) (Answer, error) {
 	q := quirks(c.quirks.Load())
 	req.Messages = withVisibleImages(req.Messages, q, &c.unreadable)
-	var searches Usage
+	var spent Usage
 	for {
 		offered, notes := c.refused.offer(req)
 		answer, err := c.attempt(ctx, offered, q)
+		spent = spent.plus(answer.Usage)
 		if err == nil {
 			repairCalls(answer.Message.Calls, req.Messages)
 			answer.Truncated = truncated(offered, answer.Usage)
-			answer.Usage, answer.ToolNotes = answer.Usage.plus(searches), notes
+			answer.Usage, answer.ToolNotes = spent, notes
 			return answer, nil
 		}
 		if mayBlameTools(err) {
 			found, used := c.findRefusedTools(ctx, offered.Tools)
-			searches = searches.plus(used)
+			spent = spent.plus(used)
 			if found {
 				continue
 			}
 		}
 		if ctx.Err() != nil {
-			return Answer{}, ctx.Err()
+			return Answer{Usage: spent}, ctx.Err()
 		}
-		return Answer{}, c.failure(err, req, q)
+		return Answer{Usage: spent}, c.failure(err, req, q)
 	}
 }
 
@@ -68,12 +69,15 @@ func (c *client) attempt(ctx context.Context, req Request, q quirks) (Answer, er
 	if err != nil {
 		return Answer{}, err
 	}
-	ctx, watch := watchForStall(ctx)
+	ctx, watch := newWatch(ctx, c.model, req.Allowance)
 	defer watch.stop()
 	m := c.model
 	m.Name = e.model
 	answer, err := protocols[e.protocol](ctx, &exchange{endpoint: e, key: m.APIKey, http: c.http, watch: watch}, m, req, q)
-	answer.Usage = answer.Usage.sane()
+	if err != nil {
+		err = watch.explain(err)
+	}
+	answer.Usage = watch.usage(req, err)
 	return answer, err
 }
 

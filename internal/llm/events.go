@@ -6,13 +6,11 @@ import (
 	"cmp"
 	"encoding/json"
 	"io"
+	"math"
 )
 
-const (
-	maxAnswerBytes = 256 << 20
-	// keepAliveEvent starts what the Responses protocol sends in place of a keep-alive line.
-	keepAliveEvent = `{"type":"keepalive"`
-)
+// keepAliveEvent starts what the Responses protocol sends in place of a keep-alive line.
+const keepAliveEvent = `{"type":"keepalive"`
 
 // events rewrites a response body as the plainest of streams, one data line for
 // each event. The library's reader needs that: it gives up on keep-alive lines,
@@ -20,15 +18,14 @@ const (
 type events struct {
 	io.Closer
 	lines   *bufio.Scanner
-	watch   *stallWatch
 	pending bytes.Buffer
 	started bool
 }
 
-func newEvents(body io.ReadCloser, watch *stallWatch) *events {
-	lines := bufio.NewScanner(io.LimitReader(watch.reader(body), maxAnswerBytes))
-	lines.Buffer(nil, maxAnswerBytes)
-	return &events{Closer: body, lines: lines, watch: watch}
+func newEvents(body io.ReadCloser) *events {
+	lines := bufio.NewScanner(body)
+	lines.Buffer(nil, math.MaxInt) // the watch ends a line that is too long
+	return &events{Closer: body, lines: lines}
 }
 
 func (e *events) Read(p []byte) (int, error) {
@@ -38,7 +35,6 @@ func (e *events) Read(p []byte) (int, error) {
 			return 0, err
 		}
 		e.started = true
-		e.watch.progress()
 		e.pending.WriteString("data: ")
 		if rest, ok := bytes.CutPrefix(data, []byte("{")); ok {
 			// The library swallows an event that starts with exactly {"error":

@@ -17,7 +17,7 @@ type exchange struct {
 	endpoint
 	key   string
 	http  openai.HTTPDoer
-	watch *stallWatch
+	watch *watch
 	// patch is nil when the library's request is complete.
 	patch *patch
 }
@@ -38,7 +38,7 @@ func (x *exchange) Do(req *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	resp.Body = newEvents(resp.Body, x.watch)
+	resp.Body = newEvents(resp.Body)
 	return resp, nil
 }
 
@@ -62,6 +62,7 @@ func (x *exchange) send(req *http.Request) (*http.Response, error) {
 		text, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBytes)) // The status is enough to go on.
 		return nil, readProblem(resp.StatusCode, resp.Header, text)
 	}
+	resp.Body = x.watch.body(resp.Body)
 	return resp, nil
 }
 

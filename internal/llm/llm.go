@@ -11,7 +11,7 @@ import (
 // Model is one model behind one wire protocol.
 type Model interface {
 	// Complete tries again only to do without a foreign tool; the caller decides about other retries.
-	// Every error is an *Error, unless ctx ended.
+	// Every error is an *Error, unless ctx ended. The answer has its Usage even then.
 	Complete(ctx context.Context, req Request) (Answer, error)
 }
 
@@ -24,6 +24,8 @@ type Request struct {
 	MustCall bool
 	// Conversation is the same for requests that carry on from one another, so that the provider caches them.
 	Conversation string
+	// Allowance is how many tokens of answer the budgets can still pay for, or zero for any number.
+	Allowance int
 }
 
 // Role says who wrote a message.
@@ -94,6 +96,8 @@ type Fault string
 const (
 	// Transient may pass by itself: an outage, a rate limit, a cut stream, a garbled answer.
 	Transient Fault = "transient"
+	// Runaway means that the answer had no end in sight, and was ended.
+	Runaway Fault = "runaway"
 	// Blocked needs a person: a wrong key, an empty balance, an unknown model.
 	Blocked Fault = "blocked"
 	// Overflow means that the conversation is too long for the model.

@@ -12,11 +12,11 @@ import (
 func callResponses(ctx context.Context, x *exchange, m config.Model, req Request, q quirks) (Answer, error) {
 	stream, err := x.library().CreateResponseStream(ctx, responsesRequest(m, req, q))
 	if err != nil {
-		return Answer{}, x.watch.explain(err)
+		return Answer{}, err
 	}
 	defer func() { _ = stream.Close() }()
 
-	var out output
+	out := output{watch: x.watch}
 	for out.end == nil {
 		// The library's own event type drops encrypted reasoning.
 		event, err := stream.RecvRaw()
@@ -24,7 +24,7 @@ func callResponses(ctx context.Context, x *exchange, m config.Model, req Request
 			err = &Error{Fault: Transient, Cause: causeCut}
 		}
 		if err != nil {
-			return Answer{}, x.watch.explain(err)
+			return Answer{}, err
 		}
 		if err := out.add(event); err != nil {
 			return Answer{}, withRetryAfter(err, stream.Header())

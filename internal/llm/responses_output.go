@@ -8,10 +8,13 @@ import (
 	"github.com/sashabaranov/go-openai"
 )
 
-// output gathers events into an answer. It skips the deltas, since every item also comes whole.
+// output gathers events into an answer. It only measures the deltas, since every item also comes whole.
 type output struct {
+	watch *watch
 	items []json.RawMessage
 	end   *response
+	// streamed is how many bytes have come in deltas and are not yet part of an item.
+	streamed int
 }
 
 type response struct {
@@ -25,6 +28,7 @@ type response struct {
 type responseEvent struct {
 	Type     openai.ResponseStreamEventType `json:"type"`
 	Item     json.RawMessage                `json:"item"`
+	Delta    json.RawMessage                `json:"delta"`
 	Response response                       `json:"response"`
 	// The fields of a response are at the top level when it was not streamed.
 	response
@@ -45,6 +49,7 @@ func (o *output) add(event []byte) error {
 	case e.Type == openai.ResponseStreamEventError || present(e.Error):
 		return readProblem(0, nil, event)
 	case present(e.Response.Error):
+		o.watch.reported = e.Response.usage()
 		return readProblem(0, nil, e.Response.Error)
 	case e.Type == openai.ResponseStreamEventOutputItemDone:
 		o.items = append(o.items, e.Item)
@@ -54,7 +59,32 @@ func (o *output) add(event []byte) error {
 	case e.Type == "" && e.Output != nil:
 		o.end = &e.response
 	}
+	o.measure(e)
 	return nil
+}
+
+// measure counts what the model wrote once, whether it comes in deltas, in an item or in a whole response.
+func (o *output) measure(e responseEvent) {
+	size := len(stringOf(e.Delta))
+	o.streamed += size
+	if e.Type == openai.ResponseStreamEventOutputItemDone {
+		size, o.streamed = len(e.Item)-o.streamed, 0
+	}
+	if o.end != nil {
+		o.watch.reported, size = o.end.usage(), -o.watch.written
+		for _, item := range o.end.Output {
+			size += len(item)
+		}
+	}
+	o.watch.progress(size)
+}
+
+func (r response) usage() Usage {
+	usage := Usage{Prompt: r.Usage.InputTokens, Completion: r.Usage.OutputTokens}
+	if details := r.Usage.InputTokensDetails; details != nil {
+		usage.Cached, usage.CacheWrites = details.CachedTokens, details.CacheWriteTokens
+	}
+	return usage
 }
 
 func (o *output) answer(model string) (Answer, error) {
@@ -75,11 +105,7 @@ func (o *output) answer(model string) (Answer, error) {
 	if err != nil {
 		return Answer{}, err
 	}
-	usage := Usage{Prompt: end.Usage.InputTokens, Completion: end.Usage.OutputTokens}
-	if details := end.Usage.InputTokensDetails; details != nil {
-		usage.Cached, usage.CacheWrites = details.CachedTokens, details.CacheWriteTokens
-	}
-	return Answer{Message: message, Usage: usage, Cut: cut}, nil
+	return Answer{Message: message, Cut: cut}, nil
 }
 
 // fromItems drops reasoning that is not encrypted or that led to nothing, as neither can go back.

@@ -103,7 +103,7 @@ func TestResponsesAnswers(t *testing.T) {
 		"not a stream": {
 			`{"status":"completed","error":null,"output":[` + plain + `],
 			"usage":{"input_tokens":9,"input_tokens_details":{"cached_tokens":4},"output_tokens":2}}`,
-			Answer{Message: hi, Usage: Usage{9, 4, 2, 0}},
+			Answer{Message: hi, Usage: Usage{9, 4, 2, 0, false}},
 		},
 		"cut while reasoning": {
 			stream(`{"type":"response.incomplete","response":{"incomplete_details":{"reason":"max_output_tokens"},"output":[` + thoughtItem + `]}}`),
@@ -112,6 +112,9 @@ func TestResponsesAnswers(t *testing.T) {
 	} {
 		answer, err := New(serveResponses(t, c.body).model).Complete(t.Context(), hello)
 		require.NoError(t, err, name)
+		if c.want.Usage == (Usage{}) {
+			c.want.Usage = Usage{Prompt: promptTokens(hello), Completion: max(answer.Usage.Completion, 1), Estimated: true}
+		}
 		assert.Equal(t, c.want, answer, name)
 	}
 }
@@ -184,7 +187,7 @@ func TestResponsesStall(t *testing.T) {
 	for d, after := range map[drip]time.Duration{
 		{}:                                   silenceLimit,
 		{stream(`{"type":"keepalive"}`), 60}: keepAliveLimit,
-		{stream(`{"type":"response.output_text.delta"}`), 60}: time.Hour + silenceLimit,
+		{stream(`{"type":"response.output_text.delta"}`), 13}: 13*time.Minute + silenceLimit,
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			start := time.Now()

@@ -18,6 +18,8 @@ type Usage struct {
 	Cached      int
 	Completion  int
 	CacheWrites int
+	// Estimated is set when the provider did not give all of the count.
+	Estimated bool
 }
 
 // Cost is what the tokens come to at a price, in millionths.
@@ -38,5 +40,8 @@ func (u Usage) sane() Usage {
 }
 
 func (u Usage) plus(v Usage) Usage {
-	return Usage{u.Prompt + v.Prompt, u.Cached + v.Cached, u.Completion + v.Completion, u.CacheWrites + v.CacheWrites}
+	return Usage{
+		u.Prompt + v.Prompt, u.Cached + v.Cached, u.Completion + v.Completion, u.CacheWrites + v.CacheWrites,
+		u.Estimated || v.Estimated,
+	}
 }

@@ -1,4 +1,4 @@
-// Package meter counts model calls, through the metrics of the activity that makes them.
+// Package meter counts model calls, in metrics and against budgets, and ends those that are no longer wanted.
 package meter
 
 import (
@@ -36,6 +36,9 @@ func (m metered) Complete(ctx context.Context, req llm.Request) (llm.Answer, err
 	metrics.WithTags(map[string]string{"outcome": outcome}).Counter("superagent_model_calls").Inc(1)
 	metrics.Timer("superagent_model_latency").Record(time.Since(began))
 	u := answer.Usage
+	if u.Estimated {
+		metrics.Counter("superagent_model_estimated_tokens").Inc(int64(u.Prompt + u.Completion))
+	}
 	for kind, tokens := range map[string]int{
 		"prompt": u.Prompt, "cached": u.Cached, "cache_write": u.CacheWrites, "completion": u.Completion,
 	} {

@@ -22,6 +22,8 @@ type Agent struct {
 	Parks       int    `db:"parks"`
 	ParkedUntil Time   `db:"parked_until"`
 	ParkCause   string `db:"park_cause"`
+	// Wasted counts the model calls since its last step that failed and still cost something.
+	Wasted int `db:"wasted"`
 	// Compacted is the last step that a summary stands in for.
 	Compacted int `db:"compacted"`
 	// OverBudget is the account whose limit stops it, until that is raised or HeldUntil comes.

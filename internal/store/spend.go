@@ -8,6 +8,8 @@ type Spend struct {
 	Day     string `db:"day"`
 	Steps   int64  `db:"steps"`
 	Tokens  int64  `db:"tokens"`
+	// Estimated is the part of Tokens from calls that the provider did not count in full.
+	Estimated int64 `db:"estimated"`
 	// Cost is in millionths of the prices' currency.
 	Cost int64 `db:"cost"`
 	// Raises counts the times that it was given its budget over again.
@@ -19,9 +21,10 @@ func (t Time) Day() string { return t.UTC().Format(time.DateOnly) }
 
 // AddSpend adds s to its account.
 func (tx *Tx) AddSpend(s Spend) {
-	tx.exec(`INSERT INTO spend (account, day, steps, tokens, cost, raises) VALUES (?, ?, ?, ?, ?, ?)
+	tx.exec(`INSERT INTO spend (account, day, steps, tokens, estimated, cost, raises) VALUES (?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (account, day) DO UPDATE SET steps = spend.steps + excluded.steps, tokens = spend.tokens + excluded.tokens,
-		cost = spend.cost + excluded.cost, raises = spend.raises + excluded.raises`, s.Account, s.Day, s.Steps, s.Tokens, s.Cost, s.Raises)
+		estimated = spend.estimated + excluded.estimated, cost = spend.cost + excluded.cost, raises = spend.raises + excluded.raises`,
+		s.Account, s.Day, s.Steps, s.Tokens, s.Estimated, s.Cost, s.Raises)
 }
 
 // Spent returns what an account has used.

@@ -6,7 +6,9 @@
 package watchdog
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"sync"
 	"time"
@@ -54,11 +56,18 @@ func (w *Watchdog) client(m config.Model) llm.Model {
 var (
 	errOverBudget = &llm.Error{Fault: llm.Blocked, Cause: "the team's model budget for today is used up (say “continue” to give it as much again)"}
 	errNoModel    = &llm.Error{Fault: llm.Blocked, Cause: "no model is set"}
+	errPaused     = &llm.Error{Fault: llm.Blocked, Cause: "all work was paused meanwhile"}
 )
 
-// call makes one model call, within the day's budget.
+// call makes one model call, within the day's budget. Pausing all work ends it,
+// but one can begin during a pause, since a maintainer may have questions then.
 func (w *Watchdog) call(ctx context.Context, m config.Model, req llm.Request, within time.Duration) (llm.Message, error) {
-	switch affords, err := store.Get(ctx, w.Store, func(tx *store.Tx) bool { return work.WatchdogAffords(tx, w.Settings.Budgets) }); {
+	var paused bool
+	affords, err := store.Get(ctx, w.Store, func(tx *store.Tx) bool {
+		paused = work.Paused(tx)
+		return work.WatchdogAffords(tx, w.Settings.Budgets)
+	})
+	switch {
 	case err != nil:
 		return llm.Message{}, err
 	case !affords:
@@ -68,17 +77,21 @@ func (w *Watchdog) call(ctx context.Context, m config.Model, req llm.Request, wi
 	}
 	limited, cancel := context.WithTimeout(ctx, within)
 	defer cancel()
-	answer, err := w.client(m).Complete(limited, req)
-	if err != nil && limited.Err() != nil && ctx.Err() == nil {
+	answer, err := meter.Call{
+		Store: w.Store, Budgets: w.Settings.Budgets, Agent: work.Watchdog, Price: m.Price,
+		Wanted: func(tx *store.Tx) bool { return paused || !work.Paused(tx) },
+	}.Complete(limited, w.client(m), req)
+	switch {
+	case errors.Is(err, meter.ErrUnwanted):
+		err = errPaused
+	case err != nil && limited.Err() != nil && ctx.Err() == nil:
 		err = &llm.Error{Fault: llm.Transient, Cause: "the model did not answer in time"}
 	}
-	if err != nil {
-		return llm.Message{}, err
+	if answer.Usage == (llm.Usage{}) {
+		return answer.Message, err
 	}
-	u := answer.Usage
-	return answer.Message, w.Store.Do(context.WithoutCancel(ctx), func(tx *store.Tx) {
-		work.Charge(tx, work.Watchdog, int64(u.Prompt+u.Completion), u.Cost(m.Price))
-	})
+	bill := func(tx *store.Tx) { meter.Bill(tx, work.Watchdog, answer.Usage, m.Price) }
+	return answer.Message, cmp.Or(w.Store.Do(context.WithoutCancel(ctx), bill), err)
 }
 
 // think asks the Watchdog's own model or, if that fails, the fallback.
@@ -88,7 +101,7 @@ func (w *Watchdog) think(ctx context.Context, req llm.Request, within time.Durat
 		return llm.Message{}, err
 	}
 	message, err := w.call(ctx, w.Settings.Models.Watchdog.Or(choice, false), req, within)
-	if fallback := w.Settings.Models.Fallback; err != nil && fallback.Ready() {
+	if fallback := w.Settings.Models.Fallback; err != nil && !errors.Is(err, errPaused) && fallback.Ready() {
 		return w.call(ctx, fallback, req, within)
 	}
 	return message, err

@@ -2,6 +2,7 @@ package work
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -46,23 +47,46 @@ func accountsOf(tx *store.Tx, b config.Budgets, agent string) []account {
 	return append(accounts, account{PersonAccount + task.Requester(), today, b.Person}, account{task.ID, "", b.Task})
 }
 
-func (a account) exhausted(tx *store.Tx) bool {
-	if a.budget == (config.Budget{}) {
-		return false
+// left is how much of each part of its budget an account may still use.
+func (a account) left(tx *store.Tx) (steps, tokens, cost int64) {
+	var spent store.Spend
+	if a.budget != (config.Budget{}) {
+		spent = tx.Spent(a.name, a.day)
 	}
-	spent := tx.Spent(a.name, a.day)
-	over := func(used, limit int64) bool { return limit > 0 && used >= limit*(spent.Raises+1) }
-	return over(spent.Steps, a.budget.Steps) || over(spent.Tokens, a.budget.Tokens) || over(spent.Cost, int64(a.budget.Money*1e6))
+	rest := func(limit, used int64) int64 {
+		if limit == 0 {
+			return math.MaxInt64
+		}
+		return limit*(spent.Raises+1) - used
+	}
+	return rest(a.budget.Steps, spent.Steps), rest(a.budget.Tokens, spent.Tokens),
+		rest(int64(a.budget.Money*1e6), spent.Cost)
 }
 
-// Charge records one model call.
-func Charge(tx *store.Tx, agent string, tokens, cost int64) {
+func (a account) exhausted(tx *store.Tx) bool {
+	steps, tokens, cost := a.left(tx)
+	return min(steps, tokens, cost) <= 0
+}
+
+// Left returns the tokens and the money, in millionths, that an agent's tightest budgets still allow.
+func Left(tx *store.Tx, budgets config.Budgets, agent string) (tokens, cost int64) {
+	tokens, cost = math.MaxInt64, math.MaxInt64
+	for _, a := range accountsOf(tx, budgets, agent) {
+		_, t, c := a.left(tx)
+		tokens, cost = min(tokens, t), min(cost, c)
+	}
+	return tokens, cost
+}
+
+// Charge adds what a model call used to each of an agent's accounts.
+func Charge(tx *store.Tx, agent string, spend store.Spend) {
 	accounts := accountsOf(tx, config.Budgets{}, agent)
 	if agent == store.Router && onlyCandidates(tx) {
 		accounts = append(accounts, account{name: UnaskedAccount, day: tx.Now.Day()})
 	}
 	for _, a := range accounts {
-		tx.AddSpend(store.Spend{Account: a.name, Day: a.day, Steps: 1, Tokens: tokens, Cost: cost})
+		spend.Account, spend.Day = a.name, a.day
+		tx.AddSpend(spend)
 	}
 }
 
@@ -97,9 +121,12 @@ func Afford(tx *store.Tx, budgets config.Budgets, id string) bool {
 }
 
 func askForMore(tx *store.Tx, agent string, a account) {
+	raises := tx.Spent(a.name, a.day).Raises
+	// The notice of wasted calls has said that it would come to this, and what to do.
+	foretold := func(thread string) bool { return raises == 0 && toldOfWaste(tx, tx.Agent(agent), thread) }
 	if agent == store.Router {
 		for _, m := range tx.OpenMail() {
-			if m.Debt != store.Settled {
+			if m.Debt != store.Settled && !foretold(m.Thread) {
 				tellIfHalted(tx, m.Thread)
 			}
 		}
@@ -111,8 +138,10 @@ func askForMore(tx *store.Tx, agent string, a account) {
 		tx.Wake(task.ID, "", "over budget")
 		return
 	}
-	key := fmt.Sprint("budget/", task.ID, "/", a.name, "/", a.day, "/", tx.Spent(a.name, a.day).Raises)
-	tell(tx, task, key, budgetWords("“"+task.Title+"” has", a.name))
+	if !foretold(task.Thread()) {
+		key := fmt.Sprint("budget/", task.ID, "/", a.name, "/", a.day, "/", raises)
+		tell(tx, task, key, budgetWords("“"+task.Title+"” has", a.name)+wasteWords(tx.Agent(agent)))
+	}
 }
 
 func budgetWords(subject, account string) string {

@@ -2,6 +2,8 @@ package work
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"superagent/internal/store"
@@ -11,7 +13,35 @@ import (
 const (
 	firstPark   = 2 * time.Second
 	longestPark = time.Minute
+	// After quickTries failed calls that cost something, each further one doubles the wait, up to longestRest.
+	quickTries  = 5
+	longestRest = 24 * time.Hour
+	wasteKey    = "/waste"
 )
+
+// NoteWaste records that a model call failed and still cost something.
+func NoteWaste(tx *store.Tx, agent store.Agent, cause string) {
+	agent.Wasted, agent.ParkCause = agent.Wasted+1, cause
+	tx.SaveAgent(agent)
+}
+
+// Wasteful reports whether an agent should park if its next call fails too, rather than try again at once.
+func Wasteful(agent store.Agent) bool { return agent.Wasted+1 >= quickTries }
+
+func wasteWords(agent store.Agent) string {
+	if agent.Wasted == 0 {
+		return ""
+	}
+	return " Calls that failed count too, and the last one did: " + agent.ParkCause + "."
+}
+
+// rouse gives an agent that rests after wasted calls another try, since a person has written to it.
+func rouse(tx *store.Tx, id string) {
+	if agent := tx.Agent(id); agent.Wasted > quickTries && agent.ParkedUntil > tx.Now {
+		agent.ParkedUntil = tx.Now
+		tx.SaveAgent(agent)
+	}
+}
 
 // Park puts off an agent's step, for longer each time, and tells those who wait for it once.
 func Park(tx *store.Tx, p wire.Parking) {
@@ -20,6 +50,9 @@ func Park(tx *store.Tx, p wire.Parking) {
 	}
 	agent := thaw(tx, tx.Agent(p.Agent))
 	pause := max(p.RetryAfter, min(firstPark<<min(agent.Parks, 10), longestPark))
+	if agent.Wasted > quickTries {
+		pause = max(pause, min(firstPark<<min(agent.Wasted-quickTries, 20), longestRest))
+	}
 	agent.Parks, agent.ParkedUntil, agent.ParkCause, agent.Batch = agent.Parks+1, tx.Now.Add(pause), p.Cause, 0
 	tx.SaveAgent(agent)
 	if agent.ID != store.Router {
@@ -36,11 +69,24 @@ func Park(tx *store.Tx, p wire.Parking) {
 }
 
 // tellIfParked keys its notice on the step at which the agent is stuck, so one outage is one notice.
+// One about wasted calls is not said twice in a row either, for a model that fails now and then.
 func tellIfParked(tx *store.Tx, agent store.Agent, thread string) {
-	if agent.Parked() {
-		Notify(tx, thread, fmt.Sprintf("parked/%s/%d", agent.ID, agent.Step),
-			fmt.Sprintf("I can't work on this yet: %s. Nothing is lost, and I will carry on by myself once that is mended.", agent.ParkCause))
+	key, words := fmt.Sprintf("parked/%s/%d", agent.ID, agent.Step), "I can't work on this yet: "+agent.ParkCause+". "
+	switch {
+	case !agent.Parked():
+	case agent.Wasted == 0:
+		Notify(tx, thread, key, words+"Nothing is lost, and I will carry on by myself once that is mended.")
+	case !toldOfWaste(tx, agent, thread):
+		Notify(tx, thread, key+wasteKey, words+"Nothing is lost. Each try costs tokens, so I will try less and less often, "+
+			"and stop at the budget. Say “continue” to have me try again.")
 	}
+}
+
+// toldOfWaste reports whether an agent's calls fail at a cost, and the last word in a thread says so.
+func toldOfWaste(tx *store.Tx, agent store.Agent, thread string) bool {
+	return agent.Wasted > 0 && slices.ContainsFunc(tx.LastPosts(thread, 1), func(p store.Post) bool {
+		return strings.Contains(p.Key, wasteKey)
+	})
 }
 
 // Resume has every parked agent try again at once, and makes sure that there is a Router.

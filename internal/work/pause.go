@@ -50,7 +50,7 @@ func tellIfHalted(tx *store.Tx, thread string) {
 	case Paused(tx):
 		Notify(tx, thread, "paused/"+tx.Mark(pausedMark), "All my work is paused for now. Nothing is lost, and I will take this up when it resumes.")
 	case Halted(tx, store.Router) != "":
-		Notify(tx, thread, fmt.Sprint("budget/router/", router.Step), budgetWords("I have", EverythingAccount))
+		Notify(tx, thread, fmt.Sprint("budget/router/", router.Step), budgetWords("I have", EverythingAccount)+wasteWords(router))
 	}
 }
 

@@ -135,6 +135,9 @@ func deliver(tx *store.Tx, m store.Mail) {
 	if m.Thread != "" {
 		summary += " in " + m.Thread
 	}
+	if m.Kind == store.TriggerMail && tx.Trigger(m.Object).Verdict == store.Explicit {
+		rouse(tx, m.Agent)
+	}
 	tx.Wake(m.Agent, m.Object, summary)
 	if m.Debt == store.Owed {
 		tellIfParked(tx, tx.Agent(m.Agent), m.Thread)

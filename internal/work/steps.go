@@ -131,7 +131,7 @@ func SetAside(tx *store.Tx, m store.Mail) {
 func Advance(tx *store.Tx, agent store.Agent, step store.Step) {
 	tx.PutStep(step)
 	agent.Step, agent.Seal, agent.Batch = step.N, "", 0
-	agent.Parks, agent.ParkedUntil, agent.ParkCause = 0, 0, ""
+	agent.Parks, agent.ParkedUntil, agent.ParkCause, agent.Wasted = 0, 0, "", 0
 	tx.SaveAgent(agent)
 }
 

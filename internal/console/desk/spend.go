@@ -14,7 +14,7 @@ import (
 const spendDays = 30
 
 func amountOf(s store.Spend) api.Amount {
-	return api.Amount{Steps: s.Steps, Tokens: s.Tokens, Money: float64(s.Cost) / 1e6}
+	return api.Amount{Steps: s.Steps, Tokens: s.Tokens, Money: float64(s.Cost) / 1e6, Estimated: s.Estimated}
 }
 
 // Spend shows what the team's models have cost. Only maintainers see other people's accounts.

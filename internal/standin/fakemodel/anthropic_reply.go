@@ -39,8 +39,7 @@ func (s *Server) countMarkedTokens(prefixes []prefix) (used usage) {
 func (r reply) writeAnthropicStream(w http.ResponseWriter) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	send := func(kind string, event object) {
-		event["type"] = kind
-		_, _ = io.WriteString(w, "event: "+kind+"\ndata: "+encode(event)+"\n\n")
+		_, _ = io.WriteString(w, namedEvent(kind, event))
 		_ = http.NewResponseController(w).Flush()
 	}
 	var index int
@@ -56,10 +55,10 @@ func (r reply) writeAnthropicStream(w http.ResponseWriter) {
 	send("message_start", object{"message": object{
 		"id": fmt.Sprintf("msg_%d", r.serial), "type": "message", "role": "assistant", "model": r.request.Model,
 		"content": []object{}, "stop_reason": nil,
-		"usage": object{
+		"usage": r.counted(object{
 			"input_tokens": r.prompt - r.cached - r.written, "output_tokens": 1,
 			"cache_read_input_tokens": r.cached, "cache_creation_input_tokens": r.written,
-		},
+		}),
 	}})
 	send("ping", object{})
 	if r.request.reasons {
@@ -77,7 +76,7 @@ func (r reply) writeAnthropicStream(w http.ResponseWriter) {
 	}
 	if r.Fail == nil {
 		send("message_delta", object{
-			"delta": object{"stop_reason": r.stopReason()}, "usage": object{"output_tokens": r.completion()},
+			"delta": object{"stop_reason": r.stopReason()}, "usage": r.counted(object{"output_tokens": r.completion()}),
 		})
 		send("message_stop", object{})
 	}

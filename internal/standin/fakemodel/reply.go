@@ -156,12 +156,20 @@ func (r reply) completion() int {
 	return size/bytesPerToken + 1
 }
 
+// counted is a count of tokens, unless there is to be none.
+func (r reply) counted(usage object) object {
+	if r.NoUsage {
+		return nil
+	}
+	return usage
+}
+
 func (r reply) chatUsage() object {
 	completion := r.completion()
-	return object{
+	return r.counted(object{
 		"prompt_tokens": r.prompt, "completion_tokens": completion, "total_tokens": r.prompt + completion,
 		"prompt_tokens_details": object{"cached_tokens": r.cached, "cache_write_tokens": r.written},
-	}
+	})
 }
 
 func pieces(text string) []string {

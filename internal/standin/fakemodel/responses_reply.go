@@ -18,9 +18,9 @@ func (r reply) writeResponseStream(w http.ResponseWriter) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	var sequence int
 	send := func(kind string, event object) {
-		event["type"], event["sequence_number"] = kind, sequence
+		event["sequence_number"] = sequence
 		sequence++
-		_, _ = io.WriteString(w, "event: "+kind+"\ndata: "+encode(event)+"\n\n")
+		_, _ = io.WriteString(w, namedEvent(kind, event))
 		_ = http.NewResponseController(w).Flush()
 	}
 
@@ -48,10 +48,10 @@ func (r reply) response() object {
 	response := object{
 		"id": fmt.Sprintf("resp_%d", r.serial), "object": "response", "model": r.request.Model,
 		"status": "completed", "error": nil, "incomplete_details": nil, "output": output,
-		"usage": object{
+		"usage": r.counted(object{
 			"input_tokens": r.prompt, "output_tokens": r.completion(), "total_tokens": r.prompt + r.completion(),
 			"input_tokens_details": object{"cached_tokens": r.cached, "cache_write_tokens": r.written},
-		},
+		}),
 	}
 	if r.Cut {
 		response["status"], response["incomplete_details"] = "incomplete", object{"reason": "max_output_tokens"}

@@ -47,8 +47,12 @@ type Response struct {
 	Text  string
 	Calls []Call
 	// Cut ends the answer as if the output tokens had run out.
-	Cut  bool
-	Fail *Failure
+	Cut bool
+	// NoUsage leaves the count of tokens out.
+	NoUsage bool
+	// Endless streams one thing until the client leaves, in place of the answer.
+	Endless Endless
+	Fail    *Failure
 }
 
 // Failure is a provider's error.

@@ -167,6 +167,10 @@ func (s *Server) complete(w http.ResponseWriter, r *http.Request, read reader) {
 	if r.Context().Err() != nil {
 		panic(http.ErrAbortHandler)
 	}
+	if out.Endless != "" {
+		out.writeEndless(r.Context(), w)
+		return
+	}
 	out.write(w)
 }
 

@@ -1,0 +1,72 @@
+package stories
+
+import (
+	"context"
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"superagent/internal/standin/fakemodel"
+	"superagent/internal/standin/scripted"
+	"superagent/internal/store"
+	"superagent/internal/work"
+)
+
+func TestSpendStopsAtTheBudgetWhateverTheModelDoes(t *testing.T) {
+	const budget = 15_000
+	for name, c := range map[string]struct {
+		tokens int64
+		model  func(turn) *answer
+		told   string
+	}{
+		"it streams for ever": {
+			// This is more than one call may have, so the task parks on the way.
+			20 * budget, func(turn) *answer { return &answer{Endless: fakemodel.EndlessText} }, "went on without end",
+		},
+		"it cuts every stream": {
+			budget / 2, func(turn) *answer { return &answer{Text: "Half", Fail: &fakemodel.Failure{CutStream: true}} }, "cut off",
+		},
+		"it reports no usage": {
+			budget, func(t turn) *answer {
+				search := scripted.Use("search", args{"query": fmt.Sprint("clue", len(t.Messages))})
+				return &answer{Calls: toolCalls{search}, NoUsage: true}
+			}, "used up its budget",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			tm := newTeam(t, settings{"budgets.task.tokens": c.tokens})
+			tm.script(func(_ context.Context, t turn) *answer {
+				if t.IsTask() {
+					return c.model(t)
+				}
+				return nil
+			})
+			thread := tm.mention(ana, "run: think hard")
+			task := tm.awaitWaiting("a higher budget")
+			tm.requireOnly(thread, c.told)
+			spent := read(tm, func(tx *store.Tx) store.Spend { return tx.Spent(task.ID, "") })
+			t.Logf("budget %d, spent %d in %d calls", c.tokens, spent.Tokens, spent.Steps)
+			assert.Len(t, tm.turns(turn.IsTask), int(spent.Steps))
+			assert.GreaterOrEqual(t, spent.Tokens, c.tokens)
+			assert.Less(t, spent.Tokens, c.tokens+6000, "it is passed by no more than one prompt")
+			assert.Equal(t, spent.Tokens, spent.Estimated)
+
+			tm.script(func(context.Context, turn) *answer { return nil })
+			tm.followUp(thread, ana, "continue")
+			tm.await("another call", func() bool { return len(tm.turns(turn.IsTask)) > int(spent.Steps) })
+		})
+	}
+}
+
+func TestTheRoutersEndlessAnswersStopAtTheDaysBudget(t *testing.T) {
+	tm := newTeam(t, settings{"budgets.day.tokens": 250_000})
+	tm.script(func(context.Context, turn) *answer { return &answer{Endless: fakemodel.EndlessReasoning} })
+	thread := tm.mention(ana, "hello")
+	tm.awaitReply(thread, "went on without end")
+	tm.await("the budget to stop it", func() bool {
+		return read(tm, func(tx *store.Tx) bool { return work.Halted(tx, store.Router) != "" && tx.Backlog().Posts == 0 })
+	})
+	assert.Equal(t, 2, tm.routerCalls())
+	assert.Len(t, tm.replies(thread), 1)
+}
