@@ -86,6 +86,9 @@ func report(u *use, args reportArgs) (result, error) {
 		}
 		task = u.tx.Task(u.agent)
 	}
+	if err := work.MayReport(u.tx, task, status); err != nil {
+		return result{}, err
+	}
 	work.Report(u.tx, task, status, args.Text)
 	outcome, err := done(args.Status)
 	outcome.quiet = status != store.Progress

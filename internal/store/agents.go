@@ -33,6 +33,8 @@ type Agent struct {
 	// the older, and are not known to have had another result.
 	LastCalls List[string] `db:"last_calls"`
 	Repeats   int          `db:"repeats"`
+	// Answered is the Seq of the last report that it had made when it last read an instruction.
+	Answered int64 `db:"answered"`
 	// Judged is the step at which the Watchdog last judged its progress. Afresh has its next step begin from a summary.
 	Judged int  `db:"judged"`
 	Afresh bool `db:"afresh"`

@@ -3,6 +3,7 @@ package stories
 import (
 	"context"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -49,7 +50,7 @@ func TestSpendStopsAtTheBudgetWhateverTheModelDoes(t *testing.T) {
 			t.Logf("budget %d, spent %d in %d calls", c.tokens, spent.Tokens, spent.Steps)
 			assert.Len(t, tm.turns(turn.IsTask), int(spent.Steps))
 			assert.GreaterOrEqual(t, spent.Tokens, c.tokens)
-			assert.Less(t, spent.Tokens, c.tokens+6000, "it is passed by no more than one prompt")
+			assert.Less(t, spent.Tokens, c.tokens+10_000, "it is passed by no more than one prompt")
 			assert.Equal(t, spent.Tokens, spent.Estimated)
 
 			tm.script(func(context.Context, turn) *answer { return nil })
@@ -69,4 +70,31 @@ func TestTheRoutersEndlessAnswersStopAtTheDaysBudget(t *testing.T) {
 	})
 	assert.Equal(t, 2, tm.routerCalls())
 	assert.Len(t, tm.replies(thread), 1)
+}
+
+func TestAVeryLongRequestStartsOneTask(t *testing.T) {
+	tm := newTeam(t)
+	tm.script(func(_ context.Context, t turn) *answer {
+		if t.IsTask() {
+			return do(scripted.Report("done", fmt.Sprint("Saw the end: ", t.Has("trigger", "最后一句"))))
+		}
+		return nil
+	})
+	tm.requireOnly(tm.mention(ana, strings.Repeat("字", 39_000)+" run: 最后一句"), "Saw the end: true")
+	assert.Len(t, tm.tasks(), 1)
+}
+
+func TestATaskThatLoopsOnProgressNotesIsStopped(t *testing.T) {
+	tm := newTeam(t)
+	tm.script(func(_ context.Context, t turn) *answer {
+		if t.IsTask() {
+			return do(scripted.Report("progress", fmt.Sprint("Note ", len(t.Messages))))
+		}
+		return nil
+	})
+	thread := tm.mention(ana, "run: keep me posted")
+	tm.awaitReply(thread, "kept repeating the same calls")
+	tm.settle()
+	assert.Len(t, tm.replies(thread), 4)
+	assert.LessOrEqual(t, len(tm.turns(turn.IsTask)), 12)
 }

@@ -62,7 +62,7 @@ func JobWithin(c store.Call, size int) Line {
 	return l.whole(c.Output, count)
 }
 
-// MailWithin is Mail with about size bytes of a job's result or a guide.
+// MailWithin is Mail with about size bytes of what it brings.
 func MailWithin(tx *store.Tx, m store.Mail, size int) Line {
 	switch m.Kind {
 	case store.JobMail:
@@ -74,7 +74,7 @@ func MailWithin(tx *store.Tx, m store.Mail, size int) Line {
 		c, _ := tx.FindCall(m.Object) // another agent's, which may have expired
 		return Line{ID: m.ID, Kind: string(m.Kind), Text: "This holds where you work.", Guide: guideWithin(c.Guide, size/2)}
 	}
-	return Mail(tx, m)
+	return wordsWithin(tx, m, size)
 }
 
 // Carried shows a call that has been summarised, and under it about size bytes of its result, which has not.

@@ -23,11 +23,10 @@ func Mail(tx *store.Tx, m store.Mail) Line {
 		l = report(r, 0, reportSize)
 		l.Kind = string(m.Kind)
 		l.Thread, l.Title, l.Where = m.Thread, tx.Task(r.Task).Title, where(tx.Thread(m.Thread))
-		switch {
-		case m.Agent != store.Router:
-			l = l.whole(r.Text, 2*pageSize)
-		case m.Kind == store.ReportMail && tx.Thread(m.Thread).Source == store.GitHub:
-			l = l.whole(r.Text, pageSize)
+		if m.Kind == store.ReportMail {
+			l = l.sentences(r.Text, wholeReportSize)
+		}
+		if m.Kind == store.ReportMail && m.Agent == store.Router && tx.Thread(m.Thread).Source == store.GitHub {
 			for _, t := range Unanswered(tx, m.Thread) {
 				l.Nearby = append(l.Nearby, near(t, nearSize))
 			}
@@ -88,7 +87,7 @@ func triggerMail(tx *store.Tx, m store.Mail) Line {
 		return found
 	}
 	if m.Agent == store.Router {
-		l := surround(tx, trigger(t, 0, pageSize), t, known)
+		l := surround(tx, request(t, pageSize), t, known)
 		if t.Verdict == store.Candidate {
 			l.Status = string(t.Verdict)
 		}
@@ -98,7 +97,7 @@ func triggerMail(tx *store.Tx, m store.Mail) Line {
 		}
 		return l
 	}
-	l := surround(tx, trigger(t, 0, verbatimSize), t, known)
+	l := surround(tx, request(t, verbatimSize), t, known)
 	l.Untrusted = l.Untrusted || m.Aside
 	l.Task, l.Said = m.Agent, said(tx.LastPosts(t.Thread, 2))
 	l.Tasks = slices.DeleteFunc(l.Tasks, func(other Line) bool { return other.ID == m.Agent })
@@ -131,7 +130,7 @@ func Recap(tx *store.Tx, agent, summary string) string {
 	recap.Machines = machines(tx, tx.Task(agent))
 	for _, m := range slices.Backward(tx.CitedMail(agent, neighbours)) {
 		if m.Kind == store.TriggerMail {
-			recap.Nearby = append(recap.Nearby, trigger(tx.Trigger(m.Object), 0, pageSize))
+			recap.Nearby = append(recap.Nearby, request(tx.Trigger(m.Object), pageSize))
 		}
 	}
 	return recap.String()

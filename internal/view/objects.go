@@ -131,7 +131,11 @@ func taskStubs(tasks []store.Task) (lines []Line) {
 }
 
 func report(r store.Report, offset, size int) Line {
-	return Line{ID: r.ID, Kind: "report", Task: r.Task, Status: string(r.Status)}.page(r.Text, offset, size)
+	l := Line{ID: r.ID, Kind: "report", Task: r.Task, Status: string(r.Status)}
+	if offset == 0 {
+		return l.sentences(r.Text, size)
+	}
+	return l.page(r.Text, offset, size)
 }
 
 // Job shows how a call to a machine stands, with the ends of its output.

@@ -56,6 +56,9 @@ func Dispatch(tx *store.Tx, o Order) (store.Task, error) {
 			return twin, nil // the model repeated itself
 		}
 	}
+	if err := mayRepeat(tx, cited.requests[0], task); err != nil {
+		return store.Task{}, err
+	}
 
 	task = begin(tx, task)
 	warnOfOverlap(tx, others, task)

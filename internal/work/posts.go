@@ -53,12 +53,15 @@ func Reply(tx *store.Tx, threadID, to, rule, text string, attach []string) error
 		reply.Attachments = append(reply.Attachments, attachment)
 	}
 
+	// A model that repeats a reply within a turn, as when it retries a failed call, posts once.
+	turnKey := fmt.Sprintf("reply/%s/%d/", threadID, tx.Agent(store.Router).Turn)
+	reply.Key = fmt.Sprintf("%s%x", turnKey, sha256.Sum256(fmt.Append(nil, text, attach, to)))
+	if err := mayReplyAgain(tx, reply, turnKey, len(open)); err != nil {
+		return err
+	}
 	if err := maySpeak(tx, thread, open, rule, text); err != nil {
 		return err
 	}
-
-	// A model that repeats a reply within a turn, as when it retries a failed call, posts once.
-	reply.Key = fmt.Sprintf("reply/%s/%d/%x", threadID, tx.Agent(store.Router).Turn, sha256.Sum256(fmt.Append(nil, text, attach, to)))
 	post(tx, reply)
 	tx.Engage(threadID)
 	pay(tx, open, attach)

@@ -24,6 +24,9 @@ func watchRepeats(tx *store.Tx, id string) {
 	}
 	digest := sha256.New()
 	for _, c := range calls {
+		if c.Tool == "report" && c.Failed {
+			c.Args = "" // other words make no other call of one that is refused
+		}
 		fmt.Fprintln(digest, c.Tool, c.Args)
 	}
 	latest := fmt.Sprintf("%.8x", digest.Sum(nil))

@@ -100,7 +100,7 @@ func handBack(tx *store.Tx, t store.Trigger, why string) {
 	if m, found := tx.MailTo(store.Router, t.ID); found && m.Step == 0 {
 		tx.DropMail(m.ID)
 	}
-	if !dropIfStopped(tx, t) {
+	if !dropIfStopped(tx, t) && !goesInCircles(tx, t) {
 		toRouter(tx, t, why)
 	}
 }

@@ -1,19 +1,14 @@
 package work
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"superagent/internal/store"
-	"superagent/internal/view"
 )
 
-const (
-	maxBatch = 100
-	// maxRouterTurn ends a turn in which the Router keeps making calls that fail or read.
-	maxRouterTurn = 8
-)
+// maxRouterTurn ends a turn in which the Router keeps making calls that fail or read.
+const maxRouterTurn = 8
 
 // Freeze fixes the input of an agent's next step, if one is due: the results of its
 // last calls, up to about twice room bytes, and unread mail up to about room. Every attempt at
@@ -33,26 +28,8 @@ func Freeze(tx *store.Tx, id string, room int) (frozen bool) {
 	if due, pending := stepDue(tx, agent, tx.UnfinishedCalls(id)); !pending || due > tx.Now {
 		return false
 	}
-	resultRoom := 2 * room
-	lines := tellResults(tx, agent, resultRoom)
-
-	type row struct {
-		mail store.Mail
-		line string
-	}
-	var batch []row
-	for _, m := range tx.Unread(id, cmp.Or(agent.Batch, maxBatch)) {
-		line := view.MailWithin(tx, m, resultRoom).String()
-		if room -= len(line); room < 0 && len(batch) > 0 {
-			break
-		}
-		batch = append(batch, row{m, line})
-	}
-	if id != store.Router {
-		// A task follows one story, so it reads in order.
-		slices.SortFunc(batch, func(a, b row) int { return cmp.Compare(a.mail.Seq, b.mail.Seq) })
-	}
-	for _, r := range batch {
+	lines := tellResults(tx, agent, 2*room)
+	for _, r := range nextBatch(tx, agent, room) {
 		r.mail.Step, lines = agent.Step+1, append(lines, r.line)
 		tx.SaveMail(r.mail)
 		if id != store.Router {
@@ -60,6 +37,7 @@ func Freeze(tx *store.Tx, id string, room int) (frozen bool) {
 		}
 		if r.mail.Kind == store.SteerMail || (r.mail.Kind == store.TriggerMail && !r.mail.Aside) {
 			agent.LastCalls, agent.Repeats = nil, 0 // a person may well ask for the same again
+			agent.Answered = lastReport(tx, id)
 		}
 	}
 	tx.PutStep(store.Step{Agent: id, N: agent.Step + 1, Input: strings.Join(lines, "\n"), At: tx.Now})
