@@ -22,11 +22,19 @@ func (a *Activities) codingTools() []tool {
 			"Move to a fresh worktree: of another repository, of a pull request, or with the owner's uncommitted changes."), a.checkout), notSubagent),
 		onMachine[machine.Target](machine.DiffTool, "Show all that you have changed. The Router can attach it by its id."),
 	}
+	const (
+		approved = " Only when asked to. The owner is shown the commits and approves, so do not ask first."
+		merge    = "Put your commits on one of the owner's local branches, such as main, in their checkout. It never overwrites their work." + approved
+	)
 	if a.services.GitHub == nil {
-		return tools
+		return append(tools,
+			guarded(onMachine[machine.MergeAndPushArgs](machine.MergeTool, merge), mayMerge),
+			guarded(onMachine[machine.PushToArgs](machine.PushTool, "Push your commits to the repository's remote."+approved), a.mayPush),
+		)
 	}
 	return append(tools,
-		guarded(onMachine[machine.Target](machine.PushTool, "Push your commits to your branch, or to the pull request whose author asked for them."), mayPush),
+		guarded(onMachine[machine.MergeArgs](machine.MergeTool, merge), mayMerge),
+		guarded(onMachine[machine.PushArgs](machine.PushTool, "Push your commits to your branch, or to the pull request whose author asked for them."), a.mayPush),
 		guarded(service(work.OpenPullTool, "Open your one pull request from what you pushed, or rewrite its description.", a.openPull), mayPublish),
 		service("read_github", "Read an issue or pull request.", a.readGitHub),
 		guarded(service("review", "Post one review of someone's pull request. Only when asked to.", a.review), mayPublish),
@@ -41,7 +49,17 @@ func mayPublish(tx *store.Tx, task store.Task) error {
 	return cmp.Or(notSubagent(tx, task), work.MayPush(tx, task.ID))
 }
 
-func mayPush(tx *store.Tx, task store.Task) error {
+func mayMerge(tx *store.Tx, task store.Task) error {
+	if task.Confined() {
+		return errors.New("work that nobody asked for stays on its own branch")
+	}
+	return notSubagent(tx, task)
+}
+
+// mayPush also leaves word for the machine of whether a pull request can follow.
+func (a *Activities) mayPush(tx *store.Tx, task store.Task) error {
+	task.Git.V.NoForge = a.services.GitHub == nil
+	tx.SaveTask(task)
 	if pull, _ := tx.PullOf(task.ID); task.Git.V.PushBranch != "" && !pull.Open {
 		return fmt.Errorf("%s has been merged or closed, so commits there would be lost; use checkout to start on your own branch", pull.URL)
 	}
@@ -74,7 +92,7 @@ func (a *Activities) checkout(ctx context.Context, call store.Call, args machine
 	if err != nil {
 		return "", err
 	}
-	git := machine.Git{Branch: task.Git.V.Branch, Pull: args.PullRequest}
+	git := machine.Git{Branch: task.Git.V.Branch, Pull: args.PullRequest, NoForge: a.services.GitHub == nil}
 	var pull githubapp.Pull
 	repo, err := a.repoFor(task, args.Repo)
 	switch {

@@ -86,7 +86,7 @@ func (a *Agent) sendAnswers(ctx context.Context) {
 // dropOldQuestions forgets the questions of tasks that have ended.
 func (a *Agent) dropOldQuestions(ctx context.Context) {
 	for _, id := range a.desk.Calls() {
-		if call, err := a.options.Link.Confirm(ctx, id); err == nil && call.Ended {
+		if call, err := a.options.Link.Confirm(ctx, id); err == nil && call.Ended && !call.Chore {
 			a.desk.Drop(id)
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"superagent/internal/config"
 	"superagent/internal/machine"
@@ -95,19 +94,6 @@ func TestCommitsGoToAPullRequestOnlyFromItsHead(t *testing.T) {
 	assert.Contains(t, r.fails(machine.CheckoutTool, args{"repo": "acme/unknown"}), "no folder or repository")
 }
 
-func TestUncommittedChangesArePushedOnlyWithApproval(t *testing.T) {
-	checkout, remote := project(t, "")
-	before := sh(t, checkout, "echo draft > a.txt; echo new > b.txt; git status -s")
-	r := newRig(t, openOn(checkout))
-	r.ok(machine.CheckoutTool, args{"uncommitted": true})
-	assert.Equal(t, "draft\nnew", r.run("cat a.txt b.txt; git commit -q --allow-empty -m more"))
-	push := r.queue(machine.PushTool, nil)
-	require.Equal(t, machine.Asking, r.carryOut(push).State)
-	assert.Empty(t, sh(t, remote, "git branch --list 'superagent/*'"))
-	assert.NotNil(t, r.approve(push).Pushed)
-	assert.Equal(t, before, sh(t, checkout, "git status -s"))
-}
-
 func TestCleaningUpSparesUnpushedWork(t *testing.T) {
 	checkout, _ := project(t, "")
 	r := newRig(t, openOn(checkout))
@@ -125,10 +111,11 @@ func TestCleaningUpSparesUnpushedWork(t *testing.T) {
 
 	r.finishTasks()
 	assert.FileExists(t, filepath.Join(dirs["task_dirty"], "new"))
-	assert.DirExists(t, dirs["task_local"])
+	assert.NoDirExists(t, dirs["task_local"], "its commit is on its branch")
 	assert.NoDirExists(t, dirs["task_idle"])
 	assert.NoDirExists(t, dirs["task_pushed"])
 	assert.Equal(t, "main\nsuperagent/task_dirty\nsuperagent/task_local", sh(t, checkout, "git branch --format='%(refname:short)'"))
+	assert.Equal(t, "x", sh(t, checkout, "git log -1 --format=%s superagent/task_local"))
 	assert.Equal(t, "two", r.run("cat a.txt"), "a reopened task carries on from what it pushed")
 }
 

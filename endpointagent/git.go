@@ -6,9 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
-	"superagent/internal/config"
 	"superagent/internal/machine"
 	"superagent/internal/worktree"
 )
@@ -48,7 +46,7 @@ func (a *Agent) checkout(ctx context.Context, t *task, git machine.Git, args mac
 	}
 	h := t.home()
 	said := "The task's folder is now " + h.Dir
-	if h.Tree != nil {
+	if h.Tree != nil && !h.Tree.Detached {
 		said += ", on the branch " + h.Tree.Branch
 	}
 	if said += "."; returning && s.Fetch {
@@ -94,84 +92,4 @@ func planDiff(h *home) (action, error) {
 		text := fmt.Sprintf("Branch %s, since %.12s:\n%s", h.Tree.Branch, h.Tree.Base, cmp.Or(diff, "No changes."))
 		return resultOf(text, err)
 	}}, nil
-}
-
-// push is one commit on its way to one branch.
-type push struct {
-	machine.Pushed
-	tree   worktree.Tree
-	remote worktree.Remote
-	// own is set for the task's own branch, and dirty if changes stay behind.
-	own, dirty bool
-}
-
-func (a *Agent) planPush(ctx context.Context, t *task, git machine.Git) (action, error) {
-	p, err := readPush(ctx, t.home(), git, a.tokens(t))
-	if err != nil {
-		return action{}, err
-	}
-	act := action{do: func(ctx context.Context) machine.Update { return a.push(ctx, t.ID, p) }}
-	what := fmt.Sprintf("in %s\npush %s to the branch %s of %s", p.tree.Dir, p.Commit, p.Branch, p.Repo)
-	if !p.own && git.PushURL != "" {
-		what += " at " + git.PushURL
-	}
-	act.what = what
-	// Work moves easily between a task's folders, so one private folder makes them all so.
-	switch {
-	case slices.ContainsFunc(t.Homes, func(h *home) bool { return h.Private && h.Tree.Repo.Name == p.tree.Repo.Name }):
-		act.question = &machine.Question{Reason: "This task began from your uncommitted changes or unpushed commits. May it push, and so publish them?", Action: what}
-	case t.home().Source.Stranger:
-		act.question = &machine.Question{Reason: "May a stranger's commits be pushed? CI may then run them with the repository's secrets.", Action: what}
-	case t.mode == config.Ask, !p.own && a.trustsOnlyItsDesk(): // only the server vouches for another branch
-		act.question = &machine.Question{Reason: "May this be pushed?", Action: what}
-	}
-	return act, nil
-}
-
-// readPush works out what a push would send, and where.
-func readPush(ctx context.Context, h *home, git machine.Git, tokens worktree.Tokens) (p push, err error) {
-	if h.Tree == nil {
-		return p, errNoWorktree
-	}
-	if err := checkOwnBranch(git.Branch); err != nil {
-		return p, err
-	}
-	address := ""
-	if p.tree, p.own, p.Branch = *h.Tree, git.PushBranch == "", cmp.Or(git.PushBranch, git.Branch); !p.own {
-		if h.Source.Pull != git.Pull || !strings.EqualFold(h.Tree.Repo.Name, git.Repo) {
-			return p, fmt.Errorf("this task pushes to pull request %d of %s, which this folder did not start from; check that out first", git.Pull, git.Repo)
-		}
-		address = git.PushURL
-	}
-	if p.remote, err = h.Tree.Repo.Connect(ctx, address, tokens); err != nil {
-		return p, err
-	}
-	p.Repo = p.remote.Name()
-	if p.Commit, p.dirty, err = h.Tree.Status(ctx); err != nil || p.Commit != h.Tree.Base || h.Private && !p.dirty {
-		return p, err
-	}
-	if p.dirty {
-		return p, errors.New("nothing was pushed: the changes are uncommitted, so commit them first")
-	}
-	return p, errors.New("there is nothing to push: the branch has no new commits")
-}
-
-func (a *Agent) push(ctx context.Context, taskID string, p push) machine.Update {
-	err := a.withTask(ctx, taskID, func(t *task) error {
-		err := a.locks.with(ctx, p.tree.Repo.GitDir, func() error { return p.remote.Push(ctx, p.Commit, p.Branch, p.tree.Theirs()) })
-		if h := t.homeOf(p.tree.Dir); err == nil && h != nil {
-			if h.Published = append(h.Published, p.Commit); p.own {
-				h.Resume = p.Branch
-			}
-		}
-		return err
-	})
-	u := resultOf(fmt.Sprintf("Pushed %.12s to the branch %s of %s.", p.Commit, p.Branch, p.Repo), err)
-	if err != nil {
-		return u
-	}
-	if u.Pushed = &p.Pushed; p.dirty {
-		u.Output += " Some changes are uncommitted, and were not pushed."
-	}
-	return u
 }

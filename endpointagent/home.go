@@ -86,7 +86,9 @@ func firstFree(name string, taken func(string) bool) string {
 
 // prepare makes a folder, unless it is there.
 func (a *Agent) prepare(ctx context.Context, t *task, h *home) (err error) {
-	if h.Ready && exists(h.Dir) {
+	if h.stands() && h.Left != "" {
+		return a.locks.with(ctx, h.Tree.Repo.GitDir, func() error { return h.regain(ctx) })
+	} else if h.stands() {
 		return nil
 	}
 	h.Ready, h.Told = false, nil
@@ -105,7 +107,14 @@ func (a *Agent) prepare(ctx context.Context, t *task, h *home) (err error) {
 	return ctx.Err()
 }
 
-func (a *Agent) makeTree(ctx context.Context, h *home, tokens worktree.Tokens) error {
+func (a *Agent) makeTree(ctx context.Context, h *home, tokens worktree.Tokens) (err error) {
+	was := *h
+	was.Tree = new(*h.Tree)
+	defer func() {
+		if err != nil { // the next attempt must find the earlier work as this one did
+			*h = was
+		}
+	}()
 	if err := findBase(ctx, h, tokens); err != nil {
 		return err
 	}
@@ -123,9 +132,15 @@ func (a *Agent) makeTree(ctx context.Context, h *home, tokens worktree.Tokens) e
 			start, h.Published = pushed, append(h.Published, pushed)
 		}
 	}
+	if was.Tree.Base != "" {
+		if start, err = h.resumeAt(ctx, was, start); err != nil {
+			return err
+		}
+	}
 	if err := h.Tree.Create(ctx, start); err != nil {
 		return err
 	}
+	h.Onto, h.Left = cmp.Or(was.Onto, h.Onto), ""
 	if err := os.RemoveAll(a.setupMarker(h)); err != nil || h.Source.Stranger {
 		return err
 	}
@@ -140,8 +155,14 @@ func findBase(ctx context.Context, h *home, tokens worktree.Tokens) error {
 		if err != nil {
 			return err
 		}
-		if h.Tree.Base, h.From = head, "the owner's last commit"; s.Snapshot != "" {
+		if h.Tree.Base, h.From = head, "the owner's last commit"; s.Snapshot != "" && s.Repo.Has(ctx, s.Snapshot) {
 			h.Tree.Base, h.From = s.Snapshot, "the owner's checkout with its uncommitted changes"
+		}
+		if h.Tree.Detached, err = (worktree.Work{Repo: s.Repo, Base: h.Tree.Base}).Carries(ctx); err != nil {
+			return err
+		}
+		if h.Onto, err = s.Repo.Branch(ctx); err != nil {
+			return err
 		}
 		h.Private, err = s.Repo.Unpublished(ctx, h.Tree.Base)
 		return err
@@ -151,6 +172,7 @@ func findBase(ctx context.Context, h *home, tokens worktree.Tokens) error {
 		return err
 	}
 	if h.From, h.Tree.Base, err = remote.FetchDefault(ctx); err != nil || s.Pull == 0 {
+		h.Onto = strings.TrimPrefix(h.From, s.Repo.Remote+"/")
 		return err
 	}
 	h.From = fmt.Sprintf("the head of pull request %d; the default branch is %s", s.Pull, h.From)

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"sync"
 	"time"
 
@@ -108,6 +110,13 @@ func (j *journal) unfinishedJobs() (jobs []*entry) {
 		}
 	}
 	return jobs
+}
+
+// entries returns the calls whose results the server does not have yet.
+func (j *journal) entries() []*entry {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return slices.Collect(maps.Values(j.live))
 }
 
 // prune drops the old entries of calls that have ended.

@@ -42,6 +42,9 @@ func (a *Agent) plan(ctx context.Context, call machine.Call) (action, error) {
 	if strings.HasPrefix(call.Tool, machine.MCPPrefix) {
 		return a.planMCP(call)
 	}
+	if call.Chore {
+		return a.planChore(ctx, call)
+	}
 	if slices.Contains([]string{machine.RunTool, machine.WriteFileTool, machine.EditFileTool, machine.CheckoutTool}, call.Tool) {
 		if err := a.checkDisk(); err != nil {
 			return action{}, err
@@ -55,6 +58,9 @@ func (a *Agent) plan(ctx context.Context, call machine.Call) (action, error) {
 		err := a.settle(ctx, t, call.Git)
 		if err == nil && call.Tool == machine.RunTool && a.modeOf(call, t) == config.Sandbox {
 			a.expose(t)
+		}
+		if err == nil {
+			t.noteWritten(call)
 		}
 		return err
 	})
@@ -80,7 +86,9 @@ func (a *Agent) plan(ctx context.Context, call machine.Call) (action, error) {
 	case machine.DiffTool:
 		return planDiff(t.home())
 	case machine.PushTool:
-		return a.planPush(ctx, t, call.Git)
+		return withArgs(call, t, func(t *task, args machine.PushToArgs) (action, error) { return a.planPush(ctx, t, call.Git, args) })
+	case machine.MergeTool:
+		return withArgs(call, t, func(t *task, args machine.MergeAndPushArgs) (action, error) { return a.planMerge(ctx, call, t, args) })
 	}
 	return action{}, fmt.Errorf("this machine's worker has no tool named %q; it may need an upgrade", call.Tool)
 }

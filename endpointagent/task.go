@@ -46,6 +46,7 @@ type home struct {
 	Resume string `json:"resume,omitempty"`
 	// Published are commits that the remote is known to have.
 	Published []string `json:"published,omitempty"`
+	delivery
 	// Anonymous is set if git has no identity here.
 	Anonymous bool `json:"anonymous,omitempty"`
 	// Guarded are the paths in a plain root that a sandbox keeps read-only.
@@ -59,6 +60,9 @@ type home struct {
 }
 
 func (t *task) home() *home { return t.Homes[0] }
+
+// stands says whether the folder is there, and whole.
+func (h *home) stands() bool { return h.Ready && exists(h.Dir) }
 
 // enter makes h the present folder.
 func (t *task) enter(h *home) {
@@ -74,6 +78,11 @@ func (t *task) homeOf(path string) *home {
 		}
 	}
 	return nearest
+}
+
+// homeAt returns the task's folder dir, whether or not it has been cleared away.
+func (t *task) homeAt(dir string) *home {
+	return t.Homes[slices.IndexFunc(t.Homes, func(h *home) bool { return h.Dir == dir })]
 }
 
 // locate finds a path, which may be in one of the task's earlier folders.

@@ -55,48 +55,15 @@ func (a *Agent) sweep(ctx context.Context) {
 	}
 }
 
-// clearTask keeps the task's file, which says where it carries on if it is reopened.
+// clearTask catches what the clearing at a task's end could not do, or the owner has made possible since.
 func (a *Agent) clearTask(ctx context.Context, t *task) error {
-	left := slices.DeleteFunc(slices.Clone(t.Homes), func(h *home) bool {
-		return h.Source.Plain != "" || !h.Ready && !exists(h.Dir)
-	})
-	exposed := slices.ContainsFunc(t.Homes, func(h *home) bool { return h.Exposed })
-	if len(left) == 0 && !exposed && !exists(a.folders.tempDir(t)) {
+	untidy := func(h *home) bool { return h.Exposed || h.Source.Plain == "" && (h.Ready || exists(h.Dir)) }
+	if !slices.ContainsFunc(t.Homes, untidy) && !exists(a.folders.tempDir(t)) {
 		return nil
 	}
-	call, err := a.options.Link.Confirm(ctx, t.LastCall)
-	if err != nil || !call.Ended {
-		return err
-	}
-	if exposed && len(a.slots)+len(a.servers) == 0 { // or a job of the task's may be running still
-		for _, h := range t.Homes {
-			a.seal(h)
-		}
-	}
-	err = os.RemoveAll(a.folders.tempDir(t))
-	for _, h := range left {
-		err = errors.Join(err, a.clearHome(ctx, t, h))
+	_, err := a.clearIfOver(ctx, t, t.LastCall, false)
+	if errors.Is(err, errAtWork) {
+		return nil
 	}
 	return err
-}
-
-func (a *Agent) clearHome(ctx context.Context, t *task, h *home) error {
-	if h.Tree == nil || !exists(h.Dir) {
-		_ = os.Remove(h.Dir) // which only an empty folder allows
-		h.Ready = exists(h.Dir)
-		return nil
-	}
-	return a.locks.with(ctx, h.Tree.Repo.GitDir, func() error {
-		if !h.Ready { // half made or half removed, and its branch may be all that is left of some work
-			return h.Tree.Erase()
-		}
-		if holds, err := h.Tree.HoldsWork(ctx, h.Published); err != nil || holds {
-			return err
-		}
-		h.Ready = false
-		if err := a.saveTask(t); err != nil {
-			return err
-		}
-		return errors.Join(h.Tree.Remove(ctx), os.RemoveAll(a.setupMarker(h)))
-	})
 }

@@ -36,7 +36,7 @@ func tasksCommand() *cobra.Command {
 	tell := func(verb string) func(invocation) error {
 		return func(in invocation) error { return in.client.ActOnTask(in.ctx(), in.args[0], verb, in.words(1)) }
 	}
-	for _, sub := range []*cobra.Command{
+	for _, sub := range append([]*cobra.Command{
 		remote("show ID", "Print a task's facts and timeline", cobra.ExactArgs(1), route[api.TaskDetail]("/tasks/{}"), describeTask),
 		order("steer ID TEXT", "Say something to a task; one that has ended opens again", cobra.MinimumNArgs(2), "It has your word.", tell("steer")),
 		remote("pause ID", "Pause a task, and say where its work is, to take it over", cobra.ExactArgs(1), func(in invocation) (api.TaskDetail, error) {
@@ -47,7 +47,7 @@ func tasksCommand() *cobra.Command {
 		}, taskFacts),
 		order("resume ID [TEXT]", "Hand a paused task back; it is shown what changed", cobra.MinimumNArgs(1), "It carries on.", tell("resume")),
 		order("cancel ID", "End a task and its commands", cobra.ExactArgs(1), "Cancelled.", tell("cancel")),
-	} {
+	}, workCommands()...) {
 		cmd.AddCommand(completing(sub, "/tasks", func(page api.Tasks) []cobra.Completion {
 			return offer(page.Tasks, func(t api.Task) (string, string) { return t.ID, t.Title })
 		}))

@@ -38,6 +38,7 @@ func (c *console) apiRoutes() http.Handler {
 		"GET /api/v1/rules/{name}/actions": get(c, listActions),
 
 		"GET /api/v1/tasks/{id}":   get(c, byID((*desk.Desk).Task)),
+		"GET /api/v1/jobs/{id}":    get(c, byID((*desk.Desk).Job)),
 		"GET /api/v1/threads/{id}": get(c, byID((*desk.Desk).Thread)),
 		"GET /api/v1/objects/{id}": get(c, showObject),
 
@@ -50,6 +51,9 @@ func (c *console) apiRoutes() http.Handler {
 		"PUT /api/v1/model":            withBody[config.Choice](c, c.chooseModel),
 		"POST /api/v1/approvals/{id}":  change(c, decide),
 
+		"POST /api/v1/tasks/{id}/diff":  change(c, onTask((*desk.Desk).DiffTask)),
+		"POST /api/v1/tasks/{id}/merge": change(c, onTask((*desk.Desk).MergeTask)),
+		"POST /api/v1/tasks/{id}/clean": change(c, onTask((*desk.Desk).CleanTask)),
 		"POST /api/v1/tasks/{id}/{verb}": act(c, func(d *desk.Desk, r request, w api.Words) error {
 			return d.ActOnTask(r.PathValue("id"), r.PathValue("verb"), w)
 		}),
@@ -177,4 +181,8 @@ func showObject(d *desk.Desk, r request) (view.Line, error) {
 
 func decide(d *desk.Desk, r request, decision api.Decision) (api.Decision, error) {
 	return decision, d.Decide(r.PathValue("id"), decision)
+}
+
+func onTask[In any](fn func(*desk.Desk, string, In) (api.Job, error)) func(*desk.Desk, request, In) (api.Job, error) {
+	return func(d *desk.Desk, r request, body In) (api.Job, error) { return fn(d, r.PathValue("id"), body) }
 }

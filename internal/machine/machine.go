@@ -74,6 +74,8 @@ type Call struct {
 	Confined bool `json:"confined,omitempty"`
 	// Ended is set once the task is over, after which its folder may be cleared away.
 	Ended bool `json:"ended,omitempty"`
+	// Chore is set on an unfinished call that the server or a person made, of which no model hears.
+	Chore bool `json:"chore,omitempty"`
 }
 
 // Git is the server's word on a task's repository. No model writes it.
@@ -91,6 +93,8 @@ type Git struct {
 	// there. PushURL is then its repository, if that is a fork.
 	PushBranch string `json:"push_branch,omitempty"`
 	PushURL    string `json:"push_url,omitempty"`
+	// NoForge is set if no pull request follows a push, which is then the owner's to approve.
+	NoForge bool `json:"no_forge,omitempty"`
 }
 
 // BranchPrefix starts the name of every task's branch.

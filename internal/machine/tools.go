@@ -30,4 +30,4 @@ type CheckoutArgs struct {
 	Target
 }
 
-// DiffTool and PushTool take a Target and nothing else.
+// DiffTool takes a Target and nothing else.

@@ -1,5 +1,7 @@
 package store
 
+import "slices"
+
 // CallState is how far a tool call has come.
 type CallState string
 
@@ -43,6 +45,12 @@ type Call struct {
 	Output string `db:"output"`
 }
 
+// ChoreRef is the Ref of a chore: a call about a task's folder that the server or a person makes.
+const ChoreRef = "chore"
+
+// IsChore reports whether a call is one.
+func (c Call) IsChore() bool { return c.Step == 0 && c.Ref == ChoreRef }
+
 // Result is what a transcript needs of a call.
 type Result struct {
 	Step int    `db:"step"`
@@ -69,8 +77,17 @@ func (tx *Tx) CallsOfStep(agent string, step int) []Call {
 	return all[Call](tx, `SELECT * FROM calls WHERE agent = ? AND step = ? ORDER BY seq`, agent, step)
 }
 
-// UnfinishedCalls returns an agent's unfinished calls in order.
+// UnfinishedCalls returns an agent's unfinished calls in order, without its chores.
 func (tx *Tx) UnfinishedCalls(agent string) []Call {
+	return slices.DeleteFunc(tx.unfinished(agent), Call.IsChore)
+}
+
+// UnfinishedChores returns the others.
+func (tx *Tx) UnfinishedChores(agent string) []Call {
+	return slices.DeleteFunc(tx.unfinished(agent), func(c Call) bool { return !c.IsChore() })
+}
+
+func (tx *Tx) unfinished(agent string) []Call {
 	return all[Call](tx, `SELECT * FROM calls WHERE agent = ? AND state <> 'done' ORDER BY seq`, agent)
 }
 

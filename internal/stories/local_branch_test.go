@@ -2,7 +2,6 @@ package stories
 
 import (
 	"context"
-	"os/exec"
 	"strings"
 	"testing"
 
@@ -14,14 +13,7 @@ import (
 
 func TestWithoutGitHubATaskEndsInABranchAndItsDiff(t *testing.T) {
 	tm := prepare(t)
-	git := func(arguments ...string) string {
-		cmd := exec.CommandContext(t.Context(), "git", append([]string{"-C", tm.root, "-c", "user.name=Ana", "-c", "user.email=ana@example.com"}, arguments...)...)
-		out, err := cmd.CombinedOutput()
-		require.NoError(t, err, string(out))
-		return strings.TrimSpace(string(out))
-	}
-	git("init", "--initial-branch=main")
-	git("commit", "--allow-empty", "--no-gpg-sign", "-m", "Begin")
+	tm.beginRepository()
 	tm.start()
 	tm.script(func(_ context.Context, t turn) *answer {
 		diff, finished := t.Finished()
@@ -40,11 +32,11 @@ func TestWithoutGitHubATaskEndsInABranchAndItsDiff(t *testing.T) {
 		return &answer{Text: "Waiting."}
 	})
 	post := tm.awaitPost(tm.ask("run: change it").Thread, "on a branch")
-	branch := git("branch", "--list", "--format=%(refname:short)", "superagent/*")
+	branch := tm.git("branch", "--list", "--format=%(refname:short)", "superagent/*")
 	require.Len(t, post.Attachments, 1)
 	assert.Contains(t, post.Attachments[0].Text, "Branch "+branch)
 	assert.Contains(t, post.Attachments[0].Text, "+local")
-	assert.Equal(t, "local", git("show", branch+":word"))
-	assert.Equal(t, "## main", git("status", "--short", "--branch"), "the owner's checkout is as it was")
-	assert.NotContains(t, tm.turns(turn.IsTask)[0].Tools, "push")
+	assert.Equal(t, "local", tm.git("show", branch+":word"))
+	assert.Equal(t, "## main", tm.git("status", "--short", "--branch"), "the owner's checkout is as it was")
+	assert.NotContains(t, tm.turns(turn.IsTask)[0].Tools, "open_pull_request")
 }

@@ -18,10 +18,10 @@ func Agenda(tx *store.Tx, id, stepQueue string) wire.Agenda {
 	agenda.Start = starts(tx, id)
 	if id != store.Router {
 		task := tx.Task(id)
-		upkeep := machineUpkeep(tx, task, calls)
-		agenda.Calls = append(upkeep, agenda.Calls...)
+		upkeep, chores := machineUpkeep(tx, task, calls), tx.UnfinishedChores(id)
+		agenda.Calls = slices.Concat(upkeep, agenda.Calls, choreActivities(chores, calls))
 		if task.Status != store.Active {
-			agenda.Status, agenda.Ended = string(task.Status), len(calls)+len(upkeep) == 0
+			agenda.Status, agenda.Ended = string(task.Status), len(calls)+len(upkeep)+len(chores) == 0
 			return agenda
 		}
 		agenda.Status = "waiting for " + waitingFor(tx, task, calls)
@@ -32,8 +32,9 @@ func Agenda(tx *store.Tx, id, stepQueue string) wire.Agenda {
 	if why := Halted(tx, id); why != "" {
 		agenda.Status, agenda.WakeIn = "waiting for "+why, 0
 		agenda.Calls = slices.DeleteFunc(agenda.Calls, func(c wire.Call) bool {
-			return c.Activity == machine.StartActivity ||
-				slices.ContainsFunc(calls, func(call store.Call) bool { return call.ID == c.ID && call.State == store.Queued })
+			return slices.ContainsFunc(calls, func(call store.Call) bool {
+				return call.ID == c.ID && (c.Activity == machine.StartActivity || call.State == store.Queued)
+			})
 		})
 		if agent.OverBudget != "" {
 			agenda.WakeIn = max(agent.HeldUntil.Sub(tx.Now), 0)

@@ -27,7 +27,7 @@ func Confirm(tx *store.Tx, people policy.People, on, id string) (machine.Call, e
 	}
 	// One that is Starting is asked about again after a wait, and may have begun, so it stays so.
 	unbegun := !call.Service && (call.State == store.Queued || call.State == store.Starting && !call.Stopping)
-	held := unbegun && Halted(tx, call.Agent) != ""
+	held := unbegun && !call.IsChore() && Halted(tx, call.Agent) != ""
 	switch {
 	case held:
 		call.Round++ // so that it is sent again afterwards
@@ -41,6 +41,10 @@ func Confirm(tx *store.Tx, people policy.People, on, id string) (machine.Call, e
 		ID: id, Task: task.ID, Tool: call.Tool, Args: json.RawMessage(call.Args), Approved: call.Approved, Hosts: hostAnswers(tx, call),
 		Wanted: !held && !call.Stopping && !call.Service && (call.State == store.Starting || call.State == store.Running),
 		Git:    task.Git.V, Title: task.Title, Confined: task.Confined(), Ended: task.Status != store.Active,
+	}
+	confirmed.Chore = call.IsChore() && call.State != store.Finished
+	if call.IsChore() && (call.Tool == machine.CleanTool || call.Approved == machine.ByOwner) {
+		return confirmed, nil // none of those who direct the task has a part in it
 	}
 	admitted := decided(tx, task.ID, on, store.Approved)
 	for _, person := range task.People {
@@ -75,6 +79,7 @@ func Update(tx *store.Tx, people policy.People, on, id string, u machine.Update)
 			tx.AddPicture(call.ID, view.Clip(u.Image.MimeType, 100), u.Image.Data)
 		}
 		finish(tx, call, view.Clip(u.Outcome, 200), u.Output, u.Failed)
+		tellLeftovers(tx, call, u)
 	case u.State == machine.Running && (call.State == store.Starting || call.State == store.Running):
 		call.State, call.Output = store.Running, u.Output
 		tx.SaveCall(call)
@@ -146,7 +151,7 @@ func stop(tx *store.Tx, call store.Call) {
 // finish ends a call and, if it failed, those that depend on it.
 func finish(tx *store.Tx, call store.Call, outcome, output string, failed bool) {
 	settleCall(tx, call, outcome, output, failed)
-	if failed && !serving(call) {
+	if failed && !serving(call) && !call.IsChore() {
 		SkipDependents(tx, call.Agent, call.Step)
 	}
 }

@@ -55,11 +55,11 @@ func serving(c store.Call) bool {
 func SkipDependents(tx *store.Tx, agent string, step int) {
 	var failed store.Call
 	for _, c := range tx.CallsOfStep(agent, step) {
-		depends := c.Tool == machine.PushTool || c.Tool == OpenPullTool || failed.Tool == machine.CheckoutTool
+		depends := c.Tool == machine.PushTool || c.Tool == machine.MergeTool || c.Tool == OpenPullTool || failed.Tool == machine.CheckoutTool
 		switch {
 		case c.State == store.Finished && c.Failed && failed.Tool != machine.CheckoutTool:
 			failed = c
-		case c.State == store.Queued && failed.ID != "" && depends:
+		case c.State == store.Queued && failed.ID != "" && depends && !c.IsChore():
 			settleCall(tx, c, "not run", fmt.Sprintf("It was left out because %s (%s), earlier in the same answer, did not succeed.", failed.ID, failed.Tool), true)
 		}
 	}

@@ -69,7 +69,7 @@ func Lapse(tx *store.Tx) {
 // tellWaiting leaves out jobs that have begun, which carry on without a connection.
 func tellWaiting(tx *store.Tx, m store.Machine) {
 	for _, call := range tx.CallsOn(m.Name) {
-		if call.State == store.Queued {
+		if call.State == store.Queued && !call.IsChore() {
 			tellIfAway(tx, tx.Task(call.Agent), m.Name)
 		}
 	}

@@ -62,9 +62,10 @@ func Cancel(tx *store.Tx, task store.Task, why string) {
 	}
 	for _, thread := range task.Askers {
 		if !task.Speculative {
-			Notify(tx, thread, "cancelled/"+r.ID, stoppedWords(task))
+			Notify(tx, thread, "cancelled/"+r.ID, stoppedWords(tx, task))
 		}
 	}
+	tellEditsInPlace(tx, task)
 	deliver(tx, store.Mail{Agent: store.Router, Kind: store.EndedMail, Object: r.ID, Thread: task.Thread()})
 }
 
@@ -87,9 +88,10 @@ func CancelForRouter(tx *store.Tx, id string) error {
 	r := cancel(tx, task, "The Router cancelled it.")
 	for _, thread := range task.Askers {
 		if !task.Speculative {
-			acknowledge(tx, thread, "cancelled/"+r.ID, stoppedWords(task))
+			acknowledge(tx, thread, "cancelled/"+r.ID, stoppedWords(tx, task))
 		}
 	}
+	tellEditsInPlace(tx, task)
 	return nil
 }
 
@@ -99,7 +101,9 @@ func HasSay(tx *store.Tx, task store.Task, person string) bool {
 	return task.Confined() || person == machine.Operator || person == on.Owner || slices.Contains(task.People, person)
 }
 
-func stoppedWords(task store.Task) string { return fmt.Sprintf("Stopped “%s”.", task.Title) }
+func stoppedWords(tx *store.Tx, task store.Task) string {
+	return fmt.Sprintf("Stopped “%s”.%s", task.Title, leftInPlace(tx, task))
+}
 
 func cancel(tx *store.Tx, task store.Task, why string) store.Report {
 	r := tx.AddReport(store.Report{Task: task.ID, Status: store.Cancelled, Text: why})
@@ -117,6 +121,7 @@ func end(tx *store.Tx, task store.Task, status store.Status) {
 	agent.OverBudget, agent.Repeats = "", 0
 	tx.SaveAgent(agent)
 	stopWork(tx, task)
+	cleanUp(tx, task)
 	for _, m := range tx.Unread(task.ID, math.MaxInt32) {
 		if m.Kind == store.BriefMail {
 			continue // it needs this if it opens again
@@ -151,7 +156,7 @@ func heldByAnother(tx *store.Tx, trigger string) bool {
 // Restart has its parent start a task's workflow, if the task has anything left to do.
 func Restart(tx *store.Tx, id string) {
 	task := tx.Task(id)
-	if task.Status != store.Active && len(tx.UnfinishedCalls(id)) == 0 {
+	if task.Status != store.Active && len(tx.UnfinishedCalls(id))+len(tx.UnfinishedChores(id)) == 0 {
 		return
 	}
 	task.Wanted++

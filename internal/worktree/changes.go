@@ -43,7 +43,7 @@ func (r Repo) Snapshot(ctx context.Context, hides func(path string) bool) (strin
 			return head[0], nil
 		}
 		return g.withEnv(Identity...).withEnv("GIT_AUTHOR_DATE="+head[2], "GIT_COMMITTER_DATE="+head[2]).
-			run(ctx, "commit-tree", "--no-gpg-sign", "-p", head[0], "-m", "Start from uncommitted changes", tree)
+			run(ctx, "commit-tree", "--no-gpg-sign", "-p", head[0], "-m", snapshotSubject, tree)
 	})
 }
 

@@ -1,5 +1,5 @@
 // Package worktree does a machine's git work: it gives a task a worktree of its
-// own, shows what changed there, pushes it and clears it away.
+// own, shows what changed there, merges or pushes it, and clears it away.
 //
 // A task can write anything in its worktree, and these commands run with the
 // owner's rights, so they take no program, setting or location from it.
@@ -52,7 +52,7 @@ func (g git) withEnv(env ...string) git {
 	return g
 }
 
-// run returns what a command printed, less the last line feed.
+// run returns what a command printed, less the last line feed, even if it failed.
 func (g git) run(ctx context.Context, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
@@ -68,10 +68,12 @@ func (g git) run(ctx context.Context, args ...string) (string, error) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	cmd.WaitDelay = time.Second
-	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-		return "", fmt.Errorf("git %s: %s (%w)", args[0], bytes.TrimSpace(stderr.kept), err)
+	err := cmd.Run()
+	out := strings.TrimSuffix(string(stdout.kept), "\n")
+	if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+		return out, fmt.Errorf("git %s: %s (%w)", args[0], bytes.TrimSpace(stderr.kept), err)
 	}
-	return strings.TrimSuffix(string(stdout.kept), "\n"), nil
+	return out, nil
 }
 
 func (g git) do(ctx context.Context, args ...string) error {

@@ -17,6 +17,8 @@ type Tree struct {
 	Branch string `json:"branch"`
 	// Base is the commit against which the task's change is shown.
 	Base string `json:"base"`
+	// Detached is set if Base holds the owner's uncommitted changes, which must stay off every branch.
+	Detached bool `json:"detached,omitempty"`
 }
 
 // Theirs is the ref to which other people's commits are fetched.
@@ -35,7 +37,7 @@ func (t Tree) git(ctx context.Context) (git, error) {
 	return g, err
 }
 
-// Create makes the worktree at start, or where its branch is if that exists.
+// Create makes the worktree at start or, unless it is Detached, where its branch is if that exists.
 // It replaces whatever is in Dir, such as the remains of an earlier attempt.
 func (t *Tree) Create(ctx context.Context, start string) error {
 	exists, err := t.Repo.HasBranch(ctx, t.Branch)
@@ -46,7 +48,9 @@ func (t *Tree) Create(ctx context.Context, start string) error {
 		return err
 	}
 	args := []string{"--no-track", "-b", t.Branch, "--", t.Dir, start}
-	if exists {
+	if t.Detached {
+		args = []string{"--detach", "--", t.Dir, start}
+	} else if exists {
 		args = []string{"--", t.Dir, t.Branch}
 	}
 	if err := t.Repo.git().do(ctx, append([]string{"worktree", "add", "--quiet", "--no-checkout"}, args...)...); err != nil {
@@ -61,7 +65,7 @@ func (t *Tree) Create(ctx context.Context, start string) error {
 	}
 	// A branch that is taken up again may have left Base's line some way back.
 	shared, err := g.find(ctx, "merge-base", "HEAD", t.Base)
-	if shared != "" {
+	if shared != "" && !t.Detached {
 		t.Base = shared
 	}
 	return err

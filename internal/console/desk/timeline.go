@@ -32,7 +32,7 @@ func (d *Desk) Task(id string) (api.TaskDetail, error) {
 	principal := d.tx.Principal(t)
 	detail := api.TaskDetail{
 		Need: d.needOf(t), Brief: view.Clip(t.Brief, entryText), People: t.People,
-		Folder: cmp.Or(t.Folder, principal.Folder), Repo: cmp.Or(principal.Git.V.Repo, principal.Pushed.V.Repo),
+		Folder: work.FolderOf(d.tx, principal), Repo: cmp.Or(principal.Git.V.Repo, principal.Pushed.V.Repo),
 		Control: work.HasSay(d.tx, t, d.viewer.Person), Subagents: convert(d.tx.Subagents(id), d.taskOf),
 	}
 	if d.hasWorktree(principal) {
