@@ -3,11 +3,9 @@ package webhooks
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"superagent/internal/channel"
 	"superagent/internal/policy"
@@ -27,7 +25,7 @@ func (s *Slack) events(ctx context.Context, payload []byte) ([]work.Event, error
 
 func (s *Slack) eventsOf(ctx context.Context, m *slackapp.Message) ([]work.Event, error) {
 	self, err := s.client.Self(ctx)
-	if err != nil || isOwn(self, *m) {
+	if err != nil || self.Wrote(*m) {
 		return nil, err
 	}
 	e, err := s.event(ctx, self, *m)
@@ -38,20 +36,15 @@ func (s *Slack) eventsOf(ctx context.Context, m *slackapp.Message) ([]work.Event
 	if err != nil || m.Change == slackapp.Deleted {
 		return []work.Event{e}, err
 	}
-	for _, file := range m.Files {
-		if err := s.addFile(ctx, &e, file, wanted); err != nil {
-			return nil, err
-		}
-	}
-	if !wanted || m.ThreadTS == m.TS {
+	if !wanted {
+		e.Text += nameFiles(m.Files, unopened)
 		return []work.Event{e}, nil
+	}
+	if err := s.openFiles(ctx, &e, m.Files); err != nil || m.ThreadTS == m.TS {
+		return []work.Event{e}, err
 	}
 	earlier, err := s.earlier(ctx, self, *m, e.Thread)
 	return append(earlier, e), err
-}
-
-func isOwn(self slackapp.Identity, m slackapp.Message) bool {
-	return m.User == self.UserID || (m.BotID != "" && m.BotID == self.BotID)
 }
 
 // messageKey leaves out the event's id: a mention arrives as two events, and an edit fires more.
@@ -59,11 +52,15 @@ func messageKey(m slackapp.Message, ts string) string { return "slack/" + m.Chan
 
 func (s *Slack) event(ctx context.Context, self slackapp.Identity, m slackapp.Message) (work.Event, error) {
 	author, err := s.author(ctx, self, m)
+	if err != nil {
+		return work.Event{}, err
+	}
+	text, err := s.client.Read(ctx, m, work.Name)
 	e := work.Event{
 		Key: messageKey(m, m.TS), Kind: store.Message, Ref: m.TS, Author: author, At: slackTime(m.TS),
 		Thread:    store.Thread{Source: store.Slack, Place: m.Channel, Ref: m.ThreadTS},
 		Addressed: m.ChannelType == "im" || slices.Contains(m.Mentions, self.UserID),
-		Text:      strings.ReplaceAll(m.Text, "@"+self.UserID, work.Name),
+		Text:      text,
 	}
 	// A channel counts as private until an event says that it is not.
 	switch e.AudienceKnown = m.ChannelType != ""; m.ChannelType {
@@ -108,59 +105,4 @@ func (s *Slack) author(ctx context.Context, self slackapp.Identity, m slackapp.M
 		author.Outsider = "a guest"
 	}
 	return author, nil
-}
-
-// addFile adds to an event a shared file's content, or why it has none.
-func (s *Slack) addFile(ctx context.Context, e *work.Event, file slackapp.File, wanted bool) (err error) {
-	if wanted {
-		file, err = s.client.Describe(ctx, file)
-	}
-	readable := wanted && err == nil && (file.IsText() || file.IsImage())
-	var content string
-	if readable {
-		content, err = s.client.Download(ctx, file)
-	}
-	e.Text += fmt.Sprintf("\n\n[shared file %q", cmp.Or(file.Name, file.ID))
-	switch {
-	case channel.IsFinal(err):
-		e.Text += fmt.Sprintf(", not read: %v]", err)
-	case err != nil:
-		return err
-	case !readable:
-		e.Text += ", " + cmp.Or(file.MimeType, "of unknown type") + ", not read]"
-	case file.IsImage():
-		e.Text += ", an image that a task can look at]"
-		e.Images = append(e.Images, store.Image{MimeType: file.MimeType, Base64: base64.StdEncoding.EncodeToString([]byte(content))})
-	default:
-		e.Text += "]\n" + content
-	}
-	return nil
-}
-
-// earlier fetches the start of a thread that the store has not seen.
-func (s *Slack) earlier(ctx context.Context, self slackapp.Identity, reply slackapp.Message, thread store.Thread) ([]work.Event, error) {
-	known, err := store.Get(ctx, s.in.store, func(tx *store.Tx) bool {
-		_, found := tx.TriggerByKey(messageKey(reply, reply.ThreadTS))
-		return found
-	})
-	if known || err != nil {
-		return nil, err
-	}
-	messages, err := s.client.Thread(ctx, reply.Channel, reply.ThreadTS)
-	if channel.IsFinal(err) {
-		return nil, nil // better to answer without the parent than not at all
-	}
-	var events []work.Event
-	for _, m := range messages {
-		if m.Channel, m.ChannelType = reply.Channel, reply.ChannelType; m.TS >= reply.TS {
-			break
-		}
-		e, err := s.event(ctx, self, m)
-		if err != nil {
-			return nil, err
-		}
-		e.Fetched, e.Thread = true, thread
-		events = append(events, e)
-	}
-	return events, err
 }

@@ -56,9 +56,9 @@ func policyCommand() *cobra.Command {
 }
 
 func applyPolicy(in invocation) (api.Policy, error) {
-	text, err := io.ReadAll(in.cmd.InOrStdin())
+	text, err := config.ReadYAML(in.cmd.InOrStdin())
 	if err != nil {
-		return api.Policy{}, err
+		return api.Policy{}, fmt.Errorf("the policy: %w", err)
 	}
 	change := api.PolicyChange{Why: in.cmd.Flag("why").Value.String()}
 	if _, err := fmt.Sscanf(string(text), versionLine, &change.Base); err != nil {

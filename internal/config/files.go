@@ -3,11 +3,11 @@ package config
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"reflect"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/spf13/viper"
 )
@@ -89,13 +89,11 @@ func readValue(path string) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	contents, err := io.ReadAll(io.LimitReader(file, maxFile+1))
-	text := strings.TrimSpace(strings.TrimPrefix(string(contents), "\uFEFF"))
+	contents, err := readText(file)
+	text := strings.TrimFunc(string(contents), func(r rune) bool { return unicode.IsSpace(r) || isInvisible(r) })
 	switch {
 	case err != nil:
-		return "", err
-	case len(contents) > maxFile:
-		return "", fmt.Errorf("%s is over the limit of %d MB", path, maxFile>>20)
+		return "", fmt.Errorf("%s: %w", path, err)
 	case text == "":
 		return "", fmt.Errorf("%s is empty", path)
 	}

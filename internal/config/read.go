@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -14,8 +13,6 @@ import (
 
 	"github.com/go-viper/mapstructure/v2"
 	"github.com/spf13/viper"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 const (
@@ -81,18 +78,16 @@ func parse(file string) (*viper.Viper, error) {
 		return nil, errors.Unwrap(err)
 	}
 	defer f.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), maxFile+1))
+	format, read := "yaml", ReadYAML
+	if strings.EqualFold(filepath.Ext(file), ".json") {
+		format, read = "json", readJSON
+	}
+	text, err := read(f)
 	if err != nil {
 		return nil, err
 	}
-	if len(text) > maxFile {
-		return nil, fmt.Errorf("it is over the limit of %d MB", maxFile>>20)
-	}
 	v := viper.New()
-	v.SetConfigType("yaml")
-	if strings.EqualFold(filepath.Ext(file), ".json") {
-		v.SetConfigType("json")
-	}
+	v.SetConfigType(format)
 	return v, v.ReadConfig(bytes.NewReader(text))
 }
 

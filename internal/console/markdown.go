@@ -3,49 +3,31 @@ package console
 import (
 	"html/template"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
-	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/renderer/html"
 	"github.com/yuin/goldmark/util"
+
+	"superagent/internal/richtext"
 )
 
-// converter has no parser for HTML, so a tag is only text.
 var converter = goldmark.New(
-	goldmark.WithParser(parser.NewParser(
-		parser.WithBlockParsers(slices.DeleteFunc(parser.DefaultBlockParsers(), func(p util.PrioritizedValue) bool { return p.Value == parser.NewHTMLBlockParser() })...),
-		parser.WithInlineParsers(slices.DeleteFunc(parser.DefaultInlineParsers(), func(p util.PrioritizedValue) bool { return p.Value == parser.NewRawHTMLParser() })...),
+	goldmark.WithParser(richtext.NewParser()),
+	goldmark.WithRendererOptions(html.WithHardWraps(), renderer.WithNodeRenderers(
+		util.Prioritized(links{}, 0),
+		util.Prioritized(extension.NewStrikethroughHTMLRenderer(), 0),
+		util.Prioritized(extension.NewTableHTMLRenderer(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)), 0),
 	)),
-	goldmark.WithExtensions(extension.Linkify, extension.Strikethrough, extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))),
-	goldmark.WithRendererOptions(html.WithHardWraps(), renderer.WithNodeRenderers(util.Prioritized(links{}, 0))),
 )
-
-const maxCells = 5000
-
-var deeplyNested = regexp.MustCompile(`(?m)^(?:[ \t]*(?:>|[-*+][ \t]|\d+[.)][ \t])){21}`)
-
-// costly reports whether a short text could make a vast page. A table's short rows are filled out to its width.
-func costly(text string) bool {
-	var width, cells int
-	for line := range strings.Lines(text) {
-		if strings.Trim(line, " \t\r\n") == "" {
-			width = 0
-		}
-		width = max(width, strings.Count(line, "|"))
-		cells += width
-	}
-	return cells > maxCells || deeplyNested.MatchString(text)
-}
 
 // markdown draws text from people and models.
 func markdown(text string) (template.HTML, error) {
-	if costly(text) {
+	if richtext.Costly(text) {
 		return template.HTML("<pre>" + template.HTMLEscapeString(text) + "</pre>"), nil
 	}
 	var out strings.Builder

@@ -39,9 +39,24 @@ func TestJudge(t *testing.T) {
 }
 
 func TestWords(t *testing.T) {
-	for text, want := range map[string]int{"": 0, "it's done - see a/b.go": 4, "构建通过了。": 5, "CIは緑です ok": 6} {
+	for text, want := range map[string]int{"": 0, "it's done - see a/b.go": 4, "构建通过了。": 3, "CIは緑です ok": 4, "サーバー": 2} {
 		assert.Equal(t, want, Words(text), text)
 	}
 	assert.NoError(t, CheckChat(strings.Repeat("word ", 100)))
 	assert.ErrorContains(t, CheckChat(strings.Repeat("x", 2001)), "characters")
+}
+
+func TestLengthIsFairInEveryScript(t *testing.T) {
+	// Each says the same, which takes 16 words in English.
+	for _, text := range []string{
+		"The build failed because the database password had expired, so I renewed it and tried again.",
+		"データベースのパスワードが期限切れでビルドが失敗したので、更新してもう一度試しました。",
+		"构建失败是因为数据库密码已过期，所以我更新了密码并重试。",
+		"บิลด์ล้มเหลวเพราะรหัสผ่านฐานข้อมูลหมดอายุ ฉันจึงต่ออายุและลองอีกครั้ง",
+		"데이터베이스 비밀번호가 만료되어 빌드가 실패했기 때문에 비밀번호를 갱신하고 다시 시도해 보았습니다.",
+		"डेटाबेस का पासवर्ड समाप्त होने से बिल्ड विफल हुआ, इसलिए मैंने उसे बदलकर फिर कोशिश की।",
+	} {
+		assert.NoError(t, CheckChat(strings.Repeat(text+" ", 5)), text)
+		assert.ErrorContains(t, CheckChat(strings.Repeat(text+" ", 10)), "words", text)
+	}
 }

@@ -8,7 +8,7 @@ import (
 
 const (
 	maxChatWords = 100
-	// maxChatCharacters catches what has few spaces: a blob, or a script such as Thai.
+	// maxChatCharacters catches what has few spaces, such as a blob.
 	maxChatCharacters = 2000
 )
 
@@ -23,19 +23,37 @@ func CheckChat(text string) error {
 	return nil
 }
 
-// Words counts as word processors do: each Chinese or Japanese character is a
-// word, and so is each other run between spaces that holds a letter or a digit.
-func Words(text string) (n int) {
-	counted := false
+// wholeWord is what one word weighs, so that a character can be a part of one.
+const wholeWord = 60
+
+// Words measures how much a text says, in about the words that English would need. In most
+// scripts a word is a run between spaces that holds a letter or a digit.
+func Words(text string) int {
+	weight, counted := 0, false
 	for _, r := range text {
-		switch {
-		case unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana):
-			n, counted = n+1, false
+		switch share := shareOfWord(r); {
+		case share > 0:
+			weight, counted = weight+share, false
 		case unicode.IsSpace(r):
 			counted = false
 		case !counted && (unicode.IsLetter(r) || unicode.IsDigit(r)):
-			n, counted = n+1, true
+			weight, counted = weight+wholeWord, true
 		}
 	}
-	return n
+	return (weight + wholeWord - 1) / wholeWord
+}
+
+// shareOfWord weighs a letter of a script that puts no spaces between its words. Any other has no share.
+func shareOfWord(r rune) int {
+	switch {
+	case r < utf8.RuneSelf || !unicode.IsLetter(r):
+		return 0
+	case unicode.Is(unicode.Han, r):
+		return wholeWord * 3 / 5
+	case unicode.In(r, unicode.Hiragana, unicode.Katakana, unicode.Myanmar, unicode.Tibetan), r == 'ー':
+		return wholeWord / 3
+	case unicode.In(r, unicode.Thai, unicode.Lao, unicode.Khmer):
+		return wholeWord / 4
+	}
+	return 0
 }

@@ -11,10 +11,13 @@ import (
 
 	"superagent/internal/channel"
 	"superagent/internal/machine"
+	"superagent/internal/richtext"
 )
 
 const (
 	yesAction, noAction = "approve", "deny"
+	// verbatimBlock names the block that holds a command, a draft or a code.
+	verbatimBlock = "superagent_verbatim"
 	// maxInline keeps a card's blocks inside Slack's limit, even if JSON escapes every character.
 	maxInline = 1500
 	// maxSection is Slack's limit on a section's text.
@@ -65,30 +68,29 @@ func (s *sending) findDM(ctx context.Context) error {
 }
 
 // since returns the recent messages of a thread or, with none, of the conversation itself.
-func (s *sending) since(ctx context.Context, oldest string) ([]slack.Message, error) {
+func (s *sending) since(ctx context.Context, oldest string) ([]rawMessage, error) {
 	if s.To.Thread != "" {
 		return s.replies(ctx, s.To, oldest)
 	}
-	page, err := s.api.GetConversationHistoryContext(ctx, &slack.GetConversationHistoryParameters{
-		ChannelID: s.To.Place, Oldest: oldest, Limit: 200, IncludeAllMetadata: true,
-	})
-	if err != nil {
-		return nil, failure("conversations.history", err)
-	}
-	return page.Messages, nil
+	page, err := s.list(ctx, s.To, oldest, "")
+	return page.Messages, err
 }
 
 // sendCard posts or edits a message with a card. The card is only in blocks,
 // which are not read back when someone replies to the message.
 func (s *sending) sendCard(ctx context.Context) (string, error) {
-	text := mrkdwn(s.Text)
+	words := richtext.Parse(s.Text)
+	text := mrkdwn(words)
 	section := func(text string) slack.Block {
 		if runes := []rune(text); len(runes) > maxSection {
 			text = string(runes[:maxSection])
 		}
 		return slack.NewSectionBlock(slack.NewTextBlockObject(slack.MarkdownType, text, false, true), nil, nil)
 	}
-	blocks := []slack.Block{section(text)}
+	blocks := []slack.Block{richText(words)}
+	if encoded, _ := json.Marshal(blocks); len(encoded) > maxSection { // the rest of the card needs the room
+		blocks[0] = section(text)
+	}
 	switch verbatim := visible(s.Card.Verbatim); {
 	case len(verbatim) > maxInline:
 		if s.Replaces == "" { // it goes first, so that no button comes without it
@@ -98,7 +100,7 @@ func (s *sending) sendCard(ctx context.Context) (string, error) {
 		}
 		blocks = append(blocks, section("It is too long to show here, so it comes separately. Read all of it."))
 	case verbatim != "":
-		blocks = append(blocks, slack.NewRichTextBlock("", &slack.RichTextPreformatted{
+		blocks = append(blocks, slack.NewRichTextBlock(verbatimBlock, &slack.RichTextPreformatted{
 			Type: slack.RTEPreformatted, Elements: []slack.RichTextSectionElement{slack.NewRichTextSectionTextElement(verbatim, nil)},
 		}))
 	}

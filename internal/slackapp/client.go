@@ -3,7 +3,6 @@ package slackapp
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -29,12 +28,14 @@ const (
 
 // Client is one Slack app. Its errors are all *channel.Error.
 type Client struct {
-	api *slack.Client
+	api         *slack.Client
+	base, token string
 	// host is Slack's. The token goes to it and its subdomains, and nowhere else.
 	host        string
 	log         *slog.Logger
 	self        atomic.Pointer[Identity]
 	users       *expirable.LRU[string, User]
+	rooms       *expirable.LRU[string, room]
 	connected   atomic.Bool
 	connections atomic.Int64
 }
@@ -44,7 +45,8 @@ func New(cfg config.Slack, log *slog.Logger) *Client {
 	base := strings.TrimRight(cmp.Or(cfg.APIURL, slack.APIURL), "/") + "/"
 	return &Client{
 		api:  slack.New(cfg.BotToken, slack.OptionAPIURL(base), slack.OptionAppLevelToken(cfg.AppToken)),
-		host: hostOf(base), log: log, users: expirable.NewLRU[string, User](10_000, nil, userMemory),
+		base: base, token: cfg.BotToken, host: hostOf(base), log: log,
+		users: expirable.NewLRU[string, User](10_000, nil, userMemory), rooms: expirable.NewLRU[string, room](10_000, nil, userMemory),
 	}
 }
 
@@ -58,6 +60,11 @@ func hostOf(address string) string {
 
 // Identity is who the app is.
 type Identity struct{ UserID, BotID, Team, Enterprise string }
+
+// Wrote reports whether a message is the app's own.
+func (self Identity) Wrote(m Message) bool {
+	return m.User == self.UserID || (m.BotID != "" && m.BotID == self.BotID)
+}
 
 // Self says who the app is.
 func (c *Client) Self(ctx context.Context) (Identity, error) {
@@ -101,38 +108,23 @@ func (c *Client) User(ctx context.Context, id string) (User, error) {
 	return user, nil
 }
 
-// Thread returns a thread's messages, oldest first.
-func (c *Client) Thread(ctx context.Context, place, ts string) ([]Message, error) {
-	replies, err := c.replies(ctx, channel.Address{Place: place, Thread: ts}, "")
-	return convert(place, replies), err
+// room is a channel.
+type room struct {
+	name    string
+	private bool
 }
 
-// convert reads slack-go's messages as events are read.
-func convert(place string, list []slack.Message) (messages []Message) {
-	for _, item := range list {
-		var raw rawMessage
-		if encoded, err := json.Marshal(item.Msg); err == nil && json.Unmarshal(encoded, &raw) == nil {
-			raw.Channel, raw.Edited.TS = place, ""
-			if m := raw.message(); m != nil {
-				messages = append(messages, *m)
-			}
-		}
+func (c *Client) room(ctx context.Context, id string) (room, error) {
+	if r, known := c.rooms.Get(id); known {
+		return r, nil
 	}
-	return messages
-}
-
-func (c *Client) replies(ctx context.Context, to channel.Address, oldest string) (all []slack.Message, err error) {
-	query := slack.GetConversationRepliesParameters{ChannelID: to.Place, Timestamp: to.Thread, Oldest: oldest, Limit: 200, IncludeAllMetadata: true}
-	for range maxPages {
-		page, _, next, err := c.api.GetConversationRepliesContext(ctx, &query)
-		if err != nil {
-			return nil, failure("conversations.replies", err)
-		}
-		if all, query.Cursor = append(all, page...), next; next == "" {
-			break
-		}
+	info, err := c.api.GetConversationInfoContext(ctx, &slack.GetConversationInfoInput{ChannelID: id})
+	if err != nil {
+		return room{}, failure("conversations.info", err)
 	}
-	return all, nil
+	r := room{name: info.Name, private: info.IsPrivate}
+	c.rooms.Add(id, r)
+	return r, nil
 }
 
 // passing are the errors that a later try may not meet.

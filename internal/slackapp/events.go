@@ -52,10 +52,11 @@ type Message struct {
 	BotID, BotName       string
 	// ChannelType is channel, group, mpim or im. A mention's own event does not give it.
 	ChannelType string
-	// Text is plain, with mentions as @U123 and pasted tables at its end.
-	Text     string
+	// Mentions are the people whom its author names, and not those in what it quotes.
 	Mentions []string
 	Files    []File
+	// shown is markup for all that a client shows, and summary for a notification. Client.Read makes text of them.
+	shown, summary string
 }
 
 // rawMessage is narrower than slack-go's types, which fail on what they do not know.
@@ -75,10 +76,19 @@ type rawMessage struct {
 	Edited      struct {
 		TS string `json:"ts"`
 	} `json:"edited"`
-	Blocks      json.RawMessage `json:"blocks"`
-	Attachments []attachment    `json:"attachments"`
-	Message     *rawMessage     `json:"message"`
-	Previous    *rawMessage     `json:"previous_message"`
+	LatestReply string `json:"latest_reply"`
+	BotProfile  struct {
+		Name string `json:"name"`
+	} `json:"bot_profile"`
+	Metadata struct {
+		Payload struct {
+			ID parts `json:"id"`
+		} `json:"event_payload"`
+	} `json:"metadata"`
+	Blocks      parts       `json:"blocks"`
+	Attachments attachments `json:"attachments"`
+	Message     *rawMessage `json:"message"`
+	Previous    *rawMessage `json:"previous_message"`
 }
 
 // Parse reads the body of an Events API request, or a Socket Mode payload.
@@ -129,8 +139,11 @@ func (r rawMessage) message() *Message {
 			m.Change = Deleted
 		default:
 			m = r.Message.content(cmp.Or(r.Message.TS, previous.TS))
-			if m.Change = Edited; m.EditTS == "" || r.Message.Text == previous.Text {
-				return nil // an unfurl, or a new reply count
+			if m.Change = Edited; m.shown == previous.shown() || (m.EditTS == "" && r.Previous == nil) {
+				return nil // a web page's preview, or a new reply count
+			}
+			if m.EditTS == previous.Edited.TS {
+				m.EditTS = r.TS // nobody edited it: Slack has added the message that it links to
 			}
 		}
 	}
@@ -144,7 +157,7 @@ func (r rawMessage) message() *Message {
 func (r rawMessage) content(ts string) Message {
 	return Message{
 		TS: ts, ThreadTS: cmp.Or(r.ThreadTS, ts), EditTS: r.Edited.TS,
-		User: r.User, UserTeam: r.UserTeam, BotID: r.BotID, BotName: r.Username,
-		Text: r.plainText(), Mentions: mentions(r.Text), Files: r.Files,
+		User: r.User, UserTeam: r.UserTeam, BotID: r.BotID, BotName: cmp.Or(r.Username, r.BotProfile.Name),
+		Mentions: mentions(r.body()), Files: r.files(), shown: r.shown(), summary: r.Text,
 	}
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/slack-go/slack/slackutilsx"
 	"github.com/stretchr/testify/require"
+
+	"superagent/internal/richtext"
 )
 
 func FuzzEvents(f *testing.F) {
@@ -21,17 +23,19 @@ func FuzzEvents(f *testing.F) {
 		if event, _ := Parse([]byte(body)); event.Message != nil {
 			m := event.Message
 			require.NotContains(t, []string{m.Channel, m.TS, m.ThreadTS}, "", "a message has a place")
-			require.True(t, utf8.ValidString(m.Text))
+			require.True(t, utf8.ValidString(plain(m.shown, nil)))
 		}
 	})
 }
 
 func FuzzText(f *testing.F) {
 	f.Add("## Done\n**ok** [docs](https://a.example) <!everyone> <@U1> &amp; `**p`\n```sh\n<b>\n```")
+	f.Add("> 1. a\n>    - [ ] ~~www.b.example~~ :x:\n\n|a|\n|-|\n||")
 	f.Fuzz(func(t *testing.T, text string) {
-		require.False(t, strings.ContainsAny(mrkdwn(text), "<>"), "what the agent posts pings nobody")
-		if plain(text); utf8.ValidString(text) {
-			require.Equal(t, text, plain(slackutilsx.EscapeMessage(text)), "what people type is read as they typed it")
+		require.NotNil(t, richText(richtext.Parse(text)))
+		require.False(t, strings.ContainsAny(mrkdwn(richtext.Parse(text)), "<>"), "what the agent posts pings nobody")
+		if plain(text, nil); utf8.ValidString(text) {
+			require.Equal(t, text, plain(slackutilsx.EscapeMessage(text), nil), "what people type is read as they typed it")
 		}
 	})
 }

@@ -24,30 +24,26 @@ func timestamp(t time.Time) string { return fmt.Sprintf("%d.000000", t.Unix()) }
 func (c *Client) Since(ctx context.Context, place string, moment time.Time, named []string) ([]Message, error) {
 	oldest, horizon := timestamp(moment), timestamp(moment.Add(-threadLife))
 	threads := slices.DeleteFunc(slices.Clone(named), func(ts string) bool { return ts > horizon })
-	var said []slack.Message
-	query := slack.GetConversationHistoryParameters{ChannelID: place, Oldest: horizon, Limit: 200}
+	var (
+		said   []rawMessage
+		cursor string
+	)
 	for range maxPages {
-		page, err := patiently(ctx, func() (*slack.GetConversationHistoryResponse, error) {
-			page, err := c.api.GetConversationHistoryContext(ctx, &query)
-			if err != nil {
-				return nil, failure("conversations.history", err)
-			}
-			return page, nil
-		})
+		page, err := patiently(ctx, func() (listing, error) { return c.list(ctx, channel.Address{Place: place}, horizon, cursor) })
 		if err != nil {
 			return nil, err
 		}
 		for _, m := range page.Messages {
 			if said = append(said, m); m.LatestReply > oldest {
-				threads = append(threads, m.Timestamp)
+				threads = append(threads, m.TS)
 			}
 		}
-		if query.Cursor = page.ResponseMetaData.NextCursor; query.Cursor == "" {
+		if cursor = page.Metadata.Next; cursor == "" {
 			break
 		}
 	}
 	for _, ts := range threads {
-		replies, err := patiently(ctx, func() ([]slack.Message, error) {
+		replies, err := patiently(ctx, func() ([]rawMessage, error) {
 			return c.replies(ctx, channel.Address{Place: place, Thread: ts}, oldest)
 		})
 		if err != nil && !channel.IsFinal(err) { // the thread may have been deleted

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/slack-go/slack"
-	"github.com/slack-go/slack/slackutilsx"
 
 	"superagent/internal/channel"
+	"superagent/internal/richtext"
 )
 
 const (
@@ -54,16 +54,16 @@ func (c *Client) Send(ctx context.Context, m channel.Message) (string, error) {
 	if m.Card != (channel.Card{}) || m.Replaces != "" {
 		return s.sendCard(ctx)
 	}
-	text := mrkdwn(m.Text)
+	words := richtext.Parse(m.Text)
 	var files []channel.Attachment
 	for _, a := range m.Attachments {
-		if block := codeBlock(a.Text); len(text)+len(block) < partSize && !strings.Contains(a.Text, "```") {
-			text += "\n" + block
+		if len(mrkdwn(words))+len(codeBlock(a.Text)) < partSize && !strings.Contains(a.Text, "```") {
+			words = append(words, richtext.Verbatim(a.Text))
 		} else {
 			files = append(files, a)
 		}
 	}
-	ts, err := s.post(ctx, m.ID, text)
+	ts, err := s.say(ctx, words)
 	for _, file := range files {
 		if err == nil {
 			err = s.attach(ctx, file)
@@ -72,7 +72,17 @@ func (c *Client) Send(ctx context.Context, m channel.Message) (string, error) {
 	return ts, err
 }
 
-func codeBlock(text string) string { return "```\n" + slackutilsx.EscapeMessage(text) + "\n```" }
+// say posts words as rich text or, if Slack will not take that much of it, as markup alone.
+func (s *sending) say(ctx context.Context, words []richtext.Block) (string, error) {
+	text := cmp.Or(mrkdwn(words), escape(s.Text)) // a lone # or fence has no words
+	ts, err := s.post(ctx, s.ID, text, richText(words))
+	if refusal, ok := errors.AsType[slack.SlackErrorResponse](err); ok && strings.Contains(refusal.Err, "blocks") {
+		return s.post(ctx, s.ID, text)
+	}
+	return ts, err
+}
+
+func codeBlock(text string) string { return fenced(escape(text)) }
 
 func (s *sending) lookBack(ctx context.Context) error {
 	self, err := s.Self(ctx)
@@ -87,11 +97,11 @@ func (s *sending) lookBack(ctx context.Context) error {
 		if reply.User != self.UserID && reply.BotID != self.BotID {
 			continue
 		}
-		if id, ok := reply.Metadata.EventPayload["id"].(string); ok {
-			s.earlier[id] = reply.Timestamp
+		if id := reply.Metadata.Payload.ID.markup(""); id != "" {
+			s.earlier[id] = reply.TS
 		}
 		for _, file := range reply.Files {
-			s.earlier[file.Name] = reply.Timestamp
+			s.earlier[file.Name] = reply.TS
 		}
 	}
 	return err
@@ -130,7 +140,7 @@ func (s *sending) attach(ctx context.Context, a channel.Attachment) error {
 	for part := range slices.Chunk([]rune(a.Text), partSize) {
 		text := codeBlock(string(part))
 		if n++; n > maxParts {
-			text = mrkdwn(fmt.Sprintf("The rest of %s is too long to post, and I could not upload it (%v).", a.Name, cmp.Or(errors.Unwrap(err), err)))
+			text = escape(fmt.Sprintf("The rest of %s is too long to post, and I could not upload it (%v).", a.Name, cmp.Or(errors.Unwrap(err), err)))
 		}
 		if _, err := s.post(ctx, fmt.Sprint(name, "/", n), text); err != nil || n > maxParts {
 			return err

@@ -2,15 +2,19 @@ package slackapp
 
 import (
 	"cmp"
-	"encoding/json"
+	"context"
 	"regexp"
 	"strings"
 
-	"github.com/slack-go/slack/slackutilsx"
+	"superagent/internal/channel"
 )
+
+// maxNames is how many people and channels are looked up for one message.
+const maxNames = 50
 
 var (
 	mention   = regexp.MustCompile(`<@([A-Z0-9_]+)(?:\|[^>]*)?>`)
+	named     = regexp.MustCompile(`<([@#][A-Z0-9_]+)(?:\|[^>]*)?>`)
 	reference = regexp.MustCompile(`<([^<>|]+)(?:\|([^<>]*))?>`)
 	unescape  = strings.NewReplacer("&lt;", "<", "&gt;", ">", "&amp;", "&")
 )
@@ -22,108 +26,64 @@ func mentions(text string) (users []string) {
 	return users
 }
 
+// Read returns a message as a client shows it, with names in place of ids. The app's own is ownName.
+func (c *Client) Read(ctx context.Context, m Message, ownName string) (string, error) {
+	self, err := c.Self(ctx)
+	if err != nil {
+		return "", err
+	}
+	markup, names := m.shown, map[string]string{"@" + self.UserID: ownName}
+	if self.Wrote(m) {
+		markup = m.summary // its cards hold join codes and sign-in links, which no model may read
+	}
+	for _, match := range named.FindAllStringSubmatch(markup, -1) {
+		id := match[1]
+		if _, known := names[id]; known || len(names) > maxNames {
+			continue
+		}
+		name, err := c.nameOf(ctx, id, m.Channel)
+		if err != nil && !channel.IsFinal(err) { // what Slack will not name stays an id
+			return "", err
+		}
+		if names[id] = ""; name != "" {
+			names[id] = id[:1] + name
+		}
+	}
+	return plain(markup, names), nil
+}
+
+// nameOf looks up @PERSON or #CHANNEL for readers in a place. A private channel is named only to its own.
+func (c *Client) nameOf(ctx context.Context, id, place string) (string, error) {
+	if id[0] == '@' {
+		user, err := c.User(ctx, id[1:])
+		return user.Name, err
+	}
+	room, err := c.room(ctx, id[1:])
+	if room.private && id[1:] != place {
+		return "", nil
+	}
+	return room.name, err
+}
+
 // plain turns Slack's markup into what the author typed.
-func plain(text string) string {
-	return unescape.Replace(reference.ReplaceAllStringFunc(text, func(markup string) string {
-		parts := reference.FindStringSubmatch(markup)
+func plain(markup string, names map[string]string) string {
+	return unescape.Replace(reference.ReplaceAllStringFunc(markup, func(found string) string {
+		parts := reference.FindStringSubmatch(found)
 		target, label := parts[1], parts[2]
 		switch {
+		case names[target] != "":
+			return escape(names[target])
 		case target[0] == '@':
 			return target
 		case target[0] == '#':
 			return "#" + cmp.Or(label, target[1:])
 		case target[0] == '!':
-			return cmp.Or(label, "@"+target[1:])
-		case label == "":
+			return cmp.Or(label, "@"+strings.TrimPrefix(target[1:], "subteam^"))
+		case label == "" || label == target:
 			return target
 		case strings.HasSuffix(target, ":"+label) || strings.HasSuffix(target, "://"+label):
 			return label // Slack made a link of something like setup.py
 		}
 		return label + " (" + target + ")"
 	}))
-}
-
-// attachment is a pasted table, a forwarded message or a bot's card.
-type attachment struct {
-	Title   string          `json:"title"`
-	Text    string          `json:"text"`
-	FromURL string          `json:"from_url"`
-	IsShare bool            `json:"is_share"`
-	Blocks  json.RawMessage `json:"blocks"`
-}
-
-func (r rawMessage) plainText() string {
-	parts := append([]string{plain(r.Text)}, tables(r.Blocks)...)
-	for _, a := range r.Attachments {
-		parts = append(parts, tables(a.Blocks)...)
-		// A link's preview is the words of whoever owns the page, so it is left out.
-		if quoted := strings.TrimSpace(a.Title + "\n" + a.Text); quoted != "" && (a.FromURL == "" || a.IsShare) {
-			parts = append(parts, "> "+strings.ReplaceAll(plain(quoted), "\n", "\n> "))
-		}
-	}
-	return strings.TrimSpace(strings.Join(parts, "\n\n"))
-}
-
-// cell is a table's cell, or a piece of rich text inside one.
-type cell struct {
-	Text     string      `json:"text"`
-	Value    json.Number `json:"value"`
-	URL      string      `json:"url"`
-	UserID   string      `json:"user_id"`
-	Name     string      `json:"name"`
-	Elements []cell      `json:"elements"`
-}
-
-func (c cell) String() string {
-	text := cmp.Or(c.Text, c.Value.String(), c.URL, c.UserID, c.Name)
-	for _, inner := range c.Elements {
-		text += inner.String()
-	}
-	return text
-}
-
-var inCell = strings.NewReplacer("|", `\|`, "\n", " ")
-
-// tables writes out each table among some blocks, a row to a line.
-func tables(blocks json.RawMessage) (written []string) {
-	var list []struct {
-		Rows [][]cell `json:"rows"`
-	}
-	_ = json.Unmarshal(blocks, &list) // it reads past whatever has another shape
-	for _, block := range list {
-		var out strings.Builder
-		for _, row := range block.Rows {
-			for _, c := range row {
-				out.WriteString("| " + inCell.Replace(c.String()) + " ")
-			}
-			out.WriteString("|\n")
-		}
-		if out.Len() > 0 {
-			written = append(written, strings.TrimSpace(out.String()))
-		}
-	}
-	return written
-}
-
-var (
-	code    = regexp.MustCompile("(?s)```.*?```|`[^`\n]+`")
-	fence   = regexp.MustCompile("^```[a-z0-9+-]+\n")
-	bold    = regexp.MustCompile(`\*\*(\S[^*\n]*)\*\*`)
-	heading = regexp.MustCompile(`(?m)^#{1,6} +(.+)$`)
-	link    = regexp.MustCompile(`\[([^\]\n]+)\]\((https?://[^)\s]+)\)`)
-)
-
-// mrkdwn turns Markdown into Slack's dialect. It is escaped, so it pings nobody
-// and hides no link's address.
-func mrkdwn(markdown string) string {
-	prose := func(text string) string {
-		return link.ReplaceAllString(heading.ReplaceAllString(bold.ReplaceAllString(text, "*$1*"), "*$1*"), "$1 ($2)")
-	}
-	var out strings.Builder
-	end := 0
-	for _, span := range code.FindAllStringIndex(markdown, -1) {
-		out.WriteString(prose(markdown[end:span[0]]) + fence.ReplaceAllString(markdown[span[0]:span[1]], "```\n"))
-		end = span[1]
-	}
-	return slackutilsx.EscapeMessage(out.String() + prose(markdown[end:]))
 }

@@ -84,7 +84,7 @@ func TestRecordedSlackPayloads(t *testing.T) {
 	dir := testkit.Shared(t, "slack")
 	// The event and verdict of the trigger that each makes, if it makes one, and some of its text.
 	want := map[string][2]string{
-		"app_mention_enterprise.json":            {"message ignore", "@U0A9G5N5URZ testing"},
+		"app_mention_enterprise.json":            {"message ignore", "@u0a9g5n5urz testing"},
 		"app_mention_shared_channel.json":        {"message ignore", "Hi there!"},
 		"app_mention_with_file.json":             {"message explicit", "image.png"},
 		"bot_message.json":                       {"message ignore", "Thanks for sharing"},
@@ -92,7 +92,7 @@ func TestRecordedSlackPayloads(t *testing.T) {
 		"file_share.json":                        {"message ignore", "file.png"},
 		"message.json":                           {"message ignore", "Hello World!"},
 		"message_changed.json":                   {"message ignore", "updated message"},
-		"message_channel_link.json":              {"message explicit", "@superagent Can you see the name of this channel: #C00FAKECHAN2?"},
+		"message_channel_link.json":              {"message explicit", "@superagent Can you see the name of this channel: #0fakechan2?"},
 		"message_deleted.json":                   {"deletion ignore", ""},
 		"other_bot_no_subtype.json":              {"message ignore", "Thanks for sharing"},
 		"seq1_message_with_mention.json":         {"message explicit", "@superagent 1"},
@@ -102,6 +102,7 @@ func TestRecordedSlackPayloads(t *testing.T) {
 		"wrapped_message_changed_tombstone.json": {"deletion ignore", ""},
 	}
 	tm := newTeam(t)
+	tm.slack.Add(message{Channel: "C00FAKECHAN2", User: ben, Text: "a channel that a payload links to"})
 	files, err := os.ReadDir(dir)
 	require.NoError(t, err)
 	for _, file := range files {

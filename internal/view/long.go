@@ -40,19 +40,49 @@ func (l Line) sentences(text string, size int) Line {
 // wordsWithin is Mail with about size bytes of a trigger, a brief or a report.
 func wordsWithin(tx *store.Tx, m store.Mail, size int) Line {
 	l, size := Mail(tx, m), max(size, leastShare)
+	if m.Kind == store.TriggerMail {
+		fitAround(tx, &l, size/2)
+	}
 	if len(l.Text) <= size {
 		return l
 	}
 	count := utf8.RuneCountInString(head(l.Text, size))
 	switch m.Kind {
 	case store.TriggerMail:
-		return l.ends(tx.Trigger(m.Object).Text, count-count/4, count/4)
+		return l.endsWithin(tx.Trigger(m.Object).Text, size)
 	case store.BriefMail:
 		return l.sentences(tx.Task(m.Object).Brief, count)
 	case store.ReportMail:
 		return l.sentences(tx.Report(m.Object).Text, count)
 	}
 	return l
+}
+
+// fitAround cuts the messages around a trigger to about room bytes together.
+func fitAround(tx *store.Tx, l *Line, room int) {
+	var around []*Line
+	if l.Parent != nil {
+		around = append(around, l.Parent)
+	}
+	for i := range l.Nearby {
+		around = append(around, &l.Nearby[i])
+	}
+	sizes := make([]int, len(around))
+	for i, other := range around {
+		sizes[i] = len(other.Text)
+	}
+	share := fairShare(sizes, room)
+	for _, other := range around {
+		if len(other.Text) > share {
+			*other = other.endsWithin(tx.Trigger(other.ID).Text, share)
+		}
+	}
+}
+
+// endsWithin shortens a line that shows text to about size bytes from its two ends.
+func (l Line) endsWithin(text string, size int) Line {
+	count := utf8.RuneCountInString(head(l.Text, size))
+	return l.ends(text, count-count/4, count/4)
 }
 
 // MailShare returns how many bytes of text each of some rows may have, if all are to fit in room.

@@ -31,26 +31,41 @@ func trigger(t store.Trigger, offset, size int) Line {
 }
 
 // near is a trigger shown inside another object, which already tells its thread.
-func near(t store.Trigger, size int) Line {
-	l := trigger(t, 0, size)
+func near(t store.Trigger, size int) Line { return nested(trigger(t, 0, size)) }
+
+func nested(l Line) Line {
 	l.Thread, l.At, l.Addressed = "", "", false
 	return l
 }
 
-// surround inlines what l's trigger refers to, except neighbours that the reader knows.
+// surround inlines what l's trigger refers to, except neighbours that the reader knows. With no known, it only lists them.
 func surround(tx *store.Tx, l Line, t store.Trigger, known func(id string) bool) Line {
 	thread := tx.Thread(t.Thread)
 	l.Where = where(thread)
 	around := append(tx.Before(t, neighbours), tx.After(t, neighbours)...)
 	parent, _ := tx.FirstTrigger(t.Thread)
-	if parent.ID != t.ID {
-		l.Parent = new(near(parent, nearSize))
-	} else if thread.Source == store.Slack {
+	if parent.ID == t.ID && thread.Source == store.Slack {
 		around = append(above(tx, thread), around...)
 	}
+	// A reader who is called into a thread needs what was said there: often a log, whose end matters most.
+	newcomer := known != nil && !known(parent.ID) && !slices.ContainsFunc(around, func(other store.Trigger) bool {
+		return other.Thread == t.Thread && other.Seq < t.Seq && known(other.ID)
+	})
+	show := func(other store.Trigger) Line {
+		if newcomer && other.Thread == t.Thread {
+			return nested(request(other, pageSize))
+		}
+		return near(other, nearSize)
+	}
+	if parent.ID != t.ID {
+		if t.Amends != parent.ID { // an edit is shown beside what it changes
+			parent = tx.Current(parent)
+		}
+		l.Parent = new(show(parent))
+	}
 	for _, other := range around {
-		if other.ID != parent.ID && !known(other.ID) {
-			l.Nearby = append(l.Nearby, near(other, nearSize))
+		if other.ID != parent.ID && other.ID != parent.Amends && (known == nil || !known(other.ID)) {
+			l.Nearby = append(l.Nearby, show(other))
 		}
 	}
 	l.Tasks = tasksIn(tx, t.Thread)

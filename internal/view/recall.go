@@ -155,7 +155,7 @@ func (s Scope) trigger(tx *store.Tx, id string) object {
 		if offset > 0 {
 			return l
 		}
-		return surround(tx, l, t, func(string) bool { return false })
+		return surround(tx, l, t, nil)
 	}}
 }
 

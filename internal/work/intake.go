@@ -60,6 +60,8 @@ type Event struct {
 	Text          string
 	// Fetched marks an earlier message that was read only as context.
 	Fetched bool
+	// Completes marks a fetched message that was stored before its files were read.
+	Completes bool
 	// Offered makes an outsider's event a candidate, unless a filter ignores it.
 	Offered bool
 	// Refusal says why no agent may hear it, whatever the filters say.
@@ -150,6 +152,9 @@ func (r Rules) Admit(tx *store.Tx, e Event) store.Trigger {
 		}
 	}
 	known, repeat := tx.TriggerByKey(e.Key)
+	if repeat && e.Completes {
+		complete(tx, tx.Current(known), e)
+	}
 	if repeat && (known.Verdict != store.Fetched || e.Fetched) {
 		return known
 	}
@@ -184,13 +189,11 @@ func (r Rules) Admit(tx *store.Tx, e Event) store.Trigger {
 	if repeat {
 		t.ID = known.ID
 		tx.SaveTrigger(t)
+		tx.DropImages(t.ID)
 	} else {
 		t = tx.AddTrigger(t)
 	}
-	for _, image := range e.Images {
-		image.Trigger = t.ID
-		tx.AddImage(image)
-	}
+	addImages(tx, t, e.Images)
 	if r.forWatchdog(thread) {
 		inquire(tx, t)
 		return t
@@ -208,6 +211,23 @@ func (r Rules) Admit(tx *store.Tx, e Event) store.Trigger {
 		route(tx, t)
 	}
 	return t
+}
+
+// complete gives a stored message the content of its files.
+func complete(tx *store.Tx, t store.Trigger, e Event) {
+	if t.Deleted || t.Withheld || t.Text == e.Text {
+		return
+	}
+	t.Text = e.Text
+	tx.SaveTrigger(t)
+	addImages(tx, t, e.Images)
+}
+
+func addImages(tx *store.Tx, t store.Trigger, images []store.Image) {
+	for _, image := range images {
+		image.Trigger = t.ID
+		tx.AddImage(image)
+	}
 }
 
 func versions(tx *store.Tx, original store.Trigger) []store.Trigger {

@@ -31,18 +31,20 @@ func Schedule(tx *store.Tx, p Plan) (store.Schedule, error) {
 		return store.Schedule{}, err
 	}
 	s := store.Schedule{Source: t.ID, Thread: t.Thread, Person: t.Person, Zone: cmp.Or(p.Zone, t.Zone, "UTC"), Text: strings.TrimSpace(p.Text)}
-	zone, err := time.LoadLocation(s.Zone)
+	_, unnamed := namedZone(s.Zone)
 	switch {
 	case t.Event == store.Reminder || t.Verdict != store.Explicit:
 		err = errors.New("only a person's own request can make a schedule")
-	case err != nil || s.Zone == "Local":
-		err = fmt.Errorf("%q is not a time zone such as Europe/Berlin", s.Zone)
 	case s.Text == "" || len(s.Text) > maxScheduleText:
 		err = fmt.Errorf("the text needs from 1 to %d bytes", maxScheduleText)
 	case (p.At == "") == (p.Cron == ""):
 		err = errors.New("give either at or cron")
 	case p.At != "":
-		s.Due, err = parseDue(p.At, zone, tx.Now)
+		if s.Due, err = parseDue(p.At, s.Zone, tx.Now); unnamed != nil {
+			s.Zone = cmp.Or(t.Zone, "UTC") // an offset has fixed the moment, and is of no more use
+		}
+	case unnamed != nil:
+		err = unnamed
 	default:
 		s.Cron, err = parseCron(p.Cron, tx.Now)
 	}
@@ -51,7 +53,8 @@ func Schedule(tx *store.Tx, p Plan) (store.Schedule, error) {
 	}
 	own := slices.DeleteFunc(tx.ActiveSchedules(), func(other store.Schedule) bool { return other.Person != s.Person })
 	for _, same := range own {
-		if same.Source == s.Source && same.Due == s.Due && same.Cron == s.Cron && same.Text == s.Text {
+		sameWait := same.Due.Sub(same.At) == s.Due.Sub(tx.Now) // "in 20 minutes", asked for again a step later
+		if same.Source == s.Source && (same.Due == s.Due || sameWait) && same.Cron == s.Cron && same.Text == s.Text {
 			return same, nil
 		}
 	}
@@ -62,22 +65,6 @@ func Schedule(tx *store.Tx, p Plan) (store.Schedule, error) {
 	tx.Wake(s.ID, s.ID, "made")
 	tx.AddAction(store.Action{Trigger: t.ID, Tool: "schedule", Object: s.ID})
 	return s, nil
-}
-
-// parseDue reads a time on the person's own clock, so that a change of daylight saving before then is allowed for.
-func parseDue(text string, zone *time.Location, now store.Time) (store.Time, error) {
-	text = strings.Replace(strings.TrimSpace(text), " ", "T", 1)
-	for _, layout := range []string{"2006-01-02T15:04", "2006-01-02T15:04:05", time.RFC3339} {
-		at, err := time.ParseInLocation(layout, text, zone)
-		if err != nil {
-			continue
-		}
-		if wait := store.At(at).Sub(now); wait < -time.Minute || wait > furthestDue {
-			return 0, fmt.Errorf("%s is past, or over ten years off; it is now %s there", text, now.UTC().In(zone).Format("Monday 2006-01-02T15:04"))
-		}
-		return store.At(at), nil
-	}
-	return 0, fmt.Errorf("%q is not a time such as 2030-01-31T09:00", text)
 }
 
 func parseCron(text string, now store.Time) (string, error) {

@@ -125,6 +125,8 @@ func (s *Server) postMessage(r *http.Request) object {
 		return refuse("markdown_text_conflict")
 	case len(m.Blocks) > 13_000:
 		return refuse("msg_blocks_too_long")
+	case !validBlocks(m.Blocks):
+		return refuse("invalid_blocks")
 	case utf8.RuneCountInString(m.Text) > 40_000:
 		m.Text = string([]rune(m.Text)[:40_000])
 	}

@@ -12,11 +12,13 @@ func (s *Server) channels() object {
 	for _, m := range s.messages {
 		if !isDM(m.Channel) && !slices.Contains(ids, m.Channel) {
 			ids = append(ids, m.Channel)
-			list = append(list, object{"id": m.Channel, "name": strings.ToLower(m.Channel[min(2, len(m.Channel)):])})
+			list = append(list, object{"id": m.Channel, "name": channelName(m.Channel)})
 		}
 	}
 	return object{"channels": list, "response_metadata": object{"next_cursor": ""}}
 }
+
+func channelName(id string) string { return strings.ToLower(id[min(2, len(id)):]) }
 
 // info describes a channel that has a message. The app is in those where it has one, and C0ARCHIVED is archived.
 func (s *Server) info(id string) object {
@@ -24,5 +26,5 @@ func (s *Server) info(id string) object {
 		return refuse("channel_not_found")
 	}
 	member := slices.ContainsFunc(s.messages, func(m *Message) bool { return m.Channel == id && m.User == BotUser })
-	return object{"channel": object{"id": id, "is_member": member, "is_archived": id == "C0ARCHIVED"}}
+	return object{"channel": object{"id": id, "name": channelName(id), "is_private": strings.HasPrefix(id, "G"), "is_member": member, "is_archived": id == "C0ARCHIVED"}}
 }

@@ -24,6 +24,8 @@ func (s *Server) update(r *http.Request) object {
 		return refuse("message_not_found")
 	case m.BotID != BotID:
 		return refuse("cant_update_message")
+	case !validBlocks([]byte(r.FormValue("blocks"))):
+		return refuse("invalid_blocks")
 	}
 	m.Text, m.Edited = r.FormValue("text"), &Edit{s.nextTS()}
 	if blocks := r.FormValue("blocks"); blocks != "" {

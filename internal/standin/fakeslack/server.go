@@ -27,18 +27,19 @@ const (
 
 // Message is a message in the workspace.
 type Message struct {
-	Type     string          `json:"type"`
-	Channel  string          `json:"channel"`
-	TS       string          `json:"ts"`
-	ThreadTS string          `json:"thread_ts,omitempty"`
-	User     string          `json:"user,omitempty"`
-	BotID    string          `json:"bot_id,omitempty"`
-	Text     string          `json:"text"`
-	Files    []File          `json:"files,omitempty"`
-	Blocks   json.RawMessage `json:"blocks,omitempty"`
-	Metadata json.RawMessage `json:"metadata,omitempty"`
-	Edited   *Edit           `json:"edited,omitempty"`
-	Latest   string          `json:"latest_reply,omitempty"`
+	Type        string          `json:"type"`
+	Channel     string          `json:"channel"`
+	TS          string          `json:"ts"`
+	ThreadTS    string          `json:"thread_ts,omitempty"`
+	User        string          `json:"user,omitempty"`
+	BotID       string          `json:"bot_id,omitempty"`
+	Text        string          `json:"text"`
+	Files       []File          `json:"files,omitempty"`
+	Blocks      json.RawMessage `json:"blocks,omitempty"`
+	Attachments json.RawMessage `json:"attachments,omitempty"`
+	Metadata    json.RawMessage `json:"metadata,omitempty"`
+	Edited      *Edit           `json:"edited,omitempty"`
+	Latest      string          `json:"latest_reply,omitempty"`
 
 	Reactions []string  `json:"-"`
 	At        time.Time `json:"-"`
