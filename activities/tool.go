@@ -111,6 +111,7 @@ func useTools(tx *store.Tx, tools []tool, step store.Step, answer llm.Answer) (d
 }
 
 func (u *use) carryOut(t tool, call *store.Call, cut bool) result {
+	call.Args = t.Mend(call.Args) // a machine or another server reads them too
 	outcome, err := t.run(u, call.Args)
 	switch {
 	case errors.Is(err, work.ErrObserved):

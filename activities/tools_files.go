@@ -11,7 +11,8 @@ func fileTools() []tool {
 		onMachine[machine.ReadFileArgs](machine.ReadFileTool,
 			"Read a text file, look at a picture (PNG, JPEG, GIF, WebP), or list a folder. "+
 				"Each line starts with its number and a |, which are not in the file."),
-		onMachine[machine.WriteFileArgs](machine.WriteFileTool, "Create or replace a file."),
+		onMachine[machine.WriteFileArgs](machine.WriteFileTool,
+			"Create a file, or replace one that you have read whole. Its encoding and line endings are kept."),
 		editFile(),
 		onMachine[machine.GrepArgs](machine.GrepTool, "Find lines in files, leaving out what git ignores."),
 		onMachine[machine.GlobArgs](machine.GlobTool, "Find files by name, leaving out what git ignores."),

@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -162,12 +161,13 @@ func (a *Agent) confine(ctx context.Context, t *task, c *command) error {
 	caches, err := d.equip(a.folders, t, &s)
 	// The policy can move a cache. What it says of mirrors has been read, and is in d.Env without the credentials.
 	policy := a.options.Policy.Env
-	env := slices.Concat(c.env, []string{"TMPDIR=" + a.folders.tempDir(t)}, worktree.Confined, caches, policy)
+	env := slices.Concat(c.env, []string{"TMPDIR=" + a.folders.tempDir(t)}, worktree.Confined(t.filters()), caches, policy)
 	env = slices.DeleteFunc(env, func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
 		return slices.Contains(policy, variable) && d.Withholds(variable) && !slices.Contains(inherited, name)
 	})
-	c.sandbox, c.env = &s, append(env, d.Env...)
+	c.sandbox, c.env, c.argv = &s, append(env, d.Env...), watchingTemp(c.argv)
+	c.Walls = &walls{Dir: c.dir, Rules: s.Rules, Network: s.Network, Fixed: t.call.Confined}
 	return err
 }
 
@@ -180,9 +180,3 @@ func (a *Agent) sandboxGuide() string {
 	return "Commands run in a sandbox. They can write only in the task's folder and $TMPDIR; /tmp does not last between commands. " +
 		"Git can commit, merge and rebase on your branch, but not stash, fetch or make other branches. " + network + "\n\n"
 }
-
-// denial matches how programs complain of what a sandbox does to them.
-var denial = regexp.MustCompile(`(?i)read-only file|permission denied|not permitted|resource busy|no such file|nonexistent|unreachable|` +
-	`resolve host|name resolution|dial (tcp|udp)|connection refused|EAI_AGAIN|ENOTFOUND|EROFS|EACCES`)
-
-const offer = "\n[This ran in the sandbox. If that is what stopped it, run it again with outside_sandbox, and the owner will be asked.]"

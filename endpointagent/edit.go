@@ -3,12 +3,10 @@ package endpointagent
 import (
 	"errors"
 	"fmt"
-	"os"
 	"regexp"
 	"strings"
 
 	"superagent/internal/machine"
-	"superagent/internal/redact"
 )
 
 // lineNumber is what read_file puts before a line.
@@ -23,58 +21,75 @@ func (a *Agent) planEdit(t *task, args machine.EditFileArgs) (action, error) {
 	for i, e := range edits {
 		changes[i] = fmt.Sprintf("replace (all: %t):\n%s\nwith:\n%s", e.All, e.Old, e.New)
 	}
-	return a.planChange(t, args.Path, strings.Join(changes, "\nthen "), func(root *os.Root, name string) (string, error) {
-		text, err := load(root, name)
+	return a.planChange(t, args.Path, strings.Join(changes, "\nthen "), func(c change) (string, error) {
+		content, err := loadBytes(c.root, c.place.name, maxFile)
 		if err != nil {
 			return "", err
 		}
-		edited, count, err := replaceEach(text, edits, a.redactor.Text)
+		before, err := c.parse(content, "")
 		if err != nil {
 			return "", err
 		}
-		return fmt.Sprintf("Replaced %d.", count), save(root, name, edited)
+		edited, count, err := c.replaceEach(content, edits)
+		if err != nil {
+			return "", err
+		}
+		said, err := c.commit(before, edited, fmt.Sprintf("Replaced %d.", count))
+		// An edit tells the agent nothing of what others have changed.
+		if v := c.view(); err == nil && v.Digest == digestOf(content) {
+			v.changed(edited, v.lacks(before, c.call.Seen.Cut) == nil)
+		}
+		return said, err
 	})
 }
 
 // replaceEach makes each edit in what the one before it left, and counts the replacements.
-func replaceEach(text string, edits []machine.Edit, hide func(string) string) (edited string, total int, err error) {
+func (c change) replaceEach(content []byte, edits []machine.Edit) (edited []byte, total int, err error) {
 	for i, e := range edits {
-		edited, count, err := replace(text, e, hide)
+		d, err := c.parse(content, e.Old)
+		if err != nil {
+			return nil, 0, err
+		}
+		edited, count, err := replace(d, e)
 		if err != nil && len(edits) > 1 {
 			err = fmt.Errorf("no edit was made, since edit %d of %d fails after those before it: %w", i+1, len(edits), err)
 		}
 		if err != nil {
-			return "", 0, err
+			return nil, 0, err
 		}
-		text, total = edited, total+count
+		content, total = edited, total+count
 	}
-	return text, total, nil
+	return content, total, nil
 }
 
-// replace makes an exact edit, or says what would make it work, quoting the text only as hide shows it.
-func replace(text string, e machine.Edit, hide func(string) string) (edited string, count int, err error) {
-	old, replacement := e.Old, e.New
-	if strings.Contains(text, "\r\n") && !strings.Contains(old+replacement, "\r") {
-		// Models write bare line feeds whatever the file has.
-		crlf := strings.NewReplacer("\n", "\r\n")
-		if converted := crlf.Replace(old); strings.Contains(text, converted) {
-			old, replacement = converted, crlf.Replace(replacement)
-		}
-	}
-	switch count = strings.Count(text, old); {
+// replace makes an exact edit in what is shown of a file, or says what would make it work.
+func replace(d document, e machine.Edit) (edited []byte, count int, err error) {
+	old := d.asShown(e.Old)
+	switch count = strings.Count(d.shown, old); {
 	case old == "":
-		return "", 0, errors.New("old is empty; use write_file to make a file")
-	case count == 0 && strings.Contains(old, redact.Mark):
-		return "", 0, fmt.Errorf("%s stands for a secret that the file still has; edit around it", redact.Mark)
+		return nil, 0, errors.New("old is empty; use write_file to make a file")
 	case count == 0 && lineNumber.MatchString(old):
-		return "", 0, errors.New("the file does not have that text; leave out the line numbers that read_file adds")
+		return nil, 0, errors.New("the file does not have that text; leave out the line numbers that read_file adds")
 	case count == 0:
-		return "", 0, fmt.Errorf("the file does not have that text%s", nearest(hide(text), old))
+		return nil, 0, fmt.Errorf("the file does not have that text%s", nearest(d.shown, old))
 	case count > 1 && !e.All:
-		return "", 0, fmt.Errorf("that text occurs %d times, first on line %d; include more around it, or set all",
-			count, strings.Count(text[:max(0, strings.Index(text, old))], "\n")+1)
+		return nil, 0, fmt.Errorf("that text occurs %d times, first on line %d; include more around it, or set all",
+			count, d.lineAt(strings.Index(d.shown, old)))
 	}
-	return strings.ReplaceAll(text, old, replacement), count, nil
+	if err := d.checkMasks(old, d.asShown(e.New)); err != nil {
+		return nil, 0, err
+	}
+	var splices []splice
+	each, at := splicesBetween(old, d.asShown(e.New)), 0
+	for range count {
+		at += strings.Index(d.shown[at:], old)
+		for _, s := range each {
+			splices = append(splices, splice{from: at + s.from, to: at + s.to, text: s.text})
+		}
+		at += len(old)
+	}
+	edited, err = d.apply(splices)
+	return edited, count, err
 }
 
 // nearest shows the lines that start as old does, spacing apart.
@@ -84,7 +99,8 @@ func nearest(text, old string) string {
 	n := 0
 	for line := range strings.Lines(text) {
 		if n++; first != "" && strings.Contains(squeeze(line), squeeze(first)) {
-			return "; it has:\n" + excerpt(text, n, strings.Count(old, "\n")+1, numbered)
+			lines, _ := excerpt(text, n, strings.Count(old, "\n")+1, numbered)
+			return "; it has:\n" + lines
 		}
 	}
 	return "; read it again"

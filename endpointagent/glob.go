@@ -57,6 +57,10 @@ func parseGlob(dir, text string) (glob, error) {
 	return glob{dir: base, pattern: rest}, nil
 }
 
+// matches takes a negated glob that names a folder to mean all that is in it.
 func (g glob) matches(below string) bool {
-	return doublestar.MatchUnvalidated(g.pattern, below) != g.negated
+	if g.negated {
+		return !doublestar.MatchUnvalidated(g.pattern, below) && !doublestar.MatchUnvalidated(g.pattern+"/**/*", below)
+	}
+	return doublestar.MatchUnvalidated(g.pattern, below)
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"regexp"
 	"strings"
 
@@ -15,6 +16,8 @@ const (
 	maxMatches   = 200
 	maxMatchLine = 300
 	maxContext   = 100
+	// maxSearched is the largest file that is searched.
+	maxSearched = 64 << 20
 )
 
 // grep looks for lines in the files of a search.
@@ -41,26 +44,38 @@ func (a *Agent) planGrep(t *task, args machine.GrepArgs) (action, error) {
 }
 
 func (g grep) scan(s *search, name string, mode fs.FileMode) error {
-	text, err := load(s.root, name)
+	d, err := g.load(s.root, name)
 	switch {
 	case !mode.IsRegular():
 		s.skip(name, "a link or a special file")
 	case errors.Is(err, errBinary):
 		s.skip(name, "binary")
 	case errors.Is(err, errOutsize):
-		s.skip(name, errOutsize.Error())
+		s.skip(name, fmt.Sprintf("over the limit of %d MB", maxSearched>>20))
 	case err != nil:
 		s.skip(name, "unreadable")
-	case g.anyLine(text):
-		text = g.redactor.Text(text) // or a pattern could spell a secret out
-		if !g.namesOnly {
-			return g.quote(s, s.shown(name), text)
-		}
-		if g.anyLine(text) {
+	case d.isPointer():
+		s.skip(name, "kept in Git LFS, and not here")
+	case g.anyLine(d.shown):
+		if g.namesOnly {
 			return s.addName(name)
 		}
+		return g.quote(s, s.shown(name), d.shown)
+	case d.has(rawBytes) && !isASCII(g.pattern.String()):
+		s.skip(name, "not UTF-8, so that only ASCII can be found")
+	case d.has(secret):
+		s.masked = append(s.masked, s.shown(name))
 	}
 	return nil
+}
+
+// load masks a file before it is searched, or a pattern could spell a secret out.
+func (g grep) load(root *os.Root, name string) (document, error) {
+	content, err := loadBytes(root, name, maxSearched)
+	if err != nil {
+		return document{}, err
+	}
+	return parseDocument(name, content, g.redactor.Find)
 }
 
 func (g grep) anyLine(text string) bool {

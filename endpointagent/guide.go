@@ -37,13 +37,13 @@ func (a *Agent) brief(ctx context.Context, call machine.Call, touched string) br
 			return nil
 		}
 		folder, t.mode = t.home().Dir, a.modeOf(call, t)
-		text = a.untold(t, t.home(), ".")
+		text = a.untold(ctx, t, t.home(), ".")
 		if h := t.homeOf(touched); h != nil {
 			name, err := filepath.Rel(h.Dir, touched)
 			dir := ""
 			for part := range strings.SplitSeq(filepath.Dir(name), "/") {
 				dir = path.Join(dir, part)
-				text += a.untold(t, h, dir)
+				text += a.untold(ctx, t, h, dir)
 			}
 			return err
 		}
@@ -56,7 +56,7 @@ func (a *Agent) brief(ctx context.Context, call machine.Call, touched string) br
 }
 
 // untold returns the guide to one folder of h, the first time that it has one.
-func (a *Agent) untold(t *task, h *home, dir string) string {
+func (a *Agent) untold(ctx context.Context, t *task, h *home, dir string) string {
 	if slices.Contains(h.Told, dir) {
 		return ""
 	}
@@ -76,6 +76,10 @@ func (a *Agent) untold(t *task, h *home, dir string) string {
 	if dir == "." {
 		if t.mode == config.Sandbox {
 			text = a.sandboxGuide() + text
+		}
+		tracked, _ := t.trackedAt(ctx, h.Dir) // a search would report the error
+		if gaps := describeGaps(tracked.Gaps); gaps != "" {
+			text = strings.TrimSpace(gaps) + "\n\n" + text
 		}
 		text = h.describe() + text + skills(h.Dir, read) + section(read, "Pull request template", maxTemplate, templates()...)
 	}

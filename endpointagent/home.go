@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"superagent/internal/machine"
 	"superagent/internal/worktree"
@@ -103,7 +104,7 @@ func (a *Agent) prepare(ctx context.Context, t *task, h *home) (err error) {
 		return fmt.Errorf("the task's folder could not be made: %w", err)
 	}
 	h.Anonymous = lacksIdentity(ctx, h.Dir)
-	h.Ready = ctx.Err() == nil
+	h.Ready, h.Since = ctx.Err() == nil, time.Now()
 	return ctx.Err()
 }
 
@@ -134,6 +135,11 @@ func (a *Agent) makeTree(ctx context.Context, h *home, tokens worktree.Tokens) (
 	}
 	if was.Tree.Base != "" {
 		if start, err = h.resumeAt(ctx, was, start); err != nil {
+			return err
+		}
+	}
+	if !h.Source.Stranger { // the owner's filters would run on files of a stranger's choosing
+		if h.Tree.Filters, err = h.Tree.Repo.Filters(ctx); err != nil {
 			return err
 		}
 	}

@@ -30,6 +30,8 @@ type job struct {
 	Taken []int `json:"taken,omitempty"`
 	// Setup is the marker of the repository's setup, if the job runs that first.
 	Setup string `json:"setup,omitempty"`
+	// Walls are set if it is in the sandbox.
+	Walls *walls `json:"walls,omitempty"`
 	// Trusted is set if its downloads get the owner's credentials, and the owner is asked about other hosts.
 	Trusted bool `json:"trusted,omitempty"`
 }
@@ -162,8 +164,8 @@ func (a *Agent) jobResult(e *entry, j job, end ending, g *gate) machine.Update {
 		return ended(end.stopped, output)
 	case end.exit == "":
 		return ended("interrupted: it was killed, or the machine restarted", output)
-	case end.exit != "0" && j.Port != 0 && network == "" && denial.MatchString(output[max(0, len(output)-liveOutput):]):
-		output += offer
+	case network == "":
+		output += j.Walls.hint(output, end.exit != "0")
 	}
 	return machine.Update{State: machine.Done, Outcome: "exit " + end.exit, Output: output, Failed: end.exit != "0"}
 }

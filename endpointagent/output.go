@@ -47,5 +47,5 @@ func (a *Agent) progress(e *entry) machine.Update {
 
 // clean makes bytes fit to leave the machine: free of secrets, and text that any database takes.
 func (a *Agent) clean(text string) string {
-	return strings.ReplaceAll(strings.ToValidUTF8(a.redactor.Text(text), "?"), "\x00", "?")
+	return strings.ReplaceAll(strings.ToValidUTF8(a.redactor.Text(text), undecoded), "\x00", "?")
 }

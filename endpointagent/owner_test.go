@@ -59,7 +59,7 @@ func TestASecretGoesOnlyToItsPrograms(t *testing.T) {
 	assert.Contains(t, r.fails(machine.RunTool, args{"command": "printenv KEY", "secrets": []string{"OTHER"}}), "no secret named")
 
 	sh(t, root, "echo 'key = "+value+"' > conf")
-	assert.Equal(t, "No matches.", r.ok(machine.GrepTool, args{"pattern": "correct h"}))
+	assert.Equal(t, "No matches in what could be searched.\n[secrets are masked, and cannot be searched, in: conf]", r.ok(machine.GrepTool, args{"pattern": "correct h"}))
 	assert.Equal(t, "1|key = [redacted]", r.ok(machine.ReadFileTool, args{"path": "conf"}))
 	assert.NotContains(t, r.fails(machine.EditFileTool, args{"path": "conf", "old": "key  =", "new": "x"}), "horse")
 	// Lines of 22 bytes put both cuts of a long output inside the value.

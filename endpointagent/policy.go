@@ -67,7 +67,7 @@ func (a *Agent) plan(ctx context.Context, call machine.Call) (action, error) {
 	if err != nil {
 		return action{}, err
 	}
-	t.mode = a.modeOf(call, t)
+	t.call, t.mode = call, a.modeOf(call, t)
 	switch call.Tool {
 	case machine.RunTool:
 		return withArgs(call, t, func(t *task, args machine.RunArgs) (action, error) { return a.planRun(ctx, call, t, args) })

@@ -28,22 +28,34 @@ const (
 func (a *Agent) planRead(t *task, args machine.ReadFileArgs) (action, error) {
 	p, err := a.locate(t, args.Path)
 	first, count := max(args.Line, 1), cmp.Or(max(args.Lines, 0), defaultLines)
-	return action{touches: p.path(), do: func(context.Context) machine.Update {
+	return action{touches: p.path(), do: func(ctx context.Context) machine.Update {
 		var picture *machine.Image
 		result := resultOf(p.in(func(root *os.Root) (string, error) {
 			if info, err := root.Stat(p.name); err == nil && info.IsDir() {
 				names, err := list(root, p.name)
-				return excerpt(names, first, count, plain), err
+				text, _ := excerpt(names, first, count, plain)
+				tracked, gitErr := t.trackedAt(ctx, p.path())
+				return text + describeGaps(tracked.Gaps), cmp.Or(err, gitErr)
 			}
-			content, err := loadBytes(root, p.name)
+			content, err := loadBytes(root, p.name, maxFile)
 			if err != nil {
-				return "", err
+				return "", fmt.Errorf("%w%s", err, t.gapsIfAbsent(ctx, p.path()))
 			}
 			if picture, err = pictureOf(p.name, content); picture != nil || err != nil {
 				return "The picture " + p.name + " follows.", err
 			}
-			text, err := textOf(p.name, content)
-			return excerpt(a.redactor.Text(text), first, count, numbered), err
+			d, err := parseDocument(p.name, content, a.redactor.Find)
+			if err != nil {
+				return "", err
+			}
+			text, last := excerpt(d.shown, first, count, numbered)
+			if note := d.describe(); note != "" {
+				text = strings.TrimSuffix(text, "\n") + "\n" + note
+			}
+			return text, a.withTask(ctx, t.ID, func(saved *task) error {
+				saved.viewOf(t.call, p.path()).read(content, stretch{Call: t.call.ID, First: first, Last: last})
+				return nil
+			})
 		}))
 		result.Image = picture
 		return result
@@ -90,14 +102,14 @@ func numbered(n int, line string) string { return fmt.Sprintf("%d|%s", n, line) 
 
 func plain(_ int, line string) string { return line }
 
-// excerpt returns some lines of text in a style, and says how to read on.
-func excerpt(text string, first, count int, style func(n int, line string) string) string {
-	n, total := 0, strings.Count(strings.TrimSuffix(text, "\n"), "\n")+1
+// excerpt returns some lines of text in a style, saying how to read on, and the number of the last.
+func excerpt(text string, first, count int, style func(n int, line string) string) (_ string, last int) {
+	n, total := 0, countLines(text)
 	switch {
 	case text == "":
-		return "[empty]"
+		return "[empty]", 0
 	case first > total:
-		return fmt.Sprintf("[there are only %d lines]", total)
+		return fmt.Sprintf("[there are only %d lines]", total), 0
 	}
 	var out strings.Builder
 	for line := range strings.Lines(text) {
@@ -109,9 +121,16 @@ func excerpt(text string, first, count int, style func(n int, line string) strin
 		}
 		line = style(n, line)
 		if n-first >= count || (out.Len() > 0 && out.Len()+len(line) > maxRead) {
-			return fmt.Sprintf("%s[lines %d to %d of %d; read on with line=%d]", &out, first, n-1, total, n)
+			return fmt.Sprintf("%s[lines %d to %d of %d; read on with line=%d]", &out, first, n-1, total, n), n - 1
 		}
 		out.WriteString(line)
 	}
-	return out.String()
+	return out.String(), n
+}
+
+func countLines(text string) int {
+	if text == "" {
+		return 0
+	}
+	return strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1
 }

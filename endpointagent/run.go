@@ -32,7 +32,7 @@ func (a *Agent) planRun(ctx context.Context, call machine.Call, t *task, args ma
 		return action{}, errors.New("nobody with a say has asked for this work yet, so it gets no secrets and cannot leave the sandbox")
 	}
 	limit, err := args.Limit()
-	if err != nil {
+	if err := cmp.Or(err, checkCommand(call, args)); err != nil {
 		return action{}, err
 	}
 	dir, err := a.locate(t, args.Dir)

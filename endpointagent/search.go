@@ -35,11 +35,17 @@ type search struct {
 	root *os.Root
 	// start is the name in root at which the walk begins.
 	start string
+	// forced are the paths of files that git tracks, though it is told to ignore them.
+	forced []string
+	// gaps says what the worktree lacks of the place that is searched.
+	gaps string
 
 	out             strings.Builder
 	looked, matches int
 	// skipped holds names by the reason.
 	skipped map[string][]string
+	// masked are the files whose secrets could not be searched.
+	masked []string
 	// ignoring is set once .gitignore files have applied.
 	ignoring bool
 	// hiding is set once a hidden path was passed over. Not even its name is shown.
@@ -53,9 +59,14 @@ func (a *Agent) planSearch(t *task, dir, only string, look func(*search, string,
 	}
 	p, err := a.locate(t, g.dir)
 	return action{do: func(ctx context.Context) machine.Update {
+		tracked, err := t.trackedAt(ctx, p.path())
+		if err != nil {
+			return resultOf("", err)
+		}
 		return resultOf(p.in(func(root *os.Root) (string, error) {
 			s := search{glob: g, look: look, home: t.home().Dir, root: root, start: p.name, skipped: map[string][]string{}}
 			s.hides = func(path string) bool { return a.folders.keepsFrom([]string{p.root}, path) }
+			s.forced, s.gaps = tracked.Forced, describeGaps(tracked.Gaps)
 			return s.run(ctx)
 		}))
 	}}, err
@@ -65,7 +76,7 @@ func (s *search) run(ctx context.Context) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, searchTimeout)
 	defer cancel()
 	if _, err := s.root.Stat(s.start); errors.Is(err, fs.ErrNotExist) {
-		return "", fmt.Errorf("%s does not exist", s.shown(s.start))
+		return "", fmt.Errorf("%s does not exist%s", s.shown(s.start), s.gaps)
 	}
 	switch err := s.visit(ctx, s.start, s.repoAround(s.start)); {
 	case errors.Is(err, errEnough):
@@ -76,8 +87,13 @@ func (s *search) run(ctx context.Context) (string, error) {
 		return "", err
 	case s.looked == 0:
 		s.say("No file in %s matches the glob.", s.shown(s.start))
+	case s.matches == 0 && (len(s.skipped) > 0 || len(s.masked) > 0 || s.hiding || s.gaps != ""):
+		s.say("No matches in what could be searched.")
 	case s.matches == 0:
 		s.say("No matches.")
+	}
+	if s.matches == 0 && len(s.masked) > 0 {
+		s.say("[secrets are masked, and cannot be searched, in: %s]", someOf(s.masked))
 	}
 	if s.matches == 0 && s.ignoring {
 		s.say("[what git ignores was left out; to search such a folder or file, give it as path]")
@@ -86,13 +102,17 @@ func (s *search) run(ctx context.Context) (string, error) {
 		s.say("[what is hidden from tasks was left out]")
 	}
 	for _, why := range slices.Sorted(maps.Keys(s.skipped)) {
-		names := s.skipped[why]
-		if len(names) > namedSkips {
-			names = append(names[:namedSkips], fmt.Sprintf("%d more", len(names)-namedSkips))
-		}
-		s.say("[skipped as %s: %s]", why, strings.Join(names, ", "))
+		s.say("[skipped as %s: %s]", why, someOf(s.skipped[why]))
 	}
-	return strings.TrimSuffix(s.out.String(), "\n"), nil
+	return strings.TrimSuffix(s.out.String(), "\n") + s.gaps, nil
+}
+
+// someOf names the first few, and counts the rest.
+func someOf(names []string) string {
+	if len(names) <= namedSkips {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s, %d more", strings.Join(names[:namedSkips], ", "), len(names)-namedSkips)
 }
 
 // repoAround returns the top of the checkout that holds name, or nothing.
@@ -142,14 +162,17 @@ func (s *search) list(ctx context.Context, dir, repo string) (names []string, er
 	}
 	if repo != "" {
 		sub, _ := filepath.Rel(repo, dir)
-		names, err = worktree.Unignored(ctx, s.path(repo), sub)
-		for i, name := range names {
-			names[i] = filepath.Join(repo, name)
-		}
+		listing, err := worktree.List(ctx, s.path(repo), sub)
 		// An ignored folder is searched all the same if it was asked for by name.
-		if err != nil || len(names) > 0 || repo == dir {
+		if err != nil || repo == dir || !listing.Ignored {
+			for _, name := range listing.Names {
+				names = append(names, filepath.Join(repo, name))
+			}
+			for _, name := range listing.Unreadable {
+				s.skip(filepath.Join(repo, name), "unreadable")
+			}
 			s.ignoring = true
-			return names, err
+			return s.withForced(dir, names), err
 		}
 	}
 	entries, err := fs.ReadDir(s.root.FS(), dir)
@@ -160,6 +183,17 @@ func (s *search) list(ctx context.Context, dir, repo string) (names []string, er
 		s.skip(dir, "unreadable")
 	}
 	return names, nil
+}
+
+// withForced adds the files in dir that a listing by .gitignore alone would miss.
+func (s *search) withForced(dir string, names []string) []string {
+	for _, path := range s.forced {
+		if within(s.path(dir), path) && exists(path) {
+			names = append(names, strings.TrimPrefix(path, s.root.Name()+"/"))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 func (s *search) wants(name string) bool {

@@ -25,6 +25,38 @@ func TestGrepSkipsWhatGitIgnores(t *testing.T) {
 	assert.Equal(t, "built/d", r.ok(machine.GlobTool, args{"pattern": "built/*"}))
 }
 
+func TestANamedFolderIsSearchedWholeThoughGitIgnoresAllButOneFileOfIt(t *testing.T) {
+	checkout, _ := project(t, `printf 'logs/*\n!logs/.keep\n*.o\ndist\n' > .gitignore; mkdir logs cache src dist; touch logs/.keep
+printf '*\n!.gitignore\n' > cache/.gitignore; echo needle | tee src/a.c dist/kept; git add -f dist/kept`)
+	r := newRig(t, openOn(checkout))
+	r.run("echo needle | tee logs/x cache/x dist/x src/a.o")
+	for path, want := range map[string]string{
+		"logs": "logs/x", "cache": "cache/x", "dist": "dist/kept\ndist/x", "src": "src/a.c", "": "dist/kept\nsrc/a.c",
+	} {
+		assert.Equal(t, want, r.ok(machine.GrepTool, args{"pattern": "needle", "path": path, "names_only": true}), path)
+	}
+}
+
+func TestNoMatchesMeansIt(t *testing.T) {
+	r, _ := rigWith(t, map[string]string{
+		"large":   strings.Repeat(strings.Repeat("x", 999)+"\n", 50_000) + "needle\n",
+		"utf16":   "\xff\xfen\x00e\x00e\x00d\x00l\x00e\x00",
+		"latin1":  "caf\xe9\n",
+		"secret":  "postgres://shop:hunter2pass@db/shop\n",
+		"pointer": lfsPointer + "sha256:00\nsize 9\n",
+	})
+	grep := func(path, pattern string) string {
+		return r.ok(machine.GrepTool, args{"pattern": pattern, "path": path})
+	}
+	assert.Equal(t, "large:50001:needle", grep("large", "needle"))
+	assert.Equal(t, "utf16:1:needle", grep("utf16", "needle"))
+	const unsure = `^No matches in what could be searched.\n\[.*`
+	assert.Regexp(t, unsure+"not UTF-8", grep("latin1", "café"))
+	assert.Regexp(t, unsure+"Git LFS", grep("pointer", "needle"))
+	assert.Regexp(t, unsure+"secrets are masked", grep("secret", "hunter2"))
+	assert.Equal(t, grep("secret", "hunter2"), grep("secret", "hunter3"), "a pattern cannot spell a secret out")
+}
+
 func TestGlobAndGrepReadGlobsAlike(t *testing.T) {
 	files := map[string]string{}
 	for _, name := range strings.Fields("a.ts main.go src/b.tsx src/c.go src/deep/er/d.go vendor/src/e.go") {
@@ -40,6 +72,10 @@ func TestGlobAndGrepReadGlobsAlike(t *testing.T) {
 		{"", "src/deep/", "src/deep/er/d.go"},
 		{"", "!*.go", "a.ts src/b.tsx"},
 		{"", "!src/**", "a.ts main.go vendor/src/e.go"},
+		{"", "!vendor", "a.ts main.go src/b.tsx src/c.go src/deep/er/d.go"},
+		{"", "!src", "a.ts main.go"},
+		{"", "!src/deep", "a.ts main.go src/b.tsx src/c.go vendor/src/e.go"},
+		{"", "!{deep,vendor}", "a.ts main.go src/b.tsx src/c.go"},
 		{"", dir + "/src/*.go", "src/c.go"},
 		{"src", "*.go", "src/c.go src/deep/er/d.go"},
 		{"src", "deep/**", "src/deep/er/d.go"},
@@ -73,7 +109,7 @@ func TestGrepShowsContextAsGrepDoes(t *testing.T) {
 
 func TestASearchSaysWhatItSkippedOrCut(t *testing.T) {
 	files := map[string]string{
-		"some/binary": "needle\x00", "some/huge": strings.Repeat("x", maxFile+1), "some/private": "needle",
+		"some/binary": "needle\x00", "some/huge": strings.Repeat("x", maxSearched+1), "some/private": "needle",
 		"some/wide": strings.Repeat("x", 1000) + "needle" + strings.Repeat("y", 1000),
 	}
 	for i := range maxNames + 1 {
@@ -87,7 +123,7 @@ func TestASearchSaysWhatItSkippedOrCut(t *testing.T) {
 \[what is hidden from tasks was left out\]
 \[skipped as a link or a special file: some/link\]
 \[skipped as binary: some/binary\]
-\[skipped as over the limit of 16 MB: some/huge\]$`, r.ok(machine.GrepTool, args{"pattern": "needle", "path": "some"}))
+\[skipped as over the limit of 64 MB: some/huge\]$`, r.ok(machine.GrepTool, args{"pattern": "needle", "path": "some"}))
 	assert.Contains(t, r.ok(machine.GlobTool, args{"pattern": "many/*"}), "[stopped after 500 matches")
 }
 

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"superagent/internal/machine"
 	"superagent/internal/worktree"
@@ -26,7 +27,11 @@ type task struct {
 	// Hosts are what the owner has said of hosts for this task.
 	Hosts []machine.HostAnswer `json:"hosts,omitempty"`
 
-	// mode is the one in effect for the call in hand.
+	// Views are what its agents have seen of files, by agent and path.
+	Views map[string]*view `json:"views,omitempty"`
+
+	// call is the one in hand, and mode the one in effect for it.
+	call machine.Call
 	mode string
 }
 
@@ -38,6 +43,8 @@ type home struct {
 	Tree *worktree.Tree `json:"tree,omitempty"`
 	// Ready is false while the folder is being made, and once it has been cleared away.
 	Ready bool `json:"ready"`
+	// Since is when it last became ready.
+	Since time.Time `json:"since,omitzero"`
 	// From says in words what the worktree began from.
 	From string `json:"from,omitempty"`
 	// Private is set if it began from work that the owner has not published.

@@ -22,7 +22,9 @@ func Define[Args any](name, description string) (Tool, func(string) (Args, error
 	if err := errors.Join(resolveErr, marshalErr); err != nil {
 		panic(err)
 	}
-	return Tool{Name: name, Description: description, Schema: raw}, func(text string) (args Args, err error) {
+	tool := Tool{Name: name, Description: description, Schema: raw}
+	return tool, func(text string) (args Args, err error) {
+		text = tool.Mend(text)
 		var fields map[string]any
 		if err := json.Unmarshal([]byte(text), &fields); err != nil {
 			return args, fmt.Errorf("the arguments are not a JSON object: %w", err)

@@ -66,6 +66,8 @@ type Call struct {
 	Approved string `json:"approved,omitempty"`
 	// Hosts are the owner's answers to the questions of a Running job.
 	Hosts []HostAnswer `json:"hosts,omitempty"`
+	// Seen is what the model that made the call was shown of files.
+	Seen Seen `json:"seen,omitzero"`
 	// Git says what the task works on.
 	Git Git `json:"git"`
 	// Title is the task's, for the machine's own log.

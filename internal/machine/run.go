@@ -1,7 +1,9 @@
 package machine
 
 import (
+	"errors"
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -10,6 +12,9 @@ const (
 	DefaultTimeout = 30 * time.Minute
 	MaxTimeout     = 24 * time.Hour
 )
+
+// MaxCommand is the longest command. Linux passes a program no argument of more than 128 KB.
+const MaxCommand = 128_000
 
 // RunArgs are the arguments of RunTool.
 type RunArgs struct {
@@ -33,4 +38,16 @@ func (a RunArgs) Limit() (time.Duration, error) {
 		return MaxTimeout, nil
 	}
 	return DefaultTimeout, nil
+}
+
+// CheckCommand refuses what no shell could be given.
+func (a RunArgs) CheckCommand() error {
+	switch {
+	case len(a.Command) > MaxCommand:
+		return fmt.Errorf("the command has %d bytes, and the limit is %d; put it in a file with write_file, and run that",
+			len(a.Command), MaxCommand)
+	case strings.Contains(a.Command, "\x00"):
+		return errors.New(`a command cannot hold a NUL byte; have printf make one, from \0`)
+	}
+	return nil
 }

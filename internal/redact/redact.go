@@ -26,8 +26,8 @@ const (
 // Redactor knows some values. The zero Redactor finds only shapes.
 type Redactor struct{ forms []string }
 
-// span is the place of a secret.
-type span struct{ from, to int }
+// Span is the place of a secret.
+type Span struct{ From, To int }
 
 // unwrap drops line breaks, which encoders put anywhere.
 var unwrap = strings.NewReplacer("\n", "", "\r", "").Replace
@@ -72,24 +72,30 @@ func (r Redactor) Text(text string) string { return r.Window(text, 0, len(text))
 
 // Window redacts text[from:to], including the parts of secrets that reach beyond it.
 func (r Redactor) Window(text string, from, to int) string {
-	spans := append(r.known(text), shaped(text)...)
-	if len(spans) == 0 {
-		return text[from:to]
-	}
-	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.from, b.from) })
 	var out strings.Builder
-	for _, s := range spans {
-		start, end := max(s.from, from), min(s.to, to)
+	for _, s := range r.Find(text) {
+		start, end := max(s.From, from), min(s.To, to)
 		if start >= end {
 			continue
 		}
-		if start > from || out.Len() == 0 {
-			out.WriteString(text[from:start] + Mark)
-		}
-		out.WriteString(strings.Repeat("\n", strings.Count(text[start:end], "\n")))
+		out.WriteString(text[from:start] + Mark + strings.Repeat("\n", strings.Count(text[start:end], "\n")))
 		from = end
 	}
 	return out.String() + text[from:to]
+}
+
+// Find returns the places of the secrets in text, in order. Those that touch are one.
+func (r Redactor) Find(text string) (joined []Span) {
+	spans := append(r.known(text), shaped(text)...)
+	slices.SortFunc(spans, func(a, b Span) int { return cmp.Compare(a.From, b.From) })
+	for _, s := range spans {
+		if last := len(joined) - 1; last >= 0 && s.From <= joined[last].To {
+			joined[last].To = max(joined[last].To, s.To)
+		} else {
+			joined = append(joined, s)
+		}
+	}
+	return joined
 }
 
 // Settled returns how much of a growing text can be shown: the rest may yet turn out to start a secret.
@@ -109,7 +115,7 @@ func (r Redactor) Settled(text string) int {
 	return settled
 }
 
-func (r Redactor) known(text string) (spans []span) {
+func (r Redactor) known(text string) (spans []Span) {
 	if len(r.forms) == 0 {
 		return nil
 	}
@@ -128,7 +134,7 @@ func (r Redactor) known(text string) (spans []span) {
 			}
 		}
 		for pair := range slices.Chunk(places(text, edges), 2) {
-			spans = append(spans, span{pair[0], pair[1] + 1})
+			spans = append(spans, Span{pair[0], pair[1] + 1})
 		}
 	}
 	return spans

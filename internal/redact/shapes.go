@@ -28,17 +28,17 @@ func compile(patterns ...string) (compiled []*regexp.Regexp) {
 	return compiled
 }
 
-func shaped(text string) (spans []span) {
+func shaped(text string) (spans []Span) {
 	for _, token := range tokens {
 		for _, at := range token.FindAllStringIndex(text, -1) {
 			if startsWord(text, at[0]) {
-				spans = append(spans, span{at[0], at[1]})
+				spans = append(spans, Span{at[0], at[1]})
 			}
 		}
 	}
 	for _, pattern := range enclosed {
 		for _, at := range pattern.FindAllStringSubmatchIndex(text, -1) {
-			spans = append(spans, span{at[2], at[3]})
+			spans = append(spans, Span{at[2], at[3]})
 		}
 	}
 	return spans

@@ -42,6 +42,7 @@ func Confirm(tx *store.Tx, people policy.People, on, id string) (machine.Call, e
 		Wanted: !held && !call.Stopping && !call.Service && (call.State == store.Starting || call.State == store.Running),
 		Git:    task.Git.V, Title: task.Title, Confined: task.Confined(), Ended: task.Status != store.Active,
 	}
+	confirmed.Seen = seenBy(tx, call, task.ID)
 	confirmed.Chore = call.IsChore() && call.State != store.Finished
 	if call.IsChore() && (call.Tool == machine.CleanTool || call.Approved == machine.ByOwner) {
 		return confirmed, nil // none of those who direct the task has a part in it

@@ -10,18 +10,6 @@ import (
 	"strings"
 )
 
-// Diff shows the whole change since Base, with uncommitted and new files.
-func (t Tree) Diff(ctx context.Context) (string, error) {
-	g, err := t.git(ctx)
-	if err != nil {
-		return "", err
-	}
-	return g.withNewFiles(ctx, isNested, func(g git) (string, error) {
-		return g.run(ctx, "diff", "--stat", "--patch", "--no-color", "--no-ext-diff", "--no-textconv", "--ignore-submodules=all",
-			"--src-prefix=a/", "--dst-prefix=b/", t.Base, "--")
-	})
-}
-
 // Snapshot commits the owner's checkout as it is, on no branch, leaving out the new
 // files that hides names. The same files always give the same commit.
 func (r Repo) Snapshot(ctx context.Context, hides func(path string) bool) (string, error) {
@@ -96,20 +84,6 @@ func copyIndex(from, to string) error {
 		return err
 	}
 	return errors.Join(os.WriteFile(to, content, 0o600), os.Chtimes(to, info.ModTime(), info.ModTime()))
-}
-
-// Unignored lists the files under sub in the checkout dir that .gitignore lets through,
-// and the repositories nested there. A task may have made the checkout, so its .git goes unread.
-func Unignored(ctx context.Context, dir, sub string) ([]string, error) {
-	scratch, err := os.MkdirTemp("", "git")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(scratch)
-	if err := (git{gitDir: scratch}).do(ctx, "init", "--quiet", "--bare", "--template="); err != nil {
-		return nil, err
-	}
-	return git{gitDir: scratch, workTree: dir}.files(ctx, "--others", "--exclude-standard", "--", ":(literal)"+sub)
 }
 
 // isNested says whether a name from ls-files is another repository.

@@ -32,7 +32,7 @@ type setting struct{ key, value string }
 var inert = []setting{
 	{"core.hooksPath", os.DevNull}, {"core.fsmonitor", "false"}, {"core.splitIndex", "false"},
 	{"submodule.recurse", "false"}, {"protocol.ext.allow", "never"},
-	{"gc.auto", "0"}, {"maintenance.auto", "false"},
+	{"gc.auto", "0"}, {"maintenance.auto", "false"}, {"core.quotePath", "false"},
 }
 
 // inherited start the names of those of git's variables that only say how to reach a remote.
@@ -45,6 +45,8 @@ type git struct {
 	settings []setting
 	env      []string
 	stdin    string
+	// warnings, if set, gets what a command printed on its standard error.
+	warnings *string
 }
 
 func (g git) withEnv(env ...string) git {
@@ -69,6 +71,9 @@ func (g git) run(ctx context.Context, args ...string) (string, error) {
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	cmd.WaitDelay = time.Second
 	err := cmd.Run()
+	if g.warnings != nil {
+		*g.warnings = string(stderr.kept)
+	}
 	out := strings.TrimSuffix(string(stdout.kept), "\n")
 	if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		return out, fmt.Errorf("git %s: %s (%w)", args[0], bytes.TrimSpace(stderr.kept), err)
@@ -105,12 +110,16 @@ func (g git) environment() []string {
 	env := slices.DeleteFunc(os.Environ(), func(v string) bool {
 		return strings.HasPrefix(v, "GIT_") && !slices.ContainsFunc(inherited, func(start string) bool { return strings.HasPrefix(v, start) })
 	})
-	settings := slices.Concat(inert, g.settings)
-	env = append(env, "GIT_TERMINAL_PROMPT=0", "LC_ALL=C", fmt.Sprintf("GIT_CONFIG_COUNT=%d", len(settings)))
+	return slices.Concat(env, []string{"GIT_TERMINAL_PROMPT=0", "LC_ALL=C"}, variables(slices.Concat(inert, g.settings)), g.env)
+}
+
+// variables gives git some settings through its environment.
+func variables(settings []setting) []string {
+	env := []string{fmt.Sprintf("GIT_CONFIG_COUNT=%d", len(settings))}
 	for i, s := range settings {
 		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, s.key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, s.value))
 	}
-	return append(env, g.env...)
+	return env
 }
 
 // records splits the output of a command run with -z.

@@ -38,12 +38,3 @@ func (t Tree) Share(s *sandbox.Spec) error {
 func (r Repo) Pack(ctx context.Context) error {
 	return r.git().do(ctx, "maintenance", "run", "--quiet", "--task=loose-objects")
 }
-
-// Confined is the environment that keeps git from trying what a sandbox would refuse.
-var Confined = []string{
-	"GIT_CONFIG_COUNT=4",
-	"GIT_CONFIG_KEY_0=gc.auto", "GIT_CONFIG_VALUE_0=0",
-	"GIT_CONFIG_KEY_1=maintenance.auto", "GIT_CONFIG_VALUE_1=false",
-	"GIT_CONFIG_KEY_2=commit.gpgSign", "GIT_CONFIG_VALUE_2=false",
-	"GIT_CONFIG_KEY_3=rerere.enabled", "GIT_CONFIG_VALUE_3=false",
-}

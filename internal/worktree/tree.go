@@ -19,6 +19,8 @@ type Tree struct {
 	Base string `json:"base"`
 	// Detached is set if Base holds the owner's uncommitted changes, which must stay off every branch.
 	Detached bool `json:"detached,omitempty"`
+	// Filters are the owner's, as they were when it was made. A task cannot change them.
+	Filters []Filter `json:"filters,omitempty"`
 }
 
 // Theirs is the ref to which other people's commits are fetched.
@@ -26,16 +28,6 @@ func (t Tree) Theirs() string { return "refs/superagent/" + filepath.Base(t.Dir)
 
 // gitDir is worked out, since the .git file in the worktree could say anything.
 func (t Tree) gitDir() string { return filepath.Join(t.Repo.GitDir, "worktrees", filepath.Base(t.Dir)) }
-
-// git turns filters off too: one that the owner has set up may run a script in the worktree.
-func (t Tree) git(ctx context.Context) (git, error) {
-	g := git{gitDir: t.gitDir(), workTree: t.Dir, env: []string{"GIT_COMMON_DIR=" + t.Repo.GitDir}}
-	keys, err := g.find(ctx, "config", "-z", "--name-only", "--get-regexp", `^filter\.`)
-	for _, key := range records(keys) {
-		g.settings = append(g.settings, setting{key, ""})
-	}
-	return g, err
-}
 
 // Create makes the worktree at start or, unless it is Detached, where its branch is if that exists.
 // It replaces whatever is in Dir, such as the remains of an earlier attempt.
@@ -61,6 +53,9 @@ func (t *Tree) Create(ctx context.Context, start string) error {
 		return err
 	}
 	if err := g.do(ctx, "reset", "--quiet", "--hard"); err != nil {
+		return err
+	}
+	if err := t.trustIndex(ctx, g); err != nil {
 		return err
 	}
 	// A branch that is taken up again may have left Base's line some way back.

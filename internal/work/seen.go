@@ -1,0 +1,26 @@
+package work
+
+import (
+	"strings"
+
+	"superagent/internal/machine"
+	"superagent/internal/redact"
+	"superagent/internal/store"
+	"superagent/internal/view"
+)
+
+// seenBy tells a machine what it needs to judge whether a call would spoil a file.
+func seenBy(tx *store.Tx, call store.Call, principal string) machine.Seen {
+	seen := machine.Seen{Agent: call.Agent}
+	seen.Mask = strings.Contains(call.Args, redact.Mark) && tx.WasShown(call.Agent, principal, redact.Mark)
+	if call.Tool != machine.WriteFileTool && call.Tool != machine.EditFileTool {
+		return seen
+	}
+	seen.Cut = map[string]int{}
+	for _, read := range tx.CutResults(call.Agent, machine.ReadFileTool) {
+		if line, cut := view.FirstUnread(read.Told); cut {
+			seen.Cut[read.ID] = line
+		}
+	}
+	return seen
+}
