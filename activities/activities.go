@@ -5,6 +5,7 @@ package activities
 import (
 	"context"
 	"log/slog"
+	"slices"
 
 	"go.temporal.io/sdk/client"
 
@@ -42,10 +43,17 @@ type Activities struct {
 func New(cfg config.Server, s *store.Store, services Services, log *slog.Logger) *Activities {
 	a := &Activities{cfg: cfg, store: s, log: log, services: services, fallback: meter.New(cfg.Models.Fallback)}
 	a.router = a.newRole(cfg.Models.Router, wire.RouterQueue(cfg.Models.Router.Queue), prompts.ForRouter, append(routerTools(), a.signInTool()))
-	a.task = a.newRole(cfg.Models.Task, cfg.Models.Task.Queue, prompts.ForTask, append(taskTools(), a.codingTools()...))
 	a.router.tools = append(a.router.tools, a.calendarTools(true)...)
-	a.task.tools = append(a.task.tools, a.calendarTools(false)...)
+	tools := slices.Concat(taskTools(), a.codingTools(), a.calendarTools(false))
+	a.task = a.newRole(cfg.Models.Task, cfg.Models.Task.Queue, prompts.ForTask(namesOf(tools)), tools)
 	return a
+}
+
+func namesOf(tools []tool) (names []string) {
+	for _, t := range tools {
+		names = append(names, t.Name)
+	}
+	return names
 }
 
 func (a *Activities) roleOf(agent string) *role {

@@ -22,7 +22,7 @@ func memoryTools() []tool {
 
 func recall(u *use, args view.RecallArgs) (result, error) {
 	line, err := args.Show(u.tx, u.scope())
-	return result{text: line.String(), object: line.ID}, err
+	return result{text: work.WithStanding(u.tx, u.scope(), line).String(), object: line.ID}, err
 }
 
 type searchArgs struct {
@@ -46,7 +46,7 @@ func search(u *use, args searchArgs) (result, error) {
 		inHand = append(inHand, objectsOf(u.tx.CitedMail(u.agent, 10))...)
 	}
 	line, err := view.Search(u.tx, u.scope(), args.Query, store.Query{Person: args.Person, Place: args.Place, After: after, Before: before}, inHand...)
-	return result{text: line.String()}, err
+	return result{text: work.WithStanding(u.tx, u.scope(), line).String()}, err
 }
 
 func parseMoment(text string) (store.Time, error) {

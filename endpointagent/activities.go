@@ -61,6 +61,8 @@ func (a *Agent) start(ctx context.Context, id string) (string, error) {
 		a.desk.Drop(id)
 		_ = a.log(call, action{what: act.what}, "refused")
 		return a.tell(ctx, id, ended("refused", err.Error()))
+	case a.precedesInstructions(ctx, call, act.touches):
+		act = action{what: "not run, before the repository's instructions: " + act.what, touches: act.touches, do: holdBack}
 	case act.question != nil && act.question.Action != call.Approved:
 		return a.ask(ctx, call, *act.question)
 	case act.job != nil:
@@ -85,6 +87,11 @@ func (a *Agent) confirm(ctx context.Context, id string) (machine.Call, error) {
 		case <-tick:
 		case <-ctx.Done():
 			return machine.Call{}, ctx.Err()
+		}
+	}
+	if a.saidPaused() { // the server must hear of the resumption first, to drop what was decided before it
+		if err := a.announce(ctx, false); err != nil {
+			return machine.Call{}, err
 		}
 	}
 	call, err := a.options.Link.Confirm(ctx, id)

@@ -46,7 +46,7 @@ func (a *Agent) follow(ctx context.Context, e *entry, patience <-chan time.Time)
 // report sends a call's briefing along with the first update that gets through.
 func (a *Agent) report(ctx context.Context, e *entry, u machine.Update) (string, error) {
 	b := e.briefing()
-	u.Guide, u.Folder = b.Guide, b.Folder
+	u.Guide, u.GuideFor, u.Instructs, u.Folder = b.Guide, b.For, b.Instructs, b.Folder
 	summary, err := a.tell(ctx, e.id, u)
 	if err == nil {
 		e.keep(briefing{})

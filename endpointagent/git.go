@@ -40,6 +40,9 @@ func (a *Agent) checkout(ctx context.Context, t *task, git machine.Git, args mac
 	if err != nil {
 		return "", err
 	}
+	if err := a.dropUnused(ctx, t); err != nil {
+		return "", err
+	}
 	returning := slices.ContainsFunc(t.Homes, func(h *home) bool { return h.Ready && h.Source == s })
 	if err := a.moveTo(ctx, t, s, git.Branch); err != nil {
 		return "", err

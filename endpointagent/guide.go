@@ -8,7 +8,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"superagent/internal/config"
@@ -26,42 +25,38 @@ const (
 
 // briefing is what a task has yet to be told about its folder, and about the file that a call touches.
 type briefing struct {
-	Guide  string `json:"guide"`
-	Folder string `json:"folder"`
+	Guide     string `json:"guide"`
+	For       string `json:"for,omitempty"`
+	Instructs bool   `json:"instructs,omitempty"`
+	Folder    string `json:"folder"`
 }
 
-func (a *Agent) brief(ctx context.Context, call machine.Call, touched string) briefing {
-	var text, folder string
-	err := a.withTask(context.WithoutCancel(ctx), call.Task, func(t *task) error {
+func (a *Agent) brief(ctx context.Context, call machine.Call, touched string) (b briefing) {
+	ctx = context.WithoutCancel(ctx)
+	err := a.withTask(ctx, call.Task, func(t *task) error {
 		if call.Chore || len(t.Homes) == 0 || !t.home().Ready {
 			return nil
 		}
-		folder, t.mode = t.home().Dir, a.modeOf(call, t)
-		text = a.untold(ctx, t, t.home(), ".")
-		if h := t.homeOf(touched); h != nil {
-			name, err := filepath.Rel(h.Dir, touched)
-			dir := ""
-			for part := range strings.SplitSeq(filepath.Dir(name), "/") {
-				dir = path.Join(dir, part)
-				text += a.untold(ctx, t, h, dir)
+		b.Folder, t.mode = t.home().Dir, a.modeOf(call, t)
+		unread := a.unreadInstructions(t, touched)
+		b.Instructs, t.Instructed = len(unread) > 0, append(t.Instructed, unread...)
+		for h, dir := range t.untoldFolders(touched) {
+			if text := a.guideTo(ctx, t, h, dir); text != "" {
+				b.Guide, b.For, h.Told = b.Guide+text, cmp.Or(b.For, h.Dir), append(h.Told, dir)
 			}
-			return err
 		}
 		return nil
 	})
 	if err != nil {
 		a.options.Log.Warn("could not record a task's guide", "task", call.Task, "error", err)
 	}
-	return briefing{clip(strings.TrimSpace(text), maxGuide), folder}
+	b.Guide = clip(strings.TrimSpace(b.Guide), maxGuide)
+	return b
 }
 
-// untold returns the guide to one folder of h, the first time that it has one.
-func (a *Agent) untold(ctx context.Context, t *task, h *home, dir string) string {
-	if slices.Contains(h.Told, dir) {
-		return ""
-	}
-	// A repository's files may be links, to one another or to what is hidden.
-	read := func(name string) (string, error) {
+// reader reads a repository's files, which may be links to one another, or to what is hidden.
+func (a *Agent) reader(t *task, h *home) func(name string) (string, error) {
+	return func(name string) (string, error) {
 		if h.Source.Stranger {
 			return "", fs.ErrPermission
 		}
@@ -72,21 +67,23 @@ func (a *Agent) untold(ctx context.Context, t *task, h *home, dir string) string
 		text, err := p.in(func(root *os.Root) (string, error) { return load(root, p.name) })
 		return a.redactor.Text(text), err
 	}
-	text := section(read, "Instructions", maxInstructions, path.Join(dir, "AGENTS.md"), path.Join(dir, "CLAUDE.md"))
-	if dir == "." {
-		if t.mode == config.Sandbox {
-			text = a.sandboxGuide() + text
-		}
-		tracked, _ := t.trackedAt(ctx, h.Dir) // a search would report the error
-		if gaps := describeGaps(tracked.Gaps); gaps != "" {
-			text = strings.TrimSpace(gaps) + "\n\n" + text
-		}
-		text = h.describe() + text + skills(h.Dir, read) + section(read, "Pull request template", maxTemplate, templates()...)
+}
+
+// guideTo returns the guide to one folder of h.
+func (a *Agent) guideTo(ctx context.Context, t *task, h *home, dir string) string {
+	read := a.reader(t, h)
+	if dir != "." {
+		return instructions(read, dir)
 	}
-	if text != "" {
-		h.Told = append(h.Told, dir)
+	text := h.describe()
+	tracked, _ := t.trackedAt(ctx, h.Dir) // a search would report the error
+	if gaps := describeGaps(tracked.Gaps); gaps != "" {
+		text += strings.TrimSpace(gaps) + "\n\n"
 	}
-	return text
+	if t.mode == config.Sandbox {
+		text += a.sandboxGuide()
+	}
+	return text + instructions(read, dir) + skills(h.Dir, read) + section(read, "Pull request template", maxTemplate, templates()...)
 }
 
 func (h *home) describe() string {

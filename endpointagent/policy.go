@@ -45,7 +45,7 @@ func (a *Agent) plan(ctx context.Context, call machine.Call) (action, error) {
 	if call.Chore {
 		return a.planChore(ctx, call)
 	}
-	if slices.Contains([]string{machine.RunTool, machine.WriteFileTool, machine.EditFileTool, machine.CheckoutTool}, call.Tool) {
+	if slices.Contains([]string{machine.RunTool, machine.WriteFileTool, machine.EditFileTool, machine.CheckoutTool, machine.GuideTool}, call.Tool) {
 		if err := a.checkDisk(); err != nil {
 			return action{}, err
 		}
@@ -55,11 +55,13 @@ func (a *Agent) plan(ctx context.Context, call machine.Call) (action, error) {
 		if t, saved.LastCall = saved, call.ID; call.Tool == machine.CheckoutTool {
 			return nil
 		}
+		unused := call.Tool == machine.GuideTool && (len(t.Homes) == 0 || t.home().Unused)
 		err := a.settle(ctx, t, call.Git)
 		if err == nil && call.Tool == machine.RunTool && a.modeOf(call, t) == config.Sandbox {
 			a.expose(t)
 		}
 		if err == nil {
+			t.home().Unused = unused
 			t.noteWritten(call)
 		}
 		return err
@@ -83,6 +85,8 @@ func (a *Agent) plan(ctx context.Context, call machine.Call) (action, error) {
 		return withArgs(call, t, a.planGlob)
 	case machine.CheckoutTool:
 		return withArgs(call, t, func(_ *task, args machine.CheckoutArgs) (action, error) { return a.planCheckout(call, args), nil })
+	case machine.GuideTool: // which goes with any first result
+		return action{what: "make the task's folder", do: func(context.Context) machine.Update { return resultOf("", nil) }}, nil
 	case machine.DiffTool:
 		return planDiff(t.home())
 	case machine.PushTool:

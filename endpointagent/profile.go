@@ -71,6 +71,12 @@ func (a *Agent) announce(ctx context.Context, always bool) (err error) {
 	return err
 }
 
+func (a *Agent) saidPaused() bool {
+	a.said.Lock()
+	defer a.said.Unlock()
+	return a.said.profile.Paused
+}
+
 func (a *Agent) profile() (p machine.Profile, problems []string) {
 	policy := a.options.Policy
 	p = machine.Profile{

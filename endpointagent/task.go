@@ -27,6 +27,8 @@ type task struct {
 	// Hosts are what the owner has said of hosts for this task.
 	Hosts []machine.HostAnswer `json:"hosts,omitempty"`
 
+	// Instructed are digests of the repository instructions that it has had.
+	Instructed []string `json:"instructed,omitempty"`
 	// Views are what its agents have seen of files, by agent and path.
 	Views map[string]*view `json:"views,omitempty"`
 
@@ -62,6 +64,8 @@ type home struct {
 	// lists the repositories that appeared there meanwhile.
 	Exposed bool     `json:"exposed,omitempty"`
 	Made    []string `json:"made,omitempty"`
+	// Unused is set while it has served only for its guide.
+	Unused bool `json:"unused,omitempty"`
 	// Told lists the folders whose guide the task has had.
 	Told []string `json:"told,omitempty"`
 }

@@ -40,6 +40,11 @@ func (c *Client) Posts(ctx context.Context, after int64) ([]Post, error) {
 	return page.Posts, err
 }
 
+// MarkSeen records that the posts up to a Seq have been shown.
+func (c *Client) MarkSeen(ctx context.Context, seq int64) error {
+	return c.change(ctx, http.MethodPut, "/posts/seen", Seen{seq})
+}
+
 // Tasks returns the latest tasks.
 func (c *Client) Tasks(ctx context.Context) ([]Task, error) {
 	page, err := call[Tasks](ctx, c, http.MethodGet, "/tasks", nil)

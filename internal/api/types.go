@@ -27,6 +27,13 @@ type Accepted struct {
 // oldest first. Without after, it holds the latest page.
 type Posts struct {
 	Posts []Post `json:"posts"`
+	// Seen is the Seq of the last post that a terminal has shown.
+	Seen int64 `json:"seen"`
+}
+
+// Seen is the body of PUT /posts/seen.
+type Seen struct {
+	Seq int64 `json:"seq"`
 }
 
 // Post is a reply from the Router or a notice from code.
@@ -38,6 +45,8 @@ type Post struct {
 	Text        string       `json:"text"`
 	Attachments []Attachment `json:"attachments,omitempty"`
 	At          time.Time    `json:"at"`
+	// Receipt marks a notice that says only that a task has the message. The answer is still to come.
+	Receipt bool `json:"receipt,omitempty"`
 }
 
 // Attachment is a report, diff or log, verbatim.

@@ -29,9 +29,9 @@ type chat struct {
 
 	outbox  []outgoing
 	refused int
-	// after is the Seq of the last post fetched.
-	after     int64
-	downSince time.Time
+	// after is the Seq of the last post fetched, and seen the last that the server knows was shown.
+	after, seen int64
+	downSince   time.Time
 }
 
 // Run chats until the person leaves, ctx ends or, if in is not a terminal,
@@ -46,7 +46,8 @@ func Run(ctx context.Context, client *api.Client, in *os.File, out io.Writer) er
 }
 
 func (c *chat) run(ctx context.Context, in *os.File) error {
-	if err := c.connect(ctx); err != nil {
+	latest, err := c.connect(ctx)
+	if err != nil {
 		return err
 	}
 	input := newInput()
@@ -58,6 +59,7 @@ func (c *chat) run(ctx context.Context, in *os.File) error {
 		defer screen.close()
 		c.out = screen
 		c.say("Connected. Each line starts a thread; /help has the rest.")
+		c.showMissed(ctx, latest)
 		go screen.read(input)
 	} else {
 		go readPipe(in, input)

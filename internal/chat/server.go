@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,20 +18,20 @@ const (
 	patience = 30 * time.Second
 )
 
-// connect checks the address and the token, and skips what was said before now.
-func (c *chat) connect(ctx context.Context) error {
+// connect checks the address and the token, and returns the latest posts, which no poll will bring again.
+func (c *chat) connect(ctx context.Context) (api.Posts, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	posts, err := c.client.Posts(ctx, -1)
+	latest, err := api.Get[api.Posts](ctx, c.client, "/posts", nil)
 	switch {
 	case status(err) == http.StatusUnauthorized:
-		return errToken
+		return latest, errToken
 	case err != nil:
-		return fmt.Errorf("cannot reach the server (is `superagent serve` running?): %w", err)
-	case len(posts) > 0:
-		c.after = posts[len(posts)-1].Seq
+		return latest, fmt.Errorf("cannot reach the server (is `superagent serve` running?): %w", err)
+	case len(latest.Posts) > 0:
+		c.after = latest.Posts[len(latest.Posts)-1].Seq
 	}
-	return nil
+	return latest, nil
 }
 
 var errToken = errors.New("the server refused the API token; use the same settings as `superagent serve`")
@@ -46,7 +47,7 @@ func (c *chat) poll(ctx context.Context) error {
 		if err := c.pollProgress(ctx); err != nil {
 			return err
 		}
-	} else if err := c.pollPosts(ctx); err != nil {
+	} else if err := cmp.Or(c.pollPosts(ctx), c.markSeen(ctx)); err != nil {
 		return err
 	}
 	return c.pollApprovals(ctx)

@@ -49,12 +49,22 @@ func (c *chat) pollPosts(ctx context.Context) error {
 		for _, p := range posts {
 			c.after = p.Seq
 			if c.follows(p.Thread) {
-				t := c.label(p.Thread)
-				t.hear()
-				c.say("%s %s", t, formatPost(p))
+				c.show(ctx, p)
 			}
 		}
 	}
+}
+
+func (c *chat) show(ctx context.Context, p api.Post) {
+	isNew := c.findThread(p.Thread) == nil
+	t := c.label(p.Thread)
+	if isNew && c.interactive {
+		c.introduce(ctx, t)
+	}
+	if !p.Receipt {
+		t.hear()
+	}
+	c.say("%s %s", t, formatPost(p))
 }
 
 // follows keeps the replies to other clients out of a script's output.

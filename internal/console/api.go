@@ -58,6 +58,7 @@ func (c *console) apiRoutes() http.Handler {
 			return d.ActOnTask(r.PathValue("id"), r.PathValue("verb"), w)
 		}),
 		"PUT /api/v1/notes/{id}":        act(c, func(d *desk.Desk, r request, w api.Words) error { return d.CorrectNote(r.PathValue("id"), w.Text) }),
+		"PUT /api/v1/posts/seen":        act(c, func(d *desk.Desk, _ request, s api.Seen) error { return d.MarkSeen(s.Seq) }),
 		"POST /api/v1/budgets/raise":    act(c, func(d *desk.Desk, _ request, b api.Raise) error { return d.Raise(b.Account) }),
 		"POST /api/v1/pause":            act(c, func(d *desk.Desk, _ request, _ api.Done) error { return d.PauseAll(true) }),
 		"POST /api/v1/resume":           act(c, func(d *desk.Desk, _ request, _ api.Done) error { return d.PauseAll(false) }),

@@ -145,6 +145,9 @@ type Update struct {
 	// Guide is what the task should know of where it works, such as its branch and
 	// the repository's instructions. Each part comes once, with the first call that it concerns.
 	Guide string `json:"guide,omitempty"`
+	// GuideFor is the folder in which it holds. Instructs is set if it has instructions that are new to the task.
+	GuideFor  string `json:"guide_for,omitempty"`
+	Instructs bool   `json:"instructs,omitempty"`
 	// Folder is where the task works on this machine, for a person who takes over.
 	Folder string `json:"folder,omitempty"`
 	// Pushed is set by a push that succeeded.

@@ -34,8 +34,17 @@ func InForce(own config.Prompts) config.Prompts {
 	}
 }
 
-// ForTask is the prompt of an agent that does one piece of work.
-func ForTask(p config.Policy) string { return InForce(p.Prompts).Task }
+// ForTask gives the prompt of an agent that does one piece of work, with the tools that are on offer.
+// The built-in one loses each line that names another. A team's own is left as they wrote it.
+func ForTask(offered []string) func(config.Policy) string {
+	builtIn := withOnly(task, offered)
+	return func(p config.Policy) string {
+		if p.Prompts.Task == "" || p.Prompts.Task == task {
+			return builtIn
+		}
+		return p.Prompts.Task
+	}
+}
 
 // ForRouter is the prompt of the agent that talks to people. It ends with the rules,
 // and does not say which of them only observe, so that those are tried in earnest.

@@ -35,6 +35,8 @@ type Agent struct {
 	Repeats   int          `db:"repeats"`
 	// Answered is the Seq of the last report that it had made when it last read an instruction.
 	Answered int64 `db:"answered"`
+	// Behind is set from a pause until it has asked for a diff of what a person may have changed meanwhile.
+	Behind bool `db:"behind"`
 	// Judged is the step at which the Watchdog last judged its progress. Afresh has its next step begin from a summary.
 	Judged int  `db:"judged"`
 	Afresh bool `db:"afresh"`

@@ -30,19 +30,23 @@ type Call struct {
 	// Round counts the times that it was queued again.
 	Round int `db:"round"`
 	// Service is set while the server has its own part to do, before any machine's.
-	Service  bool   `db:"service"`
-	Stopping bool   `db:"stopping"`
-	Failed   bool   `db:"failed"`
-	Outcome  string `db:"outcome"`
-	At       Time   `db:"at"`
+	Service  bool `db:"service"`
+	Stopping bool `db:"stopping"`
+	// Overtaken is set if a person paused the work after this was sent. It may go on, but not begin.
+	Overtaken bool   `db:"overtaken"`
+	Failed    bool   `db:"failed"`
+	Outcome   string `db:"outcome"`
+	At        Time   `db:"at"`
 	// Approved is the action that the machine's owner agreed to.
 	Approved string `db:"approved"`
 	Args     string `db:"args"`
 	// Told is the tool result in the transcript. If the call finishes after it is
 	// set, the outcome comes as mail.
-	Told   string `db:"told"`
-	Guide  string `db:"guide"`
-	Output string `db:"output"`
+	Told string `db:"told"`
+	// Guide is a repository's word on how to work in the folder GuideFor.
+	Guide    string `db:"guide"`
+	GuideFor string `db:"guide_for"`
+	Output   string `db:"output"`
 }
 
 // ChoreRef is the Ref of a chore: a call about a task's folder that the server or a person makes.

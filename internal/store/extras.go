@@ -4,7 +4,7 @@ import "encoding/base64"
 
 // Besides its output, a call may bring a picture and a guide.
 
-// GuideMail brings the guide of a call that another agent made in the same folder.
+// GuideMail brings the guide of a call that code, or another agent, made in the same folder.
 const GuideMail Kind = "guide"
 
 // Picture is an image that a call read, and the step at which its agent was shown it.
@@ -46,6 +46,12 @@ func (tx *Tx) GuidesRead(agent string, calls, mail int) []string {
 			SELECT id FROM calls WHERE agent = ? AND step <= ?
 			UNION SELECT object FROM mail WHERE agent = ? AND kind = 'guide' AND step BETWEEN 1 AND ?
 		) ORDER BY seq`, agent, calls, agent, mail)
+}
+
+// DropGuides removes the guides to one folder that a task and its subagents have had.
+func (tx *Tx) DropGuides(task, machine, folder string) {
+	tx.exec(`UPDATE calls SET guide = '' WHERE guide <> '' AND machine = ? AND guide_for = ?
+		AND agent IN (SELECT id FROM tasks WHERE id = ? OR (parent = ? AND parent <> ''))`, machine, folder, task, task)
 }
 
 // DropExtras removes a call's picture and guide.

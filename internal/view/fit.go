@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -72,7 +73,8 @@ func MailWithin(tx *store.Tx, m store.Mail, size int) Line {
 		return l
 	case store.GuideMail:
 		c, _ := tx.FindCall(m.Object) // another agent's, which may have expired
-		return Line{ID: m.ID, Kind: string(m.Kind), Text: "This holds where you work.", Guide: guideWithin(c.Guide, size/2)}
+		text := fmt.Sprintf("This holds only in %s, on the machine %s.", cmp.Or(c.GuideFor, "your folder"), c.Machine)
+		return Line{ID: m.ID, Kind: string(m.Kind), Text: text, Guide: guideWithin(c.Guide, size/2)}
 	}
 	return wordsWithin(tx, m, size)
 }

@@ -49,6 +49,9 @@ type Line struct {
 	// Guide is a repository's own word on how to work in it.
 	Guide string `json:"guide,omitempty"`
 	Pull  string `json:"pull_request,omitempty"`
+	// WaitingFor and Instructions say how a task stands now.
+	WaitingFor   []string `json:"waiting_for,omitempty"`
+	Instructions []Line   `json:"instructions,omitempty"`
 
 	// The objects one hop on.
 	Parent  *Line  `json:"parent,omitempty"`
@@ -60,6 +63,8 @@ type Line struct {
 	Jobs    []Line `json:"jobs,omitempty"`
 	Notes   []Line `json:"notes,omitempty"`
 	Found   []Line `json:"found,omitempty"`
+	// Elsewhere is its author's work in other threads.
+	Elsewhere []Line `json:"elsewhere,omitempty"`
 
 	// Machines are those that a task may use.
 	Machines []Machine `json:"machines,omitempty"`

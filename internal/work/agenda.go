@@ -1,6 +1,7 @@
 package work
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -24,7 +25,7 @@ func Agenda(tx *store.Tx, id, stepQueue string) wire.Agenda {
 			agenda.Status, agenda.Ended = string(task.Status), len(calls)+len(upkeep)+len(chores) == 0
 			return agenda
 		}
-		agenda.Status = "waiting for " + waitingFor(tx, task, calls)
+		agenda.Status = "waiting for " + cmp.Or(waitingFor(tx, task, calls), "its folder")
 		if at, waits := idleDeadline(tx, task); waits {
 			agenda.WakeIn = max(at.Sub(tx.Now), time.Second)
 		}
@@ -58,6 +59,9 @@ func Agenda(tx *store.Tx, id, stepQueue string) wire.Agenda {
 // its last calls once each has finished or become a job. While those wait for a
 // machine or an approval, only mail is worth a model call.
 func stepDue(tx *store.Tx, agent store.Agent, unfinished []store.Call) (due store.Time, pending bool) {
+	if awaitsBriefing(tx, unfinished) {
+		return 0, false
+	}
 	waiting := func(c store.Call) bool { return c.Step == agent.Step && c.State != store.Running }
 	if agent.Seal != "" || (agent.TurnSteps > 0 && !slices.ContainsFunc(unfinished, waiting)) {
 		return agent.ParkedUntil, true
@@ -97,6 +101,7 @@ func Waiting(tx *store.Tx, task store.Task) string {
 
 // waitingFor names the recorded thing that a task waits on, if there is one.
 func waitingFor(tx *store.Tx, task store.Task, calls []store.Call) string {
+	calls = slices.DeleteFunc(slices.Clone(calls), func(c store.Call) bool { return c.Tool == machine.GuideTool && c.State != store.Asking })
 	running := slices.IndexFunc(calls, func(c store.Call) bool { return c.State == store.Running })
 	switch {
 	case slices.ContainsFunc(calls, func(c store.Call) bool { return awaitsOwner(tx, c) }):

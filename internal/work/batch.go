@@ -17,11 +17,11 @@ type row struct {
 }
 
 // nextBatch picks the unread mail of an agent's next step: about room bytes, or one row of up to twice that.
-// A task's orders come together, cut to fit if need be, or it could finish without the request that it is for.
+// A task's orders and briefings come together, cut to fit if need be, or it could act without one of them.
 func nextBatch(tx *store.Tx, agent store.Agent, room int) (batch []row) {
 	var orders, others []store.Mail
 	for _, m := range tx.Unread(agent.ID, cmp.Or(agent.Batch, maxBatch)) {
-		if agent.ID != store.Router && (m.Cited || m.Kind == store.BriefMail) {
+		if agent.ID != store.Router && (m.Cited || m.Urgency >= store.Urgent) {
 			orders = append(orders, m)
 		} else {
 			others = append(others, m)
@@ -29,11 +29,11 @@ func nextBatch(tx *store.Tx, agent store.Agent, room int) (batch []row) {
 	}
 	left, share := room, view.MailShare(tx, orders, 2*room)
 	for _, m := range orders {
-		line := view.MailWithin(tx, m, share).String()
+		line := showMail(tx, m, share).String()
 		left, batch = left-len(line), append(batch, row{m, line})
 	}
 	for _, m := range others {
-		line := view.MailWithin(tx, m, 2*room).String()
+		line := showMail(tx, m, 2*room).String()
 		if left -= len(line); left < 0 && len(batch) > 0 {
 			break
 		}

@@ -1,7 +1,6 @@
 package work
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,9 +11,6 @@ import (
 	"superagent/internal/store"
 	"superagent/internal/view"
 )
-
-// maxGuide bounds what a machine can put, unpaged, before a model.
-const maxGuide = 200_000
 
 // ErrNoSuchCall means that a machine spoke of a call that is not its own.
 var ErrNoSuchCall = errors.New("this machine has no such call")
@@ -29,6 +25,10 @@ func Confirm(tx *store.Tx, people policy.People, on, id string) (machine.Call, e
 	unbegun := !call.Service && (call.State == store.Queued || call.State == store.Starting && !call.Stopping)
 	held := unbegun && !call.IsChore() && Halted(tx, call.Agent) != ""
 	switch {
+	case unbegun && call.Overtaken:
+		call.Stopping = true
+		tx.SaveCall(call)
+		tx.Wake(call.Agent, call.ID, "overtaken")
 	case held:
 		call.Round++ // so that it is sent again afterwards
 		tx.SaveCall(call)
@@ -66,10 +66,7 @@ func Update(tx *store.Tx, people policy.People, on, id string, u machine.Update)
 		task.Folder = view.Clip(u.Folder, 1000)
 		tx.SaveTask(task)
 	}
-	if u.Guide != "" && call.Guide == "" && call.State != store.Finished {
-		shareGuide(tx, call)
-	}
-	call.Guide = cmp.Or(view.Clip(u.Guide, maxGuide), call.Guide)
+	call = noteGuide(tx, call, u)
 	switch {
 	case call.State == store.Finished || call.Service:
 	case u.State == machine.Done:
@@ -82,11 +79,13 @@ func Update(tx *store.Tx, people policy.People, on, id string, u machine.Update)
 		finish(tx, call, view.Clip(u.Outcome, 200), u.Output, u.Failed)
 		tellLeftovers(tx, call, u)
 	case u.State == machine.Running && (call.State == store.Starting || call.State == store.Running):
-		call.State, call.Output = store.Running, u.Output
+		call.State, call.Output, call.Overtaken = store.Running, u.Output, false
 		tx.SaveCall(call)
 		if u.Question != nil {
 			askHost(tx, people, call, *u.Question)
 		}
+	case u.State == machine.Asking && call.Overtaken:
+		settleCall(tx, call, "not run", droppedByPause, true)
 	case u.State == machine.Asking && u.Question != nil && call.State == store.Starting && !call.Stopping:
 		ask(tx, people, call, *u.Question)
 	}
@@ -164,7 +163,11 @@ func settleCall(tx *store.Tx, call store.Call, outcome, output string, failed bo
 	}
 	call.State, call.Outcome, call.Output, call.Failed = store.Finished, outcome, output, failed
 	tx.SaveCall(call)
-	if call.Told != "" && tx.Task(call.Agent).Status == store.Active {
+	switch {
+	case call.Told == "" || tx.Task(call.Agent).Status != store.Active:
+	case isBriefing(call):
+		deliverBriefing(tx, call)
+	default:
 		deliver(tx, store.Mail{Agent: call.Agent, Kind: store.JobMail, Object: call.ID, Urgency: store.Normal})
 	}
 }

@@ -63,6 +63,7 @@ func Dispatch(tx *store.Tx, o Order) (store.Task, error) {
 	task = begin(tx, task)
 	warnOfOverlap(tx, others, task)
 	cited.handTo(tx, task)
+	askForGuide(tx, task)
 	record(tx, cited.requests, cited.rule, "dispatch", task.ID, task.Title)
 	tx.ClearWakeups(task.ID, store.Latest) // there is no workflow yet, and a new one looks first
 	return task, nil

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 
-	"superagent/internal/machine"
 	"superagent/internal/store"
 )
 
@@ -41,6 +40,9 @@ func PauseAll(tx *store.Tx, paused bool, by string) {
 	tx.Wake(store.Router, "", why)
 	for _, task := range tx.ActiveTasks(math.MaxInt32) {
 		tx.Wake(task.ID, "", why)
+		if !paused {
+			handOver(tx, task, by+" paused all work"+keepChanges, store.Quiet)
+		}
 	}
 }
 
@@ -61,7 +63,7 @@ func PauseTask(tx *store.Tx, task store.Task, by string) error {
 	}
 	task.PausedBy = by
 	tx.SaveTask(task)
-	for _, t := range append(activeSubagents(tx, task.ID), task) {
+	for _, t := range withSubagents(tx, task) {
 		tx.SaveAgent(thaw(tx, tx.Agent(t.ID))) // an answer that is on its way would not know of what follows
 		tx.Wake(t.ID, "", "paused")
 	}
@@ -75,22 +77,12 @@ func ResumeTask(tx *store.Tx, task store.Task, by, word string) error {
 	}
 	task.PausedBy = ""
 	tx.SaveTask(task)
-	m := store.Mail{Agent: task.ID, Kind: store.NudgeMail, Urgency: store.Normal, Note: by + " paused you, and may have changed your files or commits. Keep their changes."}
+	note := by + " paused you" + keepChanges
 	if word != "" {
-		m.Note += " They say: " + word
+		note += " They say: " + word
 	}
-	if on, _ := tx.FindMachine(task.Machine); task.Folder != "" && !on.Revoked {
-		tellIfAway(tx, task, task.Machine)
-		// It belongs to no step, so its result comes as mail, and wakes the task.
-		tx.AddCall(store.Call{
-			ID: store.NewID(store.CallPrefix), Agent: task.ID, Tool: machine.DiffTool, Machine: task.Machine,
-			State: store.Queued, Args: "{}", Told: "pending", At: tx.Now,
-		})
-		m.Note, m.Urgency = m.Note+" A diff of your folder as it now is follows.", store.Quiet
-	}
-	deliver(tx, m)
-	for _, t := range append(activeSubagents(tx, task.ID), task) {
-		tx.Wake(t.ID, "", "resumed")
+	for _, t := range withSubagents(tx, task) {
+		handOver(tx, t, note, store.Normal)
 	}
 	return nil
 }

@@ -62,7 +62,7 @@ func Reply(tx *store.Tx, threadID, to, rule, text string, attach []string) error
 	if err := maySpeak(tx, thread, open, rule, text); err != nil {
 		return err
 	}
-	post(tx, reply)
+	post(tx, sayOnce(tx, reply, open))
 	tx.Engage(threadID)
 	pay(tx, open, attach)
 	return nil

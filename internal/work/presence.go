@@ -28,6 +28,7 @@ func Hello(tx *store.Tx, people policy.People, name string, p machine.Profile) {
 	for _, s := range secrets {
 		p.Secrets = append(p.Secrets, machine.Secret{Name: view.Clip(s.Name, maxWord), Programs: clipAll(s.Programs)})
 	}
+	resumed := m.Profile.V.Paused && !p.Paused
 	// The owner's handle may have been given a name since they joined.
 	m.Owner, m.Profile.V, m.SeenAt, m.Allowed = people.Identify(m.Owner), p, tx.Now, nil
 	for _, allowed := range p.Allow {
@@ -36,6 +37,9 @@ func Hello(tx *store.Tx, people policy.People, name string, p machine.Profile) {
 	tx.PutMachine(m)
 	if p.Paused {
 		tellWaiting(tx, m)
+	}
+	if resumed {
+		handOverMachine(tx, name)
 	}
 }
 
@@ -69,7 +73,10 @@ func Lapse(tx *store.Tx) {
 // tellWaiting leaves out jobs that have begun, which carry on without a connection.
 func tellWaiting(tx *store.Tx, m store.Machine) {
 	for _, call := range tx.CallsOn(m.Name) {
-		if call.State == store.Queued && !call.IsChore() {
+		switch {
+		case call.Tool == machine.GuideTool:
+			tx.Wake(call.Agent, call.ID, "its machine is away")
+		case call.State == store.Queued && !call.IsChore():
 			tellIfAway(tx, tx.Task(call.Agent), m.Name)
 		}
 	}

@@ -99,6 +99,8 @@ func outcomeWords(s store.Status) string {
 	switch s {
 	case store.Question:
 		return "has a question"
+	case store.Progress:
+		return "is under way"
 	case store.Failed:
 		return "failed"
 	case store.Discarded:

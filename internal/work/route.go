@@ -30,7 +30,7 @@ func route(tx *store.Tx, t store.Trigger) {
 	for _, task := range tasks {
 		switch {
 		case task.Speculative: // it cannot answer
-		case tx.Agent(task.ID).Parked() || Halted(tx, task.ID) != "":
+		case tx.Agent(task.ID).Parked() || Halted(tx, task.ID) != "" || briefingHeldUp(tx, task):
 			parked = append(parked, task.ID)
 		default:
 			readers = append(readers, task.ID)
@@ -43,6 +43,7 @@ func route(tx *store.Tx, t store.Trigger) {
 	switch {
 	case t.Verdict == store.Ignore:
 	case len(readers) > 0:
+		acknowledgePassed(tx, t, readers)
 		deliver(tx, store.Mail{Agent: store.Router, Kind: store.PassedMail, Object: t.ID, Thread: t.Thread, Note: strings.Join(readers, " ")})
 	case len(parked) > 0:
 		toRouter(tx, t, strings.Join(parked, " ")+" cannot read at present, and will get this when it can.")

@@ -28,6 +28,10 @@ func Freeze(tx *store.Tx, id string, room int) (frozen bool) {
 	if due, pending := stepDue(tx, agent, tx.UnfinishedCalls(id)); !pending || due > tx.Now {
 		return false
 	}
+	if catchUp(tx, agent) {
+		return false
+	}
+	agent.Behind = false
 	lines := tellResults(tx, agent, 2*room)
 	for _, r := range nextBatch(tx, agent, room) {
 		r.mail.Step, lines = agent.Step+1, append(lines, r.line)
@@ -118,6 +122,9 @@ func Advance(tx *store.Tx, agent store.Agent, step store.Step) {
 func Conclude(tx *store.Tx, id string, calls int, toRead bool) {
 	if id != store.Router && tx.Task(id).Status == store.Active {
 		watchRepeats(tx, id)
+	}
+	if id == store.Router {
+		acknowledgeTaken(tx)
 	}
 	agent := tx.Agent(id)
 	agent.TurnSteps++

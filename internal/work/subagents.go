@@ -28,16 +28,6 @@ func Delegate(tx *store.Tx, parent store.Task, title, brief string) (store.Task,
 	return child, nil
 }
 
-// shareGuide passes a call's guide on to the others who work in its folder, since a machine gives each guide once.
-func shareGuide(tx *store.Tx, call store.Call) {
-	principal := tx.Principal(tx.Task(call.Agent))
-	for _, other := range append(activeSubagents(tx, principal.ID), principal) {
-		if other.ID != call.Agent {
-			deliver(tx, store.Mail{Agent: other.ID, Kind: store.GuideMail, Object: call.ID})
-		}
-	}
-}
-
 func activeSubagents(tx *store.Tx, parent string) []store.Task {
 	return slices.DeleteFunc(tx.Subagents(parent), func(t store.Task) bool { return t.Status != store.Active })
 }

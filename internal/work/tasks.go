@@ -12,6 +12,7 @@ import (
 // Report passes a task's word to the Router, or a subagent's to its parent. A final
 // one ends the task, unless it is done and still has a pull request to see through.
 func Report(tx *store.Tx, task store.Task, status store.Status, text string) {
+	askedIn, awaited := awaitedIn(tx, task)
 	r := tx.AddReport(store.Report{Task: task.ID, Status: status, Text: text})
 	if task.Parent != "" {
 		end(tx, task, status)
@@ -33,6 +34,9 @@ func Report(tx *store.Tx, task store.Task, status store.Status, text string) {
 		}
 		if m.Urgency, m.Debt = store.Normal, store.Settled; tx.Thread(task.Thread()).Source == store.GitHub {
 			m.Kind, m.Urgency, m.Open = store.EndedMail, store.Quiet, false
+		}
+		if awaited {
+			m.Kind, m.Urgency, m.Open, m.Debt, threads = store.ReportMail, store.Urgent, true, store.Owed, []string{askedIn}
 		}
 	case store.Question:
 		task.Asking = true

@@ -54,8 +54,8 @@ func (d *Desk) Say(m api.NewMessage) (api.Accepted, error) {
 
 // Posts lists what the agent said in the viewer's own threads after a Seq or, if that is negative, lately.
 func (d *Desk) Posts(after int64) api.Posts {
-	return api.Posts{Posts: convert(d.tx.ChatPosts(d.viewer.Person, after, api.MaxLimit), func(p store.Post) api.Post {
-		post := api.Post{Seq: p.Seq, ID: p.ID, Thread: p.Thread, Kind: string(p.Kind), Text: p.Text, At: p.At.UTC()}
+	return api.Posts{Seen: d.seen(), Posts: convert(d.tx.ChatPosts(d.viewer.Person, after, api.MaxLimit), func(p store.Post) api.Post {
+		post := api.Post{Seq: p.Seq, ID: p.ID, Thread: p.Thread, Kind: string(p.Kind), Text: p.Text, At: p.At.UTC(), Receipt: work.IsReceipt(p)}
 		if verbatim := p.Card.V.Verbatim; verbatim != "" {
 			post.Text += "\n\n" + verbatim
 		}
