@@ -30,10 +30,10 @@ func TestThePlanIsTheLastOneThatWasAccepted(t *testing.T) {
 			plan(`{"steps": ["Look"]}`)
 			plan(`{"steps": [{"step": "Look", "status": "done"}, {"content": "Mend", "status": "in_progress"}, "Test"]}`)
 			for args, refusal := range map[string]string{
-				`{}`:                "steps must be a list",
-				`{"steps": "Look"}`: "steps must be a list",
-				`{"steps": [7]}`:    "steps must be a list",
-				`{"steps": [null]}`: "step 1 has no words",
+				`{}`:                 "steps must be a list",
+				`{"steps": "[Look"}`: "steps must be a list",
+				`{"steps": [7]}`:     "steps must be a list",
+				`{"steps": [null]}`:  "step 1 has no words",
 				`{"steps": ["Look", {"step": "Mend", "status": "soon"}]}`: "of step 2 is not one of",
 				`{"steps": ["` + strings.Repeat("é", 501) + `"]}`:         "limit of 500 characters",
 				`{"steps": [` + strings.Repeat(`"a",`, 50) + `"a"]}`:      "may have 50 steps",

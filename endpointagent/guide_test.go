@@ -35,6 +35,6 @@ func TestAFolderThatServedOnlyForTheGuideMakesWayForACheckout(t *testing.T) {
 	moved := r.use(machine.CheckoutTool, args{"uncommitted": true})
 	assert.Equal(t, first.Folder, moved.Folder)
 	assert.False(t, moved.Instructs, "it has had the same instructions")
-	assert.Equal(t, "superagent/task_a", r.run("git branch --show-current"))
+	assert.Contains(t, moved.Guide, "Branch: superagent/task_a\n")
 	assert.Equal(t, "mine", r.run("cat draft"))
 }

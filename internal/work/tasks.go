@@ -132,7 +132,9 @@ func end(tx *store.Tx, task store.Task, status store.Status) {
 		}
 		tx.DropMail(m.ID)
 		// A task that finishes has missed even what the Router sent it.
-		missed := m.Kind == store.TriggerMail && !m.Aside && tx.Trigger(m.Object).Trusted && (!m.Cited || status != store.Cancelled)
+		routers, _ := tx.MailTo(store.Router, m.Object)
+		sent := m.Cited && routers.Kind != store.PassedMail
+		missed := m.Kind == store.TriggerMail && !m.Aside && tx.Trigger(m.Object).Trusted && (!sent || status != store.Cancelled)
 		if missed && !heldByAnother(tx, m.Object) {
 			handBack(tx, tx.Trigger(m.Object), fmt.Sprintf("%s ended (%s) before it read this.", task.ID, status))
 		}
