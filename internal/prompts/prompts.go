@@ -51,7 +51,7 @@ func ForTask(offered []string) func(config.Policy) string {
 func ForRouter(p config.Policy) string {
 	all := InForce(p.Prompts)
 	prompt := all.Router + "\n### On GitHub\n" + all.GitHub + "\n### In mail\n" + all.Mail +
-		"\n### In chat: `slack`, `api` (a terminal, the console or a script), and any other `where`\n" + all.Chat
+		"\n### In chat: `slack`, `api` and anywhere else\n" + all.Chat
 	for i, rule := range p.Enabled() {
 		if i == 0 {
 			prompt += "\n## Standing rules\nThese are your team's. Act on a `candidate`, even an untrusted one, only as one of them says, and name it in `rule`.\n"

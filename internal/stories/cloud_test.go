@@ -187,10 +187,10 @@ func TestTemporalWithAClientCertificate(t *testing.T) {
 
 func TestTemporalFromItsOwnVariables(t *testing.T) {
 	tm := prepare(t)
-	namespace := tm.config().Temporal.Namespace
+	address, namespace := tm.cloud(false), tm.config().Temporal.Namespace
 	tm.set(settings{"temporal.address": "", "temporal.namespace": "default", "temporal.profile": "env"})
 	tm.awaitServing(tm.launch(program(t, "superagent"), []string{
-		"TEMPORAL_ADDRESS=" + tm.cloud(false), "TEMPORAL_NAMESPACE=" + namespace, "TEMPORAL_API_KEY=" + cloudKey,
+		"TEMPORAL_ADDRESS=" + address, "TEMPORAL_NAMESPACE=" + namespace, "TEMPORAL_API_KEY=" + cloudKey,
 		"TEMPORAL_TLS_SERVER_CA_CERT_PATH=" + cloudHost + ".pem", "TEMPORAL_TLS_SERVER_NAME=" + cloudHost,
 	}, "serve"))
 	tm.requireOnly(tm.mention(ana, "hello"), "hello")

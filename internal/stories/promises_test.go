@@ -42,7 +42,7 @@ func TestATaskThatFallsSilentIsRemindedThenFailed(t *testing.T) {
 }
 
 func TestALongReplyIsRefusedNotCut(t *testing.T) {
-	for name, long := range map[string]string{"English": strings.Repeat("word ", 101), "Chinese": strings.Repeat("字", 101)} {
+	for name, long := range map[string]string{"English": strings.Repeat("word ", 101), "Chinese": strings.Repeat("字", 168)} {
 		t.Run(name, func(t *testing.T) {
 			tm := newTeam(t)
 			tm.script(func(_ context.Context, t turn) *answer {

@@ -55,7 +55,7 @@ func TestRetentionSparesActiveWorkAndStillKnowsARepeat(t *testing.T) {
 			return tx.Trigger(asked).Text + tx.LastPosts(tx.Trigger(asked).Thread, 1)[0].Text
 		}))
 		assert.Len(t, search("current"), 1)
-		assert.Len(t, jobs(active), 1)
+		assert.Len(t, jobs(active), 2, "its guide and its command")
 
 		require.NoError(t, tm.slack.Announce(old))
 		assert.Len(t, tm.triggers(), 2)

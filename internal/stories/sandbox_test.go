@@ -149,7 +149,7 @@ npm pack ./dep && npm install --offline ./dep-1.0.0.tgz && npm run build && npm 
 
 func TestAFiveMegabyteFileStaysOutOfHistories(t *testing.T) {
 	tm := prepareSandbox(t)
-	tm.set(settings{"model.context_tokens": 10_000_000})
+	tm.set(settings{"model.context_tokens": 10_000_000, "model.max_output_tokens": 2_000_000})
 	tm.start()
 	const line, lines = "const plantedSourceLine = 42\n", 200_000
 	results := tm.oneByOne(

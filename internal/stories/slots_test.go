@@ -1,6 +1,7 @@
 package stories
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -11,13 +12,14 @@ import (
 	"superagent/internal/work"
 )
 
-func TestACommandThatWaitsForASlotDoesNotStartDuringAPause(t *testing.T) {
+func TestACommandThatWaitsForASlotDoesNotStartDuringAPauseOrAfterIt(t *testing.T) {
 	tm := newTeam(t, settings{"local_machine.max_jobs": 1})
 	pause := func(paused bool) {
 		require.NoError(t, tm.store.Do(t.Context(), func(tx *store.Tx) { work.PauseAll(tx, paused, machine.Operator) }))
 	}
 	calls := func() []store.Call {
-		return read(tm, func(tx *store.Tx) []store.Call { return tx.CallsOn(machine.Local) })
+		all := read(tm, func(tx *store.Tx) []store.Call { return tx.CallsOn(machine.Local) })
+		return slices.DeleteFunc(all, func(c store.Call) bool { return c.Tool != machine.RunTool })
 	}
 	tm.mention(ana, "run: "+untilReleased)
 	tm.awaitWaiting("the job")
@@ -34,6 +36,6 @@ func TestACommandThatWaitsForASlotDoesNotStartDuringAPause(t *testing.T) {
 	})
 	require.Empty(t, tm.written("ran"))
 	pause(false)
-	tm.requireOnly(second, "exit 0: later")
-	assert.Equal(t, "once", tm.written("ran"))
+	tm.requireOnly(second, "It never ran.")
+	assert.Empty(t, tm.written("ran"))
 }
