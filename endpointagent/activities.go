@@ -89,7 +89,7 @@ func (a *Agent) confirm(ctx context.Context, id string) (machine.Call, error) {
 			return machine.Call{}, ctx.Err()
 		}
 	}
-	if a.saidPaused() { // the server must hear of the resumption first, to drop what was decided before it
+	if a.hasResumedUnsaid() { // the server must hear of the resumption first, to drop what was decided before it
 		if err := a.announce(ctx, false); err != nil {
 			return machine.Call{}, err
 		}

@@ -32,10 +32,31 @@ func (d document) asShown(text string) string {
 
 // checkMasks refuses a change to several lines with secrets. All masks look alike, so it could mix the secrets up.
 func (d document) checkMasks(before, after string) error {
-	if d.has(secret) && maskedOnlyIn(before, after) > 1 && maskedOnlyIn(after, before) > 0 {
+	changesSeveral := maskedOnlyIn(before, after) > 1 && maskedOnlyIn(after, before) > 0
+	if d.has(secret) && (changesSeveral || dropsATwin(before, after)) {
 		return fmt.Errorf("it is unclear which secret each %s stands for; use edit_file, with an edit for each such line", redact.Mark)
 	}
 	return nil
+}
+
+// dropsATwin reports whether after keeps some, but not all, of the masked lines that look the same in before.
+func dropsATwin(before, after string) bool {
+	count := func(text string) map[string]int {
+		counts := map[string]int{}
+		for line := range strings.Lines(text) {
+			if strings.Contains(line, redact.Mark) {
+				counts[strings.TrimSpace(line)]++
+			}
+		}
+		return counts
+	}
+	had := count(before)
+	for line, left := range count(after) {
+		if left < had[line] {
+			return true
+		}
+	}
+	return false
 }
 
 // maskedOnlyIn counts the lines with a mask that text has and other lacks.

@@ -32,7 +32,7 @@ func (a *Agent) planChore(ctx context.Context, call machine.Call) (action, error
 
 // planDiffOfCommits shows the work of a task whose worktree has gone.
 func planDiffOfCommits(ctx context.Context, h *home) (action, error) {
-	w, err := h.work(ctx)
+	w, err := h.latestWork(ctx)
 	return action{do: func(ctx context.Context) machine.Update {
 		diff, err := w.Diff(ctx)
 		return resultOf(fmt.Sprintf("Branch %s, since %.12s:\n%s", h.Tree.Branch, w.Base, cmp.Or(diff, "No changes.")), err)

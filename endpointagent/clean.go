@@ -156,7 +156,7 @@ func (a *Agent) clearTree(ctx context.Context, t *task, h *home, force bool) (ke
 // undelivered returns the tip of the task's branch, and how many commits would be lost with it.
 func (h *home) undelivered(ctx context.Context) (tip string, n int, err error) {
 	tip, err = h.Tree.Repo.Tip(ctx, h.Tree.Branch)
-	if err != nil || tip == "" || tip == h.Parted && h.Left == h.Merged.Head {
+	if err != nil || tip == "" || tip == h.Parted && h.Left != "" && h.Left == h.Merged.Head {
 		return tip, 0, err
 	}
 	n, err = h.Tree.Undelivered(ctx, tip, h.Published)

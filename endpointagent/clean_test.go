@@ -99,3 +99,12 @@ func TestOnlyTheOwnerDiscardsWorkAndOnlyOnceTheTaskIsOver(t *testing.T) {
 	assert.Contains(t, o.approve(id).Output, "still at work")
 	assert.FileExists(t, filepath.Join(dir, "draft"))
 }
+
+func TestABranchOutlivesAWorktreeThatItsOwnerRemoved(t *testing.T) {
+	o := newOwned(t)
+	o.fix()
+	o.end()
+	o.owner("git worktree remove " + o.run("pwd"))
+	assert.Equal(t, machine.Kept, o.end().Outcome)
+	assert.Equal(t, "two", o.owner("git show superagent/task_a:a.txt"))
+}

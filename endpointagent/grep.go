@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"regexp"
+	"regexp/syntax"
+	"slices"
 	"strings"
 
 	"superagent/internal/machine"
@@ -36,11 +38,22 @@ func (a *Agent) planGrep(t *task, args machine.GrepArgs) (action, error) {
 	if err != nil {
 		return action{}, fmt.Errorf("bad pattern: %w", err)
 	}
+	if tree, _ := syntax.Parse(args.Pattern, syntax.Perl); needsLineBreak(tree) {
+		return action{}, errors.New(`lines are searched one at a time, without their \n or \r; use context, or a command`)
+	}
 	if args.Context < 0 || args.Context > maxContext {
 		return action{}, fmt.Errorf("context must be from 0 to %d lines", maxContext)
 	}
 	g := grep{pattern: pattern, context: args.Context, namesOnly: args.NamesOnly, redactor: a.redactor}
 	return a.planSearch(t, args.Path, args.Glob, g.scan)
+}
+
+func needsLineBreak(re *syntax.Regexp) bool {
+	if re.Op == syntax.OpLiteral {
+		return strings.ContainsAny(string(re.Rune), "\r\n")
+	}
+	optional := re.Op == syntax.OpQuest || re.Op == syntax.OpStar
+	return !optional && slices.ContainsFunc(re.Sub, needsLineBreak)
 }
 
 func (g grep) scan(s *search, name string, mode fs.FileMode) error {

@@ -27,9 +27,10 @@ type delivery struct {
 	Written []string `json:"written,omitempty"`
 }
 
-// merged is the last time that a task's work, up to Head, went onto one of the owner's branches.
+// merged is the last time that a task's work, from Base to Head, went onto one of the owner's branches.
 type merged struct {
 	Branch string `json:"branch"`
+	Base   string `json:"base"`
 	Head   string `json:"head"`
 }
 
@@ -56,17 +57,26 @@ func (h *home) work(ctx context.Context) (w worktree.Work, err error) {
 	return w, err
 }
 
+// latestWork is work or, if a follow-up has added nothing to what was merged, that.
+func (h *home) latestWork(ctx context.Context) (worktree.Work, error) {
+	w, err := h.work(ctx)
+	if err == nil && w.Head == w.Base && h.Merged.Head != "" && w.Repo.Has(ctx, h.Merged.Head) {
+		w.Base, w.Head = h.Merged.Base, h.Merged.Head
+	}
+	return w, err
+}
+
 // planMerge asks the owner in every mode, since it changes what is theirs.
 func (a *Agent) planMerge(ctx context.Context, call machine.Call, t *task, args machine.MergeAndPushArgs) (act action, err error) {
 	h := t.home()
-	w, err := h.work(ctx)
+	w, err := h.latestWork(ctx)
 	switch {
 	case err != nil:
 	case w.Repo.Checkout == "":
 		err = errors.New("the owner has no checkout of this repository on this machine; push instead")
 	case args.AsEdits && (args.Into != "" || args.Push):
 		err = errors.New("as_edits moves no branch, so leave into and push out")
-	case w.Head == w.Base && h.Merged.Branch == "":
+	case w.Head == w.Base:
 		err = errors.New("there are no new commits; commit the changes first")
 	case args.AsEdits:
 		act, err = a.planEdits(ctx, call, h, w)
@@ -114,7 +124,7 @@ func (a *Agent) planMergeInto(ctx context.Context, call machine.Call, h *home, w
 				return "", fmt.Errorf("%s was not moved: %w", m.Branch, err)
 			}
 		}
-		h.Merged = merged{m.Branch, w.Head}
+		h.Merged = merged{m.Branch, w.Base, w.Head}
 		return said, nil
 	})
 	return act, nil
@@ -140,7 +150,7 @@ func readMerge(ctx context.Context, h *home, w worktree.Work, into string) (m wo
 		return m, fmt.Errorf("%w. The owner can commit theirs, and this be tried again. %s", err, asEdits)
 	}
 	remedy := "git merge " + into
-	if err == nil && !h.Source.Fetch { // what was fetched is the remote's, and may come along
+	if err == nil && (!h.Source.Fetch || into != h.Onto) { // what was fetched of that very branch may come along
 		if own, err = own.Beside(ctx, tip); err != nil {
 			remedy = fmt.Sprintf("git rebase --onto %s %.12s", into, w.Base)
 		}
@@ -159,10 +169,7 @@ func readMerge(ctx context.Context, h *home, w worktree.Work, into string) (m wo
 }
 
 func (a *Agent) planEdits(ctx context.Context, call machine.Call, h *home, w worktree.Work) (action, error) {
-	if h.Copied != "" && w.Repo.Has(ctx, h.Copied) {
-		w.Base = h.Copied
-	}
-	already, err := w.Copy(ctx, true)
+	edits, err := w.PlanEdits(ctx, h.Copied)
 	if err != nil {
 		return action{}, err
 	}
@@ -171,11 +178,11 @@ func (a *Agent) planEdits(ctx context.Context, call machine.Call, h *home, w wor
 		return action{}, err
 	}
 	act := action{what: fmt.Sprintf("in %s\nedit files, and commit nothing, to make the changes of\n%s", w.Repo.Checkout, commits)}
-	if !already {
+	if !edits.Made() {
 		act.question = unlessByOwner(call, "May these changes be made to the files in your checkout?", act.what)
 	}
 	act.do = a.handOver(call, h.Dir, func(ctx context.Context, h *home) (string, error) {
-		if _, err := w.Copy(ctx, already); err != nil {
+		if err := edits.Do(ctx); err != nil {
 			return "", err
 		}
 		h.Copied = w.Head
@@ -197,9 +204,11 @@ func (a *Agent) handOver(call machine.Call, dir string, change func(context.Cont
 			switch {
 			case err != nil:
 			case call.Ended:
-				if _, err := a.clearIfOver(ctx, t, call.ID, false); err != nil {
-					said += "\nIts folder was not cleared away: " + err.Error()
+				kept, err := a.clearIfOver(ctx, t, call.ID, false)
+				if err != nil {
+					kept = []string{"Its folder was not cleared away: " + err.Error()}
 				}
+				said = strings.Join(append([]string{said}, kept...), "\n")
 			default:
 				said += h.staysBehind(ctx)
 			}

@@ -257,3 +257,43 @@ func TestWorkFromTheSandboxIsMergedWithoutWhatWasTakenAlong(t *testing.T) {
 	assert.NoDirExists(t, dir)
 	assert.Equal(t, "two\n M lines\n?? notes", o.owner("cat a.txt; git status -s;"+leaks))
 }
+
+func TestMergedWorkCanGoToASecondBranchOrBeMergedAgain(t *testing.T) {
+	o := newOwned(t)
+	o.owner("git branch release")
+	o.fix()
+	o.approved(machine.MergeTool, nil)
+	o.end()
+	assert.Contains(t, o.approved(machine.MergeTool, args{"into": "release"}), "Fix the count")
+	assert.Equal(t, "two", o.owner("git show release:a.txt"))
+	o.end()
+	assert.Contains(t, o.chore(machine.DiffTool, nil).Output, "+two")
+	o.owner("git reset -q --hard HEAD^")
+	o.approved(machine.MergeTool, args{"into": "main"})
+	assert.Equal(t, "two", o.owner("cat a.txt"))
+}
+
+func TestEditsNeverLandOnLinesThatOnlyLookTheSame(t *testing.T) {
+	o := newOwned(t)
+	o.owner("for block in A B; do echo $block; seq 4; echo timeout=5; seq 4; done > conf; git add conf; git commit -qm Conf")
+	o.run("awk 'NR == 6 { $0 = \"timeout=9\" } 1' conf > new; mv new conf; git commit -qam Longer")
+	o.owner("awk 'NR == 6 { $0 = \"timeout=7\" } 1' conf > new; mv new conf")
+	assert.Contains(t, o.fails(machine.MergeTool, args{"as_edits": true}), "conflicts in conf")
+	assert.Equal(t, "timeout=7\ntimeout=5", o.owner("grep timeout conf"))
+	for range 2 { // the second time, after the owner has thrown the edits away
+		o.owner("git checkout -q .")
+		o.approved(machine.MergeTool, args{"as_edits": true})
+		assert.Equal(t, "timeout=9\ntimeout=5", o.owner("grep timeout conf"))
+	}
+	o.run("awk 'NR == 6 { $0 = \"timeout=8\" } 1' conf > new; mv new conf; git commit -qam Shorter")
+	o.approved(machine.MergeTool, args{"as_edits": true})
+	assert.Equal(t, "timeout=8\ntimeout=5", o.owner("grep timeout conf"))
+}
+
+func TestAMergeByHandSaysWhatStayedBehind(t *testing.T) {
+	o := newOwned(t)
+	o.fix()
+	o.run("touch draft")
+	o.end()
+	assert.Contains(t, o.chore(machine.MergeTool, nil).Output, "uncommitted changes, in draft")
+}

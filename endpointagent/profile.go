@@ -71,17 +71,17 @@ func (a *Agent) announce(ctx context.Context, always bool) (err error) {
 	return err
 }
 
-func (a *Agent) saidPaused() bool {
+func (a *Agent) hasResumedUnsaid() bool {
 	a.said.Lock()
 	defer a.said.Unlock()
-	return a.said.profile.Paused
+	return a.said.profile.LastPause != a.desk.LastPause()
 }
 
 func (a *Agent) profile() (p machine.Profile, problems []string) {
 	policy := a.options.Policy
 	p = machine.Profile{
 		System: runtime.GOOS + "/" + runtime.GOARCH, Mode: a.mode(false), Labels: policy.Labels,
-		Repos: a.said.repos, Allow: policy.Allow, Paused: a.desk.Paused(),
+		Repos: a.said.repos, Allow: policy.Allow, Paused: a.desk.Paused(), LastPause: a.desk.LastPause(),
 	}
 	if build, known := debug.ReadBuildInfo(); known {
 		p.Version = build.Main.Version

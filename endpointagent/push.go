@@ -97,7 +97,7 @@ func (a *Agent) whyAskToPush(t *task, git machine.Git, args machine.PushToArgs, 
 
 // readPush works out what a push would send, and where.
 func readPush(ctx context.Context, h *home, git machine.Git, args machine.PushToArgs, tokens worktree.Tokens) (p push, err error) {
-	w, err := h.work(ctx)
+	w, err := h.latestWork(ctx)
 	if err != nil {
 		return p, err
 	}
@@ -105,7 +105,7 @@ func readPush(ctx context.Context, h *home, git machine.Git, args machine.PushTo
 		return p, err
 	}
 	p.tree, p.Branch = *h.Tree, cmp.Or(git.PushBranch, args.Branch, git.Branch)
-	if git.NoForge && args.Branch == "" && (w.Head == h.Merged.Head || w.Head == w.Base) {
+	if git.NoForge && args.Branch == "" && w.Head == h.Merged.Head {
 		p.Branch = cmp.Or(h.Merged.Branch, p.Branch)
 	}
 	if git.PushBranch != "" {

@@ -50,6 +50,10 @@ func TestNoMatchesMeansIt(t *testing.T) {
 	}
 	assert.Equal(t, "large:50001:needle", grep("large", "needle"))
 	assert.Equal(t, "utf16:1:needle", grep("utf16", "needle"))
+	assert.Equal(t, "utf16:1:needle", grep("utf16", `[^\n]+dle\r?$`))
+	for _, pattern := range []string{`\r$`, `a(\n)+b`} {
+		assert.Contains(t, r.fails(machine.GrepTool, args{"pattern": pattern}), "one at a time")
+	}
 	const unsure = `^No matches in what could be searched.\n\[.*`
 	assert.Regexp(t, unsure+"not UTF-8", grep("latin1", "café"))
 	assert.Regexp(t, unsure+"Git LFS", grep("pointer", "needle"))

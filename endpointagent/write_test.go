@@ -130,3 +130,13 @@ func TestAChangeKeepsAFilesModeAndLinks(t *testing.T) {
 	r.ok(machine.WriteFileTool, args{"path": "soft", "content": "two\n"})
 	assert.Equal(t, "two\n-rwxr-x---", sh(t, dir, "test -L soft; cat hard; ls -l a | cut -c1-10"))
 }
+
+func TestAnEntryNeverGetsAnothersSecret(t *testing.T) {
+	t.Parallel()
+	const before = "- x://u:first-secret@h\n  env: staging\n- x://u:other-secret@h\n  env: prod\n"
+	const staging, prod = "- x://u:[redacted]@h\n  env: staging\n", "- x://u:[redacted]@h\n  env: prod\n"
+	r, dir := rigWith(t, map[string]string{"env": before})
+	assert.Contains(t, r.fails(machine.EditFileTool, args{"path": "env", "old": staging + prod, "new": prod}), "unclear which secret")
+	r.ok(machine.EditFileTool, args{"path": "env", "old": staging, "new": ""})
+	assert.Equal(t, "- x://u:other-secret@h\n  env: prod\n", contentOf(t, dir, "env"))
+}

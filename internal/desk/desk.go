@@ -48,7 +48,19 @@ func (d Desk) SetPaused(paused bool) error {
 	if paused {
 		return os.WriteFile(d.path("paused"), nil, 0o600)
 	}
-	return os.RemoveAll(d.path("paused"))
+	if !d.Paused() {
+		return nil
+	}
+	return os.Rename(d.path("paused"), d.path("resumed"))
+}
+
+// LastPause tells the pauses that have ended apart. It is zero before the first.
+func (d Desk) LastPause() int64 {
+	info, err := os.Stat(d.path("resumed"))
+	if err != nil {
+		return 0
+	}
+	return info.ModTime().UnixMilli()
 }
 
 // Status is what a worker says of itself.

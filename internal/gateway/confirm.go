@@ -33,9 +33,14 @@ func beyondProtocol1(call machine.Call) string {
 		run  machine.RunArgs
 		edit machine.EditFileArgs
 		grep machine.GrepArgs
+		push machine.PushToArgs
 	)
 	is := func(tool string, args any) bool { return call.Tool == tool && json.Unmarshal(call.Args, args) == nil }
 	switch {
+	case call.Tool == machine.GuideTool, call.Tool == machine.MergeTool, call.Chore && call.Ended: // it would make a folder first
+		return call.Tool
+	case is(machine.PushTool, &push) && (call.Git.NoForge || push.WithUncommitted):
+		return "this kind of push"
 	case is(machine.RunTool, &run) && (run.Background || run.Timeout != 0):
 		return "background and timeout_seconds"
 	case is(machine.EditFileTool, &edit) && len(edit.Edits) > 0:

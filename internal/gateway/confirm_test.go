@@ -29,6 +29,9 @@ func TestAWorkerIsNotHandedACallThatItWouldMisread(t *testing.T) {
 		{1, machine.GrepTool, `{"pattern":"a","glob":"*.{ts,tsx}"}`, false},
 		{1, machine.EditFileTool, `{"path":"a","edits":[{"old":"a","new":"b"}]}`, false},
 		{1, machine.RunTool, `{"command":"serve","background":true}`, false},
+		{1, machine.PushTool, `{}`, true},
+		{1, machine.PushTool, `{"with_uncommitted":true}`, false},
+		{1, machine.MergeTool, `{}`, false},
 		{2, machine.RunTool, `{"command":"serve","background":true}`, true},
 	} {
 		call := store.Call{ID: store.NewID(store.CallPrefix), Agent: task.ID, Machine: "laptop", Tool: c.tool, Args: c.args, State: store.Queued}

@@ -19,7 +19,7 @@ const ByOwner = "by the owner's own hand"
 
 // MergeArgs are the arguments of MergeTool.
 type MergeArgs struct {
-	Into    string `json:"into,omitempty" jsonschema:"The owner's local branch, such as main. By default, the one that they were on when you began."`
+	Into    string `json:"into,omitempty" jsonschema:"The owner's local branch, such as main. By default, the one that you began from."`
 	AsEdits bool   `json:"as_edits,omitempty" jsonschema:"Move no branch: make your commits' changes to the owner's files, and leave them uncommitted there."`
 	Target
 }

@@ -17,10 +17,12 @@ type Profile struct {
 	// Repos are owner/name, or a folder's name.
 	Repos []string `json:"repos,omitempty"`
 	// Allow is the policy's list as it is written.
-	Allow   []string `json:"allow,omitempty"`
-	Paused  bool     `json:"paused,omitempty"`
-	Secrets []Secret `json:"secrets,omitempty"`
-	Tools   []Tool   `json:"tools,omitempty"`
+	Allow  []string `json:"allow,omitempty"`
+	Paused bool     `json:"paused,omitempty"`
+	// LastPause changes with each resumption, even of a pause that the server never heard of.
+	LastPause int64    `json:"last_pause,omitempty"`
+	Secrets   []Secret `json:"secrets,omitempty"`
+	Tools     []Tool   `json:"tools,omitempty"`
 }
 
 // Secret is a value that a task can ask for by name, and never sees.

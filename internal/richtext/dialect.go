@@ -64,7 +64,7 @@ func (marks) Parse(_ ast.Node, block text.Reader, pc parser.Context) ast.Node {
 	case d.Char == '~' && d.Length != 2: // 5~10
 		d.CanOpen, d.CanClose = false, false
 	case d.Char == '_': // pkg/__init__.py
-		d.CanOpen, d.CanClose = d.CanOpen && before != '/' && before != '.', d.CanClose && !nameGoesOn.Match(rest)
+		d.CanOpen, d.CanClose = d.CanOpen && before != '/' && before != '.' && !dunder.Match(line), d.CanClose && !nameGoesOn.Match(rest)
 	case unicode.IsDigit(before) && unicode.IsDigit(after): // 2*3*4
 		d.CanOpen, d.CanClose = false, false
 	case before == '/' && (after == '.' || after == '/'): // src/**/*.go
@@ -79,7 +79,10 @@ func (marks) Parse(_ ast.Node, block text.Reader, pc parser.Context) ast.Node {
 	return d
 }
 
-var nameGoesOn = regexp.MustCompile(`^(\.\w|[(/])`)
+var (
+	nameGoesOn = regexp.MustCompile(`^(\.\w|[(/])`)
+	dunder     = regexp.MustCompile(`^__[a-z][a-z_]+__`)
+)
 
 func unspaced(r rune) bool {
 	return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai) || r == 'ー'

@@ -122,14 +122,17 @@ func (src source) words(n *ast.Text, style Style) string {
 	}
 }
 
-var escape = regexp.MustCompile(`\\[[:punct:]]|&#?\w+;`)
+// escape first matches the backslashes of paths such as \\server and ana\.ssh, which stay.
+var escape = regexp.MustCompile(`\\\\\w|\pL\\\.\w|\\[[:punct:]]|&#?\w+;`)
 
 // unescape takes each escape once, so that what one stands for is not read as another.
 func unescape(value []byte) string {
 	return string(escape.ReplaceAllFunc(value, func(found []byte) []byte {
 		switch {
-		case found[0] == '\\':
+		case found[0] == '\\' && len(found) == 2:
 			return found[1:]
+		case found[0] != '&':
+			return found
 		case found[1] == '#':
 			return util.ResolveNumericReferences(found)
 		}

@@ -52,7 +52,7 @@ func TestStylesAreReadAsMeant(t *testing.T) {
 func TestWhatIsNotMarkupStaysAsItIs(t *testing.T) {
 	for _, text := range []string{
 		"edit __init__.py and pkg/__main__.py", "2*3*4 takes 5~10 or 20~30 s", "src/**/*.go and lib/**/*.md", "a_b_c in ~/x",
-		"List<String> <!channel>", "[error]: failed", "one\ntwo", `C:\Users\ana`, "https: or www.", "a*\xba",
+		"List<String> <!channel>", "[error]: failed", "one\ntwo", `C:\Users\ana\.ssh on \\server\share`, "if __name__ is set", "https: or www.", "a*\xba",
 	} {
 		assert.Equal(t, []Block{{Spans: []Span{{Text: text}}}}, Parse(text))
 	}

@@ -19,6 +19,12 @@ func (tx *Tx) AddImage(i Image) { tx.insert("images", i) }
 // DropImages removes a trigger's images.
 func (tx *Tx) DropImages(trigger string) { tx.exec(`DELETE FROM images WHERE trigger_id = ?`, trigger) }
 
+// DropImagesUpTo removes the images that may have come with a trigger: its own, and those above it in Slack.
+func (tx *Tx) DropImagesUpTo(t Trigger) {
+	tx.exec(`DELETE FROM images WHERE trigger_id IN (SELECT t.id FROM triggers t JOIN threads th ON th.id = t.thread
+		WHERE t.thread = ? AND (t.id = ? OR (th.source = ? AND t.at <= ?)))`, t.Thread, t.ID, Slack, t.At)
+}
+
 // ImagesAfter returns the last images that came to an agent after its nth step, newest first. An image
 // comes with its trigger or, in Slack, with the first reply below it that the agent reads.
 func (tx *Tx) ImagesAfter(agent string, n, limit int) []SeenImage {

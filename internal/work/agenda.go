@@ -63,11 +63,12 @@ func stepDue(tx *store.Tx, agent store.Agent, unfinished []store.Call) (due stor
 		return 0, false
 	}
 	waiting := func(c store.Call) bool { return c.Step == agent.Step && c.State != store.Running }
+	notBefore := max(agent.ParkedUntil, awaitsRouter(tx, agent))
 	if agent.Seal != "" || (agent.TurnSteps > 0 && !slices.ContainsFunc(unfinished, waiting)) {
-		return agent.ParkedUntil, true
+		return notBefore, true
 	}
 	due, pending = tx.NextDue(agent.ID)
-	return max(due, agent.ParkedUntil), pending
+	return max(due, notBefore), pending
 }
 
 func starts(tx *store.Tx, agent string) (list []wire.Start) {

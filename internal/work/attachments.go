@@ -23,8 +23,8 @@ var (
 	namesDiff = regexp.MustCompile(`(?i)\b(diffs?|patch(es)?)\b|\b(show|see|send|attach|paste)\b.{0,30}\b(changes?|changed)\b|差分|差异|补丁|パッチ`)
 )
 
-// sayOnce takes from a reply the attachments that repeat it or each other. Unless it answers
-// a person's request, it also takes those that the thread has had, and a long diff that nobody asked for.
+// sayOnce takes from a reply the attachments that are in it already. Unless it answers a person's request,
+// it also takes those that say much the same or that the thread has had, and a long diff that nobody asked for.
 func sayOnce(tx *store.Tx, reply store.Post, open []store.Mail) store.Post {
 	requested := slices.ContainsFunc(open, func(m store.Mail) bool { return m.Kind == store.TriggerMail })
 	offered, unsent := reply.Attachments, 0
@@ -32,10 +32,10 @@ func sayOnce(tx *store.Tx, reply store.Post, open []store.Mail) store.Post {
 	for _, a := range offered {
 		lines := strings.Count(a.Text, "\n")
 		switch {
-		case repeatsReply(a.Text, reply.Text) || hasText(reply.Attachments, a.Text):
+		case strings.Contains(reply.Text, strings.TrimSpace(a.Text)) || hasText(reply.Attachments, a.Text):
 		case requested:
 			reply.Attachments = append(reply.Attachments, a)
-		case wasAttached(tx, reply.Thread, a.Text):
+		case repeatsReply(a.Text, reply.Text) || wasAttached(tx, reply.Thread, a.Text):
 		case lines > longDiff && isDiff(a.Text) && !askedForDiff(tx, reply.Thread):
 			unsent += lines
 		default:
@@ -48,11 +48,8 @@ func sayOnce(tx *store.Tx, reply store.Post, open []store.Mail) store.Post {
 	return reply
 }
 
-// repeatsReply reports whether a text is in a reply, or is little longer and has two thirds of its telling words there.
+// repeatsReply reports whether a text is little longer than a reply, and has two thirds of its telling words there.
 func repeatsReply(text, reply string) bool {
-	if strings.Contains(reply, strings.TrimSpace(text)) {
-		return true
-	}
 	if len(text) > 2*len(reply) || isDiff(text) {
 		return false
 	}

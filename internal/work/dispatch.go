@@ -135,6 +135,7 @@ func Steer(tx *store.Tx, id string, triggers []string, rule, text string) error 
 		}
 	}
 	tx.SaveTask(task)
+	rouseFor(tx, []store.Task{task})
 	deliver(tx, store.Mail{Agent: id, Kind: store.SteerMail, Urgency: store.Normal, Cited: true, Note: text})
 	cited.handTo(tx, task)
 	for _, t := range cited.requests {

@@ -40,6 +40,17 @@ func rouse(tx *store.Tx, id string) {
 	if agent := tx.Agent(id); agent.Wasted > quickTries && agent.ParkedUntil > tx.Now {
 		agent.ParkedUntil = tx.Now
 		tx.SaveAgent(agent)
+		tx.Wake(id, "", "someone wrote")
+	}
+}
+
+// rouseFor rouses all who have a part in some tasks.
+func rouseFor(tx *store.Tx, tasks []store.Task) {
+	rouse(tx, store.Router)
+	for _, task := range tasks {
+		for _, t := range withSubagents(tx, task) {
+			rouse(tx, t.ID)
+		}
 	}
 }
 

@@ -28,7 +28,7 @@ func Hello(tx *store.Tx, people policy.People, name string, p machine.Profile) {
 	for _, s := range secrets {
 		p.Secrets = append(p.Secrets, machine.Secret{Name: view.Clip(s.Name, maxWord), Programs: clipAll(s.Programs)})
 	}
-	resumed := m.Profile.V.Paused && !p.Paused
+	resumed := m.Profile.V.LastPause != p.LastPause
 	// The owner's handle may have been given a name since they joined.
 	m.Owner, m.Profile.V, m.SeenAt, m.Allowed = people.Identify(m.Owner), p, tx.Now, nil
 	for _, allowed := range p.Allow {

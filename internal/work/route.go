@@ -26,6 +26,9 @@ func route(tx *store.Tx, t store.Trigger) {
 	if obeyStop(tx, t, tasks) {
 		return
 	}
+	if t.Verdict == store.Explicit {
+		rouseFor(tx, tasks)
+	}
 	var readers, parked []string
 	for _, task := range tasks {
 		switch {
@@ -135,9 +138,6 @@ func deliver(tx *store.Tx, m store.Mail) {
 	summary := string(m.Kind)
 	if m.Thread != "" {
 		summary += " in " + m.Thread
-	}
-	if m.Kind == store.TriggerMail && tx.Trigger(m.Object).Verdict == store.Explicit {
-		rouse(tx, m.Agent)
 	}
 	tx.Wake(m.Agent, m.Object, summary)
 	if m.Debt == store.Owed {

@@ -50,7 +50,7 @@ func showMail(tx *store.Tx, m store.Mail, size int) view.Line {
 		l.WaitingFor = waits(tx, tx.Task(m.Agent))
 	case l.Addressed || len(l.Tasks) > 0:
 		scope := view.ScopeOf(tx, m.Thread)
-		if l.Addressed && len(l.Tasks) == 0 {
+		if l.Addressed && len(l.Tasks) == 0 && tx.Thread(m.Thread).IsChat() { // anyone may read a forge
 			l.Elsewhere = workOf(tx, scope, l.From)
 		}
 		return WithStanding(tx, scope, l)
@@ -159,7 +159,8 @@ func awaitedIn(tx *store.Tx, task store.Task) (thread string, found bool) {
 		m, _ := tx.MailTo(task.ID, given.Trigger)
 		last := tx.Reports(task.ID, 1)
 		unanswered := given.Step == tx.Agent(task.ID).Step && (len(last) == 0 || last[0].At < tx.Trigger(given.Trigger).At)
-		return m.Thread, !m.Cited && unanswered && tx.Thread(m.Thread).IsChat()
+		mayHear := tx.Thread(m.Thread).IsChat() && view.ScopeOf(tx, m.Thread).SeesTask(tx, task)
+		return m.Thread, !m.Cited && unanswered && mayHear
 	}
 	return "", false
 }

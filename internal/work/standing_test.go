@@ -149,3 +149,16 @@ func TestAQuestionInATasksThreadIsAnsweredWithItsApproval(t *testing.T) {
 		assert.Equal(t, "“Mend it” is under way: I need your approval.", s.tx.LastPosts(asked.Thread, 1)[0].Text)
 	})
 }
+
+func TestAPrivateTasksProgressStaysOutOfAThreadThatItOnlyFollows(t *testing.T) {
+	inTerminal(t, func(s *scene) {
+		open := Rules{}.Admit(s.tx, request("a question", "b")).Thread
+		s.tx.Subscribe(s.task.ID, open)
+		Rules{}.Admit(s.tx, request("any news?", "b"))
+		s.step(s.task.ID)
+		Report(s.tx, s.tx.Task(s.task.ID), store.Progress, "The salaries are read.")
+		for _, m := range s.tx.MailAbout(s.tx.Reports(s.task.ID, 1)[0].ID) {
+			assert.Equal(t, s.task.Thread(), m.Thread)
+		}
+	})
+}

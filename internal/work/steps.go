@@ -97,7 +97,7 @@ func SetAside(tx *store.Tx, m store.Mail) {
 		t := tx.Trigger(m.Object)
 		t.Withheld, m.Debt = true, store.Settled
 		tx.SaveTrigger(t)
-		tx.DropImages(t.ID)
+		tx.DropImagesUpTo(t)
 		if t.Verdict == store.Explicit && m.Kind == store.TriggerMail && !m.Aside {
 			Notify(tx, m.Thread, "withheld/"+t.ID, "My model refuses to read this message, so I have set it aside. Please try other words.")
 		}

@@ -3,6 +3,7 @@ package work
 import (
 	"math"
 	"slices"
+	"time"
 
 	"superagent/internal/machine"
 	"superagent/internal/store"
@@ -39,6 +40,7 @@ func overtake(tx *store.Tx, agent string) {
 // handOver returns work from a person to an agent. A Quiet note leaves one that has nothing to do asleep.
 func handOver(tx *store.Tx, task store.Task, note string, urgency store.Urgency) {
 	overtake(tx, task.ID)
+	rouse(tx, task.ID)
 	tx.Wake(task.ID, "", "resumed")
 	agent := tx.Agent(task.ID)
 	if agent.Step == 0 && tx.Principal(task).Folder == "" && urgency == store.Quiet {
@@ -76,6 +78,27 @@ func handOverMachine(tx *store.Tx, name string) {
 			handOver(tx, task, "The owner of "+name+" paused it"+keepChanges, store.Quiet)
 		}
 	}
+}
+
+// routerPatience is how often an agent that is behind looks whether the Router has passed on what people said.
+const routerPatience = time.Second
+
+// awaitsRouter returns when a task that is behind should look again, if the Router has yet to decide
+// on something that one of its people said elsewhere. That may be what they paused it for.
+func awaitsRouter(tx *store.Tx, agent store.Agent) (until store.Time) {
+	if !agent.Behind || Halted(tx, store.Router) != "" {
+		return 0
+	}
+	task := tx.Principal(tx.Task(agent.ID))
+	for _, m := range tx.OpenMail() {
+		if m.Kind != store.TriggerMail || m.Step > 0 && m.Debt == store.Settled && tx.Agent(store.Router).Step >= m.Step {
+			continue
+		}
+		if _, has := tx.MailTo(task.ID, m.Object); !has && slices.Contains(task.People, tx.Trigger(m.Object).Person) {
+			return max(tx.Now.Add(routerPatience), tx.Agent(store.Router).ParkedUntil)
+		}
+	}
+	return 0
 }
 
 // catchUp readies the step of an agent that is behind: what people said goes first, and it asks for a diff

@@ -113,6 +113,7 @@ func (s *scene) briefAgent(agent string, u machine.Update) {
 
 // duringEachPause runs a test for each way in which a person can pause work.
 func duringEachPause(t *testing.T, test func(s *scene, pause, resume func())) {
+	resumed := machine.Profile{Allow: everyone.Allow, LastPause: 1}
 	ways := map[string]func(s *scene, paused bool){
 		"all": func(s *scene, paused bool) { PauseAll(s.tx, paused, "ana") },
 		"task": func(s *scene, paused bool) {
@@ -123,7 +124,16 @@ func duringEachPause(t *testing.T, test func(s *scene, pause, resume func())) {
 			}
 		},
 		"machine": func(s *scene, paused bool) {
-			Hello(s.tx, nil, machine.Local, machine.Profile{Allow: everyone.Allow, Paused: paused})
+			if paused {
+				Hello(s.tx, nil, machine.Local, machine.Profile{Allow: everyone.Allow, Paused: true})
+			} else {
+				Hello(s.tx, nil, machine.Local, resumed)
+			}
+		},
+		"machine, while offline": func(s *scene, paused bool) {
+			if !paused {
+				Hello(s.tx, nil, machine.Local, resumed)
+			}
 		},
 	}
 	for name, set := range ways {
@@ -306,5 +316,39 @@ func TestASubagentIsToldWhereEachGuideHolds(t *testing.T) {
 		assert.NotContains(t, input, "rule-of-first", "another repository has taken its folder")
 		assert.Contains(t, input, `holds only in /work, on the machine local.","guide":"rule-of-app"`)
 		assert.Contains(t, input, `holds only in /work-2, on the machine local.","guide":"rule-of-lib"`)
+	})
+}
+
+func TestWordsSaidInAnotherThreadDuringAPauseComeBeforeTheNextStep(t *testing.T) {
+	inTerminal(t, func(s *scene) {
+		s.decides(s.task.ID, machine.WriteFileTool)
+		PauseAll(s.tx, true, machine.Operator)
+		said := Rules{}.Admit(s.tx, typed("leave the migration alone", "b"))
+		PauseAll(s.tx, false, machine.Operator)
+		assert.False(t, Freeze(s.tx, s.task.ID, 4000))
+		agenda := Agenda(s.tx, s.task.ID, "llm")
+		assert.Empty(t, agenda.Calls)
+		assert.Positive(t, agenda.WakeIn)
+
+		step(s.tx)
+		require.NoError(t, Steer(s.tx, s.task.ID, []string{said.ID}, "", "Mind this."))
+		s.brief(handEdit)
+		assert.Contains(t, s.step(s.task.ID), "leave the migration alone")
+	})
+}
+
+func TestAPersonsWordRousesAllWhoRestAfterWastedCalls(t *testing.T) {
+	atWork(t, func(s *scene) {
+		child, err := Delegate(s.tx, s.task, "A piece", "Do it.")
+		require.NoError(t, err)
+		for _, id := range []string{child.ID, store.Router} {
+			for range 20 {
+				NoteWaste(s.tx, s.tx.Agent(id), "cut off")
+			}
+			Park(s.tx, wire.Parking{Agent: id, Cause: "cut off"})
+		}
+		s.says("continue")
+		assert.Equal(t, s.tx.Now, s.tx.Agent(child.ID).ParkedUntil)
+		assert.Equal(t, s.tx.Now, s.tx.Agent(store.Router).ParkedUntil)
 	})
 }

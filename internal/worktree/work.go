@@ -119,33 +119,6 @@ func (w Work) checkRewritten(ctx context.Context, parent, latest string) error {
 }
 
 // Diff shows what the commits change.
-func (w Work) Diff(ctx context.Context) (string, error) { return w.patch(ctx, "--stat", "--patch") }
-
-func (w Work) patch(ctx context.Context, flags ...string) (string, error) {
-	args := append([]string{"diff-tree", "-r", "--find-renames"}, flags...)
-	return w.Repo.git().run(ctx, append(args, w.Base, w.Head, "--")...)
-}
-
-// Copy makes the commits' changes to the files of the owner's checkout, all or none, and commits nothing.
-// With dry set, it only tries. It says whether they were there already.
-func (w Work) Copy(ctx context.Context, dry bool) (already bool, err error) {
-	patch, err := w.patch(ctx, "--patch", "--binary")
-	if err != nil || patch == "" {
-		return err == nil, err
-	}
-	if len(patch) >= maxOutput-1 {
-		return false, fmt.Errorf("the change is larger than %d MB", maxOutput>>20)
-	}
-	g, args := w.Repo.owners(), []string{"apply", "--whitespace=nowarn", "--no-ignore-whitespace"}
-	g.stdin = patch + "\n"
-	if g.do(ctx, append(args, "--check")...) != nil && g.do(ctx, append(args, "--check", "--reverse")...) == nil {
-		return true, nil
-	}
-	if dry {
-		args = append(args, "--check")
-	}
-	if err := g.do(ctx, args...); err != nil {
-		return false, fmt.Errorf("the owner's files differ from what the task began with: %w", err)
-	}
-	return false, nil
+func (w Work) Diff(ctx context.Context) (string, error) {
+	return w.Repo.git().run(ctx, "diff-tree", "-r", "--find-renames", "--stat", "--patch", w.Base, w.Head, "--")
 }
