@@ -166,14 +166,14 @@ func (a *Agent) confine(ctx context.Context, t *task, c *command) error {
 		name, _, _ := strings.Cut(variable, "=")
 		return slices.Contains(policy, variable) && d.Withholds(variable) && !slices.Contains(inherited, name)
 	})
-	c.sandbox, c.env, c.argv = &s, append(env, d.Env...), watchingTemp(c.argv)
+	c.sandbox, c.env, c.argv = &s, slices.Concat(env, d.Env), watchingTemp(c.argv)
 	c.Walls = &walls{Dir: c.dir, Rules: s.Rules, Network: s.Network, Fixed: t.call.Confined}
 	return err
 }
 
 func (a *Agent) sandboxGuide() string {
 	network := "Package managers download as usual. For another web host, just try it: the owner is asked while the command waits. " +
-		"Only HTTP and HTTPS get out, and localhost is the task's own."
+		"Only HTTP and HTTPS get out, and localhost is the task's own. A result says when it was the sandbox that refused."
 	if a.options.Policy.Network {
 		network = "The network can be used."
 	}

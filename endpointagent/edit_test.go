@@ -11,20 +11,20 @@ import (
 )
 
 func TestEditsAreExactAndErrorsUseful(t *testing.T) {
-	replace := func(text string, e machine.Edit) (string, int, error) {
+	replace := func(text string, e machine.Edit) (string, error) {
 		d, err := parseDocument("file", []byte(text), nil)
 		require.NoError(t, err)
-		edited, count, err := replace(d, e)
-		return string(edited), count, err
+		edited, _, err := replace(d, e)
+		return string(edited), err
 	}
-	edited, _, err := replace("a\r\nb\r\n", machine.Edit{Old: "a\nb", New: "a\nc"})
+	edited, err := replace("a\r\nb\r\n", machine.Edit{Old: "a\nb", New: "a\nc"})
 	require.NoError(t, err)
 	assert.Equal(t, "a\r\nc\r\n", edited)
-	_, _, err = replace("x\ny\ny\n", machine.Edit{Old: "y", New: "z"})
+	_, err = replace("x\ny\ny\n", machine.Edit{Old: "y", New: "z"})
 	require.ErrorContains(t, err, "2 times, first on line 2")
-	_, _, err = replace("x\n\tif  a {\n", machine.Edit{Old: "  if a {", New: "z"})
+	_, err = replace("x\n\tif  a {\n", machine.Edit{Old: "  if a {", New: "z"})
 	require.ErrorContains(t, err, "it has:\n2|\tif  a {")
-	_, _, err = replace("x\n", machine.Edit{Old: "1|x", New: "z"})
+	_, err = replace("x\n", machine.Edit{Old: "1|x", New: "z"})
 	require.ErrorContains(t, err, "leave out the line numbers")
 }
 

@@ -94,7 +94,9 @@ func (h *home) describe() string {
 	text := fmt.Sprintf("Folder: %s, this task's own git worktree\nRepository: %s\nBranch: %s\nBase: %.12s, %s\n",
 		h.Dir, cmp.Or(repo.Name, filepath.Base(repo.Checkout)+", which has no remote"), h.Tree.Branch, h.Tree.Base, h.From)
 	if repo.Checkout != "" {
-		text += fmt.Sprintf("The owner's checkout, to be left alone: %s\n", repo.Checkout)
+		text += fmt.Sprintf("The owner's checkout, which you may read but not change: %s\n"+
+			"Your folder began without what git ignores there, such as installed dependencies. "+
+			"For changes that they have not committed, use checkout.\n", repo.Checkout)
 	}
 	if h.Tree.Detached {
 		text += "HEAD is detached, to keep the owner's uncommitted changes, which are the base commit, off every branch. Commit on top as usual, " +

@@ -3,8 +3,8 @@ package endpointagent
 import "runtime"
 
 // ownTemp follows a result that has left something where only the task can find it.
-const ownTemp = "[The temporary folder is the sandbox's own, and nobody else will find these files: /tmp is emptied after " +
-	"each command, and $TMPDIR when the task ends. Give a person a file in the task's folder, or ask to leave the sandbox.]"
+const ownTemp = "[This left files in a temporary folder of the sandbox's own, where no person will find them. " +
+	"If one is meant for a person, put it in the task's folder, or ask to leave the sandbox.]"
 
 // watchTemp runs a command, and then prints $1 if the files in $TMPDIR or the folders $2 are not what they were.
 // It must do so inside the sandbox, whose folders go with it. Tools keep their caches deeper in $TMPDIR.

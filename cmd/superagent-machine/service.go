@@ -69,7 +69,7 @@ func installService(cmd *cobra.Command, cfg config.MachineFile, _ []string) erro
 		argv = append(argv, "--config", cfg.Path)
 	}
 	tools, _ := mirrors.Owner{Env: append(os.Environ(), cfg.Env...)}.Find(cmd.Context()) // the worker logs what fails
-	for _, variable := range os.Environ() { // a service would not get by itself the owner's proxy, certificates or mirrors
+	for _, variable := range os.Environ() {                                              // a service would not get by itself the owner's proxy, certificates or mirrors
 		if name, value, _ := strings.Cut(variable, "="); mirrors.Matters(name) || slices.Contains(tools.Uses, name) {
 			env = append(env, [2]string{name, value})
 		}

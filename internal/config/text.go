@@ -65,6 +65,9 @@ type lines []string
 // explain blames the first line whose retyping changes the parser's mind, since
 // the parser often names another line, and such characters are harmless in most places.
 func (all lines) explain(failure error, syntax func([]byte) error) error {
+	if i := slices.IndexFunc(all, func(line string) bool { return strings.HasPrefix(line, "```") }); i >= 0 {
+		return fmt.Errorf("line %d is a Markdown code fence; delete it", i+1)
+	}
 	suspects := []func(rune) bool{isTab, isInvisible}
 	if syntax([]byte(retype(all.String(), isMistyped))) == nil {
 		suspects = append(suspects, isLookalike) // else, retyping the punctuation of prose could make a new error

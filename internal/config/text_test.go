@@ -23,6 +23,7 @@ func TestWhatCannotBeSeenInAFileIsNamedWithItsLine(t *testing.T) {
 		"allow: [“ana”]\n":                      "line 1, column 9 has a curly quote",
 		"max_jobs: 2\nmode：ask\nnetwork: true":  "line 2, column 5 has a full-width ：",
 		"max_jobs: 2\nmode:\xa0ask\n":           "line 2 is not UTF-8",
+		"```yaml\nmode: ask\n```\n":             "line 1 is a Markdown code fence",
 		"a: “b” c\nhide: [\n":                   "yaml: line 2",
 		"# a\u00a0b\nmode: ask\nhide: [\n":      "yaml: line 3",
 	} {

@@ -111,7 +111,7 @@ func (bareAddresses) Trigger() []byte { return []byte(":.") }
 
 var (
 	addressStart = regexp.MustCompile(`(?:https?|www)$`)
-	bareAddress  = regexp.MustCompile("^(?:https?://|www\\.)\\w(?:[!#-)+-;=?-Z_a-z~]|\\p{Latin}|\\p{Cyrillic}|\\p{Greek})*")
+	bareAddress  = regexp.MustCompile(`^(?:https?://|www\.)\w(?:[!#-)+-;=?-Z_a-z~]|\p{Latin}|\p{Cyrillic}|\p{Greek})*`)
 )
 
 func (bareAddresses) Parse(parent ast.Node, block text.Reader, pc parser.Context) ast.Node {

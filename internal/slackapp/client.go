@@ -62,8 +62,8 @@ func hostOf(address string) string {
 type Identity struct{ UserID, BotID, Team, Enterprise string }
 
 // Wrote reports whether a message is the app's own.
-func (self Identity) Wrote(m Message) bool {
-	return m.User == self.UserID || (m.BotID != "" && m.BotID == self.BotID)
+func (app Identity) Wrote(m Message) bool {
+	return m.User == app.UserID || (m.BotID != "" && m.BotID == app.BotID)
 }
 
 // Self says who the app is.

@@ -61,7 +61,7 @@ func (r Repo) Describe(ctx context.Context, tip string, others ...string) (strin
 	log := func(flags ...string) (string, error) {
 		return r.git().run(ctx, slices.Concat([]string{"log", "--no-show-signature", "--no-color"}, flags, span)...)
 	}
-	commits, err := log(fmt.Sprint("-", maxListed), "--abbrev=12", "--format=  %h %s (%an)")
+	commits, err := log(fmt.Sprint("-", maxListed), "--abbrev=12", "--format=  %h %s (by %an)")
 	if err != nil {
 		return "", err
 	}
