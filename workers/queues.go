@@ -37,12 +37,19 @@ func (s *Server) startWorkers(acts *activities.Activities) error {
 
 func (s *Server) agentsWorker(acts *activities.Activities) worker.Worker {
 	w := worker.New(s.temporal, wire.AgentsQueue, worker.Options{WorkerStopTimeout: drainTime, MaxConcurrentWorkflowTaskPollers: 4})
-	w.RegisterWorkflow(workflows.Router)
-	w.RegisterWorkflow(workflows.Task)
-	w.RegisterWorkflow(workflows.Outbox)
-	w.RegisterWorkflow(workflows.Schedule)
-	w.RegisterWorkflow(workflows.Occurrence)
-	w.RegisterActivity(acts)
+	workflows.RegisterAgents(w)
+	w.RegisterActivityWithOptions(acts.Look, named(wire.LookActivity))
+	w.RegisterActivityWithOptions(acts.Park, named(wire.ParkActivity))
+	w.RegisterActivityWithOptions(acts.MarkStarted, named(wire.MarkStartedActivity))
+	w.RegisterActivityWithOptions(acts.FailCall, named(wire.FailCallActivity))
+	w.RegisterActivityWithOptions(acts.CancelTask, named(wire.CancelTaskActivity))
+	w.RegisterActivityWithOptions(acts.Step, named(wire.StepActivity))
+	w.RegisterActivityWithOptions(acts.Serve, named(wire.ServeActivity))
+	w.RegisterActivityWithOptions(acts.Deliver, named(wire.DeliverActivity))
+	w.RegisterActivityWithOptions(acts.KeepSchedule, named(wire.KeepScheduleActivity))
+	w.RegisterActivityWithOptions(acts.Fire, named(wire.FireActivity))
+	w.RegisterActivityWithOptions(acts.CreateMachine, named(wire.CreateMachineActivity))
+	w.RegisterActivityWithOptions(acts.RemoveMachine, named(wire.RemoveMachineActivity))
 	return w
 }
 
@@ -52,9 +59,11 @@ func (s *Server) modelWorker(acts *activities.Activities, queue string, slots in
 		DisableWorkflowWorker: true, MaxConcurrentActivityExecutionSize: slots, WorkerStopTimeout: s.cfg.Shutdown.Grace,
 		MaxHeartbeatThrottleInterval: wire.StepHeartbeat / 2,
 	})
-	w.RegisterActivityWithOptions(acts.Step, activity.RegisterOptions{Name: wire.StepActivity})
+	w.RegisterActivityWithOptions(acts.Step, named(wire.StepActivity))
 	return w
 }
+
+func named(name string) activity.RegisterOptions { return activity.RegisterOptions{Name: name} }
 
 // sdkHandler moves the SDK's routine lines to the debug level. Failed activities
 // are among them: each is in its history, and the activity logs what matters.

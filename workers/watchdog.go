@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/worker"
 
 	"superagent/activities"
@@ -94,10 +93,9 @@ func (s *Server) keepWatch(ctx context.Context, probe *watchdog.Probe) {
 
 func (s *Server) watchdogWorker(dog *watchdog.Watchdog) worker.Worker {
 	w := worker.New(s.temporal, wire.WatchdogQueue, worker.Options{WorkerStopTimeout: drainTime, MaxHeartbeatThrottleInterval: wire.StepHeartbeat / 2})
-	w.RegisterWorkflow(workflows.Watchdog)
-	w.RegisterWorkflow(workflows.Inquiry)
-	w.RegisterActivityWithOptions(dog.Patrol, activity.RegisterOptions{Name: wire.PatrolActivity})
-	w.RegisterActivityWithOptions(dog.Answer, activity.RegisterOptions{Name: wire.AnswerActivity})
+	workflows.RegisterWatchdog(w)
+	w.RegisterActivityWithOptions(dog.Patrol, named(wire.PatrolActivity))
+	w.RegisterActivityWithOptions(dog.Answer, named(wire.AnswerActivity))
 	return w
 }
 

@@ -1,8 +1,12 @@
 package workflows
 
 import (
+	"bytes"
+	"encoding/base64"
 	"log/slog"
+	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -13,17 +17,39 @@ import (
 
 func TestSavedHistoriesReplay(t *testing.T) {
 	replayer := worker.NewWorkflowReplayer()
-	for name, workflow := range map[string]any{
-		"Router": Router, "Task": Task, "Outbox": Outbox, "Schedule": Schedule, "Occurrence": Occurrence, "Watchdog": Watchdog, "Inquiry": Inquiry,
-	} {
-		replayer.RegisterWorkflow(workflow)
-		files, err := filepath.Glob("testdata/*/" + name + "-*.json")
+	RegisterAgents(replayer)
+	RegisterWatchdog(replayer)
+	files, err := filepath.Glob("testdata/*/*.json")
+	require.NoError(t, err)
+	require.NotEmpty(t, files)
+	for _, file := range files {
+		t.Run(strings.TrimPrefix(file, "testdata/"), func(t *testing.T) {
+			assert.NoError(t, replayer.ReplayWorkflowHistoryFromJSONFile(slog.New(slog.DiscardHandler), file))
+		})
+	}
+}
+
+// A local activity's name is inside its marker's payload, which the file has in base64.
+var payload = regexp.MustCompile(`"data":\s*"([^"]+)"`)
+
+func TestTheFirstReleasesHistoriesCoverEveryPath(t *testing.T) {
+	files, err := filepath.Glob("testdata/1/*.json")
+	require.NoError(t, err)
+	var all []byte
+	for _, file := range files {
+		text, err := os.ReadFile(file)
 		require.NoError(t, err)
-		require.NotEmpty(t, files, "no history of %s is saved", name)
-		for _, file := range files {
-			t.Run(strings.TrimPrefix(file, "testdata/"), func(t *testing.T) {
-				assert.NoError(t, replayer.ReplayWorkflowHistoryFromJSONFile(slog.New(slog.DiscardHandler), file))
-			})
+		all = append(all, text...)
+		for _, match := range payload.FindAllSubmatch(text, -1) {
+			all, err = base64.StdEncoding.AppendDecode(all, match[1])
+			require.NoError(t, err)
 		}
+	}
+	for _, name := range []string{
+		"Router", "Task", "Outbox", "Schedule", "Occurrence", "Watchdog", "Inquiry", "wake",
+		"Look", "Park", "MarkStarted", "FailCall", "CancelTask", "Fire", "Step", "Serve", "Deliver", "KeepSchedule",
+		"Patrol", "Answer", "StartCall", "WaitJob", "StopJob", "EVENT_TYPE_WORKFLOW_EXECUTION_CONTINUED_AS_NEW",
+	} {
+		assert.True(t, bytes.Contains(all, []byte(`"`+name+`"`)), "no saved history has %s", name)
 	}
 }

@@ -21,5 +21,5 @@ func (tx *Tx) AddAction(a Action) {
 
 // ActionsOn returns what was done about a trigger, in order.
 func (tx *Tx) ActionsOn(trigger string) []Action {
-	return all[Action](tx, `SELECT * FROM actions WHERE trigger_id = ? ORDER BY seq`, trigger)
+	return all[Action](tx, `SELECT $columns FROM actions WHERE trigger_id = ? ORDER BY seq`, trigger)
 }

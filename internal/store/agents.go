@@ -45,7 +45,7 @@ type Agent struct {
 // Parked says that the agent's last try at a step failed.
 func (a Agent) Parked() bool { return a.Parks > 0 }
 
-const agentByID = `SELECT * FROM agents WHERE id = ?`
+const agentByID = `SELECT $columns FROM agents WHERE id = ?`
 
 // Agent returns an agent that must exist.
 func (tx *Tx) Agent(id string) Agent { return must[Agent](tx, agentByID, id) }
@@ -55,10 +55,10 @@ func (tx *Tx) SaveAgent(a Agent) { tx.update("agents", a.ID, a) }
 
 // ParkedAgents returns the agents that wait for their timer.
 func (tx *Tx) ParkedAgents() []Agent {
-	return all[Agent](tx, `SELECT * FROM agents WHERE parked_until > ?`, tx.Now)
+	return all[Agent](tx, `SELECT $columns FROM agents WHERE parked_until > ?`, tx.Now)
 }
 
 // AgentsOverBudget returns the agents that a budget has stopped.
 func (tx *Tx) AgentsOverBudget() []Agent {
-	return all[Agent](tx, `SELECT * FROM agents WHERE over_budget <> ''`)
+	return all[Agent](tx, `SELECT $columns FROM agents WHERE over_budget <> ''`)
 }

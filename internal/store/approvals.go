@@ -42,15 +42,15 @@ func (tx *Tx) SaveApproval(a Approval) { tx.update("approvals", a.ID, a) }
 
 // FindApproval looks up an id from outside.
 func (tx *Tx) FindApproval(id string) (Approval, bool) {
-	return one[Approval](tx, `SELECT * FROM approvals WHERE id = ?`, id)
+	return one[Approval](tx, `SELECT $columns FROM approvals WHERE id = ?`, id)
 }
 
 // ApprovalsOf returns a task's approvals, oldest first.
 func (tx *Tx) ApprovalsOf(task string) []Approval {
-	return all[Approval](tx, `SELECT * FROM approvals WHERE task = ? ORDER BY seq`, task)
+	return all[Approval](tx, `SELECT $columns FROM approvals WHERE task = ? ORDER BY seq`, task)
 }
 
 // OpenApprovals returns what an owner can decide on the server, oldest first.
 func (tx *Tx) OpenApprovals(owner string) []Approval {
-	return all[Approval](tx, `SELECT * FROM approvals WHERE owner = ? AND state = 'open' AND NOT at_machine ORDER BY seq`, owner)
+	return all[Approval](tx, `SELECT $columns FROM approvals WHERE owner = ? AND state = 'open' AND NOT at_machine ORDER BY seq`, owner)
 }

@@ -62,7 +62,7 @@ type Result struct {
 	Told string `db:"told"`
 }
 
-const callByID = `SELECT * FROM calls WHERE id = ?`
+const callByID = `SELECT $columns FROM calls WHERE id = ?`
 
 // AddCall stores c, which has its id.
 func (tx *Tx) AddCall(c Call) { tx.insert("calls", c) }
@@ -78,7 +78,7 @@ func (tx *Tx) FindCall(id string) (Call, bool) { return one[Call](tx, callByID, 
 
 // CallsOfStep returns a step's calls in order.
 func (tx *Tx) CallsOfStep(agent string, step int) []Call {
-	return all[Call](tx, `SELECT * FROM calls WHERE agent = ? AND step = ? ORDER BY seq`, agent, step)
+	return all[Call](tx, `SELECT $columns FROM calls WHERE agent = ? AND step = ? ORDER BY seq`, agent, step)
 }
 
 // UnfinishedCalls returns an agent's unfinished calls in order, without its chores.
@@ -92,12 +92,12 @@ func (tx *Tx) UnfinishedChores(agent string) []Call {
 }
 
 func (tx *Tx) unfinished(agent string) []Call {
-	return all[Call](tx, `SELECT * FROM calls WHERE agent = ? AND state <> 'done' ORDER BY seq`, agent)
+	return all[Call](tx, `SELECT $columns FROM calls WHERE agent = ? AND state <> 'done' ORDER BY seq`, agent)
 }
 
 // LastJobs returns a task's last calls to machines and services, newest first.
 func (tx *Tx) LastJobs(task string, limit int) []Call {
-	return all[Call](tx, `SELECT * FROM calls WHERE agent = ? AND outcome || machine <> '' ORDER BY seq DESC LIMIT ?`, task, limit)
+	return all[Call](tx, `SELECT $columns FROM calls WHERE agent = ? AND outcome || machine <> '' ORDER BY seq DESC LIMIT ?`, task, limit)
 }
 
 // ResultsAfter returns the tool results of an agent's steps after the nth, in order.

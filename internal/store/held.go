@@ -24,5 +24,5 @@ func (tx *Tx) Release(id string) { tx.exec(`DELETE FROM held WHERE id = ?`, id) 
 
 // DueHeld returns the held events that are worth another try, oldest first.
 func (tx *Tx) DueHeld(limit int) []Held {
-	return all[Held](tx, `SELECT * FROM held WHERE retry_at <= ? ORDER BY seq LIMIT ?`, tx.Now, limit)
+	return all[Held](tx, `SELECT $columns FROM held WHERE retry_at <= ? ORDER BY seq LIMIT ?`, tx.Now, limit)
 }

@@ -4,7 +4,7 @@ import "strings"
 
 // SaidSince returns a person's triggers in a thread from a moment on, oldest first.
 func (tx *Tx) SaidSince(thread, person string, since Time) []Trigger {
-	return all[Trigger](tx, `SELECT * FROM triggers WHERE thread = ? AND at >= ? AND person = ? ORDER BY at, seq`,
+	return all[Trigger](tx, `SELECT $columns FROM triggers WHERE thread = ? AND at >= ? AND person = ? ORDER BY at, seq`,
 		thread, since, person)
 }
 
@@ -14,7 +14,7 @@ func (tx *Tx) LastReport(task string, status Status, others ...Status) (Report, 
 	for _, other := range others {
 		args = append(args, other)
 	}
-	return one[Report](tx, `SELECT * FROM reports WHERE task = ? AND status IN (?`+strings.Repeat(", ?", len(others))+`)
+	return one[Report](tx, `SELECT $columns FROM reports WHERE task = ? AND status IN (?`+strings.Repeat(", ?", len(others))+`)
 		ORDER BY seq DESC LIMIT 1`, args...)
 }
 

@@ -19,10 +19,10 @@ func (tx *Tx) SaveHostQuestion(q HostQuestion) { tx.update("host_questions", q.I
 
 // FindHostQuestion returns what an approval asks of a host, if it is about one.
 func (tx *Tx) FindHostQuestion(approval string) (HostQuestion, bool) {
-	return one[HostQuestion](tx, `SELECT * FROM host_questions WHERE id = ?`, approval)
+	return one[HostQuestion](tx, `SELECT $columns FROM host_questions WHERE id = ?`, approval)
 }
 
 // HostQuestions returns those that a call has asked.
 func (tx *Tx) HostQuestions(call string) []HostQuestion {
-	return all[HostQuestion](tx, `SELECT * FROM host_questions WHERE call_id = ? ORDER BY host`, call)
+	return all[HostQuestion](tx, `SELECT $columns FROM host_questions WHERE call_id = ? ORDER BY host`, call)
 }

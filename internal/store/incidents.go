@@ -41,25 +41,25 @@ func (tx *Tx) SaveIncident(i Incident) { tx.update("incidents", i.ID, i) }
 
 // FindIncident looks up an id from outside.
 func (tx *Tx) FindIncident(id string) (Incident, bool) {
-	return one[Incident](tx, `SELECT * FROM incidents WHERE id = ?`, id)
+	return one[Incident](tx, `SELECT $columns FROM incidents WHERE id = ?`, id)
 }
 
 // LastIncident returns the latest incident of a kind about a subject, open or not.
 func (tx *Tx) LastIncident(kind, subject string) (Incident, bool) {
-	return one[Incident](tx, `SELECT * FROM incidents WHERE subject = ? AND kind = ? ORDER BY seq DESC LIMIT 1`, subject, kind)
+	return one[Incident](tx, `SELECT $columns FROM incidents WHERE subject = ? AND kind = ? ORDER BY seq DESC LIMIT 1`, subject, kind)
 }
 
 // OpenIncidents returns the incidents that have not cleared, oldest first.
 func (tx *Tx) OpenIncidents() []Incident {
-	return all[Incident](tx, `SELECT * FROM incidents WHERE closed_at = 0 ORDER BY seq`)
+	return all[Incident](tx, `SELECT $columns FROM incidents WHERE closed_at = 0 ORDER BY seq`)
 }
 
 // UntoldIncidents returns the incidents that have opened or closed since maintainers were told, oldest first.
 func (tx *Tx) UntoldIncidents() []Incident {
-	return all[Incident](tx, `SELECT * FROM incidents WHERE told < 2 AND (told = 0 OR closed_at <> 0) ORDER BY seq`)
+	return all[Incident](tx, `SELECT $columns FROM incidents WHERE told < 2 AND (told = 0 OR closed_at <> 0) ORDER BY seq`)
 }
 
 // Incidents returns a page of the incidents before a Seq, newest first.
 func (tx *Tx) Incidents(before int64, limit int) []Incident {
-	return all[Incident](tx, `SELECT * FROM incidents WHERE seq < ? ORDER BY seq DESC LIMIT ?`, before, limit)
+	return all[Incident](tx, `SELECT $columns FROM incidents WHERE seq < ? ORDER BY seq DESC LIMIT ?`, before, limit)
 }

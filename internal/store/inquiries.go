@@ -36,22 +36,22 @@ func (tx *Tx) SaveInquiry(q Inquiry) { tx.update("inquiries", q.ID, q) }
 
 // FindInquiry looks a question up by id.
 func (tx *Tx) FindInquiry(id string) (Inquiry, bool) {
-	return one[Inquiry](tx, `SELECT * FROM inquiries WHERE id = ?`, id)
+	return one[Inquiry](tx, `SELECT $columns FROM inquiries WHERE id = ?`, id)
 }
 
 // NextInquiry returns the first question of a thread that has no answer.
 func (tx *Tx) NextInquiry(thread string) (Inquiry, bool) {
-	return one[Inquiry](tx, `SELECT * FROM inquiries WHERE thread = ? AND answered_at = 0 ORDER BY seq LIMIT 1`, thread)
+	return one[Inquiry](tx, `SELECT $columns FROM inquiries WHERE thread = ? AND answered_at = 0 ORDER BY seq LIMIT 1`, thread)
 }
 
 // OpenInquiries returns the questions that have no answer.
 func (tx *Tx) OpenInquiries() []Inquiry {
-	return all[Inquiry](tx, `SELECT * FROM inquiries WHERE answered_at = 0 ORDER BY seq`)
+	return all[Inquiry](tx, `SELECT $columns FROM inquiries WHERE answered_at = 0 ORDER BY seq`)
 }
 
 // InquiriesIn returns the last questions of a thread, oldest first.
 func (tx *Tx) InquiriesIn(thread string, limit int) []Inquiry {
-	rows := all[Inquiry](tx, `SELECT * FROM inquiries WHERE thread = ? ORDER BY seq DESC LIMIT ?`, thread, limit)
+	rows := all[Inquiry](tx, `SELECT $columns FROM inquiries WHERE thread = ? ORDER BY seq DESC LIMIT ?`, thread, limit)
 	slices.Reverse(rows)
 	return rows
 }

@@ -16,6 +16,6 @@ func (tx *Tx) InstructionsTo(task string, limit int) []Instruction {
 
 // ActiveTasksOf returns the newest active tasks that a person has instructed, without subagents.
 func (tx *Tx) ActiveTasksOf(person string, limit int) []Task {
-	return all[Task](tx, `SELECT * FROM tasks WHERE status = 'active' AND parent = '' AND REPLACE(people, ?, '') <> people
+	return all[Task](tx, `SELECT $columns FROM tasks WHERE status = 'active' AND parent = '' AND REPLACE(people, ?, '') <> people
 		ORDER BY seq DESC LIMIT ?`, `"`+person+`"`, limit)
 }

@@ -33,17 +33,17 @@ func (tx *Tx) SaveLetter(l Letter) { tx.update("letters", l.ID, l) }
 
 // FindLetter looks a letter up by its trigger or post.
 func (tx *Tx) FindLetter(id string) (Letter, bool) {
-	return one[Letter](tx, `SELECT * FROM letters WHERE id = ?`, id)
+	return one[Letter](tx, `SELECT $columns FROM letters WHERE id = ?`, id)
 }
 
 // LettersNamed returns the first letters that claim a Message-ID.
 func (tx *Tx) LettersNamed(messageID string) []Letter {
-	return all[Letter](tx, `SELECT * FROM letters WHERE message_id = ? ORDER BY seq LIMIT 10`, messageID)
+	return all[Letter](tx, `SELECT $columns FROM letters WHERE message_id = ? ORDER BY seq LIMIT 10`, messageID)
 }
 
 // LastLetterIn returns the newest mail that came into a thread.
 func (tx *Tx) LastLetterIn(thread string) (Letter, bool) {
-	return one[Letter](tx, `SELECT * FROM letters WHERE thread = ? AND incoming ORDER BY seq DESC LIMIT 1`, thread)
+	return one[Letter](tx, `SELECT $columns FROM letters WHERE thread = ? AND incoming ORDER BY seq DESC LIMIT 1`, thread)
 }
 
 // Traffic counts the mail that has come in.
@@ -77,7 +77,7 @@ func (tx *Tx) AddPart(p Part) { tx.insert("parts", p) }
 
 // FindPart looks up an id from outside.
 func (tx *Tx) FindPart(id string) (Part, bool) {
-	return one[Part](tx, `SELECT * FROM parts WHERE id = ?`, id)
+	return one[Part](tx, `SELECT $columns FROM parts WHERE id = ?`, id)
 }
 
 // HeardSince counts the triggers of an author that were let in since a moment.

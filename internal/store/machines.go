@@ -91,12 +91,12 @@ func (tx *Tx) PutMachine(m Machine) {
 
 // FindMachine looks a machine up by name.
 func (tx *Tx) FindMachine(name string) (Machine, bool) {
-	return one[Machine](tx, `SELECT * FROM machines WHERE id = ?`, name)
+	return one[Machine](tx, `SELECT $columns FROM machines WHERE id = ?`, name)
 }
 
 // MachineByCode looks a machine up by the hash of its last join code.
 func (tx *Tx) MachineByCode(hash string) (Machine, bool) {
-	return one[Machine](tx, `SELECT * FROM machines WHERE code_hash = ?`, hash)
+	return one[Machine](tx, `SELECT $columns FROM machines WHERE code_hash = ?`, hash)
 }
 
 // MachineByToken names the machine whose token has a hash, or none.
@@ -107,12 +107,12 @@ func (tx *Tx) MachineByToken(hash string) string {
 
 // MachineOf returns the machine that was made for a task.
 func (tx *Tx) MachineOf(task string) (Machine, bool) {
-	return one[Machine](tx, `SELECT * FROM machines WHERE task = ?`, task)
+	return one[Machine](tx, `SELECT $columns FROM machines WHERE task = ?`, task)
 }
 
 // Machines returns every machine but those that were made for a task and removed, oldest first.
 func (tx *Tx) Machines() []Machine {
-	return all[Machine](tx, `SELECT * FROM machines WHERE stage <> 'removed' ORDER BY seq`)
+	return all[Machine](tx, `SELECT $columns FROM machines WHERE stage <> 'removed' ORDER BY seq`)
 }
 
 // MachinesFor returns the machines that a task may choose from: the one it is on, its
@@ -153,16 +153,16 @@ func (tx *Tx) SeeMachine(name string) {
 // LapsedMachines returns those that no gateway has seen lately, though none saw them
 // leave, and those made for a task that have let their join code expire.
 func (tx *Tx) LapsedMachines() []Machine {
-	return all[Machine](tx, `SELECT * FROM machines WHERE (polling AND seen_at < ?)
+	return all[Machine](tx, `SELECT $columns FROM machines WHERE (polling AND seen_at < ?)
 		OR (stage = 'created' AND NOT revoked AND token_hash = '' AND code_expires < ?)`, tx.Now.Add(-Presence), tx.Now)
 }
 
 // CallsOn returns the unfinished calls to a machine, in order.
 func (tx *Tx) CallsOn(name string) []Call {
-	return all[Call](tx, `SELECT * FROM calls WHERE state <> 'done' AND machine = ? ORDER BY seq`, name)
+	return all[Call](tx, `SELECT $columns FROM calls WHERE state <> 'done' AND machine = ? ORDER BY seq`, name)
 }
 
 // PostByKey returns the post of an occasion.
 func (tx *Tx) PostByKey(key string) (Post, bool) {
-	return one[Post](tx, `SELECT * FROM posts WHERE key = ?`, key)
+	return one[Post](tx, `SELECT $columns FROM posts WHERE key = ?`, key)
 }

@@ -80,12 +80,12 @@ func (tx *Tx) DropMail(id string) { tx.exec(`DELETE FROM mail WHERE id = ?`, id)
 
 // Unread returns an agent's unread rows, the most urgent first and otherwise in order.
 func (tx *Tx) Unread(agent string, limit int) []Mail {
-	return all[Mail](tx, `SELECT * FROM mail WHERE agent = ? AND step = 0 ORDER BY urgency DESC, seq LIMIT ?`, agent, limit)
+	return all[Mail](tx, `SELECT $columns FROM mail WHERE agent = ? AND step = 0 ORDER BY urgency DESC, seq LIMIT ?`, agent, limit)
 }
 
 // UnreadIn returns an agent's unread rows from one thread, in order.
 func (tx *Tx) UnreadIn(agent, thread string) []Mail {
-	return all[Mail](tx, `SELECT * FROM mail WHERE agent = ? AND step = 0 AND thread = ? ORDER BY seq`, agent, thread)
+	return all[Mail](tx, `SELECT $columns FROM mail WHERE agent = ? AND step = 0 AND thread = ? ORDER BY seq`, agent, thread)
 }
 
 // MailTo returns the last row that brought an object to an agent.
@@ -105,25 +105,25 @@ func (tx *Tx) NextDue(agent string) (Time, bool) {
 
 // MailOfStep returns the rows that a step read.
 func (tx *Tx) MailOfStep(agent string, step int) []Mail {
-	return all[Mail](tx, `SELECT * FROM mail WHERE agent = ? AND step = ? ORDER BY seq`, agent, step)
+	return all[Mail](tx, `SELECT $columns FROM mail WHERE agent = ? AND step = ? ORDER BY seq`, agent, step)
 }
 
 // MailAbout returns every agent's rows that bring an object.
 func (tx *Tx) MailAbout(object string) []Mail {
-	return all[Mail](tx, `SELECT * FROM mail WHERE object = ? ORDER BY seq`, object)
+	return all[Mail](tx, `SELECT $columns FROM mail WHERE object = ? ORDER BY seq`, object)
 }
 
 // CitedMail returns the triggers and instructions that the Router gave a task, newest first.
 func (tx *Tx) CitedMail(task string, limit int) []Mail {
-	return all[Mail](tx, `SELECT * FROM mail WHERE agent = ? AND cited ORDER BY seq DESC LIMIT ?`, task, limit)
+	return all[Mail](tx, `SELECT $columns FROM mail WHERE agent = ? AND cited ORDER BY seq DESC LIMIT ?`, task, limit)
 }
 
 // OpenMail returns the Router's open rows, read or not, thread by thread.
 func (tx *Tx) OpenMail() []Mail {
-	return all[Mail](tx, `SELECT * FROM mail WHERE open ORDER BY thread, seq`)
+	return all[Mail](tx, `SELECT $columns FROM mail WHERE open ORDER BY thread, seq`)
 }
 
 // OpenMailIn is OpenMail for one thread.
 func (tx *Tx) OpenMailIn(thread string) []Mail {
-	return all[Mail](tx, `SELECT * FROM mail WHERE open AND thread = ? ORDER BY seq`, thread)
+	return all[Mail](tx, `SELECT $columns FROM mail WHERE open AND thread = ? ORDER BY seq`, thread)
 }

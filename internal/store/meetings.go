@@ -45,7 +45,7 @@ func (tx *Tx) DropMeeting(origin string, start Time) {
 
 // MeetingsFrom returns all that an origin holds, by start.
 func (tx *Tx) MeetingsFrom(origin string) []Meeting {
-	return all[Meeting](tx, `SELECT * FROM meetings WHERE origin = ? ORDER BY starts`, origin)
+	return all[Meeting](tx, `SELECT $columns FROM meetings WHERE origin = ? ORDER BY starts`, origin)
 }
 
 // Origins lists those with a prefix that hold meetings.
@@ -55,12 +55,12 @@ func (tx *Tx) Origins(prefix string) []string {
 
 // Meetings returns a person's meetings that overlap a span, by start.
 func (tx *Tx) Meetings(person string, from, to Time) []Meeting {
-	return all[Meeting](tx, `SELECT * FROM meetings WHERE person = ? AND starts < ? AND ends > ? ORDER BY starts, origin`, person, to, from)
+	return all[Meeting](tx, `SELECT $columns FROM meetings WHERE person = ? AND starts < ? AND ends > ? ORDER BY starts, origin`, person, to, from)
 }
 
 // Ringing returns meetings with an alarm that is due.
 func (tx *Tx) Ringing(limit int) []Meeting {
-	return all[Meeting](tx, `SELECT * FROM meetings WHERE rings > 0 AND rings <= ? ORDER BY rings LIMIT ?`, tx.Now, limit)
+	return all[Meeting](tx, `SELECT $columns FROM meetings WHERE rings > 0 AND rings <= ? ORDER BY rings LIMIT ?`, tx.Now, limit)
 }
 
 // SetRings moves a meeting on to its next alarm.
@@ -90,5 +90,5 @@ func (tx *Tx) PutInvitation(i Invitation) {
 
 // FindInvitation looks one up by its id, or by the trigger that brought it.
 func (tx *Tx) FindInvitation(id string) (Invitation, bool) {
-	return one[Invitation](tx, `SELECT * FROM invitations WHERE id = ? OR trigger_id = ?`, id, id)
+	return one[Invitation](tx, `SELECT $columns FROM invitations WHERE id = ? OR trigger_id = ?`, id, id)
 }

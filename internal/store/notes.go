@@ -32,15 +32,15 @@ func (tx *Tx) DropNote(id string) {
 
 // FindNote looks up an id from outside.
 func (tx *Tx) FindNote(id string) (Note, bool) {
-	return one[Note](tx, `SELECT * FROM notes WHERE id = ?`, id)
+	return one[Note](tx, `SELECT $columns FROM notes WHERE id = ?`, id)
 }
 
 // Notes returns a page of the notes before a Seq, newest first.
 func (tx *Tx) Notes(before int64, limit int) []Note {
-	return all[Note](tx, `SELECT * FROM notes WHERE seq < ? ORDER BY seq DESC LIMIT ?`, before, limit)
+	return all[Note](tx, `SELECT $columns FROM notes WHERE seq < ? ORDER BY seq DESC LIMIT ?`, before, limit)
 }
 
 // NotesFor returns an audience's own notes, newest first.
 func (tx *Tx) NotesFor(audience string, limit int) []Note {
-	return all[Note](tx, `SELECT * FROM notes WHERE audience = ? ORDER BY seq DESC LIMIT ?`, audience, limit)
+	return all[Note](tx, `SELECT $columns FROM notes WHERE audience = ? ORDER BY seq DESC LIMIT ?`, audience, limit)
 }

@@ -18,7 +18,7 @@ func (tx *Tx) AddPass(p Pass) {
 
 // FindPass looks up a link or a session that has not expired.
 func (tx *Tx) FindPass(hash string, session bool) (Pass, bool) {
-	return one[Pass](tx, `SELECT * FROM passes WHERE id = ? AND session = ? AND expires > ?`, hash, session, tx.Now)
+	return one[Pass](tx, `SELECT $columns FROM passes WHERE id = ? AND session = ? AND expires > ?`, hash, session, tx.Now)
 }
 
 // DropPass removes one.

@@ -17,7 +17,7 @@ type Policy struct {
 // Policy returns the version in force.
 func (tx *Tx) Policy() Policy {
 	if tx.policy == nil {
-		p, _ := one[Policy](tx, `SELECT * FROM policies ORDER BY version DESC LIMIT 1`)
+		p, _ := one[Policy](tx, `SELECT $columns FROM policies ORDER BY version DESC LIMIT 1`)
 		tx.policy = &p
 	}
 	return *tx.policy
@@ -31,10 +31,10 @@ func (tx *Tx) AddPolicy(p Policy) {
 
 // FindPolicy looks a version up.
 func (tx *Tx) FindPolicy(version int) (Policy, bool) {
-	return one[Policy](tx, `SELECT * FROM policies WHERE version = ?`, version)
+	return one[Policy](tx, `SELECT $columns FROM policies WHERE version = ?`, version)
 }
 
 // Policies returns a page of the versions before one, newest first.
 func (tx *Tx) Policies(before int64, limit int) []Policy {
-	return all[Policy](tx, `SELECT * FROM policies WHERE version < CAST(? AS BIGINT) ORDER BY version DESC LIMIT ?`, before, limit)
+	return all[Policy](tx, `SELECT $columns FROM policies WHERE version < CAST(? AS BIGINT) ORDER BY version DESC LIMIT ?`, before, limit)
 }

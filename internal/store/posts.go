@@ -55,7 +55,7 @@ type Post struct {
 
 // AddPost stores p, unless its key has a post already.
 func (tx *Tx) AddPost(p Post) (Post, bool) {
-	if known, found := one[Post](tx, `SELECT * FROM posts WHERE key = ?`, p.Key); found {
+	if known, found := one[Post](tx, `SELECT $columns FROM posts WHERE key = ?`, p.Key); found {
 		return known, false
 	}
 	p.ID, p.At = NewID(PostPrefix), tx.Now
@@ -68,17 +68,17 @@ func (tx *Tx) SavePost(p Post) { tx.update("posts", p.ID, p) }
 
 // FindPost looks a post up by id.
 func (tx *Tx) FindPost(id string) (Post, bool) {
-	return one[Post](tx, `SELECT * FROM posts WHERE id = ?`, id)
+	return one[Post](tx, `SELECT $columns FROM posts WHERE id = ?`, id)
 }
 
 // NextPost returns the first pending post of a thread.
 func (tx *Tx) NextPost(thread string) (Post, bool) {
-	return one[Post](tx, `SELECT * FROM posts WHERE thread = ? AND state = 'pending' ORDER BY seq LIMIT 1`, thread)
+	return one[Post](tx, `SELECT $columns FROM posts WHERE thread = ? AND state = 'pending' ORDER BY seq LIMIT 1`, thread)
 }
 
 // LastPosts returns the last replies and notices of a thread, oldest first.
 func (tx *Tx) LastPosts(thread string, limit int) []Post {
-	rows := all[Post](tx, `SELECT * FROM posts WHERE thread = ? AND kind <> 'reaction' ORDER BY seq DESC LIMIT ?`, thread, limit)
+	rows := all[Post](tx, `SELECT $columns FROM posts WHERE thread = ? AND kind <> 'reaction' ORDER BY seq DESC LIMIT ?`, thread, limit)
 	slices.Reverse(rows)
 	return rows
 }

@@ -20,10 +20,10 @@ func (tx *Tx) PutPull(p Pull) {
 
 // PullOf returns a task's pull request.
 func (tx *Tx) PullOf(task string) (Pull, bool) {
-	return one[Pull](tx, `SELECT * FROM pulls WHERE id = ?`, task)
+	return one[Pull](tx, `SELECT $columns FROM pulls WHERE id = ?`, task)
 }
 
 // PullsIn returns the tasks' records of the pull request that a thread is.
 func (tx *Tx) PullsIn(thread string) []Pull {
-	return all[Pull](tx, `SELECT * FROM pulls WHERE thread = ? ORDER BY seq`, thread)
+	return all[Pull](tx, `SELECT $columns FROM pulls WHERE thread = ? ORDER BY seq`, thread)
 }

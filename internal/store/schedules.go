@@ -28,10 +28,10 @@ func (tx *Tx) SaveSchedule(s Schedule) { tx.update("schedules", s.ID, s) }
 
 // FindSchedule looks up an id from outside.
 func (tx *Tx) FindSchedule(id string) (Schedule, bool) {
-	return one[Schedule](tx, `SELECT * FROM schedules WHERE id = ?`, id)
+	return one[Schedule](tx, `SELECT $columns FROM schedules WHERE id = ?`, id)
 }
 
 // ActiveSchedules returns the schedules that will fire again, oldest first.
 func (tx *Tx) ActiveSchedules() []Schedule {
-	return all[Schedule](tx, `SELECT * FROM schedules WHERE active ORDER BY seq`)
+	return all[Schedule](tx, `SELECT $columns FROM schedules WHERE active ORDER BY seq`)
 }

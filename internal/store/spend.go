@@ -29,11 +29,11 @@ func (tx *Tx) AddSpend(s Spend) {
 
 // Spent returns what an account has used.
 func (tx *Tx) Spent(account, day string) Spend {
-	s, _ := one[Spend](tx, `SELECT * FROM spend WHERE account = ? AND day = ?`, account, day)
+	s, _ := one[Spend](tx, `SELECT $columns FROM spend WHERE account = ? AND day = ?`, account, day)
 	return s
 }
 
 // SpendSince returns the daily accounts from a day on, in order.
 func (tx *Tx) SpendSince(day string) []Spend {
-	return all[Spend](tx, `SELECT * FROM spend WHERE day >= ? ORDER BY day, account`, day)
+	return all[Spend](tx, `SELECT $columns FROM spend WHERE day >= ? ORDER BY day, account`, day)
 }

@@ -40,12 +40,12 @@ func (tx *Tx) DropStep(agent string, n int) {
 
 // Step returns a step that must exist.
 func (tx *Tx) Step(agent string, n int) Step {
-	return must[Step](tx, `SELECT * FROM steps WHERE agent = ? AND n = ?`, agent, n)
+	return must[Step](tx, `SELECT $columns FROM steps WHERE agent = ? AND n = ?`, agent, n)
 }
 
 // StepsAfter returns an agent's steps after the nth, a frozen one included.
 func (tx *Tx) StepsAfter(agent string, n int) []Step {
-	return all[Step](tx, `SELECT * FROM steps WHERE agent = ? AND n > ? ORDER BY n`, agent, n)
+	return all[Step](tx, `SELECT $columns FROM steps WHERE agent = ? AND n > ? ORDER BY n`, agent, n)
 }
 
 // Usage sums what an agent's steps cost.

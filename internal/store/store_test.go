@@ -90,3 +90,23 @@ func TestANewerFormatIsRefused(t *testing.T) {
 		assert.ErrorContains(t, err, "run a newer one")
 	})
 }
+
+func TestARunningServerCarriesOnWhenAColumnIsAdded(t *testing.T) {
+	testkit.OnBothDatabases(t, func(t *testing.T, url, dir string) {
+		s, err := Open(t.Context(), url, dir)
+		require.NoError(t, err)
+		defer s.Close()
+		use := func(tx *Tx) {
+			thread := tx.EnsureThread(Thread{Source: API})
+			task := tx.AddTask(Task{Title: "Count", Askers: []string{thread.ID}})
+			tx.Subscribe(task.ID, thread.ID)
+			tx.SaveTask(tx.Task(task.ID))
+			assert.Equal(t, "Count", tx.TasksOf(thread.ID)[0].Title)
+		}
+		require.NoError(t, s.Do(t.Context(), use))
+		require.NoError(t, s.Do(t.Context(), func(tx *Tx) {
+			tx.exec(`ALTER TABLE tasks ADD COLUMN colour TEXT NOT NULL DEFAULT ''`)
+		}))
+		require.NoError(t, s.Do(t.Context(), use))
+	})
+}

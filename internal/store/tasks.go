@@ -81,8 +81,8 @@ type Report struct {
 }
 
 const (
-	taskByID   = `SELECT * FROM tasks WHERE id = ?`
-	reportByID = `SELECT * FROM reports WHERE id = ?`
+	taskByID   = `SELECT $columns FROM tasks WHERE id = ?`
+	reportByID = `SELECT $columns FROM reports WHERE id = ?`
 )
 
 // AddTask stores t as an active task that the Router has yet to start.
@@ -105,25 +105,25 @@ func (tx *Tx) FindTask(id string) (Task, bool) { return one[Task](tx, taskByID, 
 
 // Tasks returns a page of the tasks before a Seq, newest first.
 func (tx *Tx) Tasks(before int64, limit int) []Task {
-	return all[Task](tx, `SELECT * FROM tasks WHERE seq < ? ORDER BY seq DESC LIMIT ?`, before, limit)
+	return all[Task](tx, `SELECT $columns FROM tasks WHERE seq < ? ORDER BY seq DESC LIMIT ?`, before, limit)
 }
 
 // ActiveTasks returns the active tasks, newest first.
 func (tx *Tx) ActiveTasks(limit int) []Task {
-	return all[Task](tx, `SELECT * FROM tasks WHERE status = 'active' ORDER BY seq DESC LIMIT ?`, limit)
+	return all[Task](tx, `SELECT $columns FROM tasks WHERE status = 'active' ORDER BY seq DESC LIMIT ?`, limit)
 }
 
 // TasksToStart returns the tasks that lack a workflow and are an agent's to start,
 // oldest first. The Router takes the subagents of a task that has ended.
 func (tx *Tx) TasksToStart(agent string, limit int) []Task {
-	return all[Task](tx, `SELECT * FROM tasks t WHERE wanted > started
+	return all[Task](tx, `SELECT $columns FROM tasks t WHERE wanted > started
 		AND COALESCE((SELECT p.id FROM tasks p WHERE p.id = t.parent AND p.status = 'active'), 'router') = ?
 		ORDER BY seq LIMIT ?`, agent, limit)
 }
 
 // Subagents returns the tasks that work for a task, oldest first.
 func (tx *Tx) Subagents(parent string) []Task {
-	return all[Task](tx, `SELECT * FROM tasks WHERE parent = ? AND parent <> '' ORDER BY seq`, parent)
+	return all[Task](tx, `SELECT $columns FROM tasks WHERE parent = ? AND parent <> '' ORDER BY seq`, parent)
 }
 
 // Principal returns a subagent's parent, or any other task itself.
@@ -156,5 +156,5 @@ func (tx *Tx) FindReport(id string) (Report, bool) { return one[Report](tx, repo
 
 // Reports returns a task's last reports, newest first.
 func (tx *Tx) Reports(task string, limit int) []Report {
-	return all[Report](tx, `SELECT * FROM reports WHERE task = ? ORDER BY seq DESC LIMIT ?`, task, limit)
+	return all[Report](tx, `SELECT $columns FROM reports WHERE task = ? ORDER BY seq DESC LIMIT ?`, task, limit)
 }

@@ -30,7 +30,7 @@ func PersonAudience(person string) string { return "person:" + person }
 // IsChat reports whether people expect short messages there.
 func (t Thread) IsChat() bool { return t.Source != GitHub && t.Source != Email }
 
-const threadByID = `SELECT * FROM threads WHERE id = ?`
+const threadByID = `SELECT $columns FROM threads WHERE id = ?`
 
 // Thread returns a thread that must exist.
 func (tx *Tx) Thread(id string) Thread { return must[Thread](tx, threadByID, id) }
@@ -40,7 +40,7 @@ func (tx *Tx) FindThread(id string) (Thread, bool) { return one[Thread](tx, thre
 
 // ThreadAt looks a thread up by its source's name for it.
 func (tx *Tx) ThreadAt(source, place, ref string) (Thread, bool) {
-	return one[Thread](tx, `SELECT * FROM threads WHERE source = ? AND place = ? AND ref = ?`, source, place, ref)
+	return one[Thread](tx, `SELECT $columns FROM threads WHERE source = ? AND place = ? AND ref = ?`, source, place, ref)
 }
 
 // EnsureThread returns the stored thread at t's address, adding t if there is none.
@@ -60,7 +60,7 @@ func (tx *Tx) AddThread(t Thread) Thread {
 
 // ThreadsBefore returns the threads of t's place whose Ref sorts just before t's, the nearest first.
 func (tx *Tx) ThreadsBefore(t Thread, limit int) []Thread {
-	return all[Thread](tx, `SELECT * FROM threads WHERE source = ? AND place = ? AND ref < ? ORDER BY ref DESC LIMIT ?`,
+	return all[Thread](tx, `SELECT $columns FROM threads WHERE source = ? AND place = ? AND ref < ? ORDER BY ref DESC LIMIT ?`,
 		t.Source, t.Place, t.Ref, limit)
 }
 
@@ -89,16 +89,16 @@ func (tx *Tx) Unsubscribe(task, thread string) {
 
 // TasksOf returns the tasks that subscribed to a thread, ended ones too, oldest first.
 func (tx *Tx) TasksOf(thread string) []Task {
-	return all[Task](tx, `SELECT t.* FROM subscriptions s JOIN tasks t ON t.id = s.task WHERE s.thread = ? ORDER BY t.seq`, thread)
+	return all[Task](tx, `SELECT t.$columns FROM subscriptions s JOIN tasks t ON t.id = s.task WHERE s.thread = ? ORDER BY t.seq`, thread)
 }
 
 // ThreadsOf returns the threads that a task subscribed to.
 func (tx *Tx) ThreadsOf(task string) []Thread {
-	return all[Thread](tx, `SELECT t.* FROM subscriptions s JOIN threads t ON t.id = s.thread WHERE s.task = ? ORDER BY t.seq`, task)
+	return all[Thread](tx, `SELECT t.$columns FROM subscriptions s JOIN threads t ON t.id = s.thread WHERE s.task = ? ORDER BY t.seq`, task)
 }
 
 // FollowedThreads returns the threads of a place that active tasks follow.
 func (tx *Tx) FollowedThreads(source, place string) []Thread {
-	return all[Thread](tx, `SELECT DISTINCT h.* FROM tasks t CROSS JOIN subscriptions s CROSS JOIN threads h
+	return all[Thread](tx, `SELECT DISTINCT h.$columns FROM tasks t CROSS JOIN subscriptions s CROSS JOIN threads h
 		WHERE t.status = 'active' AND s.task = t.id AND h.id = s.thread AND h.source = ? AND h.place = ?`, source, place)
 }

@@ -63,7 +63,7 @@ type Trigger struct {
 	Text string `db:"text"`
 }
 
-const triggerByID = `SELECT * FROM triggers WHERE id = ?`
+const triggerByID = `SELECT $columns FROM triggers WHERE id = ?`
 
 // AddTrigger stores t under a new id.
 func (tx *Tx) AddTrigger(t Trigger) Trigger {
@@ -94,22 +94,22 @@ func (tx *Tx) FindTrigger(id string) (Trigger, bool) { return one[Trigger](tx, t
 
 // TriggerByKey looks a trigger up by its natural key.
 func (tx *Tx) TriggerByKey(key string) (Trigger, bool) {
-	return one[Trigger](tx, `SELECT * FROM triggers WHERE key = ?`, key)
+	return one[Trigger](tx, `SELECT $columns FROM triggers WHERE key = ?`, key)
 }
 
 // Amendments returns the edits and the deletion of a trigger, oldest first.
 func (tx *Tx) Amendments(id string) []Trigger {
-	return all[Trigger](tx, `SELECT * FROM triggers WHERE amends = ? AND amends <> '' ORDER BY at, seq`, id)
+	return all[Trigger](tx, `SELECT $columns FROM triggers WHERE amends = ? AND amends <> '' ORDER BY at, seq`, id)
 }
 
 // Triggers returns a page of the triggers before a Seq, newest first.
 func (tx *Tx) Triggers(before int64, limit int) []Trigger {
-	return all[Trigger](tx, `SELECT * FROM triggers WHERE seq < ? ORDER BY seq DESC LIMIT ?`, before, limit)
+	return all[Trigger](tx, `SELECT $columns FROM triggers WHERE seq < ? ORDER BY seq DESC LIMIT ?`, before, limit)
 }
 
 // FirstTrigger returns the earliest known trigger of a thread.
 func (tx *Tx) FirstTrigger(thread string) (Trigger, bool) {
-	return one[Trigger](tx, `SELECT * FROM triggers WHERE thread = ? ORDER BY at, seq LIMIT 1`, thread)
+	return one[Trigger](tx, `SELECT $columns FROM triggers WHERE thread = ? ORDER BY at, seq LIMIT 1`, thread)
 }
 
 // LastTriggers returns the end of a thread, oldest first.
@@ -119,7 +119,7 @@ func (tx *Tx) LastTriggers(thread string, limit int) []Trigger {
 
 // Before returns the triggers just before t in its thread, oldest first.
 func (tx *Tx) Before(t Trigger, limit int) []Trigger {
-	rows := all[Trigger](tx, `SELECT * FROM triggers WHERE thread = ? AND (at, seq) < (?, ?)
+	rows := all[Trigger](tx, `SELECT $columns FROM triggers WHERE thread = ? AND (at, seq) < (?, ?)
 		ORDER BY at DESC, seq DESC LIMIT ?`, t.Thread, t.At, t.Seq, limit)
 	slices.Reverse(rows)
 	return rows
@@ -127,7 +127,7 @@ func (tx *Tx) Before(t Trigger, limit int) []Trigger {
 
 // After returns the triggers just after t in its thread, oldest first.
 func (tx *Tx) After(t Trigger, limit int) []Trigger {
-	return all[Trigger](tx, `SELECT * FROM triggers WHERE thread = ? AND (at, seq) > (?, ?)
+	return all[Trigger](tx, `SELECT $columns FROM triggers WHERE thread = ? AND (at, seq) > (?, ?)
 		ORDER BY at, seq LIMIT ?`, t.Thread, t.At, t.Seq, limit)
 }
 

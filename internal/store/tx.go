@@ -55,6 +55,7 @@ func one[T any](tx *Tx, query string, args ...any) (row T, found bool) {
 		return row, false
 	}
 	var err error
+	query = withColumns[T](query)
 	if stmt := tx.prepared(query); stmt != nil {
 		err = stmt.GetContext(tx.ctx, &row, storable(args)...)
 	} else {
@@ -79,12 +80,28 @@ func all[T any](tx *Tx, query string, args ...any) (rows []T) {
 	if tx.err != nil {
 		return nil
 	}
+	query = withColumns[T](query)
 	if stmt := tx.prepared(query); stmt != nil {
 		tx.fail(query, stmt.SelectContext(tx.ctx, &rows, storable(args)...))
 	} else {
 		tx.fail(query, tx.inner.SelectContext(tx.ctx, &rows, tx.inner.Rebind(query), storable(args)...))
 	}
 	return rows
+}
+
+// withColumns spells out $columns, or t.$columns, as those that T has. So a running server does not see a column
+// that a newer one has added.
+func withColumns[T any](query string) string {
+	before, after, found := strings.Cut(query, "$columns")
+	if !found {
+		return query
+	}
+	var names []string
+	for field := range reflect.TypeFor[T]().Fields() {
+		names = append(names, field.Tag.Get("db"))
+	}
+	table := before[strings.LastIndexByte(before, ' ')+1:]
+	return before + strings.Join(names, ", "+table) + after
 }
 
 // insert adds a row struct to a table.

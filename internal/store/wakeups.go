@@ -19,7 +19,7 @@ func (tx *Tx) Wake(target, object, summary string) {
 
 // Wakeups returns the oldest wakeups.
 func (tx *Tx) Wakeups(limit int) []Wakeup {
-	return all[Wakeup](tx, `SELECT * FROM wakeups ORDER BY seq LIMIT ?`, limit)
+	return all[Wakeup](tx, `SELECT $columns FROM wakeups ORDER BY seq LIMIT ?`, limit)
 }
 
 // ClearWakeups deletes a target's wakeups up to a Seq.

@@ -15,31 +15,31 @@ func (tx *Tx) OverdueTasks(since Time, limit int) []string {
 
 // ActiveTasksAfter returns a page of the active tasks after a Seq, oldest first.
 func (tx *Tx) ActiveTasksAfter(after int64, limit int) []Task {
-	return all[Task](tx, `SELECT * FROM tasks WHERE status = 'active' AND seq > ? ORDER BY seq LIMIT ?`, after, limit)
+	return all[Task](tx, `SELECT $columns FROM tasks WHERE status = 'active' AND seq > ? ORDER BY seq LIMIT ?`, after, limit)
 }
 
 // BusyTasks returns the tasks, begun before a moment, that have taken some steps since their
 // progress was judged and at least one since another moment. The busiest come first.
 func (tx *Tx) BusyTasks(begunBefore, since Time, steps, limit int) []Task {
-	return all[Task](tx, `SELECT t.* FROM tasks t CROSS JOIN agents a
+	return all[Task](tx, `SELECT t.$columns FROM tasks t CROSS JOIN agents a
 		WHERE t.status = 'active' AND a.id = t.id AND t.at < ? AND a.step - a.judged >= ? AND `+stepsSince+`
 		ORDER BY a.step - a.judged DESC LIMIT ?`, begunBefore, steps, since, limit)
 }
 
 // Instructions returns the last things that people or the Router have told a task and that it has read, newest first.
 func (tx *Tx) Instructions(task string, limit int) []Mail {
-	return all[Mail](tx, `SELECT * FROM mail WHERE agent = ? AND step > 0 AND kind IN ('trigger', 'steer') AND NOT aside
+	return all[Mail](tx, `SELECT $columns FROM mail WHERE agent = ? AND step > 0 AND kind IN ('trigger', 'steer') AND NOT aside
 		ORDER BY seq DESC LIMIT ?`, task, limit)
 }
 
 // FailingAgents returns the agents whose last try at a step failed.
 func (tx *Tx) FailingAgents() []Agent {
-	return all[Agent](tx, `SELECT * FROM agents WHERE parks > 0 ORDER BY seq`)
+	return all[Agent](tx, `SELECT $columns FROM agents WHERE parks > 0 ORDER BY seq`)
 }
 
 // WaitingPosts returns the first pending post of each thread, oldest first.
 func (tx *Tx) WaitingPosts(limit int) []Post {
-	return all[Post](tx, `SELECT * FROM posts WHERE seq IN (SELECT MIN(seq) FROM posts WHERE state = 'pending' GROUP BY thread)
+	return all[Post](tx, `SELECT $columns FROM posts WHERE seq IN (SELECT MIN(seq) FROM posts WHERE state = 'pending' GROUP BY thread)
 		ORDER BY seq LIMIT ?`, limit)
 }
 
@@ -52,14 +52,14 @@ func (tx *Tx) ThreadsWithPosts(source, place string) []string {
 // RefusedPosts returns the posts, made since a moment and outside a Slack channel, that were set aside and have no incident.
 // One that was never tried, such as a draft that its owner discarded, was not refused.
 func (tx *Tx) RefusedPosts(since Time, except string, limit int) []Post {
-	return all[Post](tx, `SELECT p.* FROM posts p CROSS JOIN threads t
+	return all[Post](tx, `SELECT p.$columns FROM posts p CROSS JOIN threads t
 		WHERE p.state = 'set aside' AND p.attempts > 0 AND p.at > ? AND p.kind <> 'reaction' AND t.id = p.thread AND (t.source <> 'slack' OR t.place <> ?)
 		AND NOT EXISTS (SELECT 1 FROM incidents i WHERE i.subject = p.id) ORDER BY p.at LIMIT ?`, since, except, limit)
 }
 
 // OldestHeld returns the event that has been held for longest.
 func (tx *Tx) OldestHeld() (Held, bool) {
-	return one[Held](tx, `SELECT * FROM held ORDER BY seq LIMIT 1`)
+	return one[Held](tx, `SELECT $columns FROM held ORDER BY seq LIMIT 1`)
 }
 
 // OverdueReminders returns the reminders that were due before a moment and have not fired.
@@ -69,6 +69,6 @@ func (tx *Tx) OverdueReminders(before Time, limit int) []string {
 
 // Places returns the newest thread of each place of a source that a message has come from, newest first.
 func (tx *Tx) Places(source string, limit int) []Thread {
-	return all[Thread](tx, `SELECT * FROM threads WHERE seq IN (SELECT MAX(seq) FROM threads WHERE source = ? AND ref <> '' GROUP BY place)
+	return all[Thread](tx, `SELECT $columns FROM threads WHERE seq IN (SELECT MAX(seq) FROM threads WHERE source = ? AND ref <> '' GROUP BY place)
 		ORDER BY seq DESC LIMIT ?`, source, limit)
 }

@@ -34,7 +34,7 @@ type Reason struct {
 	Summary string `json:"summary"`
 }
 
-// The server's activities, named after their methods.
+// The server's activities.
 const (
 	LookActivity         = "Look"
 	StepActivity         = "Step"
