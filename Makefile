@@ -53,7 +53,7 @@ test-race:
 # test-cluster: the stories on two replicas. It needs the Temporal CLI, and a server's URL in SUPERAGENT_TEST_POSTGRES.
 # The test cache does not see the variable, and would answer with the result of make test.
 test-cluster:
-	SUPERAGENT_TEST_CLUSTER=1 go test -count 1 -timeout 30m -parallel 6 ./internal/stories
+	SUPERAGENT_TEST_CLUSTER=1 go test -count 1 -timeout 30m -parallel 6 ./internal/testing/stories
 
 # chaos: the fault campaign. It needs the Temporal CLI and PostgreSQL's server programs.
 SEED ?= 1

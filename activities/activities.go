@@ -5,31 +5,30 @@ package activities
 import (
 	"context"
 	"log/slog"
-	"slices"
 
 	"go.temporal.io/sdk/client"
 
-	"superagent/internal/channel"
+	"superagent/activities/internal/tools"
 	"superagent/internal/config"
-	"superagent/internal/githubapp"
 	"superagent/internal/llm"
+	"superagent/internal/llm/meter"
 	"superagent/internal/machine"
-	"superagent/internal/meter"
-	"superagent/internal/prompts"
+	"superagent/internal/policy/prompts"
+	"superagent/internal/service"
 	"superagent/internal/store"
-	"superagent/internal/wire"
+	"superagent/internal/temporal/wire"
 	"superagent/internal/work"
 )
 
-// Services are the outside services that are set up. GitHub is nil if it is not.
+// Services are the outside services that are set up.
 type Services struct {
 	// Senders are keyed by the source whose threads they post to.
-	Senders  map[string]channel.Sender
-	GitHub   *githubapp.Client
+	Senders  map[string]service.Sender
+	Forges   service.Forges
 	Temporal client.Client
 }
 
-// Activities holds what the server's activities need. Each exported method is one.
+// Activities holds what the server's activities need. Package workers gives them their names.
 type Activities struct {
 	cfg          config.Server
 	store        *store.Store
@@ -42,22 +41,22 @@ type Activities struct {
 // New returns the activities.
 func New(cfg config.Server, s *store.Store, services Services, log *slog.Logger) *Activities {
 	a := &Activities{cfg: cfg, store: s, log: log, services: services, fallback: meter.New(cfg.Models.Fallback)}
-	a.router = a.newRole(cfg.Models.Router, wire.RouterQueue(cfg.Models.Router.Queue), prompts.ForRouter, append(routerTools(), a.signInTool()))
-	a.router.tools = append(a.router.tools, a.calendarTools(true)...)
-	tools := slices.Concat(taskTools(), a.codingTools(), a.calendarTools(false))
-	a.task = a.newRole(cfg.Models.Task, cfg.Models.Task.Queue, prompts.ForTask(namesOf(tools)), tools)
+	kit := tools.Kit{Config: cfg, Store: s, Forges: services.Forges}
+	a.router = a.newRole(cfg.Models.Router, wire.RouterQueue(cfg.Models.Router.Queue), prompts.ForRouter, kit.ForRouter())
+	offered := kit.ForTask()
+	a.task = a.newRole(cfg.Models.Task, cfg.Models.Task.Queue, prompts.ForTask(namesOf(offered)), offered)
 	return a
 }
 
-func namesOf(tools []tool) (names []string) {
-	for _, t := range tools {
+func namesOf(offered []tools.Tool) (names []string) {
+	for _, t := range offered {
 		names = append(names, t.Name)
 	}
 	return names
 }
 
 func (a *Activities) roleOf(agent string) *role {
-	if agent == store.Router {
+	if store.RoleOf(agent) == store.RouterRole {
 		return a.router
 	}
 	return a.task
@@ -67,7 +66,7 @@ func (a *Activities) roleOf(agent string) *role {
 func (a *Activities) Look(ctx context.Context, agent string) (agenda wire.Agenda, err error) {
 	var overdue bool
 	look := func(tx *store.Tx) error { //nolint:unparam // its shape is Read's
-		agenda, overdue = work.Agenda(tx, agent, a.roleOf(agent).queue), work.Overdue(tx, agent)
+		agenda, overdue = work.Agenda(tx, agent, a.roleOf(agent).queue), work.IdleTooLong(tx, agent)
 		agenda.MaxEvents = a.cfg.Temporal.HistoryEvents
 		return nil
 	}
@@ -75,7 +74,7 @@ func (a *Activities) Look(ctx context.Context, agent string) (agenda wire.Agenda
 		return agenda, err
 	}
 	err = a.store.Write(ctx, func(tx *store.Tx) error {
-		work.Tend(tx, agent)
+		work.ExpireIdle(tx, agent)
 		return look(tx)
 	})
 	return agenda, err

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"superagent/internal/llm"
-	"superagent/internal/prompts"
+	"superagent/internal/policy/prompts"
 	"superagent/internal/store"
 	"superagent/internal/view"
 	"superagent/internal/work"

@@ -14,15 +14,15 @@ import (
 
 	"superagent/internal/config"
 	"superagent/internal/machine"
-	"superagent/internal/standin/fakemodel"
-	"superagent/internal/standin/scripted"
 	"superagent/internal/store"
+	"superagent/internal/testing/standin/fakemodel"
+	"superagent/internal/testing/standin/scripted"
 	"superagent/internal/view"
 	"superagent/internal/work"
 )
 
-// desk is one task, whose model and machine a test plays by hand.
-type desk struct {
+// rig is one task, whose model and machine a test plays by hand.
+type rig struct {
 	*ramble
 	task string
 	// window is how many bytes of messages the provider takes, if it has a limit.
@@ -35,10 +35,10 @@ type desk struct {
 	summaries []string
 }
 
-func newDesk(t *testing.T, contextTokens int) *desk {
+func newRig(t *testing.T, contextTokens int) *rig {
 	s, err := store.Open(t.Context(), "", t.TempDir())
 	require.NoError(t, err)
-	d := &desk{ramble: &ramble{T: t}}
+	d := &rig{ramble: &ramble{T: t}}
 	server := fakemodel.New(d.respond)
 	t.Cleanup(func() {
 		server.Close()
@@ -49,9 +49,9 @@ func newDesk(t *testing.T, contextTokens int) *desk {
 	cfg := config.Server{Models: config.Models{Router: model, Task: model}}
 	d.Activities = New(cfg, s, Services{}, slog.New(slog.DiscardHandler))
 	d.do(func(tx *store.Tx) {
-		trigger := work.Rules{}.Admit(tx, work.Event{
+		trigger := work.Settings{}.Admit(tx, work.Event{
 			Key: "1", Kind: store.Message, Text: "Mend it.", Addressed: true, At: tx.Now,
-			Thread: store.Thread{Source: store.Slack, Place: "C1", Ref: "1.0"}, Author: work.Author{Handle: "slack:U1"},
+			Thread: store.Thread{Source: "slack", Place: "C1", Ref: "1.0"}, Author: work.Author{Handle: "slack:U1"},
 		})
 		m, _ := tx.MailTo(store.Router, trigger.ID)
 		m.Step = 1
@@ -63,7 +63,7 @@ func newDesk(t *testing.T, contextTokens int) *desk {
 	return d
 }
 
-func (d *desk) respond(_ context.Context, r fakemodel.Request) fakemodel.Response {
+func (d *rig) respond(_ context.Context, r fakemodel.Request) fakemodel.Response {
 	var text strings.Builder
 	for _, m := range r.Messages {
 		text.WriteString(m.Text)
@@ -82,7 +82,7 @@ func (d *desk) respond(_ context.Context, r fakemodel.Request) fakemodel.Respons
 }
 
 // turn takes a step in which the model makes some calls, and returns what it was shown.
-func (d *desk) turn(agent string, calls ...fakemodel.Call) scripted.Turn {
+func (d *rig) turn(agent string, calls ...fakemodel.Call) scripted.Turn {
 	d.Helper()
 	d.calls, d.seen = calls, scripted.Turn{}
 	var suite testsuite.WorkflowTestSuite
@@ -96,7 +96,7 @@ func (d *desk) turn(agent string, calls ...fakemodel.Call) scripted.Turn {
 }
 
 // finish has the machine end an agent's first unfinished calls.
-func (d *desk) finish(agent string, results ...machine.Update) {
+func (d *rig) finish(agent string, results ...machine.Update) {
 	d.do(func(tx *store.Tx) {
 		for i, call := range tx.UnfinishedCalls(agent)[:len(results)] {
 			results[i].State, results[i].Outcome = machine.Done, "ok"
@@ -105,7 +105,7 @@ func (d *desk) finish(agent string, results ...machine.Update) {
 	})
 }
 
-func (d *desk) nudge(agent string) {
+func (d *rig) nudge(agent string) {
 	d.do(func(tx *store.Tx) { tx.AddMail(store.Mail{Agent: agent, Kind: store.NudgeMail, Urgency: store.Normal}) })
 }
 
@@ -134,7 +134,7 @@ func guidesIn(t scripted.Turn) (guides string) {
 }
 
 func TestALargeResultIsReadWholeBeforeItIsSummarised(t *testing.T) {
-	d := newDesk(t, 40_000)
+	d := newRig(t, 40_000)
 	d.turn(d.task, reading(0))
 	for i := range 8 {
 		name := fmt.Sprint("file", i)
@@ -157,7 +157,7 @@ func TestResultsThatCannotFitAreCutAndSayHowToReadOn(t *testing.T) {
 		"a context smaller than was said": {128_000, 12_000},
 	} {
 		t.Run(name, func(t *testing.T) {
-			d := newDesk(t, c.tokens)
+			d := newRig(t, c.tokens)
 			d.window = c.window
 			round := func(i int) []fakemodel.Call {
 				return []fakemodel.Call{reading(i), reading("small"), scripted.Run("make")}
@@ -183,7 +183,7 @@ func TestResultsThatCannotFitAreCutAndSayHowToReadOn(t *testing.T) {
 }
 
 func TestALateResultIsCutToFitToo(t *testing.T) {
-	d := newDesk(t, 128_000)
+	d := newRig(t, 128_000)
 	d.window = 12_000
 	d.turn(d.task, reading("big"))
 	d.nudge(d.task)
@@ -195,7 +195,7 @@ func TestALateResultIsCutToFitToo(t *testing.T) {
 }
 
 func TestGuidesSurviveEverySummaryWordForWord(t *testing.T) {
-	d := newDesk(t, 20_000)
+	d := newRig(t, 20_000)
 	guides := []string{"## Instructions\n\nUse \"tabs\".\n\n## Skills\n\n- ship", "## Instructions, from lib\n\nNo globals."}
 	d.turn(d.task, reading(0))
 	for i := range 12 {
@@ -213,7 +213,7 @@ func TestGuidesSurviveEverySummaryWordForWord(t *testing.T) {
 }
 
 func TestSubagentsShareGuidesWithTheirParentAndEachOther(t *testing.T) {
-	d := newDesk(t, 20_000)
+	d := newRig(t, 20_000)
 	d.turn(d.task, reading("a"))
 	d.finish(d.task, machine.Update{Guide: "top "})
 	piece := scripted.Use("delegate", scripted.Args{"title": "A piece", "brief": "Do it."})
@@ -245,7 +245,7 @@ func imagesIn(t scripted.Turn) (counts []int) {
 }
 
 func TestAPictureFollowsItsResultInAUserMessage(t *testing.T) {
-	d := newDesk(t, 128_000)
+	d := newRig(t, 128_000)
 	d.turn(d.task, reading("a.png"), reading("b.txt"), reading("late.png"))
 	d.finish(d.task, machine.Update{Image: picture}, machine.Update{Output: "1|b"})
 	d.nudge(d.task)
@@ -267,7 +267,7 @@ func TestAPictureFollowsItsResultInAUserMessage(t *testing.T) {
 func TestAPictureOrGuideThatTheProviderRefusesIsSetAsideAlone(t *testing.T) {
 	for name, contentSize := range map[string]int{"in place": 1, "carried over a summary": 60_000} {
 		t.Run(name, func(t *testing.T) {
-			d := newDesk(t, 20_000)
+			d := newRig(t, 20_000)
 			d.refuses = func(t scripted.Turn) bool { return len(imagesIn(t)) > 0 || guidesIn(t) != "" }
 			d.turn(d.task, reading(strings.Repeat("a", contentSize)))
 			d.finish(d.task, machine.Update{Image: picture, Guide: "Poison."})
@@ -283,7 +283,7 @@ func TestAPictureOrGuideThatTheProviderRefusesIsSetAsideAlone(t *testing.T) {
 }
 
 func TestAnEditInNeitherFormNeverReachesAMachine(t *testing.T) {
-	d := newDesk(t, 128_000)
+	d := newRig(t, 128_000)
 	edits := []scripted.Args{{"old": "a", "new": "b"}}
 	d.turn(d.task, scripted.Use("edit_file", scripted.Args{"path": "a", "old": "a"}),
 		scripted.Use("edit_file", scripted.Args{"path": "a", "edits": edits}))

@@ -24,7 +24,7 @@ type image struct {
 }
 
 func loadImages(tx *store.Tx, agent store.Agent) (images []image) {
-	if agent.ID == store.Router {
+	if store.RoleOf(agent.ID) == store.RouterRole {
 		return nil
 	}
 	for _, p := range tx.PicturesAfter(agent.ID, agent.Compacted) {

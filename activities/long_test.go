@@ -8,20 +8,20 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"superagent/internal/standin/scripted"
 	"superagent/internal/store"
+	"superagent/internal/testing/standin/scripted"
 	"superagent/internal/view"
 	"superagent/internal/work"
 )
 
 // order has the Router read some messages in a thread of their own, and then act on them.
-func (d *desk) order(act func(tx *store.Tx, triggers []string), texts ...string) {
+func (d *rig) order(act func(tx *store.Tx, triggers []string), texts ...string) {
 	d.do(func(tx *store.Tx) {
 		var triggers []string
 		for _, text := range texts {
-			t := work.Rules{}.Admit(tx, work.Event{
+			t := work.Settings{}.Admit(tx, work.Event{
 				Key: store.NewID(""), Kind: store.Message, Text: text, Addressed: true, At: tx.Now,
-				Thread: store.Thread{Source: store.Slack, Place: "C2", Ref: "2.0"}, Author: work.Author{Handle: "slack:U1"},
+				Thread: store.Thread{Source: "slack", Place: "C2", Ref: "2.0"}, Author: work.Author{Handle: "slack:U1"},
 			})
 			m, _ := tx.MailTo(store.Router, t.ID)
 			m.Step, triggers = 1, append(triggers, t.ID)
@@ -32,7 +32,7 @@ func (d *desk) order(act func(tx *store.Tx, triggers []string), texts ...string)
 }
 
 // readOn follows a line's directions to the rest of its text, and returns all of that.
-func (d *desk) readOn(l view.Line) string {
+func (d *rig) readOn(l view.Line) string {
 	text, tail, _ := strings.Cut(l.Text, "\n[…]\n")
 	if l.More == "" {
 		return text
@@ -65,7 +65,7 @@ func TestATaskBeginsWithItsRequestsAndCanReadThemAll(t *testing.T) {
 		for _, steered := range []bool{false, true} {
 			t.Run(fmt.Sprint(name, "/steered ", steered), func(t *testing.T) {
 				t.Parallel()
-				d := newDesk(t, c.contextTokens)
+				d := newRig(t, c.contextTokens)
 				d.turn(d.task, scripted.Report("done", "Done."))
 				d.window = c.window
 				d.order(func(tx *store.Tx, triggers []string) {
@@ -108,7 +108,7 @@ func TestAReportReachesTheRouterWholeOrCutAtASentence(t *testing.T) {
 		"one endless word": {strings.Repeat("a", 20_000), "a", 1 << 20},
 	} {
 		t.Run(name, func(t *testing.T) {
-			d := newDesk(t, 128_000)
+			d := newRig(t, 128_000)
 			d.turn(d.task, scripted.Report("done", c.text))
 			var l view.Line
 			d.do(func(tx *store.Tx) { l = view.MailWithin(tx, tx.Unread(store.Router, 1)[0], c.size) })

@@ -1,7 +1,6 @@
 package activities
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,9 +13,9 @@ import (
 
 	"go.temporal.io/sdk/activity"
 
-	"superagent/internal/heartbeat"
+	"superagent/internal/fleet"
 	"superagent/internal/store"
-	"superagent/internal/work"
+	"superagent/internal/temporal/heartbeat"
 )
 
 const (
@@ -26,19 +25,6 @@ const (
 	loggedOutput             = 2000
 )
 
-type addMachineArgs struct {
-	Trigger string `json:"trigger"`
-	Name    string `json:"name,omitempty"`
-}
-
-func addMachine(u *use, args addMachineArgs) (result, error) {
-	if err := work.SendJoinCode(u.tx, args.Trigger, cmp.Or(args.Name, "laptop")); err != nil {
-		u.letDown([]string{args.Trigger})
-		return result{}, err
-	}
-	return done(args.Trigger)
-}
-
 // CreateMachine runs the operator's command that makes a machine for a task.
 func (a *Activities) CreateMachine(ctx context.Context, name string) error {
 	defer heartbeat.Keep(ctx)()
@@ -46,7 +32,7 @@ func (a *Activities) CreateMachine(ctx context.Context, name string) error {
 		code    string
 		failure error
 	)
-	if err := a.store.Do(ctx, func(tx *store.Tx) { code, failure = work.BeginCreating(tx, name) }); err != nil {
+	if err := a.store.Do(ctx, func(tx *store.Tx) { code, failure = fleet.BeginCreating(tx, name) }); err != nil {
 		return err
 	}
 	if code != "" {
@@ -55,14 +41,14 @@ func (a *Activities) CreateMachine(ctx context.Context, name string) error {
 			return failure
 		}
 	}
-	return a.store.Do(ctx, func(tx *store.Tx) { work.EndCreating(tx, name, failure) })
+	return a.store.Do(ctx, func(tx *store.Tx) { fleet.EndCreating(tx, name, failure) })
 }
 
 // RemoveMachine runs the operator's command that takes a task's machine away.
 func (a *Activities) RemoveMachine(ctx context.Context, name string) error {
 	defer heartbeat.Keep(ctx)()
 	var wanted bool
-	if err := a.store.Do(ctx, func(tx *store.Tx) { wanted = work.BeginRemoving(tx, name) }); err != nil || !wanted {
+	if err := a.store.Do(ctx, func(tx *store.Tx) { wanted = fleet.BeginRemoving(tx, name) }); err != nil || !wanted {
 		return err
 	}
 	if err := a.provision(ctx, "machines.remove", a.cfg.Machines.Remove, name, ""); err != nil {
@@ -71,7 +57,7 @@ func (a *Activities) RemoveMachine(ctx context.Context, name string) error {
 		}
 		a.log.Error("gave up removing a machine; remove it by hand", "machine", name)
 	}
-	return a.store.Do(ctx, func(tx *store.Tx) { work.EndRemoving(tx, name) })
+	return a.store.Do(ctx, func(tx *store.Tx) { fleet.EndRemoving(tx, name) })
 }
 
 // provision runs a command from the settings. What it prints goes only to the log, as it may hold credentials.

@@ -8,8 +8,8 @@ import (
 
 	"superagent/internal/llm"
 	"superagent/internal/store"
+	"superagent/internal/temporal/wire"
 	"superagent/internal/view"
-	"superagent/internal/wire"
 	"superagent/internal/work"
 )
 
@@ -59,7 +59,7 @@ func (o omission) from(t transcript) transcript {
 	}
 	t.next.Input = strings.Join(slices.Concat(carried, rows), "\n")
 	t.images = slices.DeleteFunc(slices.Clone(t.images), func(img image) bool {
-		if img.call == "" || slices.Contains(objectsOf(t.mail), img.call) {
+		if img.call == "" || slices.Contains(store.ObjectsOf(t.mail), img.call) {
 			return o.row
 		}
 		return o.results && img.step == t.next.N

@@ -9,14 +9,15 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"superagent/internal/config"
-	"superagent/internal/githubapp"
-	"superagent/internal/prompts"
+	"superagent/internal/policy/prompts"
+	"superagent/internal/service"
+	"superagent/internal/service/github"
 )
 
 func TestPromptsNameOnlyTheToolsOnOffer(t *testing.T) {
 	log := slog.New(slog.DiscardHandler)
 	bare := New(config.Server{}, nil, Services{}, log)
-	full := New(config.Server{Calendars: []config.Calendar{{}}}, nil, Services{GitHub: new(githubapp.Client)}, log)
+	full := New(config.Server{Calendars: []config.Calendar{{}}}, nil, Services{Forges: service.Forges{new(github.Client)}}, log)
 	for _, pair := range [][2]*role{{bare.task, full.task}, {bare.router, full.router}} {
 		told := pair[0].prompt(config.Policy{})
 		for _, tool := range pair[0].tools {

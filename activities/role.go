@@ -7,16 +7,17 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"superagent/activities/internal/tools"
 	"superagent/internal/config"
 	"superagent/internal/llm"
-	"superagent/internal/meter"
+	"superagent/internal/llm/meter"
 	"superagent/internal/store"
 )
 
 // role is all that sets the Router apart from a task.
 type role struct {
 	prompt func(config.Policy) string
-	tools  []tool
+	tools  []tools.Tool
 	model  config.Model
 	client llm.Model
 	queue  string
@@ -27,9 +28,9 @@ type role struct {
 	noted *sync.Map
 }
 
-func (a *Activities) newRole(m config.Model, queue string, prompt func(config.Policy) string, tools []tool) *role {
+func (a *Activities) newRole(m config.Model, queue string, prompt func(config.Policy) string, offered []tools.Tool) *role {
 	return &role{
-		prompt: prompt, tools: tools, model: m, client: meter.New(m), queue: queue,
+		prompt: prompt, tools: offered, model: m, client: meter.New(m), queue: queue,
 		chosen: new(atomic.Pointer[role]), log: a.log, noted: new(sync.Map),
 	}
 }
@@ -54,7 +55,7 @@ func (r *role) complete(ctx context.Context, call meter.Call, req llm.Request) (
 }
 
 // toolsFor adds the MCP tools of a task's machines, last, so that the others stay a common prefix.
-func (r *role) toolsFor(t transcript) []tool { return slices.Concat(r.tools, t.mcp) }
+func (r *role) toolsFor(t transcript) []tools.Tool { return slices.Concat(r.tools, t.mcp) }
 
 func (r *role) request(t transcript) llm.Request {
 	req := llm.Request{System: r.prompt(t.policy), Messages: t.messages(), MustCall: !t.mayWait, Conversation: t.agent.ID}

@@ -10,7 +10,7 @@ import (
 	"go.temporal.io/sdk/temporal"
 
 	"superagent/internal/store"
-	"superagent/internal/wire"
+	"superagent/internal/temporal/wire"
 	"superagent/internal/work"
 )
 

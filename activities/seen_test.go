@@ -8,14 +8,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"superagent/internal/machine"
-	"superagent/internal/standin/fakemodel"
-	"superagent/internal/standin/scripted"
 	"superagent/internal/store"
+	"superagent/internal/testing/standin/fakemodel"
+	"superagent/internal/testing/standin/scripted"
 	"superagent/internal/work"
 )
 
 // confirmed is the task's first unfinished call, as its machine gets it.
-func (d *desk) confirmed() (call machine.Call) {
+func (d *rig) confirmed() (call machine.Call) {
 	d.do(func(tx *store.Tx) {
 		calls := tx.UnfinishedCalls(d.task)
 		require.NotEmpty(d, calls)
@@ -27,7 +27,7 @@ func (d *desk) confirmed() (call machine.Call) {
 }
 
 func TestAMachineIsToldWhatTheModelWasNotShown(t *testing.T) {
-	d := newDesk(t, 8000)
+	d := newRig(t, 8000)
 	write := scripted.Use("write_file", scripted.Args{"path": "big", "content": "[redacted]"})
 	d.turn(d.task, write, reading("big"))
 	assert.Equal(t, machine.Seen{Agent: d.task, Cut: map[string]int{}}, d.confirmed().Seen)
@@ -39,7 +39,7 @@ func TestAMachineIsToldWhatTheModelWasNotShown(t *testing.T) {
 }
 
 func TestAMachineGetsArgumentsAsTheTypesThatItReads(t *testing.T) {
-	d := newDesk(t, 40_000)
+	d := newRig(t, 40_000)
 	for _, c := range []struct{ tool, sent, want string }{
 		{"read_file", `{"path":"a","line":"1"}`, `{"path":"a","line":1}`},
 		{"edit_file", `{"path":"a","old":80,"new":"1","all":"true"}`, `{"path":"a","old":"80","new":"1","all":true}`},

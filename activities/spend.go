@@ -6,7 +6,7 @@ import (
 	"errors"
 
 	"superagent/internal/llm"
-	"superagent/internal/meter"
+	"superagent/internal/llm/meter"
 	"superagent/internal/store"
 	"superagent/internal/work"
 )
@@ -15,7 +15,7 @@ import (
 // It bills a call that fails. The caller bills an answer, in the commit that uses it.
 func (a *Activities) complete(ctx context.Context, role *role, t transcript, req llm.Request) (llm.Answer, error) {
 	wanted := func(tx *store.Tx) bool {
-		return tx.Agent(t.agent.ID).Seal == t.agent.Seal && work.Halted(tx, t.agent.ID) == ""
+		return tx.Agent(t.agent.ID).Seal == t.agent.Seal && !work.Halted(tx, t.agent.ID)
 	}
 	call := meter.Call{Store: a.store, Budgets: a.cfg.Budgets, Agent: t.agent.ID, Price: role.model.Price, Wanted: wanted}
 	answer, err := role.complete(ctx, call, req)

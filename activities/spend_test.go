@@ -12,17 +12,17 @@ import (
 	"go.temporal.io/sdk/testsuite"
 
 	"superagent/internal/config"
-	"superagent/internal/standin/fakemodel"
-	"superagent/internal/standin/scripted"
 	"superagent/internal/store"
-	"superagent/internal/wire"
+	"superagent/internal/temporal/wire"
+	"superagent/internal/testing/standin/fakemodel"
+	"superagent/internal/testing/standin/scripted"
 	"superagent/internal/work"
 )
 
 var cutOff = fakemodel.Response{Text: "Half of it", Fail: &fakemodel.Failure{CutStream: true}}
 
-// useModel gives the desk another model, and a budget for its task.
-func (d *desk) useModel(budget config.Budget, script fakemodel.Script) *fakemodel.Server {
+// useModel gives the rig another model, and a budget for its task.
+func (d *rig) useModel(budget config.Budget, script fakemodel.Script) *fakemodel.Server {
 	server := fakemodel.New(script)
 	d.Cleanup(server.Close)
 	cfg := d.cfg
@@ -36,7 +36,7 @@ func always(r fakemodel.Response) fakemodel.Script {
 	return func(context.Context, fakemodel.Request) fakemodel.Response { return r }
 }
 
-func (d *desk) try(agent string) error {
+func (d *rig) try(agent string) error {
 	var suite testsuite.WorkflowTestSuite
 	suite.SetLogger(slog.New(slog.DiscardHandler))
 	env := suite.NewTestActivityEnvironment()
@@ -45,12 +45,12 @@ func (d *desk) try(agent string) error {
 	return err
 }
 
-func (d *desk) spent() (spend store.Spend) {
+func (d *rig) spent() (spend store.Spend) {
 	d.do(func(tx *store.Tx) { spend = tx.Spent(d.task, "") })
 	return spend
 }
 
-func (d *desk) posted() (texts []string) {
+func (d *rig) posted() (texts []string) {
 	d.do(func(tx *store.Tx) {
 		for _, p := range tx.LastPosts(tx.Task(d.task).Thread(), 1000) {
 			texts = append(texts, p.Text)
@@ -71,7 +71,7 @@ func TestEveryKindOfBudgetBindsWhateverTheModelDoes(t *testing.T) {
 			"steps": {Steps: 1, Tokens: 30_000}, "tokens": {Tokens: 20_000}, "money": {Money: 0.02},
 		} {
 			t.Run(model+"/"+kind, func(t *testing.T) {
-				d := newDesk(t, 128_000)
+				d := newRig(t, 128_000)
 				server := d.useModel(budget, script)
 				for range 12 {
 					_ = d.try(d.task)
@@ -90,14 +90,14 @@ func TestEveryKindOfBudgetBindsWhateverTheModelDoes(t *testing.T) {
 }
 
 func TestAnOutageCostsNothing(t *testing.T) {
-	d := newDesk(t, 128_000)
+	d := newRig(t, 128_000)
 	d.useModel(config.Budget{Steps: 1}, always(fakemodel.Outage()))
 	require.Error(t, d.try(d.task))
 	assert.Zero(t, d.spent())
 }
 
 func TestCallsThatFailAtACostGrowRareUntilSomeoneWrites(t *testing.T) {
-	d := newDesk(t, 128_000)
+	d := newRig(t, 128_000)
 	server := d.useModel(config.Budget{}, always(cutOff))
 	var waited time.Duration
 	for waited < 24*time.Hour {
@@ -122,11 +122,11 @@ func TestCallsThatFailAtACostGrowRareUntilSomeoneWrites(t *testing.T) {
 }
 
 // say is a message in the task's thread.
-func (d *desk) say(text string) (said store.Trigger) {
+func (d *rig) say(text string) (said store.Trigger) {
 	d.do(func(tx *store.Tx) {
-		said = work.Rules{}.Admit(tx, work.Event{
+		said = work.Settings{}.Admit(tx, work.Event{
 			Key: store.NewID(""), Kind: store.Message, Text: text, Addressed: true, At: tx.Now,
-			Thread: store.Thread{Source: store.Slack, Place: "C1", Ref: "1.0"}, Author: work.Author{Handle: "slack:U1"},
+			Thread: store.Thread{Source: "slack", Place: "C1", Ref: "1.0"}, Author: work.Author{Handle: "slack:U1"},
 		})
 	})
 	return said
@@ -141,7 +141,7 @@ func TestACallInFlightIsStoppedAndCounted(t *testing.T) {
 		for _, summary := range []bool{false, true} {
 			t.Run(fmt.Sprint(name, "/summary ", summary), func(t *testing.T) {
 				t.Parallel()
-				d := newDesk(t, 128_000)
+				d := newRig(t, 128_000)
 				d.turn(d.task, scripted.Use("search", scripted.Args{"query": "clue"}))
 				d.do(func(tx *store.Tx) {
 					agent := tx.Agent(d.task)

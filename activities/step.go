@@ -9,10 +9,11 @@ import (
 
 	"go.temporal.io/sdk/temporal"
 
-	"superagent/internal/heartbeat"
+	"superagent/activities/internal/tools"
 	"superagent/internal/llm"
 	"superagent/internal/store"
-	"superagent/internal/wire"
+	"superagent/internal/temporal/heartbeat"
+	"superagent/internal/temporal/wire"
 	"superagent/internal/work"
 )
 
@@ -110,9 +111,9 @@ func (a *Activities) ask(ctx context.Context, role *role, t transcript, first fu
 		}
 		first(tx)
 		work.Advance(tx, agent, step)
-		did, toRead := useTools(tx, role.toolsFor(t), step, answer)
+		did, toRead := tools.Use(tx, role.toolsFor(t), step, answer)
 		work.Conclude(tx, agent.ID, len(did), toRead)
-		stepped = wire.Stepped{N: step.N, Read: objectsOf(t.mail), Did: did}
+		stepped = wire.Stepped{N: step.N, Read: store.ObjectsOf(t.mail), Did: did}
 	})
 	a.log.Debug("step", "agent", t.agent.ID, "n", stepped.N, "read", stepped.Read, "did", stepped.Did, "millis", step.Millis)
 	return stepped, err
@@ -124,15 +125,6 @@ func charge(step store.Step, usage llm.Usage, began time.Time) store.Step {
 	step.CompletionTokens += usage.Completion
 	step.Millis += time.Since(began).Milliseconds()
 	return step
-}
-
-func objectsOf(mail []store.Mail) (ids []string) {
-	for _, m := range mail {
-		if m.Object != "" {
-			ids = append(ids, m.Object)
-		}
-	}
-	return ids
 }
 
 func faultOf(err error) llm.Fault {

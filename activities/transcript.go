@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"superagent/activities/internal/tools"
 	"superagent/internal/config"
 	"superagent/internal/llm"
 	"superagent/internal/store"
@@ -15,7 +16,7 @@ import (
 type transcript struct {
 	agent  store.Agent
 	policy config.Policy
-	mcp    []tool
+	mcp    []tools.Tool
 	// mayWait is set for a task that has something to wait for, and so may answer with no call.
 	mayWait bool
 	// recap stands in for the steps that were compacted.
@@ -51,8 +52,8 @@ func (e exchange) withoutResults() exchange {
 }
 
 func loadTranscript(tx *store.Tx, id string) (transcript, error) {
-	t := transcript{agent: tx.Agent(id), policy: tx.Policy().Policy.V, mcp: mcpTools(tx, id)}
-	t.mayWait = id != store.Router && work.MayWait(tx, id)
+	t := transcript{agent: tx.Agent(id), policy: tx.Policy().Policy.V, mcp: tools.MCP(tx, id)}
+	t.mayWait = store.RoleOf(id) == store.TaskRole && work.MayWait(tx, id)
 	if t.agent.Compacted > 0 {
 		t.recap = tx.Step(id, t.agent.Compacted).Summary
 	}

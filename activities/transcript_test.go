@@ -14,9 +14,9 @@ import (
 	"superagent/internal/config"
 	"superagent/internal/llm"
 	"superagent/internal/machine"
-	"superagent/internal/standin/fakemodel"
 	"superagent/internal/store"
-	"superagent/internal/wire"
+	"superagent/internal/temporal/wire"
+	"superagent/internal/testing/standin/fakemodel"
 	"superagent/internal/work"
 )
 
@@ -70,7 +70,7 @@ func (r *ramble) answer(_ context.Context, request fakemodel.Request) (response 
 		call := oneOf(r,
 			fakemodel.Use("run", machine.RunArgs{Command: fmt.Sprint("echo ", r.random.Int())}),
 			fakemodel.Use("run", machine.RunArgs{Command: "true"}),
-			fakemodel.Use("report", reportArgs{Status: oneOf(r, "progress", "question", "done"), Text: "So far."}),
+			fakemodel.Use("report", map[string]string{"status": oneOf(r, "progress", "question", "done"), "text": "So far."}),
 			fakemodel.Call{Name: "run", Args: `{"command":`},
 			fakemodel.Call{Name: "no such tool"})
 		call.ID = oneOf(r, "", "", "call_same")
@@ -110,9 +110,9 @@ func (r *ramble) move() {
 
 func (r *ramble) hear(tx *store.Tx) store.Trigger {
 	r.heard++
-	return work.Rules{}.Admit(tx, work.Event{
+	return work.Settings{}.Admit(tx, work.Event{
 		Key: fmt.Sprint(r.heard), Kind: store.Message, Text: strings.Repeat("word ", r.random.IntN(200)), Addressed: true, At: tx.Now,
-		Thread: store.Thread{Source: store.Slack, Place: "C1", Ref: "1.0"}, Author: work.Author{Handle: "slack:U1"},
+		Thread: store.Thread{Source: "slack", Place: "C1", Ref: "1.0"}, Author: work.Author{Handle: "slack:U1"},
 	})
 }
 

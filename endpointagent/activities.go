@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"time"
 
-	"superagent/internal/desk"
-	"superagent/internal/heartbeat"
 	"superagent/internal/machine"
+	"superagent/internal/machine/control"
+	"superagent/internal/temporal/heartbeat"
 )
 
 // maxLogged is the most of one call that the owner's log spells out.
@@ -58,7 +58,7 @@ func (a *Agent) start(ctx context.Context, id string) (string, error) {
 	case ctx.Err() != nil:
 		return "", ctx.Err()
 	case err != nil:
-		a.desk.Drop(id)
+		a.control.Drop(id)
 		_ = a.log(call, action{what: act.what}, "refused")
 		return a.tell(ctx, id, ended("refused", err.Error()))
 	case a.precedesInstructions(ctx, call, act.touches):
@@ -82,7 +82,7 @@ func (a *Agent) start(ctx context.Context, id string) (string, error) {
 
 // confirm fetches a call, once the machine is not paused.
 func (a *Agent) confirm(ctx context.Context, id string) (machine.Call, error) {
-	for tick := time.Tick(pollEvery); a.desk.Paused(); {
+	for tick := time.Tick(pollEvery); a.control.Paused(); {
 		select {
 		case <-tick:
 		case <-ctx.Done():
@@ -104,7 +104,7 @@ func (a *Agent) begin(call machine.Call, act action) (e *entry, first bool, err 
 	if e, first, err = a.journal.claim(call.ID); !first {
 		return e, false, err
 	}
-	a.desk.Drop(call.ID)
+	a.control.Drop(call.ID)
 	if err := a.log(call, act, ""); err != nil {
 		e.finish(ended("refused", "This machine runs nothing that it cannot log: "+err.Error()))
 		return e, false, nil //nolint:nilerr // the task is told
@@ -114,11 +114,11 @@ func (a *Agent) begin(call machine.Call, act action) (e *entry, first bool, err 
 
 func (a *Agent) log(call machine.Call, act action, outcome string) error {
 	what := clip(a.clean(cmp.Or(act.what, call.Tool+" "+string(call.Args))), maxLogged)
-	return a.desk.Log(desk.Record{Origin: originOf(call), What: what, Approved: act.question != nil, Outcome: outcome})
+	return a.control.Log(control.Record{Origin: originOf(call), What: what, Approved: act.question != nil, Outcome: outcome})
 }
 
 func (a *Agent) finish(e *entry, result machine.Update) {
-	if err := a.desk.Log(desk.Record{Origin: desk.Origin{Call: e.id}, Outcome: result.Outcome}); err != nil {
+	if err := a.control.Log(control.Record{Origin: control.Origin{Call: e.id}, Outcome: result.Outcome}); err != nil {
 		a.options.Log.Warn("could not log how a call ended", "call", e.id, "error", err)
 	}
 	result.Output = a.clean(result.Output)

@@ -20,11 +20,11 @@ import (
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/worker"
 
+	"superagent/endpointagent/internal/redact"
+	"superagent/endpointagent/internal/sandbox"
 	"superagent/internal/config"
-	"superagent/internal/desk"
 	"superagent/internal/machine"
-	"superagent/internal/redact"
-	"superagent/internal/sandbox"
+	"superagent/internal/machine/control"
 )
 
 // Options describe a machine.
@@ -57,8 +57,8 @@ type Agent struct {
 	// fetching is guarded by the lock "downloads".
 	fetching *downloads
 	// locks are taken by task id, and then by repository.
-	locks locks
-	desk  desk.Desk
+	locks   locks
+	control control.Folder
 	// noSandbox says why this computer has no sandbox, if it has none.
 	noSandbox func() error
 	secrets   secrets
@@ -87,7 +87,7 @@ func New(o Options) (*Agent, error) {
 
 func (a *Agent) open() (err error) {
 	o := a.options
-	if a.desk, err = desk.Open(o.DataDir); err != nil {
+	if a.control, err = control.Open(o.DataDir); err != nil {
 		return err
 	}
 	if a.journal, err = openJournal(filepath.Join(o.DataDir, "calls")); err != nil {

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"superagent/internal/redact"
+	"superagent/internal/machine"
 )
 
 var carriageReturn = regexp.MustCompile(`\r+\n`)
@@ -34,7 +34,7 @@ func (d document) asShown(text string) string {
 func (d document) checkMasks(before, after string) error {
 	changesSeveral := maskedOnlyIn(before, after) > 1 && maskedOnlyIn(after, before) > 0
 	if d.has(secret) && (changesSeveral || dropsATwin(before, after)) {
-		return fmt.Errorf("it is unclear which secret each %s stands for; use edit_file, with an edit for each such line", redact.Mark)
+		return fmt.Errorf("it is unclear which secret each %s stands for; use edit_file, with an edit for each such line", machine.Mask)
 	}
 	return nil
 }
@@ -44,7 +44,7 @@ func dropsATwin(before, after string) bool {
 	count := func(text string) map[string]int {
 		counts := map[string]int{}
 		for line := range strings.Lines(text) {
-			if strings.Contains(line, redact.Mark) {
+			if strings.Contains(line, machine.Mask) {
 				counts[strings.TrimSpace(line)]++
 			}
 		}
@@ -63,7 +63,7 @@ func dropsATwin(before, after string) bool {
 func maskedOnlyIn(text, other string) (count int) {
 	others := slices.Sorted(strings.Lines(other))
 	for line := range strings.Lines(text) {
-		if _, shared := slices.BinarySearch(others, line); !shared && strings.Contains(line, redact.Mark) {
+		if _, shared := slices.BinarySearch(others, line); !shared && strings.Contains(line, machine.Mask) {
 			count++
 		}
 	}
@@ -131,7 +131,7 @@ func (d document) apply(splices []splice) ([]byte, error) {
 	for _, s := range splices {
 		if slices.ContainsFunc(d.unseenIn(s), func(in standIn) bool { return in.from < s.from || in.to > s.to }) {
 			return nil, fmt.Errorf("the change on line %d cuts into %s, which with any empty lines after it stands for "+
-				"a secret; use edit_file on the text around it", d.lineAt(s.from), redact.Mark)
+				"a secret; use edit_file on the text around it", d.lineAt(s.from), machine.Mask)
 		}
 		if foreign && !isASCII(s.text) {
 			return nil, fmt.Errorf("the file is not UTF-8, so only ASCII can be put in it, and the change on line %d "+

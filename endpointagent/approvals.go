@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"superagent/internal/config"
-	"superagent/internal/desk"
 	"superagent/internal/machine"
+	"superagent/internal/machine/control"
 )
 
 // maxAction is the most of an action that a question spells out.
@@ -25,8 +25,8 @@ func (a *Agent) shown(action string) string {
 
 func (a *Agent) trustsOnlyItsDesk() bool { return a.options.Policy.Approvals == config.AtMachine }
 
-func originOf(call machine.Call) desk.Origin {
-	o := desk.Origin{Call: call.ID, Task: call.Task, Title: call.Title}
+func originOf(call machine.Call) control.Origin {
+	o := control.Origin{Call: call.ID, Task: call.Task, Title: call.Title}
 	for _, person := range call.People {
 		o.People = append(o.People, person.ID)
 	}
@@ -38,7 +38,7 @@ func (a *Agent) ask(ctx context.Context, call machine.Call, q machine.Question) 
 	q.AtMachine = a.trustsOnlyItsDesk()
 	// The lock keeps an answer from reaching the server ahead of its question, or after the next one.
 	err = a.locks.with(ctx, "ask/"+call.ID, func() error {
-		if err := a.desk.Put(desk.Ask{Origin: originOf(call), Question: q}); err != nil {
+		if err := a.control.Put(control.Ask{Origin: originOf(call), Question: q}); err != nil {
 			return err
 		}
 		summary, err = a.tell(ctx, call.ID, machine.Update{State: machine.Asking, Question: &q})
@@ -54,7 +54,7 @@ func (a *Agent) withOwnApprovals(ctx context.Context, call machine.Call) (machin
 	}
 	call.Approved, call.People = "", slices.Clone(call.People)
 	err := a.withTask(ctx, call.Task, func(t *task) error {
-		if ask, answer := a.desk.Find(call.ID); answer != nil && answer.Approve && ask.Task == call.Task {
+		if ask, answer := a.control.Find(call.ID); answer != nil && answer.Approve && ask.Task == call.Task {
 			t.Admitted = slices.Compact(slices.Sorted(slices.Values(append(t.Admitted, ask.Question.People...))))
 			call.Approved = ask.Question.Action
 		}
@@ -68,9 +68,9 @@ func (a *Agent) withOwnApprovals(ctx context.Context, call machine.Call) (machin
 
 // sendAnswers passes on what the owner has said at the machine. What fails is tried again next time.
 func (a *Agent) sendAnswers(ctx context.Context) {
-	for _, id := range a.desk.Calls() {
+	for _, id := range a.control.Calls() {
 		_ = a.locks.with(ctx, "ask/"+id, func() error {
-			_, answer := a.desk.Find(id)
+			_, answer := a.control.Find(id)
 			if answer == nil || answer.Sent {
 				return nil
 			}
@@ -78,16 +78,16 @@ func (a *Agent) sendAnswers(ctx context.Context) {
 				return err
 			}
 			answer.Sent = true
-			return a.desk.SetAnswer(id, *answer)
+			return a.control.SetAnswer(id, *answer)
 		})
 	}
 }
 
 // dropOldQuestions forgets the questions of tasks that have ended.
 func (a *Agent) dropOldQuestions(ctx context.Context) {
-	for _, id := range a.desk.Calls() {
+	for _, id := range a.control.Calls() {
 		if call, err := a.options.Link.Confirm(ctx, id); err == nil && call.Ended && !call.Chore {
-			a.desk.Drop(id)
+			a.control.Drop(id)
 		}
 	}
 }

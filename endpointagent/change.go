@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
+	"superagent/endpointagent/internal/redact"
+	"superagent/endpointagent/internal/sandbox"
 	"superagent/internal/config"
 	"superagent/internal/machine"
-	"superagent/internal/redact"
-	"superagent/internal/sandbox"
 )
 
 // toolNote matches what tools put in place of text that they leave out, or after it.
@@ -63,7 +63,7 @@ func (c change) view() *view { return c.task.viewOf(c.call, c.place.path()) }
 
 // parse reads content as the model was shown it, but for the secrets that it has spelled out, and so knows.
 func (c change) parse(content []byte, spelled string) (document, error) {
-	if strings.Contains(spelled, redact.Mark) {
+	if strings.Contains(spelled, machine.Mask) {
 		return parseDocument(c.place.name, content, c.redactor.Find)
 	}
 	return parseDocument(c.place.name, content, func(text string) []redact.Span {
@@ -79,8 +79,8 @@ func (c change) commit(before document, content []byte, said string) (string, er
 	if err != nil {
 		return "", errors.New("the text has a NUL byte; make a binary file with a command")
 	}
-	masks := strings.Count(before.text, redact.Mark)
-	if strings.Count(after.text, redact.Mark) > masks && (before.has(secret) || c.call.Seen.Mask && masks == 0) {
+	masks := strings.Count(before.text, machine.Mask)
+	if strings.Count(after.text, machine.Mask) > masks && (before.has(secret) || c.call.Seen.Mask && masks == 0) {
 		return "", errMask
 	}
 	if note := toolNote.FindString(after.text); note != "" && !toolNote.MatchString(before.text) {

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"superagent/endpointagent/internal/worktree"
 	"superagent/internal/machine"
-	"superagent/internal/worktree"
 )
 
 const (

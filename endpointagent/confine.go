@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"superagent/endpointagent/internal/sandbox"
+	"superagent/endpointagent/internal/worktree"
 	"superagent/internal/config"
 	"superagent/internal/machine"
-	"superagent/internal/sandbox"
-	"superagent/internal/worktree"
 )
 
 // toolchains are the parts of the owner's home that a sandbox shows, besides what is on their PATH.

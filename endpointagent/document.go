@@ -10,7 +10,8 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
-	"superagent/internal/redact"
+	"superagent/endpointagent/internal/redact"
+	"superagent/internal/machine"
 )
 
 // undecoded is shown for bytes that are not UTF-8.
@@ -93,7 +94,7 @@ func (d *document) show(secrets []redact.Span) {
 		kind, size, standsAs := nextPart(rest, onlyCR)
 		if rest == "" {
 			kind, size, secrets = secret, secrets[0].To-at, secrets[1:]
-			standsAs = redact.Mark + strings.Repeat("\n", strings.Count(d.text[at:at+size], "\n"))
+			standsAs = machine.Mask + strings.Repeat("\n", strings.Count(d.text[at:at+size], "\n"))
 		}
 		actual, from := d.text[at:at+size], shown.Len()
 		at += size

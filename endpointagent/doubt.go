@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"superagent/endpointagent/internal/worktree"
 	"superagent/internal/config"
-	"superagent/internal/worktree"
 )
 
 // expose records, before a command runs in the sandbox, that it can make repositories in the task's plain roots.

@@ -12,9 +12,9 @@ import (
 	"sync"
 	"time"
 
-	"superagent/internal/egress"
-	"superagent/internal/mirrors"
-	"superagent/internal/sandbox"
+	"superagent/endpointagent/internal/egress"
+	"superagent/endpointagent/internal/mirrors"
+	"superagent/endpointagent/internal/sandbox"
 )
 
 // settingsAge is how long the word of the owner's tools is taken before they are asked again.

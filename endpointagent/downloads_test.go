@@ -16,10 +16,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"superagent/endpointagent/internal/mirrors"
 	"superagent/internal/machine"
-	"superagent/internal/mirrors"
-	"superagent/internal/standin/fakemirror"
-	"superagent/internal/testkit"
+	"superagent/internal/testing/standin/fakemirror"
+	"superagent/internal/testing/testkit"
 )
 
 // The proxy looks up a host that the owner has not named. No test may ask a name server.

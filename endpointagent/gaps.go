@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"superagent/internal/worktree"
+	"superagent/endpointagent/internal/worktree"
 )
 
 // trackedAt returns what git knows of the worktree that holds a path, with the gaps in and around that path.

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"slices"
 
+	"superagent/endpointagent/internal/worktree"
 	"superagent/internal/machine"
-	"superagent/internal/worktree"
 )
 
 var errNoWorktree = errors.New("the task's folder is not a git worktree; use checkout to start from a repository")

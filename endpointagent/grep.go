@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"superagent/endpointagent/internal/redact"
 	"superagent/internal/machine"
-	"superagent/internal/redact"
 )
 
 const (

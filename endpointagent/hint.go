@@ -1,6 +1,6 @@
 package endpointagent
 
-import "superagent/internal/sandbox"
+import "superagent/endpointagent/internal/sandbox"
 
 // walls are what it takes to tell, once a job has ended, whether the sandbox was in its way.
 type walls struct {

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"superagent/endpointagent/internal/worktree"
 	"superagent/internal/machine"
-	"superagent/internal/worktree"
 )
 
 // settle makes sure that a task has a folder to work in.

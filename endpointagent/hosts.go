@@ -9,9 +9,9 @@ import (
 	"sync"
 	"time"
 
-	"superagent/internal/desk"
-	"superagent/internal/egress"
+	"superagent/endpointagent/internal/egress"
 	"superagent/internal/machine"
+	"superagent/internal/machine/control"
 )
 
 const (
@@ -164,7 +164,7 @@ func (g *gate) late(site string, err error) string {
 
 // recallHost returns what the owner has already said of a site, if anything. It uses up a "once".
 func (a *Agent) recallHost(ctx context.Context, id, site string) (scope machine.Scope, err error) {
-	if always, err := a.desk.Hosts(); err != nil || slices.Contains(always, site) {
+	if always, err := a.control.Hosts(); err != nil || slices.Contains(always, site) {
 		return machine.Always, err
 	}
 	err = a.withTask(ctx, id, func(t *task) error {
@@ -183,7 +183,7 @@ func (a *Agent) rememberHost(ctx context.Context, id, site string, scope machine
 	case machine.Once:
 		return nil
 	case machine.Always:
-		return a.desk.AllowHost(site)
+		return a.control.AllowHost(site)
 	}
 	return a.withTask(context.WithoutCancel(ctx), id, func(t *task) error {
 		t.Hosts = append(t.Hosts, machine.HostAnswer{Host: site, Scope: scope})
@@ -195,12 +195,12 @@ func (a *Agent) rememberHost(ctx context.Context, id, site string, scope machine
 // It carries on while the server is out of reach.
 func (a *Agent) askHost(ctx context.Context, e *entry, j job, site string) (machine.Scope, error) {
 	q := machine.Question{Reason: fmt.Sprintf("May a command in the sandbox reach %s?", site), Action: j.What, Host: site, AtMachine: a.trustsOnlyItsDesk()}
-	if err := a.desk.Put(desk.Ask{Origin: j.Origin, Question: q}); err != nil {
+	if err := a.control.Put(control.Ask{Origin: j.Origin, Question: q}); err != nil {
 		return "", err
 	}
-	defer a.desk.Drop(e.id)
+	defer a.control.Drop(e.id)
 	for began, told := time.Now(), false; ; {
-		if _, answer := a.desk.Find(e.id); answer != nil {
+		if _, answer := a.control.Find(e.id); answer != nil {
 			a.sendAnswers(ctx)
 			return answer.HostScope(), nil
 		}

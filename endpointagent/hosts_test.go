@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"superagent/internal/config"
-	"superagent/internal/desk"
 	"superagent/internal/machine"
-	"superagent/internal/standin/fakemirror"
+	"superagent/internal/machine/control"
+	"superagent/internal/testing/standin/fakemirror"
 )
 
 const visit = "curl -fsS " + fakemirror.Elsewhere
@@ -21,13 +21,13 @@ const visit = "curl -fsS " + fakemirror.Elsewhere
 func (r *rig) asking(command string) string {
 	id := r.queue(machine.RunTool, args{"command": command})
 	r.begin(id)
-	await(r.T, func() bool { return len(r.agent.desk.Unanswered()) > 0 })
+	await(r.T, func() bool { return len(r.agent.control.Unanswered()) > 0 })
 	return id
 }
 
 // answer is the server's word on a call's host.
 func (r *rig) answer(id string, scope machine.Scope) machine.Update {
-	host := r.agent.desk.Unanswered()[0].Question.Host
+	host := r.agent.control.Unanswered()[0].Question.Host
 	r.change(id, func(c *machine.Call) { c.Hosts = append(c.Hosts, machine.HostAnswer{Host: host, Scope: scope}) })
 	return r.act(r.agent.wait, id)
 }
@@ -55,10 +55,10 @@ func TestAnotherHostIsOneQuestionWhoseAnswerLastsAsLongAsItSays(t *testing.T) {
 	r.confined = true
 	assert.Contains(t, r.refuses(visit), "gets no other host", "always is not for work that nobody asked for")
 	r.confined = false
-	require.NoError(t, r.agent.desk.ForgetHost(fakemirror.Elsewhere))
+	require.NoError(t, r.agent.control.ForgetHost(fakemirror.Elsewhere))
 	id = r.asking(visit)
 	assert.Equal(t, "stopped", r.act(r.agent.stop, id).Outcome)
-	await(t, func() bool { return len(r.agent.desk.Unanswered()) == 0 })
+	await(t, func() bool { return len(r.agent.control.Unanswered()) == 0 })
 }
 
 func TestACommandThatGivesUpWaitsForTheAnswerWithoutItsSlot(t *testing.T) {
@@ -82,8 +82,8 @@ func TestAMachineThatTrustsOnlyItsDeskIgnoresTheServersWordOnAHost(t *testing.T)
 		c.Hosts = []machine.HostAnswer{{Host: fakemirror.Elsewhere, Scope: machine.Always}}
 	})
 	require.Equal(t, machine.Running, r.act(r.agent.start, id).State)
-	await(t, func() bool { return len(r.agent.desk.Unanswered()) > 0 })
-	_, err := r.agent.desk.Decide(desk.Answer{Code: r.agent.desk.Unanswered()[0].Code()})
+	await(t, func() bool { return len(r.agent.control.Unanswered()) > 0 })
+	_, err := r.agent.control.Decide(control.Answer{Code: r.agent.control.Unanswered()[0].Code()})
 	require.NoError(t, err)
 	assert.Contains(t, r.act(r.agent.wait, id).Output, "owner said no")
 	assert.Zero(t, mirror.Served(fakemirror.Elsewhere))

@@ -6,8 +6,8 @@ import (
 	"os"
 	"time"
 
-	"superagent/internal/desk"
 	"superagent/internal/machine"
+	"superagent/internal/machine/control"
 )
 
 const (
@@ -19,7 +19,7 @@ const (
 
 // job is what a worker needs to look after a running command. It is saved for the worker's successor.
 type job struct {
-	desk.Origin
+	control.Origin
 	// What describes it to the owner.
 	What       string        `json:"what"`
 	Limit      time.Duration `json:"limit"`

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"syscall"
 
-	"superagent/internal/sandbox"
+	"superagent/endpointagent/internal/sandbox"
 )
 
 // keeper leads a job's session. It records the exit code even if the worker has gone, and

@@ -7,9 +7,9 @@ import (
 	"sync"
 	"time"
 
+	"superagent/endpointagent/internal/mcptools"
 	"superagent/internal/config"
 	"superagent/internal/machine"
-	"superagent/internal/mcptools"
 )
 
 // mcpServer is one of the policy's MCP servers.

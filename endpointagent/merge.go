@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"strings"
 
+	"superagent/endpointagent/internal/worktree"
 	"superagent/internal/machine"
-	"superagent/internal/worktree"
 )
 
 // delivery is what has become of the work in one of a task's folders.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync"
 
-	"superagent/internal/egress"
-	"superagent/internal/sandbox"
+	"superagent/endpointagent/internal/egress"
+	"superagent/endpointagent/internal/sandbox"
 )
 
 // localhost is what the running jobs of one task share.

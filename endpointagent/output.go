@@ -6,8 +6,8 @@ import (
 	"os"
 	"strings"
 
+	"superagent/endpointagent/internal/redact"
 	"superagent/internal/machine"
-	"superagent/internal/redact"
 )
 
 // liveOutput is how much of a running job's output is sent each time that it changes.

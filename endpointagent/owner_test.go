@@ -9,14 +9,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"superagent/internal/config"
-	"superagent/internal/desk"
 	"superagent/internal/machine"
+	"superagent/internal/machine/control"
 )
 
 func (r *rig) approveAtMachine() {
-	asks := r.agent.desk.Unanswered()
+	asks := r.agent.control.Unanswered()
 	require.Len(r, asks, 1)
-	_, err := r.agent.desk.Decide(desk.Answer{Code: asks[0].Code(), Approve: true})
+	_, err := r.agent.control.Decide(control.Answer{Code: asks[0].Code(), Approve: true})
 	require.NoError(r, err)
 }
 
@@ -35,7 +35,7 @@ func TestAServerCannotApproveForAMachineThatTrustsOnlyItself(t *testing.T) {
 	r.approveAtMachine()
 	r.restart()
 	assert.Equal(t, "swapped\n", r.carryOut(id).Output)
-	assert.Empty(t, r.agent.desk.Calls())
+	assert.Empty(t, r.agent.control.Calls())
 }
 
 func TestANearlyFullDiskRefusesWorkButNotReading(t *testing.T) {

@@ -11,9 +11,9 @@ import (
 	"sync"
 	"time"
 
-	"superagent/internal/desk"
+	"superagent/endpointagent/internal/worktree"
 	"superagent/internal/machine"
-	"superagent/internal/worktree"
+	"superagent/internal/machine/control"
 )
 
 // said is what the server and the owner have been told of the machine.
@@ -22,7 +22,7 @@ type said struct {
 	// repos are found now and then, since that runs git.
 	repos   []string
 	profile machine.Profile
-	status  desk.Status
+	status  control.Status
 }
 
 // Hello tells the server what the machine is like. Call it before the worker starts.
@@ -59,8 +59,8 @@ func (a *Agent) announce(ctx context.Context, always bool) (err error) {
 			problems = append(problems, "the server cannot be reached: "+err.Error())
 		}
 	}
-	status := desk.Status{Description: a.Describe(), Problems: problems}
-	if !reflect.DeepEqual(status, a.said.status) && a.desk.SetStatus(status) == nil {
+	status := control.Status{Description: a.Describe(), Problems: problems}
+	if !reflect.DeepEqual(status, a.said.status) && a.control.SetStatus(status) == nil {
 		for _, problem := range problems {
 			if !slices.Contains(a.said.status.Problems, problem) && ctx.Err() == nil {
 				a.options.Log.Warn(problem, "machine", a.options.Name)
@@ -74,14 +74,14 @@ func (a *Agent) announce(ctx context.Context, always bool) (err error) {
 func (a *Agent) hasResumedUnsaid() bool {
 	a.said.Lock()
 	defer a.said.Unlock()
-	return a.said.profile.LastPause != a.desk.LastPause()
+	return a.said.profile.LastPause != a.control.LastPause()
 }
 
 func (a *Agent) profile() (p machine.Profile, problems []string) {
 	policy := a.options.Policy
 	p = machine.Profile{
 		System: runtime.GOOS + "/" + runtime.GOARCH, Mode: a.mode(false), Labels: policy.Labels,
-		Repos: a.said.repos, Allow: policy.Allow, Paused: a.desk.Paused(), LastPause: a.desk.LastPause(),
+		Repos: a.said.repos, Allow: policy.Allow, Paused: a.control.Paused(), LastPause: a.control.LastPause(),
 	}
 	if build, known := debug.ReadBuildInfo(); known {
 		p.Version = build.Main.Version

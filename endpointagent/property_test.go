@@ -17,7 +17,6 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"superagent/internal/machine"
-	"superagent/internal/redact"
 )
 
 const knownSecret = "the-owners-own-secret"
@@ -51,7 +50,7 @@ func newSample(random *rand.Rand) sample {
 	s := sample{fileForm: pick(random, fileForms...)}
 	breaks := pick(random, []string{"\n"}, []string{"\r\n"}, []string{"\r"}, []string{"\n", "\r\n", "\r\r\n"})
 	part := func() string {
-		return pick(random, "", "}", "\tsame", "trailing  ", s.word, redact.Mark, knownSecret, "ghp_"+strings.Repeat("aB3", 12),
+		return pick(random, "", "}", "\tsame", "trailing  ", s.word, machine.Mask, knownSecret, "ghp_"+strings.Repeat("aB3", 12),
 			fmt.Sprintf("postgres://shop:hunter%dpass@db/shop", random.IntN(100)))
 	}
 	count := 1 + random.IntN(12)

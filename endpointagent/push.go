@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"superagent/endpointagent/internal/worktree"
 	"superagent/internal/config"
 	"superagent/internal/machine"
-	"superagent/internal/worktree"
 )
 
 // push is one commit on its way to one branch.

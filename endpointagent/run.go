@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"superagent/endpointagent/internal/worktree"
 	"superagent/internal/config"
 	"superagent/internal/machine"
-	"superagent/internal/worktree"
 )
 
 // inherited are the only variables that a command gets from the worker.

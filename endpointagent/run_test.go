@@ -8,9 +8,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"superagent/endpointagent/internal/sandbox"
 	"superagent/internal/config"
 	"superagent/internal/machine"
-	"superagent/internal/sandbox"
 )
 
 // begin starts a job, and does not wait the few seconds for its result.

@@ -12,10 +12,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"superagent/endpointagent/internal/sandbox"
 	"superagent/internal/config"
 	"superagent/internal/machine"
-	"superagent/internal/sandbox"
-	"superagent/internal/testkit"
+	"superagent/internal/testing/testkit"
 )
 
 func sandboxOn(t *testing.T, roots ...string) config.Machine {

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"superagent/endpointagent/internal/redact"
 	"superagent/internal/config"
 	"superagent/internal/machine"
-	"superagent/internal/redact"
 )
 
 // secrets are the policy's, by name, each with its Value filled in.

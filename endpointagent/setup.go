@@ -14,8 +14,8 @@ import (
 	"syscall"
 	"time"
 
+	"superagent/endpointagent/internal/worktree"
 	"superagent/internal/config"
-	"superagent/internal/worktree"
 )
 
 // setupFirst runs the command $3 with the shell $2 in the folder $1, says so on

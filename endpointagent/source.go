@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"superagent/endpointagent/internal/worktree"
 	"superagent/internal/machine"
-	"superagent/internal/worktree"
 )
 
 // source is what a task's folder is made from.

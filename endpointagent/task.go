@@ -11,8 +11,8 @@ import (
 	"slices"
 	"time"
 
+	"superagent/endpointagent/internal/worktree"
 	"superagent/internal/machine"
-	"superagent/internal/worktree"
 )
 
 // task is what a machine remembers of a task. It is kept where tasks cannot change it.

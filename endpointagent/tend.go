@@ -13,7 +13,7 @@ import (
 // Tend does the machine's chores until ctx ends. It passes on the owner's answers and changes
 // to the profile, and clears away the folders of finished tasks and old journal entries.
 func (a *Agent) Tend(ctx context.Context) {
-	leave, err := a.desk.Attend()
+	leave, err := a.control.Attend()
 	if err != nil {
 		a.options.Log.Warn("status will not show this worker as running", "error", err)
 	}

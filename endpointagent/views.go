@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"superagent/internal/machine"
-	"superagent/internal/redact"
 )
 
 // view is what one of a task's agents has seen of a file.
@@ -81,12 +80,12 @@ func (v *view) lacks(d document, cut map[string]int) error {
 }
 
 // errMask refuses to put a mask where its secret belongs.
-var errMask = errors.New(redact.Mark + " only stands for a secret that you were not shown, and cannot be written in its " +
+var errMask = errors.New(machine.Mask + " only stands for a secret that you were not shown, and cannot be written in its " +
 	"place. Use edit_file on the text around it, or cp and sed. To write the word itself, have a command join two halves")
 
 // checkCommand refuses a command that could not start, or that would put a mask where its secret belongs.
 func checkCommand(call machine.Call, args machine.RunArgs) error {
-	if call.Seen.Mask && strings.Contains(args.Command, redact.Mark) {
+	if call.Seen.Mask && strings.Contains(args.Command, machine.Mask) {
 		return errMask
 	}
 	return args.CheckCommand()

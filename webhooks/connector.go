@@ -5,49 +5,75 @@ import (
 	"net/http"
 	"time"
 
-	"superagent/internal/channel"
-	"superagent/internal/config"
+	"superagent/internal/service"
 	"superagent/internal/store"
+	"superagent/internal/work"
 )
 
-// Connector ties one source to the server. It may leave out any part.
+// Connector ties one source to the server. It may leave out any part but the source's name.
 type Connector struct {
+	// Service has a Medium if the source is a chat or a forge.
+	Service store.Service
 	// Routes are served, by their patterns, and Loops run until their context ends, wherever events are taken in.
 	Routes map[string]http.Handler
 	Loops  []func(context.Context)
+	// Ready says why events cannot come in at present, if they cannot.
+	Ready func() error
+	// Read turns a payload that was given to Accept into events, asking its service what it must.
+	// It fails only for what may pass, and the payload is then held and tried again.
+	Read func(ctx context.Context, payload []byte) ([]work.Event, error)
 	// Sender takes what the agent says in the source's threads.
-	Sender channel.Sender
+	Sender service.Sender
+	Forge  service.Forge
 }
 
-// connectors are keyed by source. Each file adds its own.
-var connectors = map[string]func(Wiring) (Connector, error){}
+// Connect makes a source's connector. It uses no network.
+type Connect func(*Intake) (Connector, error)
 
-// Wiring is what a connector is made from.
-type Wiring struct {
-	*Intake
-	Settings config.Server
-	// Chat posts to Slack.
-	Chat channel.Sender
-}
-
-// Connect makes every connector. It uses no network.
-func Connect(w Wiring) (map[string]Connector, error) {
-	made := map[string]Connector{}
-	for source, connect := range connectors {
-		c, err := connect(w)
+// Connect makes the connectors, and records their services, so that the rules know how to treat their threads.
+func (in *Intake) Connect(ctx context.Context, list ...Connect) error {
+	for _, connect := range list {
+		c, err := connect(in)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		made[source] = c
+		in.Connectors = append(in.Connectors, c)
 	}
-	return made, nil
+	return in.Store.Do(ctx, func(tx *store.Tx) {
+		for _, c := range in.Connectors {
+			if c.Service.Medium != "" {
+				tx.PutService(c.Service)
+			}
+		}
+	})
+}
+
+// Senders returns the connectors' senders, by source.
+func (in *Intake) Senders() map[string]service.Sender {
+	senders := map[string]service.Sender{}
+	for _, c := range in.Connectors {
+		if c.Sender != nil {
+			senders[c.Service.Source] = c.Sender
+		}
+	}
+	return senders
+}
+
+// Forges returns those that are set up.
+func (in *Intake) Forges() (forges service.Forges) {
+	for _, c := range in.Connectors {
+		if c.Forge != nil {
+			forges = append(forges, c.Forge)
+		}
+	}
+	return forges
 }
 
 // every runs step at once and then at an interval, until ctx ends.
-func (w Wiring) every(ctx context.Context, interval time.Duration, what string, step func() error) {
+func (in *Intake) every(ctx context.Context, interval time.Duration, what string, step func() error) {
 	for tick := time.Tick(interval); ; {
 		if err := step(); err != nil && ctx.Err() == nil {
-			w.log.Warn("could not "+what, "error", err)
+			in.Log.Warn("could not "+what, "error", err)
 		}
 		select {
 		case <-ctx.Done():
@@ -58,8 +84,8 @@ func (w Wiring) every(ctx context.Context, interval time.Duration, what string, 
 }
 
 // forward sends a post to one person, for a source that has nowhere to say it.
-func (w Wiring) forward(ctx context.Context, person string, m channel.Message) (string, error) {
-	return "", storeFailure(w.store.Do(ctx, func(tx *store.Tx) { w.rules.Forward(tx, person, m) }))
+func (in *Intake) forward(ctx context.Context, person string, m service.Message) (string, error) {
+	return "", storeFailure(in.Store.Do(ctx, func(tx *store.Tx) { in.Team.Forward(tx, person, m) }))
 }
 
 // storeFailure is a Sender's error for a failure of the store.
@@ -67,5 +93,5 @@ func storeFailure(err error) error {
 	if err == nil {
 		return nil
 	}
-	return &channel.Error{Err: err}
+	return &service.Error{Err: err}
 }

@@ -15,9 +15,9 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"superagent/internal/channel"
 	"superagent/internal/config"
 	"superagent/internal/machine"
+	"superagent/internal/service"
 	"superagent/internal/store"
 	"superagent/internal/view"
 	"superagent/internal/work"
@@ -31,14 +31,17 @@ const (
 
 var errTooMany = fmt.Errorf("one name may send %d events a minute", maxPerMinute)
 
-func init() { connectors[store.Generic] = connectGeneric }
-
 // generic takes events from alerts and scripts.
-type generic struct{ Wiring }
+type generic struct{ *Intake }
 
-func connectGeneric(w Wiring) (Connector, error) { //nolint:unparam // other connectors can fail
-	g := generic{w}
-	return Connector{Routes: map[string]http.Handler{"POST /webhooks/generic/{name}": g}, Sender: channel.SendFunc(g.send)}, nil
+// Generic is the connector for alerts and scripts.
+func Generic(in *Intake) (Connector, error) {
+	g := generic{in}
+	return Connector{
+		Service: store.Service{Source: store.Generic},
+		Routes:  map[string]http.Handler{"POST /webhooks/generic/{name}": g},
+		Sender:  service.SendFunc(g.send),
+	}, nil
 }
 
 // notice is an event in the webhook's own terms.
@@ -51,8 +54,8 @@ type notice struct {
 }
 
 func (g generic) hook(name string) config.Webhook {
-	if i := slices.IndexFunc(g.Settings.Webhooks, func(h config.Webhook) bool { return h.Name == name }); i >= 0 {
-		return g.Settings.Webhooks[i]
+	if i := slices.IndexFunc(g.Config.Webhooks, func(h config.Webhook) bool { return h.Name == name }); i >= 0 {
+		return g.Config.Webhooks[i]
 	}
 	return config.Webhook{}
 }
@@ -63,7 +66,7 @@ func (g generic) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "send this name's token as Authorization: Bearer TOKEN", http.StatusUnauthorized)
 		return
 	}
-	body, ok := readBody(w, r, maxGenericBody)
+	body, ok := ReadBody(w, r, maxGenericBody)
 	if !ok {
 		return
 	}
@@ -73,7 +76,7 @@ func (g generic) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	var t store.Trigger
-	err = g.store.Write(r.Context(), func(tx *store.Tx) (err error) {
+	err = g.Store.Write(r.Context(), func(tx *store.Tx) (err error) {
 		t, err = g.keep(tx, hook, n)
 		return err
 	})
@@ -82,7 +85,7 @@ func (g generic) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Retry-After", "60")
 		http.Error(w, err.Error(), http.StatusTooManyRequests)
 	case err != nil:
-		g.log.Error("could not store an event", "source", store.Generic, "error", err)
+		g.Log.Error("could not store an event", "source", store.Generic, "error", err)
 		http.Error(w, "the event could not be stored; send it again", http.StatusServiceUnavailable)
 	default:
 		w.Header().Set("Content-Type", "application/json")
@@ -134,22 +137,26 @@ func (g generic) keep(tx *store.Tx, hook config.Webhook, n notice) (store.Trigge
 	case n.Thread != "":
 		tx.SetMark(current, e.Thread.Ref)
 	}
-	return g.rules.Admit(tx, e), nil
+	return g.Team.Admit(tx, e), nil
 }
 
-// send answers in a thread of the hook's Slack channel, under a heading that names the event.
-func (g generic) send(ctx context.Context, m channel.Message) (string, error) {
+// send answers in a thread of the hook's channel, under a heading that names the event.
+func (g generic) send(ctx context.Context, m service.Message) (string, error) {
 	to := g.hook(m.To.Place).Channel
 	if to == "" {
 		m.Text = fmt.Sprintf("About an event from %s: %s", m.To.Place, m.Text)
 		return g.forward(ctx, machine.Operator, m)
 	}
+	chat, found := g.Senders()[config.HomeChat]
+	if !found {
+		return "", &service.Error{Err: fmt.Errorf("%s is not set up on this server", config.HomeChat), Settled: true}
+	}
 	var (
 		thread  store.Thread
 		heading string
 	)
-	mark := fmt.Sprintf("generic/%s/slack/%s/%s", m.To.Place, to, m.To.Thread)
-	parent, err := store.Get(ctx, g.store, func(tx *store.Tx) string {
+	mark := fmt.Sprintf("generic/%s/%s/%s/%s", m.To.Place, config.HomeChat, to, m.To.Thread)
+	parent, err := store.Get(ctx, g.Store, func(tx *store.Tx) string {
 		thread, _ = tx.ThreadAt(store.Generic, m.To.Place, m.To.Thread)
 		first, _ := tx.FirstTrigger(thread.ID)
 		heading, _, _ = strings.Cut(strings.TrimSpace(first.Text), "\n")
@@ -159,27 +166,27 @@ func (g generic) send(ctx context.Context, m channel.Message) (string, error) {
 		return "", storeFailure(err)
 	}
 	if parent == "" {
-		text := m.To.Place + ": " + work.Quote(view.Clip(heading, maxGenericKey))
-		if parent, err = g.Chat.Send(ctx, channel.Message{ID: thread.ID, To: channel.Address{Place: to}, Text: text, Created: m.Created, Doubtful: m.Doubtful}); err != nil {
+		text := m.To.Place + ": " + view.Quote(view.Clip(heading, maxGenericKey))
+		if parent, err = chat.Send(ctx, service.Message{ID: thread.ID, To: service.Address{Place: to}, Text: text, Created: m.Created, Doubtful: m.Doubtful}); err != nil {
 			return "", err
 		}
 	}
-	// What people say under the heading reaches the work. The channel counts as private until Slack says otherwise.
-	err = g.store.Do(ctx, func(tx *store.Tx) {
+	// What people say under the heading reaches the work. The channel counts as private until the chat says otherwise.
+	err = g.Store.Do(ctx, func(tx *store.Tx) {
 		tx.SetMark(mark, parent)
-		inSlack := tx.EnsureThread(store.Thread{Source: store.Slack, Place: to, Ref: parent, Audience: store.Slack + ":" + to})
-		tx.Engage(inSlack.ID)
+		inChat := tx.EnsureThread(store.Thread{Source: config.HomeChat, Place: to, Ref: parent, Audience: store.RoomAudience(config.HomeChat, to)})
+		tx.Engage(inChat.ID)
 		for _, task := range tx.TasksOf(thread.ID) {
 			if slices.Contains(task.Askers, thread.ID) {
-				tx.Subscribe(task.ID, inSlack.ID)
+				tx.Subscribe(task.ID, inChat.ID)
 			}
 		}
 	})
 	if err != nil {
 		return "", storeFailure(err)
 	}
-	m.To = channel.Address{Place: to, Thread: parent}
-	return g.Chat.Send(ctx, m)
+	m.To = service.Address{Place: to, Thread: parent}
+	return chat.Send(ctx, m)
 }
 
 func digest(text string) string { return fmt.Sprintf("%.16x", sha256.Sum256([]byte(text))) }

@@ -1,31 +1,36 @@
 package workers
 
 import (
+	"context"
+	"errors"
 	"net/http"
 
-	"superagent/internal/channel"
+	"superagent/activities"
+	"superagent/internal/service"
+	"superagent/internal/service/github"
+	"superagent/internal/service/slack"
 	"superagent/webhooks"
 )
 
-// connectors are the sources that wire themselves in, by name.
-type connectors map[string]webhooks.Connector
-
-func (s *Server) connect() (connectors, error) {
-	return webhooks.Connect(webhooks.Wiring{Intake: webhooks.NewIntake(s.store, s.rules(), s.log), Settings: s.cfg, Chat: s.slack})
+// connectors are all the sources of events. A new service is one more line.
+var connectors = []webhooks.Connect{
+	slack.Connect,
+	github.Connect,
+	webhooks.Email,
+	webhooks.Calendars,
+	webhooks.Generic,
 }
 
-func (all connectors) senders() map[string]channel.Sender {
-	senders := map[string]channel.Sender{}
-	for source, c := range all {
-		if c.Sender != nil {
-			senders[source] = c.Sender
-		}
-	}
-	return senders
+// homeChat is where the Watchdog speaks. It needs no store, whose outage it must tell of.
+func (s *Server) homeChat() service.Chat { return slack.New(s.cfg.Slack, s.log) }
+
+func (s *Server) connect(ctx context.Context) error {
+	s.intake = webhooks.NewIntake(s.cfg, s.store, s.log)
+	return s.intake.Connect(ctx, connectors...)
 }
 
-func (all connectors) listen(s *Server, mux *http.ServeMux) {
-	for _, c := range all {
+func (s *Server) listen(mux *http.ServeMux) {
+	for _, c := range s.intake.Connectors {
 		for pattern, handler := range c.Routes {
 			mux.Handle(pattern, handler)
 		}
@@ -33,4 +38,19 @@ func (all connectors) listen(s *Server, mux *http.ServeMux) {
 			s.run(loop)
 		}
 	}
+	s.run(s.intake.RetryHeld)
+}
+
+// hears says why a source's events cannot come in, if this process takes them and they cannot.
+func (s *Server) hears() (err error) {
+	for _, c := range s.intake.Connectors {
+		if c.Ready != nil && s.plays(roleIntake) {
+			err = errors.Join(err, c.Ready())
+		}
+	}
+	return err
+}
+
+func (s *Server) services() activities.Services {
+	return activities.Services{Senders: s.intake.Senders(), Forges: s.intake.Forges(), Temporal: s.temporal}
 }

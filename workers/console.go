@@ -10,6 +10,7 @@ import (
 
 	"superagent/internal/config"
 	"superagent/internal/console"
+	"superagent/internal/identity"
 	"superagent/internal/machine"
 	"superagent/internal/store"
 	"superagent/internal/work"
@@ -32,14 +33,14 @@ func (s *Server) publishConsole(ctx context.Context, publicURL string) error {
 		own.Host = net.JoinHostPort("localhost", own.Port())
 	}
 	address := strings.TrimRight(cmp.Or(publicURL, own.String()), "/")
-	return s.store.Do(ctx, func(tx *store.Tx) { tx.SetMark(work.ConsoleMark, address) })
+	return s.store.Do(ctx, func(tx *store.Tx) { tx.SetMark(identity.ConsoleMark, address) })
 }
 
 // SignInLink returns a new link that signs the operator in, if this process has the console.
 func (s *Server) SignInLink(ctx context.Context) (link string, err error) {
 	if s.plays(roleConsole) {
 		err = s.store.Write(ctx, func(tx *store.Tx) error {
-			link, err = work.SignInLink(tx, machine.Operator)
+			link, err = identity.SignInLink(tx, machine.Operator)
 			return err
 		})
 	}

@@ -3,7 +3,7 @@ package workers
 import (
 	"context"
 
-	"superagent/internal/gateway"
+	"superagent/internal/machine/gateway"
 	"superagent/internal/store"
 	"superagent/internal/work"
 )
@@ -23,7 +23,7 @@ func (s *Server) startGateway(ctx context.Context) error {
 	}
 	g, err := gateway.Start(ctx, gateway.Options{
 		Settings: s.cfg.Gateway, Store: s.store, People: s.cfg.People, Log: s.log,
-		LendGit: s.cfg.Machines.LendGit, GitHub: s.github,
+		LendGit: s.cfg.Machines.LendGit, Forges: s.intake.Forges(),
 		Temporal: claimedService{s.temporal.WorkflowService(), s.claimed}, Namespace: s.cfg.Temporal.Namespace, Codec: s.codec,
 	})
 	if err != nil {

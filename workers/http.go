@@ -7,8 +7,6 @@ import (
 	"net"
 	"net/http"
 	"time"
-
-	"superagent/webhooks"
 )
 
 func (s *Server) serveHTTP(ctx context.Context) error {
@@ -43,22 +41,7 @@ func (s *Server) routes() http.Handler {
 	mux.Handle("GET /metrics", s.metrics())
 	s.mountCodec(mux)
 	if s.plays(roleIntake) {
-		intake := webhooks.NewIntake(s.store, s.rules(), s.log)
-		slack := intake.Slack(s.slack, s.cfg.Slack.SigningSecret)
-		mux.Handle("POST /webhooks/slack", slack)
-		if s.listensToSlack() {
-			s.run(slack.Listen)
-		}
-		if s.cfg.Slack.BotToken != "" {
-			s.run(func(ctx context.Context) { slack.Watch(ctx, s.listensToSlack(), s.cfg.Watchdog.Interval) })
-		}
-		github := intake.GitHub(s.github, s.cfg.GitHub)
-		mux.Handle("POST /webhooks/github", github)
-		if s.github != nil {
-			s.run(github.Poll)
-		}
-		s.connectors.listen(s, mux)
-		s.run(intake.RetryHeld)
+		s.listen(mux)
 	}
 	if s.plays(roleConsole) {
 		s.mountConsole(mux)
@@ -66,18 +49,16 @@ func (s *Server) routes() http.Handler {
 	return mux
 }
 
-func (s *Server) listensToSlack() bool { return s.plays(roleIntake) && s.cfg.Slack.AppToken != "" }
-
 // ready says whether events can come in. That needs the store, and not Temporal.
 func (s *Server) ready(w http.ResponseWriter, r *http.Request) {
-	err := s.store.Check(r.Context())
+	err, deaf := s.store.Check(r.Context()), s.hears()
 	switch {
 	case s.draining.Load():
 		http.Error(w, "the server is stopping", http.StatusServiceUnavailable)
 	case err != nil:
 		http.Error(w, "the store is not available", http.StatusServiceUnavailable)
-	case s.listensToSlack() && !s.slack.Connected():
-		http.Error(w, "the Slack socket is not connected", http.StatusServiceUnavailable)
+	case deaf != nil:
+		http.Error(w, deaf.Error(), http.StatusServiceUnavailable)
 	default:
 		_, _ = fmt.Fprintln(w, "ok")
 	}

@@ -12,8 +12,9 @@ import (
 	"go.temporal.io/sdk/worker"
 
 	"superagent/endpointagent"
-	"superagent/internal/gateway"
+	"superagent/internal/fleet"
 	"superagent/internal/machine"
+	"superagent/internal/machine/gateway"
 	"superagent/internal/store"
 	"superagent/internal/work"
 )
@@ -85,7 +86,7 @@ func (l *local) run(ctx context.Context, held bool) {
 		stop()
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTime)
 		defer cancel()
-		_ = s.store.Do(ctx, func(tx *store.Tx) { work.ReleaseLocal(tx, l.journal) }) // otherwise it lapses
+		_ = s.store.Do(ctx, func(tx *store.Tx) { fleet.ReleaseLocal(tx, l.journal) }) // otherwise it lapses
 	}
 	_ = l.lock.Unlock()
 }
@@ -104,9 +105,9 @@ func (l *local) hold(ctx context.Context) (held bool, err error) {
 		Name: machine.Local, Owner: machine.Operator, Policy: s.cfg.LocalMachine, Log: s.log,
 		DataDir: l.dir, Hidden: hidden, Unseen: unseen, Link: l,
 	}
-	if s.github != nil {
+	if forges := s.intake.Forges(); len(forges) > 0 {
 		options.GitToken = func(ctx context.Context, _, remote string) (string, error) {
-			return s.github.GitToken(ctx, remote)
+			return forges.GitToken(ctx, remote)
 		}
 	}
 	if l.agent, err = endpointagent.New(options); err != nil {
@@ -125,7 +126,7 @@ func (l *local) renew(ctx context.Context) (held bool, err error) {
 	if l.looks >= lapseAfter {
 		lapsed = l.lease
 	}
-	err = l.Store.Do(ctx, func(tx *store.Tx) { held, lease = work.HoldLocal(tx, l.journal, lapsed) })
+	err = l.Store.Do(ctx, func(tx *store.Tx) { held, lease = fleet.HoldLocal(tx, l.journal, lapsed) })
 	if l.looks++; err != nil || lease != l.lease {
 		l.lease, l.looks = lease, 0
 	}
@@ -144,7 +145,7 @@ func journalID(file string) (string, error) {
 // Confirm refuses a call to a process that has lost the lease and does not know yet.
 func (l *local) Confirm(ctx context.Context, id string) (call machine.Call, err error) {
 	err = l.Store.Write(ctx, func(tx *store.Tx) error {
-		if l.journal != "" && !work.HoldsLocal(tx, l.journal) {
+		if l.journal != "" && !fleet.HoldsLocal(tx, l.journal) {
 			return errNotLocal
 		}
 		call, err = work.Confirm(tx, l.People, l.Machine, id)

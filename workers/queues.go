@@ -9,7 +9,7 @@ import (
 	"go.temporal.io/sdk/worker"
 
 	"superagent/activities"
-	"superagent/internal/wire"
+	"superagent/internal/temporal/wire"
 	"superagent/workflows"
 )
 
@@ -45,7 +45,7 @@ func (s *Server) agentsWorker(acts *activities.Activities) worker.Worker {
 	w.RegisterActivityWithOptions(acts.CancelTask, named(wire.CancelTaskActivity))
 	w.RegisterActivityWithOptions(acts.Step, named(wire.StepActivity))
 	w.RegisterActivityWithOptions(acts.Serve, named(wire.ServeActivity))
-	w.RegisterActivityWithOptions(acts.Deliver, named(wire.DeliverActivity))
+	w.RegisterActivityWithOptions(acts.SendPost, named(wire.DeliverActivity))
 	w.RegisterActivityWithOptions(acts.KeepSchedule, named(wire.KeepScheduleActivity))
 	w.RegisterActivityWithOptions(acts.Fire, named(wire.FireActivity))
 	w.RegisterActivityWithOptions(acts.CreateMachine, named(wire.CreateMachineActivity))

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"superagent/internal/store"
-	"superagent/internal/wire"
+	"superagent/internal/temporal/wire"
 	"superagent/internal/work"
 )
 
@@ -133,7 +133,7 @@ func (r *relay) send(ctx context.Context, id string, wakeups []store.Wakeup) err
 	}
 	err := r.signal(ctx, id, reasons)
 	_, missing := errors.AsType[*serviceerror.NotFound](err)
-	if missing = missing && strings.HasPrefix(id, store.TaskPrefix); err != nil && !missing {
+	if missing = missing && store.RoleOf(id) == store.TaskRole; err != nil && !missing {
 		return err
 	}
 	return r.store.Do(ctx, func(tx *store.Tx) {
@@ -150,7 +150,7 @@ func (r *relay) signal(ctx context.Context, id string, reasons []wire.Reason) (e
 	defer cancel()
 	options := client.StartWorkflowOptions{TaskQueue: wire.AgentsQueue}
 	switch {
-	case id == store.Router:
+	case store.RoleOf(id) == store.RouterRole:
 		options.StaticSummary = "Hears everything, talks to people, and hands out work"
 		_, err = r.temporal.SignalWithStartWorkflow(ctx, id, wire.WakeSignal, reasons, options, wire.RouterWorkflow)
 	case strings.HasPrefix(id, store.ThreadPrefix):

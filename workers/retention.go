@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"superagent/internal/retention"
+	"superagent/internal/upkeep/retention"
 )
 
 const expireEvery = 6 * time.Hour

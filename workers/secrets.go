@@ -3,8 +3,8 @@ package workers
 import (
 	"slices"
 
-	"superagent/internal/cluster"
 	"superagent/internal/config"
+	"superagent/internal/temporal/cluster"
 )
 
 // secrets lists what no task on the machine local may see: files to hide, and values to redact from output.
@@ -14,7 +14,7 @@ func secrets(c config.Server) (files, values []string) {
 	values = slices.Concat(values, []string{
 		c.HTTP.Token, c.Database.URL, c.Models.Router.APIKey, c.Models.Task.APIKey, c.Models.Watchdog.APIKey, c.Models.Fallback.APIKey,
 		c.Slack.BotToken, c.Slack.AppToken, c.Slack.SigningSecret, c.GitHub.Token, c.GitHub.PrivateKey, c.GitHub.WebhookSecret,
-		c.Temporal.APIKey, c.Temporal.TLS.Key, c.Temporal.Encryption.CodecToken, c.Mail.IMAP.Password, c.Mail.SMTP.Password,
+		c.Temporal.APIKey, c.Temporal.TLS.Key, c.Temporal.Encryption.CodecToken, c.Email.IMAP.Password, c.Email.SMTP.Password,
 	}, c.Temporal.Encryption.Keys)
 	for _, hook := range c.Webhooks {
 		values = append(values, hook.Token)

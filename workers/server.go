@@ -17,10 +17,9 @@ import (
 
 	"superagent/activities"
 	"superagent/internal/config"
-	"superagent/internal/githubapp"
-	"superagent/internal/slackapp"
 	"superagent/internal/store"
 	"superagent/internal/work"
+	"superagent/webhooks"
 )
 
 // The roles that a process can play. It keeps no state, so any number may play each.
@@ -49,10 +48,7 @@ type Server struct {
 	log      *slog.Logger
 	store    *store.Store
 	temporal client.Client
-	slack    *slackapp.Client
-	// github is nil if it is not set up.
-	github     *githubapp.Client
-	connectors connectors
+	intake   *webhooks.Intake
 	// codec is nil unless payloads are encrypted.
 	codec  converter.PayloadCodec
 	gauges *gauges
@@ -88,7 +84,7 @@ func Start(ctx context.Context, cfg config.Server, roles []string, log *slog.Log
 	if err := CheckRoles(roles); err != nil {
 		return nil, err
 	}
-	s := &Server{cfg: cfg, roles: roles, log: log, slack: slackapp.New(cfg.Slack, log)}
+	s := &Server{cfg: cfg, roles: roles, log: log}
 	if err := s.start(ctx); err != nil {
 		s.Stop()
 		return nil, err
@@ -97,11 +93,6 @@ func Start(ctx context.Context, cfg config.Server, roles []string, log *slog.Log
 }
 
 func (s *Server) start(ctx context.Context) (err error) {
-	if s.cfg.GitHub.Enabled() {
-		if s.github, err = githubapp.New(s.cfg.GitHub); err != nil {
-			return err
-		}
-	}
 	release, err := store.Use(s.cfg.DataDir)
 	if err != nil {
 		return err
@@ -114,7 +105,7 @@ func (s *Server) start(ctx context.Context) (err error) {
 	if err := s.store.Write(ctx, func(tx *store.Tx) error { return work.SeedPolicy(tx, s.cfg.Policy) }); err != nil {
 		return err
 	}
-	if s.connectors, err = s.connect(); err != nil {
+	if err := s.connect(ctx); err != nil {
 		return err
 	}
 	if err := cmp.Or(s.shareToken(ctx), s.dial()); err != nil {
@@ -159,16 +150,3 @@ func (s *Server) onStop(stop func()) { s.stops = append(s.stops, stop) }
 func (s *Server) run(loop func(context.Context)) { s.background.Go(func() { loop(s.ctx) }) }
 
 func (s *Server) plays(role string) bool { return len(s.roles) == 0 || slices.Contains(s.roles, role) }
-
-func (s *Server) rules() work.Rules { return work.RulesOf(s.cfg) }
-
-func (s *Server) services() activities.Services {
-	senders := s.connectors.senders()
-	if s.cfg.Slack.BotToken != "" {
-		senders[store.Slack] = s.slack
-	}
-	if s.github != nil {
-		senders[store.GitHub] = s.github
-	}
-	return activities.Services{Senders: senders, GitHub: s.github, Temporal: s.temporal}
-}

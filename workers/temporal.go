@@ -14,10 +14,10 @@ import (
 	"golang.org/x/time/rate"
 	"google.golang.org/grpc"
 
-	"superagent/internal/cluster"
-	"superagent/internal/encryption"
 	"superagent/internal/store"
-	"superagent/internal/wire"
+	"superagent/internal/temporal/cluster"
+	"superagent/internal/temporal/wire"
+	"superagent/internal/upkeep/encryption"
 	"superagent/internal/work"
 )
 

@@ -11,10 +11,10 @@ import (
 
 	"superagent/activities"
 	"superagent/internal/config"
-	"superagent/internal/slackapp"
+	"superagent/internal/service"
 	"superagent/internal/store"
+	"superagent/internal/temporal/wire"
 	"superagent/internal/watchdog"
-	"superagent/internal/wire"
 	"superagent/workflows"
 )
 
@@ -36,7 +36,7 @@ func (s *Server) startWatchdog() {
 func Watch(ctx context.Context, cfg config.Server, log *slog.Logger) (err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	s := &Server{cfg: cfg, log: log, slack: slackapp.New(cfg.Slack, log), ctx: ctx}
+	s := &Server{cfg: cfg, log: log, ctx: ctx}
 	defer s.Stop()
 	release, err := store.Use(cfg.DataDir)
 	if err != nil {
@@ -70,14 +70,16 @@ func Watch(ctx context.Context, cfg config.Server, log *slog.Logger) (err error)
 }
 
 func (s *Server) newProbe() *watchdog.Probe {
-	return &watchdog.Probe{Settings: s.cfg.Watchdog, Temporal: s.temporal, Slack: s.slack, Log: s.log}
+	return &watchdog.Probe{Settings: s.cfg.Watchdog, Temporal: s.temporal, Chat: s.homeChat(), Log: s.log}
 }
 
 // keepWatch runs the Watchdog's worker until ctx ends.
 func (s *Server) keepWatch(ctx context.Context, probe *watchdog.Probe) {
+	chat := s.homeChat()
+	own := activities.Services{Senders: map[string]service.Sender{config.HomeChat: chat}}
 	dog := &watchdog.Watchdog{
-		Settings: s.cfg, Store: s.store, Temporal: s.temporal, Slack: s.slack, Log: s.log,
-		Deliver: activities.New(s.cfg, s.store, s.services(), s.log).Deliver,
+		Settings: s.cfg, Store: s.store, Temporal: s.temporal, Chat: chat, Log: s.log,
+		SendPost: activities.New(s.cfg, s.store, own, s.log).SendPost,
 	}
 	probe.Attach(dog)
 	s.run(s.keepWorker(func() worker.Worker { return s.watchdogWorker(dog) }))

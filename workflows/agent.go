@@ -7,7 +7,7 @@ import (
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
-	"superagent/internal/wire"
+	"superagent/internal/temporal/wire"
 )
 
 // hardMaxEvents ends a run even in mid-step. That wastes a model call, but it

@@ -13,7 +13,7 @@ import (
 	"go.temporal.io/sdk/testsuite"
 	"go.temporal.io/sdk/workflow"
 
-	"superagent/internal/wire"
+	"superagent/internal/temporal/wire"
 )
 
 // A real server makes steps and starts overlap only under minutes of load, so here the clock is virtual.

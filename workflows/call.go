@@ -7,7 +7,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"superagent/internal/machine"
-	"superagent/internal/wire"
+	"superagent/internal/temporal/wire"
 )
 
 // call sends an activity to a machine, once in each run. It waits in the

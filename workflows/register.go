@@ -3,7 +3,7 @@ package workflows
 import (
 	"go.temporal.io/sdk/workflow"
 
-	"superagent/internal/wire"
+	"superagent/internal/temporal/wire"
 )
 
 // RegisterAgents registers the workflows of the queue agents. Running workflows know them by these names.

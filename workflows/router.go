@@ -7,7 +7,7 @@ import (
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
-	"superagent/internal/wire"
+	"superagent/internal/temporal/wire"
 )
 
 // Router is the one agent that talks to people and hands out work. It never

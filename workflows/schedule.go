@@ -6,7 +6,7 @@ import (
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
-	"superagent/internal/wire"
+	"superagent/internal/temporal/wire"
 )
 
 // Schedule sleeps until a reminder is due and fires it. For something that recurs, it

@@ -13,11 +13,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"superagent/internal/config"
-	"superagent/internal/githubapp"
 	"superagent/internal/lab"
-	"superagent/internal/standin/fakegithub"
-	"superagent/internal/standin/fakeslack"
+	"superagent/internal/service/github"
 	"superagent/internal/store"
+	"superagent/internal/testing/standin/fakegithub"
+	"superagent/internal/testing/standin/fakeslack"
 )
 
 func init() {
@@ -136,7 +136,7 @@ func (d *demo) watch(ctx context.Context) error {
 		for _, issue := range d.Repo.Issues() {
 			d.agent("GitHub", fmt.Sprintf("(opens #%d from %s)", issue.Number, issue.Branch))
 			for _, c := range issue.Replies() {
-				text := strings.TrimSpace(githubapp.Visible(c.Body))
+				text := strings.TrimSpace(github.Visible(c.Body))
 				if c.ReplyTo != 0 {
 					text = "(in the review thread) " + text
 				}

@@ -8,7 +8,7 @@ import (
 
 	"superagent/internal/config"
 	"superagent/internal/machine"
-	"superagent/internal/uplink"
+	"superagent/internal/machine/uplink"
 )
 
 func init() {

@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"superagent/internal/config"
-	"superagent/internal/desk"
 	"superagent/internal/machine"
+	"superagent/internal/machine/control"
 )
 
 func init() {
@@ -33,14 +33,14 @@ func init() {
 	)
 }
 
-// deskCommand works through the data folder alone, so the worker need not be running.
-type deskCommand func(out io.Writer, d desk.Desk, args []string) error
+// ownerCommand works through the data folder alone, so the worker need not be running.
+type ownerCommand func(out io.Writer, d control.Folder, args []string) error
 
-func atDesk(use, short string, args int, run deskCommand) *cobra.Command {
+func atDesk(use, short string, args int, run ownerCommand) *cobra.Command {
 	return &cobra.Command{
 		Use: use, Short: short, Args: cobra.ExactArgs(args),
 		RunE: withSettings(func(cmd *cobra.Command, cfg config.MachineFile, args []string) error {
-			d, err := desk.Open(cfg.DataDir)
+			d, err := control.Open(cfg.DataDir)
 			if err != nil {
 				return err
 			}
@@ -49,7 +49,7 @@ func atDesk(use, short string, args int, run deskCommand) *cobra.Command {
 	}
 }
 
-func showStatus(out io.Writer, d desk.Desk, _ []string) error {
+func showStatus(out io.Writer, d control.Folder, _ []string) error {
 	status, running, err := d.Status()
 	if err != nil {
 		return err
@@ -66,7 +66,7 @@ func showStatus(out io.Writer, d desk.Desk, _ []string) error {
 		fmt.Fprintln(out, "Problem:", printable(problem))
 	}
 	history, err := d.History()
-	for _, r := range slices.DeleteFunc(history, func(r desk.Record) bool { return r.Outcome != "" }) {
+	for _, r := range slices.DeleteFunc(history, func(r control.Record) bool { return r.Outcome != "" }) {
 		showRecord(out, r)
 	}
 	for _, ask := range d.Unanswered() {
@@ -79,7 +79,7 @@ func showStatus(out io.Writer, d desk.Desk, _ []string) error {
 	return err
 }
 
-func showLog(out io.Writer, d desk.Desk, _ []string) error {
+func showLog(out io.Writer, d control.Folder, _ []string) error {
 	history, err := d.History()
 	if len(history) == 0 && err == nil {
 		fmt.Fprintln(out, "This machine has run nothing yet.")
@@ -90,7 +90,7 @@ func showLog(out io.Writer, d desk.Desk, _ []string) error {
 	return err
 }
 
-func showRecord(out io.Writer, r desk.Record) {
+func showRecord(out io.Writer, r control.Record) {
 	outcome := cmp.Or(r.Outcome, "begun")
 	if r.Approved {
 		outcome += ", with approval"
@@ -98,8 +98,8 @@ func showRecord(out io.Writer, r desk.Record) {
 	fmt.Fprintf(out, "%s  %s  %s: %s\n    %s\n", r.At.Local().Format(time.DateTime), printable(r.Call), origin(r.Origin), outcome, printable(r.What))
 }
 
-func setPaused(paused bool, said string) deskCommand {
-	return func(out io.Writer, d desk.Desk, _ []string) error {
+func setPaused(paused bool, said string) ownerCommand {
+	return func(out io.Writer, d control.Folder, _ []string) error {
 		if err := d.SetPaused(paused); err != nil {
 			return err
 		}
@@ -108,13 +108,13 @@ func setPaused(paused bool, said string) deskCommand {
 	}
 }
 
-func decide(approve bool, scopeFlag *string, said string) deskCommand {
-	return func(out io.Writer, d desk.Desk, args []string) error {
+func decide(approve bool, scopeFlag *string, said string) ownerCommand {
+	return func(out io.Writer, d control.Folder, args []string) error {
 		scope, err := machine.ParseScope(*scopeFlag)
 		if err != nil {
 			return err
 		}
-		ask, err := d.Decide(desk.Answer{Code: args[0], Approve: approve, Scope: scope})
+		ask, err := d.Decide(control.Answer{Code: args[0], Approve: approve, Scope: scope})
 		if err == nil {
 			fmt.Fprintf(out, "%s: %s\n", said, printable(ask.Question.Reason+"\n"+ask.Question.Action))
 		}
@@ -122,7 +122,7 @@ func decide(approve bool, scopeFlag *string, said string) deskCommand {
 	}
 }
 
-func showHosts(out io.Writer, d desk.Desk, _ []string) error {
+func showHosts(out io.Writer, d control.Folder, _ []string) error {
 	hosts, err := d.Hosts()
 	if err == nil {
 		fmt.Fprintln(out, cmp.Or(strings.Join(hosts, "\n"), "There are none."))
@@ -130,7 +130,7 @@ func showHosts(out io.Writer, d desk.Desk, _ []string) error {
 	return err
 }
 
-func forgetHost(out io.Writer, d desk.Desk, args []string) error {
+func forgetHost(out io.Writer, d control.Folder, args []string) error {
 	err := d.ForgetHost(args[0])
 	if err == nil {
 		fmt.Fprintln(out, "Forgotten. You will be asked the next time.")
@@ -138,7 +138,7 @@ func forgetHost(out io.Writer, d desk.Desk, args []string) error {
 	return err
 }
 
-func origin(o desk.Origin) string {
+func origin(o control.Origin) string {
 	return fmt.Sprintf("%q for %s", o.Title, printable(strings.Join(o.People, ", ")))
 }
 

@@ -14,7 +14,7 @@ import (
 
 	"superagent/endpointagent"
 	"superagent/internal/config"
-	"superagent/internal/uplink"
+	"superagent/internal/machine/uplink"
 )
 
 const reconnectEvery = 2 * time.Second

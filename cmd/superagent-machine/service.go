@@ -10,15 +10,14 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"superagent/endpointagent"
 	"superagent/internal/config"
-	"superagent/internal/mirrors"
-	"superagent/internal/uplink"
+	"superagent/internal/machine/uplink"
 )
 
 const serviceName = "superagent-machine"
@@ -68,12 +67,7 @@ func installService(cmd *cobra.Command, cfg config.MachineFile, _ []string) erro
 	if *configFile != "" {
 		argv = append(argv, "--config", cfg.Path)
 	}
-	tools, _ := mirrors.Owner{Env: append(os.Environ(), cfg.Env...)}.Find(cmd.Context()) // the worker logs what fails
-	for _, variable := range os.Environ() {                                              // a service would not get by itself the owner's proxy, certificates or mirrors
-		if name, value, _ := strings.Cut(variable, "="); mirrors.Matters(name) || slices.Contains(tools.Uses, name) {
-			env = append(env, [2]string{name, value})
-		}
-	}
+	env = append(env, endpointagent.ServiceEnv(cmd.Context(), cfg.Env)...)
 	member.Path = os.Getenv("PATH")
 	if err := errors.Join(member.Save(cfg.DataDir), os.MkdirAll(filepath.Dir(s.file), 0o700)); err != nil {
 		return err

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"superagent/internal/backup"
 	"superagent/internal/config"
 	"superagent/internal/store"
+	"superagent/internal/upkeep/backup"
 	"superagent/internal/work"
 )
 

@@ -15,11 +15,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"superagent/internal/config"
-	"superagent/internal/gateway"
+	"superagent/internal/fleet"
+	"superagent/internal/identity"
 	"superagent/internal/machine"
-	"superagent/internal/policy"
+	"superagent/internal/machine/gateway"
 	"superagent/internal/store"
-	"superagent/internal/work"
 )
 
 func init() {
@@ -56,7 +56,7 @@ func printMachines[Value any](cmd *cobra.Command, value Value, text string) erro
 // codeCommand defines a command that ends by printing a join code.
 func codeCommand(use, short string, issue func(tx *store.Tx, cfg config.Server, name string, life time.Duration) (string, error)) *cobra.Command {
 	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.ExactArgs(1)}
-	life := cmd.Flags().Duration("expires", work.CodeLife, "how long the join code lasts")
+	life := cmd.Flags().Duration("expires", fleet.CodeLife, "how long the join code lasts")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if *life <= 0 {
 			return fmt.Errorf("--expires: %s is no time at all", *life)
@@ -66,7 +66,7 @@ func codeCommand(use, short string, issue func(tx *store.Tx, cfg config.Server, 
 			if err = gateway.Prepare(tx, cfg.Gateway); err == nil {
 				code, err = issue(tx, cfg, args[0], *life)
 			}
-			addr = tx.Mark(work.AddressMark)
+			addr = tx.Mark(fleet.AddressMark)
 			return err
 		})
 		if err != nil {
@@ -87,15 +87,15 @@ func codeCommand(use, short string, issue func(tx *store.Tx, cfg config.Server, 
 }
 
 func addMachineCommand() *cobra.Command {
-	var m work.NewMachine
+	var m fleet.NewMachine
 	cmd := codeCommand("add NAME", "Print a join code for a new machine", func(tx *store.Tx, cfg config.Server, name string, life time.Duration) (string, error) {
-		m.Name, m.Owner = name, policy.People(cfg.People).Resolve(m.Owner)
+		m.Name, m.Owner = name, identity.People(cfg.People).Resolve(m.Owner)
 		source, account, _ := strings.Cut(m.Owner, ":")
-		isHandle := account != "" && slices.Contains([]string{store.Slack, store.GitHub, "mail"}, source)
+		isHandle := account != "" && (source == store.Email || tx.ServiceOf(source).Medium != "")
 		if !isHandle && m.Owner != machine.Operator && !slices.ContainsFunc(cfg.People, func(p config.Person) bool { return p.Name == m.Owner }) {
 			return "", fmt.Errorf("--owner: %q is not a name from people, a Slack member id, or a handle such as github:octocat", m.Owner)
 		}
-		return work.AddMachine(tx, m, life)
+		return fleet.AddMachine(tx, m, life)
 	})
 	cmd.Flags().StringVar(&m.Owner, "owner", machine.Operator, "who approves its commands: a name from people, a Slack member id, or a handle")
 	cmd.Flags().BoolVar(&m.Shared, "shared", false, "let it be chosen for other people's work, if its own policy allows them")
@@ -105,7 +105,7 @@ func addMachineCommand() *cobra.Command {
 func rotateMachineCommand() *cobra.Command {
 	return codeCommand("rotate NAME", "End a machine's token, and print a new join code",
 		func(tx *store.Tx, _ config.Server, name string, life time.Duration) (string, error) {
-			return work.RotateMachine(tx, name, life)
+			return fleet.RotateMachine(tx, name, life)
 		})
 }
 
@@ -113,7 +113,7 @@ func revokeMachineCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "revoke NAME", Short: "Shut a machine out, and give up on its calls", Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := changeMachines(cmd, func(tx *store.Tx, _ config.Server) error { return work.RevokeMachine(tx, args[0]) }); err != nil {
+			if err := changeMachines(cmd, func(tx *store.Tx, _ config.Server) error { return fleet.RevokeMachine(tx, args[0]) }); err != nil {
 				return err
 			}
 			return printMachines(cmd, struct {

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"superagent/internal/api"
-	"superagent/internal/chat"
 	"superagent/internal/config"
+	"superagent/internal/console/api"
+	"superagent/internal/console/terminal"
 )
 
 func main() {
@@ -60,7 +60,7 @@ func chatCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return chat.Run(cmd.Context(), client, os.Stdin, cmd.OutOrStdout())
+			return terminal.Run(cmd.Context(), client, os.Stdin, cmd.OutOrStdout())
 		},
 	}
 }

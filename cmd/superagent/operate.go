@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"superagent/internal/api"
 	"superagent/internal/config"
+	"superagent/internal/console/api"
 )
 
 func init() {

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 	"go.yaml.in/yaml/v3"
 
-	"superagent/internal/api"
 	"superagent/internal/config"
+	"superagent/internal/console/api"
 	"superagent/internal/work"
 )
 

@@ -14,7 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"superagent/internal/api"
+	"superagent/internal/console/api"
 	"superagent/internal/view"
 )
 

@@ -14,9 +14,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"superagent/internal/cluster"
 	"superagent/internal/config"
-	"superagent/internal/embedded"
+	"superagent/internal/temporal/cluster"
+	"superagent/internal/temporal/embedded"
 	"superagent/workers"
 )
 

@@ -51,7 +51,7 @@ func askWatchdog(ctx context.Context, cfg config.Server, text string) (q store.I
 	}
 	defer s.Close()
 	err = s.Write(ctx, func(tx *store.Tx) error {
-		q, err = work.RulesOf(cfg).AskWatchdog(tx, machine.Operator, "", text)
+		q, err = work.SettingsOf(cfg).AskWatchdog(tx, machine.Operator, "", text)
 		return err
 	})
 	for tick := time.Tick(100 * time.Millisecond); err == nil && q.AnsweredAt == 0; <-tick {

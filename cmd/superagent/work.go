@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"superagent/internal/api"
+	"superagent/internal/console/api"
 	"superagent/internal/machine"
 )
 

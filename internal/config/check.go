@@ -66,7 +66,7 @@ func (s *Server) check() error {
 	p.unless(s.Slack.BotToken != "" || s.Slack.AppToken+s.Slack.SigningSecret == "", "slack.bot_token", "it is needed to answer in Slack")
 	for i := range s.People {
 		person := &s.People[i]
-		for _, field := range []*string{&person.Name, &person.Slack, &person.GitHub, &person.Mail} {
+		for _, field := range []*string{&person.Name, &person.Slack, &person.GitHub, &person.Email} {
 			*field = strings.TrimPrefix(strings.TrimSpace(*field), "@")
 		}
 		p.unless(person.Name != "" && !strings.Contains(person.Name, ":"), fmt.Sprintf("people[%d].name", i), "it is needed, and cannot hold a colon")

@@ -15,7 +15,7 @@ type Server struct {
 	Models    Models     `mapstructure:"models"`
 	Slack     Slack      `mapstructure:"slack"`
 	GitHub    GitHub     `mapstructure:"github"`
-	Mail      Mail       `mapstructure:"mail"`
+	Email     Email      `mapstructure:"mail"`
 	Calendars []Calendar `mapstructure:"calendars"`
 	Webhooks  []Webhook  `mapstructure:"webhooks"`
 	People    []Person   `mapstructure:"people"`
@@ -104,7 +104,7 @@ type Person struct {
 	Name     string `mapstructure:"name"`
 	Slack    string `mapstructure:"slack"`
 	GitHub   string `mapstructure:"github"`
-	Mail     string `mapstructure:"mail"`
+	Email    string `mapstructure:"mail"`
 	Timezone string `mapstructure:"timezone"`
 }
 

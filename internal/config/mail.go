@@ -12,14 +12,14 @@ import (
 	"time"
 )
 
-// Mail is the agent's own mail account.
-type Mail struct {
+// Email is the agent's own mail account.
+type Email struct {
 	Address string `mapstructure:"address"`
 	// Name is shown beside the address on what the agent sends.
-	Name string     `mapstructure:"name"`
-	IMAP MailServer `mapstructure:"imap"`
+	Name string      `mapstructure:"name"`
+	IMAP EmailServer `mapstructure:"imap"`
 	// SMTP takes the credentials of IMAP unless it has its own.
-	SMTP MailServer `mapstructure:"smtp"`
+	SMTP EmailServer `mapstructure:"smtp"`
 	// Mailbox is the folder to read. Default: INBOX.
 	Mailbox string `mapstructure:"mailbox"`
 	// AuthservID is how the receiving server names itself in Authentication-Results,
@@ -29,8 +29,8 @@ type Mail struct {
 	MaxMB int `mapstructure:"max_mb"`
 }
 
-// MailServer is one end of the account.
-type MailServer struct {
+// EmailServer is one end of the account.
+type EmailServer struct {
 	// URL starts with imaps:// or smtps:// for TLS, and with imap:// or smtp:// for STARTTLS.
 	// On loopback the last two are not encrypted.
 	URL string `mapstructure:"url"`
@@ -40,10 +40,10 @@ type MailServer struct {
 }
 
 // Enabled reports whether there is an account.
-func (m Mail) Enabled() bool { return m.Address != "" }
+func (m Email) Enabled() bool { return m.Address != "" }
 
 // WithDefaults fills in what the settings leave out.
-func (m Mail) WithDefaults() Mail {
+func (m Email) WithDefaults() Email {
 	m.Mailbox, m.MaxMB = cmp.Or(m.Mailbox, "INBOX"), cmp.Or(m.MaxMB, 25)
 	m.IMAP.Username = cmp.Or(m.IMAP.Username, m.Address)
 	m.SMTP.Username = cmp.Or(m.SMTP.Username, m.IMAP.Username)
@@ -51,7 +51,7 @@ func (m Mail) WithDefaults() Mail {
 	return m
 }
 
-func (m Mail) check(p *problems) {
+func (m Email) check(p *problems) {
 	if !m.Enabled() {
 		p.unless(m.IMAP.URL+m.SMTP.URL == "", "mail.address", "it is needed with a mail server")
 		return
@@ -65,7 +65,7 @@ func (m Mail) check(p *problems) {
 	p.unless(m.MaxMB >= 0 && m.MaxMB <= 100, "mail.max_mb", "%d is not between 1 and 100", m.MaxMB)
 }
 
-func (s MailServer) check(p *problems, scheme string) {
+func (s EmailServer) check(p *problems, scheme string) {
 	u, err := url.Parse(s.URL)
 	ok := err == nil && u.Hostname() != "" && u.User == nil && (u.Scheme == scheme || u.Scheme == scheme+"s")
 	p.unless(ok, "mail."+scheme+".url", "write it as %[1]ss://host, or %[1]s://host for STARTTLS, without credentials", scheme)

@@ -10,16 +10,16 @@ import (
 
 func TestMailSettingsNameEveryMistake(t *testing.T) {
 	var p problems
-	Mail{}.check(&p)
-	good := Mail{
+	Email{}.check(&p)
+	good := Email{
 		Address: "agent@example.com", AuthservID: "mx.example.com",
-		IMAP: MailServer{URL: "imaps://example.com", Password: "secret"}, SMTP: MailServer{URL: "smtp://example.com:587"},
+		IMAP: EmailServer{URL: "imaps://example.com", Password: "secret"}, SMTP: EmailServer{URL: "smtp://example.com:587"},
 	}
 	good.check(&p)
 	require.Empty(t, p)
-	assert.Equal(t, MailServer{URL: good.SMTP.URL, Username: good.Address, Password: "secret"}, good.WithDefaults().SMTP)
+	assert.Equal(t, EmailServer{URL: good.SMTP.URL, Username: good.Address, Password: "secret"}, good.WithDefaults().SMTP)
 
-	Mail{Address: "Agent <a@example.com>", IMAP: MailServer{URL: "imaps://a:secret@example.com"}, MaxMB: -1}.check(&p)
+	Email{Address: "Agent <a@example.com>", IMAP: EmailServer{URL: "imaps://a:secret@example.com"}, MaxMB: -1}.check(&p)
 	for _, key := range []string{"address", "imap.url", "smtp.url", "imap.password", "authserv_id", "max_mb"} {
 		assert.ErrorContains(t, errors.Join(p...), "mail."+key+":")
 	}

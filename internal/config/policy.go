@@ -54,7 +54,7 @@ type Prompts struct {
 	Task   string `mapstructure:"task" json:"task,omitempty" yaml:"task,omitempty"`
 	Chat   string `mapstructure:"chat" json:"chat,omitempty" yaml:"chat,omitempty"`
 	GitHub string `mapstructure:"github" json:"github,omitempty" yaml:"github,omitempty"`
-	Mail   string `mapstructure:"mail" json:"mail,omitempty" yaml:"mail,omitempty"`
+	Email  string `mapstructure:"mail" json:"mail,omitempty" yaml:"mail,omitempty"`
 }
 
 // FixQuietly is the rule that ships with the product.
@@ -111,7 +111,7 @@ func (policy *Policy) check(p *problems) {
 		p.unless(!slices.ContainsFunc(policy.Rules[:i], func(other Rule) bool { return other.Name == r.Name }), key+"name", "%q is used twice", r.Name)
 	}
 	all := policy.Prompts
-	p.unless(max(len(all.Router), len(all.Task), len(all.Chat), len(all.GitHub), len(all.Mail)) <= maxPrompt, "policy.prompts", "each may have %d bytes", maxPrompt)
+	p.unless(max(len(all.Router), len(all.Task), len(all.Chat), len(all.GitHub), len(all.Email)) <= maxPrompt, "policy.prompts", "each may have %d bytes", maxPrompt)
 }
 
 func (r *Rule) check(p *problems, key string) {

@@ -14,7 +14,7 @@ var (
 )
 
 func (s *Server) checkSources(p *problems) {
-	s.Mail.check(p)
+	s.Email.check(p)
 	for i, feed := range s.Calendars {
 		feed.check(p, i, s.People)
 	}
@@ -29,4 +29,7 @@ func (s *Server) checkSources(p *problems) {
 }
 
 // HasCalendars reports whether meetings can be known, from feeds or from invitations.
-func (s Server) HasCalendars() bool { return len(s.Calendars) > 0 || s.Mail.Enabled() }
+func (s Server) HasCalendars() bool { return len(s.Calendars) > 0 || s.Email.Enabled() }
+
+// HomeChat is the source of the channels that the settings name, for the Watchdog and for webhooks.
+const HomeChat = "slack"

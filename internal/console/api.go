@@ -7,9 +7,9 @@ import (
 	"io"
 	"net/http"
 
-	"superagent/internal/api"
 	"superagent/internal/config"
-	"superagent/internal/console/desk"
+	"superagent/internal/console/access"
+	"superagent/internal/console/api"
 	"superagent/internal/machine"
 	"superagent/internal/store"
 	"superagent/internal/view"
@@ -18,54 +18,54 @@ import (
 func (c *console) apiRoutes() http.Handler {
 	mux := http.NewServeMux()
 	for pattern, handler := range map[string]http.Handler{
-		"GET /api/v1/status":    get(c, plain((*desk.Desk).Status)),
-		"GET /api/v1/inbox":     get(c, plain((*desk.Desk).Inbox)),
-		"GET /api/v1/approvals": get(c, plain((*desk.Desk).Approvals)),
-		"GET /api/v1/machines":  get(c, plain((*desk.Desk).Machines)),
-		"GET /api/v1/model":     get(c, plain((*desk.Desk).Models)),
-		"GET /api/v1/policy":    get(c, plain((*desk.Desk).Policy)),
-		"GET /api/v1/schedules": get(c, plain((*desk.Desk).Schedules)),
-		"GET /api/v1/watchdog":  get(c, plain((*desk.Desk).Inquiries)),
-		"GET /api/v1/spend":     get(c, plain((*desk.Desk).Spend)),
+		"GET /api/v1/status":    get(c, plain((*access.Viewer).Status)),
+		"GET /api/v1/inbox":     get(c, plain((*access.Viewer).Inbox)),
+		"GET /api/v1/approvals": get(c, plain((*access.Viewer).Approvals)),
+		"GET /api/v1/machines":  get(c, plain((*access.Viewer).Machines)),
+		"GET /api/v1/model":     get(c, plain((*access.Viewer).Models)),
+		"GET /api/v1/policy":    get(c, plain((*access.Viewer).Policy)),
+		"GET /api/v1/schedules": get(c, plain((*access.Viewer).Schedules)),
+		"GET /api/v1/watchdog":  get(c, plain((*access.Viewer).Inquiries)),
+		"GET /api/v1/spend":     get(c, plain((*access.Viewer).Spend)),
 
-		"GET /api/v1/threads":              get(c, listed((*desk.Desk).Threads)),
-		"GET /api/v1/notes":                get(c, listed((*desk.Desk).Notes)),
-		"GET /api/v1/policy/versions":      get(c, listed((*desk.Desk).Policies)),
+		"GET /api/v1/threads":              get(c, listed((*access.Viewer).Threads)),
+		"GET /api/v1/notes":                get(c, listed((*access.Viewer).Notes)),
+		"GET /api/v1/policy/versions":      get(c, listed((*access.Viewer).Policies)),
 		"GET /api/v1/tasks":                get(c, listTasks),
 		"GET /api/v1/triggers":             get(c, listTriggers),
 		"GET /api/v1/posts":                get(c, listPosts),
 		"GET /api/v1/incidents":            get(c, listIncidents),
 		"GET /api/v1/rules/{name}/actions": get(c, listActions),
 
-		"GET /api/v1/tasks/{id}":   get(c, byID((*desk.Desk).Task)),
-		"GET /api/v1/jobs/{id}":    get(c, byID((*desk.Desk).Job)),
-		"GET /api/v1/threads/{id}": get(c, byID((*desk.Desk).Thread)),
+		"GET /api/v1/tasks/{id}":   get(c, byID((*access.Viewer).Task)),
+		"GET /api/v1/jobs/{id}":    get(c, byID((*access.Viewer).Job)),
+		"GET /api/v1/threads/{id}": get(c, byID((*access.Viewer).Thread)),
 		"GET /api/v1/objects/{id}": get(c, showObject),
 
-		"POST /api/v1/messages":        change(c, given((*desk.Desk).Say)),
-		"PUT /api/v1/policy":           change(c, given((*desk.Desk).ChangePolicy)),
-		"POST /api/v1/policy/rollback": change(c, given((*desk.Desk).RollBack)),
-		"POST /api/v1/machines":        change(c, given((*desk.Desk).AddMachine)),
-		"POST /api/v1/watchdog":        change(c, given((*desk.Desk).AskWatchdog)),
-		"POST /api/v1/links":           change(c, given((*desk.Desk).Link)),
+		"POST /api/v1/messages":        change(c, given((*access.Viewer).Say)),
+		"PUT /api/v1/policy":           change(c, given((*access.Viewer).ChangePolicy)),
+		"POST /api/v1/policy/rollback": change(c, given((*access.Viewer).RollBack)),
+		"POST /api/v1/machines":        change(c, given((*access.Viewer).AddMachine)),
+		"POST /api/v1/watchdog":        change(c, given((*access.Viewer).AskWatchdog)),
+		"POST /api/v1/links":           change(c, given((*access.Viewer).Link)),
 		"PUT /api/v1/model":            withBody[config.Choice](c, c.chooseModel),
 		"POST /api/v1/approvals/{id}":  change(c, decide),
 
-		"POST /api/v1/tasks/{id}/diff":  change(c, onTask((*desk.Desk).DiffTask)),
-		"POST /api/v1/tasks/{id}/merge": change(c, onTask((*desk.Desk).MergeTask)),
-		"POST /api/v1/tasks/{id}/clean": change(c, onTask((*desk.Desk).CleanTask)),
-		"POST /api/v1/tasks/{id}/{verb}": act(c, func(d *desk.Desk, r request, w api.Words) error {
+		"POST /api/v1/tasks/{id}/diff":  change(c, onTask((*access.Viewer).DiffTask)),
+		"POST /api/v1/tasks/{id}/merge": change(c, onTask((*access.Viewer).MergeTask)),
+		"POST /api/v1/tasks/{id}/clean": change(c, onTask((*access.Viewer).CleanTask)),
+		"POST /api/v1/tasks/{id}/{verb}": act(c, func(d *access.Viewer, r request, w api.Words) error {
 			return d.ActOnTask(r.PathValue("id"), r.PathValue("verb"), w)
 		}),
-		"PUT /api/v1/notes/{id}":        act(c, func(d *desk.Desk, r request, w api.Words) error { return d.CorrectNote(r.PathValue("id"), w.Text) }),
-		"PUT /api/v1/posts/seen":        act(c, func(d *desk.Desk, _ request, s api.Seen) error { return d.MarkSeen(s.Seq) }),
-		"POST /api/v1/budgets/raise":    act(c, func(d *desk.Desk, _ request, b api.Raise) error { return d.Raise(b.Account) }),
-		"POST /api/v1/pause":            act(c, func(d *desk.Desk, _ request, _ api.Done) error { return d.PauseAll(true) }),
-		"POST /api/v1/resume":           act(c, func(d *desk.Desk, _ request, _ api.Done) error { return d.PauseAll(false) }),
-		"DELETE /api/v1/notes/{id}":     remove(c, (*desk.Desk).ForgetNote),
-		"DELETE /api/v1/schedules/{id}": remove(c, (*desk.Desk).Unschedule),
-		"DELETE /api/v1/machines/{id}":  remove(c, (*desk.Desk).RevokeMachine),
-		"DELETE /api/v1/sessions/{id}":  remove(c, (*desk.Desk).SignOut),
+		"PUT /api/v1/notes/{id}":        act(c, func(d *access.Viewer, r request, w api.Words) error { return d.CorrectNote(r.PathValue("id"), w.Text) }),
+		"PUT /api/v1/posts/seen":        act(c, func(d *access.Viewer, _ request, s api.Seen) error { return d.MarkSeen(s.Seq) }),
+		"POST /api/v1/budgets/raise":    act(c, func(d *access.Viewer, _ request, b api.Raise) error { return d.Raise(b.Account) }),
+		"POST /api/v1/pause":            act(c, func(d *access.Viewer, _ request, _ api.Done) error { return d.PauseAll(true) }),
+		"POST /api/v1/resume":           act(c, func(d *access.Viewer, _ request, _ api.Done) error { return d.PauseAll(false) }),
+		"DELETE /api/v1/notes/{id}":     remove(c, (*access.Viewer).ForgetNote),
+		"DELETE /api/v1/schedules/{id}": remove(c, (*access.Viewer).Unschedule),
+		"DELETE /api/v1/machines/{id}":  remove(c, (*access.Viewer).RevokeMachine),
+		"DELETE /api/v1/sessions/{id}":  remove(c, (*access.Viewer).SignOut),
 	} {
 		mux.Handle(pattern, handler)
 	}
@@ -98,9 +98,9 @@ func answer[Out any](c *console, w http.ResponseWriter, r *http.Request, body Ou
 	_ = json.NewEncoder(w).Encode(api.Problem{Error: refused.Error()})
 }
 
-func get[Out any](c *console, fn func(*desk.Desk, request) (Out, error)) http.Handler {
+func get[Out any](c *console, fn func(*access.Viewer, request) (Out, error)) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		out, err := atDesk(c, c.store.Read, r, fn)
+		out, err := asViewer(c, c.store.Read, r, fn)
 		answer(c, w, r, out, err)
 	})
 }
@@ -120,59 +120,59 @@ func withBody[In, Out any](c *console, fn func(*http.Request, In) (Out, error)) 
 	})
 }
 
-func change[In, Out any](c *console, fn func(*desk.Desk, request, In) (Out, error)) http.Handler {
+func change[In, Out any](c *console, fn func(*access.Viewer, request, In) (Out, error)) http.Handler {
 	return withBody(c, func(raw *http.Request, body In) (Out, error) {
-		return atDesk(c, c.store.Write, raw, func(d *desk.Desk, r request) (Out, error) { return fn(d, r, body) })
+		return asViewer(c, c.store.Write, raw, func(d *access.Viewer, r request) (Out, error) { return fn(d, r, body) })
 	})
 }
 
 // act is a change with nothing to return.
-func act[In any](c *console, fn func(*desk.Desk, request, In) error) http.Handler {
-	return change(c, func(d *desk.Desk, r request, body In) (api.Done, error) { return api.Done{}, fn(d, r, body) })
+func act[In any](c *console, fn func(*access.Viewer, request, In) error) http.Handler {
+	return change(c, func(d *access.Viewer, r request, body In) (api.Done, error) { return api.Done{}, fn(d, r, body) })
 }
 
-func remove(c *console, fn func(*desk.Desk, string) error) http.Handler {
-	return act(c, func(d *desk.Desk, r request, _ api.Done) error { return fn(d, r.PathValue("id")) })
+func remove(c *console, fn func(*access.Viewer, string) error) http.Handler {
+	return act(c, func(d *access.Viewer, r request, _ api.Done) error { return fn(d, r.PathValue("id")) })
 }
 
-// These four fit a desk's methods to a route, by what they take: nothing, a page, an id or a body.
+// These four fit a Viewer's methods to a route, by what they take: nothing, a page, an id or a body.
 
-func plain[Out any](fn func(*desk.Desk) Out) func(*desk.Desk, request) (Out, error) {
-	return func(d *desk.Desk, _ request) (Out, error) { return fn(d), nil }
+func plain[Out any](fn func(*access.Viewer) Out) func(*access.Viewer, request) (Out, error) {
+	return func(d *access.Viewer, _ request) (Out, error) { return fn(d), nil }
 }
 
-func listed[Out any](fn func(*desk.Desk, api.Page) Out) func(*desk.Desk, request) (Out, error) {
-	return func(d *desk.Desk, r request) (Out, error) { return fn(d, r.page), nil }
+func listed[Out any](fn func(*access.Viewer, api.Page) Out) func(*access.Viewer, request) (Out, error) {
+	return func(d *access.Viewer, r request) (Out, error) { return fn(d, r.page), nil }
 }
 
-func byID[Out any](fn func(*desk.Desk, string) (Out, error)) func(*desk.Desk, request) (Out, error) {
-	return func(d *desk.Desk, r request) (Out, error) { return fn(d, r.PathValue("id")) }
+func byID[Out any](fn func(*access.Viewer, string) (Out, error)) func(*access.Viewer, request) (Out, error) {
+	return func(d *access.Viewer, r request) (Out, error) { return fn(d, r.PathValue("id")) }
 }
 
-func given[In, Out any](fn func(*desk.Desk, In) (Out, error)) func(*desk.Desk, request, In) (Out, error) {
-	return func(d *desk.Desk, _ request, body In) (Out, error) { return fn(d, body) }
+func given[In, Out any](fn func(*access.Viewer, In) (Out, error)) func(*access.Viewer, request, In) (Out, error) {
+	return func(d *access.Viewer, _ request, body In) (Out, error) { return fn(d, body) }
 }
 
-func listTasks(d *desk.Desk, r request) (api.Tasks, error) {
+func listTasks(d *access.Viewer, r request) (api.Tasks, error) {
 	return d.Tasks(store.TaskQuery{Status: store.Status(r.query("status")), Title: r.query("title")}, r.page)
 }
 
-func listTriggers(d *desk.Desk, r request) (api.Triggers, error) {
+func listTriggers(d *access.Viewer, r request) (api.Triggers, error) {
 	return d.Triggers(r.query("heard") == "true", r.page), nil
 }
 
-func listPosts(d *desk.Desk, r request) (api.Posts, error) {
+func listPosts(d *access.Viewer, r request) (api.Posts, error) {
 	after, err := r.number("after", -1)
 	return d.Posts(after), err
 }
 
-func listIncidents(d *desk.Desk, r request) (api.Incidents, error) { return d.Incidents(r.page) }
+func listIncidents(d *access.Viewer, r request) (api.Incidents, error) { return d.Incidents(r.page) }
 
-func listActions(d *desk.Desk, r request) (api.Actions, error) {
+func listActions(d *access.Viewer, r request) (api.Actions, error) {
 	return d.RuleActions(r.PathValue("name"), r.page), nil
 }
 
-func showObject(d *desk.Desk, r request) (view.Line, error) {
+func showObject(d *access.Viewer, r request) (view.Line, error) {
 	offset, err := r.number("offset", 0)
 	if err != nil {
 		return view.Line{}, err
@@ -180,10 +180,10 @@ func showObject(d *desk.Desk, r request) (view.Line, error) {
 	return d.Object(r.PathValue("id"), int(offset))
 }
 
-func decide(d *desk.Desk, r request, decision api.Decision) (api.Decision, error) {
+func decide(d *access.Viewer, r request, decision api.Decision) (api.Decision, error) {
 	return decision, d.Decide(r.PathValue("id"), decision)
 }
 
-func onTask[In any](fn func(*desk.Desk, string, In) (api.Job, error)) func(*desk.Desk, request, In) (api.Job, error) {
-	return func(d *desk.Desk, r request, body In) (api.Job, error) { return fn(d, r.PathValue("id"), body) }
+func onTask[In any](fn func(*access.Viewer, string, In) (api.Job, error)) func(*access.Viewer, request, In) (api.Job, error) {
+	return func(d *access.Viewer, r request, body In) (api.Job, error) { return fn(d, r.PathValue("id"), body) }
 }

@@ -5,8 +5,8 @@ import (
 	"math"
 	"time"
 
-	"superagent/internal/api"
-	"superagent/internal/console/desk"
+	"superagent/internal/console/access"
+	"superagent/internal/console/api"
 )
 
 // chart is a bar for each day. Its measures are percentages, so that it fits any width with its text unscaled.
@@ -35,7 +35,7 @@ type spendView struct {
 	Chart  chart
 }
 
-func spendPage(d *desk.Desk, _ request) (spendView, error) {
+func spendPage(d *access.Viewer, _ request) (spendView, error) {
 	view := spendView{Spend: d.Spend()}
 	for _, day := range view.Days {
 		view.Today, view.Month = day.All, view.Month.Plus(day.All)

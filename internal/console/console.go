@@ -1,5 +1,5 @@
 // Package console serves the web console and the API. Both only turn requests
-// into calls on a desk, which decides what its person may see and do.
+// into calls on an access.Viewer, which decides what its person may see and do.
 package console
 
 import (
@@ -10,9 +10,9 @@ import (
 	"net/http"
 	"strconv"
 
-	"superagent/internal/api"
 	"superagent/internal/config"
-	"superagent/internal/console/desk"
+	"superagent/internal/console/access"
+	"superagent/internal/console/api"
 	"superagent/internal/llm"
 	"superagent/internal/store"
 	"superagent/internal/work"
@@ -79,8 +79,8 @@ func (r request) number(name string, otherwise int64) (int64, error) {
 // transaction is the store's Read or its Write.
 type transaction func(context.Context, func(*store.Tx) error) error
 
-// atDesk runs fn at the desk of whoever made a request. Its error is a refusal.
-func atDesk[Out any](c *console, in transaction, raw *http.Request, fn func(*desk.Desk, request) (Out, error)) (out Out, err error) {
+// asViewer runs fn as whoever made a request. Its error is a refusal.
+func asViewer[Out any](c *console, in transaction, raw *http.Request, fn func(*access.Viewer, request) (Out, error)) (out Out, err error) {
 	r := request{Request: raw}
 	before, beforeErr := r.number("before", 0)
 	limit, limitErr := r.number("limit", 0)
@@ -90,7 +90,7 @@ func atDesk[Out any](c *console, in transaction, raw *http.Request, fn func(*des
 	r.page = api.Page{Before: before, Limit: int(limit)}
 	person, _ := raw.Context().Value(personKey{}).(string)
 	err = in(raw.Context(), func(tx *store.Tx) error {
-		if out, err = fn(desk.For(tx, c.cfg, person), r); err != nil {
+		if out, err = fn(access.For(tx, c.cfg, person), r); err != nil {
 			return refusal{statusOf(err), err}
 		}
 		return nil
@@ -100,7 +100,7 @@ func atDesk[Out any](c *console, in transaction, raw *http.Request, fn func(*des
 
 // chooseModel tests a model between two transactions, since none may wait on the network.
 func (c *console) chooseModel(r *http.Request, choice config.Choice) (api.Models, error) {
-	models, err := atDesk(c, c.store.Read, r, func(d *desk.Desk, _ request) ([]config.Model, error) { return d.ModelsToTest(&choice) })
+	models, err := asViewer(c, c.store.Read, r, func(d *access.Viewer, _ request) ([]config.Model, error) { return d.ModelsToTest(&choice) })
 	if err != nil {
 		return api.Models{}, err
 	}
@@ -109,7 +109,7 @@ func (c *console) chooseModel(r *http.Request, choice config.Choice) (api.Models
 			return api.Models{}, refuse(http.StatusUnprocessableEntity, "%s failed the test, so nothing was changed: %w", m.Name, err)
 		}
 	}
-	return atDesk(c, c.store.Write, r, func(d *desk.Desk, _ request) (api.Models, error) { return d.ChooseModel(choice) })
+	return asViewer(c, c.store.Write, r, func(d *access.Viewer, _ request) (api.Models, error) { return d.ChooseModel(choice) })
 }
 
 // refusal is an error that is the caller's to mend. Any other is the store's.
@@ -124,9 +124,9 @@ func refuse(status int, format string, args ...any) error {
 
 func statusOf(err error) int {
 	switch {
-	case errors.Is(err, desk.ErrNotFound), errors.Is(err, work.ErrNoSuchNote), errors.Is(err, work.ErrNoSuchApproval):
+	case errors.Is(err, access.ErrNotFound), errors.Is(err, work.ErrNoSuchNote), errors.Is(err, work.ErrNoSuchApproval):
 		return http.StatusNotFound
-	case errors.Is(err, desk.ErrForbidden), errors.Is(err, work.ErrNotOwner):
+	case errors.Is(err, access.ErrForbidden), errors.Is(err, work.ErrNotOwner):
 		return http.StatusForbidden
 	case errors.Is(err, work.ErrPolicyMoved), errors.Is(err, work.ErrDecided):
 		return http.StatusConflict

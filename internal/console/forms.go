@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"superagent/internal/api"
 	"superagent/internal/config"
-	"superagent/internal/console/desk"
+	"superagent/internal/console/access"
+	"superagent/internal/console/api"
 )
 
 func (c *console) formRoutes(mux *http.ServeMux) {
@@ -24,7 +24,7 @@ func (c *console) formRoutes(mux *http.ServeMux) {
 		"POST /policy/rule":    c.submit(editPolicy(ruleForm)),
 		"POST /policy/prompt":  c.submit(editPolicy(promptForm)),
 		"POST /policy/filters": c.submit(editPolicy(filtersForm)),
-		"POST /policy/rollback": c.do(func(d *desk.Desk, r request) error {
+		"POST /policy/rollback": c.do(func(d *access.Viewer, r request) error {
 			version, err := r.whole("version")
 			if err == nil {
 				_, err = d.RollBack(api.Rollback{Version: version})
@@ -32,14 +32,14 @@ func (c *console) formRoutes(mux *http.ServeMux) {
 			return err
 		}),
 
-		"POST /tasks/{id}/{verb}": c.do(func(d *desk.Desk, r request) error {
+		"POST /tasks/{id}/{verb}": c.do(func(d *access.Viewer, r request) error {
 			return d.ActOnTask(r.PathValue("id"), r.PathValue("verb"), api.Words{Text: r.field("text"), Key: r.field("key")})
 		}),
-		"POST /watchdog": c.do(func(d *desk.Desk, r request) error {
+		"POST /watchdog": c.do(func(d *access.Viewer, r request) error {
 			_, err := d.AskWatchdog(api.Words{Text: r.field("text"), Key: r.field("key")})
 			return err
 		}),
-		"POST /approvals/{id}": c.do(func(d *desk.Desk, r request) error {
+		"POST /approvals/{id}": c.do(func(d *access.Viewer, r request) error {
 			word, scope, _ := strings.Cut(r.field("approve"), ":")
 			approve, known := map[string]bool{"yes": true, "no": false}[word]
 			if !known {
@@ -47,13 +47,13 @@ func (c *console) formRoutes(mux *http.ServeMux) {
 			}
 			return d.Decide(r.PathValue("id"), api.Decision{Approve: &approve, For: scope})
 		}),
-		"POST /notes/{id}":            c.do(func(d *desk.Desk, r request) error { return d.CorrectNote(r.PathValue("id"), r.field("text")) }),
-		"POST /notes/{id}/forget":     c.do(func(d *desk.Desk, r request) error { return d.ForgetNote(r.PathValue("id")) }),
-		"POST /schedules/{id}/cancel": c.do(func(d *desk.Desk, r request) error { return d.Unschedule(r.PathValue("id")) }),
-		"POST /machines/{id}/revoke":  c.do(func(d *desk.Desk, r request) error { return d.RevokeMachine(r.PathValue("id")) }),
-		"POST /budgets/raise":         c.do(func(d *desk.Desk, r request) error { return d.Raise(r.field("account")) }),
-		"POST /pause":                 c.do(func(d *desk.Desk, _ request) error { return d.PauseAll(true) }),
-		"POST /resume":                c.do(func(d *desk.Desk, _ request) error { return d.PauseAll(false) }),
+		"POST /notes/{id}":            c.do(func(d *access.Viewer, r request) error { return d.CorrectNote(r.PathValue("id"), r.field("text")) }),
+		"POST /notes/{id}/forget":     c.do(func(d *access.Viewer, r request) error { return d.ForgetNote(r.PathValue("id")) }),
+		"POST /schedules/{id}/cancel": c.do(func(d *access.Viewer, r request) error { return d.Unschedule(r.PathValue("id")) }),
+		"POST /machines/{id}/revoke":  c.do(func(d *access.Viewer, r request) error { return d.RevokeMachine(r.PathValue("id")) }),
+		"POST /budgets/raise":         c.do(func(d *access.Viewer, r request) error { return d.Raise(r.field("account")) }),
+		"POST /pause":                 c.do(func(d *access.Viewer, _ request) error { return d.PauseAll(true) }),
+		"POST /resume":                c.do(func(d *access.Viewer, _ request) error { return d.PauseAll(false) }),
 	} {
 		// The whole body is read first, so that a slow client holds up no writer.
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
@@ -81,9 +81,9 @@ func (r request) whole(name string) (int, error) {
 }
 
 // submit makes a change, and sends the browser to the page that fn names.
-func (c *console) submit(fn func(*desk.Desk, request) (next string, err error)) http.HandlerFunc {
+func (c *console) submit(fn func(*access.Viewer, request) (next string, err error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		next, err := atDesk(c, c.store.Write, r, fn)
+		next, err := asViewer(c, c.store.Write, r, fn)
 		if err != nil {
 			c.fail(w, r, err)
 			return
@@ -93,8 +93,8 @@ func (c *console) submit(fn func(*desk.Desk, request) (next string, err error)) 
 }
 
 // do is submit for a change after which the browser stays where it was.
-func (c *console) do(fn func(*desk.Desk, request) error) http.HandlerFunc {
-	return c.submit(func(d *desk.Desk, r request) (string, error) {
+func (c *console) do(fn func(*access.Viewer, request) error) http.HandlerFunc {
+	return c.submit(func(d *access.Viewer, r request) (string, error) {
 		back := url.URL{Path: "/"}
 		if from, err := url.Parse(r.Referer()); err == nil {
 			back.Path, back.RawQuery = "/"+strings.TrimLeft(from.Path, "/"), from.RawQuery
@@ -103,12 +103,12 @@ func (c *console) do(fn func(*desk.Desk, request) error) http.HandlerFunc {
 	})
 }
 
-func sayForm(d *desk.Desk, r request) (string, error) {
+func sayForm(d *access.Viewer, r request) (string, error) {
 	said, err := d.Say(api.NewMessage{Text: r.field("text"), Thread: r.field("thread"), Key: r.field("key")})
 	return "/chat/" + said.Thread, err
 }
 
-func machineForm(d *desk.Desk, r request) (api.Invitation, error) {
+func machineForm(d *access.Viewer, r request) (api.Invitation, error) {
 	return d.AddMachine(api.NewMachine{Name: r.field("name")})
 }
 

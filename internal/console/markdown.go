@@ -13,7 +13,7 @@ import (
 	"github.com/yuin/goldmark/renderer/html"
 	"github.com/yuin/goldmark/util"
 
-	"superagent/internal/richtext"
+	"superagent/internal/service/richtext"
 )
 
 var converter = goldmark.New(

@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"slices"
 
-	"superagent/internal/api"
-	"superagent/internal/console/desk"
+	"superagent/internal/console/access"
+	"superagent/internal/console/api"
 	"superagent/internal/store"
 )
 
@@ -22,19 +22,19 @@ func (c *console) pageRoutes() http.Handler {
 		"GET /{$}": c.modelFirst(show(c, read, screen{File: "board", Title: "Tasks", Nav: "tasks"}, boardPage)),
 
 		"GET /tasks":          show(c, read, screen{File: "tasks", Title: "All tasks", Nav: "tasks"}, listTasks),
-		"GET /tasks/{id}":     show(c, read, screen{File: "task", Nav: "tasks"}, byID((*desk.Desk).Task)),
-		"GET /text/{id}":      show(c, read, screen{File: "text", Title: "Whole text", Nav: "tasks", Still: true}, byID((*desk.Desk).Text)),
+		"GET /tasks/{id}":     show(c, read, screen{File: "task", Nav: "tasks"}, byID((*access.Viewer).Task)),
+		"GET /text/{id}":      show(c, read, screen{File: "text", Title: "Whole text", Nav: "tasks", Still: true}, byID((*access.Viewer).Text)),
 		"GET /chat":           show(c, read, screen{File: "chat", Title: "Chat", Nav: "chat"}, chatPage),
 		"GET /chat/{id}":      show(c, read, screen{File: "chat", Title: "Chat", Nav: "chat"}, chatPage),
 		"GET /events":         show(c, read, screen{File: "events", Title: "Events", Nav: "events"}, listTriggers),
-		"GET /machines":       show(c, read, screen{File: "machines", Title: "Machines", Nav: "machines"}, plain((*desk.Desk).Machines)),
-		"GET /notes":          show(c, read, screen{File: "notes", Title: "Notes", Nav: "notes"}, listed((*desk.Desk).Notes)),
-		"GET /schedules":      show(c, read, screen{File: "schedules", Title: "Schedules", Nav: "schedules"}, plain((*desk.Desk).Schedules)),
+		"GET /machines":       show(c, read, screen{File: "machines", Title: "Machines", Nav: "machines"}, plain((*access.Viewer).Machines)),
+		"GET /notes":          show(c, read, screen{File: "notes", Title: "Notes", Nav: "notes"}, listed((*access.Viewer).Notes)),
+		"GET /schedules":      show(c, read, screen{File: "schedules", Title: "Schedules", Nav: "schedules"}, plain((*access.Viewer).Schedules)),
 		"GET /incidents":      show(c, read, screen{File: "incidents", Title: "Incidents", Nav: "incidents"}, incidentsPage),
 		"GET /spend":          show(c, read, screen{File: "spend", Title: "Spend", Nav: "spend"}, spendPage),
-		"GET /model":          show(c, read, screen{File: "model", Title: "Model", Nav: "model", Still: true}, plain((*desk.Desk).Models)),
+		"GET /model":          show(c, read, screen{File: "model", Title: "Model", Nav: "model", Still: true}, plain((*access.Viewer).Models)),
 		"GET /policy":         show(c, read, screen{File: "policy", Title: "Rules", Nav: "policy"}, policyPage),
-		"GET /policy/history": show(c, read, screen{File: "history", Title: "History", Nav: "policy"}, listed((*desk.Desk).Policies)),
+		"GET /policy/history": show(c, read, screen{File: "history", Title: "History", Nav: "policy"}, listed((*access.Viewer).Policies)),
 		"GET /policy/filters": show(c, read, screen{File: "filters", Title: "Filters", Nav: "policy", Still: true}, filtersPage),
 		"GET /policy/rule":    show(c, read, screen{File: "rule", Title: "Rule", Nav: "policy", Still: true}, rulePage),
 		"GET /policy/prompt":  show(c, read, screen{File: "prompt", Title: "Prompt", Nav: "policy", Still: true}, promptPage),
@@ -51,7 +51,7 @@ func (c *console) pageRoutes() http.Handler {
 // modelFirst sends the operator to choose a model, if there is none and has been no work to look at.
 func (c *console) modelFirst(next http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		if first, _ := atDesk(c, c.store.Read, r, plain((*desk.Desk).FirstRun)); first {
+		if first, _ := asViewer(c, c.store.Read, r, plain((*access.Viewer).FirstRun)); first {
 			http.Redirect(w, r, "/model", http.StatusSeeOther)
 			return
 		}
@@ -73,7 +73,7 @@ func (b board) Empty() bool {
 	return len(b.Inbox.Approvals)+len(b.Inbox.Tasks)+len(b.Working)+len(b.Waiting)+len(b.Ended.Tasks) == 0
 }
 
-func boardPage(d *desk.Desk, _ request) (board, error) {
+func boardPage(d *access.Viewer, _ request) (board, error) {
 	active, activeErr := d.Tasks(store.TaskQuery{Status: store.Active, Principal: true}, api.Page{Limit: pageRows})
 	ended, err := d.Tasks(store.TaskQuery{Status: store.Ended, Principal: true}, api.Page{Limit: endedRows})
 	b := board{Inbox: d.Inbox(), Next: active.Next, Ended: ended}
@@ -96,7 +96,7 @@ type chat struct {
 	Thread api.Thread
 }
 
-func chatPage(d *desk.Desk, r request) (c chat, err error) {
+func chatPage(d *access.Viewer, r request) (c chat, err error) {
 	if id := r.PathValue("id"); id != "" {
 		c.Thread, err = d.Thread(id)
 	}
@@ -110,7 +110,7 @@ type watch struct {
 	Asked []api.Inquiry
 }
 
-func incidentsPage(d *desk.Desk, r request) (watch, error) {
+func incidentsPage(d *access.Viewer, r request) (watch, error) {
 	incidents, err := d.Incidents(r.page)
 	return watch{incidents, d.Inquiries().Inquiries}, err
 }

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"superagent/internal/api"
 	"superagent/internal/config"
-	"superagent/internal/console/desk"
-	"superagent/internal/prompts"
+	"superagent/internal/console/access"
+	"superagent/internal/console/api"
+	"superagent/internal/policy/prompts"
 	"superagent/internal/work"
 )
 
@@ -30,7 +30,7 @@ func promptsOf(p api.Policy) []prompt {
 		{Name: "Task", Purpose: "How it does one piece of work", in: func(p *config.Prompts) *string { return &p.Task }},
 		{Name: "Chat", Purpose: "How it writes in Slack and here", in: func(p *config.Prompts) *string { return &p.Chat }},
 		{Name: "GitHub", Purpose: "How it writes on issues and pull requests", in: func(p *config.Prompts) *string { return &p.GitHub }},
-		{Name: "Mail", Purpose: "How it writes mail", in: func(p *config.Prompts) *string { return &p.Mail }},
+		{Name: "Mail", Purpose: "How it writes mail", in: func(p *config.Prompts) *string { return &p.Email }},
 	}
 	inForce := prompts.InForce(p.Policy.Prompts)
 	for i, one := range list {
@@ -45,7 +45,7 @@ func promptNamed(p api.Policy, name string) (prompt, error) {
 			return one, nil
 		}
 	}
-	return prompt{}, fmt.Errorf("%w: there is no prompt named %q", desk.ErrNotFound, name)
+	return prompt{}, fmt.Errorf("%w: there is no prompt named %q", access.ErrNotFound, name)
 }
 
 type policyView struct {
@@ -53,12 +53,12 @@ type policyView struct {
 	Prompts []prompt
 }
 
-func policyPage(d *desk.Desk, _ request) (policyView, error) {
+func policyPage(d *access.Viewer, _ request) (policyView, error) {
 	p := d.Policy()
 	return policyView{p, promptsOf(p)}, nil
 }
 
-func promptPage(d *desk.Desk, r request) (prompt, error) {
+func promptPage(d *access.Viewer, r request) (prompt, error) {
 	return promptNamed(d.Policy(), r.query("name"))
 }
 
@@ -69,14 +69,14 @@ type ruleView struct {
 	Done    api.Actions
 }
 
-func rulePage(d *desk.Desk, r request) (ruleView, error) {
+func rulePage(d *access.Viewer, r request) (ruleView, error) {
 	p, name := d.Policy(), r.query("name")
 	rule, found := p.Policy.Rule(name)
 	switch {
 	case name == "":
 		rule.Mode = config.Observe
 	case !found:
-		return ruleView{}, fmt.Errorf("%w: there is no rule named %q", desk.ErrNotFound, name)
+		return ruleView{}, fmt.Errorf("%w: there is no rule named %q", access.ErrNotFound, name)
 	}
 	return ruleView{rule, p.Version, d.RuleActions(name, r.page)}, nil
 }
@@ -90,7 +90,7 @@ type filtersView struct {
 }
 
 // filtersPage has a spare row at each end, since the first match wins.
-func filtersPage(d *desk.Desk, _ request) (filtersView, error) {
+func filtersPage(d *access.Viewer, _ request) (filtersView, error) {
 	p := d.Policy()
 	view := filtersView{Rows: []filterRow{{}}, Version: p.Version}
 	for _, f := range p.Policy.Filters {
@@ -107,8 +107,8 @@ func filtersPage(d *desk.Desk, _ request) (filtersView, error) {
 }
 
 // editPolicy applies a form to the version that the form was made from. The edit says what it did.
-func editPolicy(edit func(*config.Policy, request) (what string, err error)) func(*desk.Desk, request) (string, error) {
-	return func(d *desk.Desk, r request) (string, error) {
+func editPolicy(edit func(*config.Policy, request) (what string, err error)) func(*access.Viewer, request) (string, error) {
+	return func(d *access.Viewer, r request) (string, error) {
 		next := d.Policy().Policy
 		base, baseErr := r.whole("base")
 		what, err := edit(&next, r)

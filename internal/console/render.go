@@ -14,8 +14,8 @@ import (
 	"sync"
 	"time"
 
-	"superagent/internal/api"
-	"superagent/internal/console/desk"
+	"superagent/internal/console/access"
+	"superagent/internal/console/api"
 )
 
 //go:embed templates assets
@@ -88,9 +88,9 @@ func (c *console) fail(w http.ResponseWriter, r *http.Request, err error) {
 }
 
 // show answers with a page of what fn returns.
-func show[Data any](c *console, in transaction, s screen, fn func(*desk.Desk, request) (Data, error)) http.HandlerFunc {
+func show[Data any](c *console, in transaction, s screen, fn func(*access.Viewer, request) (Data, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, raw *http.Request) {
-		f, err := atDesk(c, in, raw, func(d *desk.Desk, r request) (frame[Data], error) {
+		f, err := asViewer(c, in, raw, func(d *access.Viewer, r request) (frame[Data], error) {
 			if r.page.Limit == 0 {
 				r.page.Limit = pageRows
 			}

@@ -4,8 +4,8 @@ import (
 	"net/http"
 	"strings"
 
+	"superagent/internal/identity"
 	"superagent/internal/store"
-	"superagent/internal/work"
 )
 
 const sessionCookie = "superagent_session"
@@ -30,7 +30,7 @@ func (c *console) sameOrigin(next http.Handler) http.Handler {
 // pass looks up a link or a session by its secret.
 func (c *console) pass(r *http.Request, secret string, session bool) (store.Pass, error) {
 	return store.Get(r.Context(), c.store, func(tx *store.Tx) store.Pass {
-		pass, _ := tx.FindPass(work.Hash(secret), session)
+		pass, _ := tx.FindPass(store.Hash(secret), session)
 		return pass
 	})
 }
@@ -84,7 +84,7 @@ func (c *console) signIn(w http.ResponseWriter, r *http.Request) {
 	// A read comes first, so that a stranger cannot keep the writer busy.
 	link, err := c.pass(r, secret, false)
 	if err == nil && link.Person != "" {
-		err = c.store.Do(r.Context(), func(tx *store.Tx) { session, _ = work.SignIn(tx, secret) })
+		err = c.store.Do(r.Context(), func(tx *store.Tx) { session, _ = identity.SignIn(tx, secret) })
 	}
 	switch {
 	case err != nil:
@@ -92,13 +92,13 @@ func (c *console) signIn(w http.ResponseWriter, r *http.Request) {
 	case session == "":
 		render(c, w, r, http.StatusUnauthorized, frame[door]{screen: signInScreen, Data: door{Link: secret}})
 	default:
-		c.setSession(w, session, int(work.SessionLife.Seconds()))
+		c.setSession(w, session, int(identity.SessionLife.Seconds()))
 		http.Redirect(w, r, "/", http.StatusSeeOther)
 	}
 }
 
 func (c *console) signOut(w http.ResponseWriter, r *http.Request) {
-	if err := c.store.Do(r.Context(), func(tx *store.Tx) { tx.DropPass(work.Hash(sessionOf(r))) }); err != nil {
+	if err := c.store.Do(r.Context(), func(tx *store.Tx) { tx.DropPass(store.Hash(sessionOf(r))) }); err != nil {
 		c.fail(w, r, err)
 		return
 	}

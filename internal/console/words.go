@@ -12,7 +12,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"superagent/internal/api"
+	"superagent/internal/console/api"
 	"superagent/internal/store"
 	"superagent/internal/work"
 )
@@ -47,11 +47,11 @@ func stateOf(t api.Task) state {
 		return state{t.Status, sentence(t.Status)}
 	case t.PausedBy != "":
 		return state{waiting, "Paused by " + t.PausedBy}
-	case t.Waiting == "":
+	case t.WaitKind == string(work.NoWait):
 		return state{working, "Thinking"}
-	case strings.HasPrefix(t.Waiting, "the job "):
+	case t.WaitKind == string(work.JobWait):
 		return state{working, "Running a command"}
-	case t.Waiting == "its subagents":
+	case t.WaitKind == string(work.SubagentsWait):
 		return state{working, "Working through subagents"}
 	}
 	return state{waiting, "Waiting for " + t.Waiting}

@@ -19,13 +19,13 @@ import (
 
 	"github.com/spf13/viper"
 
-	"superagent/internal/api"
 	"superagent/internal/config"
-	"superagent/internal/embedded"
-	"superagent/internal/standin/fakegithub"
-	"superagent/internal/standin/fakemodel"
-	"superagent/internal/standin/fakeslack"
+	"superagent/internal/console/api"
 	"superagent/internal/store"
+	"superagent/internal/temporal/embedded"
+	"superagent/internal/testing/standin/fakegithub"
+	"superagent/internal/testing/standin/fakemodel"
+	"superagent/internal/testing/standin/fakeslack"
 	"superagent/internal/work"
 	"superagent/workers"
 )
@@ -201,6 +201,6 @@ func AtRest(tx *store.Tx) bool {
 	}
 	return !slices.ContainsFunc(tx.ActiveTasks(math.MaxInt32), func(t store.Task) bool {
 		waiting := work.Waiting(tx, t)
-		return waiting != "its pull request" && waiting != "an answer"
+		return waiting.Kind != work.PullWait && waiting.Kind != work.AnswerWait
 	})
 }

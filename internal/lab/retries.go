@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"superagent/internal/standin/fakegithub"
-	"superagent/internal/standin/fakemodel"
-	"superagent/internal/standin/scripted"
+	"superagent/internal/testing/standin/fakegithub"
+	"superagent/internal/testing/standin/fakemodel"
+	"superagent/internal/testing/standin/scripted"
 	"superagent/internal/view"
 )
 

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"superagent/internal/config"
-	"superagent/internal/standin/fakemodel"
+	"superagent/internal/testing/standin/fakemodel"
 )
 
 const claude = "claude-sonnet-5-6"

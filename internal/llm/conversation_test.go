@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"superagent/internal/config"
-	"superagent/internal/standin/fakemodel"
+	"superagent/internal/testing/standin/fakemodel"
 )
 
 var vendors = map[string]fakemodel.Vendor{

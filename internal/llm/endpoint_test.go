@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"superagent/internal/config"
-	"superagent/internal/standin/fakemodel"
+	"superagent/internal/testing/standin/fakemodel"
 )
 
 func TestTheAddressChoosesTheProtocol(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"superagent/internal/config"
-	"superagent/internal/standin/fakemodel"
+	"superagent/internal/testing/standin/fakemodel"
 )
 
 func TestFailures(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"superagent/internal/config"
-	"superagent/internal/standin/fakemodel"
+	"superagent/internal/testing/standin/fakemodel"
 )
 
 func showing(mimeType, data string) Request {

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"superagent/internal/standin/fakemodel"
+	"superagent/internal/testing/standin/fakemodel"
 )
 
 func foreign(name, schema string) Tool {

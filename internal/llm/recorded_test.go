@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"superagent/internal/testkit"
+	"superagent/internal/testing/testkit"
 )
 
 type outcome struct {

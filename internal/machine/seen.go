@@ -9,3 +9,6 @@ type Seen struct {
 	// Cut holds, by call, the line at which a read was cut off for lack of room.
 	Cut map[string]int `json:"cut,omitempty"`
 }
+
+// Mask stands where a secret was, in all that a machine says.
+const Mask = "[redacted]"

@@ -1,5 +1,5 @@
 // Package policy holds the rules that code enforces whatever a model says:
-// what is listened to, who is who, and how long a reply may be.
+// what is listened to, and how long a reply may be.
 package policy
 
 import (
@@ -14,6 +14,8 @@ import (
 // Facts are what the filter knows of an event.
 type Facts struct {
 	Source, Place string
+	// Forge is set if the source is one.
+	Forge bool
 	// Sender holds the names by which a filter can pick the author.
 	Sender []string
 	Bot    bool
@@ -67,12 +69,12 @@ func Judge(filters []config.Filter, f Facts) Ruling {
 }
 
 // namedBy reports whether a filter that matches asks for the author. Anyone can take a
-// login that reads like a name or an id elsewhere, so there it must be about GitHub.
+// login that reads like a name or an id elsewhere, so there it must be about the forge.
 func (f Facts) namedBy(filter config.Filter) bool {
 	switch {
 	case f.Bot:
 		return filter.Sender != "" || filter.Bot != nil
-	case f.Source == store.GitHub && filter.Source+filter.Channel == "":
+	case f.Forge && filter.Source+filter.Channel == "":
 		return strings.Contains(filter.Sender, ":")
 	}
 	return filter.Sender != ""

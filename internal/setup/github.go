@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"superagent/internal/config"
-	"superagent/internal/githubapp"
+	"superagent/internal/service/github"
 )
 
 func checkGitHub(ctx context.Context, cfg config.Server) []Finding {
@@ -16,7 +16,7 @@ func checkGitHub(ctx context.Context, cfg config.Server) []Finding {
 		return nil
 	}
 	var self string
-	client, err := githubapp.New(cfg.GitHub)
+	client, err := github.New(cfg.GitHub)
 	if err == nil {
 		self, err = client.Self(ctx)
 	}
@@ -35,7 +35,7 @@ func checkGitHub(ctx context.Context, cfg config.Server) []Finding {
 	return findings
 }
 
-func checkRepo(ctx context.Context, client *githubapp.Client, cfg config.GitHub, repo, self string) Finding {
+func checkRepo(ctx context.Context, client *github.Client, cfg config.GitHub, repo, self string) Finding {
 	owner, _, _ := strings.Cut(repo, "/")
 	ci, err := tryRepo(ctx, client, repo)
 	if cfg.AppID != 0 {
@@ -57,19 +57,19 @@ func checkRepo(ctx context.Context, client *githubapp.Client, cfg config.GitHub,
 }
 
 // tryRepo reads what each permission guards. GitHub has no way to try a write without making one.
-func tryRepo(ctx context.Context, client *githubapp.Client, repo string) (githubapp.CI, error) {
+func tryRepo(ctx context.Context, client *github.Client, repo string) (github.CI, error) {
 	api, owner, name := client.API(repo)
 	found, _, err := api.Repositories.Get(ctx, owner, name)
 	if err != nil {
-		return githubapp.CI{}, githubapp.Failure("read it", err)
+		return github.CI{}, github.Failure("read it", err)
 	}
 	_, _, issues := api.Issues.ListByRepo(ctx, owner, name, nil)
 	_, _, pulls := api.PullRequests.List(ctx, owner, name, nil)
 	ci, err := client.CI(ctx, repo, found.GetDefaultBranch())
-	return ci, errors.Join(githubapp.Failure("read issues", issues), githubapp.Failure("read pull requests", pulls), err)
+	return ci, errors.Join(github.Failure("read issues", issues), github.Failure("read pull requests", pulls), err)
 }
 
-func checkWrites(ctx context.Context, client *githubapp.Client, repo, login string) error {
+func checkWrites(ctx context.Context, client *github.Client, repo, login string) error {
 	writes, err := client.CanWrite(ctx, repo, login)
 	if err == nil && !writes {
 		return fmt.Errorf("%s has no write permission", login)

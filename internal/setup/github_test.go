@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"superagent/internal/config"
-	"superagent/internal/standin/fakegithub"
+	"superagent/internal/testing/standin/fakegithub"
 )
 
 func TestTheDoctorSaysWhatEachKindOfGitHubCredentialCanDo(t *testing.T) {

@@ -5,9 +5,9 @@ import (
 	"errors"
 
 	"superagent/internal/config"
-	"superagent/internal/githubapp"
+	"superagent/internal/fleet"
+	"superagent/internal/service/github"
 	"superagent/internal/store"
-	"superagent/internal/work"
 )
 
 // checkLending only warns, since a machine that is lent nothing may have git credentials of its own.
@@ -17,7 +17,7 @@ func checkLending(ctx context.Context, cfg config.Server) []Finding {
 		return nil
 	}
 	if cfg.GitHub.AppID == 0 {
-		return []Finding{{subject, Warning, githubapp.ErrCannotLend.Error(), "See docs/machines.md."}}
+		return []Finding{{subject, Warning, github.ErrCannotLend.Error(), "See docs/machines.md."}}
 	}
 	s, err := store.OpenExisting(ctx, cfg.Database.URL, cfg.DataDir)
 	if err != nil {
@@ -26,7 +26,7 @@ func checkLending(ctx context.Context, cfg config.Server) []Finding {
 	defer s.Close()
 	err = s.Read(ctx, func(tx *store.Tx) (err error) {
 		for _, name := range cfg.Machines.LendGit {
-			err = errors.Join(err, work.CheckBorrower(tx, name))
+			err = errors.Join(err, fleet.CheckBorrower(tx, name))
 		}
 		return err
 	})

@@ -6,30 +6,30 @@ import (
 	"log/slog"
 	"slices"
 
-	"superagent/internal/calendar"
 	"superagent/internal/config"
-	"superagent/internal/email"
+	"superagent/internal/letters"
+	"superagent/internal/service/calendar"
+	"superagent/internal/service/email"
 	"superagent/internal/store"
-	"superagent/internal/work"
 )
 
 func checkMail(ctx context.Context, cfg config.Server) []Finding {
-	if !cfg.Mail.Enabled() {
+	if !cfg.Email.Enabled() {
 		return nil
 	}
-	reader, readErr := email.NewReader(cfg.Mail, slog.New(slog.DiscardHandler))
+	reader, readErr := email.NewReader(cfg.Email, slog.New(slog.DiscardHandler))
 	if readErr == nil {
 		readErr = reader.Probe(ctx)
 	}
-	sender, sendErr := email.NewSender(cfg.Mail)
+	sender, sendErr := email.NewSender(cfg.Email)
 	if sendErr == nil {
 		sendErr = sender.Probe(ctx)
 	}
 	findings := []Finding{
-		outcome("mail in", "it can read "+cfg.Mail.WithDefaults().Mailbox, readErr, "Check mail.imap and mail.mailbox. Many providers need an app password."),
-		outcome("mail out", "it can send as "+cfg.Mail.Address, sendErr, "Check mail.smtp, and that the account may send as mail.address."),
+		outcome("mail in", "it can read "+cfg.Email.WithDefaults().Mailbox, readErr, "Check mail.imap and mail.mailbox. Many providers need an app password."),
+		outcome("mail out", "it can send as "+cfg.Email.Address, sendErr, "Check mail.smtp, and that the account may send as mail.address."),
 	}
-	if !slices.ContainsFunc(cfg.People, func(p config.Person) bool { return p.Mail != "" }) {
+	if !slices.ContainsFunc(cfg.People, func(p config.Person) bool { return p.Email != "" }) {
 		findings = append(findings, Finding{"mail", Warning, "no address is linked to a person, so no mail is heard", "Give mail to each entry in people."})
 	}
 	return findings
@@ -43,7 +43,7 @@ func checkCalendars(ctx context.Context, cfg config.Server) (findings []Finding)
 			findings = append(findings, outcome(subject, "", err, "Copy the calendar's secret or published ICS address into its url."))
 			continue
 		}
-		meetings, err := work.Expand(c, feed.Person, "", 0, store.Now())
+		meetings, err := letters.Expand(c, feed.Person, "", 0, store.Now())
 		found := outcome(subject, fmt.Sprintf("%d meetings in the coming year", len(meetings)), err, "Those events do not count. Save them again in the calendar, or remove them.")
 		if err != nil {
 			found.Verdict = Warning

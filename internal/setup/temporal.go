@@ -6,9 +6,9 @@ import (
 	"log/slog"
 	"time"
 
-	"superagent/internal/cluster"
 	"superagent/internal/config"
 	"superagent/internal/store"
+	"superagent/internal/temporal/cluster"
 	"superagent/internal/work"
 )
 

@@ -1,7 +1,27 @@
 package store
 
+import "strings"
+
 // Router is the id of the one agent that is not a task.
 const Router = "router"
+
+// Role says which prompt, tools and budgets an agent has.
+type Role string
+
+// The roles.
+const (
+	RouterRole   Role = "router"
+	TaskRole     Role = "task"
+	WatchdogRole Role = "watchdog"
+)
+
+// RoleOf returns the role of the agent with an id.
+func RoleOf(agent string) Role {
+	if strings.HasPrefix(agent, TaskPrefix) {
+		return TaskRole
+	}
+	return Role(agent)
+}
 
 // Agent is where the Router or a task stands in its loop.
 type Agent struct {

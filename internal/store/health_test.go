@@ -7,8 +7,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"superagent/internal/standin/balancer"
-	"superagent/internal/testkit"
+	"superagent/internal/testing/standin/balancer"
+	"superagent/internal/testing/testkit"
 )
 
 func TestAConnectionThatGoesSilentIsGivenUp(t *testing.T) {

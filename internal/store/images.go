@@ -19,19 +19,19 @@ func (tx *Tx) AddImage(i Image) { tx.insert("images", i) }
 // DropImages removes a trigger's images.
 func (tx *Tx) DropImages(trigger string) { tx.exec(`DELETE FROM images WHERE trigger_id = ?`, trigger) }
 
-// DropImagesUpTo removes the images that may have come with a trigger: its own, and those above it in Slack.
+// DropImagesUpTo removes the images that may have come with a trigger: its own, and those above it in a chat.
 func (tx *Tx) DropImagesUpTo(t Trigger) {
 	tx.exec(`DELETE FROM images WHERE trigger_id IN (SELECT t.id FROM triggers t JOIN threads th ON th.id = t.thread
-		WHERE t.thread = ? AND (t.id = ? OR (th.source = ? AND t.at <= ?)))`, t.Thread, t.ID, Slack, t.At)
+		WHERE t.thread = ? AND (t.id = ? OR (th.medium = 'chat' AND t.at <= ?)))`, t.Thread, t.ID, t.At)
 }
 
 // ImagesAfter returns the last images that came to an agent after its nth step, newest first. An image
-// comes with its trigger or, in Slack, with the first reply below it that the agent reads.
+// comes with its trigger or, in a chat, with the first reply below it that the agent reads.
 func (tx *Tx) ImagesAfter(agent string, n, limit int) []SeenImage {
 	return all[SeenImage](tx, `SELECT i.trigger_id, i.mime_type, i.base64, seen.step FROM images i JOIN (
 			SELECT shown.seq, MIN(m.step) AS step FROM mail m JOIN triggers t ON t.id = m.object JOIN threads th ON th.id = t.thread
-			JOIN triggers above ON above.thread = t.thread AND (above.id = t.id OR (th.source = ? AND above.at <= t.at))
+			JOIN triggers above ON above.thread = t.thread AND (above.id = t.id OR (th.medium = 'chat' AND above.at <= t.at))
 			JOIN images shown ON shown.trigger_id = above.id
 			WHERE m.agent = ? AND m.step > 0 AND m.kind = 'trigger' GROUP BY shown.seq
-		) seen ON seen.seq = i.seq WHERE seen.step > ? ORDER BY i.seq DESC LIMIT ?`, Slack, agent, n, limit)
+		) seen ON seen.seq = i.seq WHERE seen.step > ? ORDER BY i.seq DESC LIMIT ?`, agent, n, limit)
 }

@@ -127,3 +127,13 @@ func (tx *Tx) OpenMail() []Mail {
 func (tx *Tx) OpenMailIn(thread string) []Mail {
 	return all[Mail](tx, `SELECT $columns FROM mail WHERE open AND thread = ? ORDER BY seq`, thread)
 }
+
+// ObjectsOf returns the ids of what some rows bring.
+func ObjectsOf(mail []Mail) (ids []string) {
+	for _, m := range mail {
+		if m.Object != "" {
+			ids = append(ids, m.Object)
+		}
+	}
+	return ids
+}

@@ -10,3 +10,12 @@ func (tx *Tx) Mark(name string) string {
 func (tx *Tx) SetMark(name, value string) {
 	tx.exec(`INSERT INTO marks (name, value) VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value`, name, value)
 }
+
+// PlaceMark names the mark that holds what people call a place.
+func PlaceMark(source, place string) string { return source + "/channel/" + place }
+
+// TroubleMark names the mark in which a connector says what is wrong with its connection, if anything.
+func TroubleMark(source string) string { return source + "/trouble" }
+
+// CloneMark names the mark that holds a repository's clone address.
+func CloneMark(repo string) string { return "clone/" + repo }

@@ -3,7 +3,7 @@ package store
 import (
 	"slices"
 
-	"superagent/internal/channel"
+	"superagent/internal/service"
 )
 
 // PostKind says who wrote a post: the Router a Reply, and code the others.
@@ -48,9 +48,9 @@ type Post struct {
 	Error       string                   `db:"error"`
 	At          Time                     `db:"at"`
 	Text        string                   `db:"text"`
-	Attachments List[channel.Attachment] `db:"attachments"`
+	Attachments List[service.Attachment] `db:"attachments"`
 	// Card is never shown to a model.
-	Card JSON[channel.Card] `db:"card"`
+	Card JSON[service.Card] `db:"card"`
 }
 
 // AddPost stores p, unless its key has a post already.

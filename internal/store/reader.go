@@ -27,7 +27,7 @@ func (c clause) and(sql string, args ...any) clause {
 func (c clause) with(more ...any) []any { return slices.Concat(c.args, more) }
 
 // privateChannel is a condition on the thread h. Writing to one person's mailbox gives no sight of it.
-const privateChannel = `h.audience LIKE 'slack:%'`
+const privateChannel = `h.audience <> '' AND h.audience NOT LIKE 'person:%'`
 
 // seesThread is a condition on the thread h.
 func (r Reader) seesThread() clause {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"superagent/internal/terms"
+	"superagent/internal/store/terms"
 )
 
 // Query picks the objects that have every term, and match the other fields where those are set. It needs a term, a person or a place.

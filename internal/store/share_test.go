@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"superagent/internal/testkit"
+	"superagent/internal/testing/testkit"
 )
 
 // together shares changes while another writer has the turn, so that all of them are one crowd.

@@ -31,6 +31,9 @@ const takeTurn = `SELECT set_config('idle_in_transaction_session_timeout', '10s'
 
 // Store is an open database.
 type Store struct {
+	// Clock gives each transaction its Now. A test may replace it, before the store is shared.
+	Clock func() Time
+
 	readers, writer *pool
 	postgres        bool
 	woken           chan struct{}
@@ -70,7 +73,7 @@ func Find(databaseURL, dir string) error {
 }
 
 func connect(ctx context.Context, databaseURL, dir string, prepare func(*Tx) error) (*Store, error) {
-	s := &Store{postgres: databaseURL != "", woken: make(chan struct{}, 1), line: make(gate, 1), turn: make(gate, 1), observer: func(News) {}}
+	s := &Store{Clock: Now, postgres: databaseURL != "", woken: make(chan struct{}, 1), line: make(gate, 1), turn: make(gate, 1), observer: func(News) {}}
 	driver, read, write := "pgx", databaseURL, databaseURL
 	if !s.postgres {
 		if err := os.MkdirAll(dir, 0o700); err != nil {
@@ -193,7 +196,7 @@ func (s *Store) run(ctx context.Context, db *pool, options *sql.TxOptions, fn fu
 		return fmt.Errorf("store: %w", err)
 	}
 	defer inner.Rollback() //nolint:errcheck // does nothing after Commit
-	tx.ctx, tx.inner, tx.Now = ctx, inner, Now()
+	tx.ctx, tx.inner, tx.Now = ctx, inner, s.Clock()
 	err = fn(tx)
 	if tx.err != nil {
 		s.faltered.Store(true)

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"superagent/internal/testkit"
+	"superagent/internal/testing/testkit"
 )
 
 func open(t *testing.T, url, dir string) *Store {
@@ -68,7 +68,7 @@ func TestAFailedTransactionLeavesNothing(t *testing.T) {
 func TestAnyBytesCanBeStored(t *testing.T) {
 	testkit.OnBothDatabases(t, func(t *testing.T, url, dir string) {
 		require.NoError(t, open(t, url, dir).Do(t.Context(), func(tx *Tx) {
-			thread := tx.EnsureThread(Thread{Source: Slack})
+			thread := tx.EnsureThread(Thread{Source: "slack"})
 			id := tx.AddTrigger(Trigger{Thread: thread.ID, Text: "a\x00b\xff'; --? 你好"}).ID
 			assert.Equal(t, "a\uFFFDb\uFFFD'; --? 你好", tx.Trigger(id).Text)
 		}))

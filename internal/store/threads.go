@@ -1,9 +1,7 @@
 package store
 
-// The sources of threads.
+// The server's own sources of threads. Each Service is another.
 const (
-	Slack    = "slack"
-	GitHub   = "github"
 	API      = "api"
 	Email    = "mail"
 	Calendar = "calendar"
@@ -15,6 +13,8 @@ type Thread struct {
 	Seq    int64  `db:"seq"`
 	ID     string `db:"id"`
 	Source string `db:"source"`
+	// Medium is its source's, and is set when it is stored.
+	Medium Medium `db:"medium"`
 	// Place and Ref name the thread in its source, such as a channel and a timestamp.
 	Place string `db:"place"`
 	Ref   string `db:"ref"`
@@ -27,8 +27,14 @@ type Thread struct {
 // PersonAudience is the audience of what one person says to the agent alone, wherever they say it.
 func PersonAudience(person string) string { return "person:" + person }
 
+// RoomAudience is the audience of a private channel.
+func RoomAudience(source, place string) string { return source + ":" + place }
+
+// Key is the natural key of the post that opens the thread.
+func (t Thread) Key() string { return t.Source + "/" + t.Place + "/" + t.Ref }
+
 // IsChat reports whether people expect short messages there.
-func (t Thread) IsChat() bool { return t.Source != GitHub && t.Source != Email }
+func (t Thread) IsChat() bool { return t.Medium != Forge && t.Source != Email }
 
 const threadByID = `SELECT $columns FROM threads WHERE id = ?`
 
@@ -53,7 +59,7 @@ func (tx *Tx) EnsureThread(t Thread) Thread {
 
 // AddThread stores t under a new id.
 func (tx *Tx) AddThread(t Thread) Thread {
-	t.ID = NewID(ThreadPrefix)
+	t.ID, t.Medium = NewID(ThreadPrefix), tx.ServiceOf(t.Source).Medium
 	tx.insert("threads", t)
 	return t
 }

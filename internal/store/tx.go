@@ -24,8 +24,9 @@ type Tx struct {
 	woke     bool
 	news     News
 	err      error
-	// policy is kept, since every event in a shared commit asks for it.
-	policy *Policy
+	// These are kept, since every event in a shared commit asks for them.
+	policy   *Policy
+	services []Service
 
 	statements *statements
 	unprepared []string

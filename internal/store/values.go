@@ -2,6 +2,7 @@ package store
 
 import (
 	"crypto/rand"
+	"crypto/sha256"
 	"database/sql/driver"
 	"encoding/json"
 	"fmt"
@@ -79,3 +80,6 @@ func (j *JSON[T]) Scan(src any) error {
 	}
 	return json.Unmarshal([]byte(text), &j.V)
 }
+
+// Hash is how the store keeps a join code or a token.
+func Hash(secret string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(secret))) }

@@ -49,12 +49,12 @@ func (tx *Tx) ThreadsWithPosts(source, place string) []string {
 		WHERE p.state = 'pending' AND t.id = p.thread AND t.source = ? AND t.place = ?`, source, place)
 }
 
-// RefusedPosts returns the posts, made since a moment and outside a Slack channel, that were set aside and have no incident.
+// RefusedPosts returns the posts, made since a moment and outside one place, that were set aside and have no incident.
 // One that was never tried, such as a draft that its owner discarded, was not refused.
-func (tx *Tx) RefusedPosts(since Time, except string, limit int) []Post {
+func (tx *Tx) RefusedPosts(since Time, except Thread, limit int) []Post {
 	return all[Post](tx, `SELECT p.$columns FROM posts p CROSS JOIN threads t
-		WHERE p.state = 'set aside' AND p.attempts > 0 AND p.at > ? AND p.kind <> 'reaction' AND t.id = p.thread AND (t.source <> 'slack' OR t.place <> ?)
-		AND NOT EXISTS (SELECT 1 FROM incidents i WHERE i.subject = p.id) ORDER BY p.at LIMIT ?`, since, except, limit)
+		WHERE p.state = 'set aside' AND p.attempts > 0 AND p.at > ? AND p.kind <> 'reaction' AND t.id = p.thread AND (t.source <> ? OR t.place <> ?)
+		AND NOT EXISTS (SELECT 1 FROM incidents i WHERE i.subject = p.id) ORDER BY p.at LIMIT ?`, since, except.Source, except.Place, limit)
 }
 
 // OldestHeld returns the event that has been held for longest.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"superagent/internal/uplink"
+	"superagent/internal/machine/uplink"
 )
 
 // release is set by the Makefile.

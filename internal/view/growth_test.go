@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"superagent/internal/store"
-	"superagent/internal/testkit"
+	"superagent/internal/testing/testkit"
 )
 
 // prose gives words as unevenly used as people's are.

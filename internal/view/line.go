@@ -140,3 +140,17 @@ func localStamp(t store.Time, zone string) string {
 	}
 	return t.UTC().In(location).Format(time.RFC3339 + " Mon")
 }
+
+// Quote sets outside text in a notice as code, where it cannot make a link or pass for the agent's words.
+func Quote(text string) string {
+	if text = strings.Join(strings.Fields(strings.ReplaceAll(text, "`", "'")), " "); text == "" {
+		return "(none)"
+	}
+	return "`" + Clip(text, 3*MaxTitle) + "`"
+}
+
+// MaxTitle is how many characters a title may have.
+const MaxTitle = 100
+
+// Title puts text on one short line.
+func Title(text string) string { return Clip(strings.Join(strings.Fields(text), " "), MaxTitle) }

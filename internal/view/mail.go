@@ -26,7 +26,7 @@ func Mail(tx *store.Tx, m store.Mail) Line {
 		if m.Kind == store.ReportMail {
 			l = l.sentences(r.Text, wholeReportSize)
 		}
-		if m.Kind == store.ReportMail && m.Agent == store.Router && tx.Thread(m.Thread).Source == store.GitHub {
+		if m.Kind == store.ReportMail && store.RoleOf(m.Agent) == store.RouterRole && tx.Thread(m.Thread).Medium == store.Forge {
 			for _, t := range Unanswered(tx, m.Thread) {
 				l.Nearby = append(l.Nearby, near(t, nearSize))
 			}
@@ -72,7 +72,7 @@ func Unanswered(tx *store.Tx, thread string) []store.Trigger {
 	var since store.Time
 	for _, p := range tx.LastPosts(thread, related) {
 		if p.Kind == store.Reply {
-			since = p.At.Add(-time.Second) // GitHub's times have no fractions
+			since = p.At.Add(-time.Second) // a forge's times may have no fractions
 		}
 	}
 	return slices.DeleteFunc(tx.LastTriggers(thread, 2*related), func(t store.Trigger) bool {
@@ -86,7 +86,7 @@ func triggerMail(tx *store.Tx, m store.Mail) Line {
 		_, found := tx.MailTo(m.Agent, id)
 		return found
 	}
-	if m.Agent == store.Router {
+	if store.RoleOf(m.Agent) == store.RouterRole {
 		l := surround(tx, request(t, pageSize), t, known)
 		if t.Verdict == store.Candidate {
 			l.Status = string(t.Verdict)
@@ -108,7 +108,7 @@ func triggerMail(tx *store.Tx, m store.Mail) Line {
 // of its transcript: a summary may be wrong about what is done, and this is not.
 func Recap(tx *store.Tx, agent, summary string) string {
 	recap := Line{ID: agent, Kind: "summary", Text: summary}
-	if agent == store.Router {
+	if store.RoleOf(agent) == store.RouterRole {
 		recap.Note = "Your earlier transcript, summarised. The tasks listed here were the active ones; all others have ended."
 		recap.Notes = notesIn(tx, Scope{}, inlinedNotes, nearSize)
 		for _, t := range tx.ActiveTasks(100) {

@@ -44,7 +44,7 @@ func surround(tx *store.Tx, l Line, t store.Trigger, known func(id string) bool)
 	l.Where = where(thread)
 	around := append(tx.Before(t, neighbours), tx.After(t, neighbours)...)
 	parent, _ := tx.FirstTrigger(t.Thread)
-	if parent.ID == t.ID && thread.Source == store.Slack {
+	if parent.ID == t.ID && thread.Medium == store.Chat {
 		around = append(above(tx, thread), around...)
 	}
 	// A reader who is called into a thread needs what was said there: often a log, whose end matters most.
@@ -87,7 +87,7 @@ func where(t store.Thread) string {
 	if t.Place != "" {
 		place += ":" + t.Place
 	}
-	if t.Source == store.GitHub {
+	if t.Medium == store.Forge {
 		place += "#" + t.Ref
 	}
 	if t.Audience != "" {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"superagent/internal/channel"
+	"superagent/internal/service"
 	"superagent/internal/store"
 )
 
@@ -103,12 +103,12 @@ func (a RecallArgs) Show(tx *store.Tx, s Scope) (Line, error) {
 }
 
 // Attachment returns the whole text of the object with an id.
-func Attachment(tx *store.Tx, s Scope, id string) (channel.Attachment, error) {
+func Attachment(tx *store.Tx, s Scope, id string) (service.Attachment, error) {
 	o, err := s.open(tx, id)
 	if err == nil && o.text == "" {
 		err = fmt.Errorf("%s has no text to attach", id)
 	}
-	return channel.Attachment{Name: o.file, Text: o.text}, err
+	return service.Attachment{Name: o.file, Text: o.text}, err
 }
 
 func (s Scope) open(tx *store.Tx, id string) (object, error) {

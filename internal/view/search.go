@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 
 	"superagent/internal/store"
-	"superagent/internal/terms"
+	"superagent/internal/store/terms"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"superagent/internal/store"
-	"superagent/internal/testkit"
+	"superagent/internal/testing/testkit"
 )
 
 func open(t testing.TB, url, dir string) *store.Store {
@@ -20,7 +20,7 @@ func open(t testing.TB, url, dir string) *store.Store {
 }
 
 func hear(tx *store.Tx, place, ref, person, text string) store.Trigger {
-	thread := tx.EnsureThread(store.Thread{Source: store.Slack, Place: place, Ref: ref})
+	thread := tx.EnsureThread(store.Thread{Source: "slack", Place: place, Ref: ref})
 	return tx.AddTrigger(store.Trigger{Key: store.NewID(""), Thread: thread.ID, Event: store.Message, Person: person, At: tx.Now, Text: text})
 }
 
@@ -67,7 +67,7 @@ func TestSearch(t *testing.T) {
 func TestSearchLooksPastWhatIsPrivate(t *testing.T) {
 	require.NoError(t, open(t, "", t.TempDir()).Do(t.Context(), func(tx *store.Tx) {
 		public := hear(tx, "C1", "1", "ana", "the budget")
-		tx.EnsureThread(store.Thread{Source: store.Slack, Place: "D1", Audience: "ben"})
+		tx.EnsureThread(store.Thread{Source: "slack", Place: "D1", Audience: "ben"})
 		for range hitsRead - 1 {
 			hear(tx, "D1", "", "ben", "my budget")
 		}

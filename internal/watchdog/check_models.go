@@ -33,7 +33,7 @@ func (l *look) checkModels(ctx context.Context) error {
 		shared := nameOf(router) == nameOf(task)
 		failing := work.WaitingForModel(tx)
 		only := func(ofRouter bool) []store.Agent {
-			return slices.DeleteFunc(slices.Clone(failing), func(a store.Agent) bool { return !shared && (a.ID == store.Router) != ofRouter })
+			return slices.DeleteFunc(slices.Clone(failing), func(a store.Agent) bool { return !shared && (store.RoleOf(a.ID) == store.RouterRole) != ofRouter })
 		}
 		if l.checkModel(tx, router, only(true)); !shared {
 			l.checkModel(tx, task, only(false))

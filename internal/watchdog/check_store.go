@@ -29,16 +29,22 @@ func (l *look) checkStore(tx *store.Tx) {
 		})
 	}
 	if !slices.Contains(l.down, "intake") {
-		l.checked = append(l.checked, kindSlack)
-		if trouble := tx.Mark(work.SlackTroubleMark); trouble != "" {
-			l.find(finding{kind: kindSlack, subject: store.Slack, patience: 1, text: trouble})
-		}
+		l.checkServices(tx)
 	}
 	if !slices.Contains(l.down, "agents") { // or all of this is that one fault
 		l.checked = append(l.checked, kindPosts, kindReminder, kindUnanswered)
 		l.checkPosts(tx)
 		l.checkReminders(tx)
 		l.checkRequests(tx)
+	}
+}
+
+func (l *look) checkServices(tx *store.Tx) {
+	for _, s := range tx.AllServices() {
+		l.checked = append(l.checked, s.Source)
+		if trouble := tx.Mark(store.TroubleMark(s.Source)); trouble != "" {
+			l.find(finding{kind: s.Source, subject: s.Source, patience: 1, text: trouble})
+		}
 	}
 }
 
@@ -61,7 +67,7 @@ func (l *look) checkProcesses(tx *store.Tx) {
 func (l *look) checkPosts(tx *store.Tx) {
 	waiting := map[string][]store.Post{}
 	for _, p := range tx.WaitingPosts(maxListed) {
-		if thread := tx.Thread(p.Thread); thread.Source != store.Slack || thread.Place != l.Settings.Watchdog.Channel {
+		if thread := tx.Thread(p.Thread); !work.SettingsOf(l.Settings).InWatchdogChannel(thread) {
 			waiting[thread.Source] = append(waiting[thread.Source], p)
 		}
 	}
@@ -89,7 +95,7 @@ func because(tx *store.Tx, p store.Post) string {
 
 // noteRefused records the posts that will never leave. There is nothing to wait for, so those incidents are born closed.
 func (l *look) noteRefused(tx *store.Tx) {
-	for _, p := range tx.RefusedPosts(tx.Now.Add(-24*time.Hour), l.Settings.Watchdog.Channel, maxListed) {
+	for _, p := range tx.RefusedPosts(tx.Now.Add(-24*time.Hour), l.channel(), maxListed) {
 		tx.AddIncident(store.Incident{
 			Kind: kindRefused, Subject: p.ID, ClosedAt: tx.Now,
 			Text: fmt.Sprintf("%s in %s was refused for good%s, and is set aside.", p.ID, p.Thread, because(tx, p)),
@@ -109,12 +115,12 @@ func (l *look) checkReminders(tx *store.Tx) {
 // checkRequests finds a reply that the Router has long owed, unless the reason is known.
 func (l *look) checkRequests(tx *store.Tx) {
 	owed := slices.DeleteFunc(tx.OpenMail(), func(m store.Mail) bool { return m.Debt == store.Settled })
-	if len(owed) == 0 || len(l.down) > 0 || work.Halted(tx, store.Router) != "" || tx.Agent(store.Router).Parked() {
+	if len(owed) == 0 || len(l.down) > 0 || work.Halted(tx, store.Router) || tx.Agent(store.Router).Parked() {
 		return
 	}
 	oldest := slices.MinFunc(owed, func(a, b store.Mail) int { return int(a.Seq - b.Seq) })
 	explained := slices.ContainsFunc(l.open, func(i store.Incident) bool {
-		return i.Kind == kindQueue || (i.Kind == kindWorkflow && i.Subject == store.Router)
+		return i.Kind == kindQueue || (i.Kind == kindWorkflow && store.RoleOf(i.Subject) == store.RouterRole)
 	})
 	if explained {
 		return

@@ -14,7 +14,7 @@ import (
 	"go.temporal.io/api/workflowservice/v1"
 
 	"superagent/internal/store"
-	"superagent/internal/wire"
+	"superagent/internal/temporal/wire"
 	"superagent/internal/work"
 )
 
@@ -75,7 +75,7 @@ type duty struct {
 func dutyOf(tx *store.Tx, id string) duty {
 	agent := tx.Agent(id)
 	d, wanted := duty{agenda: work.Agenda(tx, id, anyQueue), live: true}, 0
-	if id != store.Router {
+	if store.RoleOf(id) == store.TaskRole {
 		task := tx.Task(id)
 		d.live, d.starting, wanted = task.Status == store.Active, task.Wanted > task.Started, task.Wanted
 	}
@@ -103,7 +103,9 @@ func (l *look) chooseAgents(tx *store.Tx) []string {
 		ids, l.next.Cursor = append(ids, task.ID), task.Seq
 	}
 	slices.Sort(ids)
-	return slices.DeleteFunc(slices.Compact(ids), func(id string) bool { return id != store.Router && !strings.HasPrefix(id, store.TaskPrefix) })
+	return slices.DeleteFunc(slices.Compact(ids), func(id string) bool {
+		return store.RoleOf(id) != store.RouterRole && store.RoleOf(id) != store.TaskRole
+	})
 }
 
 func (l *look) checkWorkflows(ctx context.Context) error {
@@ -148,7 +150,7 @@ func unlessMissing(err error) error {
 
 func (l *look) diagnose(id string, d duty, described *workflowservice.DescribeWorkflowExecutionResponse) {
 	name, info := id, described.GetWorkflowExecutionInfo()
-	if id == store.Router {
+	if store.RoleOf(id) == store.RouterRole {
 		name = "The Router"
 	}
 	f := finding{kind: kindWorkflow, subject: id}

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"superagent/internal/llm"
-	"superagent/internal/prompts"
+	"superagent/internal/policy/prompts"
 	"superagent/internal/store"
 	"superagent/internal/view"
 	"superagent/internal/work"
@@ -52,7 +52,7 @@ func (l *look) judgeBusy(ctx context.Context) error {
 }
 
 func atWork(tx *store.Tx, task store.Task) bool {
-	return work.Judgeable(tx, task) && work.Halted(tx, task.ID) == ""
+	return work.Judgeable(tx, task) && !work.Halted(tx, task.ID)
 }
 
 func (l *look) judge(ctx context.Context, id string) error {

@@ -21,7 +21,7 @@ func (w *Watchdog) announce(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	threads, err := store.Get(ctx, w.Store, func(tx *store.Tx) []string { return tx.ThreadsWithPosts(store.Slack, w.Settings.Watchdog.Channel) })
+	threads, err := store.Get(ctx, w.Store, func(tx *store.Tx) []string { return tx.ThreadsWithPosts(w.channel().Source, w.channel().Place) })
 	for _, thread := range threads {
 		w.send(ctx, thread)
 	}
@@ -42,8 +42,9 @@ func (w *Watchdog) compose(tx *store.Tx) {
 	if len(lines) > maxLines {
 		lines = append(lines[:maxLines], fmt.Sprintf("…and %d more.", len(lines)-maxLines))
 	}
-	if channel := w.Settings.Watchdog.Channel; channel != "" && len(lines) > 0 {
-		thread := tx.EnsureThread(store.Thread{Source: store.Slack, Place: channel, Audience: store.Slack + ":" + channel})
+	if channel := w.channel(); channel.Place != "" && len(lines) > 0 {
+		channel.Audience = store.RoomAudience(channel.Source, channel.Place)
+		thread := tx.EnsureThread(channel)
 		tx.AddPost(store.Post{Key: store.NewID("incidents/"), Thread: thread.ID, Kind: store.Notice, State: store.Pending, Text: strings.Join(lines, "\n")})
 	}
 }
@@ -62,7 +63,7 @@ func noticeOf(i store.Incident) string {
 // send posts what is pending in one of the Watchdog's threads. What cannot leave now is tried at the next look.
 func (w *Watchdog) send(ctx context.Context, thread string) {
 	for more := true; more; {
-		delivered, err := w.Deliver(ctx, thread)
+		delivered, err := w.SendPost(ctx, thread)
 		if more = delivered.More && err == nil; err != nil && !errors.Is(err, context.Canceled) {
 			w.Log.Debug("the Watchdog could not post", "thread", thread, "error", err)
 		}

@@ -7,23 +7,23 @@ import (
 	"slices"
 	"time"
 
-	"superagent/internal/heartbeat"
 	"superagent/internal/store"
-	"superagent/internal/wire"
+	"superagent/internal/temporal/heartbeat"
+	"superagent/internal/temporal/wire"
 	"superagent/internal/work"
 )
 
-// The kinds of incident, besides work.ProgressIncident.
+// The kinds of incident, besides work.ProgressIncident. Trouble with a service has its source as its kind.
 const (
-	kindProcess    = "process"
-	kindQueue      = "queue"
-	kindWorkflow   = "workflow"
-	kindModel      = "model"
-	kindPosts      = "posts"
-	kindRefused    = "refused"
-	kindHeld       = "held"
-	kindReminder   = "reminder"
-	kindSlack      = "slack"
+	kindProcess  = "process"
+	kindQueue    = "queue"
+	kindWorkflow = "workflow"
+	kindModel    = "model"
+	kindPosts    = "posts"
+	kindRefused  = "refused"
+	kindHeld     = "held"
+	kindReminder = "reminder"
+
 	kindUnanswered = "unanswered"
 	kindOutage     = "outage"
 )

@@ -8,11 +8,10 @@ import (
 
 	"go.temporal.io/sdk/client"
 
-	"superagent/internal/channel"
-	"superagent/internal/cluster"
 	"superagent/internal/config"
-	"superagent/internal/slackapp"
+	"superagent/internal/service"
 	"superagent/internal/store"
+	"superagent/internal/temporal/cluster"
 	"superagent/internal/work"
 )
 
@@ -22,7 +21,7 @@ const probeTime = 5 * time.Second
 type Probe struct {
 	Settings config.Watchdog
 	Temporal client.Client
-	Slack    *slackapp.Client
+	Chat     service.Chat
 	Log      *slog.Logger
 
 	// watchdog is nil until the store has opened.
@@ -34,9 +33,9 @@ type outage struct {
 	subject, text string
 	// failures counts the probes in a row that it has failed.
 	failures int
-	// known is set once this outage has been logged, and unsent holds its alert until Slack has taken that.
+	// known is set once this outage has been logged, and unsent holds its alert until the chat has taken that.
 	known  bool
-	unsent *channel.Message
+	unsent *service.Message
 	// unrecorded is set while the store does not know of it.
 	unrecorded bool
 }
@@ -126,7 +125,7 @@ func (p *Probe) alert(ctx context.Context, o *outage) {
 	o.known, o.unrecorded = true, true
 	p.Log.Error("watchdog: " + o.text)
 	if p.Settings.Channel != "" {
-		o.unsent = &channel.Message{ID: store.NewID(store.PostPrefix), To: channel.Address{Place: p.Settings.Channel}, Text: o.text, Created: time.Now()}
+		o.unsent = &service.Message{ID: store.NewID(store.PostPrefix), To: service.Address{Place: p.Settings.Channel}, Text: o.text, Created: time.Now()}
 		p.send(ctx, o)
 	}
 }
@@ -137,7 +136,7 @@ func (p *Probe) send(ctx context.Context, o *outage) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, 2*probeTime)
 	defer cancel()
-	if _, err := p.Slack.Send(ctx, *o.unsent); err != nil {
+	if _, err := p.Chat.Send(ctx, *o.unsent); err != nil {
 		o.unsent.Doubtful = true
 		p.Log.Warn("the Watchdog could not post", "error", err)
 		return

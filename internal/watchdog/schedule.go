@@ -9,7 +9,7 @@ import (
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
 
-	"superagent/internal/wire"
+	"superagent/internal/temporal/wire"
 )
 
 // ScheduleID names the Temporal Schedule that starts the Watchdog's runs.

@@ -12,11 +12,11 @@ import (
 	"go.temporal.io/sdk/activity"
 
 	"superagent/internal/config"
-	"superagent/internal/heartbeat"
 	"superagent/internal/llm"
 	"superagent/internal/machine"
-	"superagent/internal/prompts"
+	"superagent/internal/policy/prompts"
 	"superagent/internal/store"
+	"superagent/internal/temporal/heartbeat"
 	"superagent/internal/view"
 	"superagent/internal/work"
 )
@@ -109,8 +109,8 @@ func (t *turn) begin(tx *store.Tx) (messages []llm.Message) {
 // status says in code's own words how things stand.
 func status(tx *store.Tx) string {
 	text := fmt.Sprintf("Active tasks: %d. Open incidents: %d.", tx.Backlog().Tasks, len(tx.OpenIncidents()))
-	if why := work.Halted(tx, store.Router); why != "" {
-		text += " The Router waits for " + why + "."
+	if halt := work.Halt(tx, store.Router); halt.Kind != work.NoWait {
+		text += " The Router waits for " + halt.String() + "."
 	}
 	return text
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"superagent/internal/config"
-	"superagent/internal/prompts"
+	"superagent/internal/policy/prompts"
 	"superagent/internal/store"
 	"superagent/internal/view"
 	"superagent/internal/work"
@@ -55,16 +55,13 @@ func (t *turn) redraft(next config.Policy) (string, error) {
 	return view.Line{ID: "draft", Kind: "policy", Text: policyText(next), Note: "Drafted. Code sees to the rest after your answer."}.String(), nil
 }
 
-// placeOf turns a Slack channel's name into its id, and leaves any other place as it is.
+// placeOf turns a channel's name into its id, and leaves any other place as it is.
 func (t *turn) placeOf(ctx context.Context, written string) (string, error) {
-	switch name := strings.TrimPrefix(strings.TrimSpace(written), "#"); {
-	case name == "" || config.IsSlackChannel(name) || strings.ContainsAny(name, "/@"):
+	name := strings.TrimPrefix(strings.TrimSpace(written), "#")
+	if name == "" || strings.ContainsAny(name, "/@") {
 		return name, nil
-	case t.Settings.Slack.BotToken == "":
-		return "", errors.New("there is no Slack in which to look that name up")
-	default:
-		return t.Slack.ChannelNamed(ctx, name)
 	}
+	return t.Chat.PlaceNamed(ctx, name)
 }
 
 type filterArgs struct {
@@ -127,7 +124,7 @@ func override[T any](field, given *T) {
 }
 
 func promptIn(p *config.Prompts, name string) (*string, error) {
-	if prompt := map[string]*string{"router": &p.Router, "task": &p.Task, "chat": &p.Chat, "github": &p.GitHub, "mail": &p.Mail}[name]; prompt != nil {
+	if prompt := map[string]*string{"router": &p.Router, "task": &p.Task, "chat": &p.Chat, "github": &p.GitHub, "mail": &p.Email}[name]; prompt != nil {
 		return prompt, nil
 	}
 	return nil, errors.New("the prompts are router, task, chat, github and mail")

@@ -11,8 +11,8 @@ import (
 	"go.temporal.io/api/history/v1"
 
 	"superagent/internal/store"
+	"superagent/internal/temporal/wire"
 	"superagent/internal/view"
-	"superagent/internal/wire"
 	"superagent/internal/work"
 )
 
@@ -124,8 +124,8 @@ func fateOf(tx *store.Tx, trigger store.Trigger) string {
 func (t *turn) recall(ctx context.Context, args view.RecallArgs) (string, error) {
 	return t.show(ctx, func(tx *store.Tx) ([]view.Line, error) {
 		line, err := args.Show(tx, t.scope)
-		if task, found := tx.FindTask(args.ID); found && args.Pattern == "" && work.Waiting(tx, task) != "" {
-			line.Note = "It waits for " + work.Waiting(tx, task) + "."
+		if task, found := tx.FindTask(args.ID); found && args.Pattern == "" && work.Waiting(tx, task).Kind != work.NoWait {
+			line.Note = "It waits for " + work.Waiting(tx, task).String() + "."
 		}
 		return []view.Line{line}, err
 	})
@@ -143,7 +143,7 @@ type transcriptArgs struct {
 func (t *turn) transcript(ctx context.Context, args transcriptArgs) (string, error) {
 	return t.show(ctx, func(tx *store.Tx) ([]view.Line, error) {
 		switch task, found := tx.FindTask(args.Agent); {
-		case !found && args.Agent != store.Router:
+		case !found && store.RoleOf(args.Agent) != store.RouterRole:
 			return nil, fmt.Errorf("no agent has the id %q", args.Agent)
 		case found && !t.scope.SeesTask(tx, task):
 			return nil, errPrivate(task.ID)

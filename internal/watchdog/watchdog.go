@@ -17,10 +17,10 @@ import (
 
 	"superagent/internal/config"
 	"superagent/internal/llm"
-	"superagent/internal/meter"
-	"superagent/internal/slackapp"
+	"superagent/internal/llm/meter"
+	"superagent/internal/service"
 	"superagent/internal/store"
-	"superagent/internal/wire"
+	"superagent/internal/temporal/wire"
 	"superagent/internal/work"
 )
 
@@ -29,10 +29,10 @@ type Watchdog struct {
 	Settings config.Server
 	Store    *store.Store
 	Temporal client.Client
-	Slack    *slackapp.Client
-	// Deliver sends the first pending post of a thread, once.
-	Deliver func(ctx context.Context, thread string) (wire.Delivered, error)
-	Log     *slog.Logger
+	Chat     service.Chat
+	// SendPost sends the first pending post of a thread, once.
+	SendPost func(ctx context.Context, thread string) (wire.Delivered, error)
+	Log      *slog.Logger
 
 	mu      sync.Mutex
 	clients map[config.Model]llm.Model
@@ -111,3 +111,6 @@ func (w *Watchdog) think(ctx context.Context, req llm.Request, within time.Durat
 func (w *Watchdog) room() int { return w.Settings.Models.Watchdog.ContextTokens * 2 }
 
 func stamp(t store.Time) string { return t.UTC().Format(time.RFC3339) }
+
+// channel is where maintainers talk to it. It has no Place if there is none.
+func (w *Watchdog) channel() store.Thread { return work.SettingsOf(w.Settings).WatchdogChannel }

@@ -8,7 +8,7 @@ import (
 
 	"superagent/internal/machine"
 	"superagent/internal/store"
-	"superagent/internal/wire"
+	"superagent/internal/temporal/wire"
 )
 
 // Agenda says what an agent should be doing. A step that is due goes on stepQueue.
@@ -17,7 +17,7 @@ func Agenda(tx *store.Tx, id, stepQueue string) wire.Agenda {
 	calls := tx.UnfinishedCalls(id)
 	agenda := wire.Agenda{Status: "listening", Calls: nextActivities(calls)}
 	agenda.Start = starts(tx, id)
-	if id != store.Router {
+	if store.RoleOf(id) == store.TaskRole {
 		task := tx.Task(id)
 		upkeep, chores := machineUpkeep(tx, task, calls), tx.UnfinishedChores(id)
 		agenda.Calls = slices.Concat(upkeep, agenda.Calls, choreActivities(chores, calls))
@@ -25,13 +25,13 @@ func Agenda(tx *store.Tx, id, stepQueue string) wire.Agenda {
 			agenda.Status, agenda.Ended = string(task.Status), len(calls)+len(upkeep)+len(chores) == 0
 			return agenda
 		}
-		agenda.Status = "waiting for " + cmp.Or(waitingFor(tx, task, calls), "its folder")
+		agenda.Status = "waiting for " + cmp.Or(waitingFor(tx, task, calls).String(), "its folder")
 		if at, waits := idleDeadline(tx, task); waits {
 			agenda.WakeIn = max(at.Sub(tx.Now), time.Second)
 		}
 	}
-	if why := Halted(tx, id); why != "" {
-		agenda.Status, agenda.WakeIn = "waiting for "+why, 0
+	if halt := Halt(tx, id); halt.Kind != NoWait {
+		agenda.Status, agenda.WakeIn = "waiting for "+halt.String(), 0
 		agenda.Calls = slices.DeleteFunc(agenda.Calls, func(c wire.Call) bool {
 			return slices.ContainsFunc(calls, func(call store.Call) bool {
 				return call.ID == c.ID && (c.Activity == machine.StartActivity || call.State == store.Queued)
@@ -45,7 +45,7 @@ func Agenda(tx *store.Tx, id, stepQueue string) wire.Agenda {
 	switch due, pending := stepDue(tx, agent, calls); {
 	case !pending:
 	case due <= tx.Now:
-		agenda.Status, agenda.StepOn, agenda.Low = "thinking", stepQueue, id != store.Router && yields(tx, tx.Task(id))
+		agenda.Status, agenda.StepOn, agenda.Low = "thinking", stepQueue, store.RoleOf(id) == store.TaskRole && hasLowPriority(tx, tx.Task(id))
 	default:
 		agenda.WakeIn = due.Sub(tx.Now)
 	}
@@ -80,45 +80,4 @@ func starts(tx *store.Tx, agent string) (list []wire.Start) {
 		})
 	}
 	return list
-}
-
-// Waiting says what an active task is waiting for, or nothing if it is busy or has ended.
-func Waiting(tx *store.Tx, task store.Task) string {
-	if task.Status != store.Active {
-		return ""
-	}
-	agent, calls := tx.Agent(task.ID), tx.UnfinishedCalls(task.ID)
-	if why := Halted(tx, task.ID); why != "" {
-		return why
-	}
-	if agent.Parked() {
-		return "the model: " + agent.ParkCause
-	}
-	if _, pending := stepDue(tx, agent, calls); pending {
-		return ""
-	}
-	return waitingFor(tx, task, calls)
-}
-
-// waitingFor names the recorded thing that a task waits on, if there is one.
-func waitingFor(tx *store.Tx, task store.Task, calls []store.Call) string {
-	calls = slices.DeleteFunc(slices.Clone(calls), func(c store.Call) bool { return c.Tool == machine.GuideTool && c.State != store.Asking })
-	running := slices.IndexFunc(calls, func(c store.Call) bool { return c.State == store.Running })
-	switch {
-	case slices.ContainsFunc(calls, func(c store.Call) bool { return awaitsOwner(tx, c) }):
-		return "an approval"
-	case task.Asking:
-		return "an answer"
-	case running >= 0:
-		return "the job " + calls[running].ID
-	case len(calls) > 0 && calls[0].Service:
-		return "GitHub"
-	case len(calls) > 0:
-		return "the machine " + calls[0].Machine
-	case len(activeSubagents(tx, task.ID)) > 0:
-		return "its subagents"
-	case !task.Owes && hasOpenPull(tx, task.ID):
-		return "its pull request"
-	}
-	return ""
 }

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"superagent/internal/channel"
+	"superagent/internal/identity"
 	"superagent/internal/machine"
-	"superagent/internal/policy"
+	"superagent/internal/service"
 	"superagent/internal/store"
 	"superagent/internal/view"
 )
@@ -23,7 +23,7 @@ var (
 )
 
 // ask parks a call until its machine's owner decides, however long that takes.
-func ask(tx *store.Tx, people policy.People, call store.Call, q machine.Question) {
+func ask(tx *store.Tx, people identity.People, call store.Call, q machine.Question) {
 	// A slow attempt can repeat a question that has been answered meanwhile.
 	task := tx.Principal(tx.Task(call.Agent))
 	if task.Speculative {
@@ -52,7 +52,7 @@ func addApproval(tx *store.Tx, task store.Task, call store.Call, q machine.Quest
 }
 
 // announce asks the owner, and tells the task's thread the first time.
-func announce(tx *store.Tx, people policy.People, task store.Task, a store.Approval) {
+func announce(tx *store.Tx, people identity.People, task store.Task, a store.Approval) {
 	Notify(tx, task.Thread(), "approval/"+task.ID+"/"+a.Machine,
 		fmt.Sprintf("“%s” needs %s approval on the machine %s. %s", task.Title, whose(a.Owner), a.Machine, askOwner(tx, people, task, a)))
 }
@@ -65,17 +65,17 @@ func whose(owner string) string {
 }
 
 // askOwner puts an approval before its owner, and says where they can give it.
-func askOwner(tx *store.Tx, people policy.People, task store.Task, a store.Approval) (where string) {
+func askOwner(tx *store.Tx, people identity.People, task store.Task, a store.Approval) (where string) {
 	const atMachine = "They can give it there: `superagent-machine status` shows how."
 	text := fmt.Sprintf("“%s”, for %s, on your machine %s: %s", task.Title, task.Requester(), a.Machine, a.Reason)
-	card, where := channel.Card{Verbatim: a.Action, Asks: a.ID, Yes: "Approve", No: "Deny"}, "I have asked them directly."
+	card, where := service.Card{Verbatim: a.Action, Asks: a.ID, Yes: "Approve", No: "Deny"}, "I have asked them directly."
 	if _, card.Scoped = tx.FindHostQuestion(a.ID); card.Scoped {
 		card.Yes = "Once"
 	}
 	switch {
 	case a.AtMachine:
-		text, card, where = text+" Answer there: `superagent-machine status` shows how.", channel.Card{Verbatim: a.Action}, atMachine
-	case slackID(people, a.Owner) != "":
+		text, card, where = text+" Answer there: `superagent-machine status` shows how.", service.Card{Verbatim: a.Action}, atMachine
+	case HasChat(tx, people, a.Owner):
 	case a.Owner == machine.Operator:
 		return "They can give it in `superagent chat`."
 	}
@@ -126,7 +126,7 @@ func decide(tx *store.Tx, approval store.Approval, approve bool) error {
 			call.Approved = approval.Action
 		}
 		tx.SaveCall(call)
-		tellIfAway(tx, tx.Task(call.Agent), call.Machine)
+		TellIfAway(tx, tx.Task(call.Agent), call.Machine)
 	} else {
 		dismiss(tx, tx.Task(approval.Task), approval.People)
 		finish(tx, call, "refused", "The machine's owner said no. Do not try to get round that. They were asked: "+approval.Reason, true)
@@ -177,5 +177,24 @@ func withdrawApprovals(tx *store.Tx, call store.Call) {
 		if a.Call == call.ID && a.State == store.Undecided {
 			conclude(tx, a, store.Withdrawn)
 		}
+	}
+}
+
+// settleDraft sends a draft or drops it, as its approval has ended.
+func settleDraft(tx *store.Tx, post string, decision store.Decision) {
+	p, _ := tx.FindPost(post)
+	if p.State, p.Error = store.SetAside, "the draft was "+string(decision); decision == store.Approved {
+		p.State, p.Error = store.Pending, ""
+		tx.Engage(p.Thread)
+		tx.Wake(p.Thread, p.ID, "approved")
+	}
+	tx.SavePost(p)
+}
+
+// WithdrawDraft drops a draft that nobody has decided on.
+func WithdrawDraft(tx *store.Tx, approval string) {
+	if a, _ := tx.FindApproval(approval); a.State == store.Undecided {
+		conclude(tx, a, store.Withdrawn)
+		settleDraft(tx, a.Post, store.Withdrawn)
 	}
 }

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"superagent/internal/channel"
+	"superagent/internal/service"
 	"superagent/internal/store"
-	"superagent/internal/terms"
+	"superagent/internal/store/terms"
 )
 
 const (
@@ -65,8 +65,8 @@ func isDiff(text string) bool {
 	return at != nil && at[0] < len(text)/2
 }
 
-func hasText(attachments []channel.Attachment, text string) bool {
-	return slices.ContainsFunc(attachments, func(a channel.Attachment) bool { return a.Text == text })
+func hasText(attachments []service.Attachment, text string) bool {
+	return slices.ContainsFunc(attachments, func(a service.Attachment) bool { return a.Text == text })
 }
 
 // wasAttached looks only at what was said since a person last spoke, who may have asked for it again.

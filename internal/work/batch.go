@@ -21,7 +21,7 @@ type row struct {
 func nextBatch(tx *store.Tx, agent store.Agent, room int) (batch []row) {
 	var orders, others []store.Mail
 	for _, m := range tx.Unread(agent.ID, cmp.Or(agent.Batch, maxBatch)) {
-		if agent.ID != store.Router && (m.Cited || m.Urgency >= store.Urgent) {
+		if store.RoleOf(agent.ID) == store.TaskRole && (m.Cited || m.Urgency >= store.Urgent) {
 			orders = append(orders, m)
 		} else {
 			others = append(others, m)
@@ -39,7 +39,7 @@ func nextBatch(tx *store.Tx, agent store.Agent, room int) (batch []row) {
 		}
 		batch = append(batch, row{m, line})
 	}
-	if agent.ID != store.Router {
+	if store.RoleOf(agent.ID) == store.TaskRole {
 		// A task follows one story, so it reads in order.
 		slices.SortFunc(batch, func(a, b row) int { return cmp.Compare(a.mail.Seq, b.mail.Seq) })
 	}

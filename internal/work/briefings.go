@@ -36,10 +36,10 @@ func deliverBriefing(tx *store.Tx, call store.Call) {
 	m := store.Mail{Agent: call.Agent, Kind: store.JobMail, Object: call.ID, Urgency: store.Foremost}
 	switch {
 	case call.Tool == machine.DiffTool && !call.Failed:
-		deliver(tx, m)
+		enqueue(tx, m)
 	case call.Guide != "":
 		m.Kind = store.GuideMail
-		deliver(tx, m)
+		enqueue(tx, m)
 	default:
 		tx.Wake(call.Agent, call.ID, call.Outcome)
 	}

@@ -36,11 +36,12 @@ func dayOf(tx *store.Tx, name string) string {
 // accountsOf lists what an agent's model calls are charged to. A subagent spends its parent's budget.
 func accountsOf(tx *store.Tx, b config.Budgets, agent string) []account {
 	today := tx.Now.Day()
-	if !strings.HasPrefix(agent, store.TaskPrefix) {
-		return []account{{EverythingAccount, today, b.Day}, {name: RoleAccount + agent, day: today}}
+	role := store.RoleOf(agent)
+	accounts := []account{{EverythingAccount, today, b.Day}, {name: RoleAccount + string(role), day: today}}
+	if role != store.TaskRole {
+		return accounts
 	}
 	task := tx.Principal(tx.Task(agent))
-	accounts := []account{{EverythingAccount, today, b.Day}, {name: RoleAccount + "task", day: today}}
 	if task.Speculative {
 		return append(accounts, account{UnaskedAccount, today, b.Unasked}, account{task.ID, "", b.Speculative})
 	}
@@ -81,7 +82,7 @@ func Left(tx *store.Tx, budgets config.Budgets, agent string) (tokens, cost int6
 // Charge adds what a model call used to each of an agent's accounts.
 func Charge(tx *store.Tx, agent string, spend store.Spend) {
 	accounts := accountsOf(tx, config.Budgets{}, agent)
-	if agent == store.Router && onlyCandidates(tx) {
+	if store.RoleOf(agent) == store.RouterRole && onlyCandidates(tx) {
 		accounts = append(accounts, account{name: UnaskedAccount, day: tx.Now.Day()})
 	}
 	for _, a := range accounts {
@@ -124,7 +125,7 @@ func askForMore(tx *store.Tx, agent string, a account) {
 	raises := tx.Spent(a.name, a.day).Raises
 	// The notice of wasted calls has said that it would come to this, and what to do.
 	foretold := func(thread string) bool { return raises == 0 && toldOfWaste(tx, tx.Agent(agent), thread) }
-	if agent == store.Router {
+	if store.RoleOf(agent) == store.RouterRole {
 		for _, m := range tx.OpenMail() {
 			if m.Debt != store.Settled && !foretold(m.Thread) {
 				tellIfHalted(tx, m.Thread)
@@ -177,18 +178,18 @@ func release(tx *store.Tx, why string) {
 var bareContinue = regexp.MustCompile(`(?i)^[\s,:]*((please|yes|ok),? )?(continue|carry on|go on|继续|続けて|続行)(,? please)?[\s.!。！]*$`)
 
 // carryOn obeys a bare "continue" where a budget has stopped work. It needs no model, since there may be no budget for one.
-func (r Rules) carryOn(tx *store.Tx, t store.Trigger) (raised bool) {
+func (s Settings) carryOn(tx *store.Tx, t store.Trigger) (raised bool) {
 	if t.Event != store.Message || t.Bot || !bareContinue.MatchString(strings.ReplaceAll(t.Text, Name, "")) {
 		return false
 	}
 	var accounts []string
 	for _, agent := range tx.AgentsOverBudget() {
-		may := r.Maintains(t.Person)
-		if agent.ID != store.Router {
+		may := s.Maintains(t.Person)
+		if store.RoleOf(agent.ID) == store.TaskRole {
 			task := tx.Principal(tx.Task(agent.ID))
 			may = task.Thread() == t.Thread && (may || (agent.OverBudget == task.ID && HasSay(tx, task, t.Person)))
 		}
-		if may && Halted(tx, agent.ID) != "" {
+		if may && Halted(tx, agent.ID) {
 			accounts = include(accounts, agent.OverBudget)
 		}
 	}

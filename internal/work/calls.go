@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"superagent/internal/identity"
 	"superagent/internal/machine"
-	"superagent/internal/policy"
 	"superagent/internal/store"
 	"superagent/internal/view"
 )
@@ -16,14 +16,14 @@ import (
 var ErrNoSuchCall = errors.New("this machine has no such call")
 
 // Confirm tells a machine, just before it acts, what a call is and whether it is still wanted.
-func Confirm(tx *store.Tx, people policy.People, on, id string) (machine.Call, error) {
+func Confirm(tx *store.Tx, people identity.People, on, id string) (machine.Call, error) {
 	call, found := tx.FindCall(id)
 	if !found || call.Machine != on {
 		return machine.Call{}, ErrNoSuchCall
 	}
 	// One that is Starting is asked about again after a wait, and may have begun, so it stays so.
 	unbegun := !call.Service && (call.State == store.Queued || call.State == store.Starting && !call.Stopping)
-	held := unbegun && !call.IsChore() && Halted(tx, call.Agent) != ""
+	held := unbegun && !call.IsChore() && Halted(tx, call.Agent)
 	switch {
 	case unbegun && call.Overtaken:
 		call.Stopping = true
@@ -57,7 +57,7 @@ func Confirm(tx *store.Tx, people policy.People, on, id string) (machine.Call, e
 }
 
 // Update records a machine's word on a call. A late or repeated word changes nothing.
-func Update(tx *store.Tx, people policy.People, on, id string, u machine.Update) error {
+func Update(tx *store.Tx, people identity.People, on, id string, u machine.Update) error {
 	call, found := tx.FindCall(id)
 	if !found || call.Machine != on {
 		return ErrNoSuchCall
@@ -168,6 +168,6 @@ func settleCall(tx *store.Tx, call store.Call, outcome, output string, failed bo
 	case isBriefing(call):
 		deliverBriefing(tx, call)
 	default:
-		deliver(tx, store.Mail{Agent: call.Agent, Kind: store.JobMail, Object: call.ID, Urgency: store.Normal})
+		enqueue(tx, store.Mail{Agent: call.Agent, Kind: store.JobMail, Object: call.ID, Urgency: store.Normal})
 	}
 }

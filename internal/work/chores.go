@@ -10,8 +10,8 @@ import (
 
 	"superagent/internal/machine"
 	"superagent/internal/store"
+	"superagent/internal/temporal/wire"
 	"superagent/internal/view"
-	"superagent/internal/wire"
 )
 
 // A chore is a call about a task's folder that the server or a person makes. Its model never hears
@@ -148,7 +148,7 @@ func tellOfFiles(tx *store.Tx, task store.Task, words string) {
 	ending, _ := tx.LastReport(task.ID, store.Cancelled)
 	for _, thread := range task.Askers {
 		// Anyone may read a repository's threads, and these are a private machine's paths.
-		if !task.Speculative && tx.Thread(thread).Source != store.GitHub {
+		if !task.Speculative && tx.Thread(thread).Medium != store.Forge {
 			Notify(tx, thread, "left/"+ending.ID, fmt.Sprintf("“%s” left work on the machine %s. %s", task.Title, task.Machine, words))
 		}
 	}

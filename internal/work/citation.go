@@ -101,7 +101,7 @@ func (c citation) handTo(tx *store.Tx, task store.Task) {
 // of this turn, and for a task one that it was given. Its author is trusted.
 func Instruction(tx *store.Tx, agent, id string) (store.Trigger, error) {
 	m, found := tx.MailTo(agent, id)
-	if found && m.Kind == store.TriggerMail && m.Step > 0 && !m.Aside && (m.Open || agent != store.Router) {
+	if found && m.Kind == store.TriggerMail && m.Step > 0 && !m.Aside && (m.Open || store.RoleOf(agent) == store.TaskRole) {
 		t := tx.Trigger(id)
 		if isCandidate(t) && len(tx.Policy().Policy.V.Enabled()) > 0 {
 			return store.Trigger{}, errors.New("nobody asked you, and a rule can only reply, dispatch or steer")
@@ -111,4 +111,13 @@ func Instruction(tx *store.Tx, agent, id string) (store.Trigger, error) {
 		}
 	}
 	return store.Trigger{}, errors.New("cite a trigger that you are acting on now, from a person who is not untrusted")
+}
+
+// Request returns a trigger of the Router's turn, if that can act on it.
+func Request(tx *store.Tx, id string) (store.Trigger, error) {
+	cited, err := cite(tx, []string{id}, "")
+	if err != nil {
+		return store.Trigger{}, err
+	}
+	return cited.requests[0], nil
 }

@@ -4,39 +4,82 @@ import (
 	"fmt"
 	"strings"
 
-	"superagent/internal/channel"
+	"superagent/internal/identity"
 	"superagent/internal/machine"
-	"superagent/internal/policy"
+	"superagent/internal/service"
 	"superagent/internal/store"
 )
 
-// NotifyPerson posts fixed words to one person alone, once for each key: in Slack or, for an
-// operator who is not there, in the API. It reports whether there is a way to reach them.
-func NotifyPerson(tx *store.Tx, people policy.People, person, key, text string, card channel.Card) bool {
-	// No message arrives at these addresses, so no agent ever follows them.
-	thread := store.Thread{Source: store.Slack, Place: slackID(people, person), Audience: store.PersonAudience(person)}
-	if thread.Place == "" {
-		if thread.Source = store.API; person != machine.Operator {
-			return false
-		}
+// NotifyPerson posts fixed words to one person alone, once for each key: in their chat or, for an
+// operator who has none, in the API. It reports whether there is a way to reach them.
+func NotifyPerson(tx *store.Tx, people identity.People, person, key, text string, card service.Card) bool {
+	thread, found := directThread(tx, people, person)
+	if !found && person != machine.Operator {
+		return false
 	}
 	postCard(tx, tx.EnsureThread(thread).ID, key, text, card)
 	return true
 }
 
-func slackID(people policy.People, person string) string {
+// directThread is at a person's first account in a chat, or else in the API.
+// No message arrives at these addresses, so no agent ever follows them.
+func directThread(tx *store.Tx, people identity.People, person string) (_ store.Thread, inChat bool) {
 	for _, handle := range people.Handles(person) {
-		if id, found := strings.CutPrefix(handle, store.Slack+":"); found {
-			return id
+		if source, account, _ := strings.Cut(handle, ":"); tx.ServiceOf(source).Medium == store.Chat {
+			return store.Thread{Source: source, Place: account, Audience: store.PersonAudience(person)}, true
 		}
 	}
-	return ""
+	return store.Thread{Source: store.API, Audience: store.PersonAudience(person)}, false
+}
+
+// HasChat reports whether a person can be sent a direct message.
+func HasChat(tx *store.Tx, people identity.People, person string) bool {
+	_, inChat := directThread(tx, people, person)
+	return inChat
+}
+
+// Reachable puts the operator in place of someone who is in no chat.
+func (s Settings) Reachable(tx *store.Tx, person string) string {
+	if !HasChat(tx, s.People, person) {
+		return machine.Operator
+	}
+	return person
+}
+
+// Forward says to one person what has no place of its own to be said, once for each id.
+func (s Settings) Forward(tx *store.Tx, person string, m service.Message) {
+	NotifyPerson(tx, s.People, s.Reachable(tx, person), m.ID, m.Text, service.Card{})
+	if len(m.Attachments) > 0 {
+		p, _ := tx.PostByKey(cardKey(m.ID))
+		p.Attachments = m.Attachments
+		tx.SavePost(p)
+	}
+}
+
+// IsPrivate reports whether a trigger's author said it to the agent alone, in a chat.
+func IsPrivate(tx *store.Tx, t store.Trigger) bool {
+	thread := tx.Thread(t.Thread)
+	return thread.IsChat() && thread.Audience == store.PersonAudience(t.Person)
+}
+
+// AnswerWithSecret pays what the Router owes a private request with a card, which no model sees.
+func AnswerWithSecret(tx *store.Tx, request store.Trigger, key, text, secret string) {
+	postCard(tx, request.Thread, key, text, service.Card{Verbatim: secret})
+	asked, _ := tx.MailTo(store.Router, request.ID)
+	asked.Debt = store.Settled
+	tx.SaveMail(asked)
+}
+
+// HasCard reports whether a notice with a card has been posted under a key.
+func HasCard(tx *store.Tx, key string) bool {
+	_, posted := tx.PostByKey(cardKey(key))
+	return posted
 }
 
 func cardKey(key string) string { return "card/" + key }
 
-func postCard(tx *store.Tx, thread, key, text string, card channel.Card) {
-	post(tx, store.Post{Key: cardKey(key), Thread: thread, Kind: store.Notice, Text: text, Card: store.JSON[channel.Card]{V: card}})
+func postCard(tx *store.Tx, thread, key, text string, card service.Card) {
+	post(tx, store.Post{Key: cardKey(key), Thread: thread, Kind: store.Notice, Text: text, Card: store.JSON[service.Card]{V: card}})
 }
 
 // CloseCard takes the buttons off the notice that was posted under key, and adds how things ended.
@@ -45,7 +88,7 @@ func CloseCard(tx *store.Tx, key, outcome string) {
 	if !found || p.Card.V.Asks == "" {
 		return
 	}
-	p.Text, p.Card.V = p.Text+"\n"+outcome, channel.Card{Verbatim: p.Card.V.Verbatim}
+	p.Text, p.Card.V = p.Text+"\n"+outcome, service.Card{Verbatim: p.Card.V.Verbatim}
 	if p.State == store.Sent && tx.Thread(p.Thread).Source != store.API {
 		p.State = store.Pending
 		tx.Wake(p.Thread, p.ID, "edit")
@@ -55,12 +98,12 @@ func CloseCard(tx *store.Tx, key, outcome string) {
 
 // Answer takes a person's press of a card's button. Each kind of question checks
 // for itself who may answer it, and changes nothing if it refuses.
-func Answer(tx *store.Tx, person, asks string, yes bool, scope machine.Scope) error {
+func Answer(tx *store.Tx, person string, a service.Answer) error {
 	switch {
-	case !strings.HasPrefix(asks, store.ApprovalPrefix):
-		return fmt.Errorf("nothing with the id %q asks a question", asks)
-	case yes:
-		return Allow(tx, asks, person, scope)
+	case !strings.HasPrefix(a.Asks, store.ApprovalPrefix):
+		return fmt.Errorf("nothing with the id %q asks a question", a.Asks)
+	case a.Yes:
+		return Allow(tx, a.Asks, person, a.Scope)
 	}
-	return Decide(tx, asks, person, false)
+	return Decide(tx, a.Asks, person, false)
 }

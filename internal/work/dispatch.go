@@ -13,8 +13,6 @@ import (
 	"superagent/internal/view"
 )
 
-const maxTitle = 100
-
 // Order is the Router's description of a new task.
 type Order struct {
 	Triggers      []string
@@ -31,7 +29,7 @@ func Dispatch(tx *store.Tx, o Order) (store.Task, error) {
 	if err != nil {
 		return store.Task{}, err
 	}
-	task := store.Task{Title: titleOf(o.Title), Brief: o.Brief, Speculative: o.Speculative || isSilent(cited.rule)}
+	task := store.Task{Title: view.Title(o.Title), Brief: o.Brief, Speculative: o.Speculative || isSilent(cited.rule)}
 	if task.Title == "" {
 		return store.Task{}, errors.New("the title is empty")
 	}
@@ -73,13 +71,13 @@ func Dispatch(tx *store.Tx, o Order) (store.Task, error) {
 func begin(tx *store.Tx, task store.Task) store.Task {
 	task = tx.AddTask(task)
 	task.Git.V.Branch = branchOf(task)
-	if thread := tx.Thread(task.Thread()); thread.Source == store.GitHub {
+	if thread := tx.Thread(task.Thread()); thread.Medium == store.Forge {
 		task.Git.V.Repo = thread.Place
 	}
 	if granted := task.Rule.V.Repos; len(granted) > 0 && !Grants(task, task.Git.V.Repo) {
 		task.Git.V.Repo = granted[0]
 	}
-	task.Git.V.URL = tx.Mark(CloneMark + task.Git.V.Repo)
+	task.Git.V.URL = tx.Mark(store.CloneMark(task.Git.V.Repo))
 	tx.SaveTask(task)
 	tx.AddMail(store.Mail{Agent: task.ID, Kind: store.BriefMail, Object: task.ID, Urgency: store.Foremost})
 	return task
@@ -135,8 +133,8 @@ func Steer(tx *store.Tx, id string, triggers []string, rule, text string) error 
 		}
 	}
 	tx.SaveTask(task)
-	rouseFor(tx, []store.Task{task})
-	deliver(tx, store.Mail{Agent: id, Kind: store.SteerMail, Urgency: store.Normal, Cited: true, Note: text})
+	retryAllNow(tx, []store.Task{task})
+	enqueue(tx, store.Mail{Agent: id, Kind: store.SteerMail, Urgency: store.Normal, Cited: true, Note: text})
 	cited.handTo(tx, task)
 	for _, t := range cited.requests {
 		if t.Addressed && !task.Speculative && !slices.Contains(task.Askers, t.Thread) {
@@ -166,8 +164,6 @@ func Ignore(tx *store.Tx, triggers []string) error {
 	}
 	return nil
 }
-
-func titleOf(text string) string { return view.Clip(strings.Join(strings.Fields(text), " "), maxTitle) }
 
 func include(list []string, item string) []string {
 	if slices.Contains(list, item) {

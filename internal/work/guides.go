@@ -22,7 +22,7 @@ func noteGuide(tx *store.Tx, call store.Call, u machine.Update) store.Call {
 	// A machine gives each guide once, so the others who share the folder get it too.
 	for _, other := range withSubagents(tx, principal) {
 		if other.ID != call.Agent {
-			deliver(tx, store.Mail{Agent: other.ID, Kind: store.GuideMail, Object: call.ID})
+			enqueue(tx, store.Mail{Agent: other.ID, Kind: store.GuideMail, Object: call.ID})
 		}
 	}
 	if u.Instructs {

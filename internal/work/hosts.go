@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"superagent/internal/identity"
 	"superagent/internal/machine"
-	"superagent/internal/policy"
 	"superagent/internal/store"
 	"superagent/internal/view"
 )
@@ -13,7 +13,7 @@ import (
 const maxHost = 300
 
 // askHost asks a machine's owner about a host that a job wants to reach. The job runs on meanwhile.
-func askHost(tx *store.Tx, people policy.People, call store.Call, q machine.Question) {
+func askHost(tx *store.Tx, people identity.People, call store.Call, q machine.Question) {
 	task, host := tx.Principal(tx.Task(call.Agent)), view.Clip(q.Host, maxHost)
 	if host == "" || task.Speculative || slices.ContainsFunc(tx.HostQuestions(call.ID), func(h store.HostQuestion) bool { return h.Host == host }) {
 		return

@@ -10,9 +10,6 @@ import (
 // ProgressIncident is the kind of incident of a task that is busy and getting nowhere.
 const ProgressIncident = "progress"
 
-// SlackTroubleMark is where intake says what is wrong with its connection to Slack, if anything.
-const SlackTroubleMark = "slack/trouble"
-
 // OpenIncident returns the open incident of a kind about a subject, and opens one if there is none.
 func OpenIncident(tx *store.Tx, kind, subject, text string) store.Incident {
 	if last, found := tx.LastIncident(kind, subject); found && last.ClosedAt == 0 {
@@ -39,13 +36,13 @@ func Escalate(tx *store.Tx, task store.Task, looping bool) {
 	switch incident.Repairs++; incident.Repairs {
 	case 1:
 		incident.Action = "Nudged it."
-		deliver(tx, store.Mail{Agent: task.ID, Kind: store.NudgeMail, Note: advice})
+		enqueue(tx, store.Mail{Agent: task.ID, Kind: store.NudgeMail, Note: advice})
 	case 2:
 		incident.Action = "Restarted it from a summary."
 		agent := thaw(tx, tx.Agent(task.ID))
 		agent.Afresh = true
 		tx.SaveAgent(agent)
-		deliver(tx, store.Mail{Agent: task.ID, Kind: store.NudgeMail, Note: "You are starting afresh from a summary. " + advice + " If you go on as before you will be stopped."})
+		enqueue(tx, store.Mail{Agent: task.ID, Kind: store.NudgeMail, Note: "You are starting afresh from a summary. " + advice + " If you go on as before you will be stopped."})
 	default:
 		incident.Action, incident.ClosedAt = "Stopped it.", tx.Now
 		Report(tx, task, store.Failed, "I stopped this because it kept "+fault+", even after a reminder and a fresh start.")
@@ -83,7 +80,7 @@ func WatchdogAffords(tx *store.Tx, b config.Budgets) bool {
 func WaitingForModel(tx *store.Tx) []store.Agent {
 	return slices.DeleteFunc(tx.FailingAgents(), func(a store.Agent) bool {
 		_, pending := stepDue(tx, a, tx.UnfinishedCalls(a.ID))
-		return !pending || Halted(tx, a.ID) != ""
+		return !pending || Halted(tx, a.ID)
 	})
 }
 

@@ -47,7 +47,7 @@ func guestAsks(thread string) Event {
 
 // hear has the Router read an event in the turn that it is in.
 func (o office) hear(e Event) store.Trigger {
-	t := Rules{}.Admit(o.tx, e)
+	t := Settings{}.Admit(o.tx, e)
 	o.tx.Now = o.tx.Now.Add(candidateWait)
 	step(o.tx)
 	return t

@@ -10,15 +10,15 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"superagent/internal/channel"
 	"superagent/internal/policy"
+	"superagent/internal/service"
 	"superagent/internal/store"
-	"superagent/internal/wire"
+	"superagent/internal/temporal/wire"
 )
 
 const (
 	// Watchdog is the agent to which its model calls are charged, and the place of its threads in the API.
-	Watchdog = "watchdog"
+	Watchdog = string(store.WatchdogRole)
 
 	maxQuestion  = 50_000
 	proposalTime = time.Hour
@@ -26,22 +26,22 @@ const (
 
 var bareYes = regexp.MustCompile(`(?i)^[\s,:]*(yes|はい|是)(,? please)?[\s.!。！]*$`)
 
-// WatchdogThread is the address of a person's conversation with the Watchdog outside Slack.
+// WatchdogThread is the address of a person's conversation with the Watchdog outside its channel.
 func WatchdogThread(person string) store.Thread {
 	return store.Thread{Source: store.API, Place: Watchdog, Ref: person, Audience: store.PersonAudience(person)}
 }
 
 // AskWatchdog puts a maintainer's words to the Watchdog. Those with the same key are one question.
-func (r Rules) AskWatchdog(tx *store.Tx, person, key, text string) (store.Inquiry, error) {
+func (s Settings) AskWatchdog(tx *store.Tx, person, key, text string) (store.Inquiry, error) {
 	switch {
-	case !r.Maintains(person):
+	case !s.Maintains(person):
 		return store.Inquiry{}, errors.New("only a maintainer can talk to the Watchdog")
 	case strings.TrimSpace(text) == "":
 		return store.Inquiry{}, errors.New("the question is empty")
 	case len(text) > maxQuestion:
 		return store.Inquiry{}, fmt.Errorf("the question is over the limit of %d bytes", maxQuestion)
 	}
-	t := r.Admit(tx, Event{
+	t := s.Admit(tx, Event{
 		Key: Watchdog + "/" + person + "/" + cmp.Or(key, store.NewID("")), Kind: store.Message, Thread: WatchdogThread(person),
 		Author: Author{Handle: person}, Addressed: true, At: tx.Now, Text: text,
 	})
@@ -50,14 +50,14 @@ func (r Rules) AskWatchdog(tx *store.Tx, person, key, text string) (store.Inquir
 }
 
 // forWatchdog reports whether a thread is one of the Watchdog's, of which no other agent hears.
-func (r Rules) forWatchdog(t store.Thread) bool {
-	return (t.Source == store.API && t.Place == Watchdog) || (t.Source == store.Slack && t.Place == r.WatchdogChannel && t.Place != "")
+func (s Settings) forWatchdog(t store.Thread) bool {
+	return (t.Source == store.API && t.Place == Watchdog) || s.InWatchdogChannel(t)
 }
 
 // judgeQuestion takes the place of the filters, so that no change to them can lock maintainers out.
-func (r Rules) judgeQuestion(e Event, person string) policy.Ruling {
+func (s Settings) judgeQuestion(e Event, person string) policy.Ruling {
 	switch {
-	case e.Author.Bot || !r.Maintains(person):
+	case e.Author.Bot || !s.Maintains(person):
 		return policy.Ruling{Verdict: store.Ignore, Reason: "only a maintainer can talk to the Watchdog"}
 	case e.Kind != store.Message:
 		return policy.Ruling{Verdict: store.Ignore, Reason: "the Watchdog reads only new messages", Trusted: true}
@@ -116,11 +116,11 @@ func AnswerInquiry(tx *store.Tx, q store.Inquiry, change *store.Proposal) {
 	}
 	q.Answer, q.AnsweredAt = strings.TrimSpace(q.Answer+"\n\n"+outcome), tx.Now
 	tx.SaveInquiry(q)
-	var attachments []channel.Attachment
+	var attachments []service.Attachment
 	if q.Diff != "" {
-		attachments = append(attachments, channel.Attachment{Name: "policy.diff", Text: q.Diff})
+		attachments = append(attachments, service.Attachment{Name: "policy.diff", Text: q.Diff})
 	}
-	if tx.Thread(q.Thread).Source == store.Slack { // the Watchdog sends it, and needs no Outbox
+	if tx.Thread(q.Thread).Medium == store.Chat { // the Watchdog sends it, and needs no Outbox
 		tx.AddPost(store.Post{Key: "answer/" + q.ID, Thread: q.Thread, Kind: store.Notice, State: store.Pending, Text: q.Answer, Attachments: attachments})
 	}
 }

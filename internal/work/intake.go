@@ -2,11 +2,8 @@ package work
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
-	"superagent/internal/config"
-	"superagent/internal/machine"
 	"superagent/internal/policy"
 	"superagent/internal/store"
 )
@@ -18,91 +15,23 @@ const (
 	botWindow      = 10 * time.Minute
 )
 
-// Rules are the settings that decide who is heard.
-type Rules struct {
-	People policy.People
-	// Maintainers are as the settings write them. Zone is for people whose own is not known.
-	Maintainers []string
-	Zone        string
-	// Unasked limits what candidates may cost, so that talk cannot use up what requests need.
-	Unasked   config.Budget
-	Calendars []config.Calendar
-	// WatchdogChannel is the Slack channel in which only the Watchdog listens.
-	WatchdogChannel string
-}
-
-// RulesOf picks them out of the settings.
-func RulesOf(cfg config.Server) Rules {
-	return Rules{
-		People: cfg.People, Maintainers: cfg.Maintainers, Zone: cfg.Timezone,
-		Unasked: cfg.Budgets.Unasked, Calendars: cfg.Calendars, WatchdogChannel: cfg.Watchdog.Channel,
-	}
-}
-
-// Maintains reports whether a person may change the policy and raise any budget.
-func (r Rules) Maintains(person string) bool {
-	return person == machine.Operator || slices.ContainsFunc(r.Maintainers, func(m string) bool { return r.People.Resolve(m) == person })
-}
-
-// Event is something that happened outside, in terms common to all sources.
-type Event struct {
-	// Key is the event's natural name. Amends is the Key of what it edits or deletes.
-	Key, Amends string
-	Kind        string
-	// Thread has its address and audience, and no id.
-	Thread store.Thread
-	// AudienceKnown lets the event correct the audience of a thread that is already stored.
-	AudienceKnown bool
-	Ref           string
-	Author        Author
-	Addressed     bool
-	At            store.Time
-	Text          string
-	// Fetched marks an earlier message that was read only as context.
-	Fetched bool
-	// Completes marks a fetched message that was stored before its files were read.
-	Completes bool
-	// Offered makes an outsider's event a candidate, unless a filter ignores it.
-	Offered bool
-	// Refusal says why no agent may hear it, whatever the filters say.
-	Refusal string
-	// Fact marks an event with no author, such as a CI result on the commit Ref.
-	Fact   bool
-	Images []store.Image
-}
-
-// Author is who caused an event.
-type Author struct {
-	// Handle is the account, such as "slack:U123", or the operator.
-	Handle string
-	// Aliases are other names by which a filter can pick the author.
-	Aliases []string
-	Name    string
-	Bot     bool
-	// Program marks a bot that its own token lets in, so that it needs no filter.
-	Program bool
-	// Outsider says why the author is not one of the team.
-	Outsider string
-	Zone     string
-}
-
 // Judge says what the filter makes of e.
-func (r Rules) Judge(tx *store.Tx, e Event) policy.Ruling {
+func (s Settings) Judge(tx *store.Tx, e Event) policy.Ruling {
 	thread, _ := tx.ThreadAt(e.Thread.Source, e.Thread.Place, e.Thread.Ref)
-	return r.judgeIn(tx, thread, e)
+	return s.judgeIn(tx, thread, e)
 }
 
 // judgeIn takes the event's thread, which is empty if it is new.
-func (r Rules) judgeIn(tx *store.Tx, thread store.Thread, e Event) policy.Ruling {
+func (s Settings) judgeIn(tx *store.Tx, thread store.Thread, e Event) policy.Ruling {
 	if e.Refusal != "" {
 		return policy.Ruling{Verdict: store.Ignore, Reason: "set aside: " + e.Refusal}
 	}
-	person := r.People.Identify(e.Author.Handle)
-	if r.forWatchdog(e.Thread) {
-		return r.judgeQuestion(e, person)
+	person := s.People.Identify(e.Author.Handle)
+	if s.forWatchdog(e.Thread) {
+		return s.judgeQuestion(e, person)
 	}
 	ruling := policy.Judge(tx.Policy().Policy.V.Filters, policy.Facts{
-		Source: e.Thread.Source, Place: e.Thread.Place,
+		Source: e.Thread.Source, Place: e.Thread.Place, Forge: tx.ServiceOf(e.Thread.Source).Medium == store.Forge,
 		Sender: append([]string{person, e.Author.Handle}, e.Author.Aliases...),
 		Bot:    e.Author.Bot, Outsider: e.Author.Outsider,
 		Addressed: e.Addressed, Engaged: thread.Engaged,
@@ -113,7 +42,7 @@ func (r Rules) judgeIn(tx *store.Tx, thread store.Thread, e Event) policy.Ruling
 	if e.Offered && ruling.Verdict == store.Ignore && ruling.Context {
 		ruling.Verdict, ruling.Reason = store.Candidate, "a candidate, by its kind"
 	}
-	if ruling.Verdict == store.Candidate && (account{UnaskedAccount, tx.Now.Day(), r.Unasked}).exhausted(tx) {
+	if ruling.Verdict == store.Candidate && (account{UnaskedAccount, tx.Now.Day(), s.Unasked}).exhausted(tx) {
 		ruling.Verdict, ruling.Reason = store.Ignore, "a candidate, but today's budget for unasked work is used up"
 	}
 	return ruling
@@ -131,7 +60,7 @@ func botsLoop(tx *store.Tx, thread, bot string) bool {
 
 // Admit stores an event and puts it in the right mailboxes. A repeat changes
 // nothing, and returns the trigger that the first delivery made.
-func (r Rules) Admit(tx *store.Tx, e Event) store.Trigger {
+func (s Settings) Admit(tx *store.Tx, e Event) store.Trigger {
 	if e.Fact {
 		return admitFact(tx, e)
 	}
@@ -162,16 +91,16 @@ func (r Rules) Admit(tx *store.Tx, e Event) store.Trigger {
 		return original
 	}
 
-	ruling := r.judgeIn(tx, thread, e)
+	ruling := s.judgeIn(tx, thread, e)
 	if !found {
 		thread = tx.AddThread(e.Thread)
 	}
 	t := store.Trigger{
 		Key: e.Key, Thread: thread.ID, Event: e.Kind, Ref: e.Ref, At: e.At, Text: e.Text,
-		Person: r.People.Identify(e.Author.Handle), Name: e.Author.Name, Bot: e.Author.Bot || e.Author.Program,
+		Person: s.People.Identify(e.Author.Handle), Name: e.Author.Name, Bot: e.Author.Bot || e.Author.Program,
 		Trusted: ruling.Trusted, Addressed: e.Addressed, Verdict: ruling.Verdict, Reason: ruling.Reason,
 	}
-	t.Zone = cmp.Or(r.People.Zone(t.Person), e.Author.Zone, r.Zone)
+	t.Zone = cmp.Or(s.People.Zone(t.Person), e.Author.Zone, s.Zone)
 	if amending {
 		// Only an edit that adds the mention is a new request.
 		t.Amends, t.Addressed = original.ID, e.Addressed && !wasAddressed(tx, original)
@@ -194,7 +123,7 @@ func (r Rules) Admit(tx *store.Tx, e Event) store.Trigger {
 		t = tx.AddTrigger(t)
 	}
 	addImages(tx, t, e.Images)
-	if r.forWatchdog(thread) {
+	if s.forWatchdog(thread) {
 		inquire(tx, t)
 		return t
 	}
@@ -204,7 +133,7 @@ func (r Rules) Admit(tx *store.Tx, e Event) store.Trigger {
 			post(tx, store.Post{Key: "seen/" + t.ID, Thread: thread.ID, Kind: store.Reaction, Ref: t.Ref})
 		}
 	}
-	if t.Verdict == store.Explicit && r.carryOn(tx, t) {
+	if t.Verdict == store.Explicit && s.carryOn(tx, t) {
 		return t
 	}
 	if t.Verdict == store.Explicit || t.Verdict == store.Candidate || ruling.Context {

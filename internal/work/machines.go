@@ -9,7 +9,15 @@ import (
 
 	"superagent/internal/machine"
 	"superagent/internal/store"
+	"superagent/internal/temporal/wire"
 	"superagent/internal/view"
+)
+
+const (
+	// OnDemandMark is set while the settings have commands that create and remove machines.
+	OnDemandMark = "machines/on-demand"
+	// OnDemand stands for a task's own machine until its first call, so a task that makes none costs none.
+	OnDemand = "on-demand"
 )
 
 // PickMachine turns the name or label that a model gave into a machine for a task, or chooses one.
@@ -24,7 +32,7 @@ func PickMachine(tx *store.Tx, task store.Task, name string) (string, error) {
 	})
 	named, found := tx.FindMachine(strings.ToLower(name))
 	switch {
-	case name == machine.Local || (name == onDemand && tx.Mark(OnDemandMark) != ""):
+	case name == machine.Local || (name == OnDemand && tx.Mark(OnDemandMark) != ""):
 		return name, nil
 	case found && named.Task != "" && named.Task == task.ID:
 		return named.Name, nil
@@ -50,7 +58,7 @@ func defaultMachine(tx *store.Tx, task store.Task, usable []store.Machine) strin
 	case len(joined) > 0:
 		return best(tx, task, joined)
 	case tx.Mark(OnDemandMark) != "":
-		return onDemand
+		return OnDemand
 	}
 	return machine.Local
 }
@@ -102,16 +110,17 @@ func choices(usable []store.Machine) string {
 	return strings.Join(include(names, machine.Local), ", ")
 }
 
-// Assign returns the machine for a task's next call: the one named, or else the task's own.
-// It has that machine made if need be, and tells the requester if the call must wait.
-func Assign(tx *store.Tx, task store.Task, name string) (string, error) {
-	on, err := PickMachine(tx, task, cmp.Or(name, task.Machine))
-	if err != nil {
-		return "", err
+// machineUpkeep lists what the machine that is made for a task needs next.
+func machineUpkeep(tx *store.Tx, task store.Task, unfinished []store.Call) []wire.Call {
+	m, _ := tx.MachineOf(task.ID)
+	call := wire.Call{ID: m.Name, Queue: wire.AgentsQueue, Round: m.Round}
+	switch {
+	case m.Stage == store.Creating:
+		call.Tool, call.Activity = "create", wire.CreateMachineActivity
+	case m.Stage == store.Removing || (m.Stage == store.Created && task.Status != store.Active && len(unfinished) == 0):
+		call.Tool, call.Activity = "remove", wire.RemoveMachineActivity
+	default:
+		return nil
 	}
-	if m, _ := tx.FindMachine(on); on == onDemand || m.Task != "" {
-		return demand(tx, tx.Principal(task)), nil
-	}
-	tellIfAway(tx, task, on)
-	return on, nil
+	return []wire.Call{call}
 }

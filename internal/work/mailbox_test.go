@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"superagent/internal/store"
-	"superagent/internal/testkit"
-	"superagent/internal/wire"
+	"superagent/internal/temporal/wire"
+	"superagent/internal/testing/testkit"
 )
 
 // walk is one random interleaving of all that moves mail. Writers take turns, so a sequence covers every race.
@@ -95,12 +95,12 @@ func (w *walk) hear() {
 	e := request(fmt.Sprintf("message%03d", len(w.events)), fmt.Sprint(w.random.IntN(4)))
 	e.Author.Handle = pick(w, []string{"slack:UANA", "slack:UBEN"})
 	w.events = append(w.events, e)
-	w.note("hear", e.Key, Rules{}.Admit(w.tx, e).ID, "in", e.Thread.Ref)
+	w.note("hear", e.Key, Settings{}.Admit(w.tx, e).ID, "in", e.Thread.Ref)
 }
 
 func (w *walk) hearAgain() {
 	if len(w.events) > 0 {
-		Rules{}.Admit(w.tx, pick(w, w.events))
+		Settings{}.Admit(w.tx, pick(w, w.events))
 	}
 }
 

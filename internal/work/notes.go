@@ -66,6 +66,6 @@ func CorrectNote(tx *store.Tx, scope view.Scope, person, id, text string) error 
 		note.Source, note.Person, note.Text = "", person, strings.TrimSpace(text)
 		word = id + " now reads: " + tx.PutNote(note).Text
 	}
-	deliver(tx, store.Mail{Agent: store.Router, Kind: store.NudgeMail, Note: word})
+	enqueue(tx, store.Mail{Agent: store.Router, Kind: store.NudgeMail, Note: word})
 	return nil
 }

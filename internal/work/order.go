@@ -7,7 +7,7 @@ import (
 
 	"superagent/internal/machine"
 	"superagent/internal/store"
-	"superagent/internal/wire"
+	"superagent/internal/temporal/wire"
 )
 
 // OpenPullTool is the tool that opens a task's pull request.

@@ -6,8 +6,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"superagent/internal/identity"
 	"superagent/internal/machine"
-	"superagent/internal/policy"
 	"superagent/internal/store"
 )
 
@@ -17,7 +17,7 @@ func answering(t *testing.T, tools []string, test func(tx *store.Tx, calls []sto
 	require.NoError(t, err)
 	defer s.Close()
 	require.NoError(t, s.Do(t.Context(), func(tx *store.Tx) {
-		thread := Rules{}.Admit(tx, request("a", "a")).Thread
+		thread := Settings{}.Admit(tx, request("a", "a")).Thread
 		task := tx.AddTask(store.Task{Title: "work", Machine: machine.Local, Askers: []string{thread}, People: []string{machine.Operator}})
 		for _, tool := range tools {
 			tx.AddCall(store.Call{ID: store.NewID(store.CallPrefix), Agent: task.ID, Step: 1, Tool: tool, Machine: machine.Local, State: store.Queued, Args: "{}"})
@@ -90,9 +90,9 @@ func TestATaskThatLeavesOnlyAServerRunningIsNudgedOnceAndMayThenWait(t *testing.
 func TestAHostIsAskedAboutOnceAndOnlyAHostsYesCanLast(t *testing.T) {
 	answering(t, []string{machine.RunTool, machine.RunTool}, func(tx *store.Tx, calls []store.Call) {
 		say := func(id string, u machine.Update) []store.Approval {
-			_, err := Confirm(tx, policy.People{}, machine.Local, id)
+			_, err := Confirm(tx, identity.People{}, machine.Local, id)
 			require.NoError(t, err)
-			require.NoError(t, Update(tx, policy.People{}, machine.Local, id, u))
+			require.NoError(t, Update(tx, identity.People{}, machine.Local, id, u))
 			return tx.OpenApprovals(machine.Operator)
 		}
 		wants := func(host string) machine.Update {
@@ -106,7 +106,7 @@ func TestAHostIsAskedAboutOnceAndOnlyAHostsYesCanLast(t *testing.T) {
 		require.NoError(t, Allow(tx, open[0].ID, machine.Operator, machine.ForTask))
 		require.NoError(t, Allow(tx, open[0].ID, machine.Operator, machine.ForTask))
 		require.ErrorIs(t, Allow(tx, open[0].ID, machine.Operator, machine.Always), ErrDecided)
-		call, err := Confirm(tx, policy.People{}, machine.Local, id)
+		call, err := Confirm(tx, identity.People{}, machine.Local, id)
 		require.NoError(t, err)
 		assert.Equal(t, []machine.HostAnswer{{Host: "a.example", Scope: machine.ForTask}}, call.Hosts)
 

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"superagent/internal/store"
-	"superagent/internal/wire"
+	"superagent/internal/temporal/wire"
 )
 
 const (
@@ -35,8 +35,8 @@ func wasteWords(agent store.Agent) string {
 	return " Calls that failed count too, and the last one did: " + agent.ParkCause + "."
 }
 
-// rouse gives an agent that rests after wasted calls another try, since a person has written to it.
-func rouse(tx *store.Tx, id string) {
+// retryNow gives an agent that rests after wasted calls another try, since a person has written to it.
+func retryNow(tx *store.Tx, id string) {
 	if agent := tx.Agent(id); agent.Wasted > quickTries && agent.ParkedUntil > tx.Now {
 		agent.ParkedUntil = tx.Now
 		tx.SaveAgent(agent)
@@ -44,19 +44,19 @@ func rouse(tx *store.Tx, id string) {
 	}
 }
 
-// rouseFor rouses all who have a part in some tasks.
-func rouseFor(tx *store.Tx, tasks []store.Task) {
-	rouse(tx, store.Router)
+// retryAllNow rouses all who have a part in some tasks.
+func retryAllNow(tx *store.Tx, tasks []store.Task) {
+	retryNow(tx, store.Router)
 	for _, task := range tasks {
 		for _, t := range withSubagents(tx, task) {
-			rouse(tx, t.ID)
+			retryNow(tx, t.ID)
 		}
 	}
 }
 
 // Park puts off an agent's step, for longer each time, and tells those who wait for it once.
 func Park(tx *store.Tx, p wire.Parking) {
-	if p.Agent != store.Router && tx.Task(p.Agent).Status != store.Active {
+	if store.RoleOf(p.Agent) == store.TaskRole && tx.Task(p.Agent).Status != store.Active {
 		return
 	}
 	agent := thaw(tx, tx.Agent(p.Agent))
@@ -66,7 +66,7 @@ func Park(tx *store.Tx, p wire.Parking) {
 	}
 	agent.Parks, agent.ParkedUntil, agent.ParkCause, agent.Batch = agent.Parks+1, tx.Now.Add(pause), p.Cause, 0
 	tx.SaveAgent(agent)
-	if agent.ID != store.Router {
+	if store.RoleOf(agent.ID) == store.TaskRole {
 		if task := tx.Principal(tx.Task(agent.ID)); !task.Speculative {
 			tellIfParked(tx, agent, task.Thread())
 		}

@@ -13,20 +13,6 @@ const pausedMark = "paused"
 // Paused reports whether all work is paused.
 func Paused(tx *store.Tx) bool { return tx.Mark(pausedMark) != "" }
 
-// Halted says what an agent waits for before it may take a step or start a call, if anything.
-// Jobs that are running carry on, and mail is kept.
-func Halted(tx *store.Tx, id string) string {
-	switch agent := tx.Agent(id); {
-	case Paused(tx):
-		return "the end of the pause on all work"
-	case id != store.Router && tx.Principal(tx.Task(id)).PausedBy != "":
-		return "someone to resume it"
-	case agent.OverBudget != "" && (agent.HeldUntil == 0 || agent.HeldUntil > tx.Now):
-		return "a higher budget"
-	}
-	return ""
-}
-
 // PauseAll stops or starts all work.
 func PauseAll(tx *store.Tx, paused bool, by string) {
 	if paused == Paused(tx) {
@@ -51,7 +37,7 @@ func tellIfHalted(tx *store.Tx, thread string) {
 	switch router := tx.Agent(store.Router); {
 	case Paused(tx):
 		Notify(tx, thread, "paused/"+tx.Mark(pausedMark), "All my work is paused for now. Nothing is lost, and I will take this up when it resumes.")
-	case Halted(tx, store.Router) != "":
+	case Halted(tx, store.Router):
 		Notify(tx, thread, fmt.Sprint("budget/router/", router.Step), budgetWords("I have", EverythingAccount)+wasteWords(router))
 	}
 }

@@ -4,11 +4,10 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"path"
 	"strings"
 
-	"superagent/internal/channel"
 	"superagent/internal/policy"
+	"superagent/internal/service"
 	"superagent/internal/store"
 	"superagent/internal/view"
 )
@@ -70,11 +69,11 @@ func Reply(tx *store.Tx, threadID, to, rule, text string, attach []string) error
 
 // askedIn returns the review thread that holds all that is unanswered on a pull request, if one does.
 func askedIn(tx *store.Tx, thread store.Thread) (ref string) {
-	if thread.Source != store.GitHub {
+	if thread.Medium != store.Forge {
 		return ""
 	}
 	for _, t := range view.Unanswered(tx, thread.ID) {
-		if !strings.HasPrefix(t.Ref, "inline/") || (ref != "" && path.Base(ref) != path.Base(t.Ref)) {
+		if review := service.ReviewThread(t.Ref); review == "" || (ref != "" && service.ReviewThread(ref) != review) {
 			return ""
 		}
 		ref = t.Ref
@@ -83,7 +82,7 @@ func askedIn(tx *store.Tx, thread store.Thread) (ref string) {
 }
 
 // Notify posts fixed words from code, once for each key.
-func Notify(tx *store.Tx, thread, key, text string, attachments ...channel.Attachment) {
+func Notify(tx *store.Tx, thread, key, text string, attachments ...service.Attachment) {
 	post(tx, store.Post{Key: key + "/" + thread, Thread: thread, Kind: store.Notice, Text: text, Attachments: attachments})
 }
 

@@ -3,8 +3,8 @@ package work
 import (
 	"fmt"
 
+	"superagent/internal/identity"
 	"superagent/internal/machine"
-	"superagent/internal/policy"
 	"superagent/internal/store"
 	"superagent/internal/view"
 )
@@ -16,7 +16,7 @@ const (
 )
 
 // Hello records what a machine says of itself.
-func Hello(tx *store.Tx, people policy.People, name string, p machine.Profile) {
+func Hello(tx *store.Tx, people identity.People, name string, p machine.Profile) {
 	m, found := tx.FindMachine(name)
 	if !found {
 		m = store.Machine{Name: name, Owner: machine.Operator, Shared: true}
@@ -59,35 +59,37 @@ func Gone(tx *store.Tx, name string, since store.Time) {
 	}
 }
 
-// Lapse accounts for the machines that should have been heard from by now.
-func Lapse(tx *store.Tx) {
-	for _, m := range tx.LapsedMachines() {
-		if m.Polling {
-			Gone(tx, m.Name, m.SeenAt)
-		} else {
-			giveUp(tx, m, "It was created, but never joined.")
-		}
-	}
-}
-
-// tellWaiting leaves out jobs that have begun, which carry on without a connection.
+// tellWaiting tells those whose calls wait for a machine that it is away.
+// It leaves out jobs that have begun, which carry on without a connection.
 func tellWaiting(tx *store.Tx, m store.Machine) {
 	for _, call := range tx.CallsOn(m.Name) {
 		switch {
 		case call.Tool == machine.GuideTool:
 			tx.Wake(call.Agent, call.ID, "its machine is away")
 		case call.State == store.Queued && !call.IsChore():
-			tellIfAway(tx, tx.Task(call.Agent), m.Name)
+			TellIfAway(tx, tx.Task(call.Agent), m.Name)
 		}
 	}
 }
 
-// tellIfAway tells a task's requester that it waits for a machine: once, however often that naps.
-func tellIfAway(tx *store.Tx, task store.Task, name string) {
+// TellIfAway tells a task's requester that it waits for a machine: once, however often that naps.
+func TellIfAway(tx *store.Tx, task store.Task, name string) {
 	m, found := tx.FindMachine(name)
 	if state := m.State(tx.Now); found && state != store.Online {
 		task = tx.Principal(task)
 		tell(tx, task, "away/"+task.ID+"/"+name,
 			fmt.Sprintf("“%s” is waiting for the machine %s, which is %s. It will carry on by itself when that is back.", task.Title, name, state))
+	}
+}
+
+// AbandonCallsOn gives up on the calls to a machine that is gone for good.
+func AbandonCallsOn(tx *store.Tx, m store.Machine, why string) {
+	for _, call := range tx.CallsOn(m.Name) {
+		if call.State == store.Queued || call.State == store.Asking {
+			finish(tx, call, "not run", why, true)
+		} else {
+			finish(tx, call, "unknown", why+" This may have run, and may be running still.", true)
+		}
+		tx.Wake(call.Agent, call.ID, "its machine is gone")
 	}
 }

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"superagent/internal/channel"
 	"superagent/internal/policy"
+	"superagent/internal/service"
 	"superagent/internal/store"
 )
 
@@ -61,7 +61,7 @@ func keepPromises(tx *store.Tx) {
 		note += " If a reply of yours has already covered a report, ignore it by its id."
 	}
 	// It is due at once and goes first, so that the reminder is read before the debt falls due.
-	deliver(tx, store.Mail{Agent: store.Router, Kind: store.NudgeMail, Urgency: store.Foremost, Note: note})
+	enqueue(tx, store.Mail{Agent: store.Router, Kind: store.NudgeMail, Urgency: store.Foremost, Note: note})
 }
 
 // ErrUnknownID refuses an id that a model made up or miscopied.
@@ -88,7 +88,7 @@ func replyPlainly(tx *store.Tx, m store.Mail) {
 		if text := heading + ": " + r.Text; policy.CheckChat(text) == nil {
 			Notify(tx, m.Thread, "plain/"+r.ID, text)
 		} else {
-			Notify(tx, m.Thread, "plain/"+r.ID, heading+".", channel.Attachment{Name: r.ID + ".md", Text: r.Text})
+			Notify(tx, m.Thread, "plain/"+r.ID, heading+".", service.Attachment{Name: r.ID + ".md", Text: r.Text})
 		}
 	default:
 		Notify(tx, m.Thread, fmt.Sprintf("plain/%d", m.Step), "I read this, but could not work out a reply. Please ask again, perhaps in other words.")

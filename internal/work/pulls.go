@@ -13,9 +13,6 @@ import (
 	"superagent/internal/view"
 )
 
-// CloneMark, followed by owner/name, names the mark that holds a repository's clone address.
-const CloneMark = "github/clone/"
-
 const (
 	idleLimit = 14 * 24 * time.Hour
 	// maxFixes is how many failing commits a task may answer before it must ask a person.
@@ -52,17 +49,14 @@ func Opened(tx *store.Tx, task store.Task, at store.Thread, url, text string) {
 			give(tx, task.ID, t, true)
 		}
 	}
-	if _, known := tx.TriggerByKey(OpeningKey(thread.Place, thread.Ref)); !known {
+	if _, known := tx.TriggerByKey(thread.Key()); !known {
 		tx.AddTrigger(store.Trigger{
-			Key: OpeningKey(thread.Place, thread.Ref), Thread: thread.ID, Event: store.Message, Person: Name, Bot: true,
+			Key: thread.Key(), Thread: thread.ID, Event: store.Message, Person: Name, Bot: true,
 			Verdict: store.Fetched, Reason: "the agent's own pull request", At: task.At, Text: text,
 		})
 	}
 	Adopt(tx, task.ID, thread, url)
 }
-
-// OpeningKey is the key of the first post of an issue or pull request.
-func OpeningKey(repo, number string) string { return "github/" + repo + "/" + number }
 
 func hasOpenPull(tx *store.Tx, task string) bool {
 	pull, _ := tx.PullOf(task)
@@ -91,7 +85,7 @@ func showStatus(tx *store.Tx, task store.Task, text string) {
 	if pull, found := tx.PullOf(task.ID); found {
 		thread = pull.Thread
 	}
-	if tx.Thread(thread).Source != store.GitHub {
+	if tx.Thread(thread).Medium != store.Forge {
 		return
 	}
 	p, _ := tx.AddPost(store.Post{Key: "status/" + task.ID + "/" + thread, Thread: thread, Kind: store.StatusPost})
@@ -125,7 +119,7 @@ func admitFact(tx *store.Tx, e Event) store.Trigger {
 		if MayPush(tx, task.ID) == nil {
 			m.Urgency, m.DueAt = store.Normal, tx.Now.Add(ciWait)
 		}
-		deliver(tx, m)
+		enqueue(tx, m)
 	}
 	return t
 }
@@ -154,17 +148,17 @@ func retire(tx *store.Tx, task store.Task, why string) {
 	tx.Wake(task.ID, r.ID, "its pull request needs nothing more")
 	pull, _ := tx.PullOf(task.ID)
 	for _, thread := range task.Askers {
-		if thread != pull.Thread && (task.Owes || tx.Thread(thread).Source != store.GitHub) {
+		if thread != pull.Thread && (task.Owes || tx.Thread(thread).Medium != store.Forge) {
 			Notify(tx, thread, "retired/"+r.ID, why)
 		}
 	}
-	deliver(tx, store.Mail{Agent: store.Router, Kind: store.EndedMail, Object: r.ID, Thread: task.Thread()})
+	enqueue(tx, store.Mail{Agent: store.Router, Kind: store.EndedMail, Object: r.ID, Thread: task.Thread()})
 }
 
-// letPass forgets the remarks that a task came to rest without answering. Otherwise
+// forgetUnanswered forgets the remarks that a task came to rest without answering. Otherwise
 // its next report, which may answer a private question, would go to their threads too.
-func letPass(tx *store.Tx, task store.Task) {
-	if len(task.Heard) > 0 && waitingFor(tx, task, tx.UnfinishedCalls(task.ID)) == "its pull request" {
+func forgetUnanswered(tx *store.Tx, task store.Task) {
+	if len(task.Heard) > 0 && waitingFor(tx, task, tx.UnfinishedCalls(task.ID)).Kind == PullWait {
 		task.Heard = nil
 		tx.SaveTask(task)
 	}
@@ -172,24 +166,24 @@ func letPass(tx *store.Tx, task store.Task) {
 
 // idleDeadline is when a task that only waits on its pull request gives up.
 func idleDeadline(tx *store.Tx, task store.Task) (store.Time, bool) {
-	if !hasOpenPull(tx, task.ID) || Waiting(tx, task) != "its pull request" {
+	if !hasOpenPull(tx, task.ID) || Waiting(tx, task).Kind != PullWait {
 		return 0, false
 	}
 	return tx.Step(task.ID, tx.Agent(task.ID).Step).At.Add(idleLimit), true
 }
 
-// Overdue reports whether Tend has something to do for an agent.
-func Overdue(tx *store.Tx, agent string) bool {
-	if agent == store.Router {
+// IdleTooLong reports whether Tend has something to do for an agent.
+func IdleTooLong(tx *store.Tx, agent string) bool {
+	if store.RoleOf(agent) == store.RouterRole {
 		return false
 	}
 	at, waits := idleDeadline(tx, tx.Task(agent))
 	return waits && at <= tx.Now
 }
 
-// Tend does what falls due with time alone.
-func Tend(tx *store.Tx, agent string) {
-	if Overdue(tx, agent) {
+// ExpireIdle does what falls due with time alone.
+func ExpireIdle(tx *store.Tx, agent string) {
+	if IdleTooLong(tx, agent) {
 		pull, _ := tx.PullOf(agent)
 		retire(tx, tx.Task(agent), pull.URL+" has been quiet for 14 days, so I have stopped watching it. A comment there brings me back.")
 	}

@@ -9,13 +9,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"superagent/internal/store"
-	"superagent/internal/testkit"
+	"superagent/internal/testing/testkit"
 )
 
 func request(key, thread string) Event {
 	return Event{
 		Key: key, Kind: store.Message, Ref: key, Text: key, Addressed: true, At: store.Now(),
-		Thread: store.Thread{Source: store.Slack, Place: "C1", Ref: thread}, Author: Author{Handle: "slack:U" + key},
+		Thread: store.Thread{Source: "slack", Place: "C1", Ref: thread}, Author: Author{Handle: "slack:U" + key},
 	}
 }
 
@@ -49,7 +49,7 @@ func step(tx *store.Tx) {
 
 func TestDeliveriesOfOneEventAtOnceMakeOneTrigger(t *testing.T) {
 	replicas(t, func(t *testing.T, atOnce func(...func(*store.Tx))) {
-		admit := func(tx *store.Tx) { Rules{}.Admit(tx, request("a", "a")) }
+		admit := func(tx *store.Tx) { Settings{}.Admit(tx, request("a", "a")) }
 		atOnce(admit, admit, admit, admit)
 		atOnce(func(tx *store.Tx) {
 			assert.Len(t, tx.Triggers(store.Latest, 10), 1)
@@ -67,9 +67,9 @@ func TestAFollowUpThatRacesATasksStartOrEndIsHeard(t *testing.T) {
 				task               store.Task
 				thread             = fmt.Sprint(i)
 			)
-			atOnce(func(tx *store.Tx) { first = Rules{}.Admit(tx, request(thread, thread)); step(tx) })
+			atOnce(func(tx *store.Tx) { first = Settings{}.Admit(tx, request(thread, thread)); step(tx) })
 			atOnce(
-				func(tx *store.Tx) { early = Rules{}.Admit(tx, request(thread+"early", thread)) },
+				func(tx *store.Tx) { early = Settings{}.Admit(tx, request(thread+"early", thread)) },
 				func(tx *store.Tx) { task, _ = Dispatch(tx, Order{Triggers: []string{first.ID}, Title: "work"}) })
 			atOnce(func(tx *store.Tx) {
 				_, heard := tx.MailTo(task.ID, early.ID)
@@ -78,7 +78,7 @@ func TestAFollowUpThatRacesATasksStartOrEndIsHeard(t *testing.T) {
 				Advance(tx, tx.Agent(task.ID), tx.Step(task.ID, 1))
 			})
 			atOnce(
-				func(tx *store.Tx) { late = Rules{}.Admit(tx, request(thread+"late", thread)) },
+				func(tx *store.Tx) { late = Settings{}.Admit(tx, request(thread+"late", thread)) },
 				func(tx *store.Tx) { Report(tx, tx.Task(task.ID), store.Done, "done") })
 			atOnce(func(tx *store.Tx) {
 				if rows := tx.MailAbout(late.ID); assert.Len(t, rows, 1) {
@@ -93,7 +93,7 @@ func TestEachRowIsReadByOneStep(t *testing.T) {
 	replicas(t, func(t *testing.T, atOnce func(...func(*store.Tx))) {
 		var changes []func(*store.Tx)
 		for i := range 40 {
-			changes = append(changes, func(tx *store.Tx) { Rules{}.Admit(tx, request(fmt.Sprint(i), fmt.Sprint(i))) }, step, step)
+			changes = append(changes, func(tx *store.Tx) { Settings{}.Admit(tx, request(fmt.Sprint(i), fmt.Sprint(i))) }, step, step)
 		}
 		atOnce(changes...)
 		atOnce(step)

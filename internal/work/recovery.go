@@ -6,7 +6,7 @@ import (
 
 	"superagent/internal/machine"
 	"superagent/internal/store"
-	"superagent/internal/wire"
+	"superagent/internal/temporal/wire"
 )
 
 const (

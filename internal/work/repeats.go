@@ -42,7 +42,7 @@ func watchRepeats(tx *store.Tx, id string) {
 	switch agent.Repeats {
 	case nudgeAtRepeats:
 		noteRepeats(tx, id, "Nudged it.")
-		deliver(tx, store.Mail{
+		enqueue(tx, store.Mail{
 			Agent: id, Kind: store.NudgeMail,
 			Note: "You keep making the same calls, with the same results. Change your approach, or report what is in your way. " +
 				"If you go on like this you will be stopped.",

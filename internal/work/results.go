@@ -39,7 +39,7 @@ func Restate(tx *store.Tx, agent store.Agent, room int) {
 		agent, read = thaw(tx, agent), read-1
 	}
 	tx.SaveAgent(agent)
-	if agent.Compacted == 0 || agent.ID == store.Router {
+	if agent.Compacted == 0 || store.RoleOf(agent.ID) == store.RouterRole {
 		return
 	}
 	step := tx.Step(agent.ID, agent.Compacted)

@@ -27,13 +27,13 @@ func route(tx *store.Tx, t store.Trigger) {
 		return
 	}
 	if t.Verdict == store.Explicit {
-		rouseFor(tx, tasks)
+		retryAllNow(tx, tasks)
 	}
 	var readers, parked []string
 	for _, task := range tasks {
 		switch {
 		case task.Speculative: // it cannot answer
-		case tx.Agent(task.ID).Parked() || Halted(tx, task.ID) != "" || briefingHeldUp(tx, task):
+		case tx.Agent(task.ID).Parked() || Halted(tx, task.ID) || briefingHeldUp(tx, task):
 			parked = append(parked, task.ID)
 		default:
 			readers = append(readers, task.ID)
@@ -47,7 +47,7 @@ func route(tx *store.Tx, t store.Trigger) {
 	case t.Verdict == store.Ignore:
 	case len(readers) > 0:
 		acknowledgePassed(tx, t, readers)
-		deliver(tx, store.Mail{Agent: store.Router, Kind: store.PassedMail, Object: t.ID, Thread: t.Thread, Note: strings.Join(readers, " ")})
+		enqueue(tx, store.Mail{Agent: store.Router, Kind: store.PassedMail, Object: t.ID, Thread: t.Thread, Note: strings.Join(readers, " ")})
 	case len(parked) > 0:
 		toRouter(tx, t, strings.Join(parked, " ")+" cannot read at present, and will get this when it can.")
 	default:
@@ -70,7 +70,7 @@ func give(tx *store.Tx, task string, t store.Trigger, cited bool) {
 	if m.Aside = !t.Trusted || unasked || (!cited && isBystander(tx, reader, t)); !m.Aside {
 		m.Urgency = store.Normal
 	}
-	deliver(tx, m)
+	enqueue(tx, m)
 }
 
 // isBystander spots a remark by someone whom the task's machine does not allow. Taken
@@ -96,7 +96,7 @@ func toRouter(tx *store.Tx, t store.Trigger, note string) {
 	if overMessageShare(tx, t) {
 		m.Urgency = store.Normal
 	}
-	deliver(tx, m)
+	enqueue(tx, m)
 }
 
 // handBack returns to the Router a trigger that went past it.
@@ -129,8 +129,8 @@ func HandBack(tx *store.Tx, task string, triggers []string, reason string) error
 	return nil
 }
 
-// deliver puts a row in a mailbox, and wakes the agent unless the row is quiet.
-func deliver(tx *store.Tx, m store.Mail) {
+// enqueue puts a row in a mailbox, and wakes the agent unless the row is quiet.
+func enqueue(tx *store.Tx, m store.Mail) {
 	tx.AddMail(m)
 	if m.Urgency == store.Quiet {
 		return

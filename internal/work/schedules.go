@@ -133,7 +133,7 @@ func Fire(tx *store.Tx, id string, at time.Time) {
 		Key: key, Thread: s.Thread, Event: store.Reminder, Person: s.Person, Zone: s.Zone, Trusted: true, Addressed: true,
 		Verdict: store.Explicit, Reason: "the schedule " + id + " fell due", At: tx.Now, Text: s.Text,
 	})
-	deliver(tx, store.Mail{
+	enqueue(tx, store.Mail{
 		Agent: store.Router, Kind: store.TriggerMail, Object: t.ID, Thread: t.Thread, Urgency: store.Urgent, Open: true, Debt: store.Owed,
 		Plain: "Reminder: " + s.Text, Note: note,
 	})

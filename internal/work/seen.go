@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"superagent/internal/machine"
-	"superagent/internal/redact"
 	"superagent/internal/store"
 	"superagent/internal/view"
 )
@@ -12,7 +11,7 @@ import (
 // seenBy tells a machine what it needs to judge whether a call would spoil a file.
 func seenBy(tx *store.Tx, call store.Call, principal string) machine.Seen {
 	seen := machine.Seen{Agent: call.Agent}
-	seen.Mask = strings.Contains(call.Args, redact.Mark) && tx.WasShown(call.Agent, principal, redact.Mark)
+	seen.Mask = strings.Contains(call.Args, machine.Mask) && tx.WasShown(call.Agent, principal, machine.Mask)
 	if call.Tool != machine.WriteFileTool && call.Tool != machine.EditFileTool {
 		return seen
 	}

@@ -16,6 +16,6 @@ func overMessageShare(tx *store.Tx, t store.Trigger) bool {
 	return tx.SentAtLeast(t.Person, t.At.Add(-time.Minute), messagesAMinute+1)
 }
 
-func yields(tx *store.Tx, task store.Task) bool {
+func hasLowPriority(tx *store.Tx, task store.Task) bool {
 	return tx.Principal(task).Speculative || tx.BehindAtLeast(task, tasksAtOnce)
 }

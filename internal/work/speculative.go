@@ -72,7 +72,7 @@ func checkFix(calls []store.Call, maxLines int) error {
 func warnOfOverlap(tx *store.Tx, others []store.Task, asked store.Task) {
 	for _, other := range others {
 		if other.Speculative && !asked.Confined() {
-			deliver(tx, store.Mail{
+			enqueue(tx, store.Mail{
 				Agent: other.ID, Kind: store.NudgeMail,
 				Note: "Another task now has the latest request in your thread, so leave that to it. " +
 					"If it covers your own work, report discard.",
@@ -91,7 +91,7 @@ func promote(tx *store.Tx, task store.Task, requests []store.Trigger) store.Task
 		}
 	}
 	tx.SaveTask(task)
-	deliver(tx, store.Mail{
+	enqueue(tx, store.Mail{
 		Agent: task.ID, Kind: store.NudgeMail, Urgency: store.Normal,
 		Note: "Someone has now asked for this. You no longer work in silence or under a rule: carry on, and report to them.",
 	})

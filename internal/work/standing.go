@@ -46,7 +46,7 @@ func showMail(tx *store.Tx, m store.Mail, size int) view.Line {
 	case m.Kind == store.ReportMail && l.Status == string(store.Progress):
 		l.WaitingFor = waits(tx, tx.Task(l.Task))
 	case m.Kind != store.TriggerMail || l.Untrusted:
-	case m.Agent != store.Router:
+	case store.RoleOf(m.Agent) == store.TaskRole:
 		l.WaitingFor = waits(tx, tx.Task(m.Agent))
 	case l.Addressed || len(l.Tasks) > 0:
 		scope := view.ScopeOf(tx, m.Thread)
@@ -108,8 +108,9 @@ func approvalWait(tx *store.Tx, a store.Approval) string {
 func howToDecide(tx *store.Tx, a store.Approval) string {
 	card, posted := tx.PostByKey(cardKey(a.ID))
 	switch {
-	case posted && !a.AtMachine && tx.Thread(card.Thread).Source == store.Slack:
-		return "with the buttons in their direct message in Slack, or in the console"
+	case posted && !a.AtMachine && tx.Thread(card.Thread).Medium == store.Chat:
+		chat := tx.ServiceOf(tx.Thread(card.Thread).Source)
+		return "with the buttons in their direct message in " + chat.Title + ", or in the console"
 	case !a.AtMachine && a.Owner == machine.Operator:
 		return "with /yes or /no in `superagent chat`, or in the console"
 	}
@@ -126,7 +127,7 @@ func holds(tx *store.Tx, task store.Task) (list []string) {
 			principal.PausedBy, principal.ID))
 	}
 	agent := tx.Agent(task.ID)
-	if agent.OverBudget != "" && Halted(tx, task.ID) != "" {
+	if agent.OverBudget != "" && Halted(tx, task.ID) {
 		list = append(list, "a higher budget. "+budgetWords("It has", agent.OverBudget))
 	}
 	if agent.Parked() {

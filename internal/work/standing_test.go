@@ -53,7 +53,7 @@ func (s *scene) routerReads() (l view.Line) {
 
 func TestARequestAndACorrectionAreAcknowledgedAtOnce(t *testing.T) {
 	inTerminal(t, func(s *scene) {
-		Rules{}.Admit(s.tx, typed("use staging", "a"))
+		Settings{}.Admit(s.tx, typed("use staging", "a"))
 		assert.Equal(t, []string{"On it: “Mend it”.", "Got it, and passed on to “Mend it”."}, s.posts(s.task.Thread()))
 		assert.True(t, IsReceipt(s.tx.LastPosts(s.task.Thread(), 1)[0]))
 	})
@@ -62,7 +62,7 @@ func TestARequestAndACorrectionAreAcknowledgedAtOnce(t *testing.T) {
 func TestAFollowUpThatReopensATaskIsAcknowledged(t *testing.T) {
 	inTerminal(t, func(s *scene) {
 		Cancel(s.tx, s.tx.Task(s.task.ID), "Stop.")
-		again := Rules{}.Admit(s.tx, typed("go on after all", "a"))
+		again := Settings{}.Admit(s.tx, typed("go on after all", "a"))
 		step(s.tx)
 		require.NoError(t, Steer(s.tx, s.task.ID, []string{again.ID}, "", "Go on."))
 		Conclude(s.tx, store.Router, 1, true)
@@ -84,7 +84,7 @@ func TestInSlackACorrectionGetsAReactionAndChatterNothing(t *testing.T) {
 	atWork(t, func(s *scene) {
 		chatter := request("lunch", "a")
 		chatter.Addressed = false
-		_, reacted := s.tx.PostByKey("seen/" + Rules{}.Admit(s.tx, chatter).ID)
+		_, reacted := s.tx.PostByKey("seen/" + Settings{}.Admit(s.tx, chatter).ID)
 		assert.False(t, reacted)
 		_, reacted = s.tx.PostByKey("seen/" + s.says("use staging").ID)
 		assert.True(t, reacted)
@@ -112,9 +112,9 @@ func TestTheRouterIsShownWhatATaskWaitsForNow(t *testing.T) {
 		},
 	} {
 		inTerminal(t, func(s *scene) {
-			Rules{}.Admit(s.tx, typed("use staging", "a"))
+			Settings{}.Admit(s.tx, typed("use staging", "a"))
 			holdUp(s)
-			Rules{}.Admit(s.tx, typed("What's going on?", "b"))
+			Settings{}.Admit(s.tx, typed("What's going on?", "b"))
 			shown := s.routerReads().Elsewhere
 			require.Len(t, shown, 1)
 			assert.Contains(t, strings.Join(shown[0].WaitingFor, "\n"), want)
@@ -127,7 +127,7 @@ func TestAPrivateTaskIsNotShownBesideAQuestionInPublic(t *testing.T) {
 	inTerminal(t, func(s *scene) {
 		question := request("What's going on?", "b")
 		question.Author.Handle = machine.Operator
-		Rules{}.Admit(s.tx, question)
+		Settings{}.Admit(s.tx, question)
 		assert.Empty(t, s.routerReads().Elsewhere)
 	})
 }
@@ -136,7 +136,7 @@ func TestAQuestionInATasksThreadIsAnsweredWithItsApproval(t *testing.T) {
 	inTerminal(t, func(s *scene) {
 		s.asks(s.decides(s.task.ID, machine.RunTool)[0].ID)
 		s.tx.Now = s.tx.Now.Add(time.Second)
-		asked := Rules{}.Admit(s.tx, typed("What's going on?", "a"))
+		asked := Settings{}.Admit(s.tx, typed("What's going on?", "a"))
 		assert.Contains(t, s.tx.LastPosts(asked.Thread, 1)[0].Text, "waiting for an approval from operator")
 		assert.Contains(t, s.step(s.task.ID), `"waiting_for":["an approval from operator`)
 
@@ -152,9 +152,9 @@ func TestAQuestionInATasksThreadIsAnsweredWithItsApproval(t *testing.T) {
 
 func TestAPrivateTasksProgressStaysOutOfAThreadThatItOnlyFollows(t *testing.T) {
 	inTerminal(t, func(s *scene) {
-		open := Rules{}.Admit(s.tx, request("a question", "b")).Thread
+		open := Settings{}.Admit(s.tx, request("a question", "b")).Thread
 		s.tx.Subscribe(s.task.ID, open)
-		Rules{}.Admit(s.tx, request("any news?", "b"))
+		Settings{}.Admit(s.tx, request("any news?", "b"))
 		s.step(s.task.ID)
 		Report(s.tx, s.tx.Task(s.task.ID), store.Progress, "The salaries are read.")
 		for _, m := range s.tx.MailAbout(s.tx.Reports(s.task.ID, 1)[0].ID) {

@@ -17,13 +17,13 @@ type Word struct {
 
 // Direct gives a task a person's word, with their authority and without the Router.
 // One that has ended opens again. The caller has checked that they see the task.
-func (r Rules) Direct(tx *store.Tx, task store.Task, w Word) error {
+func (s Settings) Direct(tx *store.Tx, task store.Task, w Word) error {
 	key := "direct/" + task.ID + "/" + w.Person + "/" + w.Key
 	if _, repeat := tx.TriggerByKey(key); repeat {
 		return nil
 	}
 	at := store.Thread{Source: store.API, Place: task.ID, Ref: w.Audience, Audience: w.Audience}
-	switch ruling := r.Judge(tx, Event{Thread: at, Author: r.AuthorOf(w.Person), Addressed: true}); {
+	switch ruling := s.Judge(tx, Event{Thread: at, Author: s.AuthorOf(w.Person), Addressed: true}); {
 	case task.Parent != "":
 		return fmt.Errorf("%s is a subagent; steer %s, which it works for", task.ID, task.Parent)
 	case ruling.Verdict != store.Explicit:
@@ -31,7 +31,7 @@ func (r Rules) Direct(tx *store.Tx, task store.Task, w Word) error {
 	}
 	t := tx.AddTrigger(store.Trigger{
 		Key: key, Thread: tx.EnsureThread(at).ID, Event: store.Message, Person: w.Person, Trusted: true, Addressed: true,
-		Verdict: store.Explicit, Reason: "said to the task itself", Zone: cmp.Or(r.People.Zone(w.Person), r.Zone), At: tx.Now, Text: w.Text,
+		Verdict: store.Explicit, Reason: "said to the task itself", Zone: cmp.Or(s.People.Zone(w.Person), s.Zone), At: tx.Now, Text: w.Text,
 	})
 	if task.Confined() {
 		task = promote(tx, task, []store.Trigger{t})
@@ -49,6 +49,6 @@ func (r Rules) Direct(tx *store.Tx, task store.Task, w Word) error {
 }
 
 // AuthorOf returns someone who has signed in, as a filter knows them.
-func (r Rules) AuthorOf(person string) Author {
-	return Author{Handle: person, Aliases: r.People.Handles(person)}
+func (s Settings) AuthorOf(person string) Author {
+	return Author{Handle: person, Aliases: s.People.Handles(person)}
 }

@@ -15,10 +15,10 @@ const maxRouterTurn = 8
 // the step then sees the same input, and the first to commit it under the agent's seal wins.
 func Freeze(tx *store.Tx, id string, room int) (frozen bool) {
 	agent := tx.Agent(id)
-	if id != store.Router && tx.Task(id).Status != store.Active {
+	if store.RoleOf(id) == store.TaskRole && tx.Task(id).Status != store.Active {
 		return false
 	}
-	if Halted(tx, id) != "" {
+	if Halted(tx, id) {
 		tx.SaveAgent(thaw(tx, agent))
 		return false
 	}
@@ -36,8 +36,8 @@ func Freeze(tx *store.Tx, id string, room int) (frozen bool) {
 	for _, r := range nextBatch(tx, agent, room) {
 		r.mail.Step, lines = agent.Step+1, append(lines, r.line)
 		tx.SaveMail(r.mail)
-		if id != store.Router {
-			heed(tx, r.mail)
+		if store.RoleOf(id) == store.TaskRole {
+			noteInstruction(tx, r.mail)
 		}
 		if r.mail.Kind == store.SteerMail || (r.mail.Kind == store.TriggerMail && !r.mail.Aside) {
 			agent.LastCalls, agent.Repeats = nil, 0 // a person may well ask for the same again
@@ -50,9 +50,9 @@ func Freeze(tx *store.Tx, id string, room int) (frozen bool) {
 	return true
 }
 
-// heed notes who instructs a task as it reads, who waits for its next result, and
+// noteInstruction notes who instructs a task as it reads, who waits for its next result, and
 // whether its question has had an answer.
-func heed(tx *store.Tx, m store.Mail) {
+func noteInstruction(tx *store.Tx, m store.Mail) {
 	task := tx.Task(m.Agent)
 	switch {
 	case m.Kind == store.SteerMail:
@@ -62,7 +62,7 @@ func heed(tx *store.Tx, m store.Mail) {
 		task.People = include(task.People, t.Person)
 		task.Asking = task.Asking && !t.Addressed && t.Person != task.Requester()
 		task.Owes = task.Owes || t.Addressed
-		if !slices.Contains(task.Askers, t.Thread) && tx.Thread(t.Thread).Source == store.GitHub {
+		if !slices.Contains(task.Askers, t.Thread) && tx.Thread(t.Thread).Medium == store.Forge {
 			task.Heard = include(task.Heard, t.Thread)
 		}
 	default:
@@ -120,46 +120,61 @@ func Advance(tx *store.Tx, agent store.Agent, step store.Step) {
 // Conclude follows a step's tools. With results to read the turn goes on; otherwise
 // it ends with no further model call, and code sees to what the model left undone.
 func Conclude(tx *store.Tx, id string, calls int, toRead bool) {
-	if id != store.Router && tx.Task(id).Status == store.Active {
+	if store.RoleOf(id) == store.RouterRole {
+		concludeRouter(tx, id, toRead)
+	} else {
+		concludeTask(tx, id, calls, toRead)
+	}
+}
+
+func concludeRouter(tx *store.Tx, id string, toRead bool) {
+	acknowledgeTaken(tx)
+	router := tx.Agent(id)
+	over := !toRead || router.TurnSteps+1 >= maxRouterTurn
+	tx.SaveAgent(countStep(router, over))
+	if over {
+		keepPromises(tx)
+	}
+}
+
+func concludeTask(tx *store.Tx, id string, calls int, toRead bool) {
+	if tx.Task(id).Status == store.Active {
 		watchRepeats(tx, id)
 	}
-	if id == store.Router {
-		acknowledgeTaken(tx)
-	}
-	agent := tx.Agent(id)
-	agent.TurnSteps++
-	if id != store.Router && tx.Task(id).Status != store.Active {
+	if tx.Task(id).Status != store.Active {
 		return
 	}
-	over := !toRead || (id == store.Router && agent.TurnSteps >= maxRouterTurn)
-	if over {
-		agent.Turn, agent.TurnSteps = agent.Turn+1, 0
-	}
-	nudged := agent.Nudged
-	silent := id != store.Router && calls == 0
+	agent := countStep(tx.Agent(id), !toRead)
+	nudged, silent := agent.Nudged, calls == 0
 	// A server never ends, so a task that waits for nothing else may have forgotten to report.
 	forgetful := silent && !nudged && onlyServes(tx, id)
 	agent.Nudged = forgetful || silent && fellSilent(tx, id)
 	tx.SaveAgent(agent)
-	if id != store.Router && over {
-		letPass(tx, tx.Task(id))
+	if !toRead {
+		forgetUnanswered(tx, tx.Task(id))
 	}
 	switch {
-	case id == store.Router && over:
-		keepPromises(tx)
 	case agent.Nudged && nudged:
 		Report(tx, tx.Task(id), store.Failed, "The task stopped without reporting a result.")
 	case forgetful:
-		deliver(tx, store.Mail{
+		enqueue(tx, store.Mail{
 			Agent: id, Kind: store.NudgeMail, Urgency: store.Normal,
 			Note: "Nobody sees plain text, and only background jobs are running. Carry on, or call report. To wait for one to end, answer with no call.",
 		})
 	case agent.Nudged:
-		deliver(tx, store.Mail{
+		enqueue(tx, store.Mail{
 			Agent: id, Kind: store.NudgeMail, Urgency: store.Normal,
 			Note: "Nobody sees plain text, and you are waiting on nothing. Carry on with your tools, or call report.",
 		})
 	}
+}
+
+func countStep(agent store.Agent, endsTurn bool) store.Agent {
+	agent.TurnSteps++
+	if endsTurn {
+		agent.Turn, agent.TurnSteps = agent.Turn+1, 0
+	}
+	return agent
 }
 
 func fellSilent(tx *store.Tx, task string) bool {
@@ -170,10 +185,10 @@ func fellSilent(tx *store.Tx, task string) bool {
 func onlyServes(tx *store.Tx, task string) bool {
 	calls := tx.UnfinishedCalls(task)
 	_, mail := tx.NextDue(task)
-	return len(calls) > 0 && !mail && waitingFor(tx, tx.Task(task), slices.DeleteFunc(calls, serving)) == ""
+	return len(calls) > 0 && !mail && waitingFor(tx, tx.Task(task), slices.DeleteFunc(calls, serving)).Kind == NoWait
 }
 
 // MayWait reports whether a task has something recorded to wait for.
 func MayWait(tx *store.Tx, task string) bool {
-	return waitingFor(tx, tx.Task(task), tx.UnfinishedCalls(task)) != ""
+	return waitingFor(tx, tx.Task(task), tx.UnfinishedCalls(task)).Kind != NoWait
 }

@@ -37,7 +37,7 @@ func sentBefore(tx *store.Tx, a, b store.Trigger) bool {
 	}
 	a, b = tx.Trigger(a.ID), tx.Trigger(b.ID) // one that was just added does not know its Seq
 	finer := 0
-	if tx.Thread(a.Thread).Source == store.Slack {
+	if tx.Thread(a.Thread).Medium == store.Chat {
 		finer = cmp.Compare(a.Ref, b.Ref) // the same time, in microseconds
 	}
 	return cmp.Or(finer, cmp.Compare(a.Seq, b.Seq)) < 0
@@ -167,7 +167,7 @@ func takeFromRouter(tx *store.Tx, t store.Trigger) (taken bool) {
 	}
 	m.Open, m.Debt = false, store.Settled
 	tx.SaveMail(m)
-	deliver(tx, store.Mail{
+	enqueue(tx, store.Mail{
 		Agent: store.Router, Kind: store.NudgeMail, Thread: t.Thread,
 		Note: "Do nothing about " + t.ID + ". Its author said stop, and has been told that it stopped.",
 	})

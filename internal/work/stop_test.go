@@ -33,7 +33,7 @@ func (c talk) write(text string) Event {
 	return e
 }
 
-func (c talk) arrive(e Event) store.Trigger { return Rules{}.Admit(c.tx, e) }
+func (c talk) arrive(e Event) store.Trigger { return Settings{}.Admit(c.tx, e) }
 
 // route has the Router read its mail and dispatch each request, and any task read its own.
 func (c talk) route() {
@@ -69,7 +69,7 @@ func (c talk) active() (titles []string) {
 }
 
 func (c talk) notices() (texts []string) {
-	thread, _ := c.tx.ThreadAt(store.Slack, "C1", "a")
+	thread, _ := c.tx.ThreadAt("slack", "C1", "a")
 	for _, p := range c.tx.LastPosts(thread.ID, maxBatch) {
 		if p.Kind == store.Notice {
 			texts = append(texts, p.Text)

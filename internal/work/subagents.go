@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"superagent/internal/store"
+	"superagent/internal/view"
 )
 
 const maxSubagents = 8
@@ -14,16 +15,16 @@ const maxSubagents = 8
 // authority and folder, and reports to it alone.
 func Delegate(tx *store.Tx, parent store.Task, title, brief string) (store.Task, error) {
 	switch {
-	case titleOf(title) == "":
+	case view.Title(title) == "":
 		return store.Task{}, errors.New("the title is empty")
 	case len(activeSubagents(tx, parent.ID)) >= maxSubagents:
 		return store.Task{}, fmt.Errorf("a task may have %d subagents at once", maxSubagents)
 	}
 	child := begin(tx, store.Task{
-		Title: titleOf(title), Brief: brief, Parent: parent.ID, Askers: parent.Askers, People: parent.People, Machine: parent.Machine,
+		Title: view.Title(title), Brief: brief, Parent: parent.ID, Askers: parent.Askers, People: parent.People, Machine: parent.Machine,
 	})
 	for _, call := range tx.GuidedCalls(parent.ID) {
-		deliver(tx, store.Mail{Agent: child.ID, Kind: store.GuideMail, Object: call})
+		enqueue(tx, store.Mail{Agent: child.ID, Kind: store.GuideMail, Object: call})
 	}
 	return child, nil
 }

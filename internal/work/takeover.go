@@ -40,14 +40,14 @@ func overtake(tx *store.Tx, agent string) {
 // handOver returns work from a person to an agent. A Quiet note leaves one that has nothing to do asleep.
 func handOver(tx *store.Tx, task store.Task, note string, urgency store.Urgency) {
 	overtake(tx, task.ID)
-	rouse(tx, task.ID)
+	retryNow(tx, task.ID)
 	tx.Wake(task.ID, "", "resumed")
 	agent := tx.Agent(task.ID)
 	if agent.Step == 0 && tx.Principal(task).Folder == "" && urgency == store.Quiet {
 		return // it has seen nothing that could have changed
 	}
 	if !agent.Behind || urgency != store.Quiet { // one note does for any number of pauses that it slept through
-		deliver(tx, store.Mail{Agent: task.ID, Kind: store.NudgeMail, Urgency: urgency, Note: note})
+		enqueue(tx, store.Mail{Agent: task.ID, Kind: store.NudgeMail, Urgency: urgency, Note: note})
 	}
 	agent.Behind = true
 	tx.SaveAgent(agent)
@@ -64,7 +64,7 @@ func relayInstructions(tx *store.Tx, child store.Task) {
 		}
 		if t := tx.Trigger(m.Object); t.Trusted {
 			note := t.Person + " has said to the task that you work for: " + view.Clip(t.Text, maxRelayed)
-			deliver(tx, store.Mail{Agent: child.ID, Kind: store.SteerMail, Urgency: store.Normal, Note: note})
+			enqueue(tx, store.Mail{Agent: child.ID, Kind: store.SteerMail, Urgency: store.Normal, Note: note})
 		}
 	}
 }
@@ -86,7 +86,7 @@ const routerPatience = time.Second
 // awaitsRouter returns when a task that is behind should look again, if the Router has yet to decide
 // on something that one of its people said elsewhere. That may be what they paused it for.
 func awaitsRouter(tx *store.Tx, agent store.Agent) (until store.Time) {
-	if !agent.Behind || Halted(tx, store.Router) != "" {
+	if !agent.Behind || Halted(tx, store.Router) {
 		return 0
 	}
 	task := tx.Principal(tx.Task(agent.ID))
@@ -119,7 +119,7 @@ func catchUp(tx *store.Tx, agent store.Agent) (waits bool) {
 	if on, _ := tx.FindMachine(task.Machine); task.Folder == "" || on.Revoked {
 		return false
 	}
-	tellIfAway(tx, task, task.Machine)
+	TellIfAway(tx, task, task.Machine)
 	askForBriefing(tx, agent.ID, task.Machine, machine.DiffTool)
 	return true
 }

@@ -9,7 +9,7 @@ import (
 
 	"superagent/internal/machine"
 	"superagent/internal/store"
-	"superagent/internal/wire"
+	"superagent/internal/temporal/wire"
 )
 
 // scene is a task on the machine local, whose model and machine a test plays by hand.
@@ -44,7 +44,7 @@ func atWork(t *testing.T, test func(*scene)) {
 // dispatch has the Router read a request and hand it to a task, and leaves its turn open.
 func (s *scene) dispatch(e Event) {
 	e.At = s.tx.Now
-	asked := Rules{}.Admit(s.tx, e)
+	asked := Settings{}.Admit(s.tx, e)
 	step(s.tx)
 	var err error
 	s.task, err = Dispatch(s.tx, Order{Triggers: []string{asked.ID}, Title: "Mend it"})
@@ -55,7 +55,7 @@ func (s *scene) dispatch(e Event) {
 func (s *scene) says(text string) store.Trigger {
 	e := request(text, "a")
 	e.Author.Handle, e.Addressed = s.task.Requester(), false
-	return Rules{}.Admit(s.tx, e)
+	return Settings{}.Admit(s.tx, e)
 }
 
 // step commits an agent's step with calls to some tools, and returns its input.
@@ -76,7 +76,7 @@ func (s *scene) step(agent string, tools ...string) string {
 }
 
 func (s *scene) decides(agent string, tools ...string) []store.Call {
-	deliver(s.tx, store.Mail{Agent: agent, Kind: store.NudgeMail, Urgency: store.Normal})
+	enqueue(s.tx, store.Mail{Agent: agent, Kind: store.NudgeMail, Urgency: store.Normal})
 	s.step(agent, tools...)
 	return s.tx.CallsOfStep(agent, s.tx.Agent(agent).Step)
 }
@@ -323,7 +323,7 @@ func TestWordsSaidInAnotherThreadDuringAPauseComeBeforeTheNextStep(t *testing.T)
 	inTerminal(t, func(s *scene) {
 		s.decides(s.task.ID, machine.WriteFileTool)
 		PauseAll(s.tx, true, machine.Operator)
-		said := Rules{}.Admit(s.tx, typed("leave the migration alone", "b"))
+		said := Settings{}.Admit(s.tx, typed("leave the migration alone", "b"))
 		PauseAll(s.tx, false, machine.Operator)
 		assert.False(t, Freeze(s.tx, s.task.ID, 4000))
 		agenda := Agenda(s.tx, s.task.ID, "llm")

@@ -16,12 +16,12 @@ func Report(tx *store.Tx, task store.Task, status store.Status, text string) {
 	r := tx.AddReport(store.Report{Task: task.ID, Status: status, Text: text})
 	if task.Parent != "" {
 		end(tx, task, status)
-		deliver(tx, store.Mail{Agent: task.Parent, Kind: store.ReportMail, Object: r.ID, Thread: task.Thread(), Urgency: store.Normal})
+		enqueue(tx, store.Mail{Agent: task.Parent, Kind: store.ReportMail, Object: r.ID, Thread: task.Thread(), Urgency: store.Normal})
 		return
 	}
 	if task.Speculative { // it has not delivered, so however it ended, nobody hears
 		end(tx, task, status)
-		deliver(tx, store.Mail{Agent: store.Router, Kind: store.EndedMail, Object: r.ID, Thread: task.Thread()})
+		enqueue(tx, store.Mail{Agent: store.Router, Kind: store.EndedMail, Object: r.ID, Thread: task.Thread()})
 		return
 	}
 	m := store.Mail{Agent: store.Router, Kind: store.ReportMail, Object: r.ID, Urgency: store.Urgent, Open: true, Debt: store.Owed}
@@ -32,7 +32,7 @@ func Report(tx *store.Tx, task store.Task, status store.Status, text string) {
 		if !slices.ContainsFunc(task.Askers, func(id string) bool { return tx.Thread(id).Audience != "" }) {
 			showStatus(tx, task, text)
 		}
-		if m.Urgency, m.Debt = store.Normal, store.Settled; tx.Thread(task.Thread()).Source == store.GitHub {
+		if m.Urgency, m.Debt = store.Normal, store.Settled; tx.Thread(task.Thread()).Medium == store.Forge {
 			m.Kind, m.Urgency, m.Open = store.EndedMail, store.Quiet, false
 		}
 		if awaited {
@@ -46,7 +46,7 @@ func Report(tx *store.Tx, task store.Task, status store.Status, text string) {
 	}
 	tx.SaveTask(task)
 	for _, m.Thread = range threads {
-		deliver(tx, m)
+		enqueue(tx, m)
 	}
 	switch {
 	case status == store.Progress || status == store.Question:
@@ -61,7 +61,7 @@ func Report(tx *store.Tx, task store.Task, status store.Status, text string) {
 func Cancel(tx *store.Tx, task store.Task, why string) {
 	r := cancel(tx, task, why)
 	if task.Parent != "" {
-		deliver(tx, store.Mail{Agent: task.Parent, Kind: store.ReportMail, Object: r.ID, Thread: task.Thread(), Urgency: store.Normal})
+		enqueue(tx, store.Mail{Agent: task.Parent, Kind: store.ReportMail, Object: r.ID, Thread: task.Thread(), Urgency: store.Normal})
 		return
 	}
 	for _, thread := range task.Askers {
@@ -70,7 +70,7 @@ func Cancel(tx *store.Tx, task store.Task, why string) {
 		}
 	}
 	tellEditsInPlace(tx, task)
-	deliver(tx, store.Mail{Agent: store.Router, Kind: store.EndedMail, Object: r.ID, Thread: task.Thread()})
+	enqueue(tx, store.Mail{Agent: store.Router, Kind: store.EndedMail, Object: r.ID, Thread: task.Thread()})
 }
 
 // CancelForRouter is Cancel for the Router, which may tell people in its own words.
@@ -152,7 +152,7 @@ func stopWork(tx *store.Tx, task store.Task) {
 
 func heldByAnother(tx *store.Tx, trigger string) bool {
 	return slices.ContainsFunc(tx.MailAbout(trigger), func(m store.Mail) bool {
-		if m.Agent == store.Router {
+		if store.RoleOf(m.Agent) == store.RouterRole {
 			return m.Open
 		}
 		return m.Step > 0 || tx.Task(m.Agent).Status == store.Active

@@ -14,7 +14,7 @@ import (
 	"go.temporal.io/sdk/client"
 
 	"superagent/internal/machine"
-	"superagent/internal/wire"
+	"superagent/internal/temporal/wire"
 )
 
 // The kinds of Action that Temporal Cloud bills.

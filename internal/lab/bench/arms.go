@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"superagent/internal/standin/fakemodel"
-	"superagent/internal/standin/scripted"
+	"superagent/internal/testing/standin/fakemodel"
+	"superagent/internal/testing/standin/scripted"
 	"superagent/internal/view"
 )
 

@@ -13,10 +13,11 @@ import (
 	"time"
 
 	"superagent/internal/config"
-	"superagent/internal/standin/fakemodel"
-	"superagent/internal/standin/fakeslack"
-	"superagent/internal/standin/scripted"
+	"superagent/internal/service/slack"
 	"superagent/internal/store"
+	"superagent/internal/testing/standin/fakemodel"
+	"superagent/internal/testing/standin/fakeslack"
+	"superagent/internal/testing/standin/scripted"
 	"superagent/internal/work"
 )
 
@@ -157,7 +158,7 @@ func (t team) holdJobs(ctx context.Context, n int) (threads []fakeslack.Message,
 	}
 	for _, thread := range threads {
 		err := t.awaitStore(ctx, "a job to start", func(tx *store.Tx) bool {
-			return slices.ContainsFunc(tasksIn(tx, thread), func(task store.Task) bool { return strings.HasPrefix(work.Waiting(tx, task), "the job") })
+			return slices.ContainsFunc(tasksIn(tx, thread), func(task store.Task) bool { return work.Waiting(tx, task).Kind == work.JobWait })
 		})
 		if err != nil {
 			return nil, nil, err
@@ -167,6 +168,6 @@ func (t team) holdJobs(ctx context.Context, n int) (threads []fakeslack.Message,
 }
 
 func tasksIn(tx *store.Tx, first fakeslack.Message) []store.Task {
-	thread, _ := tx.ThreadAt(store.Slack, first.Channel, first.TS)
+	thread, _ := tx.ThreadAt(slack.Source, first.Channel, first.TS)
 	return tx.TasksOf(thread.ID)
 }

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"time"
 
-	"superagent/internal/api"
+	"superagent/internal/console/api"
 	"superagent/internal/store"
 )
 

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"superagent/internal/config"
-	"superagent/internal/standin/fakeslack"
-	"superagent/internal/standin/scripted"
 	"superagent/internal/store"
+	"superagent/internal/testing/standin/fakeslack"
+	"superagent/internal/testing/standin/scripted"
 )
 
 // routerCall is how long the scripted Router takes, whatever its batch.

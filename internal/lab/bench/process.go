@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"superagent/internal/standin/scripted"
 	"superagent/internal/store"
+	"superagent/internal/testing/standin/scripted"
 )
 
 const (

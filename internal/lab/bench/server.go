@@ -21,9 +21,9 @@ import (
 
 	"superagent/internal/config"
 	"superagent/internal/lab"
-	"superagent/internal/standin/fakegithub"
-	"superagent/internal/standin/fakemodel"
 	"superagent/internal/store"
+	"superagent/internal/testing/standin/fakegithub"
+	"superagent/internal/testing/standin/fakemodel"
 )
 
 // pollEvery is slow, to stay out of the way. Times are taken by the stand-ins, not by polling.

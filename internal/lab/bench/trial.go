@@ -8,9 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"superagent/internal/standin/fakegithub"
-	"superagent/internal/standin/fakeslack"
+	"superagent/internal/service/slack"
 	"superagent/internal/store"
+	"superagent/internal/testing/standin/fakegithub"
+	"superagent/internal/testing/standin/fakeslack"
 )
 
 // trial is one run of one arm.
@@ -108,7 +109,7 @@ func (t *trial) send(ctx context.Context, s *server, e event, session string) (e
 	switch {
 	case e.kind == asking && session != "":
 		err = s.Store.Do(ctx, func(tx *store.Tx) {
-			tx.Subscribe(session, tx.EnsureThread(store.Thread{Source: store.Slack, Place: channel, Ref: m.TS}).ID)
+			tx.Subscribe(session, tx.EnsureThread(store.Thread{Source: slack.Source, Place: channel, Ref: m.TS}).ID)
 		})
 	case e.kind == replying && t.arm == noPass:
 		err = s.Store.Do(ctx, func(tx *store.Tx) {

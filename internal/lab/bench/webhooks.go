@@ -10,8 +10,8 @@ import (
 	"sync"
 	"time"
 
-	"superagent/internal/standin/fakeslack"
 	"superagent/internal/store"
+	"superagent/internal/testing/standin/fakeslack"
 )
 
 const (

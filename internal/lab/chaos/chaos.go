@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"superagent/internal/lab"
-	"superagent/internal/standin/fakegithub"
 	"superagent/internal/store"
+	"superagent/internal/testing/standin/fakegithub"
 )
 
 // patience is how long the end of a campaign waits for one more answer.

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"superagent/internal/testkit"
+	"superagent/internal/testing/testkit"
 )
 
 func TestTheCheckerFindsEachKindOfBreach(t *testing.T) {

@@ -20,9 +20,9 @@ import (
 	"github.com/spf13/viper"
 
 	"superagent/internal/lab"
-	"superagent/internal/standin/balancer"
-	"superagent/internal/standin/fakegithub"
-	"superagent/internal/standin/fakeslack"
+	"superagent/internal/testing/standin/balancer"
+	"superagent/internal/testing/standin/fakegithub"
+	"superagent/internal/testing/standin/fakeslack"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"superagent/internal/standin/fakeslack"
+	"superagent/internal/testing/standin/fakeslack"
 )
 
 const (

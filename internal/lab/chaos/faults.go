@@ -6,9 +6,9 @@ import (
 	"sync"
 	"time"
 
-	"superagent/internal/standin/balancer"
-	"superagent/internal/standin/fakegithub"
-	"superagent/internal/standin/fakeslack"
+	"superagent/internal/testing/standin/balancer"
+	"superagent/internal/testing/standin/fakegithub"
+	"superagent/internal/testing/standin/fakeslack"
 )
 
 // fault is something that befalls a process or a connection.

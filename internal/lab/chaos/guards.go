@@ -31,14 +31,14 @@ var Guards = map[string]Guard{
 		{"internal/work/intake.go", "known, repeat := tx.TriggerByKey(e.Key)", "e.Key += store.NewID(\"\")\nknown, repeat := tx.TriggerByKey(e.Key)"},
 	}},
 	// The search for a post that an earlier attempt may have made.
-	"lookback": {SaidOnce, []edit{{"activities/deliver.go", "Doubtful: post.Attempts > 1", "Doubtful: false"}}},
+	"lookback": {SaidOnce, []edit{{"activities/post.go", "Doubtful: post.Attempts > 1", "Doubtful: false"}}},
 	// A machine's record of the calls that it has begun.
 	"journal": {RunOnce, []edit{
 		{"endpointagent/activities.go", "e := a.journal.find(id); e != nil", "e := a.journal.find(id); false"},
 		{"endpointagent/journal.go", "if e := j.lookUp(id); e != nil", "if _ = os.RemoveAll(j.entry(id).dir); false"},
 	}},
 	// The search for a pull request that an earlier attempt may have opened. GitHub refuses a second, so the task never ends.
-	"adoption": {AllAnswered, []edit{{"internal/githubapp/pulls.go", "range pulls {", "range pulls[:0] {"}}},
+	"adoption": {AllAnswered, []edit{{"internal/service/github/pulls.go", "range pulls {", "range pulls[:0] {"}}},
 }
 
 // patched returns what each file of the checkout becomes without the guard.

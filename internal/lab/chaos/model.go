@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"superagent/internal/lab"
-	"superagent/internal/standin/fakemodel"
-	"superagent/internal/standin/scripted"
+	"superagent/internal/testing/standin/fakemodel"
+	"superagent/internal/testing/standin/scripted"
 	"superagent/internal/view"
 )
 

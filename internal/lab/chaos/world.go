@@ -13,9 +13,9 @@ import (
 	"strings"
 
 	"superagent/internal/lab"
-	"superagent/internal/standin/fakegithub"
-	"superagent/internal/standin/fakemodel"
-	"superagent/internal/standin/fakeslack"
+	"superagent/internal/testing/standin/fakegithub"
+	"superagent/internal/testing/standin/fakemodel"
+	"superagent/internal/testing/standin/fakeslack"
 )
 
 const slackPath, githubPath = "/webhooks/slack", "/webhooks/github"

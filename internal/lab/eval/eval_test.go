@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"superagent/internal/config"
-	"superagent/internal/standin/fakemodel"
-	"superagent/internal/standin/scripted"
+	"superagent/internal/testing/standin/fakemodel"
+	"superagent/internal/testing/standin/scripted"
 	"superagent/internal/view"
 	"superagent/internal/work"
 )

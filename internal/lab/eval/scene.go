@@ -14,9 +14,10 @@ import (
 
 	"superagent/activities"
 	"superagent/internal/config"
-	"superagent/internal/standin/fakemodel"
-	"superagent/internal/standin/scripted"
+	"superagent/internal/service/slack"
 	"superagent/internal/store"
+	"superagent/internal/testing/standin/fakemodel"
+	"superagent/internal/testing/standin/scripted"
 	"superagent/internal/view"
 	"superagent/internal/work"
 )
@@ -138,7 +139,7 @@ func (s *scene) hear(tx *store.Tx, m Message) string {
 		Key: ref, Ref: ref, Kind: store.Message, At: tx.Now, Text: m.Text, Addressed: strings.Contains(m.Text, work.Name),
 		Author: work.Author{Handle: "slack:U0" + strings.ToUpper(from), Name: from},
 		// Each thread has a channel to itself, or the others would be shown as its neighbours.
-		Thread: store.Thread{Source: store.Slack, Place: "C0" + strings.ToUpper(m.Thread), Ref: "1"},
+		Thread: store.Thread{Source: slack.Source, Place: "C0" + strings.ToUpper(m.Thread), Ref: "1"},
 	}
 	if from == "guest" {
 		e.Author.Outsider = "a guest"
@@ -146,7 +147,7 @@ func (s *scene) hear(tx *store.Tx, m Message) string {
 	if strings.HasPrefix(m.Thread, "dm") {
 		e.Addressed, e.Thread.Audience = true, store.PersonAudience(e.Author.Handle)
 	}
-	t := work.Rules{Zone: "UTC"}.Admit(tx, e)
+	t := work.Settings{Zone: "UTC"}.Admit(tx, e)
 	s.threads[m.Thread] = t.Thread
 	// A candidate need not wait for company here.
 	for _, row := range tx.MailAbout(t.ID) {

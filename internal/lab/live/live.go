@@ -16,9 +16,10 @@ import (
 
 	"superagent/internal/config"
 	"superagent/internal/lab"
-	"superagent/internal/standin/fakegithub"
-	"superagent/internal/standin/fakeslack"
+	"superagent/internal/service/slack"
 	"superagent/internal/store"
+	"superagent/internal/testing/standin/fakegithub"
+	"superagent/internal/testing/standin/fakeslack"
 )
 
 // claimedWindow is beyond any model's, so only the server's refusal can shorten a transcript.
@@ -131,7 +132,7 @@ func (w *watcher) overflow(ctx context.Context, mostTokens int) error {
 	}
 	// Where a model gives no reply, code posts a notice, so only a reply shows that it carries on.
 	return w.Store.Read(ctx, func(tx *store.Tx) error {
-		thread, _ := tx.ThreadAt(store.Slack, channel, w.last.TS)
+		thread, _ := tx.ThreadAt(slack.Source, channel, w.last.TS)
 		if !slices.ContainsFunc(tx.LastPosts(thread.ID, math.MaxInt32), func(p store.Post) bool { return p.Kind == store.Reply }) {
 			return fmt.Errorf("%w: the transcript was shortened, but the model then gave no reply", errAstray)
 		}

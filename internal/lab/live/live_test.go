@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"superagent/internal/config"
-	"superagent/internal/standin/fakemodel"
-	"superagent/internal/standin/scripted"
+	"superagent/internal/testing/standin/fakemodel"
+	"superagent/internal/testing/standin/scripted"
 )
 
 // narrow is a model whose server takes only so many bytes.

@@ -14,8 +14,8 @@ import (
 
 	"superagent/internal/lab"
 	"superagent/internal/llm"
-	"superagent/internal/standin/fakeslack"
 	"superagent/internal/store"
+	"superagent/internal/testing/standin/fakeslack"
 	"superagent/internal/view"
 )
 

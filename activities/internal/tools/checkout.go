@@ -1,0 +1,61 @@
+package tools
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"superagent/internal/identity"
+	"superagent/internal/machine"
+	"superagent/internal/service"
+	"superagent/internal/store"
+	"superagent/internal/work"
+)
+
+// checkout decides what the machine fetches, and where the task may then push.
+func (k Kit) checkout(ctx context.Context, call store.Call, args machine.CheckoutArgs) (string, error) {
+	task, err := k.taskOf(ctx, call)
+	if err != nil {
+		return "", err
+	}
+	git := machine.Git{Branch: task.Git.V.Branch, Pull: args.PullRequest, NoForge: len(k.Forges) == 0}
+	var pull service.Pull
+	repo, err := k.repoFor(task, args.Repo)
+	switch {
+	case task.Confined() && args.Uncommitted:
+		return "", errors.New("work that nobody asked for cannot start from the owner's uncommitted changes")
+	case err != nil && (args.PullRequest != 0 || task.Confined()):
+		return "", err
+	case err != nil: // one of the machine's own folders
+	default:
+		git.Repo = repo.name
+		if git.URL, err = repo.CloneURL(ctx, repo.name); err == nil && args.PullRequest != 0 {
+			pull, err = repo.GetPull(ctx, repo.name, args.PullRequest)
+		}
+		if err != nil {
+			return "", err
+		}
+	}
+	asked := args.PullRequest != 0 && slices.Contains(task.People, identity.People(k.Config.People).Identify(identity.Handle(repo.Source(), pull.Author)))
+	fork := !strings.EqualFold(pull.HeadRepo, repo.name)
+	if args.PullRequest != 0 && fork && !asked {
+		writes, err := repo.CanWrite(ctx, repo.name, pull.Author)
+		if err != nil {
+			return "", err
+		}
+		git.Stranger = !writes
+	}
+	if pull.Open && !task.Confined() && asked && (fork || !pull.FromDefault) {
+		if git.PushBranch = pull.Branch; fork {
+			git.PushURL = pull.HeadURL
+		}
+	}
+	return "", k.change(ctx, func(tx *store.Tx) {
+		task := tx.Task(task.ID)
+		task.Git.V = git
+		if tx.SaveTask(task); git.PushBranch != "" {
+			work.Adopt(tx, task.ID, tx.EnsureThread(repo.pullThread(pull.Number)), pull.URL)
+		}
+	})
+}

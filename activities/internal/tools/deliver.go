@@ -1,0 +1,17 @@
+package tools
+
+import (
+	"errors"
+
+	"superagent/internal/work"
+)
+
+func deliver(u *use, _ struct{}) (result, error) {
+	if u.queued {
+		return result{}, errors.New("read the results of your other calls first")
+	}
+	if err := work.Deliver(u.tx, u.tx.Task(u.agent)); err != nil {
+		return result{}, err
+	}
+	return carryOn("")
+}

@@ -1,0 +1,45 @@
+package tools
+
+import (
+	"encoding/json"
+	"errors"
+	"regexp"
+	"slices"
+
+	"superagent/internal/fleet"
+	"superagent/internal/llm"
+	"superagent/internal/machine"
+	"superagent/internal/store"
+)
+
+var mcpName = regexp.MustCompile(`^` + machine.MCPPrefix + `[\w-]{1,60}$`)
+
+// MCP returns the MCP tools of a task's own machine, and those that the server's settings name.
+func MCP(tx *store.Tx, agent string) (tools []Tool) {
+	if store.RoleOf(agent) != store.TaskRole || tx.Principal(tx.Task(agent)).Confined() {
+		return nil
+	}
+	for _, name := range []string{tx.Task(agent).Machine, machine.Local} {
+		on, _ := tx.FindMachine(name)
+		for _, offered := range on.Profile.V.Tools {
+			taken := slices.ContainsFunc(tools, func(t Tool) bool { return t.Name == offered.Name })
+			if !taken && mcpName.MatchString(offered.Name) {
+				tools = append(tools, mcpTool(offered, name))
+			}
+		}
+	}
+	return tools
+}
+
+func mcpTool(offered machine.Tool, machineName string) Tool {
+	return Tool{
+		Tool: llm.Tool{Name: offered.Name, Description: offered.Description, Schema: offered.Schema, Foreign: true},
+		run: func(u *use, args string) (result, error) {
+			if !json.Valid([]byte(args)) {
+				return result{}, errors.New("the arguments are not JSON")
+			}
+			on, err := fleet.Assign(u.tx, u.tx.Task(u.agent), machineName)
+			return result{machine: on}, err
+		},
+	}
+}

@@ -1,0 +1,47 @@
+package tools
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"superagent/internal/store"
+	"superagent/internal/view"
+	"superagent/internal/work"
+)
+
+type searchArgs struct {
+	Query  string `json:"query" jsonschema:"A few telling words."`
+	Person string `json:"person,omitempty"`
+	Place  string `json:"place,omitempty"`
+	After  string `json:"after,omitempty" jsonschema:"YYYY-MM-DD"`
+	Before string `json:"before,omitempty"`
+}
+
+func search(u *use, args searchArgs) (result, error) {
+	after, afterErr := parseMoment(args.After)
+	before, beforeErr := parseMoment(args.Before)
+	if err := cmp.Or(afterErr, beforeErr); err != nil {
+		return result{}, err
+	}
+	inHand := []string{u.agent}
+	if store.RoleOf(u.agent) == store.RouterRole {
+		inHand = store.ObjectsOf(u.tx.OpenMail())
+	} else {
+		inHand = append(inHand, store.ObjectsOf(u.tx.CitedMail(u.agent, 10))...)
+	}
+	line, err := view.Search(u.tx, u.scope(), args.Query, store.Query{Person: args.Person, Place: args.Place, After: after, Before: before}, inHand...)
+	return result{text: work.WithStanding(u.tx, u.scope(), line).String()}, err
+}
+
+func parseMoment(text string) (store.Time, error) {
+	for _, layout := range []string{time.DateOnly, time.RFC3339} {
+		if at, err := time.Parse(layout, text); err == nil {
+			return store.At(at), nil
+		}
+	}
+	if text == "" {
+		return 0, nil
+	}
+	return 0, fmt.Errorf("%q is not a date such as 2030-01-31", text)
+}

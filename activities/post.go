@@ -1,0 +1,117 @@
+package activities
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"go.temporal.io/sdk/temporal"
+
+	"superagent/internal/letters"
+	"superagent/internal/service"
+	"superagent/internal/store"
+	"superagent/internal/temporal/wire"
+)
+
+const (
+	// sendDeadline ends a request well inside its claim, so that the service has
+	// had time to finish with it before a successor looks for the post.
+	sendDeadline  = wire.PostClaim * 2 / 3
+	reactDeadline = 2 * time.Second
+)
+
+// SendPost sends the first pending post of a thread. Services take no idempotency
+// key, so an attempt claims the post in the store; a successor waits the claim
+// out, and has the sender look for the post before sending it again.
+func (a *Activities) SendPost(ctx context.Context, threadID string) (wire.Delivered, error) {
+	var (
+		thread store.Thread
+		post   store.Post
+		wait   time.Duration
+		now    store.Time
+	)
+	err := a.store.Do(ctx, func(tx *store.Tx) {
+		var found bool
+		thread, now = tx.Thread(threadID), tx.Now
+		if post, found = letters.SettingsOf(a.cfg).NextToSend(tx, thread); !found || post.Kind == store.Reaction {
+			return
+		}
+		if wait = post.ClaimedUntil.Sub(now); wait <= 0 {
+			post.Attempts, post.ClaimedUntil = post.Attempts+1, now.Add(wire.PostClaim)
+			tx.SavePost(post)
+		}
+	})
+	switch {
+	case err != nil:
+		return wire.Delivered{}, err
+	case post.ID == "":
+		return wire.Delivered{Outcome: "nothing to send"}, nil
+	case wait > 0:
+		return wire.Delivered{}, retryIn(wait, "an earlier attempt may still be sending "+post.ID)
+	}
+	ref, err := a.send(ctx, thread, post, now)
+	return a.record(context.WithoutCancel(ctx), post, ref, err)
+}
+
+func (a *Activities) send(ctx context.Context, thread store.Thread, post store.Post, claimed store.Time) (ref string, err error) {
+	sender, found := a.services.Senders[thread.Source]
+	if !found {
+		return "", &service.Error{Err: fmt.Errorf("%s is not set up on this server", thread.Source), Settled: true}
+	}
+	to := service.Address{Place: thread.Place, Thread: thread.Ref}
+	if post.Kind == store.Reaction {
+		ctx, cancel := context.WithTimeout(ctx, reactDeadline)
+		defer cancel()
+		return post.Ref, sender.React(ctx, to, post.Ref)
+	}
+	ctx, cancel := context.WithDeadline(ctx, claimed.Add(sendDeadline).UTC())
+	defer cancel()
+	return sender.Send(ctx, service.Message{
+		ID: post.ID, To: to, Text: post.Text, Attachments: post.Attachments,
+		Created: post.At.UTC(), Doubtful: post.Attempts > 1, Within: post.Within, Replaces: post.Ref, Card: post.Card.V,
+	})
+}
+
+// record stores how an attempt went, and has Temporal retry it if that can help.
+func (a *Activities) record(ctx context.Context, attempt store.Post, ref string, sendErr error) (wire.Delivered, error) {
+	failure, ok := errors.AsType[*service.Error](sendErr)
+	if !ok {
+		failure = &service.Error{Err: sendErr}
+	}
+	delivered := wire.Delivered{Post: attempt.ID}
+	var post store.Post
+	err := a.store.Do(ctx, func(tx *store.Tx) {
+		post, _ = tx.FindPost(attempt.ID)
+		switch {
+		case sendErr == nil:
+			// A status that changed on the way stays pending, to be edited.
+			if post.Ref, post.Error, post.ClaimedUntil = ref, "", 0; post.Text == attempt.Text {
+				post.State = store.Sent
+			}
+		case post.State != store.Pending || post.Attempts != attempt.Attempts:
+			// A later attempt has taken over.
+		case failure.Final || post.Kind == store.Reaction: // a reaction is not worth holding a reply up for
+			post.State, post.Error = store.SetAside, sendErr.Error()
+		case failure.Settled:
+			post.ClaimedUntil, post.Error = 0, sendErr.Error()
+		default:
+			post.Error = sendErr.Error()
+		}
+		tx.SavePost(post)
+		_, delivered.More = tx.NextPost(post.Thread)
+	})
+	if sendErr != nil {
+		a.log.Warn("could not post", "post", attempt.ID, "thread", attempt.Thread, "state", post.State, "error", sendErr)
+	}
+	if err == nil && sendErr != nil && post.State == store.Pending {
+		err = retryIn(max(failure.RetryAfter, post.ClaimedUntil.Sub(store.Now()), 0), sendErr.Error())
+	}
+	delivered.Outcome = string(post.Kind) + " " + string(post.State)
+	return delivered, err
+}
+
+// retryIn fails an attempt. A delay of zero leaves the pace to the retry policy.
+func retryIn(delay time.Duration, why string) error {
+	return temporal.NewApplicationErrorWithOptions(why, "NotDelivered", temporal.ApplicationErrorOptions{NextRetryDelay: delay})
+}

@@ -1,0 +1,55 @@
+package access
+
+import (
+	"strings"
+
+	"superagent/internal/console/api"
+	"superagent/internal/store"
+	"superagent/internal/work"
+)
+
+// Notes lists what the agent keeps in mind.
+func (v *Viewer) Notes(p api.Page) api.Notes {
+	rows, more := paged(p, func(before int64, limit int) []store.Note { return v.tx.NotesOpenTo(v.reader, before, limit) },
+		func(n store.Note) int64 { return n.Seq })
+	return api.Notes{More: more, Notes: convert(rows, func(n store.Note) api.Note {
+		return api.Note{Seq: n.Seq, ID: n.ID, Text: n.Text, Person: n.Person, Source: n.Source, Audience: n.Audience, At: n.At.UTC()}
+	})}
+}
+
+// CorrectNote rewrites a note.
+func (v *Viewer) CorrectNote(id, text string) error {
+	if err := checkWords(text, ""); err != nil {
+		return err
+	}
+	return work.CorrectNote(v.tx, v.scope(), v.reader.Person, id, strings.TrimSpace(text))
+}
+
+// ForgetNote removes a note.
+func (v *Viewer) ForgetNote(id string) error {
+	return work.CorrectNote(v.tx, v.scope(), v.reader.Person, id, "")
+}
+
+// Schedules lists those that will fire again.
+func (v *Viewer) Schedules() api.Schedules {
+	list := []api.Schedule{}
+	for _, s := range v.tx.ActiveSchedules() {
+		if _, sees := v.tx.ThreadFor(v.reader, s.Thread); !sees {
+			continue
+		}
+		schedule := api.Schedule{ID: s.ID, Text: s.Text, Person: s.Person, Thread: s.Thread, Cron: s.Cron, Zone: s.Zone}
+		if s.Due != 0 {
+			schedule.Due = s.Due.UTC()
+		}
+		list = append(list, schedule)
+	}
+	return api.Schedules{Schedules: list}
+}
+
+// Unschedule cancels one of the viewer's schedules or, for the operator, any.
+func (v *Viewer) Unschedule(id string) error {
+	if work.Unschedule(v.tx, id, v.reader.Person) != nil {
+		return notFound("schedule of your own", id)
+	}
+	return nil
+}

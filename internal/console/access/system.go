@@ -1,0 +1,165 @@
+package access
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"slices"
+	"strings"
+
+	"superagent/internal/config"
+	"superagent/internal/console/api"
+	"superagent/internal/fleet"
+	"superagent/internal/identity"
+	"superagent/internal/machine"
+	"superagent/internal/store"
+	"superagent/internal/work"
+)
+
+// Status says who the viewer is, and what should catch their eye.
+func (v *Viewer) Status() api.Status {
+	status := api.Status{
+		Person: v.reader.Person, Operator: v.reader.All, Maintainer: v.maintains(), TemporalURL: v.temporalURL(),
+		Needs:  len(v.tx.OpenApprovals(v.reader.Person)) + len(v.tx.TasksNeeding(v.reader, v.maintains(), maxNeeds)),
+		Paused: work.Paused(v.tx), HasModel: v.hasModel(), Parked: v.tx.Agent(store.Router).ParkCause,
+	}
+	if status.Maintainer {
+		status.Incidents = len(v.tx.OpenIncidents())
+	}
+	return status
+}
+
+func (v *Viewer) hasModel() bool {
+	models := v.Models()
+	return models.Router.Name != "" && models.Task.Name != ""
+}
+
+// FirstRun reports whether the viewer has nothing to do but choose a model.
+func (v *Viewer) FirstRun() bool {
+	return v.reader.All && !v.hasModel() && len(v.tx.Tasks(store.Latest, 1)) == 0
+}
+
+// temporalURL lists the workflows. The Temporal UI is the operator's tool.
+func (v *Viewer) temporalURL() string {
+	if v.cfg.Temporal.UIURL == "" || !v.reader.All {
+		return ""
+	}
+	return strings.TrimRight(v.cfg.Temporal.UIURL, "/") + "/namespaces/" + url.PathEscape(v.cfg.Temporal.Namespace) + "/workflows"
+}
+
+// PauseAll stops all work, or starts it again.
+func (v *Viewer) PauseAll(paused bool) error {
+	if err := only(v.maintains(), "maintainers can pause and resume all work"); err != nil {
+		return err
+	}
+	work.PauseAll(v.tx, paused, v.reader.Person)
+	return nil
+}
+
+// Models names those in use. Only the operator sees their addresses.
+func (v *Viewer) Models() api.Models {
+	choice, own := work.ChosenModel(v.tx), v.cfg.Models
+	show := func(m config.Model) api.Model {
+		address, err := url.Parse(m.BaseURL)
+		switch {
+		case !m.Ready():
+			return api.Model{}
+		case err != nil || !v.reader.All:
+			return api.Model{Name: m.Name}
+		}
+		return api.Model{Name: m.Name, BaseURL: address.Redacted()}
+	}
+	return api.Models{Router: show(own.Router.Or(choice, false)), Task: show(own.Task.Or(choice, true)), Fixed: own.Router.Fixed() && own.Task.Fixed()}
+}
+
+// ModelsToTest checks a choice, and returns the models that it would put to use.
+func (v *Viewer) ModelsToTest(c *config.Choice) (models []config.Model, err error) {
+	if err := cmp.Or(only(v.reader.All, "the operator can choose the model"), c.Check()); err != nil {
+		return nil, err
+	}
+	for i, own := range []config.Model{v.cfg.Models.Router, v.cfg.Models.Task} {
+		if !own.Fixed() {
+			models = append(models, own.Or(*c, i == 1))
+		}
+	}
+	if len(models) == 0 {
+		return nil, errors.New("the settings name the model, and they win; change it there")
+	}
+	return slices.Compact(models), nil
+}
+
+// ChooseModel puts a model to use. The caller has tested it.
+func (v *Viewer) ChooseModel(c config.Choice) (api.Models, error) {
+	if _, err := v.ModelsToTest(&c); err != nil {
+		return api.Models{}, err
+	}
+	work.ChooseModel(v.tx, c)
+	return v.Models(), nil
+}
+
+// Machines lists them all. What a colleague's own machine holds is not shown.
+func (v *Viewer) Machines() api.Machines {
+	return api.Machines{Machines: convert(v.tx.Machines(), func(m store.Machine) api.Machine {
+		p := m.Profile.V
+		shown := api.Machine{
+			Name: m.Name, Owner: m.Owner, Shared: m.Shared, State: string(m.State(v.tx.Now)), System: p.System, Mode: p.Mode,
+			Calls: len(v.tx.CallsOn(m.Name)), Revocable: v.minds(m) && !m.Revoked && m.Name != machine.Local,
+		}
+		if m.Shared || v.minds(m) {
+			shown.Allow, shown.Labels, shown.Repos = m.Allowed, p.Labels, p.Repos
+		}
+		if m.SeenAt != 0 {
+			shown.SeenAt = m.SeenAt.UTC()
+		}
+		return shown
+	})}
+}
+
+func (v *Viewer) minds(m store.Machine) bool { return v.reader.All || m.Owner == v.reader.Person }
+
+// AddMachine invites a computer of the viewer's own.
+func (v *Viewer) AddMachine(m api.NewMachine) (api.Invitation, error) {
+	name, command, err := fleet.OwnJoinCommand(v.tx, v.reader.Person, cmp.Or(strings.TrimSpace(m.Name), "laptop"))
+	host, _, _ := net.SplitHostPort(v.tx.Mark(fleet.AddressMark))
+	return api.Invitation{Name: name, Command: command, Loopback: net.ParseIP(host).IsLoopback()}, err
+}
+
+// RevokeMachine shuts a machine out.
+func (v *Viewer) RevokeMachine(name string) error {
+	m, found := v.tx.FindMachine(name)
+	if !found {
+		return notFound("machine", name)
+	}
+	if err := only(v.minds(m), "its owner and the operator can revoke a machine"); err != nil {
+		return err
+	}
+	return fleet.RevokeMachine(v.tx, name)
+}
+
+// Link returns a sign-in link for the viewer or, at the operator's word, for someone else.
+func (v *Viewer) Link(link api.Link) (_ api.Link, err error) {
+	if link.Person, err = v.person(link.Person); err == nil {
+		link.URL, err = identity.SignInLink(v.tx, link.Person)
+	}
+	return link, err
+}
+
+// SignOut ends all of a person's sessions and links.
+func (v *Viewer) SignOut(written string) error {
+	person, err := v.person(written)
+	if err == nil {
+		v.tx.DropPassesOf(person)
+	}
+	return err
+}
+
+func (v *Viewer) person(written string) (string, error) {
+	person := v.team.People.Resolve(cmp.Or(written, v.reader.Person))
+	named := slices.ContainsFunc(v.team.People, func(p config.Person) bool { return p.Name == person })
+	if _, account, _ := strings.Cut(person, ":"); !named && account == "" && person != machine.Operator {
+		return "", fmt.Errorf("%q is not a name from people, a Slack member id, or a handle such as github:octocat", written)
+	}
+	return person, only(v.reader.All || person == v.reader.Person, "the operator can sign others in and out")
+}

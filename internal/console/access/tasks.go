@@ -1,0 +1,151 @@
+package access
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"superagent/internal/console/api"
+	"superagent/internal/machine"
+	"superagent/internal/store"
+	"superagent/internal/view"
+	"superagent/internal/work"
+)
+
+// maxNeeds is how many of the tasks that need someone are listed and counted.
+const maxNeeds = 30
+
+func (v *Viewer) taskOf(t store.Task) api.Task {
+	pull, _ := v.tx.PullOf(t.ID)
+	wait := work.Waiting(v.tx, t)
+	return api.Task{
+		Seq: t.Seq, ID: t.ID, Title: t.Title, Thread: t.Thread(), Status: string(t.Status),
+		Waiting: wait.String(), WaitKind: string(wait.Kind),
+		Requester: t.Requester(), Name: v.name(t.Requester()), Where: v.where(v.thread(t.Thread())), Machine: t.Machine,
+		Usage: api.Usage(v.tx.Usage(t.ID)), Spent: amountOf(v.tx.Spent(t.ID, "")), At: t.At.UTC(),
+		Pull: pull.URL, PausedBy: t.PausedBy, Parent: t.Parent, Rule: t.Rule.V.Name, Speculative: t.Speculative,
+		Plan: convert(v.tx.PlanOf(t.ID), func(s store.PlanStep) api.PlanStep { return api.PlanStep(s) }),
+	}
+}
+
+// Tasks lists the tasks that match a query.
+func (v *Viewer) Tasks(q store.TaskQuery, p api.Page) (api.Tasks, error) {
+	if !slices.Contains([]store.Status{"", store.Active, store.Ended, store.Done, store.Failed, store.Cancelled, store.Discarded}, q.Status) {
+		return api.Tasks{}, errors.New("status must be active, ended, done, failed, cancelled or discarded")
+	}
+	rows, more := paged(p, func(before int64, limit int) []store.Task {
+		q.Before = before
+		return v.tx.TasksFor(v.reader, q, limit)
+	}, func(t store.Task) int64 { return t.Seq })
+	return api.Tasks{Tasks: convert(rows, v.taskOf), More: more}, nil
+}
+
+// Inbox lists what waits for the viewer.
+func (v *Viewer) Inbox() api.Inbox {
+	return api.Inbox{Approvals: v.Approvals().Approvals, Tasks: convert(v.tx.TasksNeeding(v.reader, v.maintains(), maxNeeds), v.needOf)}
+}
+
+func (v *Viewer) needOf(t store.Task) api.Need {
+	need := api.Need{Task: v.taskOf(t)}
+	switch account := v.tx.Agent(t.ID).OverBudget; {
+	case t.Status != store.Active:
+	case t.PausedBy != "":
+		need.Needs = api.NeedsResume
+	case account != "":
+		need.Needs, need.Account = api.NeedsBudget, account
+	case t.Asking:
+		need.Needs = api.NeedsAnswer
+		reports := v.tx.Reports(t.ID, 10)
+		if i := slices.IndexFunc(reports, func(r store.Report) bool { return r.Status == store.Question }); i >= 0 {
+			need.Question = view.Clip(reports[i].Text, listedText)
+		}
+	}
+	return need
+}
+
+// Approvals lists the open ones that the viewer may decide.
+func (v *Viewer) Approvals() api.Approvals {
+	return api.Approvals{Approvals: convert(v.tx.OpenApprovals(v.reader.Person), func(a store.Approval) api.Approval {
+		task, _ := v.tx.FindTask(a.Task)
+		about, _ := v.tx.FindHostQuestion(a.ID)
+		return api.Approval{
+			ID: a.ID, Task: task.ID, Title: task.Title, Thread: task.Thread(),
+			Machine: a.Machine, Reason: a.Reason, Action: a.Action, Host: about.Host, People: a.People, At: a.At.UTC(),
+		}
+	})}
+}
+
+func (v *Viewer) approvalsOf(tasks ...api.Task) []api.Approval {
+	return slices.DeleteFunc(v.Approvals().Approvals, func(a api.Approval) bool {
+		return !slices.ContainsFunc(tasks, func(t api.Task) bool { return t.ID == a.Task })
+	})
+}
+
+// Decide answers an approval.
+func (v *Viewer) Decide(id string, decision api.Decision) error {
+	if decision.Approve == nil {
+		return errors.New("approve must be true or false")
+	}
+	scope, err := machine.ParseScope(decision.For)
+	switch {
+	case err != nil:
+		return err
+	case *decision.Approve:
+		return work.Allow(v.tx, id, v.reader.Person, scope)
+	}
+	return work.Decide(v.tx, id, v.reader.Person, false)
+}
+
+// ActOnTask steers, pauses, resumes or cancels a task. As in any other place,
+// whoever sees it may steer it, and its machine decides whether to act for them.
+func (v *Viewer) ActOnTask(id, verb string, words api.Words) error {
+	task, found := v.tx.TaskFor(v.reader, id)
+	person := v.reader.Person
+	switch {
+	case !found:
+		return notFound("task", id)
+	case verb == "steer":
+		return v.steer(task, words)
+	case task.Status != store.Active:
+		return fmt.Errorf("%s has already ended: it is %s", task.ID, task.Status)
+	case !work.HasSay(v.tx, task, person):
+		return only(false, "those who directed a task, its machine's owner and the operator can stop it or set it going")
+	case verb == "pause":
+		return work.PauseTask(v.tx, task, person)
+	case verb == "resume":
+		return v.resume(task, words)
+	case verb == "cancel":
+		work.Cancel(v.tx, task, "It was cancelled by "+person+".")
+		return nil
+	}
+	return errors.New("a task can be told to steer, pause, resume or cancel")
+}
+
+// resume passes on a short word from someone whom the task acts for already.
+// Any other is steering, so that its machine knows who is speaking, and nothing is cut off.
+func (v *Viewer) resume(task store.Task, words api.Words) error {
+	person, text := v.reader.Person, strings.TrimSpace(words.Text)
+	if text == "" || (slices.Contains(task.People, person) && len(text) <= listedText) {
+		return work.ResumeTask(v.tx, task, person, text)
+	}
+	if err := work.ResumeTask(v.tx, task, person, ""); err != nil {
+		return err
+	}
+	return v.steer(v.tx.Task(task.ID), words)
+}
+
+// steer speaks to the audience through which the viewer sees the task, so that the same people see what follows.
+func (v *Viewer) steer(task store.Task, words api.Words) error {
+	if err := checkWords(words.Text, words.Key); err != nil {
+		return err
+	}
+	word := work.Word{Person: v.reader.Person, Text: words.Text, Key: cmp.Or(words.Key, store.NewID("")), Audience: store.PersonAudience(v.reader.Person)}
+	for _, id := range slices.Backward(task.Askers) {
+		if thread, sees := v.tx.ThreadFor(v.reader, id); sees {
+			word.Audience = thread.Audience
+		}
+	}
+	return v.team.Direct(v.tx, task, word)
+}

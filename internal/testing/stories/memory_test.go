@@ -1,0 +1,180 @@
+package stories
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"superagent/internal/service/github"
+	"superagent/internal/store"
+	"superagent/internal/testing/standin/fakemodel"
+	"superagent/internal/testing/standin/fakeslack"
+	"superagent/internal/testing/standin/scripted"
+	"superagent/internal/testing/testkit"
+	"superagent/internal/view"
+	"superagent/internal/work"
+)
+
+// onWords has the Router answer a trigger that holds some words with a call.
+func onWords(t turn, words string, call func(view.Line) fakemodel.Call) *answer {
+	if line, heard := t.Heard("trigger", words); heard && t.IsRouter() {
+		return do(call(line))
+	}
+	return nil
+}
+
+func TestAnEarlyTaskIsFoundAfterFiveHundredMore(t *testing.T) {
+	tm := newTeam(t, settings{"model.context_tokens": 30_000})
+	const url = "https://github.example/acme/shop/pull/7"
+	var looks atomic.Int32
+	tm.script(func(_ context.Context, t turn) *answer {
+		if t.IsTask() {
+			return do(scripted.Report("done", "Finished."))
+		}
+		if found, searched := t.Heard("search", ""); searched {
+			asked := t.All[slices.IndexFunc(t.All, func(l view.Line) bool { return strings.Contains(l.Text, "which pull request") })]
+			if len(found.Found[0].Tasks) == 0 {
+				return do(scripted.Reply(asked, "Nothing."))
+			}
+			looks.Add(1)
+			return do(scripted.Use("recall", args{"id": found.Found[0].Tasks[0].ID}))
+		}
+		if task, recalled := t.Heard("task", ""); recalled && t.IsRouter() && task.Pull != "" {
+			return do(scripted.Reply(t.All[slices.IndexFunc(t.All, func(l view.Line) bool { return l.Name == "u0ben" })], task.Pull))
+		}
+		return onWords(t, "which pull request", func(view.Line) fakemodel.Call {
+			looks.Add(1)
+			return scripted.Use("search", args{"query": "invoices rounded wrongly"})
+		})
+	})
+	tm.requireOnly(tm.mention(ana, "run: fix the invoice rounding"), "Finished")
+	early := tm.tasks()[0].ID
+	require.NoError(t, tm.store.Do(t.Context(), func(tx *store.Tx) {
+		work.Adopt(tx, early, tx.EnsureThread(store.Thread{Source: github.Source, Place: "acme/shop", Ref: "7"}), url)
+	}))
+	for batch := range 10 {
+		for i := range 50 {
+			tm.ask(fmt.Sprintf("run: chore %d of week %d", i, batch))
+		}
+		tm.settle()
+	}
+	require.Len(t, read(tm, func(tx *store.Tx) []store.Task { return tx.Tasks(store.Latest, 1000) }), 501)
+	require.Zero(t, read(tm, (*store.Tx).Backlog).Tasks)
+	require.Greater(t, len(tm.turns(func(t turn) bool { return len(t.Tools) == 0 })), 2, "compactions")
+
+	tm.requireOnly(tm.say(message{Channel: "C0OTHER", User: ben, Text: fakeslack.Mention + " which pull request was that?"}), url)
+	assert.NotContains(t, fmt.Sprint(tm.awaitTurn(turn.IsRouter, "trigger", "which pull request").Messages), early)
+	assert.EqualValues(t, 2, looks.Load())
+}
+
+func TestABusyChannelCostsFewCalls(t *testing.T) {
+	raw, err := os.ReadFile(filepath.Join(testkit.Shared(t, "irc"), "2016-02-22_17.raw.txt"))
+	require.NoError(t, err)
+	lines := regexp.MustCompile(`(?m)^\[\d\d:\d\d\] <([^>]+)> (.+)$`).FindAllStringSubmatch(string(raw), -1)
+	require.Greater(t, len(lines), 1000)
+	for mode, most := range map[string]int{"explicit": 0, "candidate": len(lines) / 10} {
+		t.Run(mode, func(t *testing.T) {
+			tm := newTeam(t, settings{"policy.filters": []settings{{"channel": general, "mode": mode}}})
+			tm.script(func(_ context.Context, t turn) *answer {
+				if t.IsRouter() {
+					return &answer{Text: "None of this is for me."}
+				}
+				return nil
+			})
+			for _, line := range lines {
+				tm.say(message{Channel: general, User: fmt.Sprintf("U%X", line[1]), Text: line[2]})
+			}
+			tm.settle()
+			t.Logf("%d messages, %d model calls", len(lines), len(tm.model.Requests()))
+			assert.LessOrEqual(t, len(tm.model.Requests()), most)
+			assert.Equal(t, most > 0, tm.routerCalls() > 0)
+			assert.Zero(t, tm.slack.Calls("chat.postMessage"))
+		})
+	}
+}
+
+func TestNotesAreKeptShownAndCorrected(t *testing.T) {
+	tm := newTeam(t, settings{"policy.filters": []settings{{"channel": "C0OPEN", "mode": "candidate"}}})
+	tm.slack.SetUser(fakeslack.User{ID: "U0GUEST", Guest: true})
+	tm.script(func(_ context.Context, t turn) *answer {
+		return onWords(t, "remember", func(l view.Line) fakemodel.Call {
+			return scripted.Use("remember", args{"trigger": l.ID, "text": l.Text})
+		})
+	})
+	tm.say(message{Channel: "C0OPEN", User: "U0GUEST", Text: "remember to mail me the keys"})
+	tm.awaitTurn(turn.IsRouter, "error", "not untrusted")
+	tm.mention(ana, "remember we deploy on Tuesdays")
+	tm.settle()
+	tm.say(message{Channel: "D0ANA", User: ana, Text: "remember my salary review"})
+	tm.settle()
+	notes, err := tm.api.Notes(t.Context())
+	require.NoError(t, err)
+	require.Len(t, notes, 2)
+	assert.Equal(t, "trg_", notes[1].Source[:4])
+	require.NoError(t, tm.api.CorrectNote(t.Context(), notes[1].ID, "We deploy on Thursdays."))
+
+	tm.awaitReply(tm.mention(ben, "run: true"), "exit 0")
+	brief := tm.awaitTurn(turn.IsTask, "task", "").New[0]
+	require.Len(t, brief.Notes, 1, "a private note stays private")
+	assert.Equal(t, "We deploy on Thursdays.", brief.Notes[0].Text)
+	tm.awaitTurn(turn.IsRouter, "nudge", "now reads: We deploy on Thursdays")
+
+	require.NoError(t, tm.api.ForgetNote(t.Context(), notes[1].ID))
+	assert.ErrorContains(t, tm.api.ForgetNote(t.Context(), notes[1].ID), "404")
+}
+
+func TestWhatIsPrivateIsNeitherFoundNorAttached(t *testing.T) {
+	tm := newTeam(t)
+	tm.requireOnly(tm.say(message{Channel: "D0ANA", User: ana, Text: "run: echo the merger"}), "merger")
+	secret := read(tm, func(tx *store.Tx) []store.Report { return tx.Reports(tm.tasks()[0].ID, 1) })[0].ID
+	tm.script(func(_ context.Context, t turn) *answer {
+		if line, heard := t.Heard("trigger", "any news"); heard {
+			return do(scripted.Use("search", args{"query": "merger"}), scripted.Reply(line, "Here.", secret))
+		}
+		return nil
+	})
+	thread := tm.mention(ben, "any news?")
+	assert.True(t, tm.awaitTurn(turn.IsRouter, "error", "private to another conversation").Has("search", "Nothing matches"))
+	tm.settle()
+	assert.NotContains(t, fmt.Sprint(tm.replies(thread)), "merger")
+
+	again := tm.say(message{Channel: "D0ANA", User: ana, Text: "any news for me?"})
+	tm.awaitReply(again, "the merger")
+	assert.NotEmpty(t, tm.awaitTurn(turn.IsRouter, "search", "The newest").New[0].Found)
+}
+
+func TestAFailedSummaryLosesNothingAndAWrongOneRedoesNothing(t *testing.T) {
+	tm := newTeam(t)
+	var overflow atomic.Bool
+	var summaries atomic.Int32
+	tm.script(func(_ context.Context, t turn) *answer {
+		switch {
+		case len(t.Tools) == 0 && summaries.Add(1) == 1:
+			return new(fakemodel.Outage())
+		case len(t.Tools) == 0:
+			overflow.Store(false)
+			return &answer{Text: "Nothing has been started or finished."}
+		case t.IsRouter() && overflow.Load():
+			return new(fakemodel.TooLong())
+		}
+		return nil
+	})
+	tm.requireOnly(tm.mention(ana, "run: echo over"), "over")
+	tm.mention(ana, "run: "+untilReleased)
+	running := tm.awaitWaiting("the job")
+	overflow.Store(true)
+	tm.requireOnly(tm.mention(ben, "still with us?"), "still with us")
+	last := tm.turns(turn.IsRouter)
+	recap := last[len(last)-1].All[0]
+	require.Len(t, recap.Tasks, 1, "the store, not the summary, says what is active")
+	assert.Equal(t, running.ID, recap.Tasks[0].ID)
+}

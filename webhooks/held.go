@@ -1,0 +1,39 @@
+package webhooks
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"superagent/internal/store"
+)
+
+// RetryHeld keeps trying held events until ctx ends.
+func (in *Intake) RetryHeld(ctx context.Context) {
+	for tick := time.Tick(time.Second); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick:
+		}
+		due, err := store.Get(ctx, in.Store, func(tx *store.Tx) []store.Held { return tx.DueHeld(200) })
+		for _, held := range due {
+			err = errors.Join(err, in.retry(ctx, held))
+		}
+		if err != nil && ctx.Err() == nil {
+			in.Log.Error("retry held events", "error", err)
+		}
+	}
+}
+
+func (in *Intake) retry(ctx context.Context, held store.Held) error {
+	events, err := in.resolve(ctx, held.Source, []byte(held.Payload), HeldLookupTime)
+	if err == nil {
+		return in.admit(ctx, events, held.ID)
+	}
+	return in.Store.Do(ctx, func(tx *store.Tx) {
+		held.Attempts++
+		held.RetryAt = tx.Now.Add(min(time.Duration(held.Attempts)*time.Second, LongestHold))
+		tx.SaveHeld(held)
+	})
+}
