@@ -90,7 +90,7 @@ func (a *Activities) Park(ctx context.Context, p wire.Parking) error {
 func (a *Activities) MarkStarted(ctx context.Context, starts []wire.Start) error {
 	return a.store.Do(ctx, func(tx *store.Tx) {
 		for _, start := range starts {
-			tx.MarkStarted(start.Task, start.Wanted)
+			tx.Tasks.MarkStarted(start.Task, start.Wanted)
 		}
 	})
 }
@@ -98,7 +98,7 @@ func (a *Activities) MarkStarted(ctx context.Context, starts []wire.Start) error
 // FailCall ends a call whose activity failed for good, unless the call has moved on.
 func (a *Activities) FailCall(ctx context.Context, f wire.CallFailure) error {
 	return a.store.Do(ctx, func(tx *store.Tx) {
-		call := tx.Call(f.Call.ID)
+		call := tx.Calls.Get(f.Call.ID)
 		started := call.State == store.Running || call.State == store.Asking || call.Round != f.Call.Round
 		if call.State != store.Finished && (f.Call.Activity != machine.StartActivity || !started) {
 			work.Abandon(tx, call, f.Expired)
@@ -109,7 +109,7 @@ func (a *Activities) FailCall(ctx context.Context, f wire.CallFailure) error {
 // CancelTask ends a task whose workflow an operator cancelled.
 func (a *Activities) CancelTask(ctx context.Context, id string) error {
 	return a.store.Do(ctx, func(tx *store.Tx) {
-		if task := tx.Task(id); task.Status == store.Active {
+		if task := tx.Tasks.Get(id); task.Status == store.Active {
 			work.Cancel(tx, task, "An operator cancelled it in Temporal.")
 		}
 	})

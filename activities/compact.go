@@ -45,13 +45,13 @@ func (a *Activities) compact(ctx context.Context, role *role, t transcript) erro
 	// The answer is paid for, even if this attempt has timed out meanwhile.
 	err = a.store.Do(context.WithoutCancel(ctx), func(tx *store.Tx) {
 		role.bill(tx, t.agent.ID, answer.Usage)
-		agent := tx.Agent(t.agent.ID)
+		agent := tx.Agents.Get(t.agent.ID)
 		if agent.Seal != t.agent.Seal || agent.Compacted != t.agent.Compacted {
 			return // another attempt got there first
 		}
-		last := charge(tx.Step(agent.ID, old[len(old)-1].n), answer.Usage, began)
+		last := charge(tx.Steps.Get(agent.ID, old[len(old)-1].n), answer.Usage, began)
 		last.Summary = view.Recap(tx, agent.ID, answer.Message.Text)
-		tx.PutStep(last)
+		tx.Steps.Put(last)
 		agent.Compacted, agent.Afresh = last.N, false
 		work.Restate(tx, agent, t.room/4)
 	})
@@ -73,7 +73,7 @@ func (t transcript) squeezed() int { return min(t.room/2, t.size()) }
 // squeeze is for a model that takes less than its settings say. It returns errSqueezed.
 func (a *Activities) squeeze(ctx context.Context, t transcript) error {
 	err := a.store.Do(ctx, func(tx *store.Tx) {
-		if agent := tx.Agent(t.agent.ID); agent.Seal == t.agent.Seal {
+		if agent := tx.Agents.Get(t.agent.ID); agent.Seal == t.agent.Seal {
 			work.Squeeze(tx, agent, t.squeezed()/4)
 		}
 	})

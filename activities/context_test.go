@@ -53,12 +53,12 @@ func newRig(t *testing.T, contextTokens int) *rig {
 			Key: "1", Kind: store.Message, Text: "Mend it.", Addressed: true, At: tx.Now,
 			Thread: store.Thread{Source: "slack", Place: "C1", Ref: "1.0"}, Author: work.Author{Handle: "slack:U1"},
 		})
-		m, _ := tx.MailTo(store.Router, trigger.ID)
+		m, _ := tx.Mail.To(store.Router, trigger.ID)
 		m.Step = 1
-		tx.SaveMail(m)
+		tx.Mail.Save(m)
 		_, err := work.Dispatch(tx, work.Order{Triggers: []string{trigger.ID}, Title: "Work"})
 		require.NoError(t, err)
-		d.task = tx.Tasks(store.Latest, 1)[0].ID
+		d.task = tx.Tasks.Page(store.Latest, 1)[0].ID
 	})
 	return d
 }
@@ -98,7 +98,7 @@ func (d *rig) turn(agent string, calls ...fakemodel.Call) scripted.Turn {
 // finish has the machine end an agent's first unfinished calls.
 func (d *rig) finish(agent string, results ...machine.Update) {
 	d.do(func(tx *store.Tx) {
-		for i, call := range tx.UnfinishedCalls(agent)[:len(results)] {
+		for i, call := range tx.Calls.Unfinished(agent)[:len(results)] {
 			results[i].State, results[i].Outcome = machine.Done, "ok"
 			require.NoError(d, work.Update(tx, nil, call.Machine, call.ID, results[i]))
 		}
@@ -106,7 +106,9 @@ func (d *rig) finish(agent string, results ...machine.Update) {
 }
 
 func (d *rig) nudge(agent string) {
-	d.do(func(tx *store.Tx) { tx.AddMail(store.Mail{Agent: agent, Kind: store.NudgeMail, Urgency: store.Normal}) })
+	d.do(func(tx *store.Tx) {
+		tx.Mail.Add(store.Mail{Agent: agent, Kind: store.NudgeMail, Urgency: store.Normal})
+	})
 }
 
 func reading(name any) fakemodel.Call {
@@ -219,7 +221,7 @@ func TestSubagentsShareGuidesWithTheirParentAndEachOther(t *testing.T) {
 	piece := scripted.Use("delegate", scripted.Args{"title": "A piece", "brief": "Do it."})
 	d.turn(d.task, piece, piece)
 	var left, right string
-	d.do(func(tx *store.Tx) { left, right = tx.Subagents(d.task)[0].ID, tx.Subagents(d.task)[1].ID })
+	d.do(func(tx *store.Tx) { left, right = tx.Tasks.Subagents(d.task)[0].ID, tx.Tasks.Subagents(d.task)[1].ID })
 
 	assert.Equal(t, "top ", guidesIn(d.turn(left, reading("lib/a"))))
 	d.finish(left, machine.Update{Guide: "nested"})
@@ -271,7 +273,7 @@ func TestAPictureOrGuideThatTheProviderRefusesIsSetAsideAlone(t *testing.T) {
 			d.refuses = func(t scripted.Turn) bool { return len(imagesIn(t)) > 0 || guidesIn(t) != "" }
 			d.turn(d.task, reading(strings.Repeat("a", contentSize)))
 			d.finish(d.task, machine.Update{Image: picture, Guide: "Poison."})
-			d.do(func(tx *store.Tx) { tx.AddMail(store.Mail{Agent: d.task, Kind: store.NudgeMail, Note: "Innocent."}) })
+			d.do(func(tx *store.Tx) { tx.Mail.Add(store.Mail{Agent: d.task, Kind: store.NudgeMail, Note: "Innocent."}) })
 			turn := d.turn(d.task, reading(0))
 			assert.True(t, turn.Has("nudge", "set aside") && turn.Has("nudge", "Innocent."))
 			for i := range 5 {
@@ -288,7 +290,7 @@ func TestAnEditInNeitherFormNeverReachesAMachine(t *testing.T) {
 	d.turn(d.task, scripted.Use("edit_file", scripted.Args{"path": "a", "old": "a"}),
 		scripted.Use("edit_file", scripted.Args{"path": "a", "edits": edits}))
 	d.do(func(tx *store.Tx) {
-		queued := tx.UnfinishedCalls(d.task)
+		queued := tx.Calls.Unfinished(d.task)
 		require.Len(t, queued, 1)
 		assert.Contains(t, queued[0].Args, "edits")
 	})

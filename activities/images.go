@@ -27,10 +27,10 @@ func loadImages(tx *store.Tx, agent store.Agent) (images []image) {
 	if store.RoleOf(agent.ID) == store.RouterRole {
 		return nil
 	}
-	for _, p := range tx.PicturesAfter(agent.ID, agent.Compacted) {
+	for _, p := range tx.Pictures.After(agent.ID, agent.Compacted) {
 		images = append(images, image{Image: llm.Image{MimeType: p.MimeType}, step: p.Step, call: p.Call})
 	}
-	for _, seen := range slices.Backward(tx.ImagesAfter(agent.ID, agent.Compacted, maxImages)) {
+	for _, seen := range slices.Backward(tx.Images.After(agent.ID, agent.Compacted, maxImages)) {
 		images = append(images, image{Image: llm.Image{MimeType: seen.MimeType, Data: decode(seen.Base64)}, step: seen.Step})
 	}
 	slices.SortStableFunc(images, func(a, b image) int { return cmp.Compare(a.step, b.step) })
@@ -38,7 +38,7 @@ func loadImages(tx *store.Tx, agent store.Agent) (images []image) {
 	for i, img := range slices.Backward(images) {
 		recent := len(images)-i <= maxImages && room > 0
 		if recent && img.call != "" {
-			img.Data = decode(tx.PictureBase64(img.call))
+			img.Data = decode(tx.Pictures.Base64(img.call))
 		}
 		if room -= len(img.Data); !recent || room < 0 {
 			img.Data = nil

@@ -23,9 +23,9 @@ func (d *rig) order(act func(tx *store.Tx, triggers []string), texts ...string) 
 				Key: store.NewID(""), Kind: store.Message, Text: text, Addressed: true, At: tx.Now,
 				Thread: store.Thread{Source: "slack", Place: "C2", Ref: "2.0"}, Author: work.Author{Handle: "slack:U1"},
 			})
-			m, _ := tx.MailTo(store.Router, t.ID)
+			m, _ := tx.Mail.To(store.Router, t.ID)
 			m.Step, triggers = 1, append(triggers, t.ID)
-			tx.SaveMail(m)
+			tx.Mail.Save(m)
 		}
 		act(tx, triggers)
 	})
@@ -86,7 +86,7 @@ func TestATaskBeginsWithItsRequestsAndCanReadThemAll(t *testing.T) {
 					assert.Equal(t, len(c.texts[i]), len(d.readOn(l)))
 				}
 				d.do(func(tx *store.Tx) {
-					for _, m := range tx.Unread(store.Router, 100) {
+					for _, m := range tx.Mail.Unread(store.Router, 100) {
 						assert.Equal(t, store.ReportMail, m.Kind, "nothing is handed back")
 					}
 				})
@@ -111,7 +111,7 @@ func TestAReportReachesTheRouterWholeOrCutAtASentence(t *testing.T) {
 			d := newRig(t, 128_000)
 			d.turn(d.task, scripted.Report("done", c.text))
 			var l view.Line
-			d.do(func(tx *store.Tx) { l = view.MailWithin(tx, tx.Unread(store.Router, 1)[0], c.size) })
+			d.do(func(tx *store.Tx) { l = view.MailWithin(tx, tx.Mail.Unread(store.Router, 1)[0], c.size) })
 			assert.Equal(t, c.ends == "", l.More == "")
 			assert.True(t, strings.HasSuffix(l.Text, c.ends))
 			assert.Equal(t, c.text, d.readOn(l))

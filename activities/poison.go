@@ -25,7 +25,7 @@ var withheld = view.Line{
 func (a *Activities) findPoison(ctx context.Context, role *role, t transcript, refusal error) (wire.Stepped, error) {
 	if len(t.mail) > 1 {
 		err := a.store.Do(ctx, func(tx *store.Tx) {
-			if agent := tx.Agent(t.agent.ID); agent.Seal == t.agent.Seal {
+			if agent := tx.Agents.Get(t.agent.ID); agent.Seal == t.agent.Seal {
 				work.Narrow(tx, agent, len(t.mail)/2)
 			}
 		})
@@ -77,15 +77,15 @@ func (o omission) from(t transcript) transcript {
 
 func (o omission) record(tx *store.Tx, agent store.Agent) {
 	if o.row {
-		for _, m := range tx.MailOfStep(agent.ID, agent.Step+1) {
+		for _, m := range tx.Mail.OfStep(agent.ID, agent.Step+1) {
 			work.SetAside(tx, m)
 		}
 	}
 	if o.results {
-		for _, call := range tx.CallsOfStep(agent.ID, agent.Step) {
+		for _, call := range tx.Calls.OfStep(agent.ID, agent.Step) {
 			call.Told = withheld
-			tx.SaveCall(call)
-			tx.DropExtras(call.ID)
+			tx.Calls.Save(call)
+			tx.Calls.DropExtras(call.ID)
 		}
 	}
 }

@@ -33,13 +33,13 @@ func (a *Activities) SendPost(ctx context.Context, threadID string) (wire.Delive
 	)
 	err := a.store.Do(ctx, func(tx *store.Tx) {
 		var found bool
-		thread, now = tx.Thread(threadID), tx.Now
+		thread, now = tx.Threads.Get(threadID), tx.Now
 		if post, found = letters.SettingsOf(a.cfg).NextToSend(tx, thread); !found || post.Kind == store.Reaction {
 			return
 		}
 		if wait = post.ClaimedUntil.Sub(now); wait <= 0 {
 			post.Attempts, post.ClaimedUntil = post.Attempts+1, now.Add(wire.PostClaim)
-			tx.SavePost(post)
+			tx.Posts.Save(post)
 		}
 	})
 	switch {
@@ -82,7 +82,7 @@ func (a *Activities) record(ctx context.Context, attempt store.Post, ref string,
 	delivered := wire.Delivered{Post: attempt.ID}
 	var post store.Post
 	err := a.store.Do(ctx, func(tx *store.Tx) {
-		post, _ = tx.FindPost(attempt.ID)
+		post, _ = tx.Posts.Find(attempt.ID)
 		switch {
 		case sendErr == nil:
 			// A status that changed on the way stays pending, to be edited.
@@ -98,8 +98,8 @@ func (a *Activities) record(ctx context.Context, attempt store.Post, ref string,
 		default:
 			post.Error = sendErr.Error()
 		}
-		tx.SavePost(post)
-		_, delivered.More = tx.NextPost(post.Thread)
+		tx.Posts.Save(post)
+		_, delivered.More = tx.Posts.Next(post.Thread)
 	})
 	if sendErr != nil {
 		a.log.Warn("could not post", "post", attempt.ID, "thread", attempt.Thread, "state", post.State, "error", sendErr)

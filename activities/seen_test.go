@@ -17,7 +17,7 @@ import (
 // confirmed is the task's first unfinished call, as its machine gets it.
 func (d *rig) confirmed() (call machine.Call) {
 	d.do(func(tx *store.Tx) {
-		calls := tx.UnfinishedCalls(d.task)
+		calls := tx.Calls.Unfinished(d.task)
 		require.NotEmpty(d, calls)
 		var err error
 		call, err = work.Confirm(tx, nil, calls[0].Machine, calls[0].ID)

@@ -19,9 +19,9 @@ func (a *Activities) Serve(ctx context.Context, id string) error {
 	defer heartbeat.Keep(ctx)()
 	var call store.Call
 	err := a.store.Do(ctx, func(tx *store.Tx) {
-		if call = tx.Call(id); call.Service && call.State == store.Queued {
+		if call = tx.Calls.Get(id); call.Service && call.State == store.Queued {
 			call.State = store.Starting
-			tx.SaveCall(call)
+			tx.Calls.Save(call)
 		}
 	})
 	if err != nil || !call.Service || call.State == store.Finished {

@@ -15,7 +15,7 @@ import (
 // It bills a call that fails. The caller bills an answer, in the commit that uses it.
 func (a *Activities) complete(ctx context.Context, role *role, t transcript, req llm.Request) (llm.Answer, error) {
 	wanted := func(tx *store.Tx) bool {
-		return tx.Agent(t.agent.ID).Seal == t.agent.Seal && !work.Halted(tx, t.agent.ID)
+		return tx.Agents.Get(t.agent.ID).Seal == t.agent.Seal && !work.Halted(tx, t.agent.ID)
 	}
 	call := meter.Call{Store: a.store, Budgets: a.cfg.Budgets, Agent: t.agent.ID, Price: role.model.Price, Wanted: wanted}
 	answer, err := role.complete(ctx, call, req)
@@ -33,7 +33,7 @@ func (a *Activities) billFailure(ctx context.Context, role *role, t transcript, 
 	fault, modelFailed := errors.AsType[*llm.Error](failure)
 	err := a.store.Do(context.WithoutCancel(ctx), func(tx *store.Tx) {
 		role.bill(tx, t.agent.ID, used)
-		agent := tx.Agent(t.agent.ID)
+		agent := tx.Agents.Get(t.agent.ID)
 		if !modelFailed || agent.Seal != t.agent.Seal {
 			return
 		}

@@ -46,13 +46,13 @@ func (d *rig) try(agent string) error {
 }
 
 func (d *rig) spent() (spend store.Spend) {
-	d.do(func(tx *store.Tx) { spend = tx.Spent(d.task, "") })
+	d.do(func(tx *store.Tx) { spend = tx.Spend.Of(d.task, "") })
 	return spend
 }
 
 func (d *rig) posted() (texts []string) {
 	d.do(func(tx *store.Tx) {
-		for _, p := range tx.LastPosts(tx.Task(d.task).Thread(), 1000) {
+		for _, p := range tx.Posts.Last(tx.Tasks.Get(d.task).Thread(), 1000) {
 			texts = append(texts, p.Text)
 		}
 	})
@@ -106,7 +106,7 @@ func TestCallsThatFailAtACostGrowRareUntilSomeoneWrites(t *testing.T) {
 		require.ErrorContains(t, d.try(d.task), "cut off")
 		d.do(func(tx *store.Tx) {
 			work.Park(tx, wire.Parking{Agent: d.task, Cause: "the answer was cut off"})
-			waited += tx.Agent(d.task).ParkedUntil.Sub(tx.Now)
+			waited += tx.Agents.Get(d.task).ParkedUntil.Sub(tx.Now)
 		})
 	}
 	require.Len(t, d.posted(), 1)
@@ -116,8 +116,8 @@ func TestCallsThatFailAtACostGrowRareUntilSomeoneWrites(t *testing.T) {
 	d.say("Try now.")
 	require.NoError(t, d.try(d.task))
 	d.do(func(tx *store.Tx) {
-		assert.Equal(t, 1, tx.Agent(d.task).Step)
-		assert.Zero(t, tx.Agent(d.task).Wasted)
+		assert.Equal(t, 1, tx.Agents.Get(d.task).Step)
+		assert.Zero(t, tx.Agents.Get(d.task).Wasted)
 	})
 }
 
@@ -144,13 +144,13 @@ func TestACallInFlightIsStoppedAndCounted(t *testing.T) {
 				d := newRig(t, 128_000)
 				d.turn(d.task, scripted.Use("search", scripted.Args{"query": "clue"}))
 				d.do(func(tx *store.Tx) {
-					agent := tx.Agent(d.task)
+					agent := tx.Agents.Get(d.task)
 					agent.Afresh = summary
-					tx.SaveAgent(agent)
+					tx.Agents.Save(agent)
 				})
 				d.useModel(config.Budget{}, func(ctx context.Context, r fakemodel.Request) fakemodel.Response {
 					assert.Equal(t, summary, len(r.Tools) == 0)
-					assert.NoError(t, d.store.Do(t.Context(), func(tx *store.Tx) { stop(tx, tx.Task(d.task)) }))
+					assert.NoError(t, d.store.Do(t.Context(), func(tx *store.Tx) { stop(tx, tx.Tasks.Get(d.task)) }))
 					<-ctx.Done()
 					return fakemodel.Response{}
 				})

@@ -69,7 +69,7 @@ func (a *Activities) freeze(ctx context.Context, agent string, room int) (t tran
 	var due bool
 	err = a.store.Do(ctx, func(tx *store.Tx) {
 		due = work.Freeze(tx, agent, room/4) && work.Afford(tx, a.cfg.Budgets, agent)
-		t.agent.Step = tx.Agent(agent).Step
+		t.agent.Step = tx.Agents.Get(agent).Step
 	})
 	if err != nil || !due {
 		return t, err
@@ -104,7 +104,7 @@ func (a *Activities) ask(ctx context.Context, role *role, t transcript, first fu
 	// The answer is paid for, so it is kept even if this attempt has timed out meanwhile.
 	err = a.store.Do(context.WithoutCancel(ctx), func(tx *store.Tx) {
 		role.bill(tx, t.agent.ID, answer.Usage)
-		agent := tx.Agent(t.agent.ID)
+		agent := tx.Agents.Get(t.agent.ID)
 		if agent.Seal != t.agent.Seal {
 			stepped.N = agent.Step // another attempt won, or the task was cancelled
 			return

@@ -52,16 +52,16 @@ func (e exchange) withoutResults() exchange {
 }
 
 func loadTranscript(tx *store.Tx, id string) (transcript, error) {
-	t := transcript{agent: tx.Agent(id), policy: tx.Policy().Policy.V, mcp: tools.MCP(tx, id)}
+	t := transcript{agent: tx.Agents.Get(id), policy: tx.Policies.Current().Policy.V, mcp: tools.MCP(tx, id)}
 	t.mayWait = store.RoleOf(id) == store.TaskRole && work.MayWait(tx, id)
 	if t.agent.Compacted > 0 {
-		t.recap = tx.Step(id, t.agent.Compacted).Summary
+		t.recap = tx.Steps.Get(id, t.agent.Compacted).Summary
 	}
 	t.images = loadImages(tx, t.agent)
-	results := tx.ResultsAfter(id, t.agent.Compacted)
-	for _, step := range tx.StepsAfter(id, t.agent.Compacted) {
+	results := tx.Calls.ResultsAfter(id, t.agent.Compacted)
+	for _, step := range tx.Steps.After(id, t.agent.Compacted) {
 		if step.N > t.agent.Step {
-			t.next, t.mail = step, tx.MailOfStep(id, step.N)
+			t.next, t.mail = step, tx.Mail.OfStep(id, step.N)
 			break
 		}
 		e := exchange{n: step.N, input: step.Input, size: len(step.Input) + len(step.Answer)}

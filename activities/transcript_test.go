@@ -82,7 +82,7 @@ func (r *ramble) answer(_ context.Context, request fakemodel.Request) (response 
 func (r *ramble) move() {
 	var task store.Task
 	r.do(func(tx *store.Tx) {
-		if tasks := tx.Tasks(store.Latest, 1); len(tasks) > 0 {
+		if tasks := tx.Tasks.Page(store.Latest, 1); len(tasks) > 0 {
 			task = tasks[0]
 		}
 	})
@@ -119,9 +119,9 @@ func (r *ramble) hear(tx *store.Tx) store.Trigger {
 // instruct starts the task, or opens it again with its transcript.
 func (r *ramble) instruct(tx *store.Tx, task store.Task) {
 	trigger := r.hear(tx)
-	m, _ := tx.MailTo(store.Router, trigger.ID)
-	m.Step = max(tx.Agent(store.Router).Step, 1)
-	tx.SaveMail(m)
+	m, _ := tx.Mail.To(store.Router, trigger.ID)
+	m.Step = max(tx.Agents.Get(store.Router).Step, 1)
+	tx.Mail.Save(m)
 	if task.ID != "" {
 		require.NoError(r, work.Steer(tx, task.ID, []string{trigger.ID}, "", "Again."))
 		return
@@ -132,7 +132,7 @@ func (r *ramble) instruct(tx *store.Tx, task store.Task) {
 
 // report has the machine start or end some of the task's calls.
 func (r *ramble) report(tx *store.Tx, task store.Task) {
-	for _, call := range tx.UnfinishedCalls(task.ID) {
+	for _, call := range tx.Calls.Unfinished(task.ID) {
 		_, err := work.Confirm(tx, nil, call.Machine, call.ID)
 		update := machine.Update{State: oneOf(r, machine.Running, machine.Done), Outcome: "exit 0", Output: strings.Repeat("out ", r.random.IntN(300))}
 		require.NoError(r, errors.Join(err, work.Update(tx, nil, call.Machine, call.ID, update)))
@@ -163,9 +163,9 @@ func (r *ramble) complete(t transcript) {
 func (r *ramble) cutEverywhere(id string) {
 	undo := errors.New("undo")
 	require.ErrorIs(r, r.store.Write(r.Context(), func(tx *store.Tx) error {
-		agent := tx.Agent(id)
+		agent := tx.Agents.Get(id)
 		for ; agent.Compacted <= agent.Step; agent.Compacted++ {
-			tx.SaveAgent(agent)
+			tx.Agents.Save(agent)
 			t, err := loadTranscript(tx, id)
 			require.NoError(r, err)
 			require.Len(r, t.past, agent.Step-agent.Compacted)

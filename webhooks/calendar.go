@@ -49,12 +49,12 @@ func (in *Intake) readFeed(ctx context.Context, feed config.Calendar) error {
 	}
 	digest := fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, meetings)))
 	err := in.Store.Do(ctx, func(tx *store.Tx) {
-		if c != nil && tx.Mark(origin) != digest {
-			tx.PutMeetings(origin, meetings)
-			tx.SetMark(origin, digest)
+		if c != nil && tx.Marks.Get(origin) != digest {
+			tx.Meetings.Put(origin, meetings)
+			tx.Marks.Set(origin, digest)
 		}
-		if tx.Mark(letters.FeedState(origin)) != state {
-			tx.SetMark(letters.FeedState(origin), state)
+		if tx.Marks.Get(letters.FeedState(origin)) != state {
+			tx.Marks.Set(letters.FeedState(origin), state)
 		}
 	})
 	return cmp.Or(err, problem)
@@ -64,7 +64,7 @@ func (in *Intake) readFeed(ctx context.Context, feed config.Calendar) error {
 func (in *Intake) ring(ctx context.Context) {
 	var tidy bool
 	in.every(ctx, time.Second, "ring reminders", func() error {
-		due, err := store.Get(ctx, in.Store, func(tx *store.Tx) []store.Meeting { return tx.Ringing(1) })
+		due, err := store.Get(ctx, in.Store, func(tx *store.Tx) []store.Meeting { return tx.Meetings.Ringing(1) })
 		if err != nil || (tidy && len(due) == 0) {
 			return err
 		}
@@ -72,7 +72,7 @@ func (in *Intake) ring(ctx context.Context) {
 			if !tidy {
 				in.dropOldFeeds(tx)
 			}
-			for _, m := range tx.Ringing(maxRings) {
+			for _, m := range tx.Meetings.Ringing(maxRings) {
 				in.Team.Ring(tx, m)
 			}
 		})
@@ -82,10 +82,10 @@ func (in *Intake) ring(ctx context.Context) {
 }
 
 func (in *Intake) dropOldFeeds(tx *store.Tx) {
-	for _, origin := range tx.Origins(letters.FeedOrigin) {
+	for _, origin := range tx.Meetings.Origins(letters.FeedOrigin) {
 		if !slices.ContainsFunc(in.Config.Calendars, func(feed config.Calendar) bool { return origin == letters.FeedOrigin+feed.Key() }) {
-			tx.PutMeetings(origin, nil)
-			tx.SetMark(origin, "")
+			tx.Meetings.Put(origin, nil)
+			tx.Marks.Set(origin, "")
 		}
 	}
 }

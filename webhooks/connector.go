@@ -42,7 +42,7 @@ func (in *Intake) Connect(ctx context.Context, list ...Connect) error {
 	return in.Store.Do(ctx, func(tx *store.Tx) {
 		for _, c := range in.Connectors {
 			if c.Service.Medium != "" {
-				tx.PutService(c.Service)
+				tx.Services.Put(c.Service)
 			}
 		}
 	})

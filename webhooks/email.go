@@ -36,7 +36,7 @@ func PositionMark(account config.Email) string {
 func (in *Intake) readEmail(ctx context.Context, reader *email.Reader) {
 	mark := PositionMark(in.Config.Email)
 	in.every(ctx, time.Second, "find the place in the mailbox", func() error {
-		stored, err := store.Get(ctx, in.Store, func(tx *store.Tx) string { return tx.Mark(mark) })
+		stored, err := store.Get(ctx, in.Store, func(tx *store.Tx) string { return tx.Marks.Get(mark) })
 		if err == nil {
 			var from email.Position
 			_ = json.Unmarshal([]byte(stored), &from) // there is none at the first start
@@ -63,6 +63,6 @@ func (in *Intake) keepEmail(ctx context.Context, after email.Position, m *email.
 		if m != nil {
 			in.Team.AdmitEmail(tx, arrival)
 		}
-		tx.SetMark(PositionMark(in.Config.Email), string(position))
+		tx.Marks.Set(PositionMark(in.Config.Email), string(position))
 	})
 }

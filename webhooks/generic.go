@@ -123,19 +123,19 @@ func (g generic) keep(tx *store.Tx, hook config.Webhook, n notice) (store.Trigge
 	if hook.Untrusted {
 		e.Author.Outsider = "an untrusted webhook"
 	}
-	if known, repeat := tx.TriggerByKey(e.Key); repeat {
+	if known, repeat := tx.Triggers.ByKey(e.Key); repeat {
 		return known, nil
 	}
-	if tx.HeardSince(e.Author.Handle, tx.Now.Add(-time.Minute)) >= maxPerMinute {
+	if tx.Triggers.HeardSince(e.Author.Handle, tx.Now.Add(-time.Minute)) >= maxPerMinute {
 		return store.Trigger{}, errTooMany
 	}
 	current := fmt.Sprintf("generic/%s/thread/%q", hook.Name, n.Thread)
-	e.Thread = store.Thread{Source: store.Generic, Place: hook.Name, Ref: cmp.Or(tx.Mark(current), rand.Text())}
+	e.Thread = store.Thread{Source: store.Generic, Place: hook.Name, Ref: cmp.Or(tx.Marks.Get(current), rand.Text())}
 	switch {
 	case n.resolved:
-		tx.SetMark(current, "")
+		tx.Marks.Set(current, "")
 	case n.Thread != "":
-		tx.SetMark(current, e.Thread.Ref)
+		tx.Marks.Set(current, e.Thread.Ref)
 	}
 	return g.Team.Admit(tx, e), nil
 }
@@ -157,10 +157,10 @@ func (g generic) send(ctx context.Context, m service.Message) (string, error) {
 	)
 	mark := fmt.Sprintf("generic/%s/%s/%s/%s", m.To.Place, config.HomeChat, to, m.To.Thread)
 	parent, err := store.Get(ctx, g.Store, func(tx *store.Tx) string {
-		thread, _ = tx.ThreadAt(store.Generic, m.To.Place, m.To.Thread)
-		first, _ := tx.FirstTrigger(thread.ID)
+		thread, _ = tx.Threads.At(store.Generic, m.To.Place, m.To.Thread)
+		first, _ := tx.Triggers.First(thread.ID)
 		heading, _, _ = strings.Cut(strings.TrimSpace(first.Text), "\n")
-		return tx.Mark(mark)
+		return tx.Marks.Get(mark)
 	})
 	if err != nil {
 		return "", storeFailure(err)
@@ -173,12 +173,12 @@ func (g generic) send(ctx context.Context, m service.Message) (string, error) {
 	}
 	// What people say under the heading reaches the work. The channel counts as private until the chat says otherwise.
 	err = g.Store.Do(ctx, func(tx *store.Tx) {
-		tx.SetMark(mark, parent)
-		inChat := tx.EnsureThread(store.Thread{Source: config.HomeChat, Place: to, Ref: parent, Audience: store.RoomAudience(config.HomeChat, to)})
-		tx.Engage(inChat.ID)
-		for _, task := range tx.TasksOf(thread.ID) {
+		tx.Marks.Set(mark, parent)
+		inChat := tx.Threads.Ensure(store.Thread{Source: config.HomeChat, Place: to, Ref: parent, Audience: store.RoomAudience(config.HomeChat, to)})
+		tx.Threads.Engage(inChat.ID)
+		for _, task := range tx.Tasks.In(thread.ID) {
 			if slices.Contains(task.Askers, thread.ID) {
-				tx.Subscribe(task.ID, inChat.ID)
+				tx.Threads.Subscribe(task.ID, inChat.ID)
 			}
 		}
 	})

@@ -16,7 +16,7 @@ func (in *Intake) RetryHeld(ctx context.Context) {
 			return
 		case <-tick:
 		}
-		due, err := store.Get(ctx, in.Store, func(tx *store.Tx) []store.Held { return tx.DueHeld(200) })
+		due, err := store.Get(ctx, in.Store, func(tx *store.Tx) []store.Held { return tx.Held.Due(200) })
 		for _, held := range due {
 			err = errors.Join(err, in.retry(ctx, held))
 		}
@@ -34,6 +34,6 @@ func (in *Intake) retry(ctx context.Context, held store.Held) error {
 	return in.Store.Do(ctx, func(tx *store.Tx) {
 		held.Attempts++
 		held.RetryAt = tx.Now.Add(min(time.Duration(held.Attempts)*time.Second, LongestHold))
-		tx.SaveHeld(held)
+		tx.Held.Save(held)
 	})
 }

@@ -46,7 +46,7 @@ func (in *Intake) Accept(ctx context.Context, from string, payload []byte) error
 		return in.admit(ctx, events, "")
 	}
 	in.Log.Warn("holding an event until its source answers", "source", from, "error", err)
-	return in.Store.Do(ctx, func(tx *store.Tx) { tx.Hold(store.Held{Source: from, Payload: string(payload)}) })
+	return in.Store.Do(ctx, func(tx *store.Tx) { tx.Held.Add(store.Held{Source: from, Payload: string(payload)}) })
 }
 
 func (in *Intake) resolve(ctx context.Context, from string, payload []byte, within time.Duration) ([]work.Event, error) {
@@ -84,7 +84,7 @@ func (in *Intake) admit(ctx context.Context, events []work.Event, held string) e
 			in.Team.Admit(tx, e)
 		}
 		if held != "" {
-			tx.Release(held)
+			tx.Held.Drop(held)
 		}
 	})
 }

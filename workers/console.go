@@ -33,7 +33,7 @@ func (s *Server) publishConsole(ctx context.Context, publicURL string) error {
 		own.Host = net.JoinHostPort("localhost", own.Port())
 	}
 	address := strings.TrimRight(cmp.Or(publicURL, own.String()), "/")
-	return s.store.Do(ctx, func(tx *store.Tx) { tx.SetMark(identity.ConsoleMark, address) })
+	return s.store.Do(ctx, func(tx *store.Tx) { tx.Marks.Set(identity.ConsoleMark, address) })
 }
 
 // SignInLink returns a new link that signs the operator in, if this process has the console.

@@ -14,7 +14,7 @@ func (s *Server) startGateway(ctx context.Context) error {
 		if s.cfg.Machines.Create != "" {
 			onDemand = "yes"
 		}
-		if err := s.store.Do(ctx, func(tx *store.Tx) { tx.SetMark(work.OnDemandMark, onDemand) }); err != nil {
+		if err := s.store.Do(ctx, func(tx *store.Tx) { tx.Marks.Set(work.OnDemandMark, onDemand) }); err != nil {
 			return err
 		}
 	}

@@ -84,7 +84,7 @@ func (r *relay) due(ctx context.Context) map[string][]store.Wakeup {
 	for id, t := range r.targets {
 		busy[id] = t.busy.Load()
 	}
-	wakeups, err := store.Get(ctx, r.store, func(tx *store.Tx) []store.Wakeup { return tx.Wakeups(maxWakeups) })
+	wakeups, err := store.Get(ctx, r.store, func(tx *store.Tx) []store.Wakeup { return tx.Wakeups.Oldest(maxWakeups) })
 	r.complain(ctx, err)
 	due := map[string][]store.Wakeup{}
 	for _, w := range wakeups {
@@ -137,7 +137,7 @@ func (r *relay) send(ctx context.Context, id string, wakeups []store.Wakeup) err
 		return err
 	}
 	return r.store.Do(ctx, func(tx *store.Tx) {
-		tx.ClearWakeups(id, wakeups[len(wakeups)-1].Seq)
+		tx.Wakeups.Clear(id, wakeups[len(wakeups)-1].Seq)
 		if missing {
 			work.Restart(tx, id)
 		}

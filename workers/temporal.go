@@ -92,7 +92,7 @@ func (s *Server) keepClaim(ctx context.Context) {
 // claim checks that the namespace is this store's, and brings its workflows into step with the store.
 func (s *Server) claim(ctx context.Context) error {
 	var id, resync string
-	if err := s.store.Do(ctx, func(tx *store.Tx) { id, resync = work.StoreID(tx), tx.Mark(work.ResyncMark) }); err != nil {
+	if err := s.store.Do(ctx, func(tx *store.Tx) { id, resync = work.StoreID(tx), tx.Marks.Get(work.ResyncMark) }); err != nil {
 		return err
 	}
 	brief, cancel := context.WithTimeout(ctx, claimTime)

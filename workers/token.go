@@ -16,8 +16,8 @@ func (s *Server) shareToken(ctx context.Context) error {
 	}
 	var token string
 	err := s.store.Do(ctx, func(tx *store.Tx) {
-		token = cmp.Or(tx.Mark(tokenMark), s.cfg.HTTP.Token)
-		tx.SetMark(tokenMark, token)
+		token = cmp.Or(tx.Marks.Get(tokenMark), s.cfg.HTTP.Token)
+		tx.Marks.Set(tokenMark, token)
 	})
 	if err != nil {
 		return err

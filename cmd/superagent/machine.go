@@ -66,7 +66,7 @@ func codeCommand(use, short string, issue func(tx *store.Tx, cfg config.Server, 
 			if err = gateway.Prepare(tx, cfg.Gateway); err == nil {
 				code, err = issue(tx, cfg, args[0], *life)
 			}
-			addr = tx.Mark(fleet.AddressMark)
+			addr = tx.Marks.Get(fleet.AddressMark)
 			return err
 		})
 		if err != nil {
@@ -91,7 +91,7 @@ func addMachineCommand() *cobra.Command {
 	cmd := codeCommand("add NAME", "Print a join code for a new machine", func(tx *store.Tx, cfg config.Server, name string, life time.Duration) (string, error) {
 		m.Name, m.Owner = name, identity.People(cfg.People).Resolve(m.Owner)
 		source, account, _ := strings.Cut(m.Owner, ":")
-		isHandle := account != "" && (source == store.Email || tx.ServiceOf(source).Medium != "")
+		isHandle := account != "" && (source == store.Email || tx.Services.Of(source).Medium != "")
 		if !isHandle && m.Owner != machine.Operator && !slices.ContainsFunc(cfg.People, func(p config.Person) bool { return p.Name == m.Owner }) {
 			return "", fmt.Errorf("--owner: %q is not a name from people, a Slack member id, or a handle such as github:octocat", m.Owner)
 		}

@@ -56,7 +56,7 @@ func askWatchdog(ctx context.Context, cfg config.Server, text string) (q store.I
 	})
 	for tick := time.Tick(100 * time.Millisecond); err == nil && q.AnsweredAt == 0; <-tick {
 		err = s.Read(ctx, func(tx *store.Tx) error {
-			q, _ = tx.FindInquiry(q.ID)
+			q, _ = tx.Inquiries.Find(q.ID)
 			return nil
 		})
 	}

@@ -30,7 +30,7 @@ func (c *console) sameOrigin(next http.Handler) http.Handler {
 // pass looks up a link or a session by its secret.
 func (c *console) pass(r *http.Request, secret string, session bool) (store.Pass, error) {
 	return store.Get(r.Context(), c.store, func(tx *store.Tx) store.Pass {
-		pass, _ := tx.FindPass(store.Hash(secret), session)
+		pass, _ := tx.Passes.Find(store.Hash(secret), session)
 		return pass
 	})
 }
@@ -98,7 +98,7 @@ func (c *console) signIn(w http.ResponseWriter, r *http.Request) {
 }
 
 func (c *console) signOut(w http.ResponseWriter, r *http.Request) {
-	if err := c.store.Do(r.Context(), func(tx *store.Tx) { tx.DropPass(store.Hash(sessionOf(r))) }); err != nil {
+	if err := c.store.Do(r.Context(), func(tx *store.Tx) { tx.Passes.Drop(store.Hash(sessionOf(r))) }); err != nil {
 		c.fail(w, r, err)
 		return
 	}

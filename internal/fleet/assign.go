@@ -14,8 +14,8 @@ func Assign(tx *store.Tx, task store.Task, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if m, _ := tx.FindMachine(on); on == work.OnDemand || m.Task != "" {
-		return demand(tx, tx.Principal(task)), nil
+	if m, _ := tx.Machines.Find(on); on == work.OnDemand || m.Task != "" {
+		return demand(tx, tx.Tasks.Principal(task)), nil
 	}
 	work.TellIfAway(tx, task, on)
 	return on, nil

@@ -25,7 +25,7 @@ func withMachines(t *testing.T, test func(fixture)) {
 	require.NoError(t, err)
 	defer s.Close()
 	require.NoError(t, s.Do(t.Context(), func(tx *store.Tx) {
-		tx.SetMark(fleet.AddressMark, "127.0.0.1:1")
+		tx.Marks.Set(fleet.AddressMark, "127.0.0.1:1")
 		test(fixture{t, tx})
 	}))
 }
@@ -40,7 +40,7 @@ func (f fixture) join(m fleet.NewMachine, p machine.Profile) {
 }
 
 func (f fixture) task(requester, brief string) store.Task {
-	thread := f.tx.EnsureThread(store.Thread{Source: store.API, Ref: store.NewID("")})
+	thread := f.tx.Threads.Ensure(store.Thread{Source: store.API, Ref: store.NewID("")})
 	return store.Task{Title: "Work", Brief: brief, Askers: []string{thread.ID}, People: []string{requester}}
 }
 
@@ -57,11 +57,11 @@ func TestWorkGoesToItsOwnMachineThenASharedOneThenANewOne(t *testing.T) {
 		task, everyone := f.task("ana", "Fix acme/site."), []string{machine.Everyone}
 		f.join(fleet.NewMachine{Name: "gpu", Owner: "eve"}, machine.Profile{Allow: everyone, Labels: []string{"gpu", "linux"}})
 		f.join(fleet.NewMachine{Name: "closed", Owner: machine.Operator}, machine.Profile{})
-		f.tx.SeeMachine("gpu")
+		f.tx.Machines.See("gpu")
 		assert.Equal(t, machine.Local, f.pick(task, ""))
 		assert.Contains(t, f.pick(task, "gpu"), "someone else's")
 		assert.Contains(t, f.pick(task, "linux"), "no machine is named or labelled")
-		f.tx.SetMark(work.OnDemandMark, "yes")
+		f.tx.Marks.Set(work.OnDemandMark, "yes")
 		assert.Equal(t, "on-demand", f.pick(task, ""))
 
 		f.join(fleet.NewMachine{Name: "rig", Owner: "ops", Shared: true}, machine.Profile{Allow: everyone, Labels: []string{"GPU"}})
@@ -71,10 +71,10 @@ func TestWorkGoesToItsOwnMachineThenASharedOneThenANewOne(t *testing.T) {
 		f.join(fleet.NewMachine{Name: "desk", Owner: "ana"}, machine.Profile{})
 		f.join(fleet.NewMachine{Name: "laptop", Owner: "ana"}, machine.Profile{Repos: []string{"acme/site"}})
 		assert.Equal(t, "laptop", f.pick(task, ""))
-		f.tx.SeeMachine("desk")
+		f.tx.Machines.See("desk")
 		assert.Equal(t, "desk", f.pick(task, ""))
 
-		private := f.tx.EnsureThread(store.Thread{Source: store.API, Ref: "private", Audience: store.PersonAudience("ben")})
+		private := f.tx.Threads.Ensure(store.Thread{Source: store.API, Ref: "private", Audience: store.PersonAudience("ben")})
 		task.Askers = append(task.Askers, private.ID)
 		assert.Equal(t, "rig", f.pick(task, ""), "what Ben said in private stays off Ana's machines")
 	})
@@ -91,16 +91,16 @@ func TestTheRequesterHearsOnceOfAMachineThatLeavesOrPauses(t *testing.T) {
 				fleet.Lapse(f.tx)
 			},
 		} {
-			task := f.tx.AddTask(f.task("ana", ""))
+			task := f.tx.Tasks.Add(f.task("ana", ""))
 			for range 2 {
 				work.Hello(f.tx, nil, "laptop", machine.Profile{})
-				f.tx.SeeMachine("laptop")
+				f.tx.Machines.See("laptop")
 				on, err := fleet.Assign(f.tx, task, "laptop")
 				require.NoError(t, err)
-				f.tx.AddCall(store.Call{ID: store.NewID(store.CallPrefix), Agent: task.ID, Machine: on, State: store.Queued})
+				f.tx.Calls.Add(store.Call{ID: store.NewID(store.CallPrefix), Agent: task.ID, Machine: on, State: store.Queued})
 				leave()
 			}
-			posts := f.tx.LastPosts(task.Thread(), 10)
+			posts := f.tx.Posts.Last(task.Thread(), 10)
 			require.Len(t, posts, 1)
 			assert.Contains(t, posts[0].Text, word)
 		}
@@ -110,22 +110,22 @@ func TestTheRequesterHearsOnceOfAMachineThatLeavesOrPauses(t *testing.T) {
 func TestAQuestionForTheMachineItselfTakesNoOtherAnswer(t *testing.T) {
 	withMachines(t, func(f fixture) {
 		f.join(fleet.NewMachine{Name: "laptop", Owner: "slack:U0ANA"}, machine.Profile{})
-		task := f.tx.AddTask(f.task("slack:U0ANA", ""))
-		f.tx.AddCall(store.Call{ID: "job_1", Agent: task.ID, Machine: "laptop", State: store.Starting})
+		task := f.tx.Tasks.Add(f.task("slack:U0ANA", ""))
+		f.tx.Calls.Add(store.Call{ID: "job_1", Agent: task.ID, Machine: "laptop", State: store.Starting})
 		question := &machine.Question{Reason: "May it?", Action: "make", AtMachine: true}
 		require.NoError(t, work.Update(f.tx, nil, "laptop", "job_1", machine.Update{State: machine.Asking, Question: question}))
-		require.ErrorContains(t, work.Answer(f.tx, "slack:U0ANA", service.Answer{Asks: f.tx.ApprovalsOf(task.ID)[0].ID, Yes: true, Scope: machine.Once}), "only on the machine itself")
+		require.ErrorContains(t, work.Answer(f.tx, "slack:U0ANA", service.Answer{Asks: f.tx.Approvals.Of(task.ID)[0].ID, Yes: true, Scope: machine.Once}), "only on the machine itself")
 		require.NoError(t, work.DecideAtMachine(f.tx, "laptop", "job_1", true))
-		assert.Equal(t, "make", f.tx.Call("job_1").Approved)
+		assert.Equal(t, "make", f.tx.Calls.Get("job_1").Approved)
 	})
 }
 
 func TestAMachineThatNeverJoinsFailsItsCallsAndCanBeMadeAgain(t *testing.T) {
 	withMachines(t, func(f fixture) {
-		f.tx.SetMark(work.OnDemandMark, "yes")
-		task := f.tx.AddTask(f.task("ana", ""))
+		f.tx.Marks.Set(work.OnDemandMark, "yes")
+		task := f.tx.Tasks.Add(f.task("ana", ""))
 		create := func() (name, code string) {
-			name, err := fleet.Assign(f.tx, f.tx.Task(task.ID), "")
+			name, err := fleet.Assign(f.tx, f.tx.Tasks.Get(task.ID), "")
 			require.NoError(t, err)
 			code, err = fleet.BeginCreating(f.tx, name)
 			require.NoError(t, err)
@@ -133,10 +133,10 @@ func TestAMachineThatNeverJoinsFailsItsCallsAndCanBeMadeAgain(t *testing.T) {
 			return name, code
 		}
 		name, first := create()
-		f.tx.AddCall(store.Call{ID: "job_1", Agent: task.ID, Machine: name, State: store.Queued})
+		f.tx.Calls.Add(store.Call{ID: "job_1", Agent: task.ID, Machine: name, State: store.Queued})
 		f.tx.Now = f.tx.Now.Add(2 * fleet.CodeLife)
 		fleet.Lapse(f.tx)
-		assert.Contains(t, f.tx.Call("job_1").Output, "never joined")
+		assert.Contains(t, f.tx.Calls.Get("job_1").Output, "never joined")
 		require.True(t, fleet.BeginRemoving(f.tx, name))
 		fleet.EndRemoving(f.tx, name)
 		_, second := create()

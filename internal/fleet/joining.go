@@ -44,7 +44,7 @@ type NewMachine struct {
 
 // AddMachine returns a join code for a new machine, or for one of the same owner that has no token.
 func AddMachine(tx *store.Tx, n NewMachine, life time.Duration) (code string, err error) {
-	m, found := tx.FindMachine(n.Name)
+	m, found := tx.Machines.Find(n.Name)
 	switch {
 	case !machineName.MatchString(n.Name):
 		return "", fmt.Errorf("%q cannot name a machine: use up to 63 lower-case letters, digits, dots, dashes and underscores", n.Name)
@@ -82,7 +82,7 @@ func RevokeMachine(tx *store.Tx, name string) error {
 }
 
 func remote(tx *store.Tx, name string) (store.Machine, error) {
-	m, found := tx.FindMachine(name)
+	m, found := tx.Machines.Find(name)
 	switch {
 	case name == machine.Local:
 		return m, errors.New("the machine local is inside the server, and has no token")
@@ -94,23 +94,23 @@ func remote(tx *store.Tx, name string) (store.Machine, error) {
 
 func revoke(tx *store.Tx, m store.Machine, why string) {
 	m.Revoked, m.Polling, m.TokenHash, m.CodeHash = true, false, "", ""
-	tx.PutMachine(m)
+	tx.Machines.Put(m)
 	work.AbandonCallsOn(tx, m, why)
 }
 
 func invite(tx *store.Tx, m store.Machine, secret string, life time.Duration) (string, error) {
-	code := machine.JoinCode{Addr: tx.Mark(AddressMark), Fingerprint: tx.Mark(FingerprintMark), Secret: secret}
+	code := machine.JoinCode{Addr: tx.Marks.Get(AddressMark), Fingerprint: tx.Marks.Get(FingerprintMark), Secret: secret}
 	if code.Addr == "" {
 		return "", errors.New("no machine can join, since this server has never run the role gateway")
 	}
 	m.CodeHash, m.CodeExpires = store.Hash(secret), tx.Now.Add(life)
-	tx.PutMachine(m)
+	tx.Machines.Put(m)
 	return code.String(), nil
 }
 
 // Invited returns the machine that a join code's secret lets in.
 func Invited(tx *store.Tx, secret string) (store.Machine, error) {
-	m, found := tx.MachineByCode(store.Hash(secret))
+	m, found := tx.Machines.ByCode(store.Hash(secret))
 	switch {
 	case !found:
 		return m, ErrUnknownCode
@@ -129,7 +129,7 @@ func Join(tx *store.Tx, people identity.People, secret string, p machine.Profile
 	}
 	token = rand.Text()
 	m.CodeExpires, m.TokenHash, m.JoinedAt = 0, store.Hash(token), tx.Now
-	tx.PutMachine(m)
+	tx.Machines.Put(m)
 	work.Hello(tx, people, m.Name, p)
 	return m, token, nil
 }

@@ -20,17 +20,17 @@ type Loan struct {
 // LoanFor returns what a machine may borrow for a call, or else why it may not. Nothing that
 // the machine says counts: lendTo is the operator's list, and the rest is in the store.
 func LoanFor(tx *store.Tx, lendTo []string, on, id string) (Loan, error) {
-	call, found := tx.FindCall(id)
+	call, found := tx.Calls.Find(id)
 	if !found || call.Machine != on {
 		return Loan{}, work.ErrNoSuchCall
 	}
-	m, _ := tx.FindMachine(on)
+	m, _ := tx.Machines.Find(on)
 	if err := mayBorrow(m, lendTo); err != nil {
 		return Loan{}, err
 	}
 	// Git's work is over before a job is Running, and not begun before the call is confirmed.
 	live := call.State == store.Starting && !call.Stopping && !call.Service
-	switch task := tx.Principal(tx.Task(call.Agent)); {
+	switch task := tx.Tasks.Principal(tx.Tasks.Get(call.Agent)); {
 	case !live || task.Status != store.Active:
 		return Loan{}, errors.New("the call is not starting")
 	case task.Git.V.Repo == "":
@@ -45,7 +45,7 @@ func CheckBorrower(tx *store.Tx, name string) error {
 	if name == work.OnDemand {
 		return nil
 	}
-	m, found := tx.FindMachine(name)
+	m, found := tx.Machines.Find(name)
 	if !found {
 		return fmt.Errorf("no machine is named %q", name)
 	}

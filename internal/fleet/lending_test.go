@@ -17,16 +17,16 @@ func TestOnlyAListedSharedMachineBorrowsAndOnlyForItsOwnLiveCall(t *testing.T) {
 		addTask := func(repo, parent string) store.Task {
 			task := f.task("ana", "Fix it.")
 			task.Git.V.Repo, task.Parent = repo, parent
-			return f.tx.AddTask(task)
+			return f.tx.Tasks.Add(task)
 		}
 		task, folderOnly, ended := addTask("acme/shop", ""), addTask("", ""), addTask("acme/shop", "")
 		subagent := addTask("", task.ID)
 		ended.Status = store.Done
-		f.tx.SaveTask(ended)
+		f.tx.Tasks.Save(ended)
 		f.join(fleet.NewMachine{Name: "rig", Owner: "ops", Shared: true}, machine.Profile{})
 		f.join(fleet.NewMachine{Name: "unlisted", Owner: machine.Operator}, machine.Profile{})
 		f.join(fleet.NewMachine{Name: "laptop", Owner: "ana"}, machine.Profile{Allow: []string{machine.Everyone}})
-		f.tx.PutMachine(store.Machine{Name: "on-demand-1", Owner: machine.Operator, Task: task.ID})
+		f.tx.Machines.Put(store.Machine{Name: "on-demand-1", Owner: machine.Operator, Task: task.ID})
 		listed := []string{"rig", "laptop", "on-demand"}
 
 		borrow := func(lendTo []string, on string, change func(*store.Call)) (fleet.Loan, error) {
@@ -34,7 +34,7 @@ func TestOnlyAListedSharedMachineBorrowsAndOnlyForItsOwnLiveCall(t *testing.T) {
 				ID: store.NewID("job_"), Agent: task.ID, Tool: machine.RunTool, Machine: on, State: store.Starting,
 			}
 			change(&call)
-			f.tx.AddCall(call)
+			f.tx.Calls.Add(call)
 			return fleet.LoanFor(f.tx, lendTo, on, call.ID)
 		}
 		asItIs := func(*store.Call) {}

@@ -14,7 +14,7 @@ const KeyMark = "gateway/key"
 
 // demand names the machine that is made for a task, and has it made if it is not there.
 func demand(tx *store.Tx, task store.Task) string {
-	m, found := tx.MachineOf(task.ID)
+	m, found := tx.Machines.MadeFor(task.ID)
 	if !found {
 		m = store.Machine{Name: work.OnDemand + "-" + strings.TrimPrefix(task.ID, store.TaskPrefix), Owner: machine.Operator, Task: task.ID}
 	}
@@ -28,7 +28,7 @@ func demand(tx *store.Tx, task store.Task) string {
 	}
 	if task.Machine == work.OnDemand {
 		task.Machine = m.Name
-		tx.SaveTask(task)
+		tx.Tasks.Save(task)
 	}
 	return m.Name
 }
@@ -38,7 +38,7 @@ func setStage(tx *store.Tx, m store.Machine, stage store.Stage) store.Machine {
 	if stage == store.Creating {
 		m.Revoked = false
 	}
-	tx.PutMachine(m)
+	tx.Machines.Put(m)
 	tx.Wake(m.Task, m.Name, string(stage))
 	return m
 }
@@ -46,16 +46,16 @@ func setStage(tx *store.Tx, m store.Machine, stage store.Stage) store.Machine {
 // BeginCreating returns the join code for a machine that is to be made, or none if there is no
 // more to do. Every attempt gets the same code, since an earlier one may have passed it on.
 func BeginCreating(tx *store.Tx, name string) (code string, err error) {
-	m, _ := tx.FindMachine(name)
-	if m.Stage != store.Creating || m.Revoked || m.TokenHash != "" || tx.Task(m.Task).Status != store.Active {
+	m, _ := tx.Machines.Find(name)
+	if m.Stage != store.Creating || m.Revoked || m.TokenHash != "" || tx.Tasks.Get(m.Task).Status != store.Active {
 		return "", nil
 	}
-	return invite(tx, m, store.Hash(fmt.Sprint(tx.Mark(KeyMark), "/", name, "/", m.Round))[:32], CodeLife)
+	return invite(tx, m, store.Hash(fmt.Sprint(tx.Marks.Get(KeyMark), "/", name, "/", m.Round))[:32], CodeLife)
 }
 
 // EndCreating records how the making of a machine ended.
 func EndCreating(tx *store.Tx, name string, failure error) {
-	switch m, _ := tx.FindMachine(name); {
+	switch m, _ := tx.Machines.Find(name); {
 	case m.Stage != store.Creating:
 	case failure != nil:
 		giveUp(tx, m, "It could not be created: "+failure.Error())
@@ -71,10 +71,10 @@ func giveUp(tx *store.Tx, m store.Machine, why string) {
 
 // BeginRemoving shuts out a machine that was made for a task, and reports whether it is to be removed.
 func BeginRemoving(tx *store.Tx, name string) bool {
-	m, _ := tx.FindMachine(name)
+	m, _ := tx.Machines.Find(name)
 	switch {
 	case m.Stage != store.Created:
-	case tx.Task(m.Task).Status == store.Active: // it has opened again
+	case tx.Tasks.Get(m.Task).Status == store.Active: // it has opened again
 		setStage(tx, m, store.Created)
 	default:
 		m.Stage = store.Removing // in the same round, which this activity finishes
@@ -85,9 +85,9 @@ func BeginRemoving(tx *store.Tx, name string) bool {
 
 // EndRemoving records that a machine is gone, and has another made if calls have come meanwhile.
 func EndRemoving(tx *store.Tx, name string) {
-	switch m, _ := tx.FindMachine(name); {
+	switch m, _ := tx.Machines.Find(name); {
 	case m.Stage != store.Removing:
-	case len(tx.CallsOn(name)) > 0:
+	case len(tx.Calls.On(name)) > 0:
 		setStage(tx, m, store.Creating)
 	default:
 		setStage(tx, m, store.Removed)
@@ -96,7 +96,7 @@ func EndRemoving(tx *store.Tx, name string) {
 
 // Lapse accounts for the machines that should have been heard from by now.
 func Lapse(tx *store.Tx) {
-	for _, m := range tx.LapsedMachines() {
+	for _, m := range tx.Machines.Lapsed() {
 		if m.Polling {
 			work.Gone(tx, m.Name, m.SeenAt)
 		} else {

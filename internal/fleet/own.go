@@ -37,7 +37,7 @@ func SendJoinCode(tx *store.Tx, trigger, name string) error {
 // that it gets. That starts with theirs, so that it cannot pass for a label or for a colleague's.
 func OwnJoinCommand(tx *store.Tx, person, word string) (name, command string, err error) {
 	prefix := person
-	if source, account, _ := strings.Cut(person, ":"); account != "" && tx.ServiceOf(source).Medium == store.Chat {
+	if source, account, _ := strings.Cut(person, ":"); account != "" && tx.Services.Of(source).Medium == store.Chat {
 		prefix = account
 	}
 	name = strings.Trim(notInName.ReplaceAllString(strings.ToLower(prefix+"-"+word), "-"), "-")
@@ -47,7 +47,7 @@ func OwnJoinCommand(tx *store.Tx, person, word string) (name, command string, er
 
 // ownCode leaves a machine that has joined its token until the new code is used.
 func ownCode(tx *store.Tx, owner, name string) (string, error) {
-	own := slices.DeleteFunc(tx.Machines(), func(m store.Machine) bool { return m.Owner != owner || m.Task != "" })
+	own := slices.DeleteFunc(tx.Machines.All(), func(m store.Machine) bool { return m.Owner != owner || m.Task != "" })
 	switch i := slices.IndexFunc(own, func(m store.Machine) bool { return m.Name == name }); {
 	case i >= 0 && own[i].Revoked:
 		return "", fmt.Errorf("the operator revoked %s, and only they can add it again", name)

@@ -22,22 +22,22 @@ var ErrDeadLink = errors.New("this link has been used or has expired")
 
 // SignInLink returns an address that signs a person in to the console, once.
 func SignInLink(tx *store.Tx, person string) (string, error) {
-	base, secret := tx.Mark(ConsoleMark), rand.Text()
+	base, secret := tx.Marks.Get(ConsoleMark), rand.Text()
 	if base == "" {
 		return "", errors.New("there is no console, since this server has never run the role console")
 	}
-	tx.AddPass(store.Pass{Hash: store.Hash(secret), Person: person, Expires: tx.Now.Add(LinkLife)})
+	tx.Passes.Add(store.Pass{Hash: store.Hash(secret), Person: person, Expires: tx.Now.Add(LinkLife)})
 	return base + "/signin?link=" + secret, nil
 }
 
 // SignIn trades a link's secret for a session's.
 func SignIn(tx *store.Tx, secret string) (session string, err error) {
-	link, found := tx.FindPass(store.Hash(secret), false)
+	link, found := tx.Passes.Find(store.Hash(secret), false)
 	if !found {
 		return "", ErrDeadLink
 	}
-	tx.DropPass(link.Hash)
+	tx.Passes.Drop(link.Hash)
 	session = rand.Text()
-	tx.AddPass(store.Pass{Hash: store.Hash(session), Session: true, Person: link.Person, Expires: tx.Now.Add(SessionLife)})
+	tx.Passes.Add(store.Pass{Hash: store.Hash(session), Session: true, Person: link.Person, Expires: tx.Now.Add(SessionLife)})
 	return session, nil
 }

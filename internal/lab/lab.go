@@ -195,11 +195,11 @@ func Await(ctx context.Context, ready func() (bool, error)) error {
 
 // AtRest reports whether everything has been said, and only people can move the work on.
 func AtRest(tx *store.Tx) bool {
-	_, due := tx.NextDue(store.Router)
-	if backlog := tx.Backlog(); due || len(tx.OpenMail()) > 0 || len(tx.Wakeups(1)) > 0 || backlog.Posts > 0 || backlog.Held > 0 {
+	_, due := tx.Mail.NextDue(store.Router)
+	if backlog := tx.Backlog(); due || len(tx.Mail.Open()) > 0 || len(tx.Wakeups.Oldest(1)) > 0 || backlog.Posts > 0 || backlog.Held > 0 {
 		return false
 	}
-	return !slices.ContainsFunc(tx.ActiveTasks(math.MaxInt32), func(t store.Task) bool {
+	return !slices.ContainsFunc(tx.Tasks.Active(math.MaxInt32), func(t store.Task) bool {
 		waiting := work.Waiting(tx, t)
 		return waiting.Kind != work.PullWait && waiting.Kind != work.AnswerWait
 	})

@@ -77,19 +77,19 @@ func (s Settings) meantFor(a Arrival) string {
 func threadFor(tx *store.Tx, a Arrival, place, owner string, trusted bool) store.Thread {
 	audience := store.PersonAudience(owner)
 	for _, id := range slices.Backward(a.References) {
-		for _, l := range tx.LettersNamed(id) {
-			if known := tx.Thread(l.Thread); known.Place == place && (known.Audience == audience || !trusted) {
+		for _, l := range tx.Letters.Named(id) {
+			if known := tx.Threads.Get(l.Thread); known.Place == place && (known.Audience == audience || !trusted) {
 				return known
 			}
 		}
 	}
-	return tx.EnsureThread(store.Thread{Source: store.Email, Place: place, Ref: owner + "/" + a.Thread(), Audience: audience})
+	return tx.Threads.Ensure(store.Thread{Source: store.Email, Place: place, Ref: owner + "/" + a.Thread(), Audience: audience})
 }
 
 // AdmitEmail stores a mail as a trigger. A repeat changes nothing.
 func (s Settings) AdmitEmail(tx *store.Tx, a Arrival) {
 	e := work.Event{Key: "mail/" + a.Key, Kind: store.Message, At: store.At(a.Received), Author: work.Author{Name: view.Clip(a.From.Name, view.MaxTitle)}}
-	if _, repeat := tx.TriggerByKey(e.Key); repeat {
+	if _, repeat := tx.Triggers.ByKey(e.Key); repeat {
 		return
 	}
 	e.Thread.Source = store.Email
@@ -112,11 +112,11 @@ func (s Settings) AdmitEmail(tx *store.Tx, a Arrival) {
 		s.Admit(tx, e)
 		return
 	}
-	limit := overLimit(tx.TrafficSince(e.Thread, tx.Now.Add(-24*time.Hour)), ruling.Trusted)
+	limit := overLimit(tx.Letters.TrafficSince(e.Thread, tx.Now.Add(-24*time.Hour)), ruling.Trusted)
 	e.Text, e.Refusal = emailText(tx, a, e.Thread), cmp.Or(limit, a.Problem)
 	t := s.Admit(tx, e)
 	if answer, err := a.Reply(); err == nil {
-		tx.AddLetter(store.Letter{
+		tx.Letters.Add(store.Letter{
 			ID: t.ID, Thread: t.Thread, Incoming: true, MessageID: a.ID, Subject: view.Clip(answer.Subject, 2*view.MaxTitle), References: answer.References,
 		})
 	}
@@ -139,7 +139,7 @@ func overLimit(t store.Traffic, trusted bool) string {
 
 // followUp has someone told of a mail that they would otherwise take to be in hand.
 func (s Settings) followUp(tx *store.Tx, a Arrival, t store.Trigger, limit string) {
-	thread, about := tx.Thread(t.Thread), fmt.Sprintf("from %s, %s", view.Quote(a.From.Addr), view.Quote(a.Subject))
+	thread, about := tx.Threads.Get(t.Thread), fmt.Sprintf("from %s, %s", view.Quote(a.From.Addr), view.Quote(a.Subject))
 	claimed, claimsOwn := s.personAt(a.From.Addr)
 	_, own := s.personAt(thread.Place)
 	switch day := tx.Now.UTC().Format(time.DateOnly); {
@@ -168,7 +168,7 @@ func (s Settings) tellIfBounced(tx *store.Tx, a Arrival) {
 	if a.Automated != email.DeliveryReport || len(a.References) == 0 {
 		return
 	}
-	for _, l := range tx.LettersNamed(a.References[len(a.References)-1]) {
+	for _, l := range tx.Letters.Named(a.References[len(a.References)-1]) {
 		if !l.Incoming {
 			s.TellUnsent(tx, l, "may not have arrived: a delivery report for it is in the mailbox")
 		}

@@ -18,20 +18,20 @@ const maxDaily = 20
 // mail to anyone but the instance's own people becomes a draft.
 func (s Settings) NextToSend(tx *store.Tx, thread store.Thread) (store.Post, bool) {
 	for {
-		p, found := tx.NextPost(thread.ID)
+		p, found := tx.Posts.Next(thread.ID)
 		if !found || thread.Source != store.Email {
 			return p, found
 		}
-		l, known := tx.FindLetter(p.ID)
+		l, known := tx.Letters.Find(p.ID)
 		if !known {
-			last, answerable := tx.LastLetterIn(thread.ID)
+			last, answerable := tx.Letters.LastIn(thread.ID)
 			if !answerable {
 				p.State, p.Error = store.SetAside, "no mail in this thread may be answered"
-				tx.SavePost(p)
+				tx.Posts.Save(p)
 				continue
 			}
 			l = store.Letter{ID: p.ID, Thread: thread.ID, Subject: last.Subject, References: last.References}
-			tx.AddLetter(l)
+			tx.Letters.Add(l)
 		}
 		if _, own := s.personAt(thread.Place); own || l.Approval != "" {
 			return p, true
@@ -42,7 +42,7 @@ func (s Settings) NextToSend(tx *store.Tx, thread store.Thread) (store.Post, boo
 
 // draft holds a post until the owner of its thread has seen all that would go out, and agreed.
 func (s Settings) draft(tx *store.Tx, p store.Post, l store.Letter, reason string) {
-	thread := tx.Thread(p.Thread)
+	thread := tx.Threads.Get(p.Thread)
 	whole := fmt.Sprintf("To: %s\nSubject: %s\n", Recipient(thread), l.Subject)
 	if l.Answer != "" {
 		whole += "Calendar answer: " + strings.ToLower(l.Answer) + "\n"
@@ -51,10 +51,10 @@ func (s Settings) draft(tx *store.Tx, p store.Post, l store.Letter, reason strin
 	for _, a := range p.Attachments {
 		whole += fmt.Sprintf("\n\n--- Attached: %s ---\n%s", a.Name, a.Text)
 	}
-	approval := tx.AddApproval(store.Approval{Post: p.ID, Owner: s.Reachable(tx, ownerOf(thread)), Reason: reason, Action: whole})
+	approval := tx.Approvals.Add(store.Approval{Post: p.ID, Owner: s.Reachable(tx, ownerOf(thread)), Reason: reason, Action: whole})
 	p.State, l.Approval = store.Draft, approval.ID
-	tx.SavePost(p)
-	tx.SaveLetter(l)
+	tx.Posts.Save(p)
+	tx.Letters.Save(l)
 	count := countToday(tx, "drafted/"+approval.Owner)
 	if count == maxDaily {
 		reason += " Any more drafts today will wait in the console, with no card here."
@@ -67,13 +67,13 @@ func (s Settings) draft(tx *store.Tx, p store.Post, l store.Letter, reason strin
 // countToday adds one to a count that starts again each day, and returns it.
 func countToday(tx *store.Tx, mark string) (count int) {
 	today := tx.Now.UTC().Format(time.DateOnly)
-	_, _ = fmt.Sscanf(tx.Mark(mark), today+" %d", &count) // another day's count is none
-	tx.SetMark(mark, fmt.Sprint(today, " ", count+1))
+	_, _ = fmt.Sscanf(tx.Marks.Get(mark), today+" %d", &count) // another day's count is none
+	tx.Marks.Set(mark, fmt.Sprint(today, " ", count+1))
 	return count + 1
 }
 
 func withdrawDraft(tx *store.Tx, post string) {
-	l, _ := tx.FindLetter(post)
+	l, _ := tx.Letters.Find(post)
 	work.WithdrawDraft(tx, l.Approval)
 }
 
@@ -98,7 +98,7 @@ func (s Settings) warn(tx *store.Tx, person, key, text string) {
 
 // TellUnsent tells the owner of a mail that it did not go, or may not have.
 func (s Settings) TellUnsent(tx *store.Tx, l store.Letter, what string) {
-	thread := tx.Thread(l.Thread)
+	thread := tx.Threads.Get(l.Thread)
 	s.Forward(tx, ownerOf(thread), service.Message{
 		ID: "unsent/" + l.ID, Text: fmt.Sprintf("My mail to %s, %s, %s.", view.Quote(Recipient(thread)), view.Quote(l.Subject), what),
 	})

@@ -95,7 +95,7 @@ func (s Settings) invited(e *calendar.Event, m *email.Message) (person, address 
 
 // keepInvitation files an invitation, a change or a cancellation, and has the Router draft an answer.
 func (s Settings) keepInvitation(tx *store.Tx, a Arrival, t store.Trigger) {
-	in, sender := a.Invite, tx.Thread(t.Thread).Place
+	in, sender := a.Invite, tx.Threads.Get(t.Thread).Place
 	if sender == in.Attendee {
 		sender = in.Event.Organizer.Addr
 	}
@@ -105,32 +105,32 @@ func (s Settings) keepInvitation(tx *store.Tx, a Arrival, t store.Trigger) {
 	if at := in.Event.RecurrenceID; !at.IsZero() {
 		origin = fmt.Sprint(series, "/", at.Unix())
 	}
-	earlier, _ := tx.FindInvitation(origin)
+	earlier, _ := tx.Invitations.Find(origin)
 	if in.Event.Sequence < earlier.Sequence {
 		return
 	}
 	withdrawDraft(tx, earlier.Draft)
 	if origin != series {
-		tx.DropMeeting(series, store.At(in.Event.RecurrenceID))
+		tx.Meetings.Drop(series, store.At(in.Event.RecurrenceID))
 	} else if in.Event.Cancelled {
-		for _, changed := range tx.Origins(series + "/") {
-			tx.PutMeetings(changed, nil)
+		for _, changed := range tx.Meetings.Origins(series + "/") {
+			tx.Meetings.Put(changed, nil)
 		}
 	}
-	tx.PutMeetings(origin, in.Meetings)
-	tx.PutInvitation(store.Invitation{ID: origin, Trigger: t.ID, Person: in.Person, Attendee: in.Attendee, Sequence: in.Event.Sequence, Calendar: string(in.Raw)})
-	if m, found := tx.MailTo(store.Router, t.ID); found && m.Kind == store.TriggerMail && len(in.Meetings) > 0 {
+	tx.Meetings.Put(origin, in.Meetings)
+	tx.Invitations.Put(store.Invitation{ID: origin, Trigger: t.ID, Person: in.Person, Attendee: in.Attendee, Sequence: in.Event.Sequence, Calendar: string(in.Raw)})
+	if m, found := tx.Mail.To(store.Router, t.ID); found && m.Kind == store.TriggerMail && len(in.Meetings) > 0 {
 		m.Note = fmt.Sprintf("This invites %s. %s Draft their answer with rsvp, which needs no rule: it goes out only if they agree.",
 			in.Person, s.clashes(tx, in.Person, in.Meetings, false))
-		tx.SaveMail(m)
+		tx.Mail.Save(m)
 	}
 }
 
 // RSVP drafts the invited person's answer to an invitation, in place of any earlier draft.
 func (s Settings) RSVP(tx *store.Tx, trigger string, answer calendar.Answer, text string) error {
-	in, found := tx.FindInvitation(trigger)
+	in, found := tx.Invitations.Find(trigger)
 	scope := view.ScopeOf(tx, work.ThreadsServed(tx)...)
-	if !found || (!scope.Includes(store.PersonAudience(in.Person)) && !slices.Contains(scope.Threads, tx.Trigger(in.Trigger).Thread)) {
+	if !found || (!scope.Includes(store.PersonAudience(in.Person)) && !slices.Contains(scope.Threads, tx.Triggers.Get(in.Trigger).Thread)) {
 		return fmt.Errorf("%q is not an invitation that you may answer here, or a newer one has replaced it", view.Clip(trigger, view.MaxTitle))
 	}
 	if strings.TrimSpace(text) == "" {
@@ -145,45 +145,45 @@ func (s Settings) RSVP(tx *store.Tx, trigger string, answer calendar.Answer, tex
 	if err := cmp.Or(err, email.CheckAddress(event.Organizer.Addr)); err != nil {
 		return err
 	}
-	thread := tx.Thread(tx.Trigger(in.Trigger).Thread)
+	thread := tx.Threads.Get(tx.Triggers.Get(in.Trigger).Thread)
 	if audience := store.PersonAudience(in.Person); Recipient(thread) != event.Organizer.Addr || thread.Audience != audience {
-		thread = tx.EnsureThread(store.Thread{Source: store.Email, Place: event.Organizer.Addr, Ref: in.ID, Audience: audience})
+		thread = tx.Threads.Ensure(store.Thread{Source: store.Email, Place: event.Organizer.Addr, Ref: in.ID, Audience: audience})
 	}
-	key := fmt.Sprintf("rsvp/%s/%d/%x", in.Trigger, tx.Agent(store.Router).Turn, sha256.Sum256(fmt.Append(nil, answer, text)))
-	p, added := tx.AddPost(store.Post{Key: key, Thread: thread.ID, Kind: store.Reply, State: store.Draft, Text: text})
+	key := fmt.Sprintf("rsvp/%s/%d/%x", in.Trigger, tx.Agents.Get(store.Router).Turn, sha256.Sum256(fmt.Append(nil, answer, text)))
+	p, added := tx.Posts.Add(store.Post{Key: key, Thread: thread.ID, Kind: store.Reply, State: store.Draft, Text: text})
 	if !added {
 		return nil
 	}
 	withdrawDraft(tx, in.Draft)
 	in.Draft = p.ID
-	tx.PutInvitation(in)
-	asked, _ := tx.FindLetter(in.Trigger)
+	tx.Invitations.Put(in)
+	asked, _ := tx.Letters.Find(in.Trigger)
 	l := store.Letter{
 		ID: p.ID, Thread: thread.ID, Subject: asked.Subject, References: asked.References,
 		Invitation: in.Trigger, Answer: string(answer), Calendar: string(itip),
 	}
-	tx.AddLetter(l)
+	tx.Letters.Add(l)
 	reason := fmt.Sprintf("%s invites %s to %s, %s. %s I have drafted an answer.", view.Quote(event.Organizer.Addr), in.Person, view.Quote(event.Summary),
-		s.when(in.Person, store.At(event.Start), store.At(event.End)), s.clashes(tx, in.Person, tx.MeetingsFrom(in.ID), s.Reachable(tx, in.Person) == in.Person))
-	if strings.HasPrefix(tx.Trigger(in.Trigger).Person, unverified+":") {
+		s.when(in.Person, store.At(event.Start), store.At(event.End)), s.clashes(tx, in.Person, tx.Meetings.From(in.ID), s.Reachable(tx, in.Person) == in.Person))
+	if strings.HasPrefix(tx.Triggers.Get(in.Trigger).Person, unverified+":") {
 		reason += " I could not verify who sent the invitation."
 	}
 	s.draft(tx, p, l, reason)
-	tx.AddAction(store.Action{Trigger: in.Trigger, Tool: "rsvp", Object: p.ID, Text: strings.ToLower(string(answer))})
+	tx.Actions.Add(store.Action{Trigger: in.Trigger, Tool: "rsvp", Object: p.ID, Text: strings.ToLower(string(answer))})
 	return nil
 }
 
 // RecordAnswer has a letter that has gone out count in the calendar, if it answers an invitation.
 func RecordAnswer(tx *store.Tx, l store.Letter) {
-	in, found := tx.FindInvitation(l.Invitation)
+	in, found := tx.Invitations.Find(l.Invitation)
 	if !found {
 		return
 	}
-	meetings := tx.MeetingsFrom(in.ID)
+	meetings := tx.Meetings.From(in.ID)
 	for i := range meetings {
 		if meetings[i].Hold = store.Busy; l.Answer == string(calendar.Declined) {
 			meetings[i].Hold = store.Refused
 		}
 	}
-	tx.PutMeetings(in.ID, meetings)
+	tx.Meetings.Put(in.ID, meetings)
 }

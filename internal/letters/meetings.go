@@ -88,7 +88,7 @@ func (s Settings) when(person string, start, end store.Time) string {
 
 // diary is a person's meetings in a span. Where a feed has an event, its word beats the invitation's.
 func diary(tx *store.Tx, person string, from, to store.Time) []store.Meeting {
-	all, fed := tx.Meetings(person, from, to), map[string]bool{}
+	all, fed := tx.Meetings.Of(person, from, to), map[string]bool{}
 	for _, m := range all {
 		fed[m.UID] = fed[m.UID] || isFed(m)
 	}
@@ -138,7 +138,7 @@ func (s Settings) gaps(tx *store.Tx, person string) string {
 		if feed.Person != person {
 			continue
 		}
-		if warning = ""; tx.Mark(FeedState(FeedOrigin+feed.Key())) != FeedRead {
+		if warning = ""; tx.Marks.Get(FeedState(FeedOrigin+feed.Key())) != FeedRead {
 			return " Their calendar could not be read in full just now, so something may be missing."
 		}
 	}
@@ -152,7 +152,7 @@ func (s Settings) FreeBusy(tx *store.Tx, scope view.Scope, who, first, last stri
 	if len(s.People.Handles(person)) == 0 && !s.hasFeed(person) {
 		return view.Line{}, fmt.Errorf("nobody is named %q", view.Clip(who, view.MaxTitle))
 	}
-	owns := func(id string) bool { return tx.Thread(id).Audience == store.PersonAudience(person) }
+	owns := func(id string) bool { return tx.Threads.Get(id).Audience == store.PersonAudience(person) }
 	if scope.Only && !slices.ContainsFunc(scope.Threads, owns) {
 		return view.Line{}, errors.New("work that nobody asked for may see only the calendar of the person whose mail or reminder it is")
 	}
@@ -166,7 +166,7 @@ func (s Settings) FreeBusy(tx *store.Tx, scope view.Scope, who, first, last stri
 		return view.Line{}, fmt.Errorf("calendars are known from today, %s, for a year", tx.Now.UTC().In(s.clock(person)).Format(time.DateOnly))
 	}
 	titled := len(scope.Threads) > 0 && !slices.ContainsFunc(scope.Threads, func(id string) bool {
-		thread := tx.Thread(id)
+		thread := tx.Threads.Get(id)
 		writer, _ := s.personAt(thread.Place)
 		return !owns(id) || (thread.Source == store.Email && writer != person)
 	})

@@ -17,7 +17,7 @@ func (s Settings) Ring(tx *store.Tx, m store.Meeting) {
 	if i := slices.IndexFunc(m.Alarms, func(at store.Time) bool { return at > tx.Now }); i >= 0 {
 		due, next = i, m.Alarms[i]
 	}
-	tx.SetRings(m, next)
+	tx.Meetings.SetRings(m, next)
 	if due == 0 || tx.Now > max(m.End, m.Alarms[due-1].Add(lateAlarm)) {
 		return
 	}
@@ -25,7 +25,7 @@ func (s Settings) Ring(tx *store.Tx, m store.Meeting) {
 	sameInFeed := func(other store.Meeting) bool {
 		return other.UID == m.UID && isFed(other) && (len(other.Alarms) > 0 || other.Hold == store.Refused)
 	}
-	if !isFed(m) && slices.ContainsFunc(tx.Meetings(m.Person, m.Start, m.End), sameInFeed) {
+	if !isFed(m) && slices.ContainsFunc(tx.Meetings.Of(m.Person, m.Start, m.End), sameInFeed) {
 		return
 	}
 	ref := fmt.Sprint(m.UID, "/", m.Start)

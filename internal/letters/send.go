@@ -32,10 +32,10 @@ func (s sender) send(ctx context.Context, m service.Message) (string, error) {
 		tried bool
 	)
 	err := s.store.Do(ctx, func(tx *store.Tx) {
-		l, _ = tx.FindLetter(m.ID)
-		to, tried = Recipient(tx.Thread(l.Thread)), l.Tried
+		l, _ = tx.Letters.Find(m.ID)
+		to, tried = Recipient(tx.Threads.Get(l.Thread)), l.Tried
 		l.Tried, l.MessageID = true, s.smtp.MessageID(m.ID)
-		tx.SaveLetter(l)
+		tx.Letters.Save(l)
 	})
 	if err != nil {
 		return "", &service.Error{Err: err, Settled: true}
@@ -61,7 +61,7 @@ func (s sender) send(ctx context.Context, m service.Message) (string, error) {
 			s.team.TellUnsent(tx, l, "was not sent: "+view.Quote(failure.Error()))
 		default:
 			l.Tried = false
-			tx.SaveLetter(l)
+			tx.Letters.Save(l)
 		}
 	})
 	if recording != nil {

@@ -20,12 +20,12 @@ const (
 // emailText is what the sender wrote. What came along is spilled, and listed by id.
 func emailText(tx *store.Tx, a Arrival, thread store.Thread) string {
 	var head []string
-	if last, _ := tx.LastLetterIn(thread.ID); !strings.EqualFold(bareSubject(last.Subject), bareSubject(a.Subject)) {
+	if last, _ := tx.Letters.LastIn(thread.ID); !strings.EqualFold(bareSubject(last.Subject), bareSubject(a.Subject)) {
 		head = append(head, "Subject: "+view.Clip(a.Subject, 2*view.MaxTitle))
 	}
 	spill := func(name, text string) {
 		part := store.Part{ID: store.NewID(store.PartPrefix), Thread: thread.ID, Name: view.Clip(name, view.MaxTitle), Text: view.Clip(text, maxPart)}
-		tx.AddPart(part)
+		tx.Parts.Add(part)
 		head = append(head, fmt.Sprintf("[%s: recall(%s)]", part.Name, part.ID))
 	}
 	if a.Invite.Text != "" {

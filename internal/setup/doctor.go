@@ -138,7 +138,7 @@ func checkWork(tx *store.Tx) (findings []Finding) {
 	if work.Paused(tx) {
 		findings = append(findings, Finding{"work", Warning, "all of it is paused", "Run superagent resume."})
 	}
-	for _, m := range tx.Machines() {
+	for _, m := range tx.Machines.All() {
 		state := m.State(tx.Now)
 		f := Finding{"machine " + m.Name, Warning, string(state), ""}
 		switch {
@@ -152,7 +152,7 @@ func checkWork(tx *store.Tx) (findings []Finding) {
 			f.Advice = "Its owner can run superagent-machine resume."
 		case m.Profile.V.Mode == config.Ask:
 			f.Detail, f.Advice = "it asks before each command", "If that is not meant, use the mode sandbox. If that is set, superagent-machine status there says what the sandbox lacks."
-		case m.Name == machine.Local && len(m.Allowed) == 0 && len(tx.Machines()) == 1:
+		case m.Name == machine.Local && len(m.Allowed) == 0 && len(tx.Machines.All()) == 1:
 			f.Detail, f.Advice = "it serves the operator alone", "For a team, set local_machine.allow, or have people join their own machines."
 		default:
 			f.Verdict, f.Detail = OK, cmp.Or(m.Profile.V.System, "a machine")+", in the mode "+m.Profile.V.Mode

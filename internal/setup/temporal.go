@@ -52,6 +52,6 @@ func storeID(ctx context.Context, cfg config.Server) (id string, known bool) {
 		return "", cfg.Database.URL == ""
 	}
 	defer s.Close()
-	id, err = store.Get(ctx, s, func(tx *store.Tx) string { return tx.Mark(work.IDMark) })
+	id, err = store.Get(ctx, s, func(tx *store.Tx) string { return tx.Marks.Get(work.IDMark) })
 	return id, err == nil
 }

@@ -13,13 +13,16 @@ type Action struct {
 	Text   string `db:"text"`
 }
 
-// AddAction stores a.
-func (tx *Tx) AddAction(a Action) {
-	a.At = tx.Now
-	tx.insert("actions", a)
+// Actions reads and writes actions.
+type Actions struct{ tx *Tx }
+
+// Add stores a.
+func (g Actions) Add(a Action) {
+	a.At = g.tx.Now
+	g.tx.insert("actions", a)
 }
 
-// ActionsOn returns what was done about a trigger, in order.
-func (tx *Tx) ActionsOn(trigger string) []Action {
-	return all[Action](tx, `SELECT $columns FROM actions WHERE trigger_id = ? ORDER BY seq`, trigger)
+// On returns what was done about a trigger, in order.
+func (g Actions) On(trigger string) []Action {
+	return all[Action](g.tx, `SELECT $columns FROM actions WHERE trigger_id = ? ORDER BY seq`, trigger)
 }

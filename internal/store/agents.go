@@ -67,18 +67,26 @@ func (a Agent) Parked() bool { return a.Parks > 0 }
 
 const agentByID = `SELECT $columns FROM agents WHERE id = ?`
 
-// Agent returns an agent that must exist.
-func (tx *Tx) Agent(id string) Agent { return must[Agent](tx, agentByID, id) }
+// Agents reads and writes agents.
+type Agents struct{ tx *Tx }
 
-// SaveAgent stores changes to a.
-func (tx *Tx) SaveAgent(a Agent) { tx.update("agents", a.ID, a) }
+// Get returns an agent that must exist.
+func (g Agents) Get(id string) Agent { return must[Agent](g.tx, agentByID, id) }
 
-// ParkedAgents returns the agents that wait for their timer.
-func (tx *Tx) ParkedAgents() []Agent {
-	return all[Agent](tx, `SELECT $columns FROM agents WHERE parked_until > ?`, tx.Now)
+// Save stores changes to a.
+func (g Agents) Save(a Agent) { g.tx.update("agents", a.ID, a) }
+
+// Parked returns the agents that wait for their timer.
+func (g Agents) Parked() []Agent {
+	return all[Agent](g.tx, `SELECT $columns FROM agents WHERE parked_until > ?`, g.tx.Now)
 }
 
-// AgentsOverBudget returns the agents that a budget has stopped.
-func (tx *Tx) AgentsOverBudget() []Agent {
-	return all[Agent](tx, `SELECT $columns FROM agents WHERE over_budget <> ''`)
+// OverBudget returns the agents that a budget has stopped.
+func (g Agents) OverBudget() []Agent {
+	return all[Agent](g.tx, `SELECT $columns FROM agents WHERE over_budget <> ''`)
+}
+
+// Failing returns the agents whose last try at a step failed.
+func (g Agents) Failing() []Agent {
+	return all[Agent](g.tx, `SELECT $columns FROM agents WHERE parks > 0 ORDER BY seq`)
 }

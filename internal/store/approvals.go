@@ -30,27 +30,30 @@ type Approval struct {
 	Post string `db:"post"`
 }
 
-// AddApproval stores a as an open approval.
-func (tx *Tx) AddApproval(a Approval) Approval {
-	a.ID, a.State, a.At = NewID(ApprovalPrefix), Undecided, tx.Now
-	tx.insert("approvals", a)
+// Approvals reads and writes approvals.
+type Approvals struct{ tx *Tx }
+
+// Add stores a as an open approval.
+func (g Approvals) Add(a Approval) Approval {
+	a.ID, a.State, a.At = NewID(ApprovalPrefix), Undecided, g.tx.Now
+	g.tx.insert("approvals", a)
 	return a
 }
 
-// SaveApproval stores changes to a.
-func (tx *Tx) SaveApproval(a Approval) { tx.update("approvals", a.ID, a) }
+// Save stores changes to a.
+func (g Approvals) Save(a Approval) { g.tx.update("approvals", a.ID, a) }
 
-// FindApproval looks up an id from outside.
-func (tx *Tx) FindApproval(id string) (Approval, bool) {
-	return one[Approval](tx, `SELECT $columns FROM approvals WHERE id = ?`, id)
+// Find looks up an id from outside.
+func (g Approvals) Find(id string) (Approval, bool) {
+	return one[Approval](g.tx, `SELECT $columns FROM approvals WHERE id = ?`, id)
 }
 
-// ApprovalsOf returns a task's approvals, oldest first.
-func (tx *Tx) ApprovalsOf(task string) []Approval {
-	return all[Approval](tx, `SELECT $columns FROM approvals WHERE task = ? ORDER BY seq`, task)
+// Of returns a task's approvals, oldest first.
+func (g Approvals) Of(task string) []Approval {
+	return all[Approval](g.tx, `SELECT $columns FROM approvals WHERE task = ? ORDER BY seq`, task)
 }
 
-// OpenApprovals returns what an owner can decide on the server, oldest first.
-func (tx *Tx) OpenApprovals(owner string) []Approval {
-	return all[Approval](tx, `SELECT $columns FROM approvals WHERE owner = ? AND state = 'open' AND NOT at_machine ORDER BY seq`, owner)
+// Open returns what an owner can decide on the server, oldest first.
+func (g Approvals) Open(owner string) []Approval {
+	return all[Approval](g.tx, `SELECT $columns FROM approvals WHERE owner = ? AND state = 'open' AND NOT at_machine ORDER BY seq`, owner)
 }

@@ -64,43 +64,81 @@ type Result struct {
 
 const callByID = `SELECT $columns FROM calls WHERE id = ?`
 
-// AddCall stores c, which has its id.
-func (tx *Tx) AddCall(c Call) { tx.insert("calls", c) }
+// Calls reads and writes calls.
+type Calls struct{ tx *Tx }
 
-// SaveCall stores changes to c.
-func (tx *Tx) SaveCall(c Call) { tx.update("calls", c.ID, c) }
+// Add stores c, which has its id.
+func (g Calls) Add(c Call) { g.tx.insert("calls", c) }
 
-// Call returns a call that must exist.
-func (tx *Tx) Call(id string) Call { return must[Call](tx, callByID, id) }
+// Save stores changes to c.
+func (g Calls) Save(c Call) { g.tx.update("calls", c.ID, c) }
 
-// FindCall looks up an id from outside.
-func (tx *Tx) FindCall(id string) (Call, bool) { return one[Call](tx, callByID, id) }
+// Get returns a call that must exist.
+func (g Calls) Get(id string) Call { return must[Call](g.tx, callByID, id) }
 
-// CallsOfStep returns a step's calls in order.
-func (tx *Tx) CallsOfStep(agent string, step int) []Call {
-	return all[Call](tx, `SELECT $columns FROM calls WHERE agent = ? AND step = ? ORDER BY seq`, agent, step)
+// Find looks up an id from outside.
+func (g Calls) Find(id string) (Call, bool) { return one[Call](g.tx, callByID, id) }
+
+// OfStep returns a step's calls in order.
+func (g Calls) OfStep(agent string, step int) []Call {
+	return all[Call](g.tx, `SELECT $columns FROM calls WHERE agent = ? AND step = ? ORDER BY seq`, agent, step)
 }
 
-// UnfinishedCalls returns an agent's unfinished calls in order, without its chores.
-func (tx *Tx) UnfinishedCalls(agent string) []Call {
-	return slices.DeleteFunc(tx.unfinished(agent), Call.IsChore)
+// Unfinished returns an agent's unfinished calls in order, without its chores.
+func (g Calls) Unfinished(agent string) []Call {
+	return slices.DeleteFunc(g.unfinished(agent), Call.IsChore)
 }
 
 // UnfinishedChores returns the others.
-func (tx *Tx) UnfinishedChores(agent string) []Call {
-	return slices.DeleteFunc(tx.unfinished(agent), func(c Call) bool { return !c.IsChore() })
+func (g Calls) UnfinishedChores(agent string) []Call {
+	return slices.DeleteFunc(g.unfinished(agent), func(c Call) bool { return !c.IsChore() })
 }
 
-func (tx *Tx) unfinished(agent string) []Call {
-	return all[Call](tx, `SELECT $columns FROM calls WHERE agent = ? AND state <> 'done' ORDER BY seq`, agent)
+func (g Calls) unfinished(agent string) []Call {
+	return all[Call](g.tx, `SELECT $columns FROM calls WHERE agent = ? AND state <> 'done' ORDER BY seq`, agent)
 }
 
 // LastJobs returns a task's last calls to machines and services, newest first.
-func (tx *Tx) LastJobs(task string, limit int) []Call {
-	return all[Call](tx, `SELECT $columns FROM calls WHERE agent = ? AND outcome || machine <> '' ORDER BY seq DESC LIMIT ?`, task, limit)
+func (g Calls) LastJobs(task string, limit int) []Call {
+	return all[Call](g.tx, `SELECT $columns FROM calls WHERE agent = ? AND outcome || machine <> '' ORDER BY seq DESC LIMIT ?`, task, limit)
 }
 
 // ResultsAfter returns the tool results of an agent's steps after the nth, in order.
-func (tx *Tx) ResultsAfter(agent string, n int) []Result {
-	return all[Result](tx, `SELECT step, ref, told FROM calls WHERE agent = ? AND step > ? ORDER BY step, seq`, agent, n)
+func (g Calls) ResultsAfter(agent string, n int) []Result {
+	return all[Result](g.tx, `SELECT step, ref, told FROM calls WHERE agent = ? AND step > ? ORDER BY step, seq`, agent, n)
+}
+
+// On returns the unfinished calls to a machine, in order.
+func (g Calls) On(name string) []Call {
+	return all[Call](g.tx, `SELECT $columns FROM calls WHERE state <> 'done' AND machine = ? ORDER BY seq`, name)
+}
+
+// LastSteps returns the numbers of an agent's last steps that made a call, newest first.
+func (g Calls) LastSteps(agent string, limit int) []int {
+	return all[int](g.tx, `SELECT DISTINCT step FROM calls WHERE agent = ? AND step > 0 ORDER BY step DESC LIMIT ?`,
+		agent, limit)
+}
+
+// LastSuccess returns an agent's last call of a tool that went well.
+func (g Calls) LastSuccess(agent, tool string) (Call, bool) {
+	return one[Call](g.tx, `SELECT $columns FROM calls WHERE agent = ? AND tool = ? AND outcome = 'ok' ORDER BY seq DESC LIMIT 1`, agent, tool)
+}
+
+// CutResults returns the ids and results of an agent's uses of a tool that were shown only in part.
+func (g Calls) CutResults(agent, tool string) []Call {
+	return all[Call](g.tx, `SELECT id, told FROM calls WHERE agent = ? AND tool = ? AND told LIKE '%"more":%'`, agent, tool)
+}
+
+// WasShown reports whether any result of an agent's, or of its principal's, has some text, which holds no wildcard.
+func (g Calls) WasShown(agent, principal, text string) bool {
+	pattern := "%" + text + "%"
+	_, found := one[Call](g.tx, `SELECT id FROM calls WHERE agent IN (?, ?) AND (output LIKE ? OR told LIKE ?) LIMIT 1`,
+		agent, principal, pattern, pattern)
+	return found
+}
+
+// DropExtras removes a call's picture and guide.
+func (g Calls) DropExtras(call string) {
+	g.tx.exec(`DELETE FROM pictures WHERE call_id = ?`, call)
+	g.tx.exec(`UPDATE calls SET guide = '' WHERE id = ?`, call)
 }

@@ -33,10 +33,10 @@ func (h *health) watch(ctx context.Context) (_ context.Context, progress, end fu
 // Check reports whether the store can take events. A full disk still serves reads, so after any failure it tries a write.
 func (s *Store) Check(ctx context.Context) error {
 	if !s.faltered.Load() {
-		_, err := Get(ctx, s, func(tx *Tx) Agent { return tx.Agent(Router) })
+		_, err := Get(ctx, s, func(tx *Tx) Agent { return tx.Agents.Get(Router) })
 		return err
 	}
-	err := s.Do(ctx, func(tx *Tx) { tx.SetMark("checked", NewID("")) })
+	err := s.Do(ctx, func(tx *Tx) { tx.Marks.Set("checked", NewID("")) })
 	s.faltered.Store(err != nil)
 	return err
 }

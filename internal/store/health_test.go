@@ -24,7 +24,7 @@ func TestAConnectionThatGoesSilentIsGivenUp(t *testing.T) {
 
 	s.patience = time.Second
 	way.Silence()
-	require.Error(t, s.Do(t.Context(), func(tx *Tx) { tx.SetMark("a", "b") }))
+	require.Error(t, s.Do(t.Context(), func(tx *Tx) { tx.Marks.Set("a", "b") }))
 	s.patience = stallAfter
-	require.NoError(t, s.Do(t.Context(), func(tx *Tx) { tx.SetMark("a", "b") }))
+	require.NoError(t, s.Do(t.Context(), func(tx *Tx) { tx.Marks.Set("a", "b") }))
 }

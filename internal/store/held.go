@@ -10,19 +10,27 @@ type Held struct {
 	Payload  string `db:"payload"`
 }
 
-// Hold keeps an event for later.
-func (tx *Tx) Hold(h Held) {
+// HeldEvents reads and writes held events.
+type HeldEvents struct{ tx *Tx }
+
+// Add keeps an event for later.
+func (g HeldEvents) Add(h Held) {
 	h.ID = NewID("held_")
-	tx.insert("held", h)
+	g.tx.insert("held", h)
 }
 
-// SaveHeld stores changes to h.
-func (tx *Tx) SaveHeld(h Held) { tx.update("held", h.ID, h) }
+// Save stores changes to h.
+func (g HeldEvents) Save(h Held) { g.tx.update("held", h.ID, h) }
 
-// Release forgets a held event.
-func (tx *Tx) Release(id string) { tx.exec(`DELETE FROM held WHERE id = ?`, id) }
+// Drop forgets a held event.
+func (g HeldEvents) Drop(id string) { g.tx.exec(`DELETE FROM held WHERE id = ?`, id) }
 
-// DueHeld returns the held events that are worth another try, oldest first.
-func (tx *Tx) DueHeld(limit int) []Held {
-	return all[Held](tx, `SELECT $columns FROM held WHERE retry_at <= ? ORDER BY seq LIMIT ?`, tx.Now, limit)
+// Due returns the held events that are worth another try, oldest first.
+func (g HeldEvents) Due(limit int) []Held {
+	return all[Held](g.tx, `SELECT $columns FROM held WHERE retry_at <= ? ORDER BY seq LIMIT ?`, g.tx.Now, limit)
+}
+
+// Oldest returns the event that has been held for longest.
+func (g HeldEvents) Oldest() (Held, bool) {
+	return one[Held](g.tx, `SELECT $columns FROM held ORDER BY seq LIMIT 1`)
 }

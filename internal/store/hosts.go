@@ -11,18 +11,21 @@ type HostQuestion struct {
 	Scope machine.Scope `db:"scope"`
 }
 
-// AddHostQuestion stores q.
-func (tx *Tx) AddHostQuestion(q HostQuestion) { tx.insert("host_questions", q) }
+// HostQuestions reads and writes host questions.
+type HostQuestions struct{ tx *Tx }
 
-// SaveHostQuestion stores changes to q.
-func (tx *Tx) SaveHostQuestion(q HostQuestion) { tx.update("host_questions", q.ID, q) }
+// Add stores q.
+func (g HostQuestions) Add(q HostQuestion) { g.tx.insert("host_questions", q) }
 
-// FindHostQuestion returns what an approval asks of a host, if it is about one.
-func (tx *Tx) FindHostQuestion(approval string) (HostQuestion, bool) {
-	return one[HostQuestion](tx, `SELECT $columns FROM host_questions WHERE id = ?`, approval)
+// Save stores changes to q.
+func (g HostQuestions) Save(q HostQuestion) { g.tx.update("host_questions", q.ID, q) }
+
+// Find returns what an approval asks of a host, if it is about one.
+func (g HostQuestions) Find(approval string) (HostQuestion, bool) {
+	return one[HostQuestion](g.tx, `SELECT $columns FROM host_questions WHERE id = ?`, approval)
 }
 
-// HostQuestions returns those that a call has asked.
-func (tx *Tx) HostQuestions(call string) []HostQuestion {
-	return all[HostQuestion](tx, `SELECT $columns FROM host_questions WHERE call_id = ? ORDER BY host`, call)
+// Of returns those that a call has asked.
+func (g HostQuestions) Of(call string) []HostQuestion {
+	return all[HostQuestion](g.tx, `SELECT $columns FROM host_questions WHERE call_id = ? ORDER BY host`, call)
 }

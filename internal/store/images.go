@@ -13,22 +13,27 @@ type SeenImage struct {
 	Step int `db:"step"`
 }
 
-// AddImage stores an image.
-func (tx *Tx) AddImage(i Image) { tx.insert("images", i) }
+// Images reads and writes images.
+type Images struct{ tx *Tx }
 
-// DropImages removes a trigger's images.
-func (tx *Tx) DropImages(trigger string) { tx.exec(`DELETE FROM images WHERE trigger_id = ?`, trigger) }
+// Add stores an image.
+func (g Images) Add(i Image) { g.tx.insert("images", i) }
 
-// DropImagesUpTo removes the images that may have come with a trigger: its own, and those above it in a chat.
-func (tx *Tx) DropImagesUpTo(t Trigger) {
-	tx.exec(`DELETE FROM images WHERE trigger_id IN (SELECT t.id FROM triggers t JOIN threads th ON th.id = t.thread
+// Drop removes a trigger's images.
+func (g Images) Drop(trigger string) {
+	g.tx.exec(`DELETE FROM images WHERE trigger_id = ?`, trigger)
+}
+
+// DropUpTo removes the images that may have come with a trigger: its own, and those above it in a chat.
+func (g Images) DropUpTo(t Trigger) {
+	g.tx.exec(`DELETE FROM images WHERE trigger_id IN (SELECT t.id FROM triggers t JOIN threads th ON th.id = t.thread
 		WHERE t.thread = ? AND (t.id = ? OR (th.medium = 'chat' AND t.at <= ?)))`, t.Thread, t.ID, t.At)
 }
 
-// ImagesAfter returns the last images that came to an agent after its nth step, newest first. An image
+// After returns the last images that came to an agent after its nth step, newest first. An image
 // comes with its trigger or, in a chat, with the first reply below it that the agent reads.
-func (tx *Tx) ImagesAfter(agent string, n, limit int) []SeenImage {
-	return all[SeenImage](tx, `SELECT i.trigger_id, i.mime_type, i.base64, seen.step FROM images i JOIN (
+func (g Images) After(agent string, n, limit int) []SeenImage {
+	return all[SeenImage](g.tx, `SELECT i.trigger_id, i.mime_type, i.base64, seen.step FROM images i JOIN (
 			SELECT shown.seq, MIN(m.step) AS step FROM mail m JOIN triggers t ON t.id = m.object JOIN threads th ON th.id = t.thread
 			JOIN triggers above ON above.thread = t.thread AND (above.id = t.id OR (th.medium = 'chat' AND above.at <= t.at))
 			JOIN images shown ON shown.trigger_id = above.id

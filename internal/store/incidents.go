@@ -29,37 +29,40 @@ const (
 	ToldClosed = 2
 )
 
-// AddIncident stores i under a new id.
-func (tx *Tx) AddIncident(i Incident) Incident {
-	i.ID, i.OpenedAt = NewID(IncidentPrefix), tx.Now
-	tx.insert("incidents", i)
+// Incidents reads and writes incidents.
+type Incidents struct{ tx *Tx }
+
+// Add stores i under a new id.
+func (g Incidents) Add(i Incident) Incident {
+	i.ID, i.OpenedAt = NewID(IncidentPrefix), g.tx.Now
+	g.tx.insert("incidents", i)
 	return i
 }
 
-// SaveIncident stores changes to i.
-func (tx *Tx) SaveIncident(i Incident) { tx.update("incidents", i.ID, i) }
+// Save stores changes to i.
+func (g Incidents) Save(i Incident) { g.tx.update("incidents", i.ID, i) }
 
-// FindIncident looks up an id from outside.
-func (tx *Tx) FindIncident(id string) (Incident, bool) {
-	return one[Incident](tx, `SELECT $columns FROM incidents WHERE id = ?`, id)
+// Find looks up an id from outside.
+func (g Incidents) Find(id string) (Incident, bool) {
+	return one[Incident](g.tx, `SELECT $columns FROM incidents WHERE id = ?`, id)
 }
 
-// LastIncident returns the latest incident of a kind about a subject, open or not.
-func (tx *Tx) LastIncident(kind, subject string) (Incident, bool) {
-	return one[Incident](tx, `SELECT $columns FROM incidents WHERE subject = ? AND kind = ? ORDER BY seq DESC LIMIT 1`, subject, kind)
+// Last returns the latest incident of a kind about a subject, open or not.
+func (g Incidents) Last(kind, subject string) (Incident, bool) {
+	return one[Incident](g.tx, `SELECT $columns FROM incidents WHERE subject = ? AND kind = ? ORDER BY seq DESC LIMIT 1`, subject, kind)
 }
 
-// OpenIncidents returns the incidents that have not cleared, oldest first.
-func (tx *Tx) OpenIncidents() []Incident {
-	return all[Incident](tx, `SELECT $columns FROM incidents WHERE closed_at = 0 ORDER BY seq`)
+// Open returns the incidents that have not cleared, oldest first.
+func (g Incidents) Open() []Incident {
+	return all[Incident](g.tx, `SELECT $columns FROM incidents WHERE closed_at = 0 ORDER BY seq`)
 }
 
-// UntoldIncidents returns the incidents that have opened or closed since maintainers were told, oldest first.
-func (tx *Tx) UntoldIncidents() []Incident {
-	return all[Incident](tx, `SELECT $columns FROM incidents WHERE told < 2 AND (told = 0 OR closed_at <> 0) ORDER BY seq`)
+// Untold returns the incidents that have opened or closed since maintainers were told, oldest first.
+func (g Incidents) Untold() []Incident {
+	return all[Incident](g.tx, `SELECT $columns FROM incidents WHERE told < 2 AND (told = 0 OR closed_at <> 0) ORDER BY seq`)
 }
 
-// Incidents returns a page of the incidents before a Seq, newest first.
-func (tx *Tx) Incidents(before int64, limit int) []Incident {
-	return all[Incident](tx, `SELECT $columns FROM incidents WHERE seq < ? ORDER BY seq DESC LIMIT ?`, before, limit)
+// Page returns a page of the incidents before a Seq, newest first.
+func (g Incidents) Page(before int64, limit int) []Incident {
+	return all[Incident](g.tx, `SELECT $columns FROM incidents WHERE seq < ? ORDER BY seq DESC LIMIT ?`, before, limit)
 }

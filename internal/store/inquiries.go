@@ -28,30 +28,33 @@ type Proposal struct {
 	Policy config.Policy `json:"policy"`
 }
 
-// AddInquiry stores q.
-func (tx *Tx) AddInquiry(q Inquiry) { tx.insert("inquiries", q) }
+// Inquiries reads and writes inquiries.
+type Inquiries struct{ tx *Tx }
 
-// SaveInquiry stores changes to q.
-func (tx *Tx) SaveInquiry(q Inquiry) { tx.update("inquiries", q.ID, q) }
+// Add stores q.
+func (g Inquiries) Add(q Inquiry) { g.tx.insert("inquiries", q) }
 
-// FindInquiry looks a question up by id.
-func (tx *Tx) FindInquiry(id string) (Inquiry, bool) {
-	return one[Inquiry](tx, `SELECT $columns FROM inquiries WHERE id = ?`, id)
+// Save stores changes to q.
+func (g Inquiries) Save(q Inquiry) { g.tx.update("inquiries", q.ID, q) }
+
+// Find looks a question up by id.
+func (g Inquiries) Find(id string) (Inquiry, bool) {
+	return one[Inquiry](g.tx, `SELECT $columns FROM inquiries WHERE id = ?`, id)
 }
 
-// NextInquiry returns the first question of a thread that has no answer.
-func (tx *Tx) NextInquiry(thread string) (Inquiry, bool) {
-	return one[Inquiry](tx, `SELECT $columns FROM inquiries WHERE thread = ? AND answered_at = 0 ORDER BY seq LIMIT 1`, thread)
+// Next returns the first question of a thread that has no answer.
+func (g Inquiries) Next(thread string) (Inquiry, bool) {
+	return one[Inquiry](g.tx, `SELECT $columns FROM inquiries WHERE thread = ? AND answered_at = 0 ORDER BY seq LIMIT 1`, thread)
 }
 
-// OpenInquiries returns the questions that have no answer.
-func (tx *Tx) OpenInquiries() []Inquiry {
-	return all[Inquiry](tx, `SELECT $columns FROM inquiries WHERE answered_at = 0 ORDER BY seq`)
+// Open returns the questions that have no answer.
+func (g Inquiries) Open() []Inquiry {
+	return all[Inquiry](g.tx, `SELECT $columns FROM inquiries WHERE answered_at = 0 ORDER BY seq`)
 }
 
-// InquiriesIn returns the last questions of a thread, oldest first.
-func (tx *Tx) InquiriesIn(thread string, limit int) []Inquiry {
-	rows := all[Inquiry](tx, `SELECT $columns FROM inquiries WHERE thread = ? ORDER BY seq DESC LIMIT ?`, thread, limit)
+// In returns the last questions of a thread, oldest first.
+func (g Inquiries) In(thread string, limit int) []Inquiry {
+	rows := all[Inquiry](g.tx, `SELECT $columns FROM inquiries WHERE thread = ? ORDER BY seq DESC LIMIT ?`, thread, limit)
 	slices.Reverse(rows)
 	return rows
 }

@@ -80,46 +80,49 @@ func (m Machine) State(now Time) MachineState {
 	return Online
 }
 
-// PutMachine stores m under its name.
-func (tx *Tx) PutMachine(m Machine) {
-	if _, found := tx.FindMachine(m.Name); found {
-		tx.update("machines", m.Name, m)
+// Machines reads and writes machines.
+type Machines struct{ tx *Tx }
+
+// Put stores m under its name.
+func (g Machines) Put(m Machine) {
+	if _, found := g.Find(m.Name); found {
+		g.tx.update("machines", m.Name, m)
 	} else {
-		tx.insert("machines", m)
+		g.tx.insert("machines", m)
 	}
 }
 
-// FindMachine looks a machine up by name.
-func (tx *Tx) FindMachine(name string) (Machine, bool) {
-	return one[Machine](tx, `SELECT $columns FROM machines WHERE id = ?`, name)
+// Find looks a machine up by name.
+func (g Machines) Find(name string) (Machine, bool) {
+	return one[Machine](g.tx, `SELECT $columns FROM machines WHERE id = ?`, name)
 }
 
-// MachineByCode looks a machine up by the hash of its last join code.
-func (tx *Tx) MachineByCode(hash string) (Machine, bool) {
-	return one[Machine](tx, `SELECT $columns FROM machines WHERE code_hash = ?`, hash)
+// ByCode looks a machine up by the hash of its last join code.
+func (g Machines) ByCode(hash string) (Machine, bool) {
+	return one[Machine](g.tx, `SELECT $columns FROM machines WHERE code_hash = ?`, hash)
 }
 
-// MachineByToken names the machine whose token has a hash, or none.
-func (tx *Tx) MachineByToken(hash string) string {
-	name, _ := one[string](tx, `SELECT id FROM machines WHERE token_hash = ?`, hash)
+// ByToken names the machine whose token has a hash, or none.
+func (g Machines) ByToken(hash string) string {
+	name, _ := one[string](g.tx, `SELECT id FROM machines WHERE token_hash = ?`, hash)
 	return name
 }
 
-// MachineOf returns the machine that was made for a task.
-func (tx *Tx) MachineOf(task string) (Machine, bool) {
-	return one[Machine](tx, `SELECT $columns FROM machines WHERE task = ?`, task)
+// MadeFor returns the machine that was made for a task.
+func (g Machines) MadeFor(task string) (Machine, bool) {
+	return one[Machine](g.tx, `SELECT $columns FROM machines WHERE task = ?`, task)
 }
 
-// Machines returns every machine but those that were made for a task and removed, oldest first.
-func (tx *Tx) Machines() []Machine {
-	return all[Machine](tx, `SELECT $columns FROM machines WHERE stage <> 'removed' ORDER BY seq`)
+// All returns every machine but those that were made for a task and removed, oldest first.
+func (g Machines) All() []Machine {
+	return all[Machine](g.tx, `SELECT $columns FROM machines WHERE stage <> 'removed' ORDER BY seq`)
 }
 
-// MachinesFor returns the machines that a task may choose from: the one it is on, its
+// For returns the machines that a task may choose from: the one it is on, its
 // requester's own, and the shared ones that allow the requester, oldest first.
-func (tx *Tx) MachinesFor(t Task) []Machine {
-	t = tx.Principal(t)
-	return slices.DeleteFunc(tx.Machines(), func(m Machine) bool {
+func (g Machines) For(t Task) []Machine {
+	t = g.tx.Tasks.Principal(t)
+	return slices.DeleteFunc(g.All(), func(m Machine) bool {
 		switch {
 		case m.Revoked:
 			return true
@@ -130,39 +133,29 @@ func (tx *Tx) MachinesFor(t Task) []Machine {
 		case m.Shared:
 			return !m.Allows(t.Requester())
 		}
-		return m.Owner != t.Requester() || !tx.privyTo(m.Owner, t)
+		return m.Owner != t.Requester() || !g.privyTo(m.Owner, t)
 	})
 }
 
 // privyTo reports whether a person has spoken in every private thread that asked for a task.
-func (tx *Tx) privyTo(person string, t Task) bool {
+func (g Machines) privyTo(person string, t Task) bool {
 	return !slices.ContainsFunc(t.Askers, func(thread string) bool {
-		if tx.Thread(thread).Audience == "" {
+		if g.tx.Threads.Get(thread).Audience == "" {
 			return false
 		}
-		_, spoke := one[string](tx, `SELECT id FROM triggers WHERE thread = ? AND person = ? LIMIT 1`, thread, person)
+		_, spoke := one[string](g.tx, `SELECT id FROM triggers WHERE thread = ? AND person = ? LIMIT 1`, thread, person)
 		return !spoke
 	})
 }
 
-// SeeMachine records that a machine is polling.
-func (tx *Tx) SeeMachine(name string) {
-	tx.exec(`UPDATE machines SET polling = TRUE, seen_at = ? WHERE id = ?`, tx.Now, name)
+// See records that a machine is polling.
+func (g Machines) See(name string) {
+	g.tx.exec(`UPDATE machines SET polling = TRUE, seen_at = ? WHERE id = ?`, g.tx.Now, name)
 }
 
-// LapsedMachines returns those that no gateway has seen lately, though none saw them
+// Lapsed returns those that no gateway has seen lately, though none saw them
 // leave, and those made for a task that have let their join code expire.
-func (tx *Tx) LapsedMachines() []Machine {
-	return all[Machine](tx, `SELECT $columns FROM machines WHERE (polling AND seen_at < ?)
-		OR (stage = 'created' AND NOT revoked AND token_hash = '' AND code_expires < ?)`, tx.Now.Add(-Presence), tx.Now)
-}
-
-// CallsOn returns the unfinished calls to a machine, in order.
-func (tx *Tx) CallsOn(name string) []Call {
-	return all[Call](tx, `SELECT $columns FROM calls WHERE state <> 'done' AND machine = ? ORDER BY seq`, name)
-}
-
-// PostByKey returns the post of an occasion.
-func (tx *Tx) PostByKey(key string) (Post, bool) {
-	return one[Post](tx, `SELECT $columns FROM posts WHERE key = ?`, key)
+func (g Machines) Lapsed() []Machine {
+	return all[Machine](g.tx, `SELECT $columns FROM machines WHERE (polling AND seen_at < ?)
+		OR (stage = 'created' AND NOT revoked AND token_hash = '' AND code_expires < ?)`, g.tx.Now.Add(-Presence), g.tx.Now)
 }

@@ -66,31 +66,34 @@ type Mail struct {
 	Note string `db:"note"`
 }
 
-// AddMail puts m in its agent's mailbox, without waking the agent.
-func (tx *Tx) AddMail(m Mail) {
+// Mailboxes reads and writes agents' mail.
+type Mailboxes struct{ tx *Tx }
+
+// Add puts m in its agent's mailbox, without waking the agent.
+func (g Mailboxes) Add(m Mail) {
 	m.ID = NewID(mailPrefix)
-	tx.insert("mail", m)
+	g.tx.insert("mail", m)
 }
 
-// SaveMail stores changes to m.
-func (tx *Tx) SaveMail(m Mail) { tx.update("mail", m.ID, m) }
+// Save stores changes to m.
+func (g Mailboxes) Save(m Mail) { g.tx.update("mail", m.ID, m) }
 
-// DropMail removes a row.
-func (tx *Tx) DropMail(id string) { tx.exec(`DELETE FROM mail WHERE id = ?`, id) }
+// Drop removes a row.
+func (g Mailboxes) Drop(id string) { g.tx.exec(`DELETE FROM mail WHERE id = ?`, id) }
 
 // Unread returns an agent's unread rows, the most urgent first and otherwise in order.
-func (tx *Tx) Unread(agent string, limit int) []Mail {
-	return all[Mail](tx, `SELECT $columns FROM mail WHERE agent = ? AND step = 0 ORDER BY urgency DESC, seq LIMIT ?`, agent, limit)
+func (g Mailboxes) Unread(agent string, limit int) []Mail {
+	return all[Mail](g.tx, `SELECT $columns FROM mail WHERE agent = ? AND step = 0 ORDER BY urgency DESC, seq LIMIT ?`, agent, limit)
 }
 
 // UnreadIn returns an agent's unread rows from one thread, in order.
-func (tx *Tx) UnreadIn(agent, thread string) []Mail {
-	return all[Mail](tx, `SELECT $columns FROM mail WHERE agent = ? AND step = 0 AND thread = ? ORDER BY seq`, agent, thread)
+func (g Mailboxes) UnreadIn(agent, thread string) []Mail {
+	return all[Mail](g.tx, `SELECT $columns FROM mail WHERE agent = ? AND step = 0 AND thread = ? ORDER BY seq`, agent, thread)
 }
 
-// MailTo returns the last row that brought an object to an agent.
-func (tx *Tx) MailTo(agent, object string) (last Mail, found bool) {
-	for _, m := range tx.MailAbout(object) {
+// To returns the last row that brought an object to an agent.
+func (g Mailboxes) To(agent, object string) (last Mail, found bool) {
+	for _, m := range g.About(object) {
 		if m.Agent == agent {
 			last, found = m, true
 		}
@@ -99,33 +102,33 @@ func (tx *Tx) MailTo(agent, object string) (last Mail, found bool) {
 }
 
 // NextDue returns when the first unread row that is not Quiet calls for a step.
-func (tx *Tx) NextDue(agent string) (Time, bool) {
-	return one[Time](tx, `SELECT due_at FROM mail WHERE agent = ? AND step = 0 AND urgency > 0 ORDER BY due_at LIMIT 1`, agent)
+func (g Mailboxes) NextDue(agent string) (Time, bool) {
+	return one[Time](g.tx, `SELECT due_at FROM mail WHERE agent = ? AND step = 0 AND urgency > 0 ORDER BY due_at LIMIT 1`, agent)
 }
 
-// MailOfStep returns the rows that a step read.
-func (tx *Tx) MailOfStep(agent string, step int) []Mail {
-	return all[Mail](tx, `SELECT $columns FROM mail WHERE agent = ? AND step = ? ORDER BY seq`, agent, step)
+// OfStep returns the rows that a step read.
+func (g Mailboxes) OfStep(agent string, step int) []Mail {
+	return all[Mail](g.tx, `SELECT $columns FROM mail WHERE agent = ? AND step = ? ORDER BY seq`, agent, step)
 }
 
-// MailAbout returns every agent's rows that bring an object.
-func (tx *Tx) MailAbout(object string) []Mail {
-	return all[Mail](tx, `SELECT $columns FROM mail WHERE object = ? ORDER BY seq`, object)
+// About returns every agent's rows that bring an object.
+func (g Mailboxes) About(object string) []Mail {
+	return all[Mail](g.tx, `SELECT $columns FROM mail WHERE object = ? ORDER BY seq`, object)
 }
 
-// CitedMail returns the triggers and instructions that the Router gave a task, newest first.
-func (tx *Tx) CitedMail(task string, limit int) []Mail {
-	return all[Mail](tx, `SELECT $columns FROM mail WHERE agent = ? AND cited ORDER BY seq DESC LIMIT ?`, task, limit)
+// Cited returns the triggers and instructions that the Router gave a task, newest first.
+func (g Mailboxes) Cited(task string, limit int) []Mail {
+	return all[Mail](g.tx, `SELECT $columns FROM mail WHERE agent = ? AND cited ORDER BY seq DESC LIMIT ?`, task, limit)
 }
 
-// OpenMail returns the Router's open rows, read or not, thread by thread.
-func (tx *Tx) OpenMail() []Mail {
-	return all[Mail](tx, `SELECT $columns FROM mail WHERE open ORDER BY thread, seq`)
+// Open returns the Router's open rows, read or not, thread by thread.
+func (g Mailboxes) Open() []Mail {
+	return all[Mail](g.tx, `SELECT $columns FROM mail WHERE open ORDER BY thread, seq`)
 }
 
-// OpenMailIn is OpenMail for one thread.
-func (tx *Tx) OpenMailIn(thread string) []Mail {
-	return all[Mail](tx, `SELECT $columns FROM mail WHERE open AND thread = ? ORDER BY seq`, thread)
+// OpenIn is OpenMail for one thread.
+func (g Mailboxes) OpenIn(thread string) []Mail {
+	return all[Mail](g.tx, `SELECT $columns FROM mail WHERE open AND thread = ? ORDER BY seq`, thread)
 }
 
 // ObjectsOf returns the ids of what some rows bring.
@@ -136,4 +139,27 @@ func ObjectsOf(mail []Mail) (ids []string) {
 		}
 	}
 	return ids
+}
+
+// GuideMail brings the guide of a call that code, or another agent, made in the same folder.
+const GuideMail Kind = "guide"
+
+// Instruction is a trusted person's message to a task.
+type Instruction struct {
+	Trigger string `db:"object"`
+	// Step is the one that read it, or zero.
+	Step int `db:"step"`
+}
+
+// InstructionsTo returns the last messages that a task was given to act on, newest first.
+func (g Mailboxes) InstructionsTo(task string, limit int) []Instruction {
+	return all[Instruction](g.tx, `SELECT m.object, m.step FROM mail m CROSS JOIN triggers t
+		WHERE t.id = m.object AND m.agent = ? AND m.kind = 'trigger' AND NOT m.aside AND t.trusted
+		ORDER BY m.seq DESC LIMIT ?`, task, limit)
+}
+
+// InstructionsRead returns the last things that people or the Router have told a task and that it has read, newest first.
+func (g Mailboxes) InstructionsRead(task string, limit int) []Mail {
+	return all[Mail](g.tx, `SELECT $columns FROM mail WHERE agent = ? AND step > 0 AND kind IN ('trigger', 'steer') AND NOT aside
+		ORDER BY seq DESC LIMIT ?`, task, limit)
 }

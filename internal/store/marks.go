@@ -1,14 +1,17 @@
 package store
 
-// Mark returns a small value that the server keeps by name, such as how far it has polled.
-func (tx *Tx) Mark(name string) string {
-	value, _ := one[string](tx, `SELECT value FROM marks WHERE name = ?`, name)
+// Marks reads and writes marks.
+type Marks struct{ tx *Tx }
+
+// Get returns a small value that the server keeps by name, such as how far it has polled.
+func (g Marks) Get(name string) string {
+	value, _ := one[string](g.tx, `SELECT value FROM marks WHERE name = ?`, name)
 	return value
 }
 
-// SetMark stores a mark.
-func (tx *Tx) SetMark(name, value string) {
-	tx.exec(`INSERT INTO marks (name, value) VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value`, name, value)
+// Set stores a mark.
+func (g Marks) Set(name, value string) {
+	g.tx.exec(`INSERT INTO marks (name, value) VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value`, name, value)
 }
 
 // PlaceMark names the mark that holds what people call a place.

@@ -12,35 +12,38 @@ type Note struct {
 	Text     string `db:"text"`
 }
 
-// PutNote stores n, in place of any note with its id.
-func (tx *Tx) PutNote(n Note) Note {
-	if n.At = tx.Now; n.ID == "" {
+// Notes reads and writes notes.
+type Notes struct{ tx *Tx }
+
+// Put stores n, in place of any note with its id.
+func (g Notes) Put(n Note) Note {
+	if n.At = g.tx.Now; n.ID == "" {
 		n.ID = NewID(NotePrefix)
 	}
-	tx.DropNote(n.ID)
-	tx.insert("notes", n)
-	source, _ := tx.FindTrigger(n.Source)
-	tx.index(n.ID, true, source.Thread, n.Text, n.Person)
+	g.Drop(n.ID)
+	g.tx.insert("notes", n)
+	source, _ := g.tx.Triggers.Find(n.Source)
+	g.tx.Index.add(n.ID, true, source.Thread, n.Text, n.Person)
 	return n
 }
 
-// DropNote removes a note.
-func (tx *Tx) DropNote(id string) {
-	tx.exec(`DELETE FROM notes WHERE id = ?`, id)
-	tx.unindex(id)
+// Drop removes a note.
+func (g Notes) Drop(id string) {
+	g.tx.exec(`DELETE FROM notes WHERE id = ?`, id)
+	g.tx.Index.drop(id)
 }
 
-// FindNote looks up an id from outside.
-func (tx *Tx) FindNote(id string) (Note, bool) {
-	return one[Note](tx, `SELECT $columns FROM notes WHERE id = ?`, id)
+// Find looks up an id from outside.
+func (g Notes) Find(id string) (Note, bool) {
+	return one[Note](g.tx, `SELECT $columns FROM notes WHERE id = ?`, id)
 }
 
-// Notes returns a page of the notes before a Seq, newest first.
-func (tx *Tx) Notes(before int64, limit int) []Note {
-	return all[Note](tx, `SELECT $columns FROM notes WHERE seq < ? ORDER BY seq DESC LIMIT ?`, before, limit)
+// Page returns a page of the notes before a Seq, newest first.
+func (g Notes) Page(before int64, limit int) []Note {
+	return all[Note](g.tx, `SELECT $columns FROM notes WHERE seq < ? ORDER BY seq DESC LIMIT ?`, before, limit)
 }
 
-// NotesFor returns an audience's own notes, newest first.
-func (tx *Tx) NotesFor(audience string, limit int) []Note {
-	return all[Note](tx, `SELECT $columns FROM notes WHERE audience = ? ORDER BY seq DESC LIMIT ?`, audience, limit)
+// Of returns an audience's own notes, newest first.
+func (g Notes) Of(audience string, limit int) []Note {
+	return all[Note](g.tx, `SELECT $columns FROM notes WHERE audience = ? ORDER BY seq DESC LIMIT ?`, audience, limit)
 }

@@ -10,19 +10,24 @@ type Pass struct {
 	Expires Time   `db:"expires"`
 }
 
-// AddPass stores p, and clears away those that have expired.
-func (tx *Tx) AddPass(p Pass) {
-	tx.exec(`DELETE FROM passes WHERE expires <= ?`, tx.Now)
-	tx.insert("passes", p)
+// Passes reads and writes passes.
+type Passes struct{ tx *Tx }
+
+// Add stores p, and clears away those that have expired.
+func (g Passes) Add(p Pass) {
+	g.tx.exec(`DELETE FROM passes WHERE expires <= ?`, g.tx.Now)
+	g.tx.insert("passes", p)
 }
 
-// FindPass looks up a link or a session that has not expired.
-func (tx *Tx) FindPass(hash string, session bool) (Pass, bool) {
-	return one[Pass](tx, `SELECT $columns FROM passes WHERE id = ? AND session = ? AND expires > ?`, hash, session, tx.Now)
+// Find looks up a link or a session that has not expired.
+func (g Passes) Find(hash string, session bool) (Pass, bool) {
+	return one[Pass](g.tx, `SELECT $columns FROM passes WHERE id = ? AND session = ? AND expires > ?`, hash, session, g.tx.Now)
 }
 
-// DropPass removes one.
-func (tx *Tx) DropPass(hash string) { tx.exec(`DELETE FROM passes WHERE id = ?`, hash) }
+// Drop removes one.
+func (g Passes) Drop(hash string) { g.tx.exec(`DELETE FROM passes WHERE id = ?`, hash) }
 
-// DropPassesOf removes all of a person's.
-func (tx *Tx) DropPassesOf(person string) { tx.exec(`DELETE FROM passes WHERE person = ?`, person) }
+// DropAllOf removes all of a person's.
+func (g Passes) DropAllOf(person string) {
+	g.tx.exec(`DELETE FROM passes WHERE person = ?`, person)
+}

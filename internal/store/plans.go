@@ -42,9 +42,9 @@ func (s *PlanStep) UnmarshalJSON(data []byte) error {
 	return err
 }
 
-// PlanOf returns a task's checklist. That is its last accepted call, so it is kept and expires with the transcript.
-func (tx *Tx) PlanOf(task string) []PlanStep {
-	args, _ := one[string](tx, `SELECT args FROM calls WHERE agent = ? AND tool = ? AND NOT failed
+// Plan returns a task's checklist. That is its last accepted call, so it is kept and expires with the transcript.
+func (g Tasks) Plan(task string) []PlanStep {
+	args, _ := one[string](g.tx, `SELECT args FROM calls WHERE agent = ? AND tool = ? AND NOT failed
 		ORDER BY step DESC, seq DESC LIMIT 1`, task, PlanTool)
 	var plan Plan
 	_ = json.Unmarshal([]byte(args), &plan) // it was read when it was accepted, or there is none

@@ -14,27 +14,30 @@ type Policy struct {
 	Policy      JSON[config.Policy] `db:"policy"`
 }
 
-// Policy returns the version in force.
-func (tx *Tx) Policy() Policy {
-	if tx.policy == nil {
-		p, _ := one[Policy](tx, `SELECT $columns FROM policies ORDER BY version DESC LIMIT 1`)
-		tx.policy = &p
+// Policies reads and writes policies.
+type Policies struct{ tx *Tx }
+
+// Current returns the version in force.
+func (g Policies) Current() Policy {
+	if g.tx.policy == nil {
+		p, _ := one[Policy](g.tx, `SELECT $columns FROM policies ORDER BY version DESC LIMIT 1`)
+		g.tx.policy = &p
 	}
-	return *tx.policy
+	return *g.tx.policy
 }
 
-// AddPolicy stores a new version.
-func (tx *Tx) AddPolicy(p Policy) {
-	tx.policy = nil
-	tx.insert("policies", p)
+// Add stores a new version.
+func (g Policies) Add(p Policy) {
+	g.tx.policy = nil
+	g.tx.insert("policies", p)
 }
 
-// FindPolicy looks a version up.
-func (tx *Tx) FindPolicy(version int) (Policy, bool) {
-	return one[Policy](tx, `SELECT $columns FROM policies WHERE version = ?`, version)
+// Find looks a version up.
+func (g Policies) Find(version int) (Policy, bool) {
+	return one[Policy](g.tx, `SELECT $columns FROM policies WHERE version = ?`, version)
 }
 
-// Policies returns a page of the versions before one, newest first.
-func (tx *Tx) Policies(before int64, limit int) []Policy {
-	return all[Policy](tx, `SELECT $columns FROM policies WHERE version < CAST(? AS BIGINT) ORDER BY version DESC LIMIT ?`, before, limit)
+// Page returns a page of the versions before one, newest first.
+func (g Policies) Page(before int64, limit int) []Policy {
+	return all[Policy](g.tx, `SELECT $columns FROM policies WHERE version < CAST(? AS BIGINT) ORDER BY version DESC LIMIT ?`, before, limit)
 }

@@ -53,32 +53,59 @@ type Post struct {
 	Card JSON[service.Card] `db:"card"`
 }
 
-// AddPost stores p, unless its key has a post already.
-func (tx *Tx) AddPost(p Post) (Post, bool) {
-	if known, found := one[Post](tx, `SELECT $columns FROM posts WHERE key = ?`, p.Key); found {
+// Posts reads and writes posts.
+type Posts struct{ tx *Tx }
+
+// Add stores p, unless its key has a post already.
+func (g Posts) Add(p Post) (Post, bool) {
+	if known, found := one[Post](g.tx, `SELECT $columns FROM posts WHERE key = ?`, p.Key); found {
 		return known, false
 	}
-	p.ID, p.At = NewID(PostPrefix), tx.Now
-	tx.insert("posts", p)
+	p.ID, p.At = NewID(PostPrefix), g.tx.Now
+	g.tx.insert("posts", p)
 	return p, true
 }
 
-// SavePost stores changes to p.
-func (tx *Tx) SavePost(p Post) { tx.update("posts", p.ID, p) }
+// Save stores changes to p.
+func (g Posts) Save(p Post) { g.tx.update("posts", p.ID, p) }
 
-// FindPost looks a post up by id.
-func (tx *Tx) FindPost(id string) (Post, bool) {
-	return one[Post](tx, `SELECT $columns FROM posts WHERE id = ?`, id)
+// Find looks a post up by id.
+func (g Posts) Find(id string) (Post, bool) {
+	return one[Post](g.tx, `SELECT $columns FROM posts WHERE id = ?`, id)
 }
 
-// NextPost returns the first pending post of a thread.
-func (tx *Tx) NextPost(thread string) (Post, bool) {
-	return one[Post](tx, `SELECT $columns FROM posts WHERE thread = ? AND state = 'pending' ORDER BY seq LIMIT 1`, thread)
+// Next returns the first pending post of a thread.
+func (g Posts) Next(thread string) (Post, bool) {
+	return one[Post](g.tx, `SELECT $columns FROM posts WHERE thread = ? AND state = 'pending' ORDER BY seq LIMIT 1`, thread)
 }
 
-// LastPosts returns the last replies and notices of a thread, oldest first.
-func (tx *Tx) LastPosts(thread string, limit int) []Post {
-	rows := all[Post](tx, `SELECT $columns FROM posts WHERE thread = ? AND kind <> 'reaction' ORDER BY seq DESC LIMIT ?`, thread, limit)
+// Last returns the last replies and notices of a thread, oldest first.
+func (g Posts) Last(thread string, limit int) []Post {
+	rows := all[Post](g.tx, `SELECT $columns FROM posts WHERE thread = ? AND kind <> 'reaction' ORDER BY seq DESC LIMIT ?`, thread, limit)
 	slices.Reverse(rows)
 	return rows
+}
+
+// ByKey returns the post of an occasion.
+func (g Posts) ByKey(key string) (Post, bool) {
+	return one[Post](g.tx, `SELECT $columns FROM posts WHERE key = ?`, key)
+}
+
+// DoubtPending has each pending post looked for before it is sent.
+func (g Posts) DoubtPending() {
+	g.tx.exec(`UPDATE posts SET attempts = attempts + 1 WHERE state = 'pending'`)
+}
+
+// Waiting returns the first pending post of each thread, oldest first.
+func (g Posts) Waiting(limit int) []Post {
+	return all[Post](g.tx, `SELECT $columns FROM posts WHERE seq IN (SELECT MIN(seq) FROM posts WHERE state = 'pending' GROUP BY thread)
+		ORDER BY seq LIMIT ?`, limit)
+}
+
+// Refused returns the posts, made since a moment and outside one place, that were set aside and have no incident.
+// One that was never tried, such as a draft that its owner discarded, was not refused.
+func (g Posts) Refused(since Time, except Thread, limit int) []Post {
+	return all[Post](g.tx, `SELECT p.$columns FROM posts p CROSS JOIN threads t
+		WHERE p.state = 'set aside' AND p.attempts > 0 AND p.at > ? AND p.kind <> 'reaction' AND t.id = p.thread AND (t.source <> ? OR t.place <> ?)
+		AND NOT EXISTS (SELECT 1 FROM incidents i WHERE i.subject = p.id) ORDER BY p.at LIMIT ?`, since, except.Source, except.Place, limit)
 }

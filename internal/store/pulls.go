@@ -12,18 +12,21 @@ type Pull struct {
 	FailedHead string `db:"failed_head"`
 }
 
-// PutPull stores p as its task's pull request.
-func (tx *Tx) PutPull(p Pull) {
-	tx.exec(`DELETE FROM pulls WHERE id = ?`, p.Task)
-	tx.insert("pulls", p)
+// Pulls reads and writes pulls.
+type Pulls struct{ tx *Tx }
+
+// Put stores p as its task's pull request.
+func (g Pulls) Put(p Pull) {
+	g.tx.exec(`DELETE FROM pulls WHERE id = ?`, p.Task)
+	g.tx.insert("pulls", p)
 }
 
-// PullOf returns a task's pull request.
-func (tx *Tx) PullOf(task string) (Pull, bool) {
-	return one[Pull](tx, `SELECT $columns FROM pulls WHERE id = ?`, task)
+// Of returns a task's pull request.
+func (g Pulls) Of(task string) (Pull, bool) {
+	return one[Pull](g.tx, `SELECT $columns FROM pulls WHERE id = ?`, task)
 }
 
-// PullsIn returns the tasks' records of the pull request that a thread is.
-func (tx *Tx) PullsIn(thread string) []Pull {
-	return all[Pull](tx, `SELECT $columns FROM pulls WHERE thread = ? ORDER BY seq`, thread)
+// In returns the tasks' records of the pull request that a thread is.
+func (g Pulls) In(thread string) []Pull {
+	return all[Pull](g.tx, `SELECT $columns FROM pulls WHERE thread = ? ORDER BY seq`, thread)
 }

@@ -59,22 +59,22 @@ func (tx *Tx) items(column string) string {
 	return `json_each(` + column + `) AS item`
 }
 
-// ThreadFor looks up an id from outside, if the reader sees it.
-func (tx *Tx) ThreadFor(r Reader, id string) (Thread, bool) {
+// FindFor looks up an id from outside, if the reader sees it.
+func (g Threads) FindFor(r Reader, id string) (Thread, bool) {
 	c := r.seesThread().and("h.id = ?", id)
-	return one[Thread](tx, `SELECT h.$columns FROM threads h WHERE `+c.sql, c.args...)
+	return one[Thread](g.tx, `SELECT h.$columns FROM threads h WHERE `+c.sql, c.args...)
 }
 
-// PrivateThreadsOf returns the threads of private channels in which a person has spoken to the agent.
-func (tx *Tx) PrivateThreadsOf(person string) []string {
-	return all[string](tx, `SELECT DISTINCT h.id FROM triggers g JOIN threads h ON h.id = g.thread
+// PrivateOf returns the threads of private channels in which a person has spoken to the agent.
+func (g Threads) PrivateOf(person string) []string {
+	return all[string](g.tx, `SELECT DISTINCT h.id FROM triggers g JOIN threads h ON h.id = g.thread
 		WHERE g.person = ? AND g.verdict <> 'ignore' AND g.trusted AND `+privateChannel, person)
 }
 
-// TaskFor looks up an id from outside, if the reader sees it.
-func (tx *Tx) TaskFor(r Reader, id string) (Task, bool) {
-	c := tx.seesTask(r).and("t.id = ?", id)
-	return one[Task](tx, `SELECT t.$columns FROM tasks t WHERE `+c.sql, c.args...)
+// FindFor looks up an id from outside, if the reader sees it.
+func (g Tasks) FindFor(r Reader, id string) (Task, bool) {
+	c := g.tx.seesTask(r).and("t.id = ?", id)
+	return one[Task](g.tx, `SELECT t.$columns FROM tasks t WHERE `+c.sql, c.args...)
 }
 
 // Ended, in a TaskQuery, stands for every status but Active.
@@ -92,8 +92,8 @@ type TaskQuery struct {
 
 var likeEscapes = strings.NewReplacer(`!`, `!!`, `%`, `!%`, `_`, `!_`)
 
-// TasksFor returns a page of the tasks that a reader sees, newest first.
-func (tx *Tx) TasksFor(r Reader, q TaskQuery, limit int) []Task {
+// For returns a page of the tasks that a reader sees, newest first.
+func (g Tasks) For(r Reader, q TaskQuery, limit int) []Task {
 	c := clause{"t.seq < ?", []any{q.Before}}
 	switch q.Status {
 	case "":
@@ -110,76 +110,65 @@ func (tx *Tx) TasksFor(r Reader, q TaskQuery, limit int) []Task {
 	if q.Principal {
 		c = c.and("t.parent = ''")
 	}
-	sees := tx.seesTask(r)
+	sees := g.tx.seesTask(r)
 	c = c.and(sees.sql, sees.args...)
-	return all[Task](tx, `SELECT t.$columns FROM tasks t WHERE `+c.sql+` ORDER BY t.seq DESC LIMIT ?`, c.with(limit)...)
+	return all[Task](g.tx, `SELECT t.$columns FROM tasks t WHERE `+c.sql+` ORDER BY t.seq DESC LIMIT ?`, c.with(limit)...)
 }
 
-// TasksNeeding returns the tasks that a reader has paused, and those of theirs that ask a
+// Needing returns the tasks that a reader has paused, and those of theirs that ask a
 // question or have run out of budget, oldest first. A maintainer is needed for every budget.
-func (tx *Tx) TasksNeeding(r Reader, maintainer bool, limit int) []Task {
-	sees := tx.seesTask(r)
+func (g Tasks) Needing(r Reader, maintainer bool, limit int) []Task {
+	sees := g.tx.seesTask(r)
 	c := clause{`t.status = 'active' AND t.parent = '' AND (t.paused_by = ? OR (? AND a.over_budget <> '')
-		OR ((t.asking OR a.over_budget = t.id) AND EXISTS (SELECT 1 FROM ` + tx.items("t.people") + ` WHERE item.value = ?)))`,
+		OR ((t.asking OR a.over_budget = t.id) AND EXISTS (SELECT 1 FROM ` + g.tx.items("t.people") + ` WHERE item.value = ?)))`,
 		[]any{r.Person, maintainer, r.Person}}.and(sees.sql, sees.args...)
-	return all[Task](tx, `SELECT t.$columns FROM tasks t CROSS JOIN agents a WHERE a.id = t.id AND `+c.sql+` ORDER BY t.seq LIMIT ?`, c.with(limit)...)
+	return all[Task](g.tx, `SELECT t.$columns FROM tasks t CROSS JOIN agents a WHERE a.id = t.id AND `+c.sql+` ORDER BY t.seq LIMIT ?`, c.with(limit)...)
 }
 
-// TriggersFor returns a page of the triggers that a reader sees before a Seq, newest first.
+// For returns a page of the triggers that a reader sees before a Seq, newest first.
 // With heard, it leaves out those that no agent was given.
-func (tx *Tx) TriggersFor(r Reader, heard bool, before int64, limit int) []Trigger {
+func (g Triggers) For(r Reader, heard bool, before int64, limit int) []Trigger {
 	c := r.seesThread().and("g.seq < ?", before)
 	if heard {
 		c = c.and("g.verdict NOT IN ('ignore', 'context')")
 	}
-	return all[Trigger](tx, `SELECT g.$columns FROM triggers g CROSS JOIN threads h WHERE h.id = g.thread AND `+c.sql+` ORDER BY g.seq DESC LIMIT ?`, c.with(limit)...)
+	return all[Trigger](g.tx, `SELECT g.$columns FROM triggers g CROSS JOIN threads h WHERE h.id = g.thread AND `+c.sql+` ORDER BY g.seq DESC LIMIT ?`, c.with(limit)...)
 }
 
-// ActionsFor returns a page of what a reader sees of a rule's actions before a Seq, newest first.
-func (tx *Tx) ActionsFor(r Reader, rule string, before int64, limit int) []Action {
+// For returns a page of what a reader sees of a rule's actions before a Seq, newest first.
+func (g Actions) For(r Reader, rule string, before int64, limit int) []Action {
 	c := r.seesThread().and("a.rule = ? AND a.rule <> '' AND a.seq < ?", rule, before)
-	return all[Action](tx, `SELECT a.$columns FROM actions a CROSS JOIN triggers g CROSS JOIN threads h
+	return all[Action](g.tx, `SELECT a.$columns FROM actions a CROSS JOIN triggers g CROSS JOIN threads h
 		WHERE g.id = a.trigger_id AND h.id = g.thread AND `+c.sql+` ORDER BY a.seq DESC LIMIT ?`, c.with(limit)...)
 }
 
-// NotesOpenTo returns a page of the notes that a reader sees before a Seq, newest first.
-func (tx *Tx) NotesOpenTo(r Reader, before int64, limit int) []Note {
-	return all[Note](tx, `SELECT $columns FROM notes WHERE (? OR audience IN ('', ?)) AND seq < ? ORDER BY seq DESC LIMIT ?`,
+// For returns a page of the notes that a reader sees before a Seq, newest first.
+func (g Notes) For(r Reader, before int64, limit int) []Note {
+	return all[Note](g.tx, `SELECT $columns FROM notes WHERE (? OR audience IN ('', ?)) AND seq < ? ORDER BY seq DESC LIMIT ?`,
 		r.All, PersonAudience(r.Person), before, limit)
 }
 
 // Chats returns a page of a person's own threads in the console and the API before a Seq, newest first.
-func (tx *Tx) Chats(person string, before int64, limit int) []Thread {
-	return all[Thread](tx, `SELECT $columns FROM threads WHERE source = 'api' AND audience = ? AND place = '' AND seq < ? ORDER BY seq DESC LIMIT ?`,
+func (g Threads) Chats(person string, before int64, limit int) []Thread {
+	return all[Thread](g.tx, `SELECT $columns FROM threads WHERE source = 'api' AND audience = ? AND place = '' AND seq < ? ORDER BY seq DESC LIMIT ?`,
 		PersonAudience(person), before, limit)
 }
 
-// ChatPosts returns a page of the posts in a person's own API threads, oldest first:
+// InChats returns a page of the posts in a person's own API threads, oldest first:
 // those after a Seq or, if that is negative, the last.
-func (tx *Tx) ChatPosts(person string, after int64, limit int) []Post {
+func (g Posts) InChats(person string, after int64, limit int) []Post {
 	const posts = `SELECT p.$columns FROM posts p CROSS JOIN threads h WHERE h.id = p.thread AND h.source = 'api' AND h.audience = ? AND p.seq > ? ORDER BY p.seq`
 	if after >= 0 {
-		return all[Post](tx, posts+` LIMIT ?`, PersonAudience(person), after, limit)
+		return all[Post](g.tx, posts+` LIMIT ?`, PersonAudience(person), after, limit)
 	}
-	rows := all[Post](tx, posts+` DESC LIMIT ?`, PersonAudience(person), after, limit)
+	rows := all[Post](g.tx, posts+` DESC LIMIT ?`, PersonAudience(person), after, limit)
 	slices.Reverse(rows)
 	return rows
 }
 
-// TriggersGiven returns the last triggers that a task was given and a reader sees, newest first.
-func (tx *Tx) TriggersGiven(r Reader, task string, limit int) []Trigger {
+// Given returns the last triggers that a task was given and a reader sees, newest first.
+func (g Triggers) Given(r Reader, task string, limit int) []Trigger {
 	c := r.seesThread().and("m.agent = ? AND m.kind = 'trigger'", task)
-	return all[Trigger](tx, `SELECT g.$columns FROM mail m CROSS JOIN triggers g CROSS JOIN threads h
+	return all[Trigger](g.tx, `SELECT g.$columns FROM mail m CROSS JOIN triggers g CROSS JOIN threads h
 		WHERE g.id = m.object AND h.id = g.thread AND `+c.sql+` ORDER BY m.seq DESC LIMIT ?`, c.with(limit)...)
-}
-
-// LastSuccess returns an agent's last call of a tool that went well.
-func (tx *Tx) LastSuccess(agent, tool string) (Call, bool) {
-	return one[Call](tx, `SELECT $columns FROM calls WHERE agent = ? AND tool = ? AND outcome = 'ok' ORDER BY seq DESC LIMIT 1`, agent, tool)
-}
-
-// NameOf returns what a person last called themselves.
-func (tx *Tx) NameOf(person string) string {
-	name, _ := one[string](tx, `SELECT name FROM triggers WHERE person = ? AND verdict <> 'ignore' AND name <> '' ORDER BY at DESC LIMIT 1`, person)
-	return name
 }

@@ -14,11 +14,6 @@ func (tx *Tx) Unsettled() []string {
 		UNION SELECT c.agent FROM calls c JOIN tasks t ON t.id = c.agent WHERE c.state <> 'done' AND t.status <> 'active'`)
 }
 
-// DoubtPendingPosts has each pending post looked for before it is sent.
-func (tx *Tx) DoubtPendingPosts() {
-	tx.exec(`UPDATE posts SET attempts = attempts + 1 WHERE state = 'pending'`)
-}
-
 // Copy writes one snapshot of a SQLite store, which may be in use, to an empty file. It changes nothing in the store.
 func Copy(ctx context.Context, from string, to *os.File) error {
 	source := url.URL{Scheme: "file", OmitHost: true, Path: from, RawQuery: "mode=ro&_pragma=busy_timeout(10000)"}

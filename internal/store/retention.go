@@ -29,8 +29,8 @@ func Transcripts(recap func(task string) string) []Perishable {
 	return []Perishable{{
 		endedTasks + ` AND l.answer <> '` + expiredAnswer + `'`,
 		func(tx *Tx, seq int64) {
-			agent := tx.Agent(must[string](tx, `SELECT id FROM tasks WHERE seq = ?`, seq))
-			last := tx.Step(agent.ID, agent.Step)
+			agent := tx.Agents.Get(must[string](tx, `SELECT id FROM tasks WHERE seq = ?`, seq))
+			last := tx.Steps.Get(agent.ID, agent.Step)
 			tx.exec(`DELETE FROM host_questions WHERE call_id IN (SELECT id FROM calls WHERE agent = ?)`, agent.ID)
 			tx.exec(`DELETE FROM approvals WHERE call_id IN (SELECT id FROM calls WHERE agent = ?)`, agent.ID)
 			tx.exec(`DELETE FROM mail WHERE agent = ? AND kind = 'job'`, agent.ID)
@@ -38,14 +38,14 @@ func Transcripts(recap func(task string) string) []Perishable {
 			tx.exec(`DELETE FROM steps WHERE agent = ?`, agent.ID)
 			tx.insert("steps", Step{Agent: agent.ID, N: last.N, At: last.At, Answer: expiredAnswer, Summary: recap(agent.ID)})
 			agent.Compacted = last.N
-			tx.SaveAgent(agent)
+			tx.Agents.Save(agent)
 		},
 	}, {
 		`SELECT x.seq FROM (SELECT s.n AS seq, s.at FROM steps s JOIN agents a ON a.id = s.agent WHERE a.id = 'router' AND s.n < a.compacted) x WHERE x.at < ?`,
 		func(tx *Tx, n int64) {
 			tx.exec(`DELETE FROM mail WHERE agent = 'router' AND step = ? AND NOT open`, n)
 			tx.exec(`DELETE FROM calls WHERE agent = 'router' AND step = ?`, n)
-			tx.DropStep(Router, int(n))
+			tx.Steps.Drop(Router, int(n))
 		},
 	}}
 }
@@ -57,8 +57,8 @@ func Messages() []Perishable {
 		func(tx *Tx, seq int64) {
 			id := must[string](tx, `UPDATE triggers SET text = '', deleted = TRUE WHERE seq = ? RETURNING id`, seq)
 			tx.exec(`UPDATE actions SET text = '' WHERE trigger_id = ?`, id)
-			tx.DropImages(id)
-			tx.unindex(id)
+			tx.Images.Drop(id)
+			tx.Index.drop(id)
 		},
 	}, {
 		`SELECT x.seq FROM posts x WHERE x.at < ? AND x.state <> 'pending' AND x.text <> ''` + unfollowed,
@@ -68,7 +68,7 @@ func Messages() []Perishable {
 	}, {
 		`SELECT x.seq FROM reports x JOIN tasks o ON o.id = x.task WHERE x.at < ? AND x.text <> '' AND o.status <> 'active'` + unneeded,
 		func(tx *Tx, seq int64) {
-			tx.unindex(must[string](tx, `UPDATE reports SET text = '' WHERE seq = ? RETURNING id`, seq))
+			tx.Index.drop(must[string](tx, `UPDATE reports SET text = '' WHERE seq = ? RETURNING id`, seq))
 		},
 	}, {
 		`SELECT x.seq FROM parts x WHERE x.text <> ''
@@ -79,7 +79,7 @@ func Messages() []Perishable {
 		func(tx *Tx, seq int64) {
 			id := must[string](tx, `UPDATE tasks SET brief = '' WHERE seq = ? RETURNING id`, seq)
 			tx.exec(`UPDATE mail SET note = '' WHERE agent = ?`, id)
-			tx.unindex(id)
+			tx.Index.drop(id)
 		},
 	}}
 }

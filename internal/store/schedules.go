@@ -16,22 +16,30 @@ type Schedule struct {
 	Text   string `db:"text"`
 }
 
-// AddSchedule stores s as an active schedule.
-func (tx *Tx) AddSchedule(s Schedule) Schedule {
-	s.ID, s.Active, s.At = NewID(SchedulePrefix), true, tx.Now
-	tx.insert("schedules", s)
+// Schedules reads and writes schedules.
+type Schedules struct{ tx *Tx }
+
+// Add stores s as an active schedule.
+func (g Schedules) Add(s Schedule) Schedule {
+	s.ID, s.Active, s.At = NewID(SchedulePrefix), true, g.tx.Now
+	g.tx.insert("schedules", s)
 	return s
 }
 
-// SaveSchedule stores changes to s.
-func (tx *Tx) SaveSchedule(s Schedule) { tx.update("schedules", s.ID, s) }
+// Save stores changes to s.
+func (g Schedules) Save(s Schedule) { g.tx.update("schedules", s.ID, s) }
 
-// FindSchedule looks up an id from outside.
-func (tx *Tx) FindSchedule(id string) (Schedule, bool) {
-	return one[Schedule](tx, `SELECT $columns FROM schedules WHERE id = ?`, id)
+// Find looks up an id from outside.
+func (g Schedules) Find(id string) (Schedule, bool) {
+	return one[Schedule](g.tx, `SELECT $columns FROM schedules WHERE id = ?`, id)
 }
 
-// ActiveSchedules returns the schedules that will fire again, oldest first.
-func (tx *Tx) ActiveSchedules() []Schedule {
-	return all[Schedule](tx, `SELECT $columns FROM schedules WHERE active ORDER BY seq`)
+// Active returns the schedules that will fire again, oldest first.
+func (g Schedules) Active() []Schedule {
+	return all[Schedule](g.tx, `SELECT $columns FROM schedules WHERE active ORDER BY seq`)
+}
+
+// Overdue returns the reminders that were due before a moment and have not fired.
+func (g Schedules) Overdue(before Time, limit int) []string {
+	return all[string](g.tx, `SELECT id FROM schedules WHERE active AND cron = '' AND due < ? ORDER BY seq LIMIT ?`, before, limit)
 }

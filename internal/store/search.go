@@ -32,31 +32,34 @@ func joined(list []string, work bool, separator string) string {
 	return mark + strings.Join(list, separator+mark)
 }
 
-// index makes an object searchable.
-func (tx *Tx) index(id string, work bool, threadID, text string, people ...string) {
+// Index reads and writes the words by which objects are found.
+type Index struct{ tx *Tx }
+
+// add makes an object searchable.
+func (g Index) add(id string, work bool, threadID, text string, people ...string) {
 	list := terms.OfText(text)
-	if thread, found := tx.FindThread(threadID); found {
+	if thread, found := g.tx.Threads.Find(threadID); found {
 		list = append(list, tag("w", thread.Source), tag("w", thread.Place), tag("w", thread.ID))
 	}
 	for _, person := range people {
 		list = append(list, tag("p", person))
 	}
-	seq := must[int64](tx, `INSERT INTO documents (id, at) VALUES (?, ?) RETURNING seq`, id, tx.Now)
+	seq := must[int64](g.tx, `INSERT INTO documents (id, at) VALUES (?, ?) RETURNING seq`, id, g.tx.Now)
 	value := "?"
-	if tx.postgres {
+	if g.tx.postgres {
 		value = "array_to_tsvector(string_to_array(?, ' '))"
 	}
-	tx.exec(`INSERT INTO words (rowid, terms) VALUES (?, `+value+`)`, seq, joined(list, work, " "))
+	g.tx.exec(`INSERT INTO words (rowid, terms) VALUES (?, `+value+`)`, seq, joined(list, work, " "))
 }
 
-func (tx *Tx) unindex(id string) {
-	if seq, found := one[int64](tx, `DELETE FROM documents WHERE id = ? RETURNING seq`, id); found {
-		tx.exec(`DELETE FROM words WHERE rowid = ?`, seq)
+func (g Index) drop(id string) {
+	if seq, found := one[int64](g.tx, `DELETE FROM documents WHERE id = ? RETURNING seq`, id); found {
+		g.tx.exec(`DELETE FROM words WHERE rowid = ?`, seq)
 	}
 }
 
 // Search returns the newest matches. It stops at limit, so only words that seldom meet cost more in a larger store.
-func (tx *Tx) Search(q Query, limit int) []Match {
+func (g Index) Search(q Query, limit int) []Match {
 	list := slices.Clone(q.Terms)
 	if q.Person != "" {
 		list = append(list, tag("p", q.Person))
@@ -66,18 +69,18 @@ func (tx *Tx) Search(q Query, limit int) []Match {
 	}
 	first, last := int64(0), int64(Latest)
 	if q.After != 0 {
-		first = tx.firstStoredSince(q.After)
+		first = g.firstStoredSince(q.After)
 	}
 	if q.Before != 0 {
-		last = tx.firstStoredSince(q.Before)
+		last = g.firstStoredSince(q.Before)
 	}
 	// Terms hold only letters, digits and marks, so quoting them is enough.
 	matches, args := `words MATCH ?`, []any{`"` + joined(list, q.Work, `" "`) + `"`}
-	if tx.postgres {
+	if g.tx.postgres {
 		// Rare and common terms need different plans, so this mode keeps none.
 		matches, args = `terms @@ CAST(? AS TSQUERY)`, []any{pgx.QueryExecModeCacheDescribe, `'` + joined(list, q.Work, `' & '`) + `'`}
 	}
-	return all[Match](tx, `SELECT rowid FROM words WHERE `+matches+` AND rowid >= ? AND rowid < ? ORDER BY rowid DESC LIMIT ?`,
+	return all[Match](g.tx, `SELECT rowid FROM words WHERE `+matches+` AND rowid >= ? AND rowid < ? ORDER BY rowid DESC LIMIT ?`,
 		append(args, first, last, limit)...)
 }
 
@@ -85,12 +88,12 @@ func (tx *Tx) Search(q Query, limit int) []Match {
 type Match int64
 
 // Matched returns the id of a match.
-func (tx *Tx) Matched(m Match) string {
-	return must[string](tx, `SELECT id FROM documents WHERE seq = ?`, m)
+func (g Index) Matched(m Match) string {
+	return must[string](g.tx, `SELECT id FROM documents WHERE seq = ?`, m)
 }
 
-func (tx *Tx) firstStoredSince(at Time) int64 {
-	if seq, found := one[int64](tx, `SELECT seq FROM documents WHERE at >= ? ORDER BY at, seq LIMIT 1`, at); found {
+func (g Index) firstStoredSince(at Time) int64 {
+	if seq, found := one[int64](g.tx, `SELECT seq FROM documents WHERE at >= ? ORDER BY at, seq LIMIT 1`, at); found {
 		return seq
 	}
 	return Latest

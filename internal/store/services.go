@@ -18,24 +18,27 @@ type Service struct {
 	Title string `db:"title"`
 }
 
-// PutService stores s, in place of any with its source.
-func (tx *Tx) PutService(s Service) {
-	tx.services = nil
-	tx.exec(`DELETE FROM services WHERE id = ?`, s.Source)
-	tx.insert("services", s)
+// Services reads and writes services.
+type Services struct{ tx *Tx }
+
+// Put stores s, in place of any with its source.
+func (g Services) Put(s Service) {
+	g.tx.services = nil
+	g.tx.exec(`DELETE FROM services WHERE id = ?`, s.Source)
+	g.tx.insert("services", s)
 }
 
-// AllServices returns them all.
-func (tx *Tx) AllServices() []Service {
-	if tx.services == nil {
-		tx.services = all[Service](tx, `SELECT $columns FROM services ORDER BY id`)
+// All returns them all.
+func (g Services) All() []Service {
+	if g.tx.services == nil {
+		g.tx.services = all[Service](g.tx, `SELECT $columns FROM services ORDER BY id`)
 	}
-	return tx.services
+	return g.tx.services
 }
 
-// ServiceOf returns the service of a source, which is empty for the server's own.
-func (tx *Tx) ServiceOf(source string) Service {
-	for _, s := range tx.AllServices() {
+// Of returns the service of a source, which is empty for the server's own.
+func (g Services) Of(source string) Service {
+	for _, s := range g.All() {
 		if s.Source == source {
 			return s
 		}

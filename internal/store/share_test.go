@@ -34,7 +34,7 @@ func TestChangesShareACommitButNotAFault(t *testing.T) {
 	testkit.OnBothDatabases(t, func(t *testing.T, url, dir string) {
 		s, commits := open(t, url, dir), 0
 		s.observer = func(News) { commits++ }
-		add := func(tx *Tx) { tx.SetMark("tally", tx.Mark("tally")+"x") }
+		add := func(tx *Tx) { tx.Marks.Set("tally", tx.Marks.Get("tally")+"x") }
 		faulty := func(tx *Tx) { tx.exec(`DELETE FROM nowhere`) }
 
 		assert.Equal(t, []error{nil, nil, nil}, together(t, s, add, add, add))
@@ -44,7 +44,7 @@ func TestChangesShareACommitButNotAFault(t *testing.T) {
 		assert.NoError(t, errs[0])
 		assert.ErrorContains(t, errs[1], "nowhere")
 		assert.NoError(t, errs[2])
-		tally, err := Get(t.Context(), s, func(tx *Tx) string { return tx.Mark("tally") })
+		tally, err := Get(t.Context(), s, func(tx *Tx) string { return tx.Marks.Get("tally") })
 		require.NoError(t, err)
 		assert.Equal(t, "xxxxx", tally)
 	})
@@ -52,7 +52,7 @@ func TestChangesShareACommitButNotAFault(t *testing.T) {
 
 func TestASharedChangeGoesAheadOfOtherWriters(t *testing.T) {
 	s := open(t, "", t.TempDir())
-	add := func(word string) func(*Tx) { return func(tx *Tx) { tx.SetMark("order", tx.Mark("order")+word) } }
+	add := func(word string) func(*Tx) { return func(tx *Tx) { tx.Marks.Set("order", tx.Marks.Get("order")+word) } }
 	s.line <- struct{}{} // as if a writer were next
 	behind, shared := make(chan error, 1), make(chan error, 1)
 	go func() { behind <- s.Do(t.Context(), add("writer ")) }()
@@ -61,7 +61,7 @@ func TestASharedChangeGoesAheadOfOtherWriters(t *testing.T) {
 	assert.Empty(t, behind)
 	<-s.line
 	require.NoError(t, errors.Join(<-behind, <-shared))
-	order, err := Get(t.Context(), s, func(tx *Tx) string { return tx.Mark("order") })
+	order, err := Get(t.Context(), s, func(tx *Tx) string { return tx.Marks.Get("order") })
 	require.NoError(t, err)
 	assert.Equal(t, "event writer ", order)
 }

@@ -19,21 +19,24 @@ type Spend struct {
 // Day names the day in UTC to which a moment belongs.
 func (t Time) Day() string { return t.UTC().Format(time.DateOnly) }
 
-// AddSpend adds s to its account.
-func (tx *Tx) AddSpend(s Spend) {
-	tx.exec(`INSERT INTO spend (account, day, steps, tokens, estimated, cost, raises) VALUES (?, ?, ?, ?, ?, ?, ?)
+// Accounts reads and writes what has been spent.
+type Accounts struct{ tx *Tx }
+
+// Add adds s to its account.
+func (g Accounts) Add(s Spend) {
+	g.tx.exec(`INSERT INTO spend (account, day, steps, tokens, estimated, cost, raises) VALUES (?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (account, day) DO UPDATE SET steps = spend.steps + excluded.steps, tokens = spend.tokens + excluded.tokens,
 		estimated = spend.estimated + excluded.estimated, cost = spend.cost + excluded.cost, raises = spend.raises + excluded.raises`,
 		s.Account, s.Day, s.Steps, s.Tokens, s.Estimated, s.Cost, s.Raises)
 }
 
-// Spent returns what an account has used.
-func (tx *Tx) Spent(account, day string) Spend {
-	s, _ := one[Spend](tx, `SELECT $columns FROM spend WHERE account = ? AND day = ?`, account, day)
+// Of returns what an account has used.
+func (g Accounts) Of(account, day string) Spend {
+	s, _ := one[Spend](g.tx, `SELECT $columns FROM spend WHERE account = ? AND day = ?`, account, day)
 	return s
 }
 
-// SpendSince returns the daily accounts from a day on, in order.
-func (tx *Tx) SpendSince(day string) []Spend {
-	return all[Spend](tx, `SELECT $columns FROM spend WHERE day >= ? ORDER BY day, account`, day)
+// Since returns the daily accounts from a day on, in order.
+func (g Accounts) Since(day string) []Spend {
+	return all[Spend](g.tx, `SELECT $columns FROM spend WHERE day >= ? ORDER BY day, account`, day)
 }

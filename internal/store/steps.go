@@ -27,30 +27,33 @@ type Usage struct {
 	Millis           int64 `db:"millis"`
 }
 
-// PutStep stores s, in place of any step with its number.
-func (tx *Tx) PutStep(s Step) {
-	tx.DropStep(s.Agent, s.N)
-	tx.insert("steps", s)
+// Steps reads and writes steps.
+type Steps struct{ tx *Tx }
+
+// Put stores s, in place of any step with its number.
+func (g Steps) Put(s Step) {
+	g.Drop(s.Agent, s.N)
+	g.tx.insert("steps", s)
 }
 
-// DropStep removes a step.
-func (tx *Tx) DropStep(agent string, n int) {
-	tx.exec(`DELETE FROM steps WHERE agent = ? AND n = ?`, agent, n)
+// Drop removes a step.
+func (g Steps) Drop(agent string, n int) {
+	g.tx.exec(`DELETE FROM steps WHERE agent = ? AND n = ?`, agent, n)
 }
 
-// Step returns a step that must exist.
-func (tx *Tx) Step(agent string, n int) Step {
-	return must[Step](tx, `SELECT $columns FROM steps WHERE agent = ? AND n = ?`, agent, n)
+// Get returns a step that must exist.
+func (g Steps) Get(agent string, n int) Step {
+	return must[Step](g.tx, `SELECT $columns FROM steps WHERE agent = ? AND n = ?`, agent, n)
 }
 
-// StepsAfter returns an agent's steps after the nth, a frozen one included.
-func (tx *Tx) StepsAfter(agent string, n int) []Step {
-	return all[Step](tx, `SELECT $columns FROM steps WHERE agent = ? AND n > ? ORDER BY n`, agent, n)
+// After returns an agent's steps after the nth, a frozen one included.
+func (g Steps) After(agent string, n int) []Step {
+	return all[Step](g.tx, `SELECT $columns FROM steps WHERE agent = ? AND n > ? ORDER BY n`, agent, n)
 }
 
 // Usage sums what an agent's steps cost.
-func (tx *Tx) Usage(agent string) Usage {
-	return must[Usage](tx, `SELECT COUNT(*) AS steps,
+func (g Steps) Usage(agent string) Usage {
+	return must[Usage](g.tx, `SELECT COUNT(*) AS steps,
 		COALESCE(SUM(prompt_tokens), 0) AS prompt_tokens, COALESCE(SUM(cached_tokens), 0) AS cached_tokens,
 		COALESCE(SUM(completion_tokens), 0) AS completion_tokens, COALESCE(SUM(millis), 0) AS millis
 		FROM steps WHERE agent = ? AND answer <> ''`, agent)

@@ -181,6 +181,7 @@ func (s *Store) run(ctx context.Context, db *pool, options *sql.TxOptions, fn fu
 	ctx, progress, end := s.watch(ctx)
 	defer end()
 	tx := &Tx{progress: progress, postgres: s.postgres, statements: &db.statements}
+	tx.subjects = subjectsOf(tx)
 	defer func() { db.statements.prepare(ctx, db.DB, tx.unprepared) }() // once the connection is free
 	conn, err := db.Connx(ctx)
 	if err != nil {

@@ -25,14 +25,14 @@ func TestReplicasLoseNoUpdate(t *testing.T) {
 		for i := range 100 {
 			writers.Go(func() {
 				assert.NoError(t, replicas[i%2].Do(t.Context(), func(tx *Tx) {
-					agent := tx.Agent(Router)
+					agent := tx.Agents.Get(Router)
 					agent.Step++
-					tx.SaveAgent(agent)
+					tx.Agents.Save(agent)
 				}))
 			})
 		}
 		writers.Wait()
-		agent, err := Get(t.Context(), replicas[0], func(tx *Tx) Agent { return tx.Agent(Router) })
+		agent, err := Get(t.Context(), replicas[0], func(tx *Tx) Agent { return tx.Agents.Get(Router) })
 		require.NoError(t, err)
 		assert.Equal(t, 100, agent.Step)
 	})
@@ -56,7 +56,7 @@ func TestAFailedTransactionLeavesNothing(t *testing.T) {
 		}), refusal)
 		require.ErrorContains(t, s.Do(t.Context(), func(tx *Tx) {
 			tx.Wake(Router, "", "before a missing row")
-			tx.Task("task_none")
+			tx.Tasks.Get("task_none")
 		}), "task_none")
 		backlog, err := Get(t.Context(), s, (*Tx).Backlog)
 		require.NoError(t, err)
@@ -68,9 +68,9 @@ func TestAFailedTransactionLeavesNothing(t *testing.T) {
 func TestAnyBytesCanBeStored(t *testing.T) {
 	testkit.OnBothDatabases(t, func(t *testing.T, url, dir string) {
 		require.NoError(t, open(t, url, dir).Do(t.Context(), func(tx *Tx) {
-			thread := tx.EnsureThread(Thread{Source: "slack"})
-			id := tx.AddTrigger(Trigger{Thread: thread.ID, Text: "a\x00b\xff'; --? 你好"}).ID
-			assert.Equal(t, "a\uFFFDb\uFFFD'; --? 你好", tx.Trigger(id).Text)
+			thread := tx.Threads.Ensure(Thread{Source: "slack"})
+			id := tx.Triggers.Add(Trigger{Thread: thread.ID, Text: "a\x00b\xff'; --? 你好"}).ID
+			assert.Equal(t, "a\uFFFDb\uFFFD'; --? 你好", tx.Triggers.Get(id).Text)
 		}))
 	})
 }
@@ -97,11 +97,11 @@ func TestARunningServerCarriesOnWhenAColumnIsAdded(t *testing.T) {
 		require.NoError(t, err)
 		defer s.Close()
 		use := func(tx *Tx) {
-			thread := tx.EnsureThread(Thread{Source: API})
-			task := tx.AddTask(Task{Title: "Count", Askers: []string{thread.ID}})
-			tx.Subscribe(task.ID, thread.ID)
-			tx.SaveTask(tx.Task(task.ID))
-			assert.Equal(t, "Count", tx.TasksOf(thread.ID)[0].Title)
+			thread := tx.Threads.Ensure(Thread{Source: API})
+			task := tx.Tasks.Add(Task{Title: "Count", Askers: []string{thread.ID}})
+			tx.Threads.Subscribe(task.ID, thread.ID)
+			tx.Tasks.Save(tx.Tasks.Get(task.ID))
+			assert.Equal(t, "Count", tx.Tasks.In(thread.ID)[0].Title)
 		}
 		require.NoError(t, s.Do(t.Context(), use))
 		require.NoError(t, s.Do(t.Context(), func(tx *Tx) {

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"encoding/json"
+
 	"superagent/internal/config"
 	"superagent/internal/machine"
 )
@@ -70,91 +72,107 @@ func first(list []string) string {
 	return list[0]
 }
 
-// Report is a task's word to the Router.
-type Report struct {
-	Seq    int64  `db:"seq"`
-	ID     string `db:"id"`
-	Task   string `db:"task"`
-	Status Status `db:"status"`
-	At     Time   `db:"at"`
-	Text   string `db:"text"`
-}
+const taskByID = `SELECT $columns FROM tasks WHERE id = ?`
 
-const (
-	taskByID   = `SELECT $columns FROM tasks WHERE id = ?`
-	reportByID = `SELECT $columns FROM reports WHERE id = ?`
-)
+// Tasks reads and writes tasks.
+type Tasks struct{ tx *Tx }
 
-// AddTask stores t as an active task that the Router has yet to start.
-func (tx *Tx) AddTask(t Task) Task {
-	t.ID, t.Status, t.Wanted, t.Owes, t.At = NewID(TaskPrefix), Active, 1, true, tx.Now
-	tx.insert("agents", Agent{ID: t.ID})
-	tx.insert("tasks", t)
-	tx.index(t.ID, true, t.Thread(), t.Title+"\n"+t.Brief, t.People...)
+// Add stores t as an active task that the Router has yet to start.
+func (g Tasks) Add(t Task) Task {
+	t.ID, t.Status, t.Wanted, t.Owes, t.At = NewID(TaskPrefix), Active, 1, true, g.tx.Now
+	g.tx.insert("agents", Agent{ID: t.ID})
+	g.tx.insert("tasks", t)
+	g.tx.Index.add(t.ID, true, t.Thread(), t.Title+"\n"+t.Brief, t.People...)
 	return t
 }
 
-// SaveTask stores changes to t.
-func (tx *Tx) SaveTask(t Task) { tx.update("tasks", t.ID, t) }
+// Save stores changes to t.
+func (g Tasks) Save(t Task) { g.tx.update("tasks", t.ID, t) }
 
-// Task returns a task that must exist.
-func (tx *Tx) Task(id string) Task { return must[Task](tx, taskByID, id) }
+// Get returns a task that must exist.
+func (g Tasks) Get(id string) Task { return must[Task](g.tx, taskByID, id) }
 
-// FindTask looks up an id from outside.
-func (tx *Tx) FindTask(id string) (Task, bool) { return one[Task](tx, taskByID, id) }
+// Find looks up an id from outside.
+func (g Tasks) Find(id string) (Task, bool) { return one[Task](g.tx, taskByID, id) }
 
-// Tasks returns a page of the tasks before a Seq, newest first.
-func (tx *Tx) Tasks(before int64, limit int) []Task {
-	return all[Task](tx, `SELECT $columns FROM tasks WHERE seq < ? ORDER BY seq DESC LIMIT ?`, before, limit)
+// Page returns a page of the tasks before a Seq, newest first.
+func (g Tasks) Page(before int64, limit int) []Task {
+	return all[Task](g.tx, `SELECT $columns FROM tasks WHERE seq < ? ORDER BY seq DESC LIMIT ?`, before, limit)
 }
 
-// ActiveTasks returns the active tasks, newest first.
-func (tx *Tx) ActiveTasks(limit int) []Task {
-	return all[Task](tx, `SELECT $columns FROM tasks WHERE status = 'active' ORDER BY seq DESC LIMIT ?`, limit)
+// Active returns the active tasks, newest first.
+func (g Tasks) Active(limit int) []Task {
+	return all[Task](g.tx, `SELECT $columns FROM tasks WHERE status = 'active' ORDER BY seq DESC LIMIT ?`, limit)
 }
 
-// TasksToStart returns the tasks that lack a workflow and are an agent's to start,
+// ToStart returns the tasks that lack a workflow and are an agent's to start,
 // oldest first. The Router takes the subagents of a task that has ended.
-func (tx *Tx) TasksToStart(agent string, limit int) []Task {
-	return all[Task](tx, `SELECT $columns FROM tasks t WHERE wanted > started
+func (g Tasks) ToStart(agent string, limit int) []Task {
+	return all[Task](g.tx, `SELECT $columns FROM tasks t WHERE wanted > started
 		AND COALESCE((SELECT p.id FROM tasks p WHERE p.id = t.parent AND p.status = 'active'), 'router') = ?
 		ORDER BY seq LIMIT ?`, agent, limit)
 }
 
 // Subagents returns the tasks that work for a task, oldest first.
-func (tx *Tx) Subagents(parent string) []Task {
-	return all[Task](tx, `SELECT $columns FROM tasks WHERE parent = ? AND parent <> '' ORDER BY seq`, parent)
+func (g Tasks) Subagents(parent string) []Task {
+	return all[Task](g.tx, `SELECT $columns FROM tasks WHERE parent = ? AND parent <> '' ORDER BY seq`, parent)
 }
 
 // Principal returns a subagent's parent, or any other task itself.
-func (tx *Tx) Principal(t Task) Task {
+func (g Tasks) Principal(t Task) Task {
 	if t.Parent == "" {
 		return t
 	}
-	return tx.Task(t.Parent)
+	return g.Get(t.Parent)
 }
 
 // MarkStarted records that a task had a workflow after its Wanted reached wanted.
-func (tx *Tx) MarkStarted(task string, wanted int) {
-	tx.exec(`UPDATE tasks SET started = ? WHERE id = ? AND started < ?`, wanted, task, wanted)
+func (g Tasks) MarkStarted(task string, wanted int) {
+	g.tx.exec(`UPDATE tasks SET started = ? WHERE id = ? AND started < ?`, wanted, task, wanted)
 }
 
-// AddReport stores r under a new id.
-func (tx *Tx) AddReport(r Report) Report {
-	r.ID, r.At = NewID(ReportPrefix), tx.Now
-	tx.insert("reports", r)
-	task := tx.Task(r.Task)
-	tx.index(r.ID, true, task.Thread(), task.Title+"\n"+r.Text, task.People...)
-	return r
+// stepsSince is true of a task t that has begun a step since a moment.
+const stepsSince = `EXISTS (SELECT 1 FROM steps s WHERE s.agent = t.id AND s.n >= a.step AND s.at >= ?)`
+
+// ActiveOf returns the newest active tasks that a person has instructed, without subagents.
+func (g Tasks) ActiveOf(person string, limit int) []Task {
+	return all[Task](g.tx, `SELECT $columns FROM tasks WHERE status = 'active' AND parent = '' AND REPLACE(people, ?, '') <> people
+		ORDER BY seq DESC LIMIT ?`, `"`+person+`"`, limit)
 }
 
-// Report returns a report that must exist.
-func (tx *Tx) Report(id string) Report { return must[Report](tx, reportByID, id) }
+// ActiveAfter returns a page of the active tasks after a Seq, oldest first.
+func (g Tasks) ActiveAfter(after int64, limit int) []Task {
+	return all[Task](g.tx, `SELECT $columns FROM tasks WHERE status = 'active' AND seq > ? ORDER BY seq LIMIT ?`, after, limit)
+}
 
-// FindReport looks up an id from outside.
-func (tx *Tx) FindReport(id string) (Report, bool) { return one[Report](tx, reportByID, id) }
+// In returns the tasks that subscribed to a thread, ended ones too, oldest first.
+func (g Tasks) In(thread string) []Task {
+	return all[Task](g.tx, `SELECT t.$columns FROM subscriptions s JOIN tasks t ON t.id = s.task WHERE s.thread = ? ORDER BY t.seq`, thread)
+}
 
-// Reports returns a task's last reports, newest first.
-func (tx *Tx) Reports(task string, limit int) []Report {
-	return all[Report](tx, `SELECT $columns FROM reports WHERE task = ? ORDER BY seq DESC LIMIT ?`, task, limit)
+// Overdue returns the tasks that have something for their model, and have begun no step since a moment.
+func (g Tasks) Overdue(since Time, limit int) []string {
+	return all[string](g.tx, `SELECT t.id FROM tasks t CROSS JOIN agents a
+		WHERE t.status = 'active' AND a.id = t.id AND t.paused_by = '' AND a.over_budget = '' AND a.parked_until < ?
+		AND (a.seal <> ''
+			OR EXISTS (SELECT 1 FROM mail m WHERE m.agent = t.id AND m.step = 0 AND m.urgency > 0)
+			OR (a.turn_steps > 0 AND NOT EXISTS (SELECT 1 FROM calls c WHERE c.agent = t.id AND c.state <> 'done')))
+		AND NOT `+stepsSince+` ORDER BY t.seq LIMIT ?`, since, since, limit)
+}
+
+// Busy returns the tasks, begun before a moment, that have taken some steps since their
+// progress was judged and at least one since another moment. The busiest come first.
+func (g Tasks) Busy(begunBefore, since Time, steps, limit int) []Task {
+	return all[Task](g.tx, `SELECT t.$columns FROM tasks t CROSS JOIN agents a
+		WHERE t.status = 'active' AND a.id = t.id AND t.at < ? AND a.step - a.judged >= ? AND `+stepsSince+`
+		ORDER BY a.step - a.judged DESC LIMIT ?`, begunBefore, steps, since, limit)
+}
+
+// BehindAtLeast reports whether a task's requester has n older tasks that are active.
+func (g Tasks) BehindAtLeast(t Task, n int) bool {
+	requester, _ := json.Marshal(t.Requester())
+	start := "[" + string(requester)
+	_, found := one[int](g.tx, `SELECT 1 FROM tasks WHERE status = 'active' AND seq < ?
+		AND SUBSTR(people, 1, LENGTH(CAST(? AS TEXT))) = ? LIMIT 1 OFFSET ?`, t.Seq, start, start, n-1)
+	return found
 }

@@ -38,73 +38,83 @@ func (t Thread) IsChat() bool { return t.Medium != Forge && t.Source != Email }
 
 const threadByID = `SELECT $columns FROM threads WHERE id = ?`
 
-// Thread returns a thread that must exist.
-func (tx *Tx) Thread(id string) Thread { return must[Thread](tx, threadByID, id) }
+// Threads reads and writes threads.
+type Threads struct{ tx *Tx }
 
-// FindThread looks up an id from outside.
-func (tx *Tx) FindThread(id string) (Thread, bool) { return one[Thread](tx, threadByID, id) }
+// Get returns a thread that must exist.
+func (g Threads) Get(id string) Thread { return must[Thread](g.tx, threadByID, id) }
 
-// ThreadAt looks a thread up by its source's name for it.
-func (tx *Tx) ThreadAt(source, place, ref string) (Thread, bool) {
-	return one[Thread](tx, `SELECT $columns FROM threads WHERE source = ? AND place = ? AND ref = ?`, source, place, ref)
+// Find looks up an id from outside.
+func (g Threads) Find(id string) (Thread, bool) { return one[Thread](g.tx, threadByID, id) }
+
+// At looks a thread up by its source's name for it.
+func (g Threads) At(source, place, ref string) (Thread, bool) {
+	return one[Thread](g.tx, `SELECT $columns FROM threads WHERE source = ? AND place = ? AND ref = ?`, source, place, ref)
 }
 
-// EnsureThread returns the stored thread at t's address, adding t if there is none.
-func (tx *Tx) EnsureThread(t Thread) Thread {
-	if known, found := tx.ThreadAt(t.Source, t.Place, t.Ref); found {
+// Ensure returns the stored thread at t's address, adding t if there is none.
+func (g Threads) Ensure(t Thread) Thread {
+	if known, found := g.At(t.Source, t.Place, t.Ref); found {
 		return known
 	}
-	return tx.AddThread(t)
+	return g.Add(t)
 }
 
-// AddThread stores t under a new id.
-func (tx *Tx) AddThread(t Thread) Thread {
-	t.ID, t.Medium = NewID(ThreadPrefix), tx.ServiceOf(t.Source).Medium
-	tx.insert("threads", t)
+// Add stores t under a new id.
+func (g Threads) Add(t Thread) Thread {
+	t.ID, t.Medium = NewID(ThreadPrefix), g.tx.Services.Of(t.Source).Medium
+	g.tx.insert("threads", t)
 	return t
 }
 
-// ThreadsBefore returns the threads of t's place whose Ref sorts just before t's, the nearest first.
-func (tx *Tx) ThreadsBefore(t Thread, limit int) []Thread {
-	return all[Thread](tx, `SELECT $columns FROM threads WHERE source = ? AND place = ? AND ref < ? ORDER BY ref DESC LIMIT ?`,
+// Before returns the threads of t's place whose Ref sorts just before t's, the nearest first.
+func (g Threads) Before(t Thread, limit int) []Thread {
+	return all[Thread](g.tx, `SELECT $columns FROM threads WHERE source = ? AND place = ? AND ref < ? ORDER BY ref DESC LIMIT ?`,
 		t.Source, t.Place, t.Ref, limit)
 }
 
 // SetAudience corrects who may see a thread.
-func (tx *Tx) SetAudience(thread, audience string) {
-	tx.exec(`UPDATE threads SET audience = ? WHERE id = ?`, audience, thread)
+func (g Threads) SetAudience(thread, audience string) {
+	g.tx.exec(`UPDATE threads SET audience = ? WHERE id = ?`, audience, thread)
 }
 
 // Engage records that the agent takes part in a thread.
-func (tx *Tx) Engage(thread string) {
-	tx.exec(`UPDATE threads SET engaged = TRUE WHERE id = ? AND NOT engaged`, thread)
+func (g Threads) Engage(thread string) {
+	g.tx.exec(`UPDATE threads SET engaged = TRUE WHERE id = ? AND NOT engaged`, thread)
 }
 
 // Subscribe makes a task hear a thread for as long as the task is active.
-func (tx *Tx) Subscribe(task, thread string) {
-	tx.exec(`INSERT INTO subscriptions (thread, task) VALUES (?, ?) ON CONFLICT DO NOTHING`, thread, task)
-	if !tx.Task(task).Speculative {
-		tx.Engage(thread)
+func (g Threads) Subscribe(task, thread string) {
+	g.tx.exec(`INSERT INTO subscriptions (thread, task) VALUES (?, ?) ON CONFLICT DO NOTHING`, thread, task)
+	if !g.tx.Tasks.Get(task).Speculative {
+		g.Engage(thread)
 	}
 }
 
 // Unsubscribe undoes Subscribe.
-func (tx *Tx) Unsubscribe(task, thread string) {
-	tx.exec(`DELETE FROM subscriptions WHERE thread = ? AND task = ?`, thread, task)
+func (g Threads) Unsubscribe(task, thread string) {
+	g.tx.exec(`DELETE FROM subscriptions WHERE thread = ? AND task = ?`, thread, task)
 }
 
-// TasksOf returns the tasks that subscribed to a thread, ended ones too, oldest first.
-func (tx *Tx) TasksOf(thread string) []Task {
-	return all[Task](tx, `SELECT t.$columns FROM subscriptions s JOIN tasks t ON t.id = s.task WHERE s.thread = ? ORDER BY t.seq`, thread)
+// Of returns the threads that a task subscribed to.
+func (g Threads) Of(task string) []Thread {
+	return all[Thread](g.tx, `SELECT t.$columns FROM subscriptions s JOIN threads t ON t.id = s.thread WHERE s.task = ? ORDER BY t.seq`, task)
 }
 
-// ThreadsOf returns the threads that a task subscribed to.
-func (tx *Tx) ThreadsOf(task string) []Thread {
-	return all[Thread](tx, `SELECT t.$columns FROM subscriptions s JOIN threads t ON t.id = s.thread WHERE s.task = ? ORDER BY t.seq`, task)
-}
-
-// FollowedThreads returns the threads of a place that active tasks follow.
-func (tx *Tx) FollowedThreads(source, place string) []Thread {
-	return all[Thread](tx, `SELECT DISTINCT h.$columns FROM tasks t CROSS JOIN subscriptions s CROSS JOIN threads h
+// Followed returns the threads of a place that active tasks follow.
+func (g Threads) Followed(source, place string) []Thread {
+	return all[Thread](g.tx, `SELECT DISTINCT h.$columns FROM tasks t CROSS JOIN subscriptions s CROSS JOIN threads h
 		WHERE t.status = 'active' AND s.task = t.id AND h.id = s.thread AND h.source = ? AND h.place = ?`, source, place)
+}
+
+// WithPosts returns the threads of a place that have a pending post.
+func (g Threads) WithPosts(source, place string) []string {
+	return all[string](g.tx, `SELECT DISTINCT p.thread FROM posts p CROSS JOIN threads t
+		WHERE p.state = 'pending' AND t.id = p.thread AND t.source = ? AND t.place = ?`, source, place)
+}
+
+// Places returns the newest thread of each place of a source that a message has come from, newest first.
+func (g Threads) Places(source string, limit int) []Thread {
+	return all[Thread](g.tx, `SELECT $columns FROM threads WHERE seq IN (SELECT MAX(seq) FROM threads WHERE source = ? AND ref <> '' GROUP BY place)
+		ORDER BY seq DESC LIMIT ?`, source, limit)
 }

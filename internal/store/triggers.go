@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -65,73 +66,110 @@ type Trigger struct {
 
 const triggerByID = `SELECT $columns FROM triggers WHERE id = ?`
 
-// AddTrigger stores t under a new id.
-func (tx *Tx) AddTrigger(t Trigger) Trigger {
+// Triggers reads and writes triggers.
+type Triggers struct{ tx *Tx }
+
+// Add stores t under a new id.
+func (g Triggers) Add(t Trigger) Trigger {
 	t.ID = NewID(TriggerPrefix)
-	tx.insert("triggers", t)
-	tx.indexTrigger(t)
+	g.tx.insert("triggers", t)
+	g.index(t)
 	return t
 }
 
-func (tx *Tx) indexTrigger(t Trigger) {
+func (g Triggers) index(t Trigger) {
 	if t.Text != "" && !t.Withheld {
-		tx.index(t.ID, false, t.Thread, t.Text, append(strings.Fields(t.Name), t.Name, t.Person)...)
+		g.tx.Index.add(t.ID, false, t.Thread, t.Text, append(strings.Fields(t.Name), t.Name, t.Person)...)
 	}
 }
 
-// SaveTrigger stores changes to t.
-func (tx *Tx) SaveTrigger(t Trigger) {
-	tx.update("triggers", t.ID, t)
-	tx.unindex(t.ID)
-	tx.indexTrigger(t)
+// Save stores changes to t.
+func (g Triggers) Save(t Trigger) {
+	g.tx.update("triggers", t.ID, t)
+	g.tx.Index.drop(t.ID)
+	g.index(t)
 }
 
-// Trigger returns a trigger that must exist.
-func (tx *Tx) Trigger(id string) Trigger { return must[Trigger](tx, triggerByID, id) }
+// Get returns a trigger that must exist.
+func (g Triggers) Get(id string) Trigger { return must[Trigger](g.tx, triggerByID, id) }
 
-// FindTrigger looks up an id from outside.
-func (tx *Tx) FindTrigger(id string) (Trigger, bool) { return one[Trigger](tx, triggerByID, id) }
+// Find looks up an id from outside.
+func (g Triggers) Find(id string) (Trigger, bool) { return one[Trigger](g.tx, triggerByID, id) }
 
-// TriggerByKey looks a trigger up by its natural key.
-func (tx *Tx) TriggerByKey(key string) (Trigger, bool) {
-	return one[Trigger](tx, `SELECT $columns FROM triggers WHERE key = ?`, key)
+// ByKey looks a trigger up by its natural key.
+func (g Triggers) ByKey(key string) (Trigger, bool) {
+	return one[Trigger](g.tx, `SELECT $columns FROM triggers WHERE key = ?`, key)
 }
 
 // Amendments returns the edits and the deletion of a trigger, oldest first.
-func (tx *Tx) Amendments(id string) []Trigger {
-	return all[Trigger](tx, `SELECT $columns FROM triggers WHERE amends = ? AND amends <> '' ORDER BY at, seq`, id)
+func (g Triggers) Amendments(id string) []Trigger {
+	return all[Trigger](g.tx, `SELECT $columns FROM triggers WHERE amends = ? AND amends <> '' ORDER BY at, seq`, id)
 }
 
-// Triggers returns a page of the triggers before a Seq, newest first.
-func (tx *Tx) Triggers(before int64, limit int) []Trigger {
-	return all[Trigger](tx, `SELECT $columns FROM triggers WHERE seq < ? ORDER BY seq DESC LIMIT ?`, before, limit)
+// Page returns a page of the triggers before a Seq, newest first.
+func (g Triggers) Page(before int64, limit int) []Trigger {
+	return all[Trigger](g.tx, `SELECT $columns FROM triggers WHERE seq < ? ORDER BY seq DESC LIMIT ?`, before, limit)
 }
 
-// FirstTrigger returns the earliest known trigger of a thread.
-func (tx *Tx) FirstTrigger(thread string) (Trigger, bool) {
-	return one[Trigger](tx, `SELECT $columns FROM triggers WHERE thread = ? ORDER BY at, seq LIMIT 1`, thread)
+// First returns the earliest known trigger of a thread.
+func (g Triggers) First(thread string) (Trigger, bool) {
+	return one[Trigger](g.tx, `SELECT $columns FROM triggers WHERE thread = ? ORDER BY at, seq LIMIT 1`, thread)
 }
 
-// LastTriggers returns the end of a thread, oldest first.
-func (tx *Tx) LastTriggers(thread string, limit int) []Trigger {
-	return tx.Before(Trigger{Thread: thread, At: Latest}, limit)
+// Last returns the end of a thread, oldest first.
+func (g Triggers) Last(thread string, limit int) []Trigger {
+	return g.Before(Trigger{Thread: thread, At: Latest}, limit)
 }
 
 // Before returns the triggers just before t in its thread, oldest first.
-func (tx *Tx) Before(t Trigger, limit int) []Trigger {
-	rows := all[Trigger](tx, `SELECT $columns FROM triggers WHERE thread = ? AND (at, seq) < (?, ?)
+func (g Triggers) Before(t Trigger, limit int) []Trigger {
+	rows := all[Trigger](g.tx, `SELECT $columns FROM triggers WHERE thread = ? AND (at, seq) < (?, ?)
 		ORDER BY at DESC, seq DESC LIMIT ?`, t.Thread, t.At, t.Seq, limit)
 	slices.Reverse(rows)
 	return rows
 }
 
 // After returns the triggers just after t in its thread, oldest first.
-func (tx *Tx) After(t Trigger, limit int) []Trigger {
-	return all[Trigger](tx, `SELECT $columns FROM triggers WHERE thread = ? AND (at, seq) > (?, ?)
+func (g Triggers) After(t Trigger, limit int) []Trigger {
+	return all[Trigger](g.tx, `SELECT $columns FROM triggers WHERE thread = ? AND (at, seq) > (?, ?)
 		ORDER BY at, seq LIMIT ?`, t.Thread, t.At, t.Seq, limit)
 }
 
 // RequestsSince counts the addressed triggers of a person that were let in since a moment.
-func (tx *Tx) RequestsSince(person string, since Time) int {
-	return must[int](tx, `SELECT COUNT(*) FROM triggers WHERE person = ? AND at >= ? AND verdict <> 'ignore' AND addressed`, person, since)
+func (g Triggers) RequestsSince(person string, since Time) int {
+	return must[int](g.tx, `SELECT COUNT(*) FROM triggers WHERE person = ? AND at >= ? AND verdict <> 'ignore' AND addressed`, person, since)
+}
+
+// SaidSince returns a person's triggers in a thread from a moment on, oldest first.
+func (g Triggers) SaidSince(thread, person string, since Time) []Trigger {
+	return all[Trigger](g.tx, `SELECT $columns FROM triggers WHERE thread = ? AND at >= ? AND person = ? ORDER BY at, seq`,
+		thread, since, person)
+}
+
+// HeardSince counts the triggers of an author that were let in since a moment.
+func (g Triggers) HeardSince(person string, since Time) int {
+	return must[int](g.tx, `SELECT COUNT(*) FROM triggers WHERE person = ? AND at >= ? AND verdict <> 'ignore'`, person, since)
+}
+
+// SentAtLeast reports whether n of a person's triggers were let in since a moment.
+func (g Triggers) SentAtLeast(person string, since Time, n int) bool {
+	_, found := one[int](g.tx, `SELECT 1 FROM triggers WHERE person = ? AND at >= ? AND verdict <> 'ignore' AND verdict <> 'context'
+		LIMIT 1 OFFSET ?`, person, since, n-1)
+	return found
+}
+
+// Current returns a message as it now reads: its last edit, or else the message itself.
+func (g Triggers) Current(t Trigger) Trigger {
+	for _, later := range g.Amendments(cmp.Or(t.Amends, t.ID)) {
+		if later.Event == Edit {
+			t = later
+		}
+	}
+	return t
+}
+
+// NameOf returns what a person last called themselves.
+func (g Triggers) NameOf(person string) string {
+	name, _ := one[string](g.tx, `SELECT name FROM triggers WHERE person = ? AND verdict <> 'ignore' AND name <> '' ORDER BY at DESC LIMIT 1`, person)
+	return name
 }

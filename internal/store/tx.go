@@ -16,6 +16,7 @@ import (
 type Tx struct {
 	// Now is when the transaction began.
 	Now Time
+	subjects
 
 	ctx      context.Context
 	inner    *sqlx.Tx

@@ -17,12 +17,15 @@ func (tx *Tx) Wake(target, object, summary string) {
 	tx.woke = true
 }
 
-// Wakeups returns the oldest wakeups.
-func (tx *Tx) Wakeups(limit int) []Wakeup {
-	return all[Wakeup](tx, `SELECT $columns FROM wakeups ORDER BY seq LIMIT ?`, limit)
+// Wakeups reads and writes wakeups.
+type Wakeups struct{ tx *Tx }
+
+// Oldest returns the oldest wakeups.
+func (g Wakeups) Oldest(limit int) []Wakeup {
+	return all[Wakeup](g.tx, `SELECT $columns FROM wakeups ORDER BY seq LIMIT ?`, limit)
 }
 
-// ClearWakeups deletes a target's wakeups up to a Seq.
-func (tx *Tx) ClearWakeups(target string, upTo int64) {
-	tx.exec(`DELETE FROM wakeups WHERE seq <= ? AND target = ?`, upTo, target)
+// Clear deletes a target's wakeups up to a Seq.
+func (g Wakeups) Clear(target string, upTo int64) {
+	g.tx.exec(`DELETE FROM wakeups WHERE seq <= ? AND target = ?`, upTo, target)
 }

@@ -67,12 +67,12 @@ func JobWithin(c store.Call, size int) Line {
 func MailWithin(tx *store.Tx, m store.Mail, size int) Line {
 	switch m.Kind {
 	case store.JobMail:
-		c := tx.Call(m.Object)
+		c := tx.Calls.Get(m.Object)
 		l := JobWithin(c, size)
 		l.Call = called(c, 2*stubSize)
 		return l
 	case store.GuideMail:
-		c, _ := tx.FindCall(m.Object) // another agent's, which may have expired
+		c, _ := tx.Calls.Find(m.Object) // another agent's, which may have expired
 		text := fmt.Sprintf("This holds only in %s, on the machine %s.", cmp.Or(c.GuideFor, "your folder"), c.Machine)
 		return Line{ID: m.ID, Kind: string(m.Kind), Text: text, Guide: guideWithin(c.Guide, size/2)}
 	}

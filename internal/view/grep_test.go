@@ -16,8 +16,8 @@ import (
 // withOutput gives a test a way to recall a job that printed some text.
 func withOutput(t *testing.T, output string, test func(recall func(pattern string, offset int) Line)) {
 	require.NoError(t, open(t, "", t.TempDir()).Do(t.Context(), func(tx *store.Tx) {
-		task := tx.AddTask(store.Task{Askers: []string{hear(tx, "C1", "1", "ana", "test it").Thread}})
-		tx.AddCall(store.Call{ID: "job_a", Agent: task.ID, State: store.Finished, Outcome: "exit 1", Output: output})
+		task := tx.Tasks.Add(store.Task{Askers: []string{hear(tx, "C1", "1", "ana", "test it").Thread}})
+		tx.Calls.Add(store.Call{ID: "job_a", Agent: task.ID, State: store.Finished, Outcome: "exit 1", Output: output})
 		test(func(pattern string, offset int) Line {
 			l, err := RecallArgs{ID: "job_a", Pattern: pattern, Offset: offset}.Show(tx, Scope{})
 			require.NoError(t, err)
@@ -83,9 +83,9 @@ func TestAPatternShowsNoMoreThanRecallWould(t *testing.T) {
 	require.NoError(t, open(t, "", t.TempDir()).Do(t.Context(), func(tx *store.Tx) {
 		outsider := hear(tx, "C1", "1", "guest", "word")
 		private, withheld := hear(tx, "D1", "1", "ana", "word"), hear(tx, "C1", "2", "ana", "word")
-		tx.SetAudience(private.Thread, store.PersonAudience("ana"))
+		tx.Threads.SetAudience(private.Thread, store.PersonAudience("ana"))
 		withheld.Withheld = true
-		tx.SaveTrigger(withheld)
+		tx.Triggers.Save(withheld)
 		l, err := Grep(tx, Scope{}, outsider.ID, "word", 0)
 		require.NoError(t, err)
 		assert.True(t, l.Untrusted)

@@ -10,9 +10,9 @@ const latestInstructions = 3
 
 // Instructions shows what people last told a task, oldest first, but for the trigger that the reader has in hand.
 func Instructions(tx *store.Tx, s Scope, task, inHand string) (lines []Line) {
-	for _, given := range slices.Backward(tx.InstructionsTo(task, latestInstructions)) {
-		t := tx.Trigger(given.Trigger)
-		if t.ID == inHand || !s.Sees(tx.Thread(t.Thread)) {
+	for _, given := range slices.Backward(tx.Mail.InstructionsTo(task, latestInstructions)) {
+		t := tx.Triggers.Get(given.Trigger)
+		if t.ID == inHand || !s.Sees(tx.Threads.Get(t.Thread)) {
 			continue
 		}
 		l := near(t, nearSize/2)

@@ -49,11 +49,11 @@ func wordsWithin(tx *store.Tx, m store.Mail, size int) Line {
 	count := utf8.RuneCountInString(head(l.Text, size))
 	switch m.Kind {
 	case store.TriggerMail:
-		return l.endsWithin(tx.Trigger(m.Object).Text, size)
+		return l.endsWithin(tx.Triggers.Get(m.Object).Text, size)
 	case store.BriefMail:
-		return l.sentences(tx.Task(m.Object).Brief, count)
+		return l.sentences(tx.Tasks.Get(m.Object).Brief, count)
 	case store.ReportMail:
-		return l.sentences(tx.Report(m.Object).Text, count)
+		return l.sentences(tx.Reports.Get(m.Object).Text, count)
 	}
 	return l
 }
@@ -74,7 +74,7 @@ func fitAround(tx *store.Tx, l *Line, room int) {
 	share := fairShare(sizes, room)
 	for _, other := range around {
 		if len(other.Text) > share {
-			*other = other.endsWithin(tx.Trigger(other.ID).Text, share)
+			*other = other.endsWithin(tx.Triggers.Get(other.ID).Text, share)
 		}
 	}
 }

@@ -20,7 +20,7 @@ type Machine struct {
 }
 
 func machines(tx *store.Tx, t store.Task) (list []Machine) {
-	for _, m := range tx.MachinesFor(t) {
+	for _, m := range tx.Machines.For(t) {
 		if p := m.Profile.V; len(list) < maxMachines || m.Name == t.Machine {
 			list = append(list, Machine{
 				Name: m.Name, Owner: m.Owner, State: string(m.State(tx.Now)),

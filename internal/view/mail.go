@@ -15,28 +15,28 @@ func Mail(tx *store.Tx, m store.Mail) Line {
 	case store.TriggerMail:
 		l = triggerMail(tx, m)
 	case store.PassedMail:
-		l = near(tx.Trigger(m.Object), 2*stubSize)
+		l = near(tx.Triggers.Get(m.Object), 2*stubSize)
 		l.Kind, l.Thread, l.Task = string(m.Kind), m.Thread, m.Note
 		return l
 	case store.ReportMail, store.EndedMail:
-		r := tx.Report(m.Object)
+		r := tx.Reports.Get(m.Object)
 		l = report(r, 0, reportSize)
 		l.Kind = string(m.Kind)
-		l.Thread, l.Title, l.Where = m.Thread, tx.Task(r.Task).Title, where(tx.Thread(m.Thread))
+		l.Thread, l.Title, l.Where = m.Thread, tx.Tasks.Get(r.Task).Title, where(tx.Threads.Get(m.Thread))
 		if m.Kind == store.ReportMail {
 			l = l.sentences(r.Text, wholeReportSize)
 		}
-		if m.Kind == store.ReportMail && store.RoleOf(m.Agent) == store.RouterRole && tx.Thread(m.Thread).Medium == store.Forge {
+		if m.Kind == store.ReportMail && store.RoleOf(m.Agent) == store.RouterRole && tx.Threads.Get(m.Thread).Medium == store.Forge {
 			for _, t := range Unanswered(tx, m.Thread) {
 				l.Nearby = append(l.Nearby, near(t, nearSize))
 			}
 		}
 	case store.JobMail:
-		c := tx.Call(m.Object)
+		c := tx.Calls.Get(m.Object)
 		l = Job(c)
 		l.Call = called(c, 2*stubSize)
 	case store.BriefMail:
-		t := tx.Task(m.Object)
+		t := tx.Tasks.Get(m.Object)
 		if l = task(t, 0, verbatimSize); t.Parent != "" {
 			m.Note = "You are a subagent. Do only this piece, in the folder that you share with " + t.Parent + ", and report done or failed to it."
 		} else {
@@ -70,20 +70,20 @@ func conditions(t store.Task) (text string) {
 // Unanswered returns what trusted people have said in a thread since the agent last replied there.
 func Unanswered(tx *store.Tx, thread string) []store.Trigger {
 	var since store.Time
-	for _, p := range tx.LastPosts(thread, related) {
+	for _, p := range tx.Posts.Last(thread, related) {
 		if p.Kind == store.Reply {
 			since = p.At.Add(-time.Second) // a forge's times may have no fractions
 		}
 	}
-	return slices.DeleteFunc(tx.LastTriggers(thread, 2*related), func(t store.Trigger) bool {
+	return slices.DeleteFunc(tx.Triggers.Last(thread, 2*related), func(t store.Trigger) bool {
 		return t.Verdict != store.Explicit || t.Deleted || t.At < since
 	})
 }
 
 func triggerMail(tx *store.Tx, m store.Mail) Line {
-	t := tx.Trigger(m.Object)
+	t := tx.Triggers.Get(m.Object)
 	known := func(id string) bool {
-		_, found := tx.MailTo(m.Agent, id)
+		_, found := tx.Mail.To(m.Agent, id)
 		return found
 	}
 	if store.RoleOf(m.Agent) == store.RouterRole {
@@ -92,14 +92,14 @@ func triggerMail(tx *store.Tx, m store.Mail) Line {
 			l.Status = string(t.Verdict)
 		}
 		// The team's notes are in its transcript already.
-		if audience := tx.Thread(t.Thread).Audience; audience != "" && l.Parent == nil {
-			l.Notes = noteLines(tx.NotesFor(audience, related), nearSize)
+		if audience := tx.Threads.Get(t.Thread).Audience; audience != "" && l.Parent == nil {
+			l.Notes = noteLines(tx.Notes.Of(audience, related), nearSize)
 		}
 		return l
 	}
 	l := surround(tx, request(t, verbatimSize), t, known)
 	l.Untrusted = l.Untrusted || m.Aside
-	l.Task, l.Said = m.Agent, said(tx.LastPosts(t.Thread, 2))
+	l.Task, l.Said = m.Agent, said(tx.Posts.Last(t.Thread, 2))
 	l.Tasks = slices.DeleteFunc(l.Tasks, func(other Line) bool { return other.ID == m.Agent })
 	return l
 }
@@ -111,26 +111,26 @@ func Recap(tx *store.Tx, agent, summary string) string {
 	if store.RoleOf(agent) == store.RouterRole {
 		recap.Note = "Your earlier transcript, summarised. The tasks listed here were the active ones; all others have ended."
 		recap.Notes = notesIn(tx, Scope{}, inlinedNotes, nearSize)
-		for _, t := range tx.ActiveTasks(100) {
+		for _, t := range tx.Tasks.Active(100) {
 			if t.Parent == "" {
 				recap.Tasks = append(recap.Tasks, TaskStub(t))
 			}
 		}
-		for _, m := range tx.OpenMail() {
-			if m.Step > 0 && m.Step <= tx.Agent(agent).Step {
+		for _, m := range tx.Mail.Open() {
+			if m.Step > 0 && m.Step <= tx.Agents.Get(agent).Step {
 				recap.Nearby = append(recap.Nearby, Mail(tx, m))
 			}
 		}
 		return recap.String()
 	}
 	recap.Note = "Your earlier transcript, summarised, with your brief, what you were told and your unfinished jobs."
-	recap.Tasks = append([]Line{withPull(tx, task(tx.Task(agent), 0, pageSize))}, taskStubs(tx.Subagents(agent))...)
-	recap.Notes, recap.Tasks[0].Note = notesIn(tx, ScopeOfTask(tx, tx.Task(agent)), inlinedNotes, nearSize), conditions(tx.Task(agent))
-	recap.Jobs, recap.Plan = jobStubs(tx.UnfinishedCalls(agent)), tx.PlanOf(agent)
-	recap.Machines = machines(tx, tx.Task(agent))
-	for _, m := range slices.Backward(tx.CitedMail(agent, neighbours)) {
+	recap.Tasks = append([]Line{withPull(tx, task(tx.Tasks.Get(agent), 0, pageSize))}, taskStubs(tx.Tasks.Subagents(agent))...)
+	recap.Notes, recap.Tasks[0].Note = notesIn(tx, ScopeOfTask(tx, tx.Tasks.Get(agent)), inlinedNotes, nearSize), conditions(tx.Tasks.Get(agent))
+	recap.Jobs, recap.Plan = jobStubs(tx.Calls.Unfinished(agent)), tx.Tasks.Plan(agent)
+	recap.Machines = machines(tx, tx.Tasks.Get(agent))
+	for _, m := range slices.Backward(tx.Mail.Cited(agent, neighbours)) {
 		if m.Kind == store.TriggerMail {
-			recap.Nearby = append(recap.Nearby, request(tx.Trigger(m.Object), pageSize))
+			recap.Nearby = append(recap.Nearby, request(tx.Triggers.Get(m.Object), pageSize))
 		}
 	}
 	return recap.String()

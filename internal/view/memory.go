@@ -29,21 +29,21 @@ func noteLines(notes []store.Note, size int) (lines []Line) {
 // notesIn returns the newest notes in a scope.
 func notesIn(tx *store.Tx, s Scope, limit, size int) []Line {
 	if s.All {
-		return noteLines(tx.Notes(store.Latest, limit), size)
+		return noteLines(tx.Notes.Page(store.Latest, limit), size)
 	}
 	if s.Only {
 		return nil
 	}
 	var notes []store.Note
 	for _, audience := range slices.Compact(slices.Sorted(slices.Values(append([]string{""}, s.Audiences...)))) {
-		notes = append(notes, tx.NotesFor(audience, limit)...)
+		notes = append(notes, tx.Notes.Of(audience, limit)...)
 	}
 	slices.SortFunc(notes, func(a, b store.Note) int { return cmp.Compare(b.Seq, a.Seq) })
 	return noteLines(notes[:min(len(notes), limit)], size)
 }
 
 func (s Scope) note(tx *store.Tx, id string) object {
-	n, found := tx.FindNote(id)
+	n, found := tx.Notes.Find(id)
 	if !found {
 		return object{}
 	}
@@ -67,11 +67,11 @@ func ScheduleLine(s store.Schedule) Line {
 }
 
 func (s Scope) schedule(tx *store.Tx, id string) object {
-	schedule, found := tx.FindSchedule(id)
+	schedule, found := tx.Schedules.Find(id)
 	if !found {
 		return object{}
 	}
-	return object{schedule.Text, id + ".md", s.Sees(tx.Thread(schedule.Thread)), func(int) Line { return ScheduleLine(schedule) }}
+	return object{schedule.Text, id + ".md", s.Sees(tx.Threads.Get(schedule.Thread)), func(int) Line { return ScheduleLine(schedule) }}
 }
 
 // list opens the names that stand for all the notes, schedules or active tasks in scope. Its offset counts items.
@@ -81,13 +81,13 @@ func (s Scope) list(tx *store.Tx, name string) object {
 	case "notes":
 		items = notesIn(tx, s, maxListed, pageSize)
 	case "schedules":
-		for _, schedule := range tx.ActiveSchedules() {
-			if s.Sees(tx.Thread(schedule.Thread)) {
+		for _, schedule := range tx.Schedules.Active() {
+			if s.Sees(tx.Threads.Get(schedule.Thread)) {
 				items = append(items, ScheduleLine(schedule))
 			}
 		}
 	case "tasks":
-		for _, t := range tx.ActiveTasks(maxListed) {
+		for _, t := range tx.Tasks.Active(maxListed) {
 			if t.Parent == "" && s.SeesTask(tx, t) {
 				items = append(items, TaskStub(t))
 			}

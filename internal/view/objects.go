@@ -40,10 +40,10 @@ func nested(l Line) Line {
 
 // surround inlines what l's trigger refers to, except neighbours that the reader knows. With no known, it only lists them.
 func surround(tx *store.Tx, l Line, t store.Trigger, known func(id string) bool) Line {
-	thread := tx.Thread(t.Thread)
+	thread := tx.Threads.Get(t.Thread)
 	l.Where = where(thread)
-	around := append(tx.Before(t, neighbours), tx.After(t, neighbours)...)
-	parent, _ := tx.FirstTrigger(t.Thread)
+	around := append(tx.Triggers.Before(t, neighbours), tx.Triggers.After(t, neighbours)...)
+	parent, _ := tx.Triggers.First(t.Thread)
 	if parent.ID == t.ID && thread.Medium == store.Chat {
 		around = append(above(tx, thread), around...)
 	}
@@ -59,7 +59,7 @@ func surround(tx *store.Tx, l Line, t store.Trigger, known func(id string) bool)
 	}
 	if parent.ID != t.ID {
 		if t.Amends != parent.ID { // an edit is shown beside what it changes
-			parent = tx.Current(parent)
+			parent = tx.Triggers.Current(parent)
 		}
 		l.Parent = new(show(parent))
 	}
@@ -74,8 +74,8 @@ func surround(tx *store.Tx, l Line, t store.Trigger, known func(id string) bool)
 
 // above returns the messages of a channel just above the one that began a thread.
 func above(tx *store.Tx, thread store.Thread) (triggers []store.Trigger) {
-	for _, earlier := range slices.Backward(tx.ThreadsBefore(thread, neighbours)) {
-		if t, found := tx.FirstTrigger(earlier.ID); found && !t.Deleted {
+	for _, earlier := range slices.Backward(tx.Threads.Before(thread, neighbours)) {
+		if t, found := tx.Triggers.First(earlier.ID); found && !t.Deleted {
 			triggers = append(triggers, t)
 		}
 	}
@@ -112,7 +112,7 @@ func task(t store.Task, offset, size int) Line {
 
 // withPull adds to a task's line the address of its pull request.
 func withPull(tx *store.Tx, task Line) Line {
-	pull, _ := tx.PullOf(task.ID)
+	pull, _ := tx.Pulls.Of(task.ID)
 	task.Pull = pull.URL
 	return task
 }
@@ -135,7 +135,7 @@ func statusOf(t store.Task) string {
 // tasksIn leaves out a private task that only listens to the thread.
 func tasksIn(tx *store.Tx, thread string) []Line {
 	scope := ScopeOf(tx, thread)
-	return taskStubs(slices.DeleteFunc(tx.TasksOf(thread), func(t store.Task) bool { return !scope.SeesTask(tx, t) }))
+	return taskStubs(slices.DeleteFunc(tx.Tasks.In(thread), func(t store.Task) bool { return !scope.SeesTask(tx, t) }))
 }
 
 func taskStubs(tasks []store.Task) (lines []Line) {

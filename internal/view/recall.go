@@ -25,7 +25,7 @@ type Scope struct {
 func ScopeOf(tx *store.Tx, threads ...string) Scope {
 	s := Scope{Threads: threads}
 	for _, id := range threads {
-		s.Audiences = append(s.Audiences, tx.Thread(id).Audience)
+		s.Audiences = append(s.Audiences, tx.Threads.Get(id).Audience)
 	}
 	return s
 }
@@ -34,10 +34,10 @@ func ScopeOf(tx *store.Tx, threads ...string) Scope {
 // where an outsider reads, so it sees only its own threads.
 func ScopeOfTask(tx *store.Tx, t store.Task) Scope {
 	s := Scope{Only: true, Threads: t.Askers}
-	if !tx.Principal(t).Confined() {
+	if !tx.Tasks.Principal(t).Confined() {
 		s = ScopeOf(tx, t.Askers...)
 	}
-	for _, thread := range tx.ThreadsOf(t.ID) {
+	for _, thread := range tx.Threads.Of(t.ID) {
 		s.Threads = append(s.Threads, thread.ID)
 	}
 	return s
@@ -55,7 +55,7 @@ func (s Scope) Includes(audience string) bool {
 
 // SeesTask reports whether a task is in scope, as it is for every thread that asked for it.
 func (s Scope) SeesTask(tx *store.Tx, t store.Task) bool {
-	return slices.ContainsFunc(t.Askers, func(id string) bool { return s.Sees(tx.Thread(id)) })
+	return slices.ContainsFunc(t.Askers, func(id string) bool { return s.Sees(tx.Threads.Get(id)) })
 }
 
 // object is anything with an id.
@@ -146,11 +146,11 @@ func (s Scope) open(tx *store.Tx, id string) (object, error) {
 }
 
 func (s Scope) trigger(tx *store.Tx, id string) object {
-	t, found := tx.FindTrigger(id)
+	t, found := tx.Triggers.Find(id)
 	if !found {
 		return object{}
 	}
-	return object{t.Text, id + ".txt", s.Sees(tx.Thread(t.Thread)), func(offset int) Line {
+	return object{t.Text, id + ".txt", s.Sees(tx.Threads.Get(t.Thread)), func(offset int) Line {
 		l := trigger(t, offset, pageSize)
 		if offset > 0 {
 			return l
@@ -161,18 +161,18 @@ func (s Scope) trigger(tx *store.Tx, id string) object {
 
 // thread pages backwards, and its offset counts messages rather than characters.
 func (s Scope) thread(tx *store.Tx, id string) object {
-	t, found := tx.FindThread(id)
+	t, found := tx.Threads.Find(id)
 	if !found {
 		return object{}
 	}
 	return object{"", "", s.Sees(t), func(offset int) Line {
 		const page = 30
 		offset = max(offset, 0)
-		l := Line{ID: id, Kind: "thread", Where: where(t), Tasks: tasksIn(tx, id), Said: said(tx.LastPosts(id, neighbours))}
-		if parent, found := tx.FirstTrigger(id); found {
+		l := Line{ID: id, Kind: "thread", Where: where(t), Tasks: tasksIn(tx, id), Said: said(tx.Posts.Last(id, neighbours))}
+		if parent, found := tx.Triggers.First(id); found {
 			l.Parent = new(near(parent, nearSize))
 		}
-		triggers := tx.LastTriggers(id, offset+page+1)
+		triggers := tx.Triggers.Last(id, offset+page+1)
 		triggers = triggers[:max(0, len(triggers)-offset)]
 		if len(triggers) > page {
 			triggers, l.More = triggers[1:], fmt.Sprintf("earlier messages: recall(%s, offset=%d)", id, offset+page)
@@ -189,33 +189,33 @@ func (s Scope) thread(tx *store.Tx, id string) object {
 }
 
 func (s Scope) task(tx *store.Tx, id string) object {
-	t, found := tx.FindTask(id)
+	t, found := tx.Tasks.Find(id)
 	if !found {
 		return object{}
 	}
 	return object{t.Brief, id + ".md", s.SeesTask(tx, t), func(offset int) Line {
 		l := withPull(tx, task(t, offset, pageSize))
-		for _, thread := range tx.ThreadsOf(id) {
-			if first, _ := tx.FirstTrigger(thread.ID); s.Sees(thread) {
+		for _, thread := range tx.Threads.Of(id) {
+			if first, _ := tx.Triggers.First(thread.ID); s.Sees(thread) {
 				l.Threads = append(l.Threads, Line{ID: thread.ID, Kind: "thread", Where: where(thread), Text: near(first, stubSize).Text})
 			}
 		}
-		for _, r := range tx.Reports(id, 3) {
+		for _, r := range tx.Reports.Of(id, 3) {
 			l.Reports = append(l.Reports, report(r, 0, reportSize))
 		}
-		l.Jobs, l.Plan = jobStubs(tx.LastJobs(id, neighbours)), tx.PlanOf(id)
+		l.Jobs, l.Plan = jobStubs(tx.Calls.LastJobs(id, neighbours)), tx.Tasks.Plan(id)
 		return l
 	}}
 }
 
 func (s Scope) report(tx *store.Tx, id string) object {
-	r, found := tx.FindReport(id)
+	r, found := tx.Reports.Find(id)
 	if !found {
 		return object{}
 	}
-	t := tx.Task(r.Task)
+	t := tx.Tasks.Get(r.Task)
 	sentHere := func(m store.Mail) bool { return slices.Contains(s.Threads, m.Thread) }
-	return object{r.Text, id + ".md", s.SeesTask(tx, t) || slices.ContainsFunc(tx.MailAbout(id), sentHere), func(offset int) Line {
+	return object{r.Text, id + ".md", s.SeesTask(tx, t) || slices.ContainsFunc(tx.Mail.About(id), sentHere), func(offset int) Line {
 		l := report(r, offset, pageSize)
 		l.Thread, l.Title, l.Tasks = t.Thread(), t.Title, []Line{withPull(tx, TaskStub(t))}
 		return l
@@ -223,11 +223,11 @@ func (s Scope) report(tx *store.Tx, id string) object {
 }
 
 func (s Scope) job(tx *store.Tx, id string) object {
-	c, found := tx.FindCall(id)
+	c, found := tx.Calls.Find(id)
 	if !found || c.Machine+c.Outcome == "" {
 		return object{}
 	}
-	return object{c.Output, id + ".txt", s.SeesTask(tx, tx.Task(c.Agent)), func(offset int) Line {
+	return object{c.Output, id + ".txt", s.SeesTask(tx, tx.Tasks.Get(c.Agent)), func(offset int) Line {
 		l := job(c).page(c.Output, offset, pageSize)
 		l.Call = called(c, nearSize)
 		return l
@@ -235,11 +235,11 @@ func (s Scope) job(tx *store.Tx, id string) object {
 }
 
 func (s Scope) post(tx *store.Tx, id string) object {
-	p, found := tx.FindPost(id)
+	p, found := tx.Posts.Find(id)
 	if !found {
 		return object{}
 	}
-	return object{p.Text, id + ".md", s.Sees(tx.Thread(p.Thread)), func(offset int) Line {
+	return object{p.Text, id + ".md", s.Sees(tx.Threads.Get(p.Thread)), func(offset int) Line {
 		l := Line{ID: id, Kind: string(p.Kind), Thread: p.Thread, Status: string(p.State), At: stamp(p.At), Note: p.Error}
 		return l.page(p.Text, offset, pageSize)
 	}}

@@ -32,7 +32,7 @@ func Search(tx *store.Tx, s Scope, query string, filter store.Query, inHand ...s
 	}
 	l := Line{ID: "search", Kind: "search", Text: "The newest matches."}
 	for _, filter.Work = range []bool{true, false} {
-		found := s.hits(tx, tx.Search(filter, hitsRead), query, inHand)
+		found := s.hits(tx, tx.Index.Search(filter, hitsRead), query, inHand)
 		if len(found) == 0 && len(filter.Terms) > 1 {
 			if found = s.hits(tx, nearest(tx, filter), query, inHand); len(found) > 0 {
 				l.Text = "The nearest matches. Some lack some of the words."
@@ -58,7 +58,7 @@ func nearest(tx *store.Tx, q store.Query) (ranked []store.Match) {
 	score := map[store.Match]float64{}
 	for _, term := range q.Terms {
 		q.Terms = []string{term}
-		matches := tx.Search(q, hitsRead)
+		matches := tx.Index.Search(q, hitsRead)
 		for _, m := range matches {
 			if score[m] == 0 {
 				ranked = append(ranked, m)
@@ -72,7 +72,7 @@ func nearest(tx *store.Tx, q store.Query) (ranked []store.Match) {
 
 func (s Scope) hits(tx *store.Tx, matches []store.Match, query string, inHand []string) (lines []Line) {
 	for _, m := range matches {
-		id := tx.Matched(m)
+		id := tx.Index.Matched(m)
 		if slices.Contains(inHand, id) {
 			continue
 		}
@@ -101,18 +101,18 @@ func around(text, query string) int {
 func hit(tx *store.Tx, id string, offset int) (l Line) {
 	switch {
 	case strings.HasPrefix(id, store.TaskPrefix):
-		l = withPull(tx, task(tx.Task(id), offset, hitSize))
+		l = withPull(tx, task(tx.Tasks.Get(id), offset, hitSize))
 	case strings.HasPrefix(id, store.ReportPrefix):
-		r := tx.Report(id)
+		r := tx.Reports.Get(id)
 		l = report(r, offset, hitSize)
-		l.Title, l.At = tx.Task(r.Task).Title, stamp(r.At)
+		l.Title, l.At = tx.Tasks.Get(r.Task).Title, stamp(r.At)
 	case strings.HasPrefix(id, store.NotePrefix):
-		n, _ := tx.FindNote(id)
+		n, _ := tx.Notes.Find(id)
 		l = noteLine(n, nearSize)
 	default:
-		t := tx.Trigger(id)
+		t := tx.Triggers.Get(id)
 		l = trigger(t, offset, hitSize)
-		l.Where, l.Addressed, l.Tasks = where(tx.Thread(t.Thread)), false, tasksIn(tx, t.Thread)
+		l.Where, l.Addressed, l.Tasks = where(tx.Threads.Get(t.Thread)), false, tasksIn(tx, t.Thread)
 	}
 	return l
 }

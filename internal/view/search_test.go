@@ -20,8 +20,8 @@ func open(t testing.TB, url, dir string) *store.Store {
 }
 
 func hear(tx *store.Tx, place, ref, person, text string) store.Trigger {
-	thread := tx.EnsureThread(store.Thread{Source: "slack", Place: place, Ref: ref})
-	return tx.AddTrigger(store.Trigger{Key: store.NewID(""), Thread: thread.ID, Event: store.Message, Person: person, At: tx.Now, Text: text})
+	thread := tx.Threads.Ensure(store.Thread{Source: "slack", Place: place, Ref: ref})
+	return tx.Triggers.Add(store.Trigger{Key: store.NewID(""), Thread: thread.ID, Event: store.Message, Person: person, At: tx.Now, Text: text})
 }
 
 func TestSearch(t *testing.T) {
@@ -33,7 +33,7 @@ func TestSearch(t *testing.T) {
 			hear(tx, "C2", "3", "ana", japanese)
 			deleted := hear(tx, "C1", "4", "ana", "login password")
 			deleted.Text = ""
-			tx.SaveTrigger(deleted)
+			tx.Triggers.Save(deleted)
 			for _, c := range []struct {
 				query  string
 				filter store.Query
@@ -67,7 +67,7 @@ func TestSearch(t *testing.T) {
 func TestSearchLooksPastWhatIsPrivate(t *testing.T) {
 	require.NoError(t, open(t, "", t.TempDir()).Do(t.Context(), func(tx *store.Tx) {
 		public := hear(tx, "C1", "1", "ana", "the budget")
-		tx.EnsureThread(store.Thread{Source: "slack", Place: "D1", Audience: "ben"})
+		tx.Threads.Ensure(store.Thread{Source: "slack", Place: "D1", Audience: "ben"})
 		for range hitsRead - 1 {
 			hear(tx, "D1", "", "ben", "my budget")
 		}

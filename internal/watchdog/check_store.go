@@ -22,7 +22,7 @@ const (
 func (l *look) checkStore(tx *store.Tx) {
 	l.checked = append(l.checked, kindProcess, kindHeld)
 	l.checkProcesses(tx)
-	if held, found := tx.OldestHeld(); found {
+	if held, found := tx.Held.Oldest(); found {
 		l.find(finding{
 			kind: kindHeld, subject: held.Source, state: held.ID, patience: 2,
 			text: fmt.Sprintf("Events from %s wait unread, since it does not answer questions about them.", held.Source),
@@ -40,9 +40,9 @@ func (l *look) checkStore(tx *store.Tx) {
 }
 
 func (l *look) checkServices(tx *store.Tx) {
-	for _, s := range tx.AllServices() {
+	for _, s := range tx.Services.All() {
 		l.checked = append(l.checked, s.Source)
-		if trouble := tx.Mark(store.TroubleMark(s.Source)); trouble != "" {
+		if trouble := tx.Marks.Get(store.TroubleMark(s.Source)); trouble != "" {
 			l.find(finding{kind: s.Source, subject: s.Source, patience: 1, text: trouble})
 		}
 	}
@@ -66,8 +66,8 @@ func (l *look) checkProcesses(tx *store.Tx) {
 // checkPosts makes one finding for each service whose oldest post does not leave.
 func (l *look) checkPosts(tx *store.Tx) {
 	waiting := map[string][]store.Post{}
-	for _, p := range tx.WaitingPosts(maxListed) {
-		if thread := tx.Thread(p.Thread); !work.SettingsOf(l.Settings).InWatchdogChannel(thread) {
+	for _, p := range tx.Posts.Waiting(maxListed) {
+		if thread := tx.Threads.Get(p.Thread); !work.SettingsOf(l.Settings).InWatchdogChannel(thread) {
 			waiting[thread.Source] = append(waiting[thread.Source], p)
 		}
 	}
@@ -87,7 +87,7 @@ func (l *look) checkPosts(tx *store.Tx) {
 
 // because leaves out what a mail server said, which names the recipients of private mail.
 func because(tx *store.Tx, p store.Post) string {
-	if p.Error == "" || tx.Thread(p.Thread).Source == store.Email {
+	if p.Error == "" || tx.Threads.Get(p.Thread).Source == store.Email {
 		return ""
 	}
 	return " (" + view.Clip(p.Error, 200) + ")"
@@ -95,8 +95,8 @@ func because(tx *store.Tx, p store.Post) string {
 
 // noteRefused records the posts that will never leave. There is nothing to wait for, so those incidents are born closed.
 func (l *look) noteRefused(tx *store.Tx) {
-	for _, p := range tx.RefusedPosts(tx.Now.Add(-24*time.Hour), l.channel(), maxListed) {
-		tx.AddIncident(store.Incident{
+	for _, p := range tx.Posts.Refused(tx.Now.Add(-24*time.Hour), l.channel(), maxListed) {
+		tx.Incidents.Add(store.Incident{
 			Kind: kindRefused, Subject: p.ID, ClosedAt: tx.Now,
 			Text: fmt.Sprintf("%s in %s was refused for good%s, and is set aside.", p.ID, p.Thread, because(tx, p)),
 		})
@@ -104,7 +104,7 @@ func (l *look) noteRefused(tx *store.Tx) {
 }
 
 func (l *look) checkReminders(tx *store.Tx) {
-	for _, id := range tx.OverdueReminders(tx.Now.Add(-l.interval()), maxListed) {
+	for _, id := range tx.Schedules.Overdue(tx.Now.Add(-l.interval()), maxListed) {
 		l.find(finding{
 			kind: kindReminder, subject: id, patience: 1, text: "The reminder " + id + " has not fired.",
 			repair: l.inStore("Signalled it again.", func(tx *store.Tx) { tx.Wake(id, "", "the Watchdog found it overdue") }),
@@ -114,8 +114,8 @@ func (l *look) checkReminders(tx *store.Tx) {
 
 // checkRequests finds a reply that the Router has long owed, unless the reason is known.
 func (l *look) checkRequests(tx *store.Tx) {
-	owed := slices.DeleteFunc(tx.OpenMail(), func(m store.Mail) bool { return m.Debt == store.Settled })
-	if len(owed) == 0 || len(l.down) > 0 || work.Halted(tx, store.Router) || tx.Agent(store.Router).Parked() {
+	owed := slices.DeleteFunc(tx.Mail.Open(), func(m store.Mail) bool { return m.Debt == store.Settled })
+	if len(owed) == 0 || len(l.down) > 0 || work.Halted(tx, store.Router) || tx.Agents.Get(store.Router).Parked() {
 		return
 	}
 	oldest := slices.MinFunc(owed, func(a, b store.Mail) int { return int(a.Seq - b.Seq) })

@@ -73,10 +73,10 @@ type duty struct {
 }
 
 func dutyOf(tx *store.Tx, id string) duty {
-	agent := tx.Agent(id)
+	agent := tx.Agents.Get(id)
 	d, wanted := duty{agenda: work.Agenda(tx, id, anyQueue), live: true}, 0
 	if store.RoleOf(id) == store.TaskRole {
-		task := tx.Task(id)
+		task := tx.Tasks.Get(id)
 		d.live, d.starting, wanted = task.Status == store.Active, task.Wanted > task.Started, task.Wanted
 	}
 	d.state = fmt.Sprint(agent.Step, agent.Seal, agent.Parks, wanted, d.agenda.Calls, d.agenda.Start)
@@ -93,11 +93,11 @@ func (l *look) chooseAgents(tx *store.Tx) []string {
 		ids = append(ids, i.Subject)
 	}
 	if !work.Paused(tx) {
-		ids = append(ids, tx.OverdueTasks(tx.Now.Add(-l.interval()), maxOverdue)...)
+		ids = append(ids, tx.Tasks.Overdue(tx.Now.Add(-l.interval()), maxOverdue)...)
 	}
-	sample := tx.ActiveTasksAfter(l.last.Cursor, sampleSize)
+	sample := tx.Tasks.ActiveAfter(l.last.Cursor, sampleSize)
 	if len(sample) < sampleSize && l.last.Cursor > 0 {
-		sample = append(sample, tx.ActiveTasksAfter(0, sampleSize-len(sample))...)
+		sample = append(sample, tx.Tasks.ActiveAfter(0, sampleSize-len(sample))...)
 	}
 	for _, task := range sample {
 		ids, l.next.Cursor = append(ids, task.ID), task.Seq

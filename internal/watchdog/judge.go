@@ -39,7 +39,7 @@ func (l *look) judgeBusy(ctx context.Context) error {
 		if !work.WatchdogAffords(tx, l.Settings.Budgets) {
 			return nil
 		}
-		tasks := tx.BusyTasks(tx.Now.Add(-2*l.interval()), l.last.At, busySteps, maxJudged)
+		tasks := tx.Tasks.Busy(tx.Now.Add(-2*l.interval()), l.last.At, busySteps, maxJudged)
 		return slices.DeleteFunc(tasks, func(t store.Task) bool { return !atWork(tx, t) })
 	})
 	failures := make([]error, len(busy))
@@ -58,7 +58,7 @@ func atWork(tx *store.Tx, task store.Task) bool {
 func (l *look) judge(ctx context.Context, id string) error {
 	var seen store.Agent
 	evidence, err := store.Get(ctx, l.Store, func(tx *store.Tx) string {
-		seen = tx.Agent(id)
+		seen = tx.Agents.Get(id)
 		goal := view.Clip(view.Recap(tx, id, ""), l.room()/4)
 		return goal + "\n" + view.Join(append(toldLines(tx, id, l.room()/8), stepLines(tx, id, seen.Step, shownSteps, l.room()/2)...))
 	})
@@ -77,17 +77,17 @@ func (l *look) judge(ctx context.Context, id string) error {
 	}
 	l.Log.Debug("judged", "task", id, "verdict", said.Verdict, "reason", said.Reason)
 	return l.Store.Do(ctx, func(tx *store.Tx) {
-		task, agent := tx.Task(id), tx.Agent(id)
+		task, agent := tx.Tasks.Get(id), tx.Agents.Get(id)
 		if !atWork(tx, task) || agent.Judged != seen.Judged {
 			return
 		}
 		agent.Judged = agent.Step // so that it has as many steps again in which to mend its ways
-		tx.SaveAgent(agent)
+		tx.Agents.Save(agent)
 		switch verdict := strings.ToLower(said.Verdict); verdict {
 		case "looping", "drifting":
 			work.Escalate(tx, task, verdict == "looping")
 		case "advancing":
-			if i, found := tx.LastIncident(work.ProgressIncident, id); found && i.ClosedAt == 0 {
+			if i, found := tx.Incidents.Last(work.ProgressIncident, id); found && i.ClosedAt == 0 {
 				work.CloseIncident(tx, i)
 			}
 		}
@@ -96,9 +96,9 @@ func (l *look) judge(ctx context.Context, id string) error {
 
 // toldLines shows what a task has been told since its brief, in about room bytes. Any of it may have changed the goal.
 func toldLines(tx *store.Tx, task string, room int) (lines []view.Line) {
-	for _, m := range slices.Backward(tx.Instructions(task, shownWords)) {
+	for _, m := range slices.Backward(tx.Mail.InstructionsRead(task, shownWords)) {
 		line := view.Line{ID: m.ID, Kind: string(m.Kind), Text: m.Note}
-		if t, found := tx.FindTrigger(m.Object); found && m.Kind == store.TriggerMail && !t.Withheld {
+		if t, found := tx.Triggers.Find(m.Object); found && m.Kind == store.TriggerMail && !t.Withheld {
 			line.From, line.Text = t.Person, t.Text
 		}
 		line.Text = view.Clip(line.Text, room/shownWords)
@@ -112,9 +112,9 @@ func toldLines(tx *store.Tx, task string, room int) (lines []view.Line) {
 func stepLines(tx *store.Tx, agent string, last, count, room int) (lines []view.Line) {
 	const heard, called, told = 1000, 300, 500
 	for n := last; n > max(0, last-count) && room > 0; n-- {
-		step := tx.Step(agent, n)
+		step := tx.Steps.Get(agent, n)
 		line := view.Line{ID: fmt.Sprint(n), Kind: "step", At: stamp(step.At), Text: ends(step.Input, heard)}
-		calls := tx.CallsOfStep(agent, n)
+		calls := tx.Calls.OfStep(agent, n)
 		for _, c := range calls[:min(len(calls), 10)] {
 			line.Jobs = append(line.Jobs, view.Line{ID: c.ID, Kind: "call", Call: view.Clip(c.Tool+" "+c.Args, called), Text: ends(c.Told, told)})
 		}

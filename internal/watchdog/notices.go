@@ -14,14 +14,14 @@ const maxLines = 15
 
 // announce tells maintainers, in one notice, of the incidents that have opened or closed since the last.
 func (w *Watchdog) announce(ctx context.Context) error {
-	untold, err := store.Get(ctx, w.Store, (*store.Tx).UntoldIncidents)
+	untold, err := store.Get(ctx, w.Store, func(tx *store.Tx) []store.Incident { return tx.Incidents.Untold() })
 	if err == nil && len(untold) > 0 {
 		err = w.Store.Do(ctx, w.compose)
 	}
 	if err != nil {
 		return err
 	}
-	threads, err := store.Get(ctx, w.Store, func(tx *store.Tx) []string { return tx.ThreadsWithPosts(w.channel().Source, w.channel().Place) })
+	threads, err := store.Get(ctx, w.Store, func(tx *store.Tx) []string { return tx.Threads.WithPosts(w.channel().Source, w.channel().Place) })
 	for _, thread := range threads {
 		w.send(ctx, thread)
 	}
@@ -30,12 +30,12 @@ func (w *Watchdog) announce(ctx context.Context) error {
 
 func (w *Watchdog) compose(tx *store.Tx) {
 	var lines []string
-	for _, i := range tx.UntoldIncidents() {
+	for _, i := range tx.Incidents.Untold() {
 		line := noticeOf(i)
 		if i.Told = store.ToldClosed; i.ClosedAt == 0 {
 			i.Told = store.ToldOpen
 		}
-		tx.SaveIncident(i)
+		tx.Incidents.Save(i)
 		w.Log.Warn("watchdog: "+line, "kind", i.Kind, "subject", i.Subject)
 		lines = append(lines, line)
 	}
@@ -44,8 +44,8 @@ func (w *Watchdog) compose(tx *store.Tx) {
 	}
 	if channel := w.channel(); channel.Place != "" && len(lines) > 0 {
 		channel.Audience = store.RoomAudience(channel.Source, channel.Place)
-		thread := tx.EnsureThread(channel)
-		tx.AddPost(store.Post{Key: store.NewID("incidents/"), Thread: thread.ID, Kind: store.Notice, State: store.Pending, Text: strings.Join(lines, "\n")})
+		thread := tx.Threads.Ensure(channel)
+		tx.Posts.Add(store.Post{Key: store.NewID("incidents/"), Thread: thread.ID, Kind: store.Notice, State: store.Pending, Text: strings.Join(lines, "\n")})
 	}
 }
 

@@ -92,8 +92,8 @@ func (w *Watchdog) Patrol(ctx context.Context) (wire.Patrolled, error) {
 	defer heartbeat.Keep(ctx)()
 	began, l := time.Now(), &look{Watchdog: w}
 	err := w.Store.Read(ctx, func(tx *store.Tx) error {
-		_ = json.Unmarshal([]byte(tx.Mark(memoryMark)), &l.last) // there is none at the first look
-		l.next, l.open = memory{At: tx.Now, Cursor: l.last.Cursor, Suspects: map[string]suspect{}}, tx.OpenIncidents()
+		_ = json.Unmarshal([]byte(tx.Marks.Get(memoryMark)), &l.last) // there is none at the first look
+		l.next, l.open = memory{At: tx.Now, Cursor: l.last.Cursor, Suspects: map[string]suspect{}}, tx.Incidents.Open()
 		l.checkStore(tx)
 		return nil
 	})
@@ -105,7 +105,7 @@ func (w *Watchdog) Patrol(ctx context.Context) (wire.Patrolled, error) {
 	if err != nil && ctx.Err() == nil {
 		w.Log.Warn("the Watchdog could not finish a look", "error", err)
 	}
-	open, err := store.Get(ctx, w.Store, (*store.Tx).OpenIncidents)
+	open, err := store.Get(ctx, w.Store, func(tx *store.Tx) []store.Incident { return tx.Incidents.Open() })
 	return wire.Patrolled{Open: len(open), Next: max(w.interval()-time.Since(began), w.interval()/2)}, err
 }
 
@@ -115,7 +115,7 @@ func (l *look) mend(ctx context.Context) error {
 	err := l.Store.Do(ctx, func(tx *store.Tx) {
 		l.found = slices.DeleteFunc(l.found, func(f finding) bool { return !l.confirmed(f) })
 		for _, f := range l.found {
-			earlier, _ := tx.LastIncident(f.kind, f.subject)
+			earlier, _ := tx.Incidents.Last(f.kind, f.subject)
 			i := work.OpenIncident(tx, f.kind, f.subject, f.text)
 			if tx.Now.Sub(earlier.ClosedAt) < relapse*l.interval() {
 				i.Repairs = earlier.Repairs
@@ -123,19 +123,19 @@ func (l *look) mend(ctx context.Context) error {
 			// Half an interval's slack, or a repair would always just miss its look.
 			if tries := i.Repairs; f.repair != nil && (f.urgent || i.RepairAt <= tx.Now.Add(l.interval()/2)) && len(due) < maxRepairs {
 				i.Repairs, i.RepairAt = tries+1, tx.Now.Add(l.interval()<<min(tries, maxBackoff))
-				tx.SaveIncident(i)
+				tx.Incidents.Save(i)
 				due = append(due, func() error { return l.repair(ctx, i.ID, f, tries) })
 			}
 		}
 		l.closeCleared(tx)
 		l.noteRefused(tx)
-		for _, q := range tx.OpenInquiries() {
-			if tx.Trigger(q.ID).At < l.last.At { // its workflow may be lost
+		for _, q := range tx.Inquiries.Open() {
+			if tx.Triggers.Get(q.ID).At < l.last.At { // its workflow may be lost
 				tx.Wake(wire.InquiryPrefix+q.Thread, q.ID, "a question still waits")
 			}
 		}
 		remembered, _ := json.Marshal(l.next) // strings and numbers always encode
-		tx.SetMark(memoryMark, string(remembered))
+		tx.Marks.Set(memoryMark, string(remembered))
 	})
 	if err != nil {
 		return err
@@ -158,9 +158,9 @@ func (l *look) confirmed(f finding) bool {
 }
 
 func (l *look) closeCleared(tx *store.Tx) {
-	for _, i := range tx.OpenIncidents() {
+	for _, i := range tx.Incidents.Open() {
 		found := slices.ContainsFunc(l.found, func(f finding) bool { return f.kind == i.Kind && f.subject == i.Subject })
-		ended := i.Kind == work.ProgressIncident && !work.Judgeable(tx, tx.Task(i.Subject))
+		ended := i.Kind == work.ProgressIncident && !work.Judgeable(tx, tx.Tasks.Get(i.Subject))
 		if ended || (!found && slices.Contains(l.checked, i.Kind)) {
 			work.CloseIncident(tx, i)
 		}
@@ -173,9 +173,9 @@ func (l *look) repair(ctx context.Context, incident string, f finding, tries int
 		return err
 	}
 	return l.Store.Do(ctx, func(tx *store.Tx) {
-		i, _ := tx.FindIncident(incident)
+		i, _ := tx.Incidents.Find(incident)
 		i.Action = action
-		tx.SaveIncident(i)
+		tx.Incidents.Save(i)
 	})
 }
 

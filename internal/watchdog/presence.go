@@ -25,7 +25,7 @@ func Attest(ctx context.Context, s *store.Store, interval time.Duration, plays f
 	for tick := time.Tick(interval / 3); len(roles) > 0; {
 		_ = s.Do(ctx, func(tx *store.Tx) { // the probe tells of a store that is down
 			for _, role := range roles {
-				tx.SetMark(aliveMark+role, fmt.Sprint(tx.Now.Add(max(interval, leastLease))))
+				tx.Marks.Set(aliveMark+role, fmt.Sprint(tx.Now.Add(max(interval, leastLease))))
 			}
 		})
 		select {
@@ -38,6 +38,6 @@ func Attest(ctx context.Context, s *store.Store, interval time.Duration, plays f
 
 // lapsed reports whether a role has been played, and no longer is.
 func lapsed(tx *store.Tx, role string) bool {
-	until, err := strconv.ParseInt(tx.Mark(aliveMark+role), 10, 64)
+	until, err := strconv.ParseInt(tx.Marks.Get(aliveMark+role), 10, 64)
 	return err == nil && store.Time(until) < tx.Now
 }

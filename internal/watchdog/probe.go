@@ -108,10 +108,10 @@ func (o *outage) record(tx *store.Tx, down, up bool) {
 	if down || o.unrecorded {
 		if i := work.OpenIncident(tx, kindOutage, o.subject, o.text); o.unrecorded && o.unsent == nil {
 			i.Told = store.ToldOpen
-			tx.SaveIncident(i)
+			tx.Incidents.Save(i)
 		}
 	}
-	if i, found := tx.LastIncident(kindOutage, o.subject); up && found && i.ClosedAt == 0 {
+	if i, found := tx.Incidents.Last(kindOutage, o.subject); up && found && i.ClosedAt == 0 {
 		i.Action = "It is back."
 		work.CloseIncident(tx, i)
 	}

@@ -72,7 +72,7 @@ func (w *Watchdog) Answer(ctx context.Context, thread string) (found bool, err e
 		messages []llm.Message
 	)
 	err = w.Store.Do(ctx, func(tx *store.Tx) {
-		t.question, found = tx.NextInquiry(thread)
+		t.question, found = tx.Inquiries.Next(thread)
 		if found && !work.AnswerPlainly(tx, t.question, work.WatchdogAffords(tx, w.Settings.Budgets)) {
 			messages = t.begin(tx)
 		}
@@ -88,16 +88,16 @@ func (w *Watchdog) Answer(ctx context.Context, thread string) (found bool, err e
 
 // begin returns the conversation so far.
 func (t *turn) begin(tx *store.Tx) (messages []llm.Message) {
-	thread := tx.Thread(t.question.Thread)
-	t.scope, t.base = view.ScopeOf(tx, thread.ID), tx.Policy()
-	t.scope.All, t.draft = thread.Source == store.API && tx.Trigger(t.question.ID).Person == machine.Operator, t.base.Policy.V
+	thread := tx.Threads.Get(t.question.Thread)
+	t.scope, t.base = view.ScopeOf(tx, thread.ID), tx.Policies.Current()
+	t.scope.All, t.draft = thread.Source == store.API && tx.Triggers.Get(t.question.ID).Person == machine.Operator, t.base.Policy.V
 	asked := func(q store.Inquiry) string {
-		said := tx.Trigger(q.ID)
+		said := tx.Triggers.Get(q.ID)
 		// A forwarded message, a file and a pasted log all come on lines of their own.
 		t.question.Tainted = t.question.Tainted || q.Tainted || strings.HasPrefix(said.Text, ">") || strings.Contains(said.Text, "\n")
 		return view.Line{ID: said.ID, Kind: "question", From: said.Person, At: stamp(said.At), Text: view.Clip(said.Text, t.room()/4)}.String()
 	}
-	for _, q := range tx.InquiriesIn(thread.ID, remembered) {
+	for _, q := range tx.Inquiries.In(thread.ID, remembered) {
 		if q.AnsweredAt > tx.Now.Add(-rememberedTo) {
 			messages = append(messages, llm.Message{Role: llm.User, Text: asked(q)}, llm.Message{Role: llm.Assistant, Text: q.Answer})
 		}
@@ -108,7 +108,7 @@ func (t *turn) begin(tx *store.Tx) (messages []llm.Message) {
 
 // status says in code's own words how things stand.
 func status(tx *store.Tx) string {
-	text := fmt.Sprintf("Active tasks: %d. Open incidents: %d.", tx.Backlog().Tasks, len(tx.OpenIncidents()))
+	text := fmt.Sprintf("Active tasks: %d. Open incidents: %d.", tx.Backlog().Tasks, len(tx.Incidents.Open()))
 	if halt := work.Halt(tx, store.Router); halt.Kind != work.NoWait {
 		text += " The Router waits for " + halt.String() + "."
 	}
@@ -129,7 +129,7 @@ func (t *turn) answer(ctx context.Context, messages []llm.Message) error {
 		var change *store.Proposal
 		if modelFailed {
 			text, t.question.Tainted = "I cannot look into that: "+failure.Cause+". "+status(tx), true
-			open := tx.OpenIncidents()
+			open := tx.Incidents.Open()
 			for _, i := range open[:min(len(open), maxLines)] {
 				text += "\n" + noticeOf(i)
 			}

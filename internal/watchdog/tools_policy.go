@@ -40,7 +40,7 @@ func policyText(p config.Policy) string {
 
 // changes shows the latest versions, newest first. It leaves out why each was made, which may quote anyone.
 func changes(tx *store.Tx) (lines []view.Line) {
-	for _, p := range tx.Policies(store.Latest, 3) {
+	for _, p := range tx.Policies.Page(store.Latest, 3) {
 		lines = append(lines, view.Line{ID: fmt.Sprint("version ", p.Version), Kind: "change", From: p.Author, At: stamp(p.At), Text: view.Clip(work.PolicyDiff(tx, p), 1000)})
 	}
 	return lines
@@ -163,7 +163,7 @@ type rollBackArgs struct {
 
 func (t *turn) rollBack(ctx context.Context, args rollBackArgs) (text string, err error) {
 	err = t.Store.Read(ctx, func(tx *store.Tx) error {
-		earlier, found := tx.FindPolicy(args.Version)
+		earlier, found := tx.Policies.Find(args.Version)
 		if !found {
 			return fmt.Errorf("the policy has no version %d", args.Version)
 		}

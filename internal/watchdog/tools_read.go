@@ -49,11 +49,11 @@ func (t *turn) incidents(ctx context.Context, _ struct{}) (string, error) {
 		add := func(i store.Incident, status string) {
 			lines = append(lines, view.Line{ID: i.ID, Kind: "incident", Event: i.Kind, Status: status, At: stamp(i.OpenedAt), Text: i.Text, Note: i.Action})
 		}
-		open := tx.OpenIncidents()
+		open := tx.Incidents.Open()
 		for _, i := range open[:min(len(open), pageSize)] {
 			add(i, "open")
 		}
-		for _, i := range tx.Incidents(store.Latest, pageSize) {
+		for _, i := range tx.Incidents.Page(store.Latest, pageSize) {
 			if i.ClosedAt != 0 {
 				add(i, "closed at "+stamp(i.ClosedAt))
 			}
@@ -75,11 +75,11 @@ func (t *turn) verdicts(ctx context.Context, args verdictsArgs) (string, error) 
 	}
 	has := func(text, part string) bool { return strings.Contains(strings.ToLower(text), strings.ToLower(part)) }
 	return t.show(ctx, func(tx *store.Tx) (lines []view.Line, _ error) {
-		for _, trigger := range tx.Triggers(store.Latest, scanned) {
+		for _, trigger := range tx.Triggers.Page(store.Latest, scanned) {
 			if len(lines) == pageSize || trigger.ID == t.question.ID || !has(trigger.Person+" "+trigger.Name, args.Person) {
 				continue
 			}
-			thread := tx.Thread(trigger.Thread)
+			thread := tx.Threads.Get(trigger.Thread)
 			if !t.scope.Sees(thread) || trigger.Withheld {
 				trigger.Text = "(not to be shown here)"
 			}
@@ -101,7 +101,7 @@ func (t *turn) verdicts(ctx context.Context, args verdictsArgs) (string, error) 
 // fateOf says who read a trigger, what they did, and what has been posted in its thread since.
 func fateOf(tx *store.Tx, trigger store.Trigger) string {
 	var facts []string
-	for _, m := range tx.MailAbout(trigger.ID) {
+	for _, m := range tx.Mail.About(trigger.ID) {
 		switch {
 		case m.Kind != store.TriggerMail:
 		case m.Step == 0:
@@ -110,10 +110,10 @@ func fateOf(tx *store.Tx, trigger store.Trigger) string {
 			facts = append(facts, fmt.Sprintf("in step %d of %s", m.Step, m.Agent))
 		}
 	}
-	for _, a := range tx.ActionsOn(trigger.ID) {
+	for _, a := range tx.Actions.On(trigger.ID) {
 		facts = append(facts, strings.TrimSpace(a.Tool+" "+a.Object))
 	}
-	for _, p := range tx.LastPosts(trigger.Thread, 2) {
+	for _, p := range tx.Posts.Last(trigger.Thread, 2) {
 		if p.At >= trigger.At {
 			facts = append(facts, fmt.Sprintf("%s is %s%s", p.ID, p.State, because(tx, p)))
 		}
@@ -124,7 +124,7 @@ func fateOf(tx *store.Tx, trigger store.Trigger) string {
 func (t *turn) recall(ctx context.Context, args view.RecallArgs) (string, error) {
 	return t.show(ctx, func(tx *store.Tx) ([]view.Line, error) {
 		line, err := args.Show(tx, t.scope)
-		if task, found := tx.FindTask(args.ID); found && args.Pattern == "" && work.Waiting(tx, task).Kind != work.NoWait {
+		if task, found := tx.Tasks.Find(args.ID); found && args.Pattern == "" && work.Waiting(tx, task).Kind != work.NoWait {
 			line.Note = "It waits for " + work.Waiting(tx, task).String() + "."
 		}
 		return []view.Line{line}, err
@@ -142,7 +142,7 @@ type transcriptArgs struct {
 
 func (t *turn) transcript(ctx context.Context, args transcriptArgs) (string, error) {
 	return t.show(ctx, func(tx *store.Tx) ([]view.Line, error) {
-		switch task, found := tx.FindTask(args.Agent); {
+		switch task, found := tx.Tasks.Find(args.Agent); {
 		case !found && store.RoleOf(args.Agent) != store.RouterRole:
 			return nil, fmt.Errorf("no agent has the id %q", args.Agent)
 		case found && !t.scope.SeesTask(tx, task):
@@ -150,7 +150,7 @@ func (t *turn) transcript(ctx context.Context, args transcriptArgs) (string, err
 		case !found && !t.scope.All:
 			return nil, errors.New("the Router's transcript mixes in private conversations; use verdicts, or have the operator ask with superagent watchdog")
 		}
-		last := tx.Agent(args.Agent).Step
+		last := tx.Agents.Get(args.Agent).Step
 		return stepLines(tx, args.Agent, min(cmp.Or(args.Step, last), last), shownSteps/2, t.room()/8), nil
 	})
 }
@@ -161,8 +161,8 @@ type historyArgs struct {
 
 func (t *turn) history(ctx context.Context, args historyArgs) (string, error) {
 	err := t.Store.Read(ctx, func(tx *store.Tx) error { // a failure's message can hold what is private
-		task, isTask := tx.FindTask(args.Workflow)
-		thread, isOutbox := tx.FindThread(strings.TrimPrefix(args.Workflow, wire.OutboxID("")))
+		task, isTask := tx.Tasks.Find(args.Workflow)
+		thread, isOutbox := tx.Threads.Find(strings.TrimPrefix(args.Workflow, wire.OutboxID("")))
 		if (isTask && !t.scope.SeesTask(tx, task)) || (isOutbox && !t.scope.Sees(thread)) {
 			return errPrivate(args.Workflow)
 		}
@@ -215,11 +215,11 @@ func detailOf(e *history.HistoryEvent) string {
 
 func (t *turn) machines(ctx context.Context, _ struct{}) (string, error) {
 	return t.show(ctx, func(tx *store.Tx) (lines []view.Line, _ error) {
-		all := tx.Machines()
+		all := tx.Machines.All()
 		for _, m := range all[:min(len(all), maxListed)] {
 			lines = append(lines, view.Line{
 				ID: m.Name, Kind: "machine", From: m.Owner, Status: string(m.State(tx.Now)), At: stamp(m.SeenAt),
-				Text: fmt.Sprintf("Mode %s, %d unfinished calls.", m.Profile.V.Mode, len(tx.CallsOn(m.Name))),
+				Text: fmt.Sprintf("Mode %s, %d unfinished calls.", m.Profile.V.Mode, len(tx.Calls.On(m.Name))),
 			})
 		}
 		return lines, nil

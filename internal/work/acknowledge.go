@@ -21,7 +21,7 @@ func giveReceipt(tx *store.Tx, t store.Trigger, occasion, words string) {
 	case !isRequest(t) || !t.Trusted || t.Bot:
 	case t.Ref != "":
 		post(tx, store.Post{Key: "seen/" + t.ID, Thread: t.Thread, Kind: store.Reaction, Ref: t.Ref})
-	case tx.Thread(t.Thread).IsChat():
+	case tx.Threads.Get(t.Thread).IsChat():
 		Notify(tx, t.Thread, receiptPrefix+occasion, words)
 	}
 }
@@ -40,19 +40,19 @@ func passedWords(tx *store.Tx, task store.Task) string {
 
 // acknowledgeTaken follows a step of the Router, for the requests that it gave a task and said nothing to.
 func acknowledgeTaken(tx *store.Tx) {
-	for _, m := range beingServed(tx.OpenMail()) {
+	for _, m := range beingServed(tx.Mail.Open()) {
 		if m.Kind != store.TriggerMail || m.Debt != store.Settled {
 			continue
 		}
-		for _, a := range tx.ActionsOn(m.Object) {
-			task, _ := tx.FindTask(a.Object)
+		for _, a := range tx.Actions.On(m.Object) {
+			task, _ := tx.Tasks.Find(a.Object)
 			occasion := fmt.Sprint(task.ID, "/", m.Step)
 			switch {
 			case task.Status != store.Active || task.Speculative || repliedSince(tx, m):
 			case a.Tool == "dispatch":
-				giveReceipt(tx, tx.Trigger(m.Object), occasion, fmt.Sprintf("On it: “%s”.", task.Title))
+				giveReceipt(tx, tx.Triggers.Get(m.Object), occasion, fmt.Sprintf("On it: “%s”.", task.Title))
 			case a.Tool == "steer":
-				giveReceipt(tx, tx.Trigger(m.Object), occasion, passedWords(tx, task))
+				giveReceipt(tx, tx.Triggers.Get(m.Object), occasion, passedWords(tx, task))
 			}
 		}
 	}
@@ -60,16 +60,16 @@ func acknowledgeTaken(tx *store.Tx) {
 
 // repliedSince reports whether the Router has replied in a row's thread since it read the row.
 func repliedSince(tx *store.Tx, m store.Mail) bool {
-	read := tx.Step(store.Router, m.Step).At
-	return slices.ContainsFunc(tx.LastPosts(m.Thread, recentTalk), func(p store.Post) bool { return p.Kind == store.Reply && p.At >= read })
+	read := tx.Steps.Get(store.Router, m.Step).At
+	return slices.ContainsFunc(tx.Posts.Last(m.Thread, recentTalk), func(p store.Post) bool { return p.Kind == store.Reply && p.At >= read })
 }
 
 // acknowledgePassed is for a message that went straight to the tasks that follow its thread.
 // What others say among themselves in a chat gets no sign.
 func acknowledgePassed(tx *store.Tx, t store.Trigger, readers []string) {
 	for _, id := range readers {
-		task := tx.Task(id)
-		m, _ := tx.MailTo(id, t.ID)
+		task := tx.Tasks.Get(id)
+		m, _ := tx.Mail.To(id, t.ID)
 		if !m.Aside && (t.Addressed || task.Asking || slices.Contains(task.People, t.Person)) {
 			giveReceipt(tx, t, id+"/"+t.ID, passedWords(tx, task))
 		}

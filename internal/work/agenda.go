@@ -13,13 +13,13 @@ import (
 
 // Agenda says what an agent should be doing. A step that is due goes on stepQueue.
 func Agenda(tx *store.Tx, id, stepQueue string) wire.Agenda {
-	agent := tx.Agent(id)
-	calls := tx.UnfinishedCalls(id)
+	agent := tx.Agents.Get(id)
+	calls := tx.Calls.Unfinished(id)
 	agenda := wire.Agenda{Status: "listening", Calls: nextActivities(calls)}
 	agenda.Start = starts(tx, id)
 	if store.RoleOf(id) == store.TaskRole {
-		task := tx.Task(id)
-		upkeep, chores := machineUpkeep(tx, task, calls), tx.UnfinishedChores(id)
+		task := tx.Tasks.Get(id)
+		upkeep, chores := machineUpkeep(tx, task, calls), tx.Calls.UnfinishedChores(id)
 		agenda.Calls = slices.Concat(upkeep, agenda.Calls, choreActivities(chores, calls))
 		if task.Status != store.Active {
 			agenda.Status, agenda.Ended = string(task.Status), len(calls)+len(upkeep)+len(chores) == 0
@@ -45,7 +45,7 @@ func Agenda(tx *store.Tx, id, stepQueue string) wire.Agenda {
 	switch due, pending := stepDue(tx, agent, calls); {
 	case !pending:
 	case due <= tx.Now:
-		agenda.Status, agenda.StepOn, agenda.Low = "thinking", stepQueue, store.RoleOf(id) == store.TaskRole && hasLowPriority(tx, tx.Task(id))
+		agenda.Status, agenda.StepOn, agenda.Low = "thinking", stepQueue, store.RoleOf(id) == store.TaskRole && hasLowPriority(tx, tx.Tasks.Get(id))
 	default:
 		agenda.WakeIn = due.Sub(tx.Now)
 	}
@@ -67,12 +67,12 @@ func stepDue(tx *store.Tx, agent store.Agent, unfinished []store.Call) (due stor
 	if agent.Seal != "" || (agent.TurnSteps > 0 && !slices.ContainsFunc(unfinished, waiting)) {
 		return notBefore, true
 	}
-	due, pending = tx.NextDue(agent.ID)
+	due, pending = tx.Mail.NextDue(agent.ID)
 	return max(due, notBefore), pending
 }
 
 func starts(tx *store.Tx, agent string) (list []wire.Start) {
-	for _, t := range tx.TasksToStart(agent, wire.MaxStarts) {
+	for _, t := range tx.Tasks.ToStart(agent, wire.MaxStarts) {
 		list = append(list, wire.Start{
 			Task: t.ID, Title: t.Title, Wanted: t.Wanted,
 			Details: fmt.Sprintf("Asked by `%s` in `%s`, for the machine `%s`. Replies go through `%s`.",

@@ -25,7 +25,7 @@ var (
 // ask parks a call until its machine's owner decides, however long that takes.
 func ask(tx *store.Tx, people identity.People, call store.Call, q machine.Question) {
 	// A slow attempt can repeat a question that has been answered meanwhile.
-	task := tx.Principal(tx.Task(call.Agent))
+	task := tx.Tasks.Principal(tx.Tasks.Get(call.Agent))
 	if task.Speculative {
 		finish(tx, call, "refused", "That needs an approval, and "+ErrSilent.Error(), true)
 		return
@@ -34,18 +34,18 @@ func ask(tx *store.Tx, people identity.People, call store.Call, q machine.Questi
 	stranger := func(person string) bool { return !slices.Contains(admitted, person) }
 	if q.Action == call.Approved && !slices.ContainsFunc(q.People, stranger) {
 		call.State, call.Round = store.Queued, call.Round+1
-		tx.SaveCall(call)
+		tx.Calls.Save(call)
 		tx.Wake(call.Agent, call.ID, "already approved")
 		return
 	}
 	call.State = store.Asking
-	tx.SaveCall(call)
+	tx.Calls.Save(call)
 	announce(tx, people, task, addApproval(tx, task, call, q))
 }
 
 func addApproval(tx *store.Tx, task store.Task, call store.Call, q machine.Question) store.Approval {
-	on, _ := tx.FindMachine(call.Machine)
-	return tx.AddApproval(store.Approval{
+	on, _ := tx.Machines.Find(call.Machine)
+	return tx.Approvals.Add(store.Approval{
 		Call: call.ID, Task: task.ID, Machine: call.Machine, Owner: cmp.Or(on.Owner, machine.Operator),
 		Reason: view.Clip(q.Reason, maxReason), Action: q.Action, People: q.People, AtMachine: q.AtMachine,
 	})
@@ -69,7 +69,7 @@ func askOwner(tx *store.Tx, people identity.People, task store.Task, a store.App
 	const atMachine = "They can give it there: `superagent-machine status` shows how."
 	text := fmt.Sprintf("“%s”, for %s, on your machine %s: %s", task.Title, task.Requester(), a.Machine, a.Reason)
 	card, where := service.Card{Verbatim: a.Action, Asks: a.ID, Yes: "Approve", No: "Deny"}, "I have asked them directly."
-	if _, card.Scoped = tx.FindHostQuestion(a.ID); card.Scoped {
+	if _, card.Scoped = tx.HostQuestions.Find(a.ID); card.Scoped {
 		card.Yes = "Once"
 	}
 	switch {
@@ -87,7 +87,7 @@ func askOwner(tx *store.Tx, people identity.People, task store.Task, a store.App
 
 // Decide records an owner's answer, and sets the call going again or ends it.
 func Decide(tx *store.Tx, id, by string, approve bool) error {
-	approval, found := tx.FindApproval(id)
+	approval, found := tx.Approvals.Find(id)
 	switch {
 	case !found:
 		return ErrNoSuchApproval
@@ -115,20 +115,20 @@ func decide(tx *store.Tx, approval store.Approval, approve bool) error {
 		settleDraft(tx, approval.Post, decision)
 		return nil
 	}
-	if q, isHost := tx.FindHostQuestion(approval.ID); isHost {
+	if q, isHost := tx.HostQuestions.Find(approval.ID); isHost {
 		decideHost(tx, q, approve)
 		return nil
 	}
-	call := tx.Call(approval.Call)
+	call := tx.Calls.Get(approval.Call)
 	if approve {
 		call.State, call.Round = store.Queued, call.Round+1
 		if approval.Action != "" {
 			call.Approved = approval.Action
 		}
-		tx.SaveCall(call)
-		TellIfAway(tx, tx.Task(call.Agent), call.Machine)
+		tx.Calls.Save(call)
+		TellIfAway(tx, tx.Tasks.Get(call.Agent), call.Machine)
 	} else {
-		dismiss(tx, tx.Task(approval.Task), approval.People)
+		dismiss(tx, tx.Tasks.Get(approval.Task), approval.People)
 		finish(tx, call, "refused", "The machine's owner said no. Do not try to get round that. They were asked: "+approval.Reason, true)
 	}
 	tx.Wake(call.Agent, approval.ID, string(decision))
@@ -137,17 +137,17 @@ func decide(tx *store.Tx, approval store.Approval, approve bool) error {
 
 func conclude(tx *store.Tx, a store.Approval, decision store.Decision) {
 	a.State = decision
-	tx.SaveApproval(a)
+	tx.Approvals.Save(a)
 	CloseCard(tx, a.ID, "This was "+string(decision)+".")
 }
 
 // DecideAtMachine is Decide for what an owner said on the machine itself, about a call.
 func DecideAtMachine(tx *store.Tx, on, id string, approve bool) error {
-	call, found := tx.FindCall(id)
+	call, found := tx.Calls.Find(id)
 	if !found || call.Machine != on {
 		return ErrNoSuchCall
 	}
-	for _, a := range tx.ApprovalsOf(tx.Principal(tx.Task(call.Agent)).ID) {
+	for _, a := range tx.Approvals.Of(tx.Tasks.Principal(tx.Tasks.Get(call.Agent)).ID) {
 		if a.Call == id && a.State == store.Undecided {
 			return decide(tx, a, approve)
 		}
@@ -159,12 +159,12 @@ func DecideAtMachine(tx *store.Tx, on, id string, approve bool) error {
 func dismiss(tx *store.Tx, task store.Task, people []string) {
 	requester := task.Requester()
 	task.People = slices.DeleteFunc(task.People, func(p string) bool { return p != requester && slices.Contains(people, p) })
-	tx.SaveTask(task)
+	tx.Tasks.Save(task)
 }
 
 // decided returns the people whom a machine's owner has let direct a task, or has turned away.
 func decided(tx *store.Tx, task, on string, decision store.Decision) (people []string) {
-	for _, a := range tx.ApprovalsOf(task) {
+	for _, a := range tx.Approvals.Of(task) {
 		if a.Machine == on && a.State == decision {
 			people = append(people, a.People...)
 		}
@@ -173,7 +173,7 @@ func decided(tx *store.Tx, task, on string, decision store.Decision) (people []s
 }
 
 func withdrawApprovals(tx *store.Tx, call store.Call) {
-	for _, a := range tx.ApprovalsOf(tx.Principal(tx.Task(call.Agent)).ID) {
+	for _, a := range tx.Approvals.Of(tx.Tasks.Principal(tx.Tasks.Get(call.Agent)).ID) {
 		if a.Call == call.ID && a.State == store.Undecided {
 			conclude(tx, a, store.Withdrawn)
 		}
@@ -182,18 +182,18 @@ func withdrawApprovals(tx *store.Tx, call store.Call) {
 
 // settleDraft sends a draft or drops it, as its approval has ended.
 func settleDraft(tx *store.Tx, post string, decision store.Decision) {
-	p, _ := tx.FindPost(post)
+	p, _ := tx.Posts.Find(post)
 	if p.State, p.Error = store.SetAside, "the draft was "+string(decision); decision == store.Approved {
 		p.State, p.Error = store.Pending, ""
-		tx.Engage(p.Thread)
+		tx.Threads.Engage(p.Thread)
 		tx.Wake(p.Thread, p.ID, "approved")
 	}
-	tx.SavePost(p)
+	tx.Posts.Save(p)
 }
 
 // WithdrawDraft drops a draft that nobody has decided on.
 func WithdrawDraft(tx *store.Tx, approval string) {
-	if a, _ := tx.FindApproval(approval); a.State == store.Undecided {
+	if a, _ := tx.Approvals.Find(approval); a.State == store.Undecided {
 		conclude(tx, a, store.Withdrawn)
 		settleDraft(tx, a.Post, store.Withdrawn)
 	}

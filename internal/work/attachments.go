@@ -72,14 +72,14 @@ func hasText(attachments []service.Attachment, text string) bool {
 // wasAttached looks only at what was said since a person last spoke, who may have asked for it again.
 func wasAttached(tx *store.Tx, thread, text string) bool {
 	var since store.Time
-	for _, t := range tx.LastTriggers(thread, 1) {
+	for _, t := range tx.Triggers.Last(thread, 1) {
 		since = t.At
 	}
-	return slices.ContainsFunc(tx.LastPosts(thread, recentTalk), func(p store.Post) bool { return p.At >= since && hasText(p.Attachments, text) })
+	return slices.ContainsFunc(tx.Posts.Last(thread, recentTalk), func(p store.Post) bool { return p.At >= since && hasText(p.Attachments, text) })
 }
 
 func askedForDiff(tx *store.Tx, thread string) bool {
-	return slices.ContainsFunc(tx.LastTriggers(thread, recentTalk), func(t store.Trigger) bool {
+	return slices.ContainsFunc(tx.Triggers.Last(thread, recentTalk), func(t store.Trigger) bool {
 		return t.Verdict == store.Explicit && namesDiff.MatchString(t.Text)
 	})
 }

@@ -14,16 +14,16 @@ import (
 // tells has the task report, and the Router reply with that report and some jobs' output attached.
 func (s *scene) tells(report, reply string, outputs ...string) store.Post {
 	Conclude(s.tx, store.Router, 1, false)
-	Report(s.tx, s.tx.Task(s.task.ID), store.Question, report)
-	attach := []string{s.tx.Reports(s.task.ID, 1)[0].ID}
+	Report(s.tx, s.tx.Tasks.Get(s.task.ID), store.Question, report)
+	attach := []string{s.tx.Reports.Of(s.task.ID, 1)[0].ID}
 	for _, output := range outputs {
 		call := store.Call{ID: store.NewID(store.CallPrefix), Agent: s.task.ID, Machine: machine.Local, State: store.Finished, Output: output}
-		s.tx.AddCall(call)
+		s.tx.Calls.Add(call)
 		attach = append(attach, call.ID)
 	}
 	step(s.tx)
 	require.NoError(s, Reply(s.tx, s.task.Thread(), "", "", reply, attach))
-	return s.tx.LastPosts(s.task.Thread(), 1)[0]
+	return s.tx.Posts.Last(s.task.Thread(), 1)[0]
 }
 
 func diffOf(lines int) string {

@@ -20,7 +20,7 @@ type row struct {
 // A task's orders and briefings come together, cut to fit if need be, or it could act without one of them.
 func nextBatch(tx *store.Tx, agent store.Agent, room int) (batch []row) {
 	var orders, others []store.Mail
-	for _, m := range tx.Unread(agent.ID, cmp.Or(agent.Batch, maxBatch)) {
+	for _, m := range tx.Mail.Unread(agent.ID, cmp.Or(agent.Batch, maxBatch)) {
 		if store.RoleOf(agent.ID) == store.TaskRole && (m.Cited || m.Urgency >= store.Urgent) {
 			orders = append(orders, m)
 		} else {

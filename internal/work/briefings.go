@@ -14,7 +14,7 @@ import (
 func isBriefing(c store.Call) bool { return c.Step == 0 && c.Told != "" }
 
 func askForBriefing(tx *store.Tx, agent, on, tool string) {
-	tx.AddCall(store.Call{
+	tx.Calls.Add(store.Call{
 		ID: store.NewID(store.CallPrefix), Agent: agent, Tool: tool, Machine: on,
 		State: store.Queued, Args: "{}", Told: "pending", At: tx.Now,
 	})
@@ -23,7 +23,7 @@ func askForBriefing(tx *store.Tx, agent, on, tool string) {
 // askForGuide has a new task's guide fetched, if that needs nobody to wake a machine or to agree.
 // Otherwise it comes with the first call, which the machine holds back if it would change anything.
 func askForGuide(tx *store.Tx, task store.Task) {
-	on, found := tx.FindMachine(task.Machine)
+	on, found := tx.Machines.Find(task.Machine)
 	stranger := func(person string) bool { return !on.Allows(person) }
 	if found && on.State(tx.Now) == store.Online && !slices.ContainsFunc(task.People, stranger) {
 		askForBriefing(tx, task.ID, on.Name, machine.GuideTool)
@@ -49,7 +49,7 @@ func deliverBriefing(tx *store.Tx, call store.Call) {
 // that bear on them, and whatever was to follow those.
 func heedInstructions(tx *store.Tx, call store.Call) {
 	dropping := machine.NeedsInstructions(call.Tool)
-	for _, later := range tx.UnfinishedCalls(call.Agent) {
+	for _, later := range tx.Calls.Unfinished(call.Agent) {
 		if later.State != store.Queued || later.Step == 0 {
 			continue
 		}
@@ -65,18 +65,18 @@ func awaitsBriefing(tx *store.Tx, unfinished []store.Call) bool {
 		if !isBriefing(c) {
 			return false
 		}
-		on, _ := tx.FindMachine(c.Machine)
+		on, _ := tx.Machines.Find(c.Machine)
 		return c.Tool != machine.GuideTool || on.State(tx.Now) == store.Online
 	})
 }
 
 // briefingHeldUp reports whether a task cannot read until a machine is back, or its owner agrees.
 func briefingHeldUp(tx *store.Tx, task store.Task) bool {
-	calls := tx.UnfinishedCalls(task.ID)
-	if !awaitsBriefing(tx, calls) && (task.Folder == "" || !tx.Agent(task.ID).Behind) {
+	calls := tx.Calls.Unfinished(task.ID)
+	if !awaitsBriefing(tx, calls) && (task.Folder == "" || !tx.Agents.Get(task.ID).Behind) {
 		return false
 	}
-	on, _ := tx.FindMachine(tx.Principal(task).Machine)
+	on, _ := tx.Machines.Find(tx.Tasks.Principal(task).Machine)
 	asks := func(c store.Call) bool { return isBriefing(c) && c.State == store.Asking }
 	return on.State(tx.Now) != store.Online || slices.ContainsFunc(calls, asks)
 }

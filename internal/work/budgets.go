@@ -41,7 +41,7 @@ func accountsOf(tx *store.Tx, b config.Budgets, agent string) []account {
 	if role != store.TaskRole {
 		return accounts
 	}
-	task := tx.Principal(tx.Task(agent))
+	task := tx.Tasks.Principal(tx.Tasks.Get(agent))
 	if task.Speculative {
 		return append(accounts, account{UnaskedAccount, today, b.Unasked}, account{task.ID, "", b.Speculative})
 	}
@@ -52,7 +52,7 @@ func accountsOf(tx *store.Tx, b config.Budgets, agent string) []account {
 func (a account) left(tx *store.Tx) (steps, tokens, cost int64) {
 	var spent store.Spend
 	if a.budget != (config.Budget{}) {
-		spent = tx.Spent(a.name, a.day)
+		spent = tx.Spend.Of(a.name, a.day)
 	}
 	rest := func(limit, used int64) int64 {
 		if limit == 0 {
@@ -87,21 +87,21 @@ func Charge(tx *store.Tx, agent string, spend store.Spend) {
 	}
 	for _, a := range accounts {
 		spend.Account, spend.Day = a.name, a.day
-		tx.AddSpend(spend)
+		tx.Spend.Add(spend)
 	}
 }
 
 func onlyCandidates(tx *store.Tx) bool {
-	open := beingServed(tx.OpenMail())
+	open := beingServed(tx.Mail.Open())
 	return len(open) > 0 && !slices.ContainsFunc(open, func(m store.Mail) bool {
-		return m.Kind != store.TriggerMail || tx.Trigger(m.Object).Verdict != store.Candidate
+		return m.Kind != store.TriggerMail || tx.Triggers.Get(m.Object).Verdict != store.Candidate
 	})
 }
 
 // Afford reports whether an agent may call its model. If a budget is used up, the
 // agent stops and asks, until that is raised or its day ends. Speculative work is dropped.
 func Afford(tx *store.Tx, budgets config.Budgets, id string) bool {
-	agent := tx.Agent(id)
+	agent := tx.Agents.Get(id)
 	for _, a := range accountsOf(tx, budgets, id) {
 		if !a.exhausted(tx) {
 			continue
@@ -110,30 +110,30 @@ func Afford(tx *store.Tx, budgets config.Budgets, id string) bool {
 		if agent.OverBudget, agent.HeldUntil = a.name, 0; a.day != "" {
 			agent.HeldUntil = store.At(tx.Now.UTC().Truncate(24 * time.Hour).Add(24 * time.Hour))
 		}
-		tx.SaveAgent(agent)
+		tx.Agents.Save(agent)
 		askForMore(tx, id, a)
 		return false
 	}
 	if agent.OverBudget != "" {
 		agent.OverBudget = ""
-		tx.SaveAgent(agent)
+		tx.Agents.Save(agent)
 	}
 	return true
 }
 
 func askForMore(tx *store.Tx, agent string, a account) {
-	raises := tx.Spent(a.name, a.day).Raises
+	raises := tx.Spend.Of(a.name, a.day).Raises
 	// The notice of wasted calls has said that it would come to this, and what to do.
-	foretold := func(thread string) bool { return raises == 0 && toldOfWaste(tx, tx.Agent(agent), thread) }
+	foretold := func(thread string) bool { return raises == 0 && toldOfWaste(tx, tx.Agents.Get(agent), thread) }
 	if store.RoleOf(agent) == store.RouterRole {
-		for _, m := range tx.OpenMail() {
+		for _, m := range tx.Mail.Open() {
 			if m.Debt != store.Settled && !foretold(m.Thread) {
 				tellIfHalted(tx, m.Thread)
 			}
 		}
 		return
 	}
-	task := tx.Principal(tx.Task(agent))
+	task := tx.Tasks.Principal(tx.Tasks.Get(agent))
 	if task.Speculative {
 		Report(tx, task, store.Discarded, "It used up its budget.")
 		tx.Wake(task.ID, "", "over budget")
@@ -141,7 +141,7 @@ func askForMore(tx *store.Tx, agent string, a account) {
 	}
 	if !foretold(task.Thread()) {
 		key := fmt.Sprint("budget/", task.ID, "/", a.name, "/", a.day, "/", raises)
-		tell(tx, task, key, budgetWords("“"+task.Title+"” has", a.name)+wasteWords(tx.Agent(agent)))
+		tell(tx, task, key, budgetWords("“"+task.Title+"” has", a.name)+wasteWords(tx.Agents.Get(agent)))
 	}
 }
 
@@ -158,19 +158,19 @@ func budgetWords(subject, account string) string {
 
 // Raise gives an account its budget over again, and sets going what that had stopped.
 func Raise(tx *store.Tx, name string) error {
-	if tx.Spent(name, dayOf(tx, name)).Steps == 0 {
+	if tx.Spend.Of(name, dayOf(tx, name)).Steps == 0 {
 		return fmt.Errorf("%q has spent nothing; name a task's id, %sNAME, %s or %s", name, PersonAccount, UnaskedAccount, EverythingAccount)
 	}
-	tx.AddSpend(store.Spend{Account: name, Day: dayOf(tx, name), Raises: 1})
+	tx.Spend.Add(store.Spend{Account: name, Day: dayOf(tx, name), Raises: 1})
 	release(tx, "a budget was raised")
 	return nil
 }
 
 // release has every agent that a budget stopped check again.
 func release(tx *store.Tx, why string) {
-	for _, agent := range tx.AgentsOverBudget() {
+	for _, agent := range tx.Agents.OverBudget() {
 		agent.OverBudget = ""
-		tx.SaveAgent(agent)
+		tx.Agents.Save(agent)
 		tx.Wake(agent.ID, "", why)
 	}
 }
@@ -183,10 +183,10 @@ func (s Settings) carryOn(tx *store.Tx, t store.Trigger) (raised bool) {
 		return false
 	}
 	var accounts []string
-	for _, agent := range tx.AgentsOverBudget() {
+	for _, agent := range tx.Agents.OverBudget() {
 		may := s.Maintains(t.Person)
 		if store.RoleOf(agent.ID) == store.TaskRole {
-			task := tx.Principal(tx.Task(agent.ID))
+			task := tx.Tasks.Principal(tx.Tasks.Get(agent.ID))
 			may = task.Thread() == t.Thread && (may || (agent.OverBudget == task.ID && HasSay(tx, task, t.Person)))
 		}
 		if may && Halted(tx, agent.ID) {
@@ -195,7 +195,7 @@ func (s Settings) carryOn(tx *store.Tx, t store.Trigger) (raised bool) {
 	}
 	for _, name := range accounts {
 		_ = Raise(tx, name) // what has stopped an agent has been spent
-		tx.AddAction(store.Action{Trigger: t.ID, Tool: "raise", Object: name})
+		tx.Actions.Add(store.Action{Trigger: t.ID, Tool: "raise", Object: name})
 	}
 	return len(accounts) > 0
 }

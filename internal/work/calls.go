@@ -17,7 +17,7 @@ var ErrNoSuchCall = errors.New("this machine has no such call")
 
 // Confirm tells a machine, just before it acts, what a call is and whether it is still wanted.
 func Confirm(tx *store.Tx, people identity.People, on, id string) (machine.Call, error) {
-	call, found := tx.FindCall(id)
+	call, found := tx.Calls.Find(id)
 	if !found || call.Machine != on {
 		return machine.Call{}, ErrNoSuchCall
 	}
@@ -27,16 +27,16 @@ func Confirm(tx *store.Tx, people identity.People, on, id string) (machine.Call,
 	switch {
 	case unbegun && call.Overtaken:
 		call.Stopping = true
-		tx.SaveCall(call)
+		tx.Calls.Save(call)
 		tx.Wake(call.Agent, call.ID, "overtaken")
 	case held:
 		call.Round++ // so that it is sent again afterwards
-		tx.SaveCall(call)
+		tx.Calls.Save(call)
 	case unbegun && call.State == store.Queued:
 		call.State = store.Starting
-		tx.SaveCall(call)
+		tx.Calls.Save(call)
 	}
-	task := tx.Principal(tx.Task(call.Agent))
+	task := tx.Tasks.Principal(tx.Tasks.Get(call.Agent))
 	confirmed := machine.Call{
 		ID: id, Task: task.ID, Tool: call.Tool, Args: json.RawMessage(call.Args), Approved: call.Approved, Hosts: hostAnswers(tx, call),
 		Wanted: !held && !call.Stopping && !call.Service && (call.State == store.Starting || call.State == store.Running),
@@ -58,29 +58,29 @@ func Confirm(tx *store.Tx, people identity.People, on, id string) (machine.Call,
 
 // Update records a machine's word on a call. A late or repeated word changes nothing.
 func Update(tx *store.Tx, people identity.People, on, id string, u machine.Update) error {
-	call, found := tx.FindCall(id)
+	call, found := tx.Calls.Find(id)
 	if !found || call.Machine != on {
 		return ErrNoSuchCall
 	}
-	if task := tx.Task(call.Agent); u.Folder != "" && u.Folder != task.Folder && task.Machine == on {
+	if task := tx.Tasks.Get(call.Agent); u.Folder != "" && u.Folder != task.Folder && task.Machine == on {
 		task.Folder = view.Clip(u.Folder, 1000)
-		tx.SaveTask(task)
+		tx.Tasks.Save(task)
 	}
 	call = noteGuide(tx, call, u)
 	switch {
 	case call.State == store.Finished || call.Service:
 	case u.State == machine.Done:
 		if u.Pushed != nil && call.Tool == machine.PushTool {
-			notePush(tx, tx.Task(call.Agent), *u.Pushed)
+			notePush(tx, tx.Tasks.Get(call.Agent), *u.Pushed)
 		}
 		if u.Image != nil && call.Tool == machine.ReadFileTool && len(u.Image.Data) <= machine.MaxImage {
-			tx.AddPicture(call.ID, view.Clip(u.Image.MimeType, 100), u.Image.Data)
+			tx.Pictures.Add(call.ID, view.Clip(u.Image.MimeType, 100), u.Image.Data)
 		}
 		finish(tx, call, view.Clip(u.Outcome, 200), u.Output, u.Failed)
 		tellLeftovers(tx, call, u)
 	case u.State == machine.Running && (call.State == store.Starting || call.State == store.Running):
 		call.State, call.Output, call.Overtaken = store.Running, u.Output, false
-		tx.SaveCall(call)
+		tx.Calls.Save(call)
 		if u.Question != nil {
 			askHost(tx, people, call, *u.Question)
 		}
@@ -94,7 +94,7 @@ func Update(tx *store.Tx, people identity.People, on, id string, u machine.Updat
 
 // Served records the server's part of a call. One that names a machine goes on to it.
 func Served(tx *store.Tx, id, output string, failure error) {
-	switch call := tx.Call(id); {
+	switch call := tx.Calls.Get(id); {
 	case call.State == store.Finished || !call.Service:
 	case failure != nil:
 		finish(tx, call, "failed", failure.Error(), true)
@@ -104,7 +104,7 @@ func Served(tx *store.Tx, id, output string, failure error) {
 		finish(tx, call, "stopped", "It never ran.", true)
 	default:
 		call.Service, call.State, call.Round = false, store.Queued, call.Round+1
-		tx.SaveCall(call)
+		tx.Calls.Save(call)
 	}
 }
 
@@ -115,7 +115,7 @@ func Abandon(tx *store.Tx, call store.Call, expired bool) {
 		outcome, output = "not run", "This call was never taken."
 	}
 	finish(tx, call, outcome, output, true)
-	if task := tx.Task(call.Agent); expired && !call.Service && task.Status == store.Active {
+	if task := tx.Tasks.Get(call.Agent); expired && !call.Service && task.Status == store.Active {
 		tell(tx, task, "expired/"+task.ID+"/"+call.Machine,
 			fmt.Sprintf("“%s” has given up on a call to the machine %s after 7 days.", task.Title, call.Machine))
 	}
@@ -123,11 +123,11 @@ func Abandon(tx *store.Tx, call store.Call, expired bool) {
 
 // Stop ends one of a task's own calls or subagents.
 func Stop(tx *store.Tx, task, id string) error {
-	if child, found := tx.FindTask(id); found && child.Parent == task && child.Status == store.Active {
+	if child, found := tx.Tasks.Find(id); found && child.Parent == task && child.Status == store.Active {
 		Cancel(tx, child, "You stopped it.")
 		return nil
 	}
-	call, found := tx.FindCall(id)
+	call, found := tx.Calls.Find(id)
 	if !found || call.Agent != task {
 		return fmt.Errorf("you have no job with the id %q", id)
 	}
@@ -145,7 +145,7 @@ func stop(tx *store.Tx, call store.Call) {
 		return
 	}
 	call.Stopping = true
-	tx.SaveCall(call)
+	tx.Calls.Save(call)
 }
 
 // finish ends a call and, if it failed, those that depend on it.
@@ -162,9 +162,9 @@ func settleCall(tx *store.Tx, call store.Call, outcome, output string, failed bo
 		withdrawApprovals(tx, call)
 	}
 	call.State, call.Outcome, call.Output, call.Failed = store.Finished, outcome, output, failed
-	tx.SaveCall(call)
+	tx.Calls.Save(call)
 	switch {
-	case call.Told == "" || tx.Task(call.Agent).Status != store.Active:
+	case call.Told == "" || tx.Tasks.Get(call.Agent).Status != store.Active:
 	case isBriefing(call):
 		deliverBriefing(tx, call)
 	default:

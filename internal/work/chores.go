@@ -25,7 +25,7 @@ func addChore(tx *store.Tx, task store.Task, tool, args, approved string) store.
 		ID: store.NewID(store.CallPrefix), Agent: task.ID, Ref: store.ChoreRef, Tool: tool, Args: args,
 		Machine: task.Machine, State: store.Queued, Approved: approved, At: tx.Now,
 	}
-	tx.AddCall(call)
+	tx.Calls.Add(call)
 	tx.Wake(task.ID, call.ID, tool)
 	return call
 }
@@ -44,7 +44,7 @@ func choreActivities(chores, calls []store.Call) (next []wire.Call) {
 var ErrNoFolder = errors.New("it has no folder of its own")
 
 func checkFolder(tx *store.Tx, task store.Task) error {
-	switch on, _ := tx.FindMachine(task.Machine); {
+	switch on, _ := tx.Machines.Find(task.Machine); {
 	case task.Parent != "":
 		return fmt.Errorf("%w: it works in that of %s", ErrNoFolder, task.Parent)
 	case !strings.HasPrefix(path.Base(task.Folder), task.ID):
@@ -75,14 +75,14 @@ func ByHand[Args any](tx *store.Tx, task store.Task, person, tool string, args A
 	if tool == machine.CleanTool && task.Status == store.Active {
 		return store.Call{}, fmt.Errorf("%s is still at work; cancel it first", task.ID)
 	}
-	for _, last := range tx.LastJobs(task.ID, 1) {
+	for _, last := range tx.Calls.LastJobs(task.ID, 1) {
 		same := last.IsChore() && last.Tool == tool && last.Args == string(encoded)
 		if same && (last.State != store.Finished || last.Outcome == machine.Cleared) {
 			return last, nil
 		}
 	}
 	approved := ""
-	if on, _ := tx.FindMachine(task.Machine); person == on.Owner {
+	if on, _ := tx.Machines.Find(task.Machine); person == on.Owner {
 		approved = machine.ByOwner
 	}
 	return addChore(tx, task, tool, string(encoded), approved), nil
@@ -90,7 +90,7 @@ func ByHand[Args any](tx *store.Tx, task store.Task, person, tool string, args A
 
 // FolderOf returns a task's folder, unless that has been cleared away.
 func FolderOf(tx *store.Tx, task store.Task) string {
-	for _, last := range tx.LastJobs(task.ID, maxBatch) {
+	for _, last := range tx.Calls.LastJobs(task.ID, maxBatch) {
 		switch {
 		case !last.IsChore():
 			return task.Folder
@@ -104,7 +104,7 @@ func FolderOf(tx *store.Tx, task store.Task) string {
 
 // tellLeftovers passes on a machine's word on what a cancelled task left there.
 func tellLeftovers(tx *store.Tx, call store.Call, u machine.Update) {
-	task := tx.Task(call.Agent)
+	task := tx.Tasks.Get(call.Agent)
 	if call.Tool != machine.CleanTool || u.Outcome != machine.Kept || task.Status != store.Cancelled {
 		return
 	}
@@ -114,7 +114,7 @@ func tellLeftovers(tx *store.Tx, call store.Call, u machine.Update) {
 
 // leftInPlace says what a task that is being cancelled has done beyond its own folder, if anything.
 func leftInPlace(tx *store.Tx, task store.Task) string {
-	if pull, _ := tx.PullOf(task.ID); pull.Open {
+	if pull, _ := tx.Pulls.Of(task.ID); pull.Open {
 		return " " + pull.URL + " stays open."
 	}
 	if pushed := task.Pushed.V; pushed.Branch != "" {
@@ -129,8 +129,8 @@ func tellEditsInPlace(tx *store.Tx, task store.Task) {
 		return
 	}
 	var names []string
-	for _, worker := range append(tx.Subagents(task.ID), task) {
-		for _, call := range tx.LastJobs(worker.ID, 1000) {
+	for _, worker := range append(tx.Tasks.Subagents(task.ID), task) {
+		for _, call := range tx.Calls.LastJobs(worker.ID, 1000) {
 			var args struct{ Path string }
 			writes := call.Tool == machine.WriteFileTool || call.Tool == machine.EditFileTool
 			if writes && call.State == store.Finished && !call.Failed && json.Unmarshal([]byte(call.Args), &args) == nil {
@@ -145,10 +145,10 @@ func tellEditsInPlace(tx *store.Tx, task store.Task) {
 }
 
 func tellOfFiles(tx *store.Tx, task store.Task, words string) {
-	ending, _ := tx.LastReport(task.ID, store.Cancelled)
+	ending, _ := tx.Reports.Last(task.ID, store.Cancelled)
 	for _, thread := range task.Askers {
 		// Anyone may read a repository's threads, and these are a private machine's paths.
-		if !task.Speculative && tx.Thread(thread).Medium != store.Forge {
+		if !task.Speculative && tx.Threads.Get(thread).Medium != store.Forge {
 			Notify(tx, thread, "left/"+ending.ID, fmt.Sprintf("“%s” left work on the machine %s. %s", task.Title, task.Machine, words))
 		}
 	}

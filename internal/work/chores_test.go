@@ -14,13 +14,13 @@ import (
 func (c talk) inFolder(folder string) store.Task {
 	Hello(c.tx, nil, machine.Local, machine.Profile{})
 	task := c.start()
-	for _, call := range c.tx.UnfinishedCalls(task.ID) {
+	for _, call := range c.tx.Calls.Unfinished(task.ID) {
 		finish(c.tx, call, "ok", "", false)
 	}
 	if task.Folder = folder; folder == "" {
 		task.Folder = "/workspace/" + task.ID
 	}
-	c.tx.SaveTask(task)
+	c.tx.Tasks.Save(task)
 	return task
 }
 
@@ -40,17 +40,17 @@ func TestACancelledTaskSaysOnceWhatItLeftBehind(t *testing.T) {
 	withTalk(t, func(c talk) {
 		task := c.inFolder("")
 		job := store.Call{ID: "job_slow", Agent: task.ID, Step: 1, Tool: machine.RunTool, Machine: machine.Local, State: store.Running, Args: "{}"}
-		c.tx.AddCall(job)
+		c.tx.Calls.Add(job)
 		task.Pushed.V = machine.Pushed{Repo: "acme/app", Branch: "superagent/work"}
 		Cancel(c.tx, task, "Stop.")
 		assert.Len(t, Agenda(c.tx, task.ID, "").Calls, 1, "the clearing waits for the job to stop")
-		finish(c.tx, c.tx.Call(job.ID), "stopped", "", true)
+		finish(c.tx, c.tx.Calls.Get(job.ID), "stopped", "", true)
 		assert.False(t, Agenda(c.tx, task.ID, "").Ended)
 
 		kept := machine.Update{Outcome: machine.Kept, Output: "The folder " + task.Folder + " is kept."}
 		assert.Empty(t, c.carryOut(task, kept).People)
 		assert.True(t, Agenda(c.tx, task.ID, "").Ended)
-		_, err := ByHand(c.tx, c.tx.Task(task.ID), machine.Operator, machine.CleanTool, machine.CleanArgs{})
+		_, err := ByHand(c.tx, c.tx.Tasks.Get(task.ID), machine.Operator, machine.CleanTool, machine.CleanArgs{})
 		require.NoError(t, err)
 		c.carryOut(task, kept)
 		assert.Equal(t, task.Folder, FolderOf(c.tx, task))
@@ -65,7 +65,7 @@ func TestACancelledTaskSaysOnceWhatItLeftBehind(t *testing.T) {
 func TestACancelledTaskNamesWhatItWroteInTheOwnersFolder(t *testing.T) {
 	withTalk(t, func(c talk) {
 		task := c.inFolder("/home/ana/notes")
-		c.tx.AddCall(store.Call{
+		c.tx.Calls.Add(store.Call{
 			ID: "job_write", Agent: task.ID, Step: 1, Tool: machine.WriteFileTool, Machine: machine.Local, State: store.Finished, Args: `{"path":"plan.md"}`,
 		})
 		Cancel(c.tx, task, "Stop.")
@@ -97,9 +97,9 @@ func TestWorkIsHandledByHandDuringAPauseAndUnheardByTheModel(t *testing.T) {
 			_, err := ByHand(c.tx, task, person, machine.MergeTool, machine.MergeArgs{})
 			require.NoError(t, err)
 			PauseAll(c.tx, true, machine.Operator)
-			unread := len(c.tx.Unread(task.ID, maxBatch))
+			unread := len(c.tx.Mail.Unread(task.ID, maxBatch))
 			assert.Equal(t, approved, c.carryOut(task, machine.Update{Outcome: "ok"}).Approved, person)
-			assert.Len(t, c.tx.Unread(task.ID, maxBatch), unread)
+			assert.Len(t, c.tx.Mail.Unread(task.ID, maxBatch), unread)
 		}
 	})
 }

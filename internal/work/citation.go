@@ -23,8 +23,8 @@ func cite(tx *store.Tx, ids []string, rule string) (c citation, err error) {
 	scope := view.ScopeOf(tx, ThreadsServed(tx)...)
 	var stopped string
 	for _, id := range ids {
-		t, found := tx.FindTrigger(id)
-		if !found || !scope.Sees(tx.Thread(t.Thread)) {
+		t, found := tx.Triggers.Find(id)
+		if !found || !scope.Sees(tx.Threads.Get(t.Thread)) {
 			return c, fmt.Errorf("%w: no trigger has the id %q", ErrUnknownID, id)
 		}
 		c.all = append(c.all, t)
@@ -32,7 +32,7 @@ func cite(tx *store.Tx, ids []string, rule string) (c citation, err error) {
 			stopped = id
 			continue
 		}
-		if m, _ := tx.MailTo(store.Router, id); m.Open && m.Step > 0 && !t.Deleted && (t.Trusted || t.Verdict == store.Candidate) {
+		if m, _ := tx.Mail.To(store.Router, id); m.Open && m.Step > 0 && !t.Deleted && (t.Trusted || t.Verdict == store.Candidate) {
 			c.requests = append(c.requests, t)
 		}
 	}
@@ -59,7 +59,7 @@ func cite(tx *store.Tx, ids []string, rule string) (c citation, err error) {
 	}
 	scope = view.ScopeOf(tx, askers...)
 	for _, t := range c.all {
-		if !scope.Sees(tx.Thread(t.Thread)) {
+		if !scope.Sees(tx.Threads.Get(t.Thread)) {
 			return c, fmt.Errorf("%s is private to another conversation", t.ID)
 		}
 	}
@@ -78,19 +78,19 @@ func (c citation) handTo(tx *store.Tx, task store.Task) {
 		give(tx, task.ID, t, true)
 	}
 	for _, t := range c.requests {
-		if m, _ := tx.MailTo(store.Router, t.ID); !task.Speculative {
+		if m, _ := tx.Mail.To(store.Router, t.ID); !task.Speculative {
 			m.Debt = store.Settled
-			tx.SaveMail(m)
+			tx.Mail.Save(m)
 		}
-		tx.Subscribe(task.ID, t.Thread)
+		tx.Threads.Subscribe(task.ID, t.Thread)
 	}
 	for _, t := range c.requests {
-		for _, m := range tx.UnreadIn(store.Router, t.Thread) {
-			if _, has := tx.MailTo(task.ID, m.Object); has || (m.Kind != store.TriggerMail && m.Kind != store.PassedMail) {
+		for _, m := range tx.Mail.UnreadIn(store.Router, t.Thread) {
+			if _, has := tx.Mail.To(task.ID, m.Object); has || (m.Kind != store.TriggerMail && m.Kind != store.PassedMail) {
 				continue
 			}
-			if late := tx.Trigger(m.Object); late.Event != store.Reminder { // a reminder is no follow-up
-				tx.DropMail(m.ID)
+			if late := tx.Triggers.Get(m.Object); late.Event != store.Reminder { // a reminder is no follow-up
+				tx.Mail.Drop(m.ID)
 				route(tx, late)
 			}
 		}
@@ -100,10 +100,10 @@ func (c citation) handTo(tx *store.Tx, task store.Task) {
 // Instruction returns a trigger on whose word an agent may act now: for the Router one
 // of this turn, and for a task one that it was given. Its author is trusted.
 func Instruction(tx *store.Tx, agent, id string) (store.Trigger, error) {
-	m, found := tx.MailTo(agent, id)
+	m, found := tx.Mail.To(agent, id)
 	if found && m.Kind == store.TriggerMail && m.Step > 0 && !m.Aside && (m.Open || store.RoleOf(agent) == store.TaskRole) {
-		t := tx.Trigger(id)
-		if isCandidate(t) && len(tx.Policy().Policy.V.Enabled()) > 0 {
+		t := tx.Triggers.Get(id)
+		if isCandidate(t) && len(tx.Policies.Current().Policy.V.Enabled()) > 0 {
 			return store.Trigger{}, errors.New("nobody asked you, and a rule can only reply, dispatch or steer")
 		}
 		if t.Trusted && !t.Deleted && !t.Bot {

@@ -17,7 +17,7 @@ func NotifyPerson(tx *store.Tx, people identity.People, person, key, text string
 	if !found && person != machine.Operator {
 		return false
 	}
-	postCard(tx, tx.EnsureThread(thread).ID, key, text, card)
+	postCard(tx, tx.Threads.Ensure(thread).ID, key, text, card)
 	return true
 }
 
@@ -25,7 +25,7 @@ func NotifyPerson(tx *store.Tx, people identity.People, person, key, text string
 // No message arrives at these addresses, so no agent ever follows them.
 func directThread(tx *store.Tx, people identity.People, person string) (_ store.Thread, inChat bool) {
 	for _, handle := range people.Handles(person) {
-		if source, account, _ := strings.Cut(handle, ":"); tx.ServiceOf(source).Medium == store.Chat {
+		if source, account, _ := strings.Cut(handle, ":"); tx.Services.Of(source).Medium == store.Chat {
 			return store.Thread{Source: source, Place: account, Audience: store.PersonAudience(person)}, true
 		}
 	}
@@ -50,29 +50,29 @@ func (s Settings) Reachable(tx *store.Tx, person string) string {
 func (s Settings) Forward(tx *store.Tx, person string, m service.Message) {
 	NotifyPerson(tx, s.People, s.Reachable(tx, person), m.ID, m.Text, service.Card{})
 	if len(m.Attachments) > 0 {
-		p, _ := tx.PostByKey(cardKey(m.ID))
+		p, _ := tx.Posts.ByKey(cardKey(m.ID))
 		p.Attachments = m.Attachments
-		tx.SavePost(p)
+		tx.Posts.Save(p)
 	}
 }
 
 // IsPrivate reports whether a trigger's author said it to the agent alone, in a chat.
 func IsPrivate(tx *store.Tx, t store.Trigger) bool {
-	thread := tx.Thread(t.Thread)
+	thread := tx.Threads.Get(t.Thread)
 	return thread.IsChat() && thread.Audience == store.PersonAudience(t.Person)
 }
 
 // AnswerWithSecret pays what the Router owes a private request with a card, which no model sees.
 func AnswerWithSecret(tx *store.Tx, request store.Trigger, key, text, secret string) {
 	postCard(tx, request.Thread, key, text, service.Card{Verbatim: secret})
-	asked, _ := tx.MailTo(store.Router, request.ID)
+	asked, _ := tx.Mail.To(store.Router, request.ID)
 	asked.Debt = store.Settled
-	tx.SaveMail(asked)
+	tx.Mail.Save(asked)
 }
 
 // HasCard reports whether a notice with a card has been posted under a key.
 func HasCard(tx *store.Tx, key string) bool {
-	_, posted := tx.PostByKey(cardKey(key))
+	_, posted := tx.Posts.ByKey(cardKey(key))
 	return posted
 }
 
@@ -84,16 +84,16 @@ func postCard(tx *store.Tx, thread, key, text string, card service.Card) {
 
 // CloseCard takes the buttons off the notice that was posted under key, and adds how things ended.
 func CloseCard(tx *store.Tx, key, outcome string) {
-	p, found := tx.PostByKey(cardKey(key))
+	p, found := tx.Posts.ByKey(cardKey(key))
 	if !found || p.Card.V.Asks == "" {
 		return
 	}
 	p.Text, p.Card.V = p.Text+"\n"+outcome, service.Card{Verbatim: p.Card.V.Verbatim}
-	if p.State == store.Sent && tx.Thread(p.Thread).Source != store.API {
+	if p.State == store.Sent && tx.Threads.Get(p.Thread).Source != store.API {
 		p.State = store.Pending
 		tx.Wake(p.Thread, p.ID, "edit")
 	}
-	tx.SavePost(p)
+	tx.Posts.Save(p)
 }
 
 // Answer takes a person's press of a card's button. Each kind of question checks

@@ -41,7 +41,7 @@ func Dispatch(tx *store.Tx, o Order) (store.Task, error) {
 		task.Askers, task.People = include(task.Askers, t.Thread), include(task.People, t.Person)
 	}
 	if task.Rule.V = cited.rule; cited.rule.Name != "" {
-		task.People, o.Machine = []string{maintainerOf(tx.Policy(), cited.rule.Name)}, cmp.Or(cited.rule.Machine, machine.Local)
+		task.People, o.Machine = []string{maintainerOf(tx.Policies.Current(), cited.rule.Name)}, cmp.Or(cited.rule.Machine, machine.Local)
 	}
 	if task.Machine, err = PickMachine(tx, task, o.Machine); err != nil {
 		return store.Task{}, err
@@ -49,7 +49,7 @@ func Dispatch(tx *store.Tx, o Order) (store.Task, error) {
 	others := followers(tx, task.Thread())
 	for _, twin := range others {
 		// Speculative work overhears requests, so having this one does not make it the task for it.
-		_, same := tx.MailTo(twin.ID, cited.requests[0].ID)
+		_, same := tx.Mail.To(twin.ID, cited.requests[0].ID)
 		if same && twin.Title == task.Title && twin.Speculative == task.Speculative {
 			return twin, nil // the model repeated itself
 		}
@@ -63,23 +63,23 @@ func Dispatch(tx *store.Tx, o Order) (store.Task, error) {
 	cited.handTo(tx, task)
 	askForGuide(tx, task)
 	record(tx, cited.requests, cited.rule, "dispatch", task.ID, task.Title)
-	tx.ClearWakeups(task.ID, store.Latest) // there is no workflow yet, and a new one looks first
+	tx.Wakeups.Clear(task.ID, store.Latest) // there is no workflow yet, and a new one looks first
 	return task, nil
 }
 
 // begin stores a new task and gives it its brief. One asked for in a repository works on that.
 func begin(tx *store.Tx, task store.Task) store.Task {
-	task = tx.AddTask(task)
+	task = tx.Tasks.Add(task)
 	task.Git.V.Branch = branchOf(task)
-	if thread := tx.Thread(task.Thread()); thread.Medium == store.Forge {
+	if thread := tx.Threads.Get(task.Thread()); thread.Medium == store.Forge {
 		task.Git.V.Repo = thread.Place
 	}
 	if granted := task.Rule.V.Repos; len(granted) > 0 && !Grants(task, task.Git.V.Repo) {
 		task.Git.V.Repo = granted[0]
 	}
-	task.Git.V.URL = tx.Mark(store.CloneMark(task.Git.V.Repo))
-	tx.SaveTask(task)
-	tx.AddMail(store.Mail{Agent: task.ID, Kind: store.BriefMail, Object: task.ID, Urgency: store.Foremost})
+	task.Git.V.URL = tx.Marks.Get(store.CloneMark(task.Git.V.Repo))
+	tx.Tasks.Save(task)
+	tx.Mail.Add(store.Mail{Agent: task.ID, Kind: store.BriefMail, Object: task.ID, Urgency: store.Foremost})
 	return task
 }
 
@@ -95,7 +95,7 @@ func Grants(task store.Task, repo string) bool {
 
 // Steer gives a task new instructions. One that has ended opens again, with its transcript.
 func Steer(tx *store.Tx, id string, triggers []string, rule, text string) error {
-	task, found := tx.FindTask(id)
+	task, found := tx.Tasks.Find(id)
 	if !found || task.Parent != "" {
 		return fmt.Errorf("no task has the id %q", id)
 	}
@@ -132,7 +132,7 @@ func Steer(tx *store.Tx, id string, triggers []string, rule, text string) error 
 			task.People = include(task.People, t.Person)
 		}
 	}
-	tx.SaveTask(task)
+	tx.Tasks.Save(task)
 	retryAllNow(tx, []store.Task{task})
 	enqueue(tx, store.Mail{Agent: id, Kind: store.SteerMail, Urgency: store.Normal, Cited: true, Note: text})
 	cited.handTo(tx, task)
@@ -148,18 +148,18 @@ func Steer(tx *store.Tx, id string, triggers []string, rule, text string) error 
 // report in whose thread it has replied since.
 func Ignore(tx *store.Tx, triggers []string) error {
 	for _, id := range triggers {
-		if _, found := tx.MailTo(store.Router, id); !found {
+		if _, found := tx.Mail.To(store.Router, id); !found {
 			return fmt.Errorf("%w: you were not shown %q", ErrUnknownID, id)
 		}
 	}
-	for _, m := range beingServed(tx.OpenMail()) {
+	for _, m := range beingServed(tx.Mail.Open()) {
 		switch {
 		case !slices.Contains(triggers, m.Object):
 		case m.Kind == store.TriggerMail:
-			tx.AddAction(store.Action{Trigger: m.Object, Tool: "ignore"})
+			tx.Actions.Add(store.Action{Trigger: m.Object, Tool: "ignore"})
 		case m.Cited:
 			m.Debt = store.Settled
-			tx.SaveMail(m)
+			tx.Mail.Save(m)
 		}
 	}
 	return nil

@@ -30,7 +30,7 @@ func MayReport(tx *store.Tx, task store.Task, status store.Status) error {
 	if status != store.Progress && status != store.Question && (status != store.Done || !hasOpenPull(tx, task.ID)) {
 		return nil
 	}
-	sent := tx.ReportsAfter(task.ID, status, tx.Agent(task.ID).Answered)
+	sent := tx.Reports.After(task.ID, status, tx.Agents.Get(task.ID).Answered)
 	if len(sent) >= freeReports && tx.Now.Sub(sent[len(sent)-1].At) < reportGap<<min(len(sent)-freeReports, 10) {
 		return ErrSaidEnough
 	}
@@ -39,7 +39,7 @@ func MayReport(tx *store.Tx, task store.Task, status store.Status) error {
 
 // lastReport is the Seq of a task's newest report, or zero.
 func lastReport(tx *store.Tx, task string) int64 {
-	if last := tx.Reports(task, 1); len(last) > 0 {
+	if last := tx.Reports.Of(task, 1); len(last) > 0 {
 		return last[0].Seq
 	}
 	return 0
@@ -47,13 +47,13 @@ func lastReport(tx *store.Tx, task string) int64 {
 
 // mayRepeat refuses one more task for a request that has had too many, or one that has already been done.
 func mayRepeat(tx *store.Tx, request store.Trigger, task store.Task) error {
-	started := slices.DeleteFunc(tx.ActionsOn(request.ID), func(a store.Action) bool { return a.Tool != "dispatch" || a.Object == "" })
+	started := slices.DeleteFunc(tx.Actions.On(request.ID), func(a store.Action) bool { return a.Tool != "dispatch" || a.Object == "" })
 	if len(started) >= maxTasksPerRequest {
 		return fmt.Errorf("nothing was started: one request may start %d tasks. Steer one of those", maxTasksPerRequest)
 	}
 	for _, a := range started {
-		twin, _ := tx.FindTask(a.Object)
-		m, _ := tx.MailTo(twin.ID, request.ID)
+		twin, _ := tx.Tasks.Find(a.Object)
+		m, _ := tx.Mail.To(twin.ID, request.ID)
 		if m.Step > 0 && twin.Status != store.Cancelled && twin.Title == task.Title && twin.Speculative == task.Speculative {
 			return fmt.Errorf("nothing was started: %s has already done this for %s. Wait for its report, or steer it", twin.ID, request.ID)
 		}
@@ -63,7 +63,7 @@ func mayRepeat(tx *store.Tx, request store.Trigger, task store.Task) error {
 
 // goesInCircles reports whether a trigger has come back to the Router too often, and tells its author if so.
 func goesInCircles(tx *store.Tx, t store.Trigger) bool {
-	rows := slices.DeleteFunc(tx.MailAbout(t.ID), func(m store.Mail) bool { return store.RoleOf(m.Agent) == store.TaskRole || m.Kind != store.TriggerMail })
+	rows := slices.DeleteFunc(tx.Mail.About(t.ID), func(m store.Mail) bool { return store.RoleOf(m.Agent) == store.TaskRole || m.Kind != store.TriggerMail })
 	if len(rows) < maxRouterVisits {
 		return false
 	}
@@ -77,7 +77,7 @@ func goesInCircles(tx *store.Tx, t store.Trigger) bool {
 // Each review thread of a pull request has a share of its own.
 func mayReplyAgain(tx *store.Tx, reply store.Post, turnKey string, open int) error {
 	most := open + spareReplies
-	said := slices.DeleteFunc(tx.LastPosts(reply.Thread, 2*maxBatch), func(p store.Post) bool {
+	said := slices.DeleteFunc(tx.Posts.Last(reply.Thread, 2*maxBatch), func(p store.Post) bool {
 		return !strings.HasPrefix(p.Key, turnKey) || p.Within != reply.Within || p.Key == reply.Key
 	})
 	if len(said) >= most {

@@ -23,7 +23,7 @@ func TestARequestThatNoTaskGetsToReadIsGivenUpOnce(t *testing.T) {
 			Conclude(c.tx, store.Router, 1, false)
 			Report(c.tx, task, store.Failed, "Its machine could not be made.")
 		}
-		assert.Len(t, c.tx.Tasks(store.Latest, 100), maxRouterVisits)
+		assert.Len(t, c.tx.Tasks.Page(store.Latest, 100), maxRouterVisits)
 		require.Len(t, c.notices(), 1+maxRouterVisits-2, "the reports that the Router left unanswered, and this")
 		assert.Contains(t, c.notices()[len(c.notices())-1], "I have given up on this")
 	})
@@ -37,7 +37,7 @@ func TestWorkThatIsDoneIsNotStartedAgain(t *testing.T) {
 		require.NoError(t, err)
 		require.True(t, Freeze(c.tx, task.ID, 1<<20))
 		c.answer(task.ID)
-		Report(c.tx, c.tx.Task(task.ID), store.Done, "Done.")
+		Report(c.tx, c.tx.Tasks.Get(task.ID), store.Done, "Done.")
 		_, err = Dispatch(c.tx, order)
 		require.ErrorContains(t, err, task.ID+" has already done this")
 	})
@@ -59,7 +59,7 @@ func TestATaskThatNobodyAnswersReportsLessAndLessOften(t *testing.T) {
 	for _, status := range []store.Status{store.Progress, store.Question, store.Done} {
 		withTalk(t, func(c talk) {
 			task, sent := c.start(), 0
-			c.tx.PutPull(store.Pull{Task: task.ID, Thread: task.Thread(), Open: true})
+			c.tx.Pulls.Put(store.Pull{Task: task.ID, Thread: task.Thread(), Open: true})
 			for range 24 * 60 {
 				if c.tx.Now = c.tx.Now.Add(time.Minute); MayReport(c.tx, task, status) == nil {
 					Report(c.tx, task, status, "So far.")
@@ -87,7 +87,7 @@ func TestTheRouterCannotFloodAThread(t *testing.T) {
 			}
 			require.NoError(t, Reply(c.tx, thread, "", "", "Hello 0", nil), "a repeat is no new reply")
 			Conclude(c.tx, store.Router, 1, false)
-			assert.Len(t, c.tx.LastPosts(thread, 100), turn*(1+spareReplies))
+			assert.Len(t, c.tx.Posts.Last(thread, 100), turn*(1+spareReplies))
 		}
 	})
 }

@@ -65,6 +65,6 @@ func resultOf(tx *store.Tx, c store.Call) (result string, known bool) {
 	if c.Tool != "delegate" || c.Failed || json.Unmarshal([]byte(c.Told), &told) != nil {
 		return gist(strings.ReplaceAll(c.Told, `\n`, "\n")), true
 	}
-	report, known := tx.LastReport(told.ID, store.Done, store.Failed, store.Cancelled)
+	report, known := tx.Reports.Last(told.ID, store.Done, store.Failed, store.Cancelled)
 	return gist(report.Text), known
 }

@@ -15,9 +15,9 @@ func noteGuide(tx *store.Tx, call store.Call, u machine.Update) store.Call {
 		return call
 	}
 	call.Guide, call.GuideFor = view.Clip(u.Guide, maxGuide), view.Clip(u.GuideFor, 1000)
-	principal := tx.Principal(tx.Task(call.Agent))
+	principal := tx.Tasks.Principal(tx.Tasks.Get(call.Agent))
 	if call.Tool == machine.CheckoutTool { // the folder may have held another repository
-		tx.DropGuides(principal.ID, call.Machine, call.GuideFor)
+		tx.Guides.Drop(principal.ID, call.Machine, call.GuideFor)
 	}
 	// A machine gives each guide once, so the others who share the folder get it too.
 	for _, other := range withSubagents(tx, principal) {

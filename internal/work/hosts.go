@@ -14,20 +14,20 @@ const maxHost = 300
 
 // askHost asks a machine's owner about a host that a job wants to reach. The job runs on meanwhile.
 func askHost(tx *store.Tx, people identity.People, call store.Call, q machine.Question) {
-	task, host := tx.Principal(tx.Task(call.Agent)), view.Clip(q.Host, maxHost)
-	if host == "" || task.Speculative || slices.ContainsFunc(tx.HostQuestions(call.ID), func(h store.HostQuestion) bool { return h.Host == host }) {
+	task, host := tx.Tasks.Principal(tx.Tasks.Get(call.Agent)), view.Clip(q.Host, maxHost)
+	if host == "" || task.Speculative || slices.ContainsFunc(tx.HostQuestions.Of(call.ID), func(h store.HostQuestion) bool { return h.Host == host }) {
 		return
 	}
 	withdrawApprovals(tx, call) // a job has one question at a time
 	approval := addApproval(tx, task, call, q)
-	tx.AddHostQuestion(store.HostQuestion{ID: approval.ID, Call: call.ID, Host: host})
+	tx.HostQuestions.Add(store.HostQuestion{ID: approval.ID, Call: call.ID, Host: host})
 	announce(tx, people, task, approval)
 }
 
 // Allow is a yes that may last longer than the one command.
 func Allow(tx *store.Tx, id, by string, scope machine.Scope) error {
-	q, isHost := tx.FindHostQuestion(id)
-	if _, found := tx.FindApproval(id); found && !isHost && scope.Lasts() {
+	q, isHost := tx.HostQuestions.Find(id)
+	if _, found := tx.Approvals.Find(id); found && !isHost && scope.Lasts() {
 		return machine.ErrOnlyOnce
 	}
 	if err := Decide(tx, id, by, true); err != nil || !isHost {
@@ -37,7 +37,7 @@ func Allow(tx *store.Tx, id, by string, scope machine.Scope) error {
 		return fmt.Errorf("%w: it was approved for %q", ErrDecided, q.Scope)
 	}
 	q.Scope = scope
-	tx.SaveHostQuestion(q)
+	tx.HostQuestions.Save(q)
 	return nil
 }
 
@@ -46,14 +46,14 @@ func decideHost(tx *store.Tx, q store.HostQuestion, approve bool) {
 	if q.Scope = machine.Never; approve {
 		q.Scope = machine.Once
 	}
-	tx.SaveHostQuestion(q)
+	tx.HostQuestions.Save(q)
 }
 
 func hostAnswers(tx *store.Tx, call store.Call) (answers []machine.HostAnswer) {
 	if call.State != store.Running {
 		return nil
 	}
-	for _, q := range tx.HostQuestions(call.ID) {
+	for _, q := range tx.HostQuestions.Of(call.ID) {
 		if q.Scope != "" {
 			answers = append(answers, machine.HostAnswer{Host: q.Host, Scope: q.Scope})
 		}
@@ -64,5 +64,5 @@ func hostAnswers(tx *store.Tx, call store.Call) (answers []machine.HostAnswer) {
 // awaitsOwner reports whether a call has a question before its machine's owner.
 func awaitsOwner(tx *store.Tx, call store.Call) bool {
 	return call.State == store.Asking || call.State == store.Running &&
-		slices.ContainsFunc(tx.HostQuestions(call.ID), func(q store.HostQuestion) bool { return q.Scope == "" })
+		slices.ContainsFunc(tx.HostQuestions.Of(call.ID), func(q store.HostQuestion) bool { return q.Scope == "" })
 }

@@ -12,16 +12,16 @@ const ProgressIncident = "progress"
 
 // OpenIncident returns the open incident of a kind about a subject, and opens one if there is none.
 func OpenIncident(tx *store.Tx, kind, subject, text string) store.Incident {
-	if last, found := tx.LastIncident(kind, subject); found && last.ClosedAt == 0 {
+	if last, found := tx.Incidents.Last(kind, subject); found && last.ClosedAt == 0 {
 		return last
 	}
-	return tx.AddIncident(store.Incident{Kind: kind, Subject: subject, Text: text})
+	return tx.Incidents.Add(store.Incident{Kind: kind, Subject: subject, Text: text})
 }
 
 // CloseIncident records that a fault has cleared.
 func CloseIncident(tx *store.Tx, i store.Incident) {
 	i.ClosedAt = tx.Now
-	tx.SaveIncident(i)
+	tx.Incidents.Save(i)
 }
 
 // Escalate takes the next measure against a task that is looping or drifting: a nudge, then a fresh
@@ -39,22 +39,22 @@ func Escalate(tx *store.Tx, task store.Task, looping bool) {
 		enqueue(tx, store.Mail{Agent: task.ID, Kind: store.NudgeMail, Note: advice})
 	case 2:
 		incident.Action = "Restarted it from a summary."
-		agent := thaw(tx, tx.Agent(task.ID))
+		agent := thaw(tx, tx.Agents.Get(task.ID))
 		agent.Afresh = true
-		tx.SaveAgent(agent)
+		tx.Agents.Save(agent)
 		enqueue(tx, store.Mail{Agent: task.ID, Kind: store.NudgeMail, Note: "You are starting afresh from a summary. " + advice + " If you go on as before you will be stopped."})
 	default:
 		incident.Action, incident.ClosedAt = "Stopped it.", tx.Now
 		Report(tx, task, store.Failed, "I stopped this because it kept "+fault+", even after a reminder and a fresh start.")
 		tx.Wake(task.ID, incident.ID, "stopped by the Watchdog")
 	}
-	tx.SaveIncident(incident)
+	tx.Incidents.Save(incident)
 }
 
 // Judgeable reports whether a task is at work. One that has ended or has turned to people is in no loop.
 func Judgeable(tx *store.Tx, task store.Task) bool {
-	calls := tx.UnfinishedCalls(task.ID)
-	_, due := stepDue(tx, tx.Agent(task.ID), calls)
+	calls := tx.Calls.Unfinished(task.ID)
+	_, due := stepDue(tx, tx.Agents.Get(task.ID), calls)
 	asking := task.Asking || slices.ContainsFunc(calls, func(c store.Call) bool { return c.State == store.Asking })
 	inReview := len(calls) == 0 && !task.Owes && hasOpenPull(tx, task.ID)
 	return task.Status == store.Active && (due || (!asking && !inReview))
@@ -64,7 +64,7 @@ func Judgeable(tx *store.Tx, task store.Task) bool {
 func noteRepeats(tx *store.Tx, task, action string) {
 	incident := OpenIncident(tx, ProgressIncident, task, task+" keeps making the same calls.")
 	incident.Action, incident.Repairs = action, max(incident.Repairs, 1)
-	tx.SaveIncident(incident)
+	tx.Incidents.Save(incident)
 }
 
 // RemindRouter has a Router that has fallen idle see to the replies that it owes.
@@ -78,8 +78,8 @@ func WatchdogAffords(tx *store.Tx, b config.Budgets) bool {
 // WaitingForModel returns the agents whose last try at a step failed, and that will try again.
 // One that is halted, or whose mail has been withdrawn, would look parked long after the outage.
 func WaitingForModel(tx *store.Tx) []store.Agent {
-	return slices.DeleteFunc(tx.FailingAgents(), func(a store.Agent) bool {
-		_, pending := stepDue(tx, a, tx.UnfinishedCalls(a.ID))
+	return slices.DeleteFunc(tx.Agents.Failing(), func(a store.Agent) bool {
+		_, pending := stepDue(tx, a, tx.Calls.Unfinished(a.ID))
 		return !pending || Halted(tx, a.ID)
 	})
 }
@@ -87,7 +87,7 @@ func WaitingForModel(tx *store.Tx) []store.Agent {
 func fallbackMark(m config.Model) string { return "fallback/" + m.BaseURL + "/" + m.Name }
 
 // FallenBack reports whether the fallback stands in for a model.
-func FallenBack(tx *store.Tx, m config.Model) bool { return tx.Mark(fallbackMark(m)) != "" }
+func FallenBack(tx *store.Tx, m config.Model) bool { return tx.Marks.Get(fallbackMark(m)) != "" }
 
 // FallBack has the fallback stand in for a model, or stop doing so, and has parked work try again.
 func FallBack(tx *store.Tx, m config.Model, on bool) {
@@ -95,6 +95,6 @@ func FallBack(tx *store.Tx, m config.Model, on bool) {
 	if on {
 		mark, why = "yes", "moved to the fallback model"
 	}
-	tx.SetMark(fallbackMark(m), mark)
+	tx.Marks.Set(fallbackMark(m), mark)
 	Resume(tx, why)
 }

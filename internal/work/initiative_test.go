@@ -58,7 +58,7 @@ func (o office) dispatch(e Event) store.Task {
 	task, err := Dispatch(o.tx, Order{Triggers: []string{o.hear(e).ID}, Title: "Fix it"})
 	require.NoError(o, err)
 	keepPromises(o.tx)
-	return o.tx.Task(task.ID)
+	return o.tx.Tasks.Get(task.ID)
 }
 
 func (o office) schedule(p Plan) store.Schedule {
@@ -78,8 +78,8 @@ func TestAPromotedTaskGetsTheRequestAsAnInstruction(t *testing.T) {
 	withOffice(t, silentRule, func(o office) {
 		silent, asked := o.dispatch(guestAsks("a")), o.hear(asks("a"))
 		require.NoError(t, Steer(o.tx, silent.ID, []string{asked.ID}, "", "Fix it."))
-		assert.False(t, o.tx.Task(silent.ID).Confined())
-		m, found := o.tx.MailTo(silent.ID, asked.ID)
+		assert.False(t, o.tx.Tasks.Get(silent.ID).Confined())
+		m, found := o.tx.Mail.To(silent.ID, asked.ID)
 		assert.True(t, found && !m.Aside)
 	})
 }
@@ -88,15 +88,15 @@ func TestADispatchedRequestNeverJoinsSpeculativeWork(t *testing.T) {
 	for _, title := range []string{"Fix it", "Something else"} {
 		withOffice(t, silentRule, func(o office) {
 			silent, asked := o.dispatch(guestAsks("a")), o.hear(asks("a"))
-			origin, _ := o.tx.FirstTrigger(silent.Thread())
+			origin, _ := o.tx.Triggers.First(silent.Thread())
 			task, err := Dispatch(o.tx, Order{Triggers: []string{asked.ID, origin.ID}, Title: title})
 			require.NoError(t, err)
 			assert.NotEqual(t, silent.ID, task.ID)
 			assert.False(t, task.Confined())
-			assert.Equal(t, silent, o.tx.Task(silent.ID))
-			overheard, _ := o.tx.MailTo(silent.ID, asked.ID)
+			assert.Equal(t, silent, o.tx.Tasks.Get(silent.ID))
+			overheard, _ := o.tx.Mail.To(silent.ID, asked.ID)
 			assert.True(t, overheard.Aside)
-			assert.True(t, slices.ContainsFunc(o.tx.Unread(silent.ID, maxBatch), func(m store.Mail) bool {
+			assert.True(t, slices.ContainsFunc(o.tx.Mail.Unread(silent.ID, maxBatch), func(m store.Mail) bool {
 				return m.Kind == store.NudgeMail
 			}), "it is told, in case it is the same work")
 		})
@@ -109,11 +109,11 @@ func TestASilentRuleLeavesNoTrace(t *testing.T) {
 		require.ErrorContains(t, Reply(o.tx, again.Thread, "", "", "On it.", nil), "only through work that delivers")
 		require.NoError(t, Steer(o.tx, task.ID, []string{again.ID}, "", "The same."))
 		keepPromises(o.tx)
-		assert.Empty(t, o.tx.LastPosts(again.Thread, 1))
+		assert.Empty(t, o.tx.Posts.Last(again.Thread, 1))
 
-		overheard, _ := o.tx.MailTo(task.ID, o.hear(asks("a")).ID)
+		overheard, _ := o.tx.Mail.To(task.ID, o.hear(asks("a")).ID)
 		SetAside(o.tx, overheard)
-		assert.Empty(t, o.tx.LastPosts(task.Thread(), 1))
+		assert.Empty(t, o.tx.Posts.Last(task.Thread(), 1))
 	})
 }
 
@@ -136,7 +136,7 @@ func TestAnOutsiderIsAnsweredOnlyByARuleInTheirThreadAndWithWhatIsTheirs(t *test
 	})
 	withOffice(t, openRule, func(o office) {
 		teams, guest := o.dispatch(asks("a")), o.hear(guestAsks("b"))
-		o.tx.PutNote(store.Note{Text: "We deploy on Tuesdays."})
+		o.tx.Notes.Put(store.Note{Text: "We deploy on Tuesdays."})
 		require.ErrorContains(t, Reply(o.tx, teams.Thread(), "", "", "Hello.", nil), "only in its own thread")
 		require.ErrorContains(t, Reply(o.tx, guest.Thread, "", "", "Hello.", []string{"notes"}), "no text to attach")
 		require.ErrorContains(t, Reply(o.tx, guest.Thread, "", "", "Hello.", []string{teams.ID}), "private")
@@ -169,8 +169,8 @@ func TestAPrivateMessageIsNoContextForAnotherConversationsTask(t *testing.T) {
 func TestAThreadDoesNotShowAPrivateTaskThatListensToIt(t *testing.T) {
 	withOffice(t, nil, func(o office) {
 		private, public := o.dispatch(asksInPrivate("dm")), o.dispatch(asks("a"))
-		o.tx.Subscribe(private.ID, public.Thread())
-		first, _ := o.tx.FirstTrigger(public.Thread())
+		o.tx.Threads.Subscribe(private.ID, public.Thread())
+		first, _ := o.tx.Triggers.First(public.Thread())
 		for _, id := range []string{first.Thread, first.ID} {
 			l, err := view.Recall(o.tx, view.Scope{}, id, 0)
 			require.NoError(t, err)
@@ -187,13 +187,13 @@ func TestOccurrencesThatPileUpCountAsOneAndStayTheRouters(t *testing.T) {
 		}
 		_, err := Dispatch(o.tx, Order{Triggers: []string{s.Source}, Title: "Other work"})
 		require.NoError(t, err)
-		due := o.tx.UnreadIn(store.Router, s.Thread)
+		due := o.tx.Mail.UnreadIn(store.Router, s.Thread)
 		require.Len(t, due, 1)
 		assert.Equal(t, store.Owed, due[0].Debt)
 
 		step(o.tx)
 		Fire(o.tx, s.ID, at.Add(3*time.Hour))
-		assert.Len(t, o.tx.UnreadIn(store.Router, s.Thread), 1)
+		assert.Len(t, o.tx.Mail.UnreadIn(store.Router, s.Thread), 1)
 	})
 }
 
@@ -201,9 +201,9 @@ func TestResumingWakesATaskWhoseStartIsNotYetRecorded(t *testing.T) {
 	withOffice(t, nil, func(o office) {
 		task := o.dispatch(asks("a"))
 		PauseAll(o.tx, true, machine.Operator)
-		o.tx.ClearWakeups(task.ID, store.Latest)
+		o.tx.Wakeups.Clear(task.ID, store.Latest)
 		PauseAll(o.tx, false, machine.Operator)
-		assert.True(t, slices.ContainsFunc(o.tx.Wakeups(maxBatch), func(w store.Wakeup) bool { return w.Target == task.ID }))
+		assert.True(t, slices.ContainsFunc(o.tx.Wakeups.Oldest(maxBatch), func(w store.Wakeup) bool { return w.Target == task.ID }))
 	})
 }
 
@@ -211,9 +211,9 @@ func TestResumingSendsNoCallToARevokedMachine(t *testing.T) {
 	withOffice(t, nil, func(o office) {
 		task := o.dispatch(asks("a"))
 		task.Machine, task.Folder = "gone", "/work"
-		o.tx.PutMachine(store.Machine{Name: "gone", Revoked: true})
+		o.tx.Machines.Put(store.Machine{Name: "gone", Revoked: true})
 		require.NoError(t, PauseTask(o.tx, task, machine.Operator))
-		require.NoError(t, ResumeTask(o.tx, o.tx.Task(task.ID), machine.Operator, ""))
-		assert.Empty(t, o.tx.UnfinishedCalls(task.ID))
+		require.NoError(t, ResumeTask(o.tx, o.tx.Tasks.Get(task.ID), machine.Operator, ""))
+		assert.Empty(t, o.tx.Calls.Unfinished(task.ID))
 	})
 }

@@ -45,7 +45,7 @@ func (s Settings) AskWatchdog(tx *store.Tx, person, key, text string) (store.Inq
 		Key: Watchdog + "/" + person + "/" + cmp.Or(key, store.NewID("")), Kind: store.Message, Thread: WatchdogThread(person),
 		Author: Author{Handle: person}, Addressed: true, At: tx.Now, Text: text,
 	})
-	q, _ := tx.FindInquiry(t.ID)
+	q, _ := tx.Inquiries.Find(t.ID)
 	return q, nil
 }
 
@@ -71,24 +71,24 @@ func inquire(tx *store.Tx, t store.Trigger) {
 		return
 	}
 	q := store.Inquiry{ID: t.ID, Thread: t.Thread}
-	for _, last := range tx.InquiriesIn(t.Thread, 1) {
+	for _, last := range tx.Inquiries.In(t.Thread, 1) {
 		if last.Proposal.V != nil && bareYes.MatchString(strings.ReplaceAll(t.Text, Name, "")) {
 			q.Confirms = last.ID
 		}
 	}
-	tx.AddInquiry(q)
+	tx.Inquiries.Add(q)
 	tx.Wake(wire.InquiryPrefix+t.Thread, t.ID, "a question")
 }
 
 // AnswerPlainly answers a question that is code's to deal with, and reports whether it was:
 // a yes to a proposal, or a "continue" when the day's budget is used up.
 func AnswerPlainly(tx *store.Tx, q store.Inquiry, affords bool) bool {
-	t := tx.Trigger(q.ID)
-	switch proposed, confirms := tx.FindInquiry(q.Confirms); {
+	t := tx.Triggers.Get(q.ID)
+	switch proposed, confirms := tx.Inquiries.Find(q.Confirms); {
 	case confirms && tx.Now.Sub(proposed.AnsweredAt) > proposalTime:
 		q.Answer = "Nothing was changed: that proposal is over an hour old. Please ask again."
 	case confirms:
-		q.Answer, q.Diff = apply(tx, *proposed.Proposal.V, t.Person, tx.Trigger(proposed.ID).Text)
+		q.Answer, q.Diff = apply(tx, *proposed.Proposal.V, t.Person, tx.Triggers.Get(proposed.ID).Text)
 	case !affords && bareContinue.MatchString(strings.ReplaceAll(t.Text, Name, "")) && Raise(tx, EverythingAccount) == nil:
 		q.Answer = "The team has today's budget over again."
 	default:
@@ -101,27 +101,27 @@ func AnswerPlainly(tx *store.Tx, q store.Inquiry, affords bool) bool {
 // AnswerInquiry records q's answer, with the change to the policy that came of it, if any. That applies
 // at once only if the model had read nothing but maintainers' words. Otherwise it waits for a yes.
 func AnswerInquiry(tx *store.Tx, q store.Inquiry, change *store.Proposal) {
-	if stored, _ := tx.FindInquiry(q.ID); stored.AnsweredAt != 0 {
+	if stored, _ := tx.Inquiries.Find(q.ID); stored.AnsweredAt != 0 {
 		return // another attempt got there first
 	}
 	var outcome string
-	switch t := tx.Trigger(q.ID); {
+	switch t := tx.Triggers.Get(q.ID); {
 	case change == nil:
 	case q.Tainted:
-		base, _ := tx.FindPolicy(change.Base)
+		base, _ := tx.Policies.Find(change.Base)
 		q.Proposal.V, q.Diff = change, udiff.Unified(fmt.Sprint("version ", base.Version), "proposed", PolicyText(base.Policy.V), PolicyText(change.Policy))
 		outcome = "Nothing is changed yet, since I had read text that no maintainer wrote. To apply exactly this diff, answer “yes” within an hour."
 	default:
 		outcome, q.Diff = apply(tx, *change, t.Person, t.Text)
 	}
 	q.Answer, q.AnsweredAt = strings.TrimSpace(q.Answer+"\n\n"+outcome), tx.Now
-	tx.SaveInquiry(q)
+	tx.Inquiries.Save(q)
 	var attachments []service.Attachment
 	if q.Diff != "" {
 		attachments = append(attachments, service.Attachment{Name: "policy.diff", Text: q.Diff})
 	}
-	if tx.Thread(q.Thread).Medium == store.Chat { // the Watchdog sends it, and needs no Outbox
-		tx.AddPost(store.Post{Key: "answer/" + q.ID, Thread: q.Thread, Kind: store.Notice, State: store.Pending, Text: q.Answer, Attachments: attachments})
+	if tx.Threads.Get(q.Thread).Medium == store.Chat { // the Watchdog sends it, and needs no Outbox
+		tx.Posts.Add(store.Post{Key: "answer/" + q.ID, Thread: q.Thread, Kind: store.Notice, State: store.Pending, Text: q.Answer, Attachments: attachments})
 	}
 }
 

@@ -17,7 +17,7 @@ const (
 
 // Judge says what the filter makes of e.
 func (s Settings) Judge(tx *store.Tx, e Event) policy.Ruling {
-	thread, _ := tx.ThreadAt(e.Thread.Source, e.Thread.Place, e.Thread.Ref)
+	thread, _ := tx.Threads.At(e.Thread.Source, e.Thread.Place, e.Thread.Ref)
 	return s.judgeIn(tx, thread, e)
 }
 
@@ -30,8 +30,8 @@ func (s Settings) judgeIn(tx *store.Tx, thread store.Thread, e Event) policy.Rul
 	if s.forWatchdog(e.Thread) {
 		return s.judgeQuestion(e, person)
 	}
-	ruling := policy.Judge(tx.Policy().Policy.V.Filters, policy.Facts{
-		Source: e.Thread.Source, Place: e.Thread.Place, Forge: tx.ServiceOf(e.Thread.Source).Medium == store.Forge,
+	ruling := policy.Judge(tx.Policies.Current().Policy.V.Filters, policy.Facts{
+		Source: e.Thread.Source, Place: e.Thread.Place, Forge: tx.Services.Of(e.Thread.Source).Medium == store.Forge,
 		Sender: append([]string{person, e.Author.Handle}, e.Author.Aliases...),
 		Bot:    e.Author.Bot, Outsider: e.Author.Outsider,
 		Addressed: e.Addressed, Engaged: thread.Engaged,
@@ -50,12 +50,12 @@ func (s Settings) judgeIn(tx *store.Tx, thread store.Thread, e Event) policy.Rul
 
 func botsLoop(tx *store.Tx, thread, bot string) bool {
 	run := 0
-	for _, t := range tx.LastTriggers(thread, maxBotRun) {
+	for _, t := range tx.Triggers.Last(thread, maxBotRun) {
 		if t.Bot {
 			run++
 		}
 	}
-	return run == maxBotRun || tx.RequestsSince(bot, tx.Now.Add(-botWindow)) >= maxBotRequests
+	return run == maxBotRun || tx.Triggers.RequestsSince(bot, tx.Now.Add(-botWindow)) >= maxBotRequests
 }
 
 // Admit stores an event and puts it in the right mailboxes. A repeat changes
@@ -64,14 +64,14 @@ func (s Settings) Admit(tx *store.Tx, e Event) store.Trigger {
 	if e.Fact {
 		return admitFact(tx, e)
 	}
-	thread, found := tx.ThreadAt(e.Thread.Source, e.Thread.Place, e.Thread.Ref)
+	thread, found := tx.Threads.At(e.Thread.Source, e.Thread.Place, e.Thread.Ref)
 	if found && e.AudienceKnown && !e.Fetched && thread.Audience != e.Thread.Audience {
 		thread.Audience = e.Thread.Audience
-		tx.SetAudience(thread.ID, thread.Audience)
+		tx.Threads.SetAudience(thread.ID, thread.Audience)
 	}
 	original, amending := store.Trigger{}, false
 	if e.Amends != "" {
-		original, amending = tx.TriggerByKey(e.Amends)
+		original, amending = tx.Triggers.ByKey(e.Amends)
 	}
 	if e.Amends != "" && (!amending || original.Verdict == store.Fetched) {
 		// The original is late or was never heard. This stands in for it.
@@ -80,9 +80,9 @@ func (s Settings) Admit(tx *store.Tx, e Event) store.Trigger {
 			e.Kind = store.Message
 		}
 	}
-	known, repeat := tx.TriggerByKey(e.Key)
+	known, repeat := tx.Triggers.ByKey(e.Key)
 	if repeat && e.Completes {
-		complete(tx, tx.Current(known), e)
+		complete(tx, tx.Triggers.Current(known), e)
 	}
 	if repeat && (known.Verdict != store.Fetched || e.Fetched) {
 		return known
@@ -93,7 +93,7 @@ func (s Settings) Admit(tx *store.Tx, e Event) store.Trigger {
 
 	ruling := s.judgeIn(tx, thread, e)
 	if !found {
-		thread = tx.AddThread(e.Thread)
+		thread = tx.Threads.Add(e.Thread)
 	}
 	t := store.Trigger{
 		Key: e.Key, Thread: thread.ID, Event: e.Kind, Ref: e.Ref, At: e.At, Text: e.Text,
@@ -117,10 +117,10 @@ func (s Settings) Admit(tx *store.Tx, e Event) store.Trigger {
 
 	if repeat {
 		t.ID = known.ID
-		tx.SaveTrigger(t)
-		tx.DropImages(t.ID)
+		tx.Triggers.Save(t)
+		tx.Images.Drop(t.ID)
 	} else {
-		t = tx.AddTrigger(t)
+		t = tx.Triggers.Add(t)
 	}
 	addImages(tx, t, e.Images)
 	if s.forWatchdog(thread) {
@@ -128,7 +128,7 @@ func (s Settings) Admit(tx *store.Tx, e Event) store.Trigger {
 		return t
 	}
 	if t.Verdict == store.Explicit {
-		tx.Engage(thread.ID)
+		tx.Threads.Engage(thread.ID)
 		if t.Addressed && t.Ref != "" {
 			post(tx, store.Post{Key: "seen/" + t.ID, Thread: thread.ID, Kind: store.Reaction, Ref: t.Ref})
 		}
@@ -148,19 +148,19 @@ func complete(tx *store.Tx, t store.Trigger, e Event) {
 		return
 	}
 	t.Text = e.Text
-	tx.SaveTrigger(t)
+	tx.Triggers.Save(t)
 	addImages(tx, t, e.Images)
 }
 
 func addImages(tx *store.Tx, t store.Trigger, images []store.Image) {
 	for _, image := range images {
 		image.Trigger = t.ID
-		tx.AddImage(image)
+		tx.Images.Add(image)
 	}
 }
 
 func versions(tx *store.Tx, original store.Trigger) []store.Trigger {
-	return append([]store.Trigger{original}, tx.Amendments(original.ID)...)
+	return append([]store.Trigger{original}, tx.Triggers.Amendments(original.ID)...)
 }
 
 func latestText(tx *store.Tx, original store.Trigger) string {
@@ -182,15 +182,15 @@ func wasAddressed(tx *store.Tx, original store.Trigger) bool {
 func withdraw(tx *store.Tx, original store.Trigger) (read bool) {
 	for _, t := range versions(tx, original) {
 		t.Text, t.Deleted = "", true
-		tx.SaveTrigger(t)
-		tx.DropImages(t.ID)
-		for _, m := range tx.MailAbout(t.ID) {
+		tx.Triggers.Save(t)
+		tx.Images.Drop(t.ID)
+		for _, m := range tx.Mail.About(t.ID) {
 			if m.Step == 0 {
-				tx.DropMail(m.ID)
+				tx.Mail.Drop(m.ID)
 				continue
 			}
 			read, m.Debt = true, store.Settled
-			tx.SaveMail(m)
+			tx.Mail.Save(m)
 		}
 	}
 	return read

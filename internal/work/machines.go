@@ -22,17 +22,17 @@ const (
 
 // PickMachine turns the name or label that a model gave into a machine for a task, or chooses one.
 func PickMachine(tx *store.Tx, task store.Task, name string) (string, error) {
-	task, name = tx.Principal(task), strings.TrimSpace(name)
-	usable := tx.MachinesFor(task)
+	task, name = tx.Tasks.Principal(task), strings.TrimSpace(name)
+	usable := tx.Machines.For(task)
 	if name == "" {
 		return defaultMachine(tx, task, usable), nil
 	}
 	labelled := keep(usable, func(m store.Machine) bool {
 		return slices.ContainsFunc(m.Profile.V.Labels, func(label string) bool { return strings.EqualFold(label, name) })
 	})
-	named, found := tx.FindMachine(strings.ToLower(name))
+	named, found := tx.Machines.Find(strings.ToLower(name))
 	switch {
-	case name == machine.Local || (name == OnDemand && tx.Mark(OnDemandMark) != ""):
+	case name == machine.Local || (name == OnDemand && tx.Marks.Get(OnDemandMark) != ""):
 		return name, nil
 	case found && named.Task != "" && named.Task == task.ID:
 		return named.Name, nil
@@ -57,7 +57,7 @@ func defaultMachine(tx *store.Tx, task store.Task, usable []store.Machine) strin
 		return best(tx, task, own)
 	case len(joined) > 0:
 		return best(tx, task, joined)
-	case tx.Mark(OnDemandMark) != "":
+	case tx.Marks.Get(OnDemandMark) != "":
 		return OnDemand
 	}
 	return machine.Local
@@ -66,7 +66,7 @@ func defaultMachine(tx *store.Tx, task store.Task, usable []store.Machine) strin
 // best prefers the machine that the task is on, then one that is online, then
 // one with the task's repository, then the least busy.
 func best(tx *store.Tx, task store.Task, machines []store.Machine) string {
-	about := strings.Join([]string{task.Git.V.Repo, tx.Thread(task.Thread()).Place, task.Title, task.Brief}, " ")
+	about := strings.Join([]string{task.Git.V.Repo, tx.Threads.Get(task.Thread()).Place, task.Title, task.Brief}, " ")
 	hasRepo := func(m store.Machine) bool {
 		return slices.ContainsFunc(m.Profile.V.Repos, func(repo string) bool { return mentions(about, repo) })
 	}
@@ -79,7 +79,7 @@ func best(tx *store.Tx, task store.Task, machines []store.Machine) string {
 		return n
 	}
 	return slices.MinFunc(machines, func(a, b store.Machine) int {
-		return cmp.Or(score(b)-score(a), len(tx.CallsOn(a.Name))-len(tx.CallsOn(b.Name)))
+		return cmp.Or(score(b)-score(a), len(tx.Calls.On(a.Name))-len(tx.Calls.On(b.Name)))
 	}).Name
 }
 
@@ -87,7 +87,7 @@ func best(tx *store.Tx, task store.Task, machines []store.Machine) string {
 // enough, or a planted instruction could send a task's content wherever its author liked.
 func namedByRequester(tx *store.Tx, task store.Task, name string) bool {
 	return slices.ContainsFunc(task.Askers, func(thread string) bool {
-		return slices.ContainsFunc(tx.LastTriggers(thread, 200), func(t store.Trigger) bool {
+		return slices.ContainsFunc(tx.Triggers.Last(thread, 200), func(t store.Trigger) bool {
 			return t.Trusted && t.Person == task.Requester() && mentions(t.Text, name)
 		})
 	})
@@ -112,7 +112,7 @@ func choices(usable []store.Machine) string {
 
 // machineUpkeep lists what the machine that is made for a task needs next.
 func machineUpkeep(tx *store.Tx, task store.Task, unfinished []store.Call) []wire.Call {
-	m, _ := tx.MachineOf(task.ID)
+	m, _ := tx.Machines.MadeFor(task.ID)
 	call := wire.Call{ID: m.Name, Queue: wire.AgentsQueue, Round: m.Round}
 	switch {
 	case m.Stage == store.Creating:

@@ -78,7 +78,7 @@ func (w *walk) note(words ...any) {
 }
 
 func (w *walk) tasks() []store.Task {
-	tasks := w.tx.ActiveTasks(math.MaxInt32)
+	tasks := w.tx.Tasks.Active(math.MaxInt32)
 	slices.SortFunc(tasks, func(a, b store.Task) int { return strings.Compare(a.Title, b.Title) })
 	return tasks
 }
@@ -109,7 +109,7 @@ func (w *walk) freeze() { w.attempt(pick(w, append(w.agents(), store.Router))) }
 func (w *walk) attempt(id string) bool {
 	frozen := Freeze(w.tx, id, pick(w, []int{1, 1000, 1 << 20}))
 	if frozen {
-		w.attempts = append(w.attempts, w.tx.Agent(id))
+		w.attempts = append(w.attempts, w.tx.Agents.Get(id))
 		w.note("freeze", id)
 	}
 	return frozen
@@ -123,11 +123,11 @@ func (w *walk) commit() {
 	i := w.random.IntN(len(w.attempts))
 	attempt := w.attempts[i]
 	w.attempts = slices.Delete(w.attempts, i, i+1)
-	agent := w.tx.Agent(attempt.ID)
+	agent := w.tx.Agents.Get(attempt.ID)
 	if agent.Seal != attempt.Seal {
 		return
 	}
-	step, rows := w.tx.Step(agent.ID, agent.Step+1), w.tx.MailOfStep(agent.ID, agent.Step+1)
+	step, rows := w.tx.Steps.Get(agent.ID, agent.Step+1), w.tx.Mail.OfStep(agent.ID, agent.Step+1)
 	require.Len(w, slices.Collect(strings.Lines(step.Input)), len(rows), "the model is shown each row of the step")
 	Advance(w.tx, agent, step)
 	for _, m := range rows {
@@ -135,7 +135,7 @@ func (w *walk) commit() {
 		w.readBy[m.ID]++
 		require.Equal(w, 1, w.readBy[m.ID], "a row is read once")
 		if m.Kind == store.TriggerMail {
-			require.Contains(w, step.Input, w.tx.Trigger(m.Object).Text)
+			require.Contains(w, step.Input, w.tx.Triggers.Get(m.Object).Text)
 			w.heard[m.Object] = true
 		}
 		if agent.ID == store.Router {
@@ -150,7 +150,7 @@ func (w *walk) commit() {
 
 // route does what a Router might, which includes forgetting. A refusal changes nothing, so it is only noted.
 func (w *walk) route(m store.Mail) {
-	switch choice, tasks := w.random.IntN(6), w.tx.TasksOf(m.Thread); {
+	switch choice, tasks := w.random.IntN(6), w.tx.Tasks.In(m.Thread); {
 	case m.Thread == "" || choice == 0:
 	case m.Kind == store.TriggerMail && choice <= 2:
 		task, err := Dispatch(w.tx, Order{Triggers: []string{m.Object}, Title: fmt.Sprintf("work %04d", len(w.trail))})
@@ -170,7 +170,7 @@ func (w *walk) work(task string, rows []store.Mail) {
 	case choice <= 3:
 		status := pick(w, []store.Status{store.Progress, store.Question, store.Question, store.Done, store.Failed})
 		w.note("report", task, status)
-		Report(w.tx, w.tx.Task(task), status, "So far.")
+		Report(w.tx, w.tx.Tasks.Get(task), status, "So far.")
 	}
 }
 
@@ -204,7 +204,7 @@ func (w *walk) park() {
 	Park(w.tx, wire.Parking{Agent: id, Cause: "an outage"})
 }
 
-func (w *walk) narrow() { Narrow(w.tx, w.tx.Agent(pick(w, w.agents())), 1) }
+func (w *walk) narrow() { Narrow(w.tx, w.tx.Agents.Get(pick(w, w.agents())), 1) }
 
 func (w *walk) wait() { w.tx.Now = w.tx.Now.Add(time.Minute) }
 
@@ -232,21 +232,21 @@ func (w *walk) drain() {
 }
 
 func (w *walk) account() {
-	require.Len(w, w.tx.Triggers(store.Latest, math.MaxInt32), len(w.events))
-	require.Empty(w, w.tx.OpenMail(), "the Router owes nothing")
+	require.Len(w, w.tx.Triggers.Page(store.Latest, math.MaxInt32), len(w.events))
+	require.Empty(w, w.tx.Mail.Open(), "the Router owes nothing")
 	for _, e := range w.events {
-		t, _ := w.tx.TriggerByKey(e.Key)
+		t, _ := w.tx.Triggers.ByKey(e.Key)
 		require.True(w, w.heard[t.ID], "no agent read %s", t.ID)
 		seenBy := map[string]bool{}
-		for _, m := range w.tx.MailAbout(t.ID) {
+		for _, m := range w.tx.Mail.About(t.ID) {
 			require.False(w, seenBy[m.Agent] && m.Agent != store.Router, "%s was given %s twice", m.Agent, t.ID)
 			seenBy[m.Agent] = true
 			require.Equal(w, m.Step > 0, w.readBy[m.ID] == 1, "a row counts as read only if a committed step read it")
 		}
 	}
-	for _, task := range w.tx.Tasks(store.Latest, math.MaxInt32) {
-		for _, r := range w.tx.Reports(task.ID, math.MaxInt32) {
-			read := slices.ContainsFunc(w.tx.MailAbout(r.ID), func(m store.Mail) bool { return w.readBy[m.ID] == 1 })
+	for _, task := range w.tx.Tasks.Page(store.Latest, math.MaxInt32) {
+		for _, r := range w.tx.Reports.Of(task.ID, math.MaxInt32) {
+			read := slices.ContainsFunc(w.tx.Mail.About(r.ID), func(m store.Mail) bool { return w.readBy[m.ID] == 1 })
 			require.True(w, read || r.Status == store.Cancelled, "the Router never read %s", r.ID)
 		}
 	}

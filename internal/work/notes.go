@@ -26,13 +26,13 @@ func Remember(tx *store.Tx, agent, source, text string) (store.Note, error) {
 	if err := cmp.Or(err, checkNote(text)); err != nil {
 		return store.Note{}, err
 	}
-	note := store.Note{Source: t.ID, Person: t.Person, Audience: tx.Thread(t.Thread).Audience, Text: strings.TrimSpace(text)}
-	for _, same := range tx.NotesFor(note.Audience, maxBatch) {
+	note := store.Note{Source: t.ID, Person: t.Person, Audience: tx.Threads.Get(t.Thread).Audience, Text: strings.TrimSpace(text)}
+	for _, same := range tx.Notes.Of(note.Audience, maxBatch) {
 		if same.Text == note.Text {
 			return same, nil
 		}
 	}
-	return tx.PutNote(note), nil
+	return tx.Notes.Put(note), nil
 }
 
 // ErrNoSuchNote also stands for one that is private to someone else.
@@ -44,27 +44,27 @@ func Forget(tx *store.Tx, agent, source, id string) error {
 	if err != nil {
 		return err
 	}
-	if note, found := tx.FindNote(id); !found || !view.ScopeOf(tx, t.Thread).Includes(note.Audience) {
+	if note, found := tx.Notes.Find(id); !found || !view.ScopeOf(tx, t.Thread).Includes(note.Audience) {
 		return ErrNoSuchNote
 	}
-	tx.DropNote(id)
+	tx.Notes.Drop(id)
 	return nil
 }
 
 // CorrectNote rewrites a note for a person or, given no text, removes it. The Router is told.
 func CorrectNote(tx *store.Tx, scope view.Scope, person, id, text string) error {
-	note, found := tx.FindNote(id)
+	note, found := tx.Notes.Find(id)
 	if !found || !scope.Includes(note.Audience) {
 		return ErrNoSuchNote
 	}
 	word := id + " was removed. Do not rely on it."
 	if text == "" {
-		tx.DropNote(id)
+		tx.Notes.Drop(id)
 	} else if err := checkNote(text); err != nil {
 		return err
 	} else {
 		note.Source, note.Person, note.Text = "", person, strings.TrimSpace(text)
-		word = id + " now reads: " + tx.PutNote(note).Text
+		word = id + " now reads: " + tx.Notes.Put(note).Text
 	}
 	enqueue(tx, store.Mail{Agent: store.Router, Kind: store.NudgeMail, Note: word})
 	return nil

@@ -54,7 +54,7 @@ func serving(c store.Call) bool {
 // or, after a failed checkout, would work in the wrong place.
 func SkipDependents(tx *store.Tx, agent string, step int) {
 	var failed store.Call
-	for _, c := range tx.CallsOfStep(agent, step) {
+	for _, c := range tx.Calls.OfStep(agent, step) {
 		depends := c.Tool == machine.PushTool || c.Tool == machine.MergeTool || c.Tool == OpenPullTool || failed.Tool == machine.CheckoutTool
 		switch {
 		case c.State == store.Finished && c.Failed && failed.Tool != machine.CheckoutTool:

@@ -18,16 +18,16 @@ func answering(t *testing.T, tools []string, test func(tx *store.Tx, calls []sto
 	defer s.Close()
 	require.NoError(t, s.Do(t.Context(), func(tx *store.Tx) {
 		thread := Settings{}.Admit(tx, request("a", "a")).Thread
-		task := tx.AddTask(store.Task{Title: "work", Machine: machine.Local, Askers: []string{thread}, People: []string{machine.Operator}})
+		task := tx.Tasks.Add(store.Task{Title: "work", Machine: machine.Local, Askers: []string{thread}, People: []string{machine.Operator}})
 		for _, tool := range tools {
-			tx.AddCall(store.Call{ID: store.NewID(store.CallPrefix), Agent: task.ID, Step: 1, Tool: tool, Machine: machine.Local, State: store.Queued, Args: "{}"})
+			tx.Calls.Add(store.Call{ID: store.NewID(store.CallPrefix), Agent: task.ID, Step: 1, Tool: tool, Machine: machine.Local, State: store.Queued, Args: "{}"})
 		}
-		test(tx, tx.CallsOfStep(task.ID, 1))
+		test(tx, tx.Calls.OfStep(task.ID, 1))
 	}))
 }
 
 func outcomes(tx *store.Tx, agent string) (list []string) {
-	for _, c := range tx.CallsOfStep(agent, 1) {
+	for _, c := range tx.Calls.OfStep(agent, 1) {
 		list = append(list, c.Outcome)
 	}
 	return list
@@ -38,18 +38,18 @@ func TestNothingIsPublishedAfterAFailureInTheSameAnswer(t *testing.T) {
 	answering(t, tools, func(tx *store.Tx, calls []store.Call) {
 		finish(tx, calls[0], "exit 1", "", true)
 		assert.Equal(t, []string{"exit 1", "", "not run", "not run"}, outcomes(tx, calls[0].Agent))
-		assert.Contains(t, tx.Call(calls[2].ID).Output, calls[0].ID)
+		assert.Contains(t, tx.Calls.Get(calls[2].ID).Output, calls[0].ID)
 	})
 	answering(t, tools, func(tx *store.Tx, calls []store.Call) {
 		finish(tx, calls[0], "exit 0", "", false)
 		finish(tx, calls[1], "ok", "", false)
 		assert.Equal(t, []string{"exit 0", "ok", "", ""}, outcomes(tx, calls[0].Agent))
 		finish(tx, calls[2], "failed", "", true)
-		assert.Equal(t, "not run", tx.Call(calls[3].ID).Outcome)
+		assert.Equal(t, "not run", tx.Calls.Get(calls[3].ID).Outcome)
 	})
 	answering(t, []string{machine.CheckoutTool, machine.RunTool}, func(tx *store.Tx, calls []store.Call) {
 		finish(tx, calls[0], "failed", "", true)
-		assert.Equal(t, "not run", tx.Call(calls[1].ID).Outcome)
+		assert.Equal(t, "not run", tx.Calls.Get(calls[1].ID).Outcome)
 	})
 }
 
@@ -76,14 +76,14 @@ func TestATaskThatLeavesOnlyAServerRunningIsNudgedOnceAndMayThenWait(t *testing.
 	answering(t, []string{machine.RunTool}, func(tx *store.Tx, calls []store.Call) {
 		server := calls[0]
 		server.State, server.Args = store.Running, `{"background": true}`
-		tx.SaveCall(server)
+		tx.Calls.Save(server)
 		Conclude(tx, server.Agent, 0, false)
-		require.Len(t, tx.Unread(server.Agent, 10), 1)
+		require.Len(t, tx.Mail.Unread(server.Agent, 10), 1)
 		require.True(t, Freeze(tx, server.Agent, 1<<20))
-		Advance(tx, tx.Agent(server.Agent), tx.Step(server.Agent, 1))
+		Advance(tx, tx.Agents.Get(server.Agent), tx.Steps.Get(server.Agent, 1))
 		Conclude(tx, server.Agent, 0, false)
-		assert.Empty(t, tx.Unread(server.Agent, 10))
-		assert.Equal(t, store.Active, tx.Task(server.Agent).Status)
+		assert.Empty(t, tx.Mail.Unread(server.Agent, 10))
+		assert.Equal(t, store.Active, tx.Tasks.Get(server.Agent).Status)
 	})
 }
 
@@ -93,7 +93,7 @@ func TestAHostIsAskedAboutOnceAndOnlyAHostsYesCanLast(t *testing.T) {
 			_, err := Confirm(tx, identity.People{}, machine.Local, id)
 			require.NoError(t, err)
 			require.NoError(t, Update(tx, identity.People{}, machine.Local, id, u))
-			return tx.OpenApprovals(machine.Operator)
+			return tx.Approvals.Open(machine.Operator)
 		}
 		wants := func(host string) machine.Update {
 			return machine.Update{State: machine.Running, Question: &machine.Question{Host: host}}

@@ -22,7 +22,7 @@ const (
 // NoteWaste records that a model call failed and still cost something.
 func NoteWaste(tx *store.Tx, agent store.Agent, cause string) {
 	agent.Wasted, agent.ParkCause = agent.Wasted+1, cause
-	tx.SaveAgent(agent)
+	tx.Agents.Save(agent)
 }
 
 // Wasteful reports whether an agent should park if its next call fails too, rather than try again at once.
@@ -37,9 +37,9 @@ func wasteWords(agent store.Agent) string {
 
 // retryNow gives an agent that rests after wasted calls another try, since a person has written to it.
 func retryNow(tx *store.Tx, id string) {
-	if agent := tx.Agent(id); agent.Wasted > quickTries && agent.ParkedUntil > tx.Now {
+	if agent := tx.Agents.Get(id); agent.Wasted > quickTries && agent.ParkedUntil > tx.Now {
 		agent.ParkedUntil = tx.Now
-		tx.SaveAgent(agent)
+		tx.Agents.Save(agent)
 		tx.Wake(id, "", "someone wrote")
 	}
 }
@@ -56,23 +56,23 @@ func retryAllNow(tx *store.Tx, tasks []store.Task) {
 
 // Park puts off an agent's step, for longer each time, and tells those who wait for it once.
 func Park(tx *store.Tx, p wire.Parking) {
-	if store.RoleOf(p.Agent) == store.TaskRole && tx.Task(p.Agent).Status != store.Active {
+	if store.RoleOf(p.Agent) == store.TaskRole && tx.Tasks.Get(p.Agent).Status != store.Active {
 		return
 	}
-	agent := thaw(tx, tx.Agent(p.Agent))
+	agent := thaw(tx, tx.Agents.Get(p.Agent))
 	pause := max(p.RetryAfter, min(firstPark<<min(agent.Parks, 10), longestPark))
 	if agent.Wasted > quickTries {
 		pause = max(pause, min(firstPark<<min(agent.Wasted-quickTries, 20), longestRest))
 	}
 	agent.Parks, agent.ParkedUntil, agent.ParkCause, agent.Batch = agent.Parks+1, tx.Now.Add(pause), p.Cause, 0
-	tx.SaveAgent(agent)
+	tx.Agents.Save(agent)
 	if store.RoleOf(agent.ID) == store.TaskRole {
-		if task := tx.Principal(tx.Task(agent.ID)); !task.Speculative {
+		if task := tx.Tasks.Principal(tx.Tasks.Get(agent.ID)); !task.Speculative {
 			tellIfParked(tx, agent, task.Thread())
 		}
 		return
 	}
-	for _, m := range tx.OpenMail() {
+	for _, m := range tx.Mail.Open() {
 		if m.Debt != store.Settled {
 			tellIfParked(tx, agent, m.Thread)
 		}
@@ -95,16 +95,16 @@ func tellIfParked(tx *store.Tx, agent store.Agent, thread string) {
 
 // toldOfWaste reports whether an agent's calls fail at a cost, and the last word in a thread says so.
 func toldOfWaste(tx *store.Tx, agent store.Agent, thread string) bool {
-	return agent.Wasted > 0 && slices.ContainsFunc(tx.LastPosts(thread, 1), func(p store.Post) bool {
+	return agent.Wasted > 0 && slices.ContainsFunc(tx.Posts.Last(thread, 1), func(p store.Post) bool {
 		return strings.Contains(p.Key, wasteKey)
 	})
 }
 
 // Resume has every parked agent try again at once, and makes sure that there is a Router.
 func Resume(tx *store.Tx, why string) {
-	for _, agent := range tx.ParkedAgents() {
+	for _, agent := range tx.Agents.Parked() {
 		agent.ParkedUntil = 0
-		tx.SaveAgent(agent)
+		tx.Agents.Save(agent)
 		tx.Wake(agent.ID, "", why)
 	}
 	release(tx, why)

@@ -11,7 +11,7 @@ import (
 const pausedMark = "paused"
 
 // Paused reports whether all work is paused.
-func Paused(tx *store.Tx) bool { return tx.Mark(pausedMark) != "" }
+func Paused(tx *store.Tx) bool { return tx.Marks.Get(pausedMark) != "" }
 
 // PauseAll stops or starts all work.
 func PauseAll(tx *store.Tx, paused bool, by string) {
@@ -22,9 +22,9 @@ func PauseAll(tx *store.Tx, paused bool, by string) {
 	if paused {
 		mark, why = fmt.Sprint(by, "/", tx.Now), "all work was paused"
 	}
-	tx.SetMark(pausedMark, mark)
+	tx.Marks.Set(pausedMark, mark)
 	tx.Wake(store.Router, "", why)
-	for _, task := range tx.ActiveTasks(math.MaxInt32) {
+	for _, task := range tx.Tasks.Active(math.MaxInt32) {
 		tx.Wake(task.ID, "", why)
 		if !paused {
 			handOver(tx, task, by+" paused all work"+keepChanges, store.Quiet)
@@ -34,9 +34,9 @@ func PauseAll(tx *store.Tx, paused bool, by string) {
 
 // tellIfHalted explains to someone who waits for the Router why it says nothing.
 func tellIfHalted(tx *store.Tx, thread string) {
-	switch router := tx.Agent(store.Router); {
+	switch router := tx.Agents.Get(store.Router); {
 	case Paused(tx):
-		Notify(tx, thread, "paused/"+tx.Mark(pausedMark), "All my work is paused for now. Nothing is lost, and I will take this up when it resumes.")
+		Notify(tx, thread, "paused/"+tx.Marks.Get(pausedMark), "All my work is paused for now. Nothing is lost, and I will take this up when it resumes.")
 	case Halted(tx, store.Router):
 		Notify(tx, thread, fmt.Sprint("budget/router/", router.Step), budgetWords("I have", EverythingAccount)+wasteWords(router))
 	}
@@ -48,9 +48,9 @@ func PauseTask(tx *store.Tx, task store.Task, by string) error {
 		return fmt.Errorf("%s is not a task that can be paused: it is %s", task.ID, task.Status)
 	}
 	task.PausedBy = by
-	tx.SaveTask(task)
+	tx.Tasks.Save(task)
 	for _, t := range withSubagents(tx, task) {
-		tx.SaveAgent(thaw(tx, tx.Agent(t.ID))) // an answer that is on its way would not know of what follows
+		tx.Agents.Save(thaw(tx, tx.Agents.Get(t.ID))) // an answer that is on its way would not know of what follows
 		tx.Wake(t.ID, "", "paused")
 	}
 	return nil
@@ -62,7 +62,7 @@ func ResumeTask(tx *store.Tx, task store.Task, by, word string) error {
 		return fmt.Errorf("%s is not paused", task.ID)
 	}
 	task.PausedBy = ""
-	tx.SaveTask(task)
+	tx.Tasks.Save(task)
 	note := by + " paused you" + keepChanges
 	if word != "" {
 		note += " They say: " + word

@@ -27,8 +27,8 @@ var ErrPolicyMoved = errors.New("someone else has changed the policy meanwhile; 
 // last start. So a restart undoes no live change, and an edit to the file still counts.
 func SeedPolicy(tx *store.Tx, settings config.Policy) error {
 	var before config.Policy
-	_ = json.Unmarshal([]byte(tx.Mark(seedMark)), &before) // there is none at the first start
-	current := tx.Policy()
+	_ = json.Unmarshal([]byte(tx.Marks.Get(seedMark)), &before) // there is none at the first start
+	current := tx.Policies.Current()
 	next := current.Policy.V
 	if PolicyText(config.Policy{Filters: before.Filters}) != PolicyText(config.Policy{Filters: settings.Filters}) {
 		next.Filters = settings.Filters
@@ -53,7 +53,7 @@ func SeedPolicy(tx *store.Tx, settings config.Policy) error {
 	if err != nil {
 		return err
 	}
-	tx.SetMark(seedMark, string(seed))
+	tx.Marks.Set(seedMark, string(seed))
 	_, err = ChangePolicy(tx, current.Version, next, machine.Operator, "from the settings")
 	return err
 }
@@ -78,7 +78,7 @@ func WithRule(p config.Policy, rule config.Rule) config.Policy {
 // ChangePolicy puts next in force, in place of the version base, and returns the
 // version then in force. The caller has checked that its author is a maintainer.
 func ChangePolicy(tx *store.Tx, base int, next config.Policy, author, why string) (store.Policy, error) {
-	current := tx.Policy()
+	current := tx.Policies.Current()
 	if current.Version != base {
 		return current, ErrPolicyMoved
 	}
@@ -93,7 +93,7 @@ func ChangePolicy(tx *store.Tx, base int, next config.Policy, author, why string
 		}
 		changed.Maintainers = append(changed.Maintainers, maintainer)
 	}
-	tx.AddPolicy(changed)
+	tx.Policies.Add(changed)
 	return changed, nil
 }
 
@@ -103,11 +103,11 @@ func maintainerOf(p store.Policy, rule string) string {
 
 // RollBack puts an earlier version in force again, as a new one.
 func RollBack(tx *store.Tx, version int, author string) (store.Policy, error) {
-	earlier, found := tx.FindPolicy(version)
+	earlier, found := tx.Policies.Find(version)
 	if !found {
 		return earlier, fmt.Errorf("the policy has no version %d", version)
 	}
-	return ChangePolicy(tx, tx.Policy().Version, earlier.Policy.V, author, fmt.Sprint("back to version ", version))
+	return ChangePolicy(tx, tx.Policies.Current().Version, earlier.Policy.V, author, fmt.Sprint("back to version ", version))
 }
 
 // PolicyText writes a policy as it would stand in the settings.
@@ -121,6 +121,6 @@ func PolicyText(p config.Policy) string {
 
 // PolicyDiff shows what a version changed.
 func PolicyDiff(tx *store.Tx, p store.Policy) string {
-	before, _ := tx.FindPolicy(p.Version - 1)
+	before, _ := tx.Policies.Find(p.Version - 1)
 	return udiff.Unified(fmt.Sprint("version ", p.Version-1), fmt.Sprint("version ", p.Version), PolicyText(before.Policy.V), PolicyText(p.Policy.V))
 }

@@ -17,11 +17,11 @@ const maxAttachments = 5
 // Reply says something in a thread for the Router, and so pays what it owes there.
 // It may name the trigger that it answers.
 func Reply(tx *store.Tx, threadID, to, rule, text string, attach []string) error {
-	thread, found := tx.FindThread(threadID)
+	thread, found := tx.Threads.Find(threadID)
 	if !found {
 		return fmt.Errorf("%w: no thread has the id %q", ErrUnknownID, threadID)
 	}
-	open := beingServed(tx.OpenMailIn(threadID))
+	open := beingServed(tx.Mail.OpenIn(threadID))
 	if !thread.Engaged && len(open) == 0 {
 		return fmt.Errorf("nobody has asked you into %s", threadID)
 	}
@@ -35,7 +35,7 @@ func Reply(tx *store.Tx, threadID, to, rule, text string, attach []string) error
 		return fmt.Errorf("a reply may have %d attachments", maxAttachments)
 	}
 	reply := store.Post{Thread: threadID, Kind: store.Reply, Text: text}
-	if t, found := tx.FindTrigger(to); to != "" && (!found || t.Thread != threadID) {
+	if t, found := tx.Triggers.Find(to); to != "" && (!found || t.Thread != threadID) {
 		return fmt.Errorf("%s has no trigger with the id %q", threadID, to)
 	} else if reply.Within = t.Ref; to == "" {
 		reply.Within = askedIn(tx, thread)
@@ -53,7 +53,7 @@ func Reply(tx *store.Tx, threadID, to, rule, text string, attach []string) error
 	}
 
 	// A model that repeats a reply within a turn, as when it retries a failed call, posts once.
-	turnKey := fmt.Sprintf("reply/%s/%d/", threadID, tx.Agent(store.Router).Turn)
+	turnKey := fmt.Sprintf("reply/%s/%d/", threadID, tx.Agents.Get(store.Router).Turn)
 	reply.Key = fmt.Sprintf("%s%x", turnKey, sha256.Sum256(fmt.Append(nil, text, attach, to)))
 	if err := mayReplyAgain(tx, reply, turnKey, len(open)); err != nil {
 		return err
@@ -62,7 +62,7 @@ func Reply(tx *store.Tx, threadID, to, rule, text string, attach []string) error
 		return err
 	}
 	post(tx, sayOnce(tx, reply, open))
-	tx.Engage(threadID)
+	tx.Threads.Engage(threadID)
 	pay(tx, open, attach)
 	return nil
 }
@@ -88,10 +88,10 @@ func Notify(tx *store.Tx, thread, key, text string, attachments ...service.Attac
 
 func post(tx *store.Tx, p store.Post) {
 	p.State = store.Pending
-	if tx.Thread(p.Thread).Source == store.API {
+	if tx.Threads.Get(p.Thread).Source == store.API {
 		p.State = store.Sent // its readers fetch it from the store
 	}
-	if p, added := tx.AddPost(p); added && p.State == store.Pending {
+	if p, added := tx.Posts.Add(p); added && p.State == store.Pending {
 		tx.Wake(p.Thread, p.ID, string(p.Kind))
 	}
 }

@@ -17,7 +17,7 @@ const (
 
 // Hello records what a machine says of itself.
 func Hello(tx *store.Tx, people identity.People, name string, p machine.Profile) {
-	m, found := tx.FindMachine(name)
+	m, found := tx.Machines.Find(name)
 	if !found {
 		m = store.Machine{Name: name, Owner: machine.Operator, Shared: true}
 	}
@@ -34,7 +34,7 @@ func Hello(tx *store.Tx, people identity.People, name string, p machine.Profile)
 	for _, allowed := range p.Allow {
 		m.Allowed = append(m.Allowed, people.Resolve(allowed))
 	}
-	tx.PutMachine(m)
+	tx.Machines.Put(m)
 	if p.Paused {
 		tellWaiting(tx, m)
 	}
@@ -52,9 +52,9 @@ func clipAll(words []string) (clipped []string) {
 
 // Gone records that a machine has stopped polling, unless some gateway has seen it after since.
 func Gone(tx *store.Tx, name string, since store.Time) {
-	if m, _ := tx.FindMachine(name); m.Polling && m.SeenAt <= since {
+	if m, _ := tx.Machines.Find(name); m.Polling && m.SeenAt <= since {
 		m.Polling = false
-		tx.PutMachine(m)
+		tx.Machines.Put(m)
 		tellWaiting(tx, m)
 	}
 }
@@ -62,21 +62,21 @@ func Gone(tx *store.Tx, name string, since store.Time) {
 // tellWaiting tells those whose calls wait for a machine that it is away.
 // It leaves out jobs that have begun, which carry on without a connection.
 func tellWaiting(tx *store.Tx, m store.Machine) {
-	for _, call := range tx.CallsOn(m.Name) {
+	for _, call := range tx.Calls.On(m.Name) {
 		switch {
 		case call.Tool == machine.GuideTool:
 			tx.Wake(call.Agent, call.ID, "its machine is away")
 		case call.State == store.Queued && !call.IsChore():
-			TellIfAway(tx, tx.Task(call.Agent), m.Name)
+			TellIfAway(tx, tx.Tasks.Get(call.Agent), m.Name)
 		}
 	}
 }
 
 // TellIfAway tells a task's requester that it waits for a machine: once, however often that naps.
 func TellIfAway(tx *store.Tx, task store.Task, name string) {
-	m, found := tx.FindMachine(name)
+	m, found := tx.Machines.Find(name)
 	if state := m.State(tx.Now); found && state != store.Online {
-		task = tx.Principal(task)
+		task = tx.Tasks.Principal(task)
 		tell(tx, task, "away/"+task.ID+"/"+name,
 			fmt.Sprintf("“%s” is waiting for the machine %s, which is %s. It will carry on by itself when that is back.", task.Title, name, state))
 	}
@@ -84,7 +84,7 @@ func TellIfAway(tx *store.Tx, task store.Task, name string) {
 
 // AbandonCallsOn gives up on the calls to a machine that is gone for good.
 func AbandonCallsOn(tx *store.Tx, m store.Machine, why string) {
-	for _, call := range tx.CallsOn(m.Name) {
+	for _, call := range tx.Calls.On(m.Name) {
 		if call.State == store.Queued || call.State == store.Asking {
 			finish(tx, call, "not run", why, true)
 		} else {

@@ -18,7 +18,7 @@ func beingServed(open []store.Mail) []store.Mail {
 
 // ThreadsServed returns the threads that the Router is deciding on.
 func ThreadsServed(tx *store.Tx) (threads []string) {
-	for _, m := range beingServed(tx.OpenMail()) {
+	for _, m := range beingServed(tx.Mail.Open()) {
 		threads = append(threads, m.Thread)
 	}
 	return slices.Compact(threads)
@@ -34,7 +34,7 @@ func pay(tx *store.Tx, open []store.Mail, attached []string) {
 			m.Debt, spent = store.Settled, true
 		}
 		m.Cited = true
-		tx.SaveMail(m)
+		tx.Mail.Save(m)
 	}
 }
 
@@ -42,7 +42,7 @@ func pay(tx *store.Tx, open []store.Mail, attached []string) {
 // it owes; after that, code says the least that is true.
 func keepPromises(tx *store.Tx) {
 	var forgotten []store.Mail
-	for _, m := range beingServed(tx.OpenMail()) {
+	for _, m := range beingServed(tx.Mail.Open()) {
 		if m.Debt == store.Owed {
 			m.Debt, forgotten = store.Overdue, append(forgotten, m)
 		} else {
@@ -51,7 +51,7 @@ func keepPromises(tx *store.Tx) {
 			}
 			m.Debt, m.Open = store.Settled, false
 		}
-		tx.SaveMail(m)
+		tx.Mail.Save(m)
 	}
 	if len(forgotten) == 0 {
 		return
@@ -68,7 +68,7 @@ func keepPromises(tx *store.Tx) {
 var ErrUnknownID = errors.New("wrong id")
 
 // OpenIDs lists what the Router is deciding on.
-func OpenIDs(tx *store.Tx) string { return idsOf(beingServed(tx.OpenMail())) }
+func OpenIDs(tx *store.Tx) string { return idsOf(beingServed(tx.Mail.Open())) }
 
 func idsOf(rows []store.Mail) string {
 	ids := make([]string, len(rows))
@@ -83,8 +83,8 @@ func replyPlainly(tx *store.Tx, m store.Mail) {
 	case m.Plain != "":
 		Notify(tx, m.Thread, fmt.Sprintf("plain/%d/%s", m.Step, m.Plain), m.Plain)
 	case m.Kind == store.ReportMail:
-		r := tx.Report(m.Object)
-		heading := fmt.Sprintf("“%s” %s", tx.Task(r.Task).Title, outcomeWords(r.Status))
+		r := tx.Reports.Get(m.Object)
+		heading := fmt.Sprintf("“%s” %s", tx.Tasks.Get(r.Task).Title, outcomeWords(r.Status))
 		if text := heading + ": " + r.Text; policy.CheckChat(text) == nil {
 			Notify(tx, m.Thread, "plain/"+r.ID, text)
 		} else {
@@ -113,10 +113,10 @@ func outcomeWords(s store.Status) string {
 // acknowledge makes sure that a thread hears of something that the Router did: in
 // the Router's own words if it replies there this turn, and otherwise in these.
 func acknowledge(tx *store.Tx, thread, key, plain string) {
-	for _, m := range beingServed(tx.OpenMailIn(thread)) {
+	for _, m := range beingServed(tx.Mail.OpenIn(thread)) {
 		if m.Kind == store.TriggerMail && m.Plain == "" {
 			m.Debt, m.Plain = store.Overdue, plain
-			tx.SaveMail(m)
+			tx.Mail.Save(m)
 			return
 		}
 	}

@@ -31,26 +31,26 @@ func branchOf(task store.Task) string {
 
 // Adopt makes a pull request the one that a task sees through.
 func Adopt(tx *store.Tx, task string, thread store.Thread, url string) {
-	tx.Subscribe(task, thread.ID)
-	if known, _ := tx.PullOf(task); known.Thread != thread.ID {
-		tx.PutPull(store.Pull{Task: task, Thread: thread.ID, URL: url, Open: true})
+	tx.Threads.Subscribe(task, thread.ID)
+	if known, _ := tx.Pulls.Of(task); known.Thread != thread.ID {
+		tx.Pulls.Put(store.Pull{Task: task, Thread: thread.ID, URL: url, Open: true})
 	}
 }
 
 // Opened is Adopt for a pull request that the task made. It also hands over
 // whatever was said there before the task had recorded it.
 func Opened(tx *store.Tx, task store.Task, at store.Thread, url, text string) {
-	thread := tx.EnsureThread(at)
-	if known, _ := tx.PullOf(task.ID); known.Thread == thread.ID {
+	thread := tx.Threads.Ensure(at)
+	if known, _ := tx.Pulls.Of(task.ID); known.Thread == thread.ID {
 		return
 	}
-	for _, t := range tx.LastTriggers(thread.ID, maxBatch) {
+	for _, t := range tx.Triggers.Last(thread.ID, maxBatch) {
 		if t.Verdict != store.Fetched && task.Status == store.Active {
 			give(tx, task.ID, t, true)
 		}
 	}
-	if _, known := tx.TriggerByKey(thread.Key()); !known {
-		tx.AddTrigger(store.Trigger{
+	if _, known := tx.Triggers.ByKey(thread.Key()); !known {
+		tx.Triggers.Add(store.Trigger{
 			Key: thread.Key(), Thread: thread.ID, Event: store.Message, Person: Name, Bot: true,
 			Verdict: store.Fetched, Reason: "the agent's own pull request", At: task.At, Text: text,
 		})
@@ -59,13 +59,13 @@ func Opened(tx *store.Tx, task store.Task, at store.Thread, url, text string) {
 }
 
 func hasOpenPull(tx *store.Tx, task string) bool {
-	pull, _ := tx.PullOf(task)
+	pull, _ := tx.Pulls.Of(task)
 	return pull.Open
 }
 
 // MayPush refuses a push while a person has to say how to go on.
 func MayPush(tx *store.Tx, task string) error {
-	if pull, _ := tx.PullOf(task); pull.Failures > maxFixes {
+	if pull, _ := tx.Pulls.Of(task); pull.Failures > maxFixes {
 		return errors.New("CI has failed too often, and the requester has been asked how to go on. Wait for the answer")
 	}
 	return nil
@@ -73,7 +73,7 @@ func MayPush(tx *store.Tx, task string) error {
 
 func notePush(tx *store.Tx, task store.Task, pushed machine.Pushed) {
 	task.Pushed.V = pushed
-	tx.SaveTask(task)
+	tx.Tasks.Save(task)
 	if hasOpenPull(tx, task.ID) {
 		showStatus(tx, task, "Pushed "+pushed.Commit+".")
 	}
@@ -82,35 +82,35 @@ func notePush(tx *store.Tx, task store.Task, pushed machine.Pushed) {
 // showStatus edits a task's one status comment on its pull request, or else on the issue that asked.
 func showStatus(tx *store.Tx, task store.Task, text string) {
 	thread := task.Thread()
-	if pull, found := tx.PullOf(task.ID); found {
+	if pull, found := tx.Pulls.Of(task.ID); found {
 		thread = pull.Thread
 	}
-	if tx.Thread(thread).Medium != store.Forge {
+	if tx.Threads.Get(thread).Medium != store.Forge {
 		return
 	}
-	p, _ := tx.AddPost(store.Post{Key: "status/" + task.ID + "/" + thread, Thread: thread, Kind: store.StatusPost})
+	p, _ := tx.Posts.Add(store.Post{Key: "status/" + task.ID + "/" + thread, Thread: thread, Kind: store.StatusPost})
 	p.State, p.Text = store.Pending, "**Status:** "+view.Clip(text, 4000)
-	tx.SavePost(p)
+	tx.Posts.Save(p)
 	tx.Wake(thread, p.ID, string(p.Kind))
 }
 
 // admitFact stores a fact about a pull request, and tells the tasks that follow it.
 func admitFact(tx *store.Tx, e Event) store.Trigger {
-	if known, repeat := tx.TriggerByKey(e.Key); repeat {
+	if known, repeat := tx.Triggers.ByKey(e.Key); repeat {
 		return known
 	}
-	t := tx.AddTrigger(store.Trigger{
-		Key: e.Key, Thread: tx.EnsureThread(e.Thread).ID, Event: e.Kind, Ref: e.Ref, At: e.At, Text: e.Text,
+	t := tx.Triggers.Add(store.Trigger{
+		Key: e.Key, Thread: tx.Threads.Ensure(e.Thread).ID, Event: e.Kind, Ref: e.Ref, At: e.At, Text: e.Text,
 		Person: e.Thread.Source, Verdict: store.Fact, Reason: "for the tasks that follow its thread",
 	})
-	for _, pull := range tx.PullsIn(t.Thread) {
-		task := tx.Task(pull.Task)
+	for _, pull := range tx.Pulls.In(t.Thread) {
+		task := tx.Tasks.Get(pull.Task)
 		if t.Event == store.FailedCI {
 			countFailure(tx, task, pull, t.Ref)
 			continue
 		}
 		pull.Open = t.Event == store.Reopened
-		if tx.PutPull(pull); !pull.Open && task.Status == store.Active {
+		if tx.Pulls.Put(pull); !pull.Open && task.Status == store.Active {
 			retire(tx, task, fmt.Sprintf("%s was %s.", pull.URL, t.Event))
 		}
 	}
@@ -129,26 +129,26 @@ func countFailure(tx *store.Tx, task store.Task, pull store.Pull, head string) {
 		return
 	}
 	pull.Failures, pull.FailedHead = pull.Failures+1, head
-	if tx.PutPull(pull); pull.Failures == maxFixes+1 {
+	if tx.Pulls.Put(pull); pull.Failures == maxFixes+1 {
 		Report(tx, task, store.Question, fmt.Sprintf("CI still fails on %s after %d tries at a fix. How should I go on?", pull.URL, maxFixes))
 	}
 }
 
 func forgiveFailures(tx *store.Tx, task string) {
-	if pull, _ := tx.PullOf(task); pull.Failures > 0 {
+	if pull, _ := tx.Pulls.Of(task); pull.Failures > 0 {
 		pull.Failures = 0
-		tx.PutPull(pull)
+		tx.Pulls.Put(pull)
 	}
 }
 
 // retire ends a task whose pull request needs nothing more, with no model call.
 func retire(tx *store.Tx, task store.Task, why string) {
-	r := tx.AddReport(store.Report{Task: task.ID, Status: store.Done, Text: why})
+	r := tx.Reports.Add(store.Report{Task: task.ID, Status: store.Done, Text: why})
 	end(tx, task, store.Done)
 	tx.Wake(task.ID, r.ID, "its pull request needs nothing more")
-	pull, _ := tx.PullOf(task.ID)
+	pull, _ := tx.Pulls.Of(task.ID)
 	for _, thread := range task.Askers {
-		if thread != pull.Thread && (task.Owes || tx.Thread(thread).Medium != store.Forge) {
+		if thread != pull.Thread && (task.Owes || tx.Threads.Get(thread).Medium != store.Forge) {
 			Notify(tx, thread, "retired/"+r.ID, why)
 		}
 	}
@@ -158,9 +158,9 @@ func retire(tx *store.Tx, task store.Task, why string) {
 // forgetUnanswered forgets the remarks that a task came to rest without answering. Otherwise
 // its next report, which may answer a private question, would go to their threads too.
 func forgetUnanswered(tx *store.Tx, task store.Task) {
-	if len(task.Heard) > 0 && waitingFor(tx, task, tx.UnfinishedCalls(task.ID)).Kind == PullWait {
+	if len(task.Heard) > 0 && waitingFor(tx, task, tx.Calls.Unfinished(task.ID)).Kind == PullWait {
 		task.Heard = nil
-		tx.SaveTask(task)
+		tx.Tasks.Save(task)
 	}
 }
 
@@ -169,7 +169,7 @@ func idleDeadline(tx *store.Tx, task store.Task) (store.Time, bool) {
 	if !hasOpenPull(tx, task.ID) || Waiting(tx, task).Kind != PullWait {
 		return 0, false
 	}
-	return tx.Step(task.ID, tx.Agent(task.ID).Step).At.Add(idleLimit), true
+	return tx.Steps.Get(task.ID, tx.Agents.Get(task.ID).Step).At.Add(idleLimit), true
 }
 
 // IdleTooLong reports whether Tend has something to do for an agent.
@@ -177,15 +177,15 @@ func IdleTooLong(tx *store.Tx, agent string) bool {
 	if store.RoleOf(agent) == store.RouterRole {
 		return false
 	}
-	at, waits := idleDeadline(tx, tx.Task(agent))
+	at, waits := idleDeadline(tx, tx.Tasks.Get(agent))
 	return waits && at <= tx.Now
 }
 
 // ExpireIdle does what falls due with time alone.
 func ExpireIdle(tx *store.Tx, agent string) {
 	if IdleTooLong(tx, agent) {
-		pull, _ := tx.PullOf(agent)
-		retire(tx, tx.Task(agent), pull.URL+" has been quiet for 14 days, so I have stopped watching it. A comment there brings me back.")
+		pull, _ := tx.Pulls.Of(agent)
+		retire(tx, tx.Tasks.Get(agent), pull.URL+" has been quiet for 14 days, so I have stopped watching it. A comment there brings me back.")
 	}
 }
 
@@ -194,11 +194,11 @@ func reopenFor(tx *store.Tx, t store.Trigger) {
 	if !t.Trusted || t.Verdict != store.Explicit || len(followers(tx, t.Thread)) > 0 {
 		return
 	}
-	for _, pull := range slices.Backward(tx.PullsIn(t.Thread)) {
-		if task := tx.Task(pull.Task); task.Status == store.Done && (pull.Open || t.Addressed) {
+	for _, pull := range slices.Backward(tx.Pulls.In(t.Thread)) {
+		if task := tx.Tasks.Get(pull.Task); task.Status == store.Done && (pull.Open || t.Addressed) {
 			task.Status = store.Active
-			tx.SaveTask(task)
-			tx.Subscribe(task.ID, t.Thread)
+			tx.Tasks.Save(task)
+			tx.Threads.Subscribe(task.ID, t.Thread)
 			return
 		}
 	}

@@ -42,8 +42,8 @@ func replicas(t *testing.T, test func(t *testing.T, atOnce func(...func(*store.T
 // step has the Router read its mail.
 func step(tx *store.Tx) {
 	if Freeze(tx, store.Router, 1<<20) {
-		agent := tx.Agent(store.Router)
-		Advance(tx, agent, tx.Step(agent.ID, agent.Step+1))
+		agent := tx.Agents.Get(store.Router)
+		Advance(tx, agent, tx.Steps.Get(agent.ID, agent.Step+1))
 	}
 }
 
@@ -52,8 +52,8 @@ func TestDeliveriesOfOneEventAtOnceMakeOneTrigger(t *testing.T) {
 		admit := func(tx *store.Tx) { Settings{}.Admit(tx, request("a", "a")) }
 		atOnce(admit, admit, admit, admit)
 		atOnce(func(tx *store.Tx) {
-			assert.Len(t, tx.Triggers(store.Latest, 10), 1)
-			assert.Len(t, tx.Unread(store.Router, 10), 1)
+			assert.Len(t, tx.Triggers.Page(store.Latest, 10), 1)
+			assert.Len(t, tx.Mail.Unread(store.Router, 10), 1)
 			assert.Equal(t, 1, tx.Backlog().Posts, "one reaction")
 		})
 	})
@@ -72,16 +72,16 @@ func TestAFollowUpThatRacesATasksStartOrEndIsHeard(t *testing.T) {
 				func(tx *store.Tx) { early = Settings{}.Admit(tx, request(thread+"early", thread)) },
 				func(tx *store.Tx) { task, _ = Dispatch(tx, Order{Triggers: []string{first.ID}, Title: "work"}) })
 			atOnce(func(tx *store.Tx) {
-				_, heard := tx.MailTo(task.ID, early.ID)
+				_, heard := tx.Mail.To(task.ID, early.ID)
 				assert.True(t, heard, "the task has what came as it was dispatched")
 				Freeze(tx, task.ID, 1<<20)
-				Advance(tx, tx.Agent(task.ID), tx.Step(task.ID, 1))
+				Advance(tx, tx.Agents.Get(task.ID), tx.Steps.Get(task.ID, 1))
 			})
 			atOnce(
 				func(tx *store.Tx) { late = Settings{}.Admit(tx, request(thread+"late", thread)) },
-				func(tx *store.Tx) { Report(tx, tx.Task(task.ID), store.Done, "done") })
+				func(tx *store.Tx) { Report(tx, tx.Tasks.Get(task.ID), store.Done, "done") })
 			atOnce(func(tx *store.Tx) {
-				if rows := tx.MailAbout(late.ID); assert.Len(t, rows, 1) {
+				if rows := tx.Mail.About(late.ID); assert.Len(t, rows, 1) {
 					assert.Equal(t, store.Owed, rows[0].Debt, "the Router owes what came as the task ended")
 				}
 			})
@@ -99,11 +99,11 @@ func TestEachRowIsReadByOneStep(t *testing.T) {
 		atOnce(step)
 		atOnce(func(tx *store.Tx) {
 			read := 0
-			for _, s := range tx.StepsAfter(store.Router, 0) {
-				read += len(tx.MailOfStep(store.Router, s.N))
+			for _, s := range tx.Steps.After(store.Router, 0) {
+				read += len(tx.Mail.OfStep(store.Router, s.N))
 			}
 			assert.Equal(t, 40, read)
-			assert.Empty(t, tx.Unread(store.Router, 1))
+			assert.Empty(t, tx.Mail.Unread(store.Router, 1))
 		})
 	})
 }

@@ -20,40 +20,40 @@ const (
 
 // StoreID returns the store's id, and gives it one if need be.
 func StoreID(tx *store.Tx) string {
-	if tx.Mark(IDMark) == "" {
-		tx.SetMark(IDMark, store.NewID(""))
+	if tx.Marks.Get(IDMark) == "" {
+		tx.Marks.Set(IDMark, store.NewID(""))
 	}
-	return tx.Mark(IDMark)
+	return tx.Marks.Get(IDMark)
 }
 
 // Resync has a server end every workflow, and start again those that the store needs.
-func Resync(tx *store.Tx) { tx.SetMark(ResyncMark, rand.Text()) }
+func Resync(tx *store.Tx) { tx.Marks.Set(ResyncMark, rand.Text()) }
 
 // Restored allows for all that happened after a backup. What the store has yet to
 // do may have been done since, so it waits until the operator has had a look.
 func Restored(tx *store.Tx) {
-	tx.DoubtPendingPosts()
+	tx.Posts.DoubtPending()
 	PauseAll(tx, true, machine.Operator)
 	Resync(tx)
 }
 
 // InStep reports whether Temporal, where the store has that claim, has the workflows that it started.
-func InStep(tx *store.Tx, claim string) bool { return tx.Mark(claimMark) == claim }
+func InStep(tx *store.Tx, claim string) bool { return tx.Marks.Get(claimMark) == claim }
 
 // Rewake gives a workflow to everything that needs one. resync is the request that has just been met, if any.
 func Rewake(tx *store.Tx, claim, resync string) {
-	tx.SetMark(claimMark, claim)
-	if tx.Mark(ResyncMark) == resync {
-		tx.SetMark(ResyncMark, "")
+	tx.Marks.Set(claimMark, claim)
+	if tx.Marks.Get(ResyncMark) == resync {
+		tx.Marks.Set(ResyncMark, "")
 	}
 	targets := append([]string{store.Router}, tx.Unsettled()...)
-	for _, task := range tx.ActiveTasks(math.MaxInt32) {
+	for _, task := range tx.Tasks.Active(math.MaxInt32) {
 		targets = append(targets, task.ID)
 	}
-	for _, s := range tx.ActiveSchedules() {
+	for _, s := range tx.Schedules.Active() {
 		targets = append(targets, s.ID)
 	}
-	for _, q := range tx.OpenInquiries() {
+	for _, q := range tx.Inquiries.Open() {
 		targets = append(targets, wire.InquiryPrefix+q.Thread)
 	}
 	for _, target := range targets {

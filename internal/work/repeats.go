@@ -17,8 +17,8 @@ const (
 
 // watchRepeats catches a task in a tight loop at once, since that can cost much between the Watchdog's looks.
 func watchRepeats(tx *store.Tx, id string) {
-	agent := tx.Agent(id)
-	calls := tx.CallsOfStep(id, agent.Step)
+	agent := tx.Agents.Get(id)
+	calls := tx.Calls.OfStep(id, agent.Step)
 	if len(calls) == 0 {
 		return
 	}
@@ -38,7 +38,7 @@ func watchRepeats(tx *store.Tx, id string) {
 		agent.Repeats = fruitless(tx, id, agent.Repeats)
 	}
 	agent.LastCalls = append(agent.LastCalls[max(0, len(agent.LastCalls)-1):], latest)
-	tx.SaveAgent(agent)
+	tx.Agents.Save(agent)
 	switch agent.Repeats {
 	case nudgeAtRepeats:
 		noteRepeats(tx, id, "Nudged it.")
@@ -49,16 +49,16 @@ func watchRepeats(tx *store.Tx, id string) {
 		})
 	case stopAtRepeats:
 		noteRepeats(tx, id, "Stopped it.")
-		Report(tx, tx.Task(id), store.Failed, "I stopped this because it kept repeating the same calls and was getting nowhere.")
+		Report(tx, tx.Tasks.Get(id), store.Failed, "I stopped this because it kept repeating the same calls and was getting nowhere.")
 	}
 }
 
 // fruitless counts how many of a task's last repeats, from the newest back, have brought nothing new.
 // A result that is still to come is nothing new, so a task that never waits for its jobs is caught too.
 func fruitless(tx *store.Tx, task string, repeats int) int {
-	steps := tx.StepsWithCalls(task, repeats+2)
+	steps := tx.Calls.LastSteps(task, repeats+2)
 	for n := 0; n+2 < len(steps); n++ {
-		same := slices.EqualFunc(tx.CallsOfStep(task, steps[n]), tx.CallsOfStep(task, steps[n+2]), func(a, b store.Call) bool {
+		same := slices.EqualFunc(tx.Calls.OfStep(task, steps[n]), tx.Calls.OfStep(task, steps[n+2]), func(a, b store.Call) bool {
 			now, known := resultOf(tx, a)
 			before, knownBefore := resultOf(tx, b)
 			return !known || !knownBefore || now == before

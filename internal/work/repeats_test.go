@@ -13,11 +13,11 @@ import (
 
 // answer commits a task's step with one call, or none if it is only waiting.
 func (c talk) answer(task string, calls ...store.Call) {
-	agent := c.tx.Agent(task)
+	agent := c.tx.Agents.Get(task)
 	Advance(c.tx, agent, store.Step{Agent: task, N: agent.Step + 1})
 	for _, call := range calls {
 		call.Agent, call.Step = task, agent.Step+1
-		c.tx.AddCall(call)
+		c.tx.Calls.Add(call)
 	}
 	Conclude(c.tx, task, len(calls), len(calls) > 0)
 }
@@ -38,7 +38,7 @@ func (c talk) rerun(slow bool, lag int, output func(n int) string) int {
 			c.answer(task.ID)
 		}
 		if n := len(jobs) - 1 - lag; n >= 0 {
-			finish(c.tx, c.tx.Call(jobs[n]), "exit 1", output(n), true)
+			finish(c.tx, c.tx.Calls.Get(jobs[n]), "exit 1", output(n), true)
 		}
 	}
 	return len(jobs)
@@ -79,7 +79,7 @@ func TestASubagentsReportIsTheResultOfItsCall(t *testing.T) {
 					ID: store.NewID(store.CallPrefix), Tool: "delegate", State: store.Finished, Told: `{"id":"` + child.ID + `"}`,
 				})
 			}
-			assert.Equal(t, want, c.tx.Task(task.ID).Status)
+			assert.Equal(t, want, c.tx.Tasks.Get(task.ID).Status)
 		})
 	}
 }

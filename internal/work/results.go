@@ -17,12 +17,12 @@ func CarriesResults(agent store.Agent) bool {
 // tellResults fixes the results of an agent's last calls, which share about room bytes.
 // It returns the lines that must be carried over a summary, if any.
 func tellResults(tx *store.Tx, agent store.Agent, room int) (carried []string) {
-	calls := tx.CallsOfStep(agent.ID, agent.Step)
+	calls := tx.Calls.OfStep(agent.ID, agent.Step)
 	share := view.ResultShare(calls, room)
 	for _, call := range calls {
 		if call.Told == "" {
 			call.Told = view.JobWithin(call, share).String()
-			tx.SaveCall(call)
+			tx.Calls.Save(call)
 		}
 		if CarriesResults(agent) {
 			carried = append(carried, view.Carried(call, share))
@@ -38,14 +38,14 @@ func Restate(tx *store.Tx, agent store.Agent, room int) {
 	if CarriesResults(agent) {
 		agent, read = thaw(tx, agent), read-1
 	}
-	tx.SaveAgent(agent)
+	tx.Agents.Save(agent)
 	if agent.Compacted == 0 || store.RoleOf(agent.ID) == store.RouterRole {
 		return
 	}
-	step := tx.Step(agent.ID, agent.Compacted)
-	guides := tx.GuidesRead(agent.ID, read, agent.Compacted)
-	step.Summary = view.WithGuides(step.Summary, tx.Principal(tx.Task(agent.ID)), guides, room)
-	tx.PutStep(step)
+	step := tx.Steps.Get(agent.ID, agent.Compacted)
+	guides := tx.Guides.Read(agent.ID, read, agent.Compacted)
+	step.Summary = view.WithGuides(step.Summary, tx.Tasks.Principal(tx.Tasks.Get(agent.ID)), guides, room)
+	tx.Steps.Put(step)
 }
 
 // Squeeze thaws a step that was too long for the model, and cuts the guides beside its summary to about room bytes.

@@ -33,7 +33,7 @@ func route(tx *store.Tx, t store.Trigger) {
 	for _, task := range tasks {
 		switch {
 		case task.Speculative: // it cannot answer
-		case tx.Agent(task.ID).Parked() || Halted(tx, task.ID) || briefingHeldUp(tx, task):
+		case tx.Agents.Get(task.ID).Parked() || Halted(tx, task.ID) || briefingHeldUp(tx, task):
 			parked = append(parked, task.ID)
 		default:
 			readers = append(readers, task.ID)
@@ -56,16 +56,16 @@ func route(tx *store.Tx, t store.Trigger) {
 }
 
 func followers(tx *store.Tx, thread string) []store.Task {
-	return slices.DeleteFunc(tx.TasksOf(thread), func(t store.Task) bool { return t.Status != store.Active })
+	return slices.DeleteFunc(tx.Tasks.In(thread), func(t store.Task) bool { return t.Status != store.Active })
 }
 
 // give puts a trigger in a task's mailbox, once. Untrusted text never causes a step.
 func give(tx *store.Tx, task string, t store.Trigger, cited bool) {
-	if _, has := tx.MailTo(task, t.ID); has {
+	if _, has := tx.Mail.To(task, t.ID); has {
 		return
 	}
 	m := store.Mail{Agent: task, Kind: store.TriggerMail, Object: t.ID, Thread: t.Thread, Cited: cited}
-	reader := tx.Task(task)
+	reader := tx.Tasks.Get(task)
 	unasked := reader.Speculative || (reader.Confined() && t.Verdict == store.Candidate)
 	if m.Aside = !t.Trusted || unasked || (!cited && isBystander(tx, reader, t)); !m.Aside {
 		m.Urgency = store.Normal
@@ -76,12 +76,12 @@ func give(tx *store.Tx, task string, t store.Trigger, cited bool) {
 // isBystander spots a remark by someone whom the task's machine does not allow. Taken
 // as an instruction, it would hold the task up until the machine's owner agreed.
 func isBystander(tx *store.Tx, task store.Task, t store.Trigger) bool {
-	on, found := tx.FindMachine(task.Machine)
+	on, found := tx.Machines.Find(task.Machine)
 	if !found || on.Allows(t.Person) || slices.Contains(task.People, t.Person) {
 		return false
 	}
 	return slices.Contains(decided(tx, task.ID, on.Name, store.Denied), t.Person) ||
-		(tx.Thread(t.Thread).IsChat() && !t.Addressed && !task.Asking)
+		(tx.Threads.Get(t.Thread).IsChat() && !t.Addressed && !task.Asking)
 }
 
 // toRouter asks the Router for a decision on a trigger.
@@ -101,8 +101,8 @@ func toRouter(tx *store.Tx, t store.Trigger, note string) {
 
 // handBack returns to the Router a trigger that went past it.
 func handBack(tx *store.Tx, t store.Trigger, why string) {
-	if m, found := tx.MailTo(store.Router, t.ID); found && m.Step == 0 {
-		tx.DropMail(m.ID)
+	if m, found := tx.Mail.To(store.Router, t.ID); found && m.Step == 0 {
+		tx.Mail.Drop(m.ID)
 	}
 	if !dropIfStopped(tx, t) && !goesInCircles(tx, t) {
 		toRouter(tx, t, why)
@@ -112,8 +112,8 @@ func handBack(tx *store.Tx, t store.Trigger, why string) {
 // HandBack gives the Router triggers that reached a task but are not its business.
 func HandBack(tx *store.Tx, task string, triggers []string, reason string) error {
 	for _, id := range triggers {
-		m, found := tx.MailTo(task, id)
-		if !found || m.Kind != store.TriggerMail || !tx.Trigger(id).Trusted {
+		m, found := tx.Mail.To(task, id)
+		if !found || m.Kind != store.TriggerMail || !tx.Triggers.Get(id).Trusted {
 			return fmt.Errorf("%q is not a request that you were given", id)
 		}
 		if m.Cited {
@@ -121,17 +121,17 @@ func HandBack(tx *store.Tx, task string, triggers []string, reason string) error
 		}
 	}
 	for _, id := range triggers {
-		m, _ := tx.MailTo(task, id)
+		m, _ := tx.Mail.To(task, id)
 		m.Cited = true
-		tx.SaveMail(m)
-		handBack(tx, tx.Trigger(id), fmt.Sprintf("Handed back by %s: %s", task, reason))
+		tx.Mail.Save(m)
+		handBack(tx, tx.Triggers.Get(id), fmt.Sprintf("Handed back by %s: %s", task, reason))
 	}
 	return nil
 }
 
 // enqueue puts a row in a mailbox, and wakes the agent unless the row is quiet.
 func enqueue(tx *store.Tx, m store.Mail) {
-	tx.AddMail(m)
+	tx.Mail.Add(m)
 	if m.Urgency == store.Quiet {
 		return
 	}
@@ -141,7 +141,7 @@ func enqueue(tx *store.Tx, m store.Mail) {
 	}
 	tx.Wake(m.Agent, m.Object, summary)
 	if m.Debt == store.Owed {
-		tellIfParked(tx, tx.Agent(m.Agent), m.Thread)
+		tellIfParked(tx, tx.Agents.Get(m.Agent), m.Thread)
 		tellIfHalted(tx, m.Thread)
 	}
 }

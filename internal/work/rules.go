@@ -17,7 +17,7 @@ var ErrObserved = errors.New("the rule only observes, so nothing was done")
 // ruleFor returns the rule under which the Router acts on some triggers. It has no
 // name if a person asked, or if there are no rules and the Router may use its judgement.
 func ruleFor(tx *store.Tx, name string, triggers []store.Trigger) (config.Rule, error) {
-	enabled := tx.Policy().Policy.V.Enabled()
+	enabled := tx.Policies.Current().Policy.V.Enabled()
 	if slices.ContainsFunc(triggers, func(t store.Trigger) bool { return t.Verdict != store.Candidate }) || (name == "" && len(enabled) == 0) {
 		return config.Rule{}, nil
 	}
@@ -51,7 +51,7 @@ func maySteer(rule config.Rule, task store.Task) error {
 // allRows reports whether there are rows, and each is a trigger that passes a test.
 func allRows(tx *store.Tx, rows []store.Mail, test func(store.Trigger) bool) bool {
 	return len(rows) > 0 && !slices.ContainsFunc(rows, func(m store.Mail) bool {
-		return m.Kind != store.TriggerMail || !test(tx.Trigger(m.Object))
+		return m.Kind != store.TriggerMail || !test(tx.Triggers.Get(m.Object))
 	})
 }
 
@@ -62,7 +62,7 @@ func isUntrusted(t store.Trigger) bool { return !t.Trusted }
 // record keeps what the Router did about some triggers, so that people can ask why.
 func record(tx *store.Tx, triggers []store.Trigger, rule config.Rule, tool, object, text string) {
 	for _, t := range triggers {
-		tx.AddAction(store.Action{
+		tx.Actions.Add(store.Action{
 			Trigger: t.ID, Tool: tool, Rule: rule.Name, Observed: rule.Mode == config.Observe, Object: object, Text: view.Clip(text, 1000),
 		})
 	}
@@ -70,7 +70,7 @@ func record(tx *store.Tx, triggers []store.Trigger, rule config.Rule, tool, obje
 
 // maySpeak decides whether the Router may reply in a thread, given what is open there, and records it.
 func maySpeak(tx *store.Tx, thread store.Thread, open []store.Mail, ruleName, text string) error {
-	if len(open) == 0 && allRows(tx, beingServed(tx.OpenMail()), isCandidate) {
+	if len(open) == 0 && allRows(tx, beingServed(tx.Mail.Open()), isCandidate) {
 		return errors.New("nothing was posted: a candidate can be answered only in its own thread")
 	}
 	var triggers []store.Trigger
@@ -78,10 +78,10 @@ func maySpeak(tx *store.Tx, thread store.Thread, open []store.Mail, ruleName, te
 		if m.Kind != store.TriggerMail {
 			return nil
 		}
-		triggers = append(triggers, tx.Trigger(m.Object))
+		triggers = append(triggers, tx.Triggers.Get(m.Object))
 	}
 	unasked := allRows(tx, open, isCandidate)
-	if unasked && slices.ContainsFunc(tx.TasksOf(thread.ID), func(t store.Task) bool { return t.Speculative }) {
+	if unasked && slices.ContainsFunc(tx.Tasks.In(thread.ID), func(t store.Task) bool { return t.Speculative }) {
 		return errors.New("nothing was posted: work here is speculative, and stays silent until it delivers")
 	}
 	var rule config.Rule

@@ -51,7 +51,7 @@ func Schedule(tx *store.Tx, p Plan) (store.Schedule, error) {
 	if err != nil {
 		return s, err
 	}
-	own := slices.DeleteFunc(tx.ActiveSchedules(), func(other store.Schedule) bool { return other.Person != s.Person })
+	own := slices.DeleteFunc(tx.Schedules.Active(), func(other store.Schedule) bool { return other.Person != s.Person })
 	for _, same := range own {
 		sameWait := same.Due.Sub(same.At) == s.Due.Sub(tx.Now) // "in 20 minutes", asked for again a step later
 		if same.Source == s.Source && (same.Due == s.Due || sameWait) && same.Cron == s.Cron && same.Text == s.Text {
@@ -61,9 +61,9 @@ func Schedule(tx *store.Tx, p Plan) (store.Schedule, error) {
 	if len(own) >= maxSchedules {
 		return s, fmt.Errorf("a person may have %d schedules; cancel one first", maxSchedules)
 	}
-	s = tx.AddSchedule(s)
+	s = tx.Schedules.Add(s)
 	tx.Wake(s.ID, s.ID, "made")
-	tx.AddAction(store.Action{Trigger: t.ID, Tool: "schedule", Object: s.ID})
+	tx.Actions.Add(store.Action{Trigger: t.ID, Tool: "schedule", Object: s.ID})
 	return s, nil
 }
 
@@ -91,19 +91,19 @@ var ErrNoSuchSchedule = errors.New("they have no such schedule")
 
 // Unschedule ends one of a person's schedules. The operator may end any.
 func Unschedule(tx *store.Tx, id, person string) error {
-	s, _ := tx.FindSchedule(id)
+	s, _ := tx.Schedules.Find(id)
 	if !s.Active || (s.Person != person && person != machine.Operator) {
 		return ErrNoSuchSchedule
 	}
 	s.Active = false
-	tx.SaveSchedule(s)
+	tx.Schedules.Save(s)
 	tx.Wake(id, id, "cancelled")
 	return nil
 }
 
 // UnscheduleForRouter is Unschedule on the word of someone who spoke in this turn.
 func UnscheduleForRouter(tx *store.Tx, id string) error {
-	for _, m := range beingServed(tx.OpenMail()) {
+	for _, m := range beingServed(tx.Mail.Open()) {
 		if t, err := Instruction(tx, store.Router, m.Object); err == nil && Unschedule(tx, id, t.Person) == nil {
 			return nil
 		}
@@ -114,22 +114,22 @@ func UnscheduleForRouter(tx *store.Tx, id string) error {
 // Fire hands a schedule to the Router as its owner's request. It is keyed by the time
 // on their clock, so an hour that daylight saving repeats does not fire twice.
 func Fire(tx *store.Tx, id string, at time.Time) {
-	s, _ := tx.FindSchedule(id)
+	s, _ := tx.Schedules.Find(id)
 	zone, err := time.LoadLocation(s.Zone)
 	if err != nil {
 		zone = time.UTC
 	}
 	key := "schedule/" + id + "/" + at.In(zone).Format(time.DateTime)
-	if _, fired := tx.TriggerByKey(key); fired || !s.Active {
+	if _, fired := tx.Triggers.ByKey(key); fired || !s.Active {
 		return
 	}
 	note := id + " is due. Do it now."
-	if slices.ContainsFunc(tx.UnreadIn(store.Router, s.Thread), func(m store.Mail) bool { return m.Note == note }) {
+	if slices.ContainsFunc(tx.Mail.UnreadIn(store.Router, s.Thread), func(m store.Mail) bool { return m.Note == note }) {
 		return // after a pause or an outage, once is enough
 	}
 	s.Active = s.Cron != ""
-	tx.SaveSchedule(s)
-	t := tx.AddTrigger(store.Trigger{
+	tx.Schedules.Save(s)
+	t := tx.Triggers.Add(store.Trigger{
 		Key: key, Thread: s.Thread, Event: store.Reminder, Person: s.Person, Zone: s.Zone, Trusted: true, Addressed: true,
 		Verdict: store.Explicit, Reason: "the schedule " + id + " fell due", At: tx.Now, Text: s.Text,
 	})

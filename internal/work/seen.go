@@ -11,12 +11,12 @@ import (
 // seenBy tells a machine what it needs to judge whether a call would spoil a file.
 func seenBy(tx *store.Tx, call store.Call, principal string) machine.Seen {
 	seen := machine.Seen{Agent: call.Agent}
-	seen.Mask = strings.Contains(call.Args, machine.Mask) && tx.WasShown(call.Agent, principal, machine.Mask)
+	seen.Mask = strings.Contains(call.Args, machine.Mask) && tx.Calls.WasShown(call.Agent, principal, machine.Mask)
 	if call.Tool != machine.WriteFileTool && call.Tool != machine.EditFileTool {
 		return seen
 	}
 	seen.Cut = map[string]int{}
-	for _, read := range tx.CutResults(call.Agent, machine.ReadFileTool) {
+	for _, read := range tx.Calls.CutResults(call.Agent, machine.ReadFileTool) {
 		if line, cut := view.FirstUnread(read.Told); cut {
 			seen.Cut[read.ID] = line
 		}

@@ -13,9 +13,9 @@ const (
 )
 
 func overMessageShare(tx *store.Tx, t store.Trigger) bool {
-	return tx.SentAtLeast(t.Person, t.At.Add(-time.Minute), messagesAMinute+1)
+	return tx.Triggers.SentAtLeast(t.Person, t.At.Add(-time.Minute), messagesAMinute+1)
 }
 
 func hasLowPriority(tx *store.Tx, task store.Task) bool {
-	return tx.Principal(task).Speculative || tx.BehindAtLeast(task, tasksAtOnce)
+	return tx.Tasks.Principal(task).Speculative || tx.Tasks.BehindAtLeast(task, tasksAtOnce)
 }

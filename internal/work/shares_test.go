@@ -13,8 +13,8 @@ func TestTasksBeyondAPersonsShareWaitForTheModel(t *testing.T) {
 	replicas(t, func(t *testing.T, atOnce func(...func(*store.Tx))) {
 		atOnce(func(tx *store.Tx) {
 			low := func(person string) bool {
-				task := tx.AddTask(store.Task{Title: fmt.Sprint("for ", person), People: []string{person}})
-				tx.AddMail(store.Mail{Agent: task.ID, Urgency: store.Normal})
+				task := tx.Tasks.Add(store.Task{Title: fmt.Sprint("for ", person), People: []string{person}})
+				tx.Mail.Add(store.Mail{Agent: task.ID, Urgency: store.Normal})
 				return Agenda(tx, task.ID, "llm").Low
 			}
 			for range tasksAtOnce {

@@ -17,7 +17,7 @@ var ErrSilent = errors.New("you are working in silence and cannot do that before
 
 // tell gives a task's requester a notice, once for each key, unless the task must keep silent.
 func tell(tx *store.Tx, task store.Task, key, text string) {
-	if !tx.Principal(task).Speculative {
+	if !tx.Tasks.Principal(task).Speculative {
 		Notify(tx, task.Thread(), key, text)
 	}
 }
@@ -28,7 +28,7 @@ func Deliver(tx *store.Tx, task store.Task) error {
 		return nil
 	}
 	if rule := task.Rule.V; rule.MaxFix > 0 {
-		if err := checkFix(tx.LastJobs(task.ID, maxBatch), rule.MaxFix); err != nil {
+		if err := checkFix(tx.Calls.LastJobs(task.ID, maxBatch), rule.MaxFix); err != nil {
 			return fmt.Errorf("not delivered: %w", err)
 		}
 	}
@@ -38,9 +38,9 @@ func Deliver(tx *store.Tx, task store.Task) error {
 
 func speakUp(tx *store.Tx, task store.Task) {
 	task.Speculative = false
-	tx.SaveTask(task)
+	tx.Tasks.Save(task)
 	for _, thread := range task.Askers {
-		tx.Engage(thread)
+		tx.Threads.Engage(thread)
 	}
 }
 
@@ -86,14 +86,14 @@ func promote(tx *store.Tx, task store.Task, requests []store.Trigger) store.Task
 	task.Speculative, task.Rule.V, task.People, task.Askers = false, config.Rule{}, nil, nil
 	for _, t := range requests {
 		task.Askers, task.People = include(task.Askers, t.Thread), include(task.People, t.Person)
-		if m, _ := tx.MailTo(task.ID, t.ID); m.Aside {
-			tx.DropMail(m.ID) // it overheard the request, and is about to be given it as one
+		if m, _ := tx.Mail.To(task.ID, t.ID); m.Aside {
+			tx.Mail.Drop(m.ID) // it overheard the request, and is about to be given it as one
 		}
 	}
-	tx.SaveTask(task)
+	tx.Tasks.Save(task)
 	enqueue(tx, store.Mail{
 		Agent: task.ID, Kind: store.NudgeMail, Urgency: store.Normal,
 		Note: "Someone has now asked for this. You no longer work in silence or under a rule: carry on, and report to them.",
 	})
-	return tx.Task(task.ID)
+	return tx.Tasks.Get(task.ID)
 }

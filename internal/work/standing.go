@@ -26,7 +26,7 @@ func WithStanding(tx *store.Tx, s view.Scope, l view.Line) view.Line {
 		if l.Kind != "task" {
 			return
 		}
-		if task, _ := tx.FindTask(l.ID); task.Status == store.Active {
+		if task, _ := tx.Tasks.Find(l.ID); task.Status == store.Active {
 			l.WaitingFor, l.Instructions = waits(tx, task), view.Instructions(tx, s, task.ID, inHand)
 		}
 	}
@@ -44,13 +44,13 @@ func showMail(tx *store.Tx, m store.Mail, size int) view.Line {
 	l := view.MailWithin(tx, m, size)
 	switch {
 	case m.Kind == store.ReportMail && l.Status == string(store.Progress):
-		l.WaitingFor = waits(tx, tx.Task(l.Task))
+		l.WaitingFor = waits(tx, tx.Tasks.Get(l.Task))
 	case m.Kind != store.TriggerMail || l.Untrusted:
 	case store.RoleOf(m.Agent) == store.TaskRole:
-		l.WaitingFor = waits(tx, tx.Task(m.Agent))
+		l.WaitingFor = waits(tx, tx.Tasks.Get(m.Agent))
 	case l.Addressed || len(l.Tasks) > 0:
 		scope := view.ScopeOf(tx, m.Thread)
-		if l.Addressed && len(l.Tasks) == 0 && tx.Thread(m.Thread).IsChat() { // anyone may read a forge
+		if l.Addressed && len(l.Tasks) == 0 && tx.Threads.Get(m.Thread).IsChat() { // anyone may read a forge
 			l.Elsewhere = workOf(tx, scope, l.From)
 		}
 		return WithStanding(tx, scope, l)
@@ -60,7 +60,7 @@ func showMail(tx *store.Tx, m store.Mail, size int) view.Line {
 
 // workOf lists a person's tasks, since people ask after them in a new thread too.
 func workOf(tx *store.Tx, s view.Scope, person string) (lines []view.Line) {
-	for _, task := range tx.ActiveTasksOf(person, maxElsewhere) {
+	for _, task := range tx.Tasks.ActiveOf(person, maxElsewhere) {
 		if s.SeesTask(tx, task) && !task.Speculative {
 			lines = append(lines, view.TaskStub(task))
 		}
@@ -77,7 +77,7 @@ func waits(tx *store.Tx, task store.Task) (list []string) {
 		list = append(list, approvalWait(tx, a)+". They are asked: "+view.Clip(a.Reason, waitText))
 	}
 	if task.Asking {
-		question, _ := tx.LastReport(task.ID, store.Question)
+		question, _ := tx.Reports.Last(task.ID, store.Question)
 		list = append(list, fmt.Sprintf("an answer from %s, in the task's thread, to: %s", task.Requester(), view.Clip(question.Text, waitText)))
 	}
 	for _, t := range withSubagents(tx, task) {
@@ -88,7 +88,7 @@ func waits(tx *store.Tx, task store.Task) (list []string) {
 	if n := len(activeSubagents(tx, task.ID)); n > 0 {
 		list = append(list, fmt.Sprint("its subagents, of which ", n, " are at work"))
 	}
-	if pull, _ := tx.PullOf(task.ID); pull.Open && !task.Owes {
+	if pull, _ := tx.Pulls.Of(task.ID); pull.Open && !task.Owes {
 		list = append(list, "a review or a merge of "+pull.URL)
 	}
 	if len(list) > maxWaits {
@@ -98,7 +98,7 @@ func waits(tx *store.Tx, task store.Task) (list []string) {
 }
 
 func openApprovals(tx *store.Tx, task store.Task) []store.Approval {
-	return slices.DeleteFunc(tx.ApprovalsOf(tx.Principal(task).ID), func(a store.Approval) bool { return a.State != store.Undecided })
+	return slices.DeleteFunc(tx.Approvals.Of(tx.Tasks.Principal(task).ID), func(a store.Approval) bool { return a.State != store.Undecided })
 }
 
 func approvalWait(tx *store.Tx, a store.Approval) string {
@@ -106,10 +106,10 @@ func approvalWait(tx *store.Tx, a store.Approval) string {
 }
 
 func howToDecide(tx *store.Tx, a store.Approval) string {
-	card, posted := tx.PostByKey(cardKey(a.ID))
+	card, posted := tx.Posts.ByKey(cardKey(a.ID))
 	switch {
-	case posted && !a.AtMachine && tx.Thread(card.Thread).Medium == store.Chat:
-		chat := tx.ServiceOf(tx.Thread(card.Thread).Source)
+	case posted && !a.AtMachine && tx.Threads.Get(card.Thread).Medium == store.Chat:
+		chat := tx.Services.Of(tx.Threads.Get(card.Thread).Source)
 		return "with the buttons in their direct message in " + chat.Title + ", or in the console"
 	case !a.AtMachine && a.Owner == machine.Operator:
 		return "with /yes or /no in `superagent chat`, or in the console"
@@ -122,11 +122,11 @@ func holds(tx *store.Tx, task store.Task) (list []string) {
 	if Paused(tx) {
 		list = append(list, "a maintainer to resume all work, in the console or with `superagent resume`")
 	}
-	if principal := tx.Principal(task); principal.PausedBy != "" {
+	if principal := tx.Tasks.Principal(task); principal.PausedBy != "" {
 		list = append(list, fmt.Sprintf("%s, who paused it, to resume it on its page in the console or with `superagent tasks resume %s`",
 			principal.PausedBy, principal.ID))
 	}
-	agent := tx.Agent(task.ID)
+	agent := tx.Agents.Get(task.ID)
 	if agent.OverBudget != "" && Halted(tx, task.ID) {
 		list = append(list, "a higher budget. "+budgetWords("It has", agent.OverBudget))
 	}
@@ -138,8 +138,8 @@ func holds(tx *store.Tx, task store.Task) (list []string) {
 
 // jobsOf lists the commands and the machines that a task waits for.
 func jobsOf(tx *store.Tx, task store.Task) (list []string) {
-	for _, c := range slices.DeleteFunc(tx.UnfinishedCalls(task.ID), serving) {
-		on, found := tx.FindMachine(c.Machine)
+	for _, c := range slices.DeleteFunc(tx.Calls.Unfinished(task.ID), serving) {
+		on, found := tx.Machines.Find(c.Machine)
 		switch state := on.State(tx.Now); {
 		case found && state != store.Online:
 			list = append(list, fmt.Sprintf("the machine %s, which is %s, until its owner %s brings it back", on.Name, state, on.Owner))
@@ -153,14 +153,14 @@ func jobsOf(tx *store.Tx, task store.Task) (list []string) {
 // awaitedIn returns the chat whose message a task has just read and not yet reported on, if there is one.
 // A note on its progress is their answer, and so is owed to them.
 func awaitedIn(tx *store.Tx, task store.Task) (thread string, found bool) {
-	for _, given := range tx.InstructionsTo(task.ID, maxWaits) {
+	for _, given := range tx.Mail.InstructionsTo(task.ID, maxWaits) {
 		if given.Step == 0 {
 			continue
 		}
-		m, _ := tx.MailTo(task.ID, given.Trigger)
-		last := tx.Reports(task.ID, 1)
-		unanswered := given.Step == tx.Agent(task.ID).Step && (len(last) == 0 || last[0].At < tx.Trigger(given.Trigger).At)
-		mayHear := tx.Thread(m.Thread).IsChat() && view.ScopeOf(tx, m.Thread).SeesTask(tx, task)
+		m, _ := tx.Mail.To(task.ID, given.Trigger)
+		last := tx.Reports.Of(task.ID, 1)
+		unanswered := given.Step == tx.Agents.Get(task.ID).Step && (len(last) == 0 || last[0].At < tx.Triggers.Get(given.Trigger).At)
+		mayHear := tx.Threads.Get(m.Thread).IsChat() && view.ScopeOf(tx, m.Thread).SeesTask(tx, task)
 		return m.Thread, !m.Cited && unanswered && mayHear
 	}
 	return "", false

@@ -34,7 +34,7 @@ func inTerminal(t *testing.T, test func(*scene)) {
 }
 
 func (s *scene) posts(thread string) (texts []string) {
-	for _, p := range s.tx.LastPosts(thread, 10) {
+	for _, p := range s.tx.Posts.Last(thread, 10) {
 		texts = append(texts, p.Text)
 	}
 	return texts
@@ -55,13 +55,13 @@ func TestARequestAndACorrectionAreAcknowledgedAtOnce(t *testing.T) {
 	inTerminal(t, func(s *scene) {
 		Settings{}.Admit(s.tx, typed("use staging", "a"))
 		assert.Equal(t, []string{"On it: “Mend it”.", "Got it, and passed on to “Mend it”."}, s.posts(s.task.Thread()))
-		assert.True(t, IsReceipt(s.tx.LastPosts(s.task.Thread(), 1)[0]))
+		assert.True(t, IsReceipt(s.tx.Posts.Last(s.task.Thread(), 1)[0]))
 	})
 }
 
 func TestAFollowUpThatReopensATaskIsAcknowledged(t *testing.T) {
 	inTerminal(t, func(s *scene) {
-		Cancel(s.tx, s.tx.Task(s.task.ID), "Stop.")
+		Cancel(s.tx, s.tx.Tasks.Get(s.task.ID), "Stop.")
 		again := Settings{}.Admit(s.tx, typed("go on after all", "a"))
 		step(s.tx)
 		require.NoError(t, Steer(s.tx, s.task.ID, []string{again.ID}, "", "Go on."))
@@ -84,9 +84,9 @@ func TestInSlackACorrectionGetsAReactionAndChatterNothing(t *testing.T) {
 	atWork(t, func(s *scene) {
 		chatter := request("lunch", "a")
 		chatter.Addressed = false
-		_, reacted := s.tx.PostByKey("seen/" + Settings{}.Admit(s.tx, chatter).ID)
+		_, reacted := s.tx.Posts.ByKey("seen/" + Settings{}.Admit(s.tx, chatter).ID)
 		assert.False(t, reacted)
-		_, reacted = s.tx.PostByKey("seen/" + s.says("use staging").ID)
+		_, reacted = s.tx.Posts.ByKey("seen/" + s.says("use staging").ID)
 		assert.True(t, reacted)
 		assert.Empty(t, s.posts(s.task.Thread()))
 	})
@@ -103,9 +103,9 @@ func TestTheRouterIsShownWhatATaskWaitsForNow(t *testing.T) {
 			s.asks(s.decides(child.ID, machine.RunTool)[0].ID)
 		},
 		"an answer from operator, in the task's thread, to: Which port?": func(s *scene) {
-			Report(s.tx, s.tx.Task(s.task.ID), store.Question, "Which port?")
+			Report(s.tx, s.tx.Tasks.Get(s.task.ID), store.Question, "Which port?")
 		},
-		"ana, who paused it, to resume it": func(s *scene) { require.NoError(s, PauseTask(s.tx, s.tx.Task(s.task.ID), "ana")) },
+		"ana, who paused it, to resume it": func(s *scene) { require.NoError(s, PauseTask(s.tx, s.tx.Tasks.Get(s.task.ID), "ana")) },
 		"the machine local, which is paused": func(s *scene) {
 			s.decides(s.task.ID, machine.RunTool)
 			Hello(s.tx, nil, machine.Local, machine.Profile{Paused: true})
@@ -137,27 +137,27 @@ func TestAQuestionInATasksThreadIsAnsweredWithItsApproval(t *testing.T) {
 		s.asks(s.decides(s.task.ID, machine.RunTool)[0].ID)
 		s.tx.Now = s.tx.Now.Add(time.Second)
 		asked := Settings{}.Admit(s.tx, typed("What's going on?", "a"))
-		assert.Contains(t, s.tx.LastPosts(asked.Thread, 1)[0].Text, "waiting for an approval from operator")
+		assert.Contains(t, s.tx.Posts.Last(asked.Thread, 1)[0].Text, "waiting for an approval from operator")
 		assert.Contains(t, s.step(s.task.ID), `"waiting_for":["an approval from operator`)
 
-		Report(s.tx, s.tx.Task(s.task.ID), store.Progress, "I need your approval.")
+		Report(s.tx, s.tx.Tasks.Get(s.task.ID), store.Progress, "I need your approval.")
 		assert.Contains(t, s.routerReads().WaitingFor[0], "an approval")
 		for range 2 { // a Router that says nothing
 			Conclude(s.tx, store.Router, 0, false)
 			step(s.tx)
 		}
-		assert.Equal(t, "“Mend it” is under way: I need your approval.", s.tx.LastPosts(asked.Thread, 1)[0].Text)
+		assert.Equal(t, "“Mend it” is under way: I need your approval.", s.tx.Posts.Last(asked.Thread, 1)[0].Text)
 	})
 }
 
 func TestAPrivateTasksProgressStaysOutOfAThreadThatItOnlyFollows(t *testing.T) {
 	inTerminal(t, func(s *scene) {
 		open := Settings{}.Admit(s.tx, request("a question", "b")).Thread
-		s.tx.Subscribe(s.task.ID, open)
+		s.tx.Threads.Subscribe(s.task.ID, open)
 		Settings{}.Admit(s.tx, request("any news?", "b"))
 		s.step(s.task.ID)
-		Report(s.tx, s.tx.Task(s.task.ID), store.Progress, "The salaries are read.")
-		for _, m := range s.tx.MailAbout(s.tx.Reports(s.task.ID, 1)[0].ID) {
+		Report(s.tx, s.tx.Tasks.Get(s.task.ID), store.Progress, "The salaries are read.")
+		for _, m := range s.tx.Mail.About(s.tx.Reports.Of(s.task.ID, 1)[0].ID) {
 			assert.Equal(t, s.task.Thread(), m.Thread)
 		}
 	})

@@ -19,7 +19,7 @@ type Word struct {
 // One that has ended opens again. The caller has checked that they see the task.
 func (s Settings) Direct(tx *store.Tx, task store.Task, w Word) error {
 	key := "direct/" + task.ID + "/" + w.Person + "/" + w.Key
-	if _, repeat := tx.TriggerByKey(key); repeat {
+	if _, repeat := tx.Triggers.ByKey(key); repeat {
 		return nil
 	}
 	at := store.Thread{Source: store.API, Place: task.ID, Ref: w.Audience, Audience: w.Audience}
@@ -29,8 +29,8 @@ func (s Settings) Direct(tx *store.Tx, task store.Task, w Word) error {
 	case ruling.Verdict != store.Explicit:
 		return fmt.Errorf("the policy does not let you steer from here: %s", ruling.Reason)
 	}
-	t := tx.AddTrigger(store.Trigger{
-		Key: key, Thread: tx.EnsureThread(at).ID, Event: store.Message, Person: w.Person, Trusted: true, Addressed: true,
+	t := tx.Triggers.Add(store.Trigger{
+		Key: key, Thread: tx.Threads.Ensure(at).ID, Event: store.Message, Person: w.Person, Trusted: true, Addressed: true,
 		Verdict: store.Explicit, Reason: "said to the task itself", Zone: cmp.Or(s.People.Zone(w.Person), s.Zone), At: tx.Now, Text: w.Text,
 	})
 	if task.Confined() {
@@ -41,8 +41,8 @@ func (s Settings) Direct(tx *store.Tx, task store.Task, w Word) error {
 		task.People = append([]string{w.Person}, slices.DeleteFunc(task.People, func(p string) bool { return p == w.Person })...)
 	}
 	task.People = include(task.People, w.Person)
-	tx.SaveTask(task)
-	tx.Subscribe(task.ID, t.Thread)
+	tx.Tasks.Save(task)
+	tx.Threads.Subscribe(task.ID, t.Thread)
 	give(tx, task.ID, t, true)
 	record(tx, []store.Trigger{t}, task.Rule.V, "steer", task.ID, "")
 	return nil

@@ -14,18 +14,18 @@ const maxRouterTurn = 8
 // last calls, up to about twice room bytes, and unread mail up to about room. Every attempt at
 // the step then sees the same input, and the first to commit it under the agent's seal wins.
 func Freeze(tx *store.Tx, id string, room int) (frozen bool) {
-	agent := tx.Agent(id)
-	if store.RoleOf(id) == store.TaskRole && tx.Task(id).Status != store.Active {
+	agent := tx.Agents.Get(id)
+	if store.RoleOf(id) == store.TaskRole && tx.Tasks.Get(id).Status != store.Active {
 		return false
 	}
 	if Halted(tx, id) {
-		tx.SaveAgent(thaw(tx, agent))
+		tx.Agents.Save(thaw(tx, agent))
 		return false
 	}
 	if agent.Seal != "" {
 		return true
 	}
-	if due, pending := stepDue(tx, agent, tx.UnfinishedCalls(id)); !pending || due > tx.Now {
+	if due, pending := stepDue(tx, agent, tx.Calls.Unfinished(id)); !pending || due > tx.Now {
 		return false
 	}
 	if catchUp(tx, agent) {
@@ -35,7 +35,7 @@ func Freeze(tx *store.Tx, id string, room int) (frozen bool) {
 	lines := tellResults(tx, agent, 2*room)
 	for _, r := range nextBatch(tx, agent, room) {
 		r.mail.Step, lines = agent.Step+1, append(lines, r.line)
-		tx.SaveMail(r.mail)
+		tx.Mail.Save(r.mail)
 		if store.RoleOf(id) == store.TaskRole {
 			noteInstruction(tx, r.mail)
 		}
@@ -44,41 +44,41 @@ func Freeze(tx *store.Tx, id string, room int) (frozen bool) {
 			agent.Answered = lastReport(tx, id)
 		}
 	}
-	tx.PutStep(store.Step{Agent: id, N: agent.Step + 1, Input: strings.Join(lines, "\n"), At: tx.Now})
+	tx.Steps.Put(store.Step{Agent: id, N: agent.Step + 1, Input: strings.Join(lines, "\n"), At: tx.Now})
 	agent.Seal = store.NewID("")
-	tx.SaveAgent(agent)
+	tx.Agents.Save(agent)
 	return true
 }
 
 // noteInstruction notes who instructs a task as it reads, who waits for its next result, and
 // whether its question has had an answer.
 func noteInstruction(tx *store.Tx, m store.Mail) {
-	task := tx.Task(m.Agent)
+	task := tx.Tasks.Get(m.Agent)
 	switch {
 	case m.Kind == store.SteerMail:
 		task.Asking, task.Owes = false, true
-	case m.Kind == store.TriggerMail && !m.Aside && tx.Trigger(m.Object).Trusted:
-		t := tx.Trigger(m.Object)
+	case m.Kind == store.TriggerMail && !m.Aside && tx.Triggers.Get(m.Object).Trusted:
+		t := tx.Triggers.Get(m.Object)
 		task.People = include(task.People, t.Person)
 		task.Asking = task.Asking && !t.Addressed && t.Person != task.Requester()
 		task.Owes = task.Owes || t.Addressed
-		if !slices.Contains(task.Askers, t.Thread) && tx.Thread(t.Thread).Medium == store.Forge {
+		if !slices.Contains(task.Askers, t.Thread) && tx.Threads.Get(t.Thread).Medium == store.Forge {
 			task.Heard = include(task.Heard, t.Thread)
 		}
 	default:
 		return
 	}
-	tx.SaveTask(task)
+	tx.Tasks.Save(task)
 	forgiveFailures(tx, task.ID)
 }
 
 // thaw undoes Freeze, so that no attempt at that step can commit. The caller saves the agent.
 func thaw(tx *store.Tx, agent store.Agent) store.Agent {
-	for _, m := range tx.MailOfStep(agent.ID, agent.Step+1) {
+	for _, m := range tx.Mail.OfStep(agent.ID, agent.Step+1) {
 		m.Step = 0
-		tx.SaveMail(m)
+		tx.Mail.Save(m)
 	}
-	tx.DropStep(agent.ID, agent.Step+1)
+	tx.Steps.Drop(agent.ID, agent.Step+1)
 	agent.Seal = ""
 	return agent
 }
@@ -87,34 +87,34 @@ func thaw(tx *store.Tx, agent store.Agent) store.Agent {
 func Narrow(tx *store.Tx, agent store.Agent, rows int) {
 	agent = thaw(tx, agent)
 	agent.Batch = rows
-	tx.SaveAgent(agent)
+	tx.Agents.Save(agent)
 }
 
 // SetAside accounts for a row that a provider refuses to read.
 func SetAside(tx *store.Tx, m store.Mail) {
 	switch {
 	case m.Kind == store.TriggerMail || m.Kind == store.PassedMail:
-		t := tx.Trigger(m.Object)
+		t := tx.Triggers.Get(m.Object)
 		t.Withheld, m.Debt = true, store.Settled
-		tx.SaveTrigger(t)
-		tx.DropImagesUpTo(t)
+		tx.Triggers.Save(t)
+		tx.Images.DropUpTo(t)
 		if t.Verdict == store.Explicit && m.Kind == store.TriggerMail && !m.Aside {
 			Notify(tx, m.Thread, "withheld/"+t.ID, "My model refuses to read this message, so I have set it aside. Please try other words.")
 		}
 	case m.Kind == store.JobMail || m.Kind == store.GuideMail:
-		tx.DropExtras(m.Object)
+		tx.Calls.DropExtras(m.Object)
 	case m.Debt == store.Owed:
 		m.Debt = store.Overdue
 	}
-	tx.SaveMail(m)
+	tx.Mail.Save(m)
 }
 
 // Advance commits a frozen step. The caller has checked the seal, and runs the tools next.
 func Advance(tx *store.Tx, agent store.Agent, step store.Step) {
-	tx.PutStep(step)
+	tx.Steps.Put(step)
 	agent.Step, agent.Seal, agent.Batch = step.N, "", 0
 	agent.Parks, agent.ParkedUntil, agent.ParkCause, agent.Wasted = 0, 0, "", 0
-	tx.SaveAgent(agent)
+	tx.Agents.Save(agent)
 }
 
 // Conclude follows a step's tools. With results to read the turn goes on; otherwise
@@ -129,33 +129,33 @@ func Conclude(tx *store.Tx, id string, calls int, toRead bool) {
 
 func concludeRouter(tx *store.Tx, id string, toRead bool) {
 	acknowledgeTaken(tx)
-	router := tx.Agent(id)
+	router := tx.Agents.Get(id)
 	over := !toRead || router.TurnSteps+1 >= maxRouterTurn
-	tx.SaveAgent(countStep(router, over))
+	tx.Agents.Save(countStep(router, over))
 	if over {
 		keepPromises(tx)
 	}
 }
 
 func concludeTask(tx *store.Tx, id string, calls int, toRead bool) {
-	if tx.Task(id).Status == store.Active {
+	if tx.Tasks.Get(id).Status == store.Active {
 		watchRepeats(tx, id)
 	}
-	if tx.Task(id).Status != store.Active {
+	if tx.Tasks.Get(id).Status != store.Active {
 		return
 	}
-	agent := countStep(tx.Agent(id), !toRead)
+	agent := countStep(tx.Agents.Get(id), !toRead)
 	nudged, silent := agent.Nudged, calls == 0
 	// A server never ends, so a task that waits for nothing else may have forgotten to report.
 	forgetful := silent && !nudged && onlyServes(tx, id)
 	agent.Nudged = forgetful || silent && fellSilent(tx, id)
-	tx.SaveAgent(agent)
+	tx.Agents.Save(agent)
 	if !toRead {
-		forgetUnanswered(tx, tx.Task(id))
+		forgetUnanswered(tx, tx.Tasks.Get(id))
 	}
 	switch {
 	case agent.Nudged && nudged:
-		Report(tx, tx.Task(id), store.Failed, "The task stopped without reporting a result.")
+		Report(tx, tx.Tasks.Get(id), store.Failed, "The task stopped without reporting a result.")
 	case forgetful:
 		enqueue(tx, store.Mail{
 			Agent: id, Kind: store.NudgeMail, Urgency: store.Normal,
@@ -178,17 +178,17 @@ func countStep(agent store.Agent, endsTurn bool) store.Agent {
 }
 
 func fellSilent(tx *store.Tx, task string) bool {
-	_, mail := tx.NextDue(task)
+	_, mail := tx.Mail.NextDue(task)
 	return !mail && !MayWait(tx, task)
 }
 
 func onlyServes(tx *store.Tx, task string) bool {
-	calls := tx.UnfinishedCalls(task)
-	_, mail := tx.NextDue(task)
-	return len(calls) > 0 && !mail && waitingFor(tx, tx.Task(task), slices.DeleteFunc(calls, serving)).Kind == NoWait
+	calls := tx.Calls.Unfinished(task)
+	_, mail := tx.Mail.NextDue(task)
+	return len(calls) > 0 && !mail && waitingFor(tx, tx.Tasks.Get(task), slices.DeleteFunc(calls, serving)).Kind == NoWait
 }
 
 // MayWait reports whether a task has something recorded to wait for.
 func MayWait(tx *store.Tx, task string) bool {
-	return waitingFor(tx, tx.Task(task), tx.UnfinishedCalls(task)).Kind != NoWait
+	return waitingFor(tx, tx.Tasks.Get(task), tx.Calls.Unfinished(task)).Kind != NoWait
 }

@@ -35,16 +35,16 @@ func sentBefore(tx *store.Tx, a, b store.Trigger) bool {
 	if a.At != b.At {
 		return a.At < b.At
 	}
-	a, b = tx.Trigger(a.ID), tx.Trigger(b.ID) // one that was just added does not know its Seq
+	a, b = tx.Triggers.Get(a.ID), tx.Triggers.Get(b.ID) // one that was just added does not know its Seq
 	finer := 0
-	if tx.Thread(a.Thread).Medium == store.Chat {
+	if tx.Threads.Get(a.Thread).Medium == store.Chat {
 		finer = cmp.Compare(a.Ref, b.Ref) // the same time, in microseconds
 	}
 	return cmp.Or(finer, cmp.Compare(a.Seq, b.Seq)) < 0
 }
 
 func takenAs(tx *store.Tx, stop store.Trigger, action string) bool {
-	return slices.ContainsFunc(tx.ActionsOn(stop.ID), func(a store.Action) bool { return a.Tool == action })
+	return slices.ContainsFunc(tx.Actions.On(stop.ID), func(a store.Action) bool { return a.Tool == action })
 }
 
 // obeyStop acts on a bare "stop" as it arrives, and reports whether that leaves nothing for an agent to read.
@@ -56,17 +56,17 @@ func obeyStop(tx *store.Tx, stop store.Trigger, tasks []store.Task) (settled boo
 		return task.Speculative || task.Requester() != stop.Person || !slices.Contains(task.Askers, stop.Thread)
 	})
 	if i := slices.IndexFunc(own, func(task store.Task) bool { return answers(tx, stop, task) }); i >= 0 {
-		tx.AddAction(store.Action{Trigger: stop.ID, Tool: answerAction, Object: own[i].ID})
+		tx.Actions.Add(store.Action{Trigger: stop.ID, Tool: answerAction, Object: own[i].ID})
 		return false
 	}
 	for _, task := range own {
 		stopTask(tx, stop, task)
 	}
-	for _, m := range tx.OpenMailIn(stop.Thread) {
+	for _, m := range tx.Mail.OpenIn(stop.Thread) {
 		if m.Kind != store.TriggerMail {
 			continue
 		}
-		t := tx.Trigger(m.Object)
+		t := tx.Triggers.Get(m.Object)
 		if t.Person == stop.Person && isRequest(t) && sentBefore(tx, t, stop) && takeFromRouter(tx, t) {
 			confirmStop(tx, stop)
 		}
@@ -79,8 +79,8 @@ func answers(tx *store.Tx, t store.Trigger, task store.Task) bool {
 	if !task.Asking || task.Thread() != t.Thread {
 		return false
 	}
-	question, _ := tx.LastReport(task.ID, store.Question)
-	relay, _ := tx.MailTo(store.Router, question.ID)
+	question, _ := tx.Reports.Last(task.ID, store.Question)
+	relay, _ := tx.Mail.To(store.Router, question.ID)
 	if relay.Debt != store.Settled {
 		return false // the question has yet to reach them
 	}
@@ -88,8 +88,8 @@ func answers(tx *store.Tx, t store.Trigger, task store.Task) bool {
 	if t.At%1000 == 0 {
 		asked -= asked % 1000 // some sources' times have no fractions
 	}
-	return t.At >= asked && !slices.ContainsFunc(tx.SaidSince(t.Thread, t.Person, asked), func(other store.Trigger) bool {
-		m, given := tx.MailTo(task.ID, other.ID)
+	return t.At >= asked && !slices.ContainsFunc(tx.Triggers.SaidSince(t.Thread, t.Person, asked), func(other store.Trigger) bool {
+		m, given := tx.Mail.To(task.ID, other.ID)
 		return given && m.Step == 0 && other.ID != t.ID
 	})
 }
@@ -97,10 +97,10 @@ func answers(tx *store.Tx, t store.Trigger, task store.Task) bool {
 // stopTask cancels a task, unless all its present work was asked for after the stop.
 // What a cancelled one was asked after the stop goes back to the Router.
 func stopTask(tx *store.Tx, stop store.Trigger, task store.Task) {
-	lastEnd, _ := tx.LastReport(task.ID, store.Done, store.Failed, store.Cancelled, store.Discarded)
+	lastEnd, _ := tx.Reports.Last(task.ID, store.Done, store.Failed, store.Cancelled, store.Discarded)
 	var earlier, later []store.Trigger
-	for _, t := range tx.SaidSince(stop.Thread, stop.Person, lastEnd.At) {
-		_, given := tx.MailTo(task.ID, t.ID)
+	for _, t := range tx.Triggers.SaidSince(stop.Thread, stop.Person, lastEnd.At) {
+		_, given := tx.Mail.To(task.ID, t.ID)
 		switch {
 		case !given || isStop(t):
 		case sentBefore(tx, t, stop):
@@ -112,7 +112,7 @@ func stopTask(tx *store.Tx, stop store.Trigger, task store.Task) {
 	if len(earlier) == 0 && len(later) > 0 {
 		return
 	}
-	tx.AddAction(store.Action{Trigger: stop.ID, Tool: stopAction, Object: task.ID})
+	tx.Actions.Add(store.Action{Trigger: stop.ID, Tool: stopAction, Object: task.ID})
 	Cancel(tx, task, "Its requester said stop, and has been told that it stopped.")
 	for _, t := range later {
 		handBack(tx, t, fmt.Sprintf("This was sent after the stop that ended %s, so it still stands.", task.ID))
@@ -124,7 +124,7 @@ func stopAfter(tx *store.Tx, request store.Trigger) (stop store.Trigger, found b
 	if !isRequest(request) {
 		return stop, false
 	}
-	for _, t := range tx.SaidSince(request.Thread, request.Person, request.At) {
+	for _, t := range tx.Triggers.SaidSince(request.Thread, request.Person, request.At) {
 		if isStop(t) && sentBefore(tx, request, t) && !takenAs(tx, t, answerAction) {
 			return t, true
 		}
@@ -145,28 +145,28 @@ func dropIfStopped(tx *store.Tx, request store.Trigger) (dropped bool) {
 // confirmStop tells a stop's author that it took effect, unless they have been told.
 func confirmStop(tx *store.Tx, stop store.Trigger) {
 	if !takenAs(tx, stop, stopAction) {
-		tx.AddAction(store.Action{Trigger: stop.ID, Tool: stopAction})
+		tx.Actions.Add(store.Action{Trigger: stop.ID, Tool: stopAction})
 		Notify(tx, stop.Thread, "stopped/"+stop.ID, "Stopped. I will not start on what you asked.")
 	}
 }
 
 // takeFromRouter keeps the Router from acting on a trigger, and reports whether it had yet to.
 func takeFromRouter(tx *store.Tx, t store.Trigger) (taken bool) {
-	m, _ := tx.MailTo(store.Router, t.ID)
-	router := tx.Agent(store.Router)
+	m, _ := tx.Mail.To(store.Router, t.ID)
+	router := tx.Agents.Get(store.Router)
 	read := m.Step > 0 && m.Step <= router.Step
-	if !m.Open || (read && len(tx.ActionsOn(t.ID)) > 0) {
+	if !m.Open || (read && len(tx.Actions.On(t.ID)) > 0) {
 		return false
 	}
 	if m.Step > 0 {
-		tx.SaveAgent(thaw(tx, router)) // an answer that is on its way would act on it
+		tx.Agents.Save(thaw(tx, router)) // an answer that is on its way would act on it
 	}
 	if !read {
-		tx.DropMail(m.ID)
+		tx.Mail.Drop(m.ID)
 		return true
 	}
 	m.Open, m.Debt = false, store.Settled
-	tx.SaveMail(m)
+	tx.Mail.Save(m)
 	enqueue(tx, store.Mail{
 		Agent: store.Router, Kind: store.NudgeMail, Thread: t.Thread,
 		Note: "Do nothing about " + t.ID + ". Its author said stop, and has been told that it stopped.",

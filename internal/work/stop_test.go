@@ -38,8 +38,8 @@ func (c talk) arrive(e Event) store.Trigger { return Settings{}.Admit(c.tx, e) }
 // route has the Router read its mail and dispatch each request, and any task read its own.
 func (c talk) route() {
 	step(c.tx)
-	for _, m := range beingServed(c.tx.OpenMail()) {
-		if t, found := c.tx.FindTrigger(m.Object); found && isRequest(t) {
+	for _, m := range beingServed(c.tx.Mail.Open()) {
+		if t, found := c.tx.Triggers.Find(m.Object); found && isRequest(t) {
 			_, err := Dispatch(c.tx, Order{Triggers: []string{t.ID}, Title: t.Text})
 			require.NoError(c, err)
 		} else {
@@ -47,10 +47,10 @@ func (c talk) route() {
 		}
 	}
 	Conclude(c.tx, store.Router, 1, false)
-	for _, task := range c.tx.ActiveTasks(maxBatch) {
+	for _, task := range c.tx.Tasks.Active(maxBatch) {
 		if Freeze(c.tx, task.ID, 1<<20) {
-			agent := c.tx.Agent(task.ID)
-			Advance(c.tx, agent, c.tx.Step(task.ID, agent.Step+1))
+			agent := c.tx.Agents.Get(task.ID)
+			Advance(c.tx, agent, c.tx.Steps.Get(task.ID, agent.Step+1))
 		}
 	}
 }
@@ -58,19 +58,19 @@ func (c talk) route() {
 func (c talk) start() store.Task {
 	c.arrive(c.write("work"))
 	c.route()
-	return c.tx.ActiveTasks(1)[0]
+	return c.tx.Tasks.Active(1)[0]
 }
 
 func (c talk) active() (titles []string) {
-	for _, task := range c.tx.ActiveTasks(maxBatch) {
+	for _, task := range c.tx.Tasks.Active(maxBatch) {
 		titles = append(titles, task.Title)
 	}
 	return titles
 }
 
 func (c talk) notices() (texts []string) {
-	thread, _ := c.tx.ThreadAt("slack", "C1", "a")
-	for _, p := range c.tx.LastPosts(thread.ID, maxBatch) {
+	thread, _ := c.tx.Threads.At("slack", "C1", "a")
+	for _, p := range c.tx.Posts.Last(thread.ID, maxBatch) {
 		if p.Kind == store.Notice {
 			texts = append(texts, p.Text)
 		}
@@ -95,7 +95,7 @@ func TestAStopEndsWhatCameBeforeItAndNothingAfterInEveryOrderOfArrival(t *testin
 					assert.Equal(t, []string{"after"}, c.active())
 					require.NotEmpty(t, c.notices())
 					assert.Contains(t, c.notices()[0], "Stopped")
-					assert.Empty(t, c.tx.OpenMail())
+					assert.Empty(t, c.tx.Mail.Open())
 				})
 			})
 		}
@@ -120,9 +120,9 @@ func TestAStopVoidsTheAnswerThatTheRouterIsWriting(t *testing.T) {
 		c.arrive(c.write("work"))
 		c.arrive(request("another", "b"))
 		require.True(t, Freeze(c.tx, store.Router, 1<<20))
-		seal := c.tx.Agent(store.Router).Seal
+		seal := c.tx.Agents.Get(store.Router).Seal
 		c.arrive(c.write("stop"))
-		assert.NotEqual(t, seal, c.tx.Agent(store.Router).Seal)
+		assert.NotEqual(t, seal, c.tx.Agents.Get(store.Router).Seal)
 		c.route()
 		assert.Equal(t, []string{"another"}, c.active(), "the rest of the batch is read again")
 		assert.Len(t, c.notices(), 1)
@@ -198,8 +198,8 @@ func TestStopInAnswerToAQuestionIsAnAnswerOnce(t *testing.T) {
 				c.arrive(aside)
 				require.Equal(t, []string{"work"}, c.active())
 				var given []string
-				for _, m := range slices.DeleteFunc(c.tx.Unread(task.ID, maxBatch), func(m store.Mail) bool { return m.Aside }) {
-					given = append(given, c.tx.Trigger(m.Object).Text)
+				for _, m := range slices.DeleteFunc(c.tx.Mail.Unread(task.ID, maxBatch), func(m store.Mail) bool { return m.Aside }) {
+					given = append(given, c.tx.Triggers.Get(m.Object).Text)
 				}
 				assert.Equal(t, []string{answer.Text, aside.Text}, given, "an answer takes nothing back")
 				if read {

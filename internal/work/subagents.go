@@ -23,12 +23,12 @@ func Delegate(tx *store.Tx, parent store.Task, title, brief string) (store.Task,
 	child := begin(tx, store.Task{
 		Title: view.Title(title), Brief: brief, Parent: parent.ID, Askers: parent.Askers, People: parent.People, Machine: parent.Machine,
 	})
-	for _, call := range tx.GuidedCalls(parent.ID) {
+	for _, call := range tx.Guides.Calls(parent.ID) {
 		enqueue(tx, store.Mail{Agent: child.ID, Kind: store.GuideMail, Object: call})
 	}
 	return child, nil
 }
 
 func activeSubagents(tx *store.Tx, parent string) []store.Task {
-	return slices.DeleteFunc(tx.Subagents(parent), func(t store.Task) bool { return t.Status != store.Active })
+	return slices.DeleteFunc(tx.Tasks.Subagents(parent), func(t store.Task) bool { return t.Status != store.Active })
 }

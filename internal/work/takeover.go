@@ -21,8 +21,8 @@ const (
 
 // overtake drops an agent's answer that is on its way, and its calls that have not begun.
 func overtake(tx *store.Tx, agent string) {
-	tx.SaveAgent(thaw(tx, tx.Agent(agent)))
-	for _, call := range tx.UnfinishedCalls(agent) {
+	tx.Agents.Save(thaw(tx, tx.Agents.Get(agent)))
+	for _, call := range tx.Calls.Unfinished(agent) {
 		switch {
 		case call.Step == 0 || call.State == store.Running || call.Stopping:
 		case call.State != store.Starting:
@@ -32,7 +32,7 @@ func overtake(tx *store.Tx, agent string) {
 		default:
 			// Only its machine knows whether it has begun. It is sent again, and the machine asks about it if it has not.
 			call.Overtaken, call.Round = true, call.Round+1
-			tx.SaveCall(call)
+			tx.Calls.Save(call)
 		}
 	}
 }
@@ -42,15 +42,15 @@ func handOver(tx *store.Tx, task store.Task, note string, urgency store.Urgency)
 	overtake(tx, task.ID)
 	retryNow(tx, task.ID)
 	tx.Wake(task.ID, "", "resumed")
-	agent := tx.Agent(task.ID)
-	if agent.Step == 0 && tx.Principal(task).Folder == "" && urgency == store.Quiet {
+	agent := tx.Agents.Get(task.ID)
+	if agent.Step == 0 && tx.Tasks.Principal(task).Folder == "" && urgency == store.Quiet {
 		return // it has seen nothing that could have changed
 	}
 	if !agent.Behind || urgency != store.Quiet { // one note does for any number of pauses that it slept through
 		enqueue(tx, store.Mail{Agent: task.ID, Kind: store.NudgeMail, Urgency: urgency, Note: note})
 	}
 	agent.Behind = true
-	tx.SaveAgent(agent)
+	tx.Agents.Save(agent)
 	if task.Parent != "" {
 		relayInstructions(tx, task)
 	}
@@ -58,11 +58,11 @@ func handOver(tx *store.Tx, task store.Task, note string, urgency store.Urgency)
 
 // relayInstructions tells a subagent what people have said to its parent meanwhile, since it hears no thread itself.
 func relayInstructions(tx *store.Tx, child store.Task) {
-	for _, m := range tx.Unread(child.Parent, maxBatch) {
+	for _, m := range tx.Mail.Unread(child.Parent, maxBatch) {
 		if m.Kind != store.TriggerMail || m.Aside {
 			continue
 		}
-		if t := tx.Trigger(m.Object); t.Trusted {
+		if t := tx.Triggers.Get(m.Object); t.Trusted {
 			note := t.Person + " has said to the task that you work for: " + view.Clip(t.Text, maxRelayed)
 			enqueue(tx, store.Mail{Agent: child.ID, Kind: store.SteerMail, Urgency: store.Normal, Note: note})
 		}
@@ -72,9 +72,9 @@ func relayInstructions(tx *store.Tx, child store.Task) {
 // handOverMachine is handOver for the tasks that have worked on a machine that its owner has resumed.
 func handOverMachine(tx *store.Tx, name string) {
 	usedIt := func(c store.Call) bool { return c.Machine == name && c.State == store.Finished }
-	for _, task := range tx.ActiveTasks(math.MaxInt32) {
-		principal := tx.Principal(task)
-		if principal.Machine == name && principal.Folder != "" || slices.ContainsFunc(tx.LastJobs(task.ID, maxBatch), usedIt) {
+	for _, task := range tx.Tasks.Active(math.MaxInt32) {
+		principal := tx.Tasks.Principal(task)
+		if principal.Machine == name && principal.Folder != "" || slices.ContainsFunc(tx.Calls.LastJobs(task.ID, maxBatch), usedIt) {
 			handOver(tx, task, "The owner of "+name+" paused it"+keepChanges, store.Quiet)
 		}
 	}
@@ -89,13 +89,13 @@ func awaitsRouter(tx *store.Tx, agent store.Agent) (until store.Time) {
 	if !agent.Behind || Halted(tx, store.Router) {
 		return 0
 	}
-	task := tx.Principal(tx.Task(agent.ID))
-	for _, m := range tx.OpenMail() {
-		if m.Kind != store.TriggerMail || m.Step > 0 && m.Debt == store.Settled && tx.Agent(store.Router).Step >= m.Step {
+	task := tx.Tasks.Principal(tx.Tasks.Get(agent.ID))
+	for _, m := range tx.Mail.Open() {
+		if m.Kind != store.TriggerMail || m.Step > 0 && m.Debt == store.Settled && tx.Agents.Get(store.Router).Step >= m.Step {
 			continue
 		}
-		if _, has := tx.MailTo(task.ID, m.Object); !has && slices.Contains(task.People, tx.Trigger(m.Object).Person) {
-			return max(tx.Now.Add(routerPatience), tx.Agent(store.Router).ParkedUntil)
+		if _, has := tx.Mail.To(task.ID, m.Object); !has && slices.Contains(task.People, tx.Triggers.Get(m.Object).Person) {
+			return max(tx.Now.Add(routerPatience), tx.Agents.Get(store.Router).ParkedUntil)
 		}
 	}
 	return 0
@@ -108,15 +108,15 @@ func catchUp(tx *store.Tx, agent store.Agent) (waits bool) {
 		return false
 	}
 	agent.Behind = false
-	tx.SaveAgent(agent)
-	for _, m := range tx.Unread(agent.ID, math.MaxInt32) {
+	tx.Agents.Save(agent)
+	for _, m := range tx.Mail.Unread(agent.ID, math.MaxInt32) {
 		if m.Kind == store.NudgeMail || m.Kind == store.SteerMail || m.Kind == store.TriggerMail && !m.Aside {
 			m.Urgency = store.Urgent
-			tx.SaveMail(m)
+			tx.Mail.Save(m)
 		}
 	}
-	task := tx.Principal(tx.Task(agent.ID))
-	if on, _ := tx.FindMachine(task.Machine); task.Folder == "" || on.Revoked {
+	task := tx.Tasks.Principal(tx.Tasks.Get(agent.ID))
+	if on, _ := tx.Machines.Find(task.Machine); task.Folder == "" || on.Revoked {
 		return false
 	}
 	TellIfAway(tx, task, task.Machine)

@@ -62,10 +62,10 @@ func (s *scene) says(text string) store.Trigger {
 func (s *scene) step(agent string, tools ...string) string {
 	s.Helper()
 	require.True(s, Freeze(s.tx, agent, 4000), "a step is due")
-	next := s.tx.Step(agent, s.tx.Agent(agent).Step+1)
-	Advance(s.tx, s.tx.Agent(agent), next)
+	next := s.tx.Steps.Get(agent, s.tx.Agents.Get(agent).Step+1)
+	Advance(s.tx, s.tx.Agents.Get(agent), next)
 	for _, tool := range tools {
-		s.tx.AddCall(store.Call{
+		s.tx.Calls.Add(store.Call{
 			ID: store.NewID(store.CallPrefix), Agent: agent, Step: next.N, Tool: tool, Machine: machine.Local, State: store.Queued, Args: "{}",
 		})
 	}
@@ -78,7 +78,7 @@ func (s *scene) step(agent string, tools ...string) string {
 func (s *scene) decides(agent string, tools ...string) []store.Call {
 	enqueue(s.tx, store.Mail{Agent: agent, Kind: store.NudgeMail, Urgency: store.Normal})
 	s.step(agent, tools...)
-	return s.tx.CallsOfStep(agent, s.tx.Agent(agent).Step)
+	return s.tx.Calls.OfStep(agent, s.tx.Agents.Get(agent).Step)
 }
 
 func (s *scene) wanted(call string) bool {
@@ -105,7 +105,7 @@ func (s *scene) briefAgent(agent string, u machine.Update) {
 	agenda := Agenda(s.tx, agent, "llm")
 	require.Empty(s, agenda.StepOn)
 	require.Len(s, agenda.Calls, 1)
-	require.True(s, isBriefing(s.tx.Call(agenda.Calls[0].ID)))
+	require.True(s, isBriefing(s.tx.Calls.Get(agenda.Calls[0].ID)))
 	require.True(s, s.wanted(agenda.Calls[0].ID))
 	u.State, u.Outcome = machine.Done, "ok"
 	s.update(agenda.Calls[0].ID, u)
@@ -118,9 +118,9 @@ func duringEachPause(t *testing.T, test func(s *scene, pause, resume func())) {
 		"all": func(s *scene, paused bool) { PauseAll(s.tx, paused, "ana") },
 		"task": func(s *scene, paused bool) {
 			if paused {
-				require.NoError(s, PauseTask(s.tx, s.tx.Task(s.task.ID), "ana"))
+				require.NoError(s, PauseTask(s.tx, s.tx.Tasks.Get(s.task.ID), "ana"))
 			} else {
-				require.NoError(s, ResumeTask(s.tx, s.tx.Task(s.task.ID), "ana", ""))
+				require.NoError(s, ResumeTask(s.tx, s.tx.Tasks.Get(s.task.ID), "ana", ""))
 			}
 		},
 		"machine": func(s *scene, paused bool) {
@@ -153,7 +153,7 @@ func TestAQueuedCallDoesNotRunAfterAPause(t *testing.T) {
 		resume()
 		for _, call := range calls {
 			assert.False(s, s.wanted(call.ID))
-			assert.Equal(s, "not run", s.tx.Call(call.ID).Outcome)
+			assert.Equal(s, "not run", s.tx.Calls.Get(call.ID).Outcome)
 		}
 		s.brief(handEdit)
 		input := s.step(s.task.ID)
@@ -167,7 +167,7 @@ func TestAnApprovalDoesNotOutliveAPause(t *testing.T) {
 	duringEachPause(t, func(s *scene, pause, resume func()) {
 		call := s.decides(s.task.ID, machine.RunTool)[0]
 		s.asks(call.ID)
-		approval := s.tx.OpenApprovals(machine.Operator)[0]
+		approval := s.tx.Approvals.Open(machine.Operator)[0]
 		pause()
 		resume()
 		require.ErrorIs(s, Decide(s.tx, approval.ID, machine.Operator, true), ErrDecided)
@@ -181,7 +181,7 @@ func TestAnAnswerOnItsWayCannotCommitAfterAPause(t *testing.T) {
 		require.True(s, Freeze(s.tx, s.task.ID, 4000))
 		pause()
 		resume()
-		assert.Empty(s, s.tx.Agent(s.task.ID).Seal)
+		assert.Empty(s, s.tx.Agents.Get(s.task.ID).Seal)
 		s.brief(handEdit)
 		assert.Contains(s, s.step(s.task.ID), "go on with it")
 	})
@@ -194,7 +194,7 @@ func TestACommandThatEndsDuringAPauseIsReadWithTheDiff(t *testing.T) {
 		s.update(calls[0].ID, machine.Update{State: machine.Running})
 		s.decides(s.task.ID)
 		pause()
-		assert.False(s, s.tx.Call(calls[0].ID).Stopping)
+		assert.False(s, s.tx.Calls.Get(calls[0].ID).Stopping)
 		s.update(calls[0].ID, machine.Update{State: machine.Done, Outcome: "exit 0", Output: strings.Repeat("built\n", 2000)})
 		s.says("use my version")
 		resume()
@@ -215,8 +215,8 @@ func TestACallThatItsMachineHoldsMayGoOnButNotBegin(t *testing.T) {
 		},
 		"it needs an approval": func(s *scene, call string) {
 			s.update(call, machine.Update{State: machine.Asking, Question: &machine.Question{Action: "make"}})
-			assert.Equal(s, "not run", s.tx.Call(call).Outcome)
-			assert.Empty(s, s.tx.OpenApprovals(machine.Operator))
+			assert.Equal(s, "not run", s.tx.Calls.Get(call).Outcome)
+			assert.Empty(s, s.tx.Approvals.Open(machine.Operator))
 		},
 		"it had begun": func(s *scene, call string) {
 			s.update(call, machine.Update{State: machine.Running})
@@ -253,7 +253,7 @@ func TestSubagentsSeeWhatAPersonChangedAndSaid(t *testing.T) {
 
 func TestAnIdleTaskSleepsThroughAPauseOfAllAndCatchesUpWhenItWakes(t *testing.T) {
 	atWork(t, func(s *scene) {
-		Report(s.tx, s.tx.Task(s.task.ID), store.Question, "Which?")
+		Report(s.tx, s.tx.Tasks.Get(s.task.ID), store.Question, "Which?")
 		PauseAll(s.tx, true, "ana")
 		PauseAll(s.tx, false, "ana")
 		agenda := Agenda(s.tx, s.task.ID, "llm")
@@ -267,12 +267,12 @@ func TestAnIdleTaskSleepsThroughAPauseOfAllAndCatchesUpWhenItWakes(t *testing.T)
 
 func TestTheRouterAnswersForATaskWhoseDiffWaitsForItsMachine(t *testing.T) {
 	atWork(t, func(s *scene) {
-		require.NoError(t, PauseTask(s.tx, s.tx.Task(s.task.ID), "ana"))
+		require.NoError(t, PauseTask(s.tx, s.tx.Tasks.Get(s.task.ID), "ana"))
 		Hello(s.tx, nil, machine.Local, machine.Profile{Allow: everyone.Allow, Paused: true})
-		require.NoError(t, ResumeTask(s.tx, s.tx.Task(s.task.ID), "ana", ""))
+		require.NoError(t, ResumeTask(s.tx, s.tx.Tasks.Get(s.task.ID), "ana", ""))
 		require.False(t, Freeze(s.tx, s.task.ID, 4000))
-		assert.Equal(t, "the machine local", Waiting(s.tx, s.tx.Task(s.task.ID)))
-		m, _ := s.tx.MailTo(store.Router, s.says("any news?").ID)
+		assert.Equal(t, "the machine local", Waiting(s.tx, s.tx.Tasks.Get(s.task.ID)))
+		m, _ := s.tx.Mail.To(store.Router, s.says("any news?").ID)
 		assert.True(t, m.Open)
 		assert.False(t, Freeze(s.tx, s.task.ID, 4000))
 	})
@@ -343,12 +343,12 @@ func TestAPersonsWordRousesAllWhoRestAfterWastedCalls(t *testing.T) {
 		require.NoError(t, err)
 		for _, id := range []string{child.ID, store.Router} {
 			for range 20 {
-				NoteWaste(s.tx, s.tx.Agent(id), "cut off")
+				NoteWaste(s.tx, s.tx.Agents.Get(id), "cut off")
 			}
 			Park(s.tx, wire.Parking{Agent: id, Cause: "cut off"})
 		}
 		s.says("continue")
-		assert.Equal(t, s.tx.Now, s.tx.Agent(child.ID).ParkedUntil)
-		assert.Equal(t, s.tx.Now, s.tx.Agent(store.Router).ParkedUntil)
+		assert.Equal(t, s.tx.Now, s.tx.Agents.Get(child.ID).ParkedUntil)
+		assert.Equal(t, s.tx.Now, s.tx.Agents.Get(store.Router).ParkedUntil)
 	})
 }

@@ -13,7 +13,7 @@ import (
 // one ends the task, unless it is done and still has a pull request to see through.
 func Report(tx *store.Tx, task store.Task, status store.Status, text string) {
 	askedIn, awaited := awaitedIn(tx, task)
-	r := tx.AddReport(store.Report{Task: task.ID, Status: status, Text: text})
+	r := tx.Reports.Add(store.Report{Task: task.ID, Status: status, Text: text})
 	if task.Parent != "" {
 		end(tx, task, status)
 		enqueue(tx, store.Mail{Agent: task.Parent, Kind: store.ReportMail, Object: r.ID, Thread: task.Thread(), Urgency: store.Normal})
@@ -29,10 +29,10 @@ func Report(tx *store.Tx, task store.Task, status store.Status, text string) {
 	switch status {
 	case store.Progress:
 		// These words were written for those who asked, and nobody looks them over.
-		if !slices.ContainsFunc(task.Askers, func(id string) bool { return tx.Thread(id).Audience != "" }) {
+		if !slices.ContainsFunc(task.Askers, func(id string) bool { return tx.Threads.Get(id).Audience != "" }) {
 			showStatus(tx, task, text)
 		}
-		if m.Urgency, m.Debt = store.Normal, store.Settled; tx.Thread(task.Thread()).Medium == store.Forge {
+		if m.Urgency, m.Debt = store.Normal, store.Settled; tx.Threads.Get(task.Thread()).Medium == store.Forge {
 			m.Kind, m.Urgency, m.Open = store.EndedMail, store.Quiet, false
 		}
 		if awaited {
@@ -44,7 +44,7 @@ func Report(tx *store.Tx, task store.Task, status store.Status, text string) {
 		threads = slices.Concat(task.Askers, task.Heard)
 		task.Heard, task.Owes, task.Asking = nil, false, false
 	}
-	tx.SaveTask(task)
+	tx.Tasks.Save(task)
 	for _, m.Thread = range threads {
 		enqueue(tx, m)
 	}
@@ -76,7 +76,7 @@ func Cancel(tx *store.Tx, task store.Task, why string) {
 // CancelForRouter is Cancel for the Router, which may tell people in its own words.
 // It needs the word, in this turn, of someone with a say in the task.
 func CancelForRouter(tx *store.Tx, id string) error {
-	task, found := tx.FindTask(id)
+	task, found := tx.Tasks.Find(id)
 	if !found || task.Parent != "" {
 		return fmt.Errorf("no task has the id %q", id)
 	}
@@ -84,9 +84,9 @@ func CancelForRouter(tx *store.Tx, id string) error {
 		return fmt.Errorf("%s has already ended: it is %s", id, task.Status)
 	}
 	asked := func(m store.Mail) bool {
-		return m.Kind == store.TriggerMail && tx.Trigger(m.Object).Trusted && HasSay(tx, task, tx.Trigger(m.Object).Person)
+		return m.Kind == store.TriggerMail && tx.Triggers.Get(m.Object).Trusted && HasSay(tx, task, tx.Triggers.Get(m.Object).Person)
 	}
-	if !slices.ContainsFunc(beingServed(tx.OpenMail()), asked) {
+	if !slices.ContainsFunc(beingServed(tx.Mail.Open()), asked) {
 		return fmt.Errorf("only those who directed %s, its machine's owner or the operator can cancel it, so it carries on", id)
 	}
 	r := cancel(tx, task, "The Router cancelled it.")
@@ -101,7 +101,7 @@ func CancelForRouter(tx *store.Tx, id string) error {
 
 // HasSay reports whether a person may stop a task.
 func HasSay(tx *store.Tx, task store.Task, person string) bool {
-	on, _ := tx.FindMachine(task.Machine)
+	on, _ := tx.Machines.Find(task.Machine)
 	return task.Confined() || person == machine.Operator || person == on.Owner || slices.Contains(task.People, person)
 }
 
@@ -110,7 +110,7 @@ func stoppedWords(tx *store.Tx, task store.Task) string {
 }
 
 func cancel(tx *store.Tx, task store.Task, why string) store.Report {
-	r := tx.AddReport(store.Report{Task: task.ID, Status: store.Cancelled, Text: why})
+	r := tx.Reports.Add(store.Report{Task: task.ID, Status: store.Cancelled, Text: why})
 	end(tx, task, store.Cancelled)
 	tx.Wake(task.ID, r.ID, "cancelled")
 	return r
@@ -119,30 +119,30 @@ func cancel(tx *store.Tx, task store.Task, why string) store.Report {
 // end closes a task: its jobs stop, and what it never read goes back to the Router.
 func end(tx *store.Tx, task store.Task, status store.Status) {
 	task.Status, task.Asking, task.PausedBy, task.Heard = status, false, "", nil
-	tx.SaveTask(task)
-	agent := thaw(tx, tx.Agent(task.ID))
+	tx.Tasks.Save(task)
+	agent := thaw(tx, tx.Agents.Get(task.ID))
 	agent.TurnSteps, agent.Nudged, agent.Parks, agent.ParkedUntil = 0, false, 0, 0
 	agent.OverBudget, agent.Repeats = "", 0
-	tx.SaveAgent(agent)
+	tx.Agents.Save(agent)
 	stopWork(tx, task)
 	cleanUp(tx, task)
-	for _, m := range tx.Unread(task.ID, math.MaxInt32) {
+	for _, m := range tx.Mail.Unread(task.ID, math.MaxInt32) {
 		if m.Kind == store.BriefMail {
 			continue // it needs this if it opens again
 		}
-		tx.DropMail(m.ID)
+		tx.Mail.Drop(m.ID)
 		// A task that finishes has missed even what the Router sent it.
-		routers, _ := tx.MailTo(store.Router, m.Object)
+		routers, _ := tx.Mail.To(store.Router, m.Object)
 		sent := m.Cited && routers.Kind != store.PassedMail
-		missed := m.Kind == store.TriggerMail && !m.Aside && tx.Trigger(m.Object).Trusted && (!sent || status != store.Cancelled)
+		missed := m.Kind == store.TriggerMail && !m.Aside && tx.Triggers.Get(m.Object).Trusted && (!sent || status != store.Cancelled)
 		if missed && !heldByAnother(tx, m.Object) {
-			handBack(tx, tx.Trigger(m.Object), fmt.Sprintf("%s ended (%s) before it read this.", task.ID, status))
+			handBack(tx, tx.Triggers.Get(m.Object), fmt.Sprintf("%s ended (%s) before it read this.", task.ID, status))
 		}
 	}
 }
 
 func stopWork(tx *store.Tx, task store.Task) {
-	for _, call := range tx.UnfinishedCalls(task.ID) {
+	for _, call := range tx.Calls.Unfinished(task.ID) {
 		stop(tx, call)
 	}
 	for _, child := range activeSubagents(tx, task.ID) {
@@ -151,24 +151,24 @@ func stopWork(tx *store.Tx, task store.Task) {
 }
 
 func heldByAnother(tx *store.Tx, trigger string) bool {
-	return slices.ContainsFunc(tx.MailAbout(trigger), func(m store.Mail) bool {
+	return slices.ContainsFunc(tx.Mail.About(trigger), func(m store.Mail) bool {
 		if store.RoleOf(m.Agent) == store.RouterRole {
 			return m.Open
 		}
-		return m.Step > 0 || tx.Task(m.Agent).Status == store.Active
+		return m.Step > 0 || tx.Tasks.Get(m.Agent).Status == store.Active
 	})
 }
 
 // Restart has its parent start a task's workflow, if the task has anything left to do.
 func Restart(tx *store.Tx, id string) {
-	task := tx.Task(id)
-	if task.Status != store.Active && len(tx.UnfinishedCalls(id))+len(tx.UnfinishedChores(id)) == 0 {
+	task := tx.Tasks.Get(id)
+	if task.Status != store.Active && len(tx.Calls.Unfinished(id))+len(tx.Calls.UnfinishedChores(id)) == 0 {
 		return
 	}
 	task.Wanted++
-	tx.SaveTask(task)
+	tx.Tasks.Save(task)
 	starter := store.Router
-	if task.Parent != "" && tx.Task(task.Parent).Status == store.Active {
+	if task.Parent != "" && tx.Tasks.Get(task.Parent).Status == store.Active {
 		starter = task.Parent
 	}
 	tx.Wake(starter, id, "a task has no workflow")

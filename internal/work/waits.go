@@ -44,10 +44,10 @@ func (w Wait) String() string { return waitWords[w.Kind] + w.Detail }
 // Halt says what an agent waits for before it may take a step or start a call, if anything.
 // Jobs that are running carry on, and mail is kept.
 func Halt(tx *store.Tx, id string) Wait {
-	switch agent := tx.Agent(id); {
+	switch agent := tx.Agents.Get(id); {
 	case Paused(tx):
 		return Wait{Kind: PauseAllWait}
-	case store.RoleOf(id) == store.TaskRole && tx.Principal(tx.Task(id)).PausedBy != "":
+	case store.RoleOf(id) == store.TaskRole && tx.Tasks.Principal(tx.Tasks.Get(id)).PausedBy != "":
 		return Wait{Kind: PauseWait}
 	case agent.OverBudget != "" && (agent.HeldUntil == 0 || agent.HeldUntil > tx.Now):
 		return Wait{Kind: BudgetWait}
@@ -63,7 +63,7 @@ func Waiting(tx *store.Tx, task store.Task) Wait {
 	if task.Status != store.Active {
 		return Wait{}
 	}
-	agent, calls := tx.Agent(task.ID), tx.UnfinishedCalls(task.ID)
+	agent, calls := tx.Agents.Get(task.ID), tx.Calls.Unfinished(task.ID)
 	if halt := Halt(tx, task.ID); halt.Kind != NoWait {
 		return halt
 	}

@@ -52,10 +52,10 @@ func (k Kit) checkout(ctx context.Context, call store.Call, args machine.Checkou
 		}
 	}
 	return "", k.change(ctx, func(tx *store.Tx) {
-		task := tx.Task(task.ID)
+		task := tx.Tasks.Get(task.ID)
 		task.Git.V = git
-		if tx.SaveTask(task); git.PushBranch != "" {
-			work.Adopt(tx, task.ID, tx.EnsureThread(repo.pullThread(pull.Number)), pull.URL)
+		if tx.Tasks.Save(task); git.PushBranch != "" {
+			work.Adopt(tx, task.ID, tx.Threads.Ensure(repo.pullThread(pull.Number)), pull.URL)
 		}
 	})
 }

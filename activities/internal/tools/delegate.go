@@ -12,7 +12,7 @@ type delegateArgs struct {
 
 // delegate is quiet, since the subagent's report follows.
 func delegate(u *use, args delegateArgs) (result, error) {
-	child, err := work.Delegate(u.tx, u.tx.Task(u.agent), args.Title, args.Brief)
+	child, err := work.Delegate(u.tx, u.tx.Tasks.Get(u.agent), args.Title, args.Brief)
 	u.queued = u.queued || err == nil
 	return result{text: view.TaskStub(child).String(), quiet: true, object: child.ID}, err
 }

@@ -33,8 +33,8 @@ func mayMerge(tx *store.Tx, task store.Task) error {
 // mayPush also leaves word for the machine of whether a pull request can follow.
 func (k Kit) mayPush(tx *store.Tx, task store.Task) error {
 	task.Git.V.NoForge = len(k.Forges) == 0
-	tx.SaveTask(task)
-	if pull, _ := tx.PullOf(task.ID); task.Git.V.PushBranch != "" && !pull.Open {
+	tx.Tasks.Save(task)
+	if pull, _ := tx.Pulls.Of(task.ID); task.Git.V.PushBranch != "" && !pull.Open {
 		return fmt.Errorf("%s has been merged or closed, so commits there would be lost; use checkout to start on your own branch", pull.URL)
 	}
 	return mayPublish(tx, task)

@@ -10,8 +10,8 @@ import (
 // onMachine defines a tool that a machine carries out.
 func onMachine[Args interface{ MachineName() string }](name string) Tool {
 	return define(name, func(u *use, args Args) (result, error) {
-		task := u.tx.Task(u.agent)
-		if u.tx.Principal(task).Confined() && cmp.Or(args.MachineName(), task.Machine) != task.Machine {
+		task := u.tx.Tasks.Get(u.agent)
+		if u.tx.Tasks.Principal(task).Confined() && cmp.Or(args.MachineName(), task.Machine) != task.Machine {
 			return result{}, fmt.Errorf("work that nobody asked for may use only the machine %s", task.Machine)
 		}
 		on, err := fleet.Assign(u.tx, task, args.MachineName())

@@ -16,11 +16,11 @@ var mcpName = regexp.MustCompile(`^` + machine.MCPPrefix + `[\w-]{1,60}$`)
 
 // MCP returns the MCP tools of a task's own machine, and those that the server's settings name.
 func MCP(tx *store.Tx, agent string) (tools []Tool) {
-	if store.RoleOf(agent) != store.TaskRole || tx.Principal(tx.Task(agent)).Confined() {
+	if store.RoleOf(agent) != store.TaskRole || tx.Tasks.Principal(tx.Tasks.Get(agent)).Confined() {
 		return nil
 	}
-	for _, name := range []string{tx.Task(agent).Machine, machine.Local} {
-		on, _ := tx.FindMachine(name)
+	for _, name := range []string{tx.Tasks.Get(agent).Machine, machine.Local} {
+		on, _ := tx.Machines.Find(name)
 		for _, offered := range on.Profile.V.Tools {
 			taken := slices.ContainsFunc(tools, func(t Tool) bool { return t.Name == offered.Name })
 			if !taken && mcpName.MatchString(offered.Name) {
@@ -38,7 +38,7 @@ func mcpTool(offered machine.Tool, machineName string) Tool {
 			if !json.Valid([]byte(args)) {
 				return result{}, errors.New("the arguments are not JSON")
 			}
-			on, err := fleet.Assign(u.tx, u.tx.Task(u.agent), machineName)
+			on, err := fleet.Assign(u.tx, u.tx.Tasks.Get(u.agent), machineName)
 			return result{machine: on}, err
 		},
 	}

@@ -38,7 +38,7 @@ func (k Kit) openPull(ctx context.Context, call store.Call, args pullArgs) (stri
 	requester, id := "", task.ID
 	err = k.change(ctx, func(tx *store.Tx) {
 		requester = k.credit(tx, repo, task)
-		if last, found := tx.PullOf(task.ID); found && !last.Open {
+		if last, found := tx.Pulls.Of(task.ID); found && !last.Open {
 			id = call.ID // work asked for after a merge needs a pull request of its own
 		}
 	})
@@ -57,7 +57,7 @@ func (k Kit) openPull(ctx context.Context, call store.Call, args pullArgs) (stri
 		return "", fmt.Errorf("%s has been merged or closed, so it was not changed", pull.URL)
 	}
 	return pull.URL + " is open. Its reviews and failed checks will reach you.", k.change(ctx, func(tx *store.Tx) {
-		work.Opened(tx, tx.Task(task.ID), repo.pullThread(pull.Number), pull.URL, args.Title+"\n\n"+body)
+		work.Opened(tx, tx.Tasks.Get(task.ID), repo.pullThread(pull.Number), pull.URL, args.Title+"\n\n"+body)
 	})
 }
 
@@ -68,7 +68,7 @@ func (k Kit) credit(tx *store.Tx, on repo, task store.Task) string {
 			return "@" + login
 		}
 	}
-	for _, t := range tx.LastTriggers(task.Thread(), 100) {
+	for _, t := range tx.Triggers.Last(task.Thread(), 100) {
 		if t.Person == task.Requester() && t.Name != "" {
 			return "`" + strings.ReplaceAll(t.Name, "`", "") + "`"
 		}

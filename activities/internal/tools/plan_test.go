@@ -19,14 +19,14 @@ func TestThePlanIsTheLastOneThatWasAccepted(t *testing.T) {
 		require.NoError(t, err)
 		defer s.Close()
 		require.NoError(t, s.Do(t.Context(), func(tx *store.Tx) {
-			thread := tx.AddThread(store.Thread{Source: store.API})
-			step := store.Step{Agent: tx.AddTask(store.Task{Askers: []string{thread.ID}}).ID}
+			thread := tx.Threads.Add(store.Thread{Source: store.API})
+			step := store.Step{Agent: tx.Tasks.Add(store.Task{Askers: []string{thread.ID}}).ID}
 			plan := func(args string) string {
 				step.N++
 				Use(tx, Kit{}.ForTask(), step, llm.Answer{Message: llm.Message{Calls: []llm.Call{{Name: "plan", Args: args}}}})
-				return tx.CallsOfStep(step.Agent, step.N)[0].Told
+				return tx.Calls.OfStep(step.Agent, step.N)[0].Told
 			}
-			assert.Empty(t, tx.PlanOf(step.Agent))
+			assert.Empty(t, tx.Tasks.Plan(step.Agent))
 			plan(`{"steps": ["Look"]}`)
 			plan(`{"steps": [{"step": "Look", "status": "done"}, {"content": "Mend", "status": "in_progress"}, "Test"]}`)
 			for args, refusal := range map[string]string{
@@ -42,14 +42,14 @@ func TestThePlanIsTheLastOneThatWasAccepted(t *testing.T) {
 			}
 			assert.Equal(t, []store.PlanStep{
 				{Step: "Look", Status: "completed"}, {Step: "Mend", Status: "in_progress"}, {Step: "Test", Status: "pending"},
-			}, tx.PlanOf(step.Agent))
+			}, tx.Tasks.Plan(step.Agent))
 			const shown = `{"step":"Mend","status":"in_progress"}`
 			assert.Contains(t, view.Recap(tx, step.Agent, "A summary."), shown)
 			recalled, err := view.Recall(tx, view.Scope{}, step.Agent, 0)
 			require.NoError(t, err)
 			assert.Contains(t, recalled.String(), shown)
 			plan(`{"steps": []}`)
-			assert.Empty(t, tx.PlanOf(step.Agent))
+			assert.Empty(t, tx.Tasks.Plan(step.Agent))
 		}))
 	})
 }

@@ -20,7 +20,7 @@ var reportStatuses = map[string]store.Status{
 }
 
 func report(u *use, args reportArgs) (result, error) {
-	task := u.tx.Task(u.agent)
+	task := u.tx.Tasks.Get(u.agent)
 	status, known := reportStatuses[args.Status]
 	switch {
 	case !known:
@@ -39,7 +39,7 @@ func report(u *use, args reportArgs) (result, error) {
 		if err := work.Deliver(u.tx, task); err != nil {
 			return result{}, err
 		}
-		task = u.tx.Task(u.agent)
+		task = u.tx.Tasks.Get(u.agent)
 	}
 	if err := work.MayReport(u.tx, task, status); err != nil {
 		return result{}, err

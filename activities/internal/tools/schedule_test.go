@@ -20,9 +20,9 @@ func TestScheduleSaysTheTimeThatItUnderstood(t *testing.T) {
 		asked := work.Settings{Zone: "Europe/Berlin"}.Admit(tx, work.Event{
 			Key: "k", Kind: store.Message, Thread: store.Thread{Source: store.API}, Author: work.Author{Handle: "operator"}, Addressed: true, Text: "remind me",
 		})
-		mail, _ := tx.MailTo(store.Router, asked.ID)
+		mail, _ := tx.Mail.To(store.Router, asked.ID)
 		mail.Step = 1
-		tx.SaveMail(mail)
+		tx.Mail.Save(mail)
 		cases := map[scheduleArgs]string{
 			{At: "in 20 minutes"}:                        "Monday 2030-01-07 at 12:20 CET",
 			{At: "2030-01-08T09:00", Zone: "Asia/Tokyo"}: "Tuesday 2030-01-08 at 09:00 JST",
@@ -39,6 +39,6 @@ func TestScheduleSaysTheTimeThatItUnderstood(t *testing.T) {
 			}
 			tx.Now = tx.Now.Add(time.Second)
 		}
-		assert.Len(t, tx.ActiveSchedules(), len(cases), "a repeated call makes no second one")
+		assert.Len(t, tx.Schedules.Active(), len(cases), "a repeated call makes no second one")
 	}))
 }

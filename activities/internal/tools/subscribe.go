@@ -7,9 +7,9 @@ type threadArgs struct {
 }
 
 func subscribe(u *use, args threadArgs) (result, error) {
-	if thread, found := u.tx.FindThread(args.Thread); !found || !u.scope().Sees(thread) {
+	if thread, found := u.tx.Threads.Find(args.Thread); !found || !u.scope().Sees(thread) {
 		return result{}, fmt.Errorf("no thread that you may hear has the id %q", args.Thread)
 	}
-	u.tx.Subscribe(u.agent, args.Thread)
+	u.tx.Threads.Subscribe(u.agent, args.Thread)
 	return carryOn(args.Thread)
 }

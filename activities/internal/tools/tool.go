@@ -64,7 +64,7 @@ func define[Args any](name string, run func(*use, Args) (result, error)) Tool {
 func guarded(t Tool, check func(*store.Tx, store.Task) error) Tool {
 	run := t.run
 	t.run = func(u *use, args string) (result, error) {
-		if err := check(u.tx, u.tx.Task(u.agent)); err != nil {
+		if err := check(u.tx, u.tx.Tasks.Get(u.agent)); err != nil {
 			return result{}, err
 		}
 		return run(u, args)
@@ -81,7 +81,7 @@ func runLast(t Tool) Tool {
 // since such a reply may well say "on it".
 func (u *use) letDown(triggers []string) {
 	for _, id := range triggers {
-		if t, found := u.tx.FindTrigger(id); found {
+		if t, found := u.tx.Triggers.Find(id); found {
 			u.unkept[t.Thread] = true
 		}
 	}
@@ -105,7 +105,7 @@ func (u *use) scope() view.Scope {
 	if store.RoleOf(u.agent) == store.RouterRole {
 		return view.ScopeOf(u.tx, work.ThreadsServed(u.tx)...)
 	}
-	return view.ScopeOfTask(u.tx, u.tx.Task(u.agent))
+	return view.ScopeOfTask(u.tx, u.tx.Tasks.Get(u.agent))
 }
 
 //go:embed *.md

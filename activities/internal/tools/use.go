@@ -36,7 +36,7 @@ func Use(tx *store.Tx, tools []Tool, step store.Step, answer llm.Answer) (did []
 		}
 	}
 	for _, call := range calls {
-		tx.AddCall(call)
+		tx.Calls.Add(call)
 	}
 	if u.queued {
 		work.SkipDependents(tx, step.Agent, step.N)

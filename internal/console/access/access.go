@@ -61,7 +61,7 @@ func (v *Viewer) scope() view.Scope {
 // name is for someone whom the settings do not name, and who would otherwise be only a handle.
 func (v *Viewer) name(person string) string {
 	if _, known := v.names[person]; !known && strings.Contains(person, ":") {
-		v.names[person] = v.tx.NameOf(person)
+		v.names[person] = v.tx.Triggers.NameOf(person)
 	}
 	return v.names[person]
 }
@@ -69,14 +69,14 @@ func (v *Viewer) name(person string) string {
 func (v *Viewer) channel(t store.Thread) string {
 	mark := store.PlaceMark(t.Source, t.Place)
 	if _, known := v.channels[mark]; !known {
-		v.channels[mark] = cmp.Or(v.tx.Mark(mark), t.Place)
+		v.channels[mark] = cmp.Or(v.tx.Marks.Get(mark), t.Place)
 	}
 	return v.channels[mark]
 }
 
 func (v *Viewer) thread(id string) store.Thread {
 	if _, known := v.threads[id]; !known {
-		v.threads[id], _ = v.tx.FindThread(id)
+		v.threads[id], _ = v.tx.Threads.Find(id)
 	}
 	return v.threads[id]
 }
@@ -93,9 +93,9 @@ func (v *Viewer) where(t store.Thread) string {
 	case t.Medium == store.Forge:
 		return t.Place + "#" + t.Ref
 	case t.Medium == store.Chat && strings.HasPrefix(t.Audience, store.PersonAudience("")):
-		return v.tx.ServiceOf(t.Source).Title + " DM"
+		return v.tx.Services.Of(t.Source).Title + " DM"
 	case t.Medium == store.Chat:
-		return v.tx.ServiceOf(t.Source).Title + " " + v.channel(t)
+		return v.tx.Services.Of(t.Source).Title + " " + v.channel(t)
 	}
 	return strings.TrimSpace(t.Source + " " + view.Clip(t.Place, 40))
 }
@@ -140,7 +140,7 @@ func (v *Viewer) Text(id string) (api.Attachment, error) {
 func (v *Viewer) wholeScope() view.Scope {
 	scope := v.scope()
 	if !scope.All {
-		scope.Threads = v.tx.PrivateThreadsOf(v.reader.Person)
+		scope.Threads = v.tx.Threads.PrivateOf(v.reader.Person)
 	}
 	return scope
 }

@@ -54,7 +54,7 @@ func (v *Viewer) Say(m api.NewMessage) (api.Accepted, error) {
 
 // Posts lists what the agent said in the viewer's own threads after a Seq or, if that is negative, lately.
 func (v *Viewer) Posts(after int64) api.Posts {
-	return api.Posts{Seen: v.seen(), Posts: convert(v.tx.ChatPosts(v.reader.Person, after, api.MaxLimit), func(p store.Post) api.Post {
+	return api.Posts{Seen: v.seen(), Posts: convert(v.tx.Posts.InChats(v.reader.Person, after, api.MaxLimit), func(p store.Post) api.Post {
 		post := api.Post{Seq: p.Seq, ID: p.ID, Thread: p.Thread, Kind: string(p.Kind), Text: p.Text, At: p.At.UTC(), Receipt: work.IsReceipt(p)}
 		if verbatim := p.Card.V.Verbatim; verbatim != "" {
 			post.Text += "\n\n" + verbatim
@@ -68,14 +68,16 @@ func (v *Viewer) Posts(after int64) api.Posts {
 
 // Threads lists the viewer's own topics.
 func (v *Viewer) Threads(p api.Page) api.Threads {
-	rows, more := paged(p, func(before int64, limit int) []store.Thread { return v.tx.Chats(v.reader.Person, before, limit) },
+	rows, more := paged(p, func(before int64, limit int) []store.Thread {
+		return v.tx.Threads.Chats(v.reader.Person, before, limit)
+	},
 		func(t store.Thread) int64 { return t.Seq })
 	return api.Threads{Threads: convert(rows, v.topicOf), More: more}
 }
 
 func (v *Viewer) topicOf(t store.Thread) api.Topic {
-	topic := api.Topic{Seq: t.Seq, ID: t.ID, Title: "Notices", Where: v.where(t), Busy: len(v.tx.OpenMailIn(t.ID)) > 0}
-	if first, found := v.tx.FirstTrigger(t.ID); found {
+	topic := api.Topic{Seq: t.Seq, ID: t.ID, Title: "Notices", Where: v.where(t), Busy: len(v.tx.Mail.OpenIn(t.ID)) > 0}
+	if first, found := v.tx.Triggers.First(t.ID); found {
 		topic.Title, topic.At = view.Clip(strings.Join(strings.Fields(view.Clip(first.Text, listedText)), " "), topicTitle), first.At.UTC()
 	}
 	return topic
@@ -83,13 +85,13 @@ func (v *Viewer) topicOf(t store.Thread) api.Topic {
 
 // Thread shows the end of a conversation, wherever it is held.
 func (v *Viewer) Thread(id string) (api.Thread, error) {
-	t, found := v.tx.ThreadFor(v.reader, id)
+	t, found := v.tx.Threads.FindFor(v.reader, id)
 	if !found {
 		return api.Thread{}, notFound("thread", id)
 	}
 	thread := api.Thread{Topic: v.topicOf(t), Own: v.owns(t)}
-	entries := convert(v.tx.LastTriggers(id, maxEntries+1), v.messageEntry)
-	for _, p := range v.tx.LastPosts(id, maxEntries+1) {
+	entries := convert(v.tx.Triggers.Last(id, maxEntries+1), v.messageEntry)
+	for _, p := range v.tx.Posts.Last(id, maxEntries+1) {
 		entry := v.postEntry(t, p)
 		if thread.Own { // a card may hold a secret
 			entry.Verbatim = p.Card.V.Verbatim
@@ -97,9 +99,9 @@ func (v *Viewer) Thread(id string) (api.Thread, error) {
 		entries = append(entries, entry)
 	}
 	thread.Entries, thread.Earlier = latest(entries)
-	tasks := v.tx.TasksOf(id)
+	tasks := v.tx.Tasks.In(id)
 	tasks = slices.DeleteFunc(tasks[max(0, len(tasks)-threadTasks):], func(task store.Task) bool {
-		_, sees := v.tx.TaskFor(v.reader, task.ID)
+		_, sees := v.tx.Tasks.FindFor(v.reader, task.ID)
 		return !sees
 	})
 	thread.Tasks = convert(tasks, v.taskOf)
@@ -109,7 +111,9 @@ func (v *Viewer) Thread(id string) (api.Thread, error) {
 
 // Triggers lists events, each with what came of it. With heard, it leaves out those that the filter kept from every agent.
 func (v *Viewer) Triggers(heard bool, p api.Page) api.Triggers {
-	rows, more := paged(p, func(before int64, limit int) []store.Trigger { return v.tx.TriggersFor(v.reader, heard, before, limit) },
+	rows, more := paged(p, func(before int64, limit int) []store.Trigger {
+		return v.tx.Triggers.For(v.reader, heard, before, limit)
+	},
 		func(t store.Trigger) int64 { return t.Seq })
 	return api.Triggers{Triggers: convert(rows, v.triggerOf), More: more}
 }
@@ -119,9 +123,9 @@ func (v *Viewer) triggerOf(t store.Trigger) api.Trigger {
 	trigger := api.Trigger{
 		Seq: t.Seq, ID: t.ID, Thread: t.Thread, Source: thread.Source, Where: v.where(thread), Event: t.Event, Author: t.Person, Name: v.nameIn(t),
 		Text: view.Clip(t.Text, listedText), Verdict: string(t.Verdict), Reason: t.Reason, At: t.At.UTC(),
-		Actions: convert(v.tx.ActionsOn(t.ID), actionOf),
+		Actions: convert(v.tx.Actions.On(t.ID), actionOf),
 	}
-	for _, m := range v.tx.MailAbout(t.ID) {
+	for _, m := range v.tx.Mail.About(t.ID) {
 		switch {
 		case store.RoleOf(m.Agent) == store.RouterRole:
 			trigger.Pending = m.Open && len(trigger.Actions) == 0

@@ -25,7 +25,7 @@ func (v *Viewer) CleanTask(id string, how api.Clean) (api.Job, error) {
 }
 
 func byHand[Args any](v *Viewer, id, tool string, args Args) (api.Job, error) {
-	task, found := v.tx.TaskFor(v.reader, id)
+	task, found := v.tx.Tasks.FindFor(v.reader, id)
 	switch {
 	case !found:
 		return api.Job{}, notFound("task", id)
@@ -41,8 +41,8 @@ func byHand[Args any](v *Viewer, id, tool string, args Args) (api.Job, error) {
 
 // Job says how something that was ordered by hand stands.
 func (v *Viewer) Job(id string) (api.Job, error) {
-	call, _ := v.tx.FindCall(id)
-	if _, sees := v.tx.TaskFor(v.reader, call.Agent); !sees || !call.IsChore() {
+	call, _ := v.tx.Calls.Find(id)
+	if _, sees := v.tx.Tasks.FindFor(v.reader, call.Agent); !sees || !call.IsChore() {
 		return api.Job{}, notFound("job", id)
 	}
 	return v.jobOf(call), nil
@@ -50,7 +50,7 @@ func (v *Viewer) Job(id string) (api.Job, error) {
 
 func (v *Viewer) jobOf(call store.Call) api.Job {
 	job := api.Job{ID: call.ID, Task: call.Agent, Outcome: call.Outcome, Failed: call.Failed, Output: call.Output}
-	switch on, _ := v.tx.FindMachine(call.Machine); call.State {
+	switch on, _ := v.tx.Machines.Find(call.Machine); call.State {
 	case store.Finished:
 	case store.Asking:
 		job.Waiting = "the approval of the owner of the machine " + call.Machine

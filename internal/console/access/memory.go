@@ -10,7 +10,7 @@ import (
 
 // Notes lists what the agent keeps in mind.
 func (v *Viewer) Notes(p api.Page) api.Notes {
-	rows, more := paged(p, func(before int64, limit int) []store.Note { return v.tx.NotesOpenTo(v.reader, before, limit) },
+	rows, more := paged(p, func(before int64, limit int) []store.Note { return v.tx.Notes.For(v.reader, before, limit) },
 		func(n store.Note) int64 { return n.Seq })
 	return api.Notes{More: more, Notes: convert(rows, func(n store.Note) api.Note {
 		return api.Note{Seq: n.Seq, ID: n.ID, Text: n.Text, Person: n.Person, Source: n.Source, Audience: n.Audience, At: n.At.UTC()}
@@ -33,8 +33,8 @@ func (v *Viewer) ForgetNote(id string) error {
 // Schedules lists those that will fire again.
 func (v *Viewer) Schedules() api.Schedules {
 	list := []api.Schedule{}
-	for _, s := range v.tx.ActiveSchedules() {
-		if _, sees := v.tx.ThreadFor(v.reader, s.Thread); !sees {
+	for _, s := range v.tx.Schedules.Active() {
+		if _, sees := v.tx.Threads.FindFor(v.reader, s.Thread); !sees {
 			continue
 		}
 		schedule := api.Schedule{ID: s.ID, Text: s.Text, Person: s.Person, Thread: s.Thread, Cron: s.Cron, Zone: s.Zone}

@@ -14,11 +14,11 @@ func (v *Viewer) policyOf(p store.Policy) api.Policy {
 }
 
 // Policy returns the version in force.
-func (v *Viewer) Policy() api.Policy { return v.policyOf(v.tx.Policy()) }
+func (v *Viewer) Policy() api.Policy { return v.policyOf(v.tx.Policies.Current()) }
 
 // Policies lists the versions.
 func (v *Viewer) Policies(p api.Page) api.Policies {
-	rows, more := paged(p, v.tx.Policies, func(p store.Policy) int64 { return int64(p.Version) })
+	rows, more := paged(p, v.tx.Policies.Page, func(p store.Policy) int64 { return int64(p.Version) })
 	return api.Policies{Versions: convert(rows, v.policyOf), More: more}
 }
 
@@ -42,10 +42,10 @@ func (v *Viewer) RollBack(to api.Rollback) (api.Policy, error) {
 
 // RuleActions lists what was done under a rule or, while it only observed, would have been.
 func (v *Viewer) RuleActions(rule string, p api.Page) api.Actions {
-	rows, more := paged(p, func(before int64, limit int) []store.Action { return v.tx.ActionsFor(v.reader, rule, before, limit) },
+	rows, more := paged(p, func(before int64, limit int) []store.Action { return v.tx.Actions.For(v.reader, rule, before, limit) },
 		func(a store.Action) int64 { return a.Seq })
 	return api.Actions{More: more, Actions: convert(rows, func(a store.Action) api.Action {
-		action, t := actionOf(a), v.tx.Trigger(a.Trigger)
+		action, t := actionOf(a), v.tx.Triggers.Get(a.Trigger)
 		action.Thread, action.About = t.Thread, view.Clip(t.Text, aboutText)
 		return action
 	})}

@@ -24,7 +24,7 @@ func (v *Viewer) Spend() api.Spend {
 		spend.Days[i].Day = v.tx.Now.Add(time.Duration(i+1-spendDays) * 24 * time.Hour).Day()
 	}
 	months := map[string]api.Amount{}
-	for _, s := range v.tx.SpendSince(spend.Days[0].Day) {
+	for _, s := range v.tx.Spend.Since(spend.Days[0].Day) {
 		months[s.Account] = months[s.Account].Plus(amountOf(s))
 		switch i := slices.IndexFunc(spend.Days, func(day api.Day) bool { return day.Day == s.Day }); {
 		case i < 0: // from a process whose clock is ahead
@@ -56,7 +56,7 @@ func (v *Viewer) budgetOf(account string) (budget config.Budget, shown bool) {
 }
 
 func (v *Viewer) accountOf(name string, b config.Budget, month api.Amount) api.Account {
-	today := v.tx.Spent(name, v.tx.Now.Day())
+	today := v.tx.Spend.Of(name, v.tx.Now.Day())
 	times := today.Raises + 1
 	a := api.Account{
 		Name: name, Today: amountOf(today), Month: month,
@@ -75,7 +75,7 @@ func share[N int64 | float64](used, limit N) float64 {
 
 // Raise gives an account its budget over again. Anyone with a say in a task may raise that task's own.
 func (v *Viewer) Raise(account string) error {
-	task, isTask := v.tx.TaskFor(v.reader, account)
+	task, isTask := v.tx.Tasks.FindFor(v.reader, account)
 	if err := only(v.maintains() || (isTask && work.HasSay(v.tx, task, v.reader.Person)), "maintainers can raise this budget"); err != nil {
 		return err
 	}

@@ -22,11 +22,11 @@ import (
 func (v *Viewer) Status() api.Status {
 	status := api.Status{
 		Person: v.reader.Person, Operator: v.reader.All, Maintainer: v.maintains(), TemporalURL: v.temporalURL(),
-		Needs:  len(v.tx.OpenApprovals(v.reader.Person)) + len(v.tx.TasksNeeding(v.reader, v.maintains(), maxNeeds)),
-		Paused: work.Paused(v.tx), HasModel: v.hasModel(), Parked: v.tx.Agent(store.Router).ParkCause,
+		Needs:  len(v.tx.Approvals.Open(v.reader.Person)) + len(v.tx.Tasks.Needing(v.reader, v.maintains(), maxNeeds)),
+		Paused: work.Paused(v.tx), HasModel: v.hasModel(), Parked: v.tx.Agents.Get(store.Router).ParkCause,
 	}
 	if status.Maintainer {
-		status.Incidents = len(v.tx.OpenIncidents())
+		status.Incidents = len(v.tx.Incidents.Open())
 	}
 	return status
 }
@@ -38,7 +38,7 @@ func (v *Viewer) hasModel() bool {
 
 // FirstRun reports whether the viewer has nothing to do but choose a model.
 func (v *Viewer) FirstRun() bool {
-	return v.reader.All && !v.hasModel() && len(v.tx.Tasks(store.Latest, 1)) == 0
+	return v.reader.All && !v.hasModel() && len(v.tx.Tasks.Page(store.Latest, 1)) == 0
 }
 
 // temporalURL lists the workflows. The Temporal UI is the operator's tool.
@@ -101,11 +101,11 @@ func (v *Viewer) ChooseModel(c config.Choice) (api.Models, error) {
 
 // Machines lists them all. What a colleague's own machine holds is not shown.
 func (v *Viewer) Machines() api.Machines {
-	return api.Machines{Machines: convert(v.tx.Machines(), func(m store.Machine) api.Machine {
+	return api.Machines{Machines: convert(v.tx.Machines.All(), func(m store.Machine) api.Machine {
 		p := m.Profile.V
 		shown := api.Machine{
 			Name: m.Name, Owner: m.Owner, Shared: m.Shared, State: string(m.State(v.tx.Now)), System: p.System, Mode: p.Mode,
-			Calls: len(v.tx.CallsOn(m.Name)), Revocable: v.minds(m) && !m.Revoked && m.Name != machine.Local,
+			Calls: len(v.tx.Calls.On(m.Name)), Revocable: v.minds(m) && !m.Revoked && m.Name != machine.Local,
 		}
 		if m.Shared || v.minds(m) {
 			shown.Allow, shown.Labels, shown.Repos = m.Allowed, p.Labels, p.Repos
@@ -122,13 +122,13 @@ func (v *Viewer) minds(m store.Machine) bool { return v.reader.All || m.Owner ==
 // AddMachine invites a computer of the viewer's own.
 func (v *Viewer) AddMachine(m api.NewMachine) (api.Invitation, error) {
 	name, command, err := fleet.OwnJoinCommand(v.tx, v.reader.Person, cmp.Or(strings.TrimSpace(m.Name), "laptop"))
-	host, _, _ := net.SplitHostPort(v.tx.Mark(fleet.AddressMark))
+	host, _, _ := net.SplitHostPort(v.tx.Marks.Get(fleet.AddressMark))
 	return api.Invitation{Name: name, Command: command, Loopback: net.ParseIP(host).IsLoopback()}, err
 }
 
 // RevokeMachine shuts a machine out.
 func (v *Viewer) RevokeMachine(name string) error {
-	m, found := v.tx.FindMachine(name)
+	m, found := v.tx.Machines.Find(name)
 	if !found {
 		return notFound("machine", name)
 	}
@@ -150,7 +150,7 @@ func (v *Viewer) Link(link api.Link) (_ api.Link, err error) {
 func (v *Viewer) SignOut(written string) error {
 	person, err := v.person(written)
 	if err == nil {
-		v.tx.DropPassesOf(person)
+		v.tx.Passes.DropAllOf(person)
 	}
 	return err
 }

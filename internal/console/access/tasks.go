@@ -18,15 +18,15 @@ import (
 const maxNeeds = 30
 
 func (v *Viewer) taskOf(t store.Task) api.Task {
-	pull, _ := v.tx.PullOf(t.ID)
+	pull, _ := v.tx.Pulls.Of(t.ID)
 	wait := work.Waiting(v.tx, t)
 	return api.Task{
 		Seq: t.Seq, ID: t.ID, Title: t.Title, Thread: t.Thread(), Status: string(t.Status),
 		Waiting: wait.String(), WaitKind: string(wait.Kind),
 		Requester: t.Requester(), Name: v.name(t.Requester()), Where: v.where(v.thread(t.Thread())), Machine: t.Machine,
-		Usage: api.Usage(v.tx.Usage(t.ID)), Spent: amountOf(v.tx.Spent(t.ID, "")), At: t.At.UTC(),
+		Usage: api.Usage(v.tx.Steps.Usage(t.ID)), Spent: amountOf(v.tx.Spend.Of(t.ID, "")), At: t.At.UTC(),
 		Pull: pull.URL, PausedBy: t.PausedBy, Parent: t.Parent, Rule: t.Rule.V.Name, Speculative: t.Speculative,
-		Plan: convert(v.tx.PlanOf(t.ID), func(s store.PlanStep) api.PlanStep { return api.PlanStep(s) }),
+		Plan: convert(v.tx.Tasks.Plan(t.ID), func(s store.PlanStep) api.PlanStep { return api.PlanStep(s) }),
 	}
 }
 
@@ -37,19 +37,19 @@ func (v *Viewer) Tasks(q store.TaskQuery, p api.Page) (api.Tasks, error) {
 	}
 	rows, more := paged(p, func(before int64, limit int) []store.Task {
 		q.Before = before
-		return v.tx.TasksFor(v.reader, q, limit)
+		return v.tx.Tasks.For(v.reader, q, limit)
 	}, func(t store.Task) int64 { return t.Seq })
 	return api.Tasks{Tasks: convert(rows, v.taskOf), More: more}, nil
 }
 
 // Inbox lists what waits for the viewer.
 func (v *Viewer) Inbox() api.Inbox {
-	return api.Inbox{Approvals: v.Approvals().Approvals, Tasks: convert(v.tx.TasksNeeding(v.reader, v.maintains(), maxNeeds), v.needOf)}
+	return api.Inbox{Approvals: v.Approvals().Approvals, Tasks: convert(v.tx.Tasks.Needing(v.reader, v.maintains(), maxNeeds), v.needOf)}
 }
 
 func (v *Viewer) needOf(t store.Task) api.Need {
 	need := api.Need{Task: v.taskOf(t)}
-	switch account := v.tx.Agent(t.ID).OverBudget; {
+	switch account := v.tx.Agents.Get(t.ID).OverBudget; {
 	case t.Status != store.Active:
 	case t.PausedBy != "":
 		need.Needs = api.NeedsResume
@@ -57,7 +57,7 @@ func (v *Viewer) needOf(t store.Task) api.Need {
 		need.Needs, need.Account = api.NeedsBudget, account
 	case t.Asking:
 		need.Needs = api.NeedsAnswer
-		reports := v.tx.Reports(t.ID, 10)
+		reports := v.tx.Reports.Of(t.ID, 10)
 		if i := slices.IndexFunc(reports, func(r store.Report) bool { return r.Status == store.Question }); i >= 0 {
 			need.Question = view.Clip(reports[i].Text, listedText)
 		}
@@ -67,9 +67,9 @@ func (v *Viewer) needOf(t store.Task) api.Need {
 
 // Approvals lists the open ones that the viewer may decide.
 func (v *Viewer) Approvals() api.Approvals {
-	return api.Approvals{Approvals: convert(v.tx.OpenApprovals(v.reader.Person), func(a store.Approval) api.Approval {
-		task, _ := v.tx.FindTask(a.Task)
-		about, _ := v.tx.FindHostQuestion(a.ID)
+	return api.Approvals{Approvals: convert(v.tx.Approvals.Open(v.reader.Person), func(a store.Approval) api.Approval {
+		task, _ := v.tx.Tasks.Find(a.Task)
+		about, _ := v.tx.HostQuestions.Find(a.ID)
 		return api.Approval{
 			ID: a.ID, Task: task.ID, Title: task.Title, Thread: task.Thread(),
 			Machine: a.Machine, Reason: a.Reason, Action: a.Action, Host: about.Host, People: a.People, At: a.At.UTC(),
@@ -101,7 +101,7 @@ func (v *Viewer) Decide(id string, decision api.Decision) error {
 // ActOnTask steers, pauses, resumes or cancels a task. As in any other place,
 // whoever sees it may steer it, and its machine decides whether to act for them.
 func (v *Viewer) ActOnTask(id, verb string, words api.Words) error {
-	task, found := v.tx.TaskFor(v.reader, id)
+	task, found := v.tx.Tasks.FindFor(v.reader, id)
 	person := v.reader.Person
 	switch {
 	case !found:
@@ -133,7 +133,7 @@ func (v *Viewer) resume(task store.Task, words api.Words) error {
 	if err := work.ResumeTask(v.tx, task, person, ""); err != nil {
 		return err
 	}
-	return v.steer(v.tx.Task(task.ID), words)
+	return v.steer(v.tx.Tasks.Get(task.ID), words)
 }
 
 // steer speaks to the audience through which the viewer sees the task, so that the same people see what follows.
@@ -143,7 +143,7 @@ func (v *Viewer) steer(task store.Task, words api.Words) error {
 	}
 	word := work.Word{Person: v.reader.Person, Text: words.Text, Key: cmp.Or(words.Key, store.NewID("")), Audience: store.PersonAudience(v.reader.Person)}
 	for _, id := range slices.Backward(task.Askers) {
-		if thread, sees := v.tx.ThreadFor(v.reader, id); sees {
+		if thread, sees := v.tx.Threads.FindFor(v.reader, id); sees {
 			word.Audience = thread.Audience
 		}
 	}

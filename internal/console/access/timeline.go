@@ -25,15 +25,15 @@ const (
 
 // Task shows one task, with all that has happened to it.
 func (v *Viewer) Task(id string) (api.TaskDetail, error) {
-	t, found := v.tx.TaskFor(v.reader, id)
+	t, found := v.tx.Tasks.FindFor(v.reader, id)
 	if !found {
 		return api.TaskDetail{}, notFound("task", id)
 	}
-	principal := v.tx.Principal(t)
+	principal := v.tx.Tasks.Principal(t)
 	detail := api.TaskDetail{
 		Need: v.needOf(t), Brief: view.Clip(t.Brief, entryText), People: t.People,
 		Folder: work.FolderOf(v.tx, principal), Repo: cmp.Or(principal.Git.V.Repo, principal.Pushed.V.Repo),
-		Control: work.HasSay(v.tx, t, v.reader.Person), Subagents: convert(v.tx.Subagents(id), v.taskOf),
+		Control: work.HasSay(v.tx, t, v.reader.Person), Subagents: convert(v.tx.Tasks.Subagents(id), v.taskOf),
 	}
 	if v.hasWorktree(principal) {
 		detail.Branch = principal.Git.V.Branch
@@ -41,7 +41,7 @@ func (v *Viewer) Task(id string) (api.TaskDetail, error) {
 	if ui := v.temporalURL(); ui != "" {
 		detail.History = ui + "/" + url.PathEscape(id)
 	}
-	if diff, found := v.tx.LastSuccess(id, machine.DiffTool); found {
+	if diff, found := v.tx.Calls.LastSuccess(id, machine.DiffTool); found {
 		detail.Diff = new(clipped(api.Entry{ID: diff.ID, Kind: api.JobEntry, At: diff.At.UTC()}, diff.Output, diffText))
 	}
 	detail.Approvals = v.approvalsOf(detail.Task)
@@ -51,28 +51,28 @@ func (v *Viewer) Task(id string) (api.TaskDetail, error) {
 
 // hasWorktree tells whether a task's branch exists: it is named at the start, before any repository is.
 func (v *Viewer) hasWorktree(t store.Task) bool {
-	on, _ := v.tx.FindMachine(t.Machine)
+	on, _ := v.tx.Machines.Find(t.Machine)
 	return t.Pushed.V.Branch != "" || (strings.Contains(t.Folder, t.ID) && (t.Git.V.Repo != "" || len(on.Profile.V.Repos) > 0))
 }
 
 func (v *Viewer) timeline(t store.Task) []api.Entry {
-	entries := convert(reversed(v.tx.TriggersGiven(v.reader, t.ID, maxEntries+1)), v.messageEntry)
-	entries = append(entries, convert(reversed(v.tx.LastJobs(t.ID, maxEntries+1)), jobEntry)...)
-	for _, a := range v.tx.ApprovalsOf(t.ID) {
+	entries := convert(reversed(v.tx.Triggers.Given(v.reader, t.ID, maxEntries+1)), v.messageEntry)
+	entries = append(entries, convert(reversed(v.tx.Calls.LastJobs(t.ID, maxEntries+1)), jobEntry)...)
+	for _, a := range v.tx.Approvals.Of(t.ID) {
 		entries = append(entries, api.Entry{
 			ID: a.ID, Kind: api.ApprovalEntry, At: a.At.UTC(), From: a.Owner, Name: v.name(a.Owner), Status: string(a.State), Text: a.Reason,
 		})
 	}
-	reports := v.tx.Reports(t.ID, maxEntries+1)
+	reports := v.tx.Reports.Of(t.ID, maxEntries+1)
 	for _, r := range reversed(reports) {
 		entry := api.Entry{ID: r.ID, Kind: api.ReportEntry, At: r.At.UTC(), Status: string(r.Status), Failed: r.Status == store.Failed}
 		entries = append(entries, clipped(entry, r.Text, entryText))
 	}
-	for _, thread := range v.tx.ThreadsOf(t.ID) {
-		if _, sees := v.tx.ThreadFor(v.reader, thread.ID); !sees {
+	for _, thread := range v.tx.Threads.Of(t.ID) {
+		if _, sees := v.tx.Threads.FindFor(v.reader, thread.ID); !sees {
 			continue
 		}
-		for _, p := range v.tx.LastPosts(thread.ID, maxEntries+1) {
+		for _, p := range v.tx.Posts.Last(thread.ID, maxEntries+1) {
 			if p.At < t.At {
 				continue
 			}

@@ -15,7 +15,7 @@ func (v *Viewer) Incidents(p api.Page) (api.Incidents, error) {
 	if err := only(v.maintains(), "maintainers can see incidents"); err != nil {
 		return api.Incidents{}, err
 	}
-	rows, more := paged(p, v.tx.Incidents, func(i store.Incident) int64 { return i.Seq })
+	rows, more := paged(p, v.tx.Incidents.Page, func(i store.Incident) int64 { return i.Seq })
 	return api.Incidents{More: more, Incidents: convert(rows, func(i store.Incident) api.Incident {
 		incident := api.Incident{
 			Seq: i.Seq, ID: i.ID, Kind: i.Kind, Subject: i.Subject, Text: i.Text, Action: i.Action, Repairs: i.Repairs, OpenedAt: i.OpenedAt.UTC(),
@@ -30,8 +30,8 @@ func (v *Viewer) Incidents(p api.Page) (api.Incidents, error) {
 // Inquiries lists the viewer's own last questions to the Watchdog.
 func (v *Viewer) Inquiries() api.Inquiries {
 	at := work.WatchdogThread(v.reader.Person)
-	thread, _ := v.tx.ThreadAt(at.Source, at.Place, at.Ref)
-	return api.Inquiries{Inquiries: convert(v.tx.InquiriesIn(thread.ID, maxInquiries), v.inquiryOf)}
+	thread, _ := v.tx.Threads.At(at.Source, at.Place, at.Ref)
+	return api.Inquiries{Inquiries: convert(v.tx.Inquiries.In(thread.ID, maxInquiries), v.inquiryOf)}
 }
 
 // AskWatchdog puts a question to the Watchdog.
@@ -47,6 +47,6 @@ func (v *Viewer) AskWatchdog(w api.Words) (api.Inquiry, error) {
 }
 
 func (v *Viewer) inquiryOf(q store.Inquiry) api.Inquiry {
-	t := v.tx.Trigger(q.ID)
+	t := v.tx.Triggers.Get(q.ID)
 	return api.Inquiry{ID: q.ID, Text: t.Text, At: t.At.UTC(), Answered: q.AnsweredAt != 0, Answer: q.Answer, Diff: q.Diff}
 }

@@ -21,14 +21,14 @@ func TestAYesToAHostSaysHowLongItLasts(t *testing.T) {
 	}{{"/yes 1 task", machine.ForTask}, {"/yes always", machine.Always}, {"/yes task", machine.ForTask}, {"/yes", machine.Once}} {
 		call := store.Call{ID: store.NewID("call"), Agent: task.ID, Tool: machine.RunTool, Machine: machine.Local, State: store.Running}
 		s.write(func(tx *store.Tx) {
-			tx.AddCall(call)
+			tx.Calls.Add(call)
 			wants := machine.Update{State: machine.Running, Question: &machine.Question{Host: "cdn.example.com"}}
 			require.NoError(t, work.Update(tx, nil, machine.Local, call.ID, wants))
 		})
 		u.sees(fmt.Sprintf("/yes %d task", i+1))
 		u.send(want.line + "\n")
 		u.sees(fmt.Sprintf("Approved %d.", i+1))
-		s.write(func(tx *store.Tx) { assert.Equal(t, want.scope, tx.HostQuestions(call.ID)[0].Scope, want.line) })
+		s.write(func(tx *store.Tx) { assert.Equal(t, want.scope, tx.HostQuestions.Of(call.ID)[0].Scope, want.line) })
 	}
 
 	id := s.ask(task, "make deploy")

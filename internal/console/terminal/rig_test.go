@@ -103,7 +103,7 @@ func (s *server) reply(thread, text string) {
 
 func (s *server) task(thread string) (task store.Task) {
 	s.write(func(tx *store.Tx) {
-		task = tx.AddTask(store.Task{Title: "Tidy up", Askers: []string{thread}, People: []string{machine.Operator}, Machine: machine.Local})
+		task = tx.Tasks.Add(store.Task{Title: "Tidy up", Askers: []string{thread}, People: []string{machine.Operator}, Machine: machine.Local})
 	})
 	return task
 }
@@ -112,10 +112,10 @@ func (s *server) task(thread string) (task store.Task) {
 func (s *server) ask(task store.Task, action string) (id string) {
 	s.write(func(tx *store.Tx) {
 		call := store.Call{ID: store.NewID("call"), Agent: task.ID, Tool: "shell", Machine: machine.Local, State: store.Starting}
-		tx.AddCall(call)
+		tx.Calls.Add(call)
 		question := &machine.Question{Reason: "it is not on the list", Action: action}
 		require.NoError(s.t, work.Update(tx, nil, machine.Local, call.ID, machine.Update{State: machine.Asking, Question: question}))
-		all := tx.ApprovalsOf(task.ID)
+		all := tx.Approvals.Of(task.ID)
 		id = all[len(all)-1].ID
 	})
 	return id
@@ -123,7 +123,7 @@ func (s *server) ask(task store.Task, action string) (id string) {
 
 func (s *server) decision(id string) store.Decision {
 	var a store.Approval
-	s.write(func(tx *store.Tx) { a, _ = tx.FindApproval(id) })
+	s.write(func(tx *store.Tx) { a, _ = tx.Approvals.Find(id) })
 	return a.State
 }
 

@@ -168,6 +168,6 @@ func (t team) holdJobs(ctx context.Context, n int) (threads []fakeslack.Message,
 }
 
 func tasksIn(tx *store.Tx, first fakeslack.Message) []store.Task {
-	thread, _ := tx.ThreadAt(slack.Source, first.Channel, first.TS)
-	return tx.TasksOf(thread.ID)
+	thread, _ := tx.Threads.At(slack.Source, first.Channel, first.TS)
+	return tx.Tasks.In(thread.ID)
 }

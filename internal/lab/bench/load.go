@@ -37,11 +37,11 @@ func readDecisions(tx *store.Tx) (d decisions) {
 		}
 		waiting = nil
 	}
-	for _, step := range tx.StepsAfter(store.Router, 0) {
+	for _, step := range tx.Steps.After(store.Router, 0) {
 		if step.Answer == "" {
 			continue
 		}
-		batch := slices.DeleteFunc(tx.MailOfStep(store.Router, step.N), func(m store.Mail) bool {
+		batch := slices.DeleteFunc(tx.Mail.OfStep(store.Router, step.N), func(m store.Mail) bool {
 			return m.Kind != store.TriggerMail && m.Kind != store.ReportMail
 		})
 		if len(batch) > 0 {
@@ -50,7 +50,7 @@ func readDecisions(tx *store.Tx) (d decisions) {
 		}
 		for _, m := range batch {
 			if m.Kind == store.TriggerMail {
-				waiting = append(waiting, tx.Trigger(m.Object).At)
+				waiting = append(waiting, tx.Triggers.Get(m.Object).At)
 			}
 		}
 		took := time.Duration(step.Millis) * time.Millisecond

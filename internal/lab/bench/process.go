@@ -88,7 +88,7 @@ func (r *run) restart(ctx context.Context) error {
 		if err := cmp.Or(err, t.await(ctx, "the model calls", func() bool { return thinking.Load() >= killedInEach })); err != nil {
 			return err
 		}
-		tasks, err := store.Get(ctx, t.Store, func(tx *store.Tx) []store.Task { return tx.ActiveTasks(2 * killedInEach) })
+		tasks, err := store.Get(ctx, t.Store, func(tx *store.Tx) []store.Task { return tx.Tasks.Active(2 * killedInEach) })
 		if err != nil {
 			return err
 		}

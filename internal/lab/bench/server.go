@@ -203,6 +203,6 @@ func (s *server) awaitStore(ctx context.Context, what string, ready func(*store.
 func (s *server) settle(ctx context.Context) error {
 	return s.awaitStore(ctx, "the Router to finish", func(tx *store.Tx) bool {
 		backlog := tx.Backlog()
-		return backlog.Unread+backlog.Posts+backlog.Held+backlog.Wakeups+len(tx.OpenMail()) == 0
+		return backlog.Unread+backlog.Posts+backlog.Held+backlog.Wakeups+len(tx.Mail.Open()) == 0
 	})
 }

@@ -60,11 +60,11 @@ func (r *run) playTrial(ctx context.Context, t *trial) error {
 		}
 		return s.Store.Read(ctx, func(tx *store.Tx) error {
 			t.tasks = sum(t.tasks, opening, -1)
-			for _, task := range tx.Tasks(store.Latest, math.MaxInt32) {
-				t.tasks = sum(t.tasks, tx.Usage(task.ID), 1)
+			for _, task := range tx.Tasks.Page(store.Latest, math.MaxInt32) {
+				t.tasks = sum(t.tasks, tx.Steps.Usage(task.ID), 1)
 			}
 			if !single {
-				t.router, t.decisions = tx.Usage(store.Router), readDecisions(tx).made
+				t.router, t.decisions = tx.Steps.Usage(store.Router), readDecisions(tx).made
 			}
 			return nil
 		})
@@ -81,11 +81,11 @@ func openSessionOn(ctx context.Context, s *server) (task string, cost store.Usag
 		return "", cost, err
 	}
 	err = s.Store.Read(ctx, func(tx *store.Tx) error {
-		tasks := tx.ActiveTasks(1)
+		tasks := tx.Tasks.Active(1)
 		if len(tasks) == 0 {
 			return errors.New("the session ended as soon as it began")
 		}
-		task, cost = tasks[0].ID, tx.Usage(tasks[0].ID)
+		task, cost = tasks[0].ID, tx.Steps.Usage(tasks[0].ID)
 		return nil
 	})
 	return task, cost, err
@@ -109,12 +109,12 @@ func (t *trial) send(ctx context.Context, s *server, e event, session string) (e
 	switch {
 	case e.kind == asking && session != "":
 		err = s.Store.Do(ctx, func(tx *store.Tx) {
-			tx.Subscribe(session, tx.EnsureThread(store.Thread{Source: slack.Source, Place: channel, Ref: m.TS}).ID)
+			tx.Threads.Subscribe(session, tx.Threads.Ensure(store.Thread{Source: slack.Source, Place: channel, Ref: m.TS}).ID)
 		})
 	case e.kind == replying && t.arm == noPass:
 		err = s.Store.Do(ctx, func(tx *store.Tx) {
 			for _, task := range tasksIn(tx, t.threads[e.request]) {
-				tx.Unsubscribe(task.ID, task.Thread())
+				tx.Threads.Unsubscribe(task.ID, task.Thread())
 			}
 		})
 	}

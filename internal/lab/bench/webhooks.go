@@ -95,7 +95,7 @@ func deliver(slack *fakeslack.Server, m fakeslack.Message) error {
 func (s *server) lost(ctx context.Context, messages []fakeslack.Message, failures []error) (int, error) {
 	return store.Get(ctx, s.Store, func(tx *store.Tx) (lost int) {
 		stored := map[string]bool{}
-		for _, t := range tx.Triggers(store.Latest, math.MaxInt32) {
+		for _, t := range tx.Triggers.Page(store.Latest, math.MaxInt32) {
 			stored[t.Ref] = true
 		}
 		for i, m := range messages {

@@ -28,7 +28,7 @@ var Guards = map[string]Guard{
 	}},
 	// The natural key by which a repeated event is known.
 	"keys": {HeardOnce, []edit{
-		{"internal/work/intake.go", "known, repeat := tx.TriggerByKey(e.Key)", "e.Key += store.NewID(\"\")\nknown, repeat := tx.TriggerByKey(e.Key)"},
+		{"internal/work/intake.go", "known, repeat := tx.Triggers.ByKey(e.Key)", "e.Key += store.NewID(\"\")\nknown, repeat := tx.Triggers.ByKey(e.Key)"},
 	}},
 	// The search for a post that an earlier attempt may have made.
 	"lookback": {SaidOnce, []edit{{"activities/post.go", "Doubtful: post.Attempts > 1", "Doubtful: false"}}},

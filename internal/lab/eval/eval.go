@@ -54,7 +54,7 @@ func Try(ctx context.Context, cfg config.Server, situation Situation, log *slog.
 	if err := s.stage(ctx, situation, cfg.Policy.Prompts); err != nil {
 		return result, fmt.Errorf("set up %s: %w", situation.Name, err)
 	}
-	past, err := store.Get(ctx, s.store, func(tx *store.Tx) int { return tx.Agent(store.Router).Step })
+	past, err := store.Get(ctx, s.store, func(tx *store.Tx) int { return tx.Agents.Get(store.Router).Step })
 	if err != nil {
 		return result, err
 	}
@@ -63,8 +63,8 @@ func Try(ctx context.Context, cfg config.Server, situation Situation, log *slog.
 	}
 	err = s.store.Read(ctx, func(tx *store.Tx) error {
 		var calls []store.Call
-		for _, step := range tx.StepsAfter(store.Router, past) {
-			calls = append(calls, tx.CallsOfStep(store.Router, step.N)...)
+		for _, step := range tx.Steps.After(store.Router, past) {
+			calls = append(calls, tx.Calls.OfStep(store.Router, step.N)...)
 			result.add(Result{Calls: 1, PromptTokens: step.PromptTokens, CachedTokens: step.CachedTokens, CompletionTokens: step.CompletionTokens, Seconds: float64(step.Millis) / 1000})
 		}
 		for _, call := range calls {

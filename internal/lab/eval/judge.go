@@ -82,7 +82,7 @@ func (s *scene) matches(tx *store.Tx, want Act, call store.Call) bool {
 		return args.Thread == s.threads[want.Thread]
 	case want.Do == "dispatch":
 		return slices.ContainsFunc(args.Triggers, func(id string) bool {
-			t, _ := tx.FindTrigger(id)
+			t, _ := tx.Triggers.Find(id)
 			return t.Thread == s.threads[want.Thread]
 		})
 	default:

@@ -70,14 +70,14 @@ func (s *scene) stage(ctx context.Context, situation Situation, prompts config.P
 		}
 	}
 	return s.store.Write(ctx, func(tx *store.Tx) error {
-		if len(tx.OpenMail()) > 0 {
+		if len(tx.Mail.Open()) > 0 {
 			return errors.New("its past leaves the Router with something to do")
 		}
-		if router := tx.Agent(store.Router); situation.Forgotten {
-			last := tx.Step(router.ID, router.Step)
+		if router := tx.Agents.Get(store.Router); situation.Forgotten {
+			last := tx.Steps.Get(router.ID, router.Step)
 			last.Summary, router.Compacted = view.Recap(tx, router.ID, "Various requests were dealt with. No reply is owed."), router.Step
-			tx.PutStep(last)
-			tx.SaveAgent(router)
+			tx.Steps.Put(last)
+			tx.Agents.Save(router)
 		}
 		for _, m := range situation.Now {
 			s.hear(tx, m)
@@ -110,13 +110,13 @@ func (s *scene) replay(ctx context.Context, standIn *fakemodel.Server, past Past
 		return err
 	}
 	err := s.store.Do(ctx, func(tx *store.Tx) {
-		for _, task := range tx.TasksOf(s.threads[past.Thread]) {
+		for _, task := range tx.Tasks.In(s.threads[past.Thread]) {
 			s.tasks[past.Thread] = task.ID
 		}
 		// The task has read its request, or that would go back to the Router when it ends.
 		task := s.tasks[past.Thread]
 		work.Freeze(tx, task, math.MaxInt32)
-		work.Advance(tx, tx.Agent(task), tx.Step(task, 1))
+		work.Advance(tx, tx.Agents.Get(task), tx.Steps.Get(task, 1))
 		if past.Done != "" {
 			s.hear(tx, Message{Thread: past.Thread, Report: past.Done})
 		}
@@ -130,7 +130,7 @@ func (s *scene) replay(ctx context.Context, standIn *fakemodel.Server, past Past
 // hear lets a message in as intake would, and returns its id.
 func (s *scene) hear(tx *store.Tx, m Message) string {
 	if m.Report != "" {
-		work.Report(tx, tx.Task(s.tasks[m.Thread]), store.Done, m.Report)
+		work.Report(tx, tx.Tasks.Get(s.tasks[m.Thread]), store.Done, m.Report)
 		return ""
 	}
 	s.events++
@@ -150,9 +150,9 @@ func (s *scene) hear(tx *store.Tx, m Message) string {
 	t := work.Settings{Zone: "UTC"}.Admit(tx, e)
 	s.threads[m.Thread] = t.Thread
 	// A candidate need not wait for company here.
-	for _, row := range tx.MailAbout(t.ID) {
+	for _, row := range tx.Mail.About(t.ID) {
 		row.DueAt = 0
-		tx.SaveMail(row)
+		tx.Mail.Save(row)
 	}
 	return t.ID
 }

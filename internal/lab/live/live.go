@@ -132,8 +132,8 @@ func (w *watcher) overflow(ctx context.Context, mostTokens int) error {
 	}
 	// Where a model gives no reply, code posts a notice, so only a reply shows that it carries on.
 	return w.Store.Read(ctx, func(tx *store.Tx) error {
-		thread, _ := tx.ThreadAt(slack.Source, channel, w.last.TS)
-		if !slices.ContainsFunc(tx.LastPosts(thread.ID, math.MaxInt32), func(p store.Post) bool { return p.Kind == store.Reply }) {
+		thread, _ := tx.Threads.At(slack.Source, channel, w.last.TS)
+		if !slices.ContainsFunc(tx.Posts.Last(thread.ID, math.MaxInt32), func(p store.Post) bool { return p.Kind == store.Reply }) {
 			return fmt.Errorf("%w: the transcript was shortened, but the model then gave no reply", errAstray)
 		}
 		return nil
@@ -141,7 +141,7 @@ func (w *watcher) overflow(ctx context.Context, mostTokens int) error {
 }
 
 func (w *watcher) router(ctx context.Context) (store.Agent, error) {
-	return store.Get(ctx, w.Store, func(tx *store.Tx) store.Agent { return tx.Agent(store.Router) })
+	return store.Get(ctx, w.Store, func(tx *store.Tx) store.Agent { return tx.Agents.Get(store.Router) })
 }
 
 func paste() string {

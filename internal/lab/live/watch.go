@@ -61,13 +61,13 @@ func (w *watcher) watch(ctx context.Context) error {
 
 func (w *watcher) showAgents(tx *store.Tx) (err error) {
 	ids := []string{store.Router}
-	for _, task := range tx.Tasks(store.Latest, math.MaxInt32) {
+	for _, task := range tx.Tasks.Page(store.Latest, math.MaxInt32) {
 		ids = append(ids, task.ID)
 	}
 	var steps []store.Step
 	for _, id := range ids {
-		steps = append(steps, tx.StepsAfter(id, 0)...)
-		if agent := tx.Agent(id); agent.Parks >= mostParks {
+		steps = append(steps, tx.Steps.After(id, 0)...)
+		if agent := tx.Agents.Get(id); agent.Parks >= mostParks {
 			err = fmt.Errorf("the model of %s keeps failing: %s", id, agent.ParkCause)
 		}
 	}
@@ -90,7 +90,7 @@ func (w *watcher) showStep(tx *store.Tx, step store.Step) {
 			w.line("  wrote", answer.Text)
 		}
 	}
-	for _, call := range tx.CallsOfStep(step.Agent, step.N) {
+	for _, call := range tx.Calls.OfStep(step.Agent, step.N) {
 		if w.isNew(call.ID) {
 			w.line("  called", call.Tool+" "+call.Args)
 		}

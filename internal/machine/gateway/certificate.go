@@ -31,14 +31,14 @@ const certificateMark = "gateway/certificate"
 // Prepare lets join codes be made from these settings, even before a gateway has ever run.
 func Prepare(tx *store.Tx, settings config.Gateway) error {
 	// A gateway that has run knows best, since it may not have got the port that it wanted.
-	_, err := publish(tx, settings, cmp.Or(tx.Mark(fleet.AddressMark), settings.Addr))
+	_, err := publish(tx, settings, cmp.Or(tx.Marks.Get(fleet.AddressMark), settings.Addr))
 	return err
 }
 
 // publish records what join codes say of the gateway, and returns the self-made certificate if that is in use.
 func publish(tx *store.Tx, settings config.Gateway, listening string) (own tls.Certificate, err error) {
-	if tx.Mark(fleet.KeyMark) == "" {
-		tx.SetMark(fleet.KeyMark, rand.Text())
+	if tx.Marks.Get(fleet.KeyMark) == "" {
+		tx.Marks.Set(fleet.KeyMark, rand.Text())
 	}
 	var fingerprint string
 	if settings.SelfMade() {
@@ -47,8 +47,8 @@ func publish(tx *store.Tx, settings config.Gateway, listening string) (own tls.C
 		}
 		fingerprint = uplink.Fingerprint(own.Certificate[0])
 	}
-	tx.SetMark(fleet.FingerprintMark, fingerprint)
-	tx.SetMark(fleet.AddressMark, cmp.Or(settings.PublicAddr, dialable(listening)))
+	tx.Marks.Set(fleet.FingerprintMark, fingerprint)
+	tx.Marks.Set(fleet.AddressMark, cmp.Or(settings.PublicAddr, dialable(listening)))
 	return own, nil
 }
 
@@ -62,7 +62,7 @@ func dialable(addr string) string {
 }
 
 func ownCertificate(tx *store.Tx) (tls.Certificate, error) {
-	both := []byte(tx.Mark(certificateMark))
+	both := []byte(tx.Marks.Get(certificateMark))
 	if len(both) == 0 {
 		key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 		if err != nil {
@@ -75,7 +75,7 @@ func ownCertificate(tx *store.Tx) (tls.Certificate, error) {
 			return tls.Certificate{}, err
 		}
 		both = append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: public}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private})...)
-		tx.SetMark(certificateMark, string(both))
+		tx.Marks.Set(certificateMark, string(both))
 	}
 	return tls.X509KeyPair(both, both)
 }
@@ -96,7 +96,7 @@ func (g *Gateway) secure(ctx context.Context, listening string) (credentials.Tra
 	var own tls.Certificate
 	err := g.options.Store.Write(ctx, func(tx *store.Tx) (err error) {
 		own, err = publish(tx, settings, listening)
-		g.Addr, g.key = tx.Mark(fleet.AddressMark), []byte(tx.Mark(fleet.KeyMark))
+		g.Addr, g.key = tx.Marks.Get(fleet.AddressMark), []byte(tx.Marks.Get(fleet.KeyMark))
 		return err
 	})
 	switch {

@@ -17,7 +17,7 @@ func TestAWorkerIsNotHandedACallThatItWouldMisread(t *testing.T) {
 	require.NoError(t, err)
 	defer s.Close()
 	var task store.Task
-	require.NoError(t, s.Do(t.Context(), func(tx *store.Tx) { task = tx.AddTask(store.Task{Title: "work"}) }))
+	require.NoError(t, s.Do(t.Context(), func(tx *store.Tx) { task = tx.Tasks.Add(store.Task{Title: "work"}) }))
 
 	for _, c := range []struct {
 		protocol   int
@@ -35,12 +35,12 @@ func TestAWorkerIsNotHandedACallThatItWouldMisread(t *testing.T) {
 		{2, machine.RunTool, `{"command":"serve","background":true}`, true},
 	} {
 		call := store.Call{ID: store.NewID(store.CallPrefix), Agent: task.ID, Machine: "laptop", Tool: c.tool, Args: c.args, State: store.Queued}
-		require.NoError(t, s.Do(t.Context(), func(tx *store.Tx) { tx.AddCall(call) }))
+		require.NoError(t, s.Do(t.Context(), func(tx *store.Tx) { tx.Calls.Add(call) }))
 		ctx := context.WithValue(t.Context(), callerKey{}, caller{protocol: c.protocol})
 		resp, err := confirm(ctx, Link{Machine: "laptop", Store: s}, uplink.Request{Call: call.ID})
 		require.NoError(t, err)
 		assert.Equal(t, c.handed, resp.Call.Wanted, c.args)
-		call, err = store.Get(t.Context(), s, func(tx *store.Tx) store.Call { return tx.Call(call.ID) })
+		call, err = store.Get(t.Context(), s, func(tx *store.Tx) store.Call { return tx.Calls.Get(call.ID) })
 		require.NoError(t, err)
 		if !c.handed {
 			assert.Contains(t, call.Output, "too old", c.args)

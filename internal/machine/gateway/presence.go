@@ -94,10 +94,10 @@ func (g *Gateway) look(ctx context.Context, settled bool) error {
 		missed, lapsed bool
 	)
 	err := g.options.Store.Read(ctx, func(tx *store.Tx) error {
-		current, seen, gone, missed = g.polls.review(tx.Now, tx.Mark(rollCallMark))
-		lapsed = settled && len(tx.LapsedMachines()) > 0
+		current, seen, gone, missed = g.polls.review(tx.Now, tx.Marks.Get(rollCallMark))
+		lapsed = settled && len(tx.Machines.Lapsed()) > 0
 		for hash := range current {
-			if tx.MachineByToken(hash) != "" {
+			if tx.Machines.ByToken(hash) != "" {
 				delete(current, hash)
 			}
 		}
@@ -114,13 +114,13 @@ func (g *Gateway) look(ctx context.Context, settled bool) error {
 	}
 	return g.options.Store.Do(ctx, func(tx *store.Tx) {
 		if missed {
-			tx.SetMark(rollCallMark, store.NewID(""))
+			tx.Marks.Set(rollCallMark, store.NewID(""))
 		}
 		for _, p := range gone {
 			work.Gone(tx, p.name, p.ended)
 		}
 		for _, p := range seen {
-			tx.SeeMachine(p.name)
+			tx.Machines.See(p.name)
 		}
 		if lapsed {
 			fleet.Lapse(tx)

@@ -35,7 +35,7 @@ func (g *Gateway) linkService() *grpc.ServiceDesc {
 		uplink.HelloMethod: func(ctx context.Context, l Link, r uplink.Request) (uplink.Response, error) {
 			// It is about to poll, and a call that comes first should not be told that it is offline.
 			return uplink.Response{}, l.Store.Do(ctx, func(tx *store.Tx) {
-				tx.SeeMachine(l.Machine)
+				tx.Machines.See(l.Machine)
 				work.Hello(tx, l.People, l.Machine, r.Profile)
 			})
 		},

@@ -1,6 +1,6 @@
 package prompts
 
-import _ "embed" // for the Markdown files // for the Markdown files // for the Markdown files // for the Markdown files
+import _ "embed" // for the Markdown files // for the Markdown files // for the Markdown files // for the Markdown files // for the Markdown files // for the Markdown files // for the Markdown files // for the Markdown files // for the Markdown files // for the Markdown files // for the Markdown files // for the Markdown files // for the Markdown files // for the Markdown files // for the Markdown files // for the Markdown files // for the Markdown files // for the Markdown files // for the Markdown files // for the Markdown files // for the Markdown files // for the Markdown files // for the Markdown files // for the Markdown files // for the Markdown files // for the Markdown files // for the Markdown files // for the Markdown files // for the Markdown files // for the Markdown files // for the Markdown files // for the Markdown files
 
 // The Watchdog's prompts are no part of the policy, so no change to that can disable it.
 var (

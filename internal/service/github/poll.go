@@ -55,11 +55,11 @@ func (g *receiver) Poll(ctx context.Context) {
 // bounds returns when the agent first served a repository, and how far it has read.
 func (g *receiver) bounds(ctx context.Context, repo string) (first, last time.Time, err error) {
 	err = g.in.Store.Do(ctx, func(tx *store.Tx) {
-		if tx.Mark("github/first/"+repo) == "" {
-			tx.SetMark("github/first/"+repo, tx.Now.UTC().Format(time.RFC3339))
+		if tx.Marks.Get("github/first/"+repo) == "" {
+			tx.Marks.Set("github/first/"+repo, tx.Now.UTC().Format(time.RFC3339))
 		}
-		first, _ = time.Parse(time.RFC3339, tx.Mark("github/first/"+repo))
-		last, _ = time.Parse(time.RFC3339, tx.Mark("github/last/"+repo))
+		first, _ = time.Parse(time.RFC3339, tx.Marks.Get("github/first/"+repo))
+		last, _ = time.Parse(time.RFC3339, tx.Marks.Get("github/last/"+repo))
 	})
 	return first, last, err
 }
@@ -113,7 +113,7 @@ func (g *receiver) poll(ctx context.Context, repo string, seen map[int]time.Time
 	if err != nil {
 		return now, err
 	}
-	return now, cmp.Or(g.in.Store.Do(ctx, func(tx *store.Tx) { tx.SetMark("github/last/"+repo, last.UTC().Format(time.RFC3339)) }), ciErr)
+	return now, cmp.Or(g.in.Store.Do(ctx, func(tx *store.Tx) { tx.Marks.Set("github/last/"+repo, last.UTC().Format(time.RFC3339)) }), ciErr)
 }
 
 // catchUpWhole adds all of an item's events or none. It tries again, since only a poll that reads

@@ -49,7 +49,7 @@ func (g *receiver) reader(ctx context.Context, repo string) (*reader, error) {
 
 // noteCloneURL leaves in the store what a task needs in order to clone the repository.
 func (r *reader) noteCloneURL(ctx context.Context) error {
-	known, err := store.Get(ctx, r.in.Store, func(tx *store.Tx) string { return tx.Mark(store.CloneMark(r.repo)) })
+	known, err := store.Get(ctx, r.in.Store, func(tx *store.Tx) string { return tx.Marks.Get(store.CloneMark(r.repo)) })
 	if known != "" || err != nil {
 		return err
 	}
@@ -57,7 +57,7 @@ func (r *reader) noteCloneURL(ctx context.Context) error {
 	if err != nil && !service.IsFinal(err) {
 		return err
 	}
-	return r.in.Store.Do(ctx, func(tx *store.Tx) { tx.SetMark(store.CloneMark(r.repo), url) })
+	return r.in.Store.Do(ctx, func(tx *store.Tx) { tx.Marks.Set(store.CloneMark(r.repo), url) })
 }
 
 func (r *reader) isSelf(u *github.User) bool { return strings.EqualFold(u.GetLogin(), r.self) }
@@ -82,7 +82,7 @@ func (r *reader) base(number int, key string) work.Event {
 
 func (r *reader) known(ctx context.Context, e work.Event) (t store.Trigger, err error) {
 	return store.Get(ctx, r.in.Store, func(tx *store.Tx) store.Trigger {
-		t, _ := tx.TriggerByKey(e.Key)
+		t, _ := tx.Triggers.ByKey(e.Key)
 		return t
 	})
 }

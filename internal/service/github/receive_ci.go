@@ -16,7 +16,7 @@ import (
 
 // followedPulls returns the open pull requests that tasks follow, with their heads as they are now.
 func (r *reader) followedPulls(ctx context.Context) ([]*github.PullRequest, error) {
-	threads, err := store.Get(ctx, r.in.Store, func(tx *store.Tx) []store.Thread { return tx.FollowedThreads(Source, r.repo) })
+	threads, err := store.Get(ctx, r.in.Store, func(tx *store.Tx) []store.Thread { return tx.Threads.Followed(Source, r.repo) })
 	if len(threads) == 0 {
 		return nil, err
 	}

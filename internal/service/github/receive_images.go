@@ -45,11 +45,11 @@ func (r *reader) addImages(ctx context.Context) error {
 // shownWith takes the pictured posts that belong with a new message for the agent: its own
 // and, for the first request in a thread, the opening one, of which a task gets only the text.
 func (r *reader) shownWith(tx *store.Tx, e work.Event) (posts []post) {
-	if _, known := tx.TriggerByKey(e.Key); known || e.Kind != store.Message || e.Fetched || r.in.Team.Judge(tx, e).Verdict == store.Ignore {
+	if _, known := tx.Triggers.ByKey(e.Key); known || e.Kind != store.Message || e.Fetched || r.in.Team.Judge(tx, e).Verdict == store.Ignore {
 		return nil
 	}
 	keys := []string{e.Key}
-	if thread, _ := tx.ThreadAt(Source, r.repo, e.Thread.Ref); !thread.Engaged {
+	if thread, _ := tx.Threads.At(Source, r.repo, e.Thread.Ref); !thread.Engaged {
 		keys = []string{e.Thread.Key(), e.Key}
 	}
 	for _, key := range keys {

@@ -55,8 +55,8 @@ func (s *receiver) Watch(ctx context.Context, socket bool, every time.Duration) 
 		}
 		if trouble != saved || !now.Before(save) {
 			err := s.in.Store.Do(ctx, func(tx *store.Tx) {
-				if tx.SetMark(store.TroubleMark(Source), trouble); trouble == "" && connection == mended {
-					tx.SetMark(heardMark, fmt.Sprint(store.At(now)))
+				if tx.Marks.Set(store.TroubleMark(Source), trouble); trouble == "" && connection == mended {
+					tx.Marks.Set(heardMark, fmt.Sprint(store.At(now)))
 				}
 			})
 			if save = now.Add(every); err != nil {
@@ -79,8 +79,8 @@ func (s *receiver) catchUp(ctx context.Context) error {
 		places []store.Thread
 	)
 	err := s.in.Store.Read(ctx, func(tx *store.Tx) error {
-		heard, _ = strconv.ParseInt(tx.Mark(heardMark), 10, 64) // there is none at the first start
-		places = tx.Places(Source, maxPlaces)
+		heard, _ = strconv.ParseInt(tx.Marks.Get(heardMark), 10, 64) // there is none at the first start
+		places = tx.Threads.Places(Source, maxPlaces)
 		return nil
 	})
 	if err != nil || heard == 0 {
@@ -100,7 +100,7 @@ func (s *receiver) catchUp(ctx context.Context) error {
 
 func (s *receiver) catchUpIn(ctx context.Context, known store.Thread, since store.Time) error {
 	followed, err := store.Get(ctx, s.in.Store, func(tx *store.Tx) (refs []string) {
-		for _, t := range tx.FollowedThreads(Source, known.Place) {
+		for _, t := range tx.Threads.Followed(Source, known.Place) {
 			refs = append(refs, t.Ref)
 		}
 		slices.Sort(refs)
@@ -127,7 +127,7 @@ func (s *receiver) catchUpIn(ctx context.Context, known store.Thread, since stor
 // takeMissed gives a message the key that its event would have had, so it counts once however it comes.
 func (s *receiver) takeMissed(ctx context.Context, m Message) error {
 	heard, err := store.Get(ctx, s.in.Store, func(tx *store.Tx) bool {
-		t, found := tx.TriggerByKey(messageKey(m, m.TS))
+		t, found := tx.Triggers.ByKey(messageKey(m, m.TS))
 		return found && t.Verdict != store.Fetched
 	})
 	if err != nil || heard {

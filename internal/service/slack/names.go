@@ -26,7 +26,7 @@ func (s *receiver) keepNames(ctx context.Context) {
 
 // nameChannels stores the names of those that a message has come from.
 func (s *receiver) nameChannels(ctx context.Context) error {
-	places, err := store.Get(ctx, s.in.Store, func(tx *store.Tx) []store.Thread { return tx.Places(Source, maxPlaces) })
+	places, err := store.Get(ctx, s.in.Store, func(tx *store.Tx) []store.Thread { return tx.Threads.Places(Source, maxPlaces) })
 	wanted, names := map[string]bool{}, map[string]string{}
 	for _, t := range places {
 		if !strings.HasPrefix(t.Audience, store.PersonAudience("")) {
@@ -44,7 +44,7 @@ func (s *receiver) nameChannels(ctx context.Context) error {
 	})
 	return errors.Join(err, s.in.Store.Do(ctx, func(tx *store.Tx) {
 		for id, name := range names {
-			tx.SetMark(store.PlaceMark(Source, id), name)
+			tx.Marks.Set(store.PlaceMark(Source, id), name)
 		}
 	}))
 }

@@ -30,7 +30,7 @@ func (s *receiver) earlier(ctx context.Context, self Identity, reply Message, th
 	)
 	err := s.in.Store.Read(ctx, func(tx *store.Tx) error {
 		var first store.Trigger
-		if first, known = tx.TriggerByKey(messageKey(reply, reply.ThreadTS)); known {
+		if first, known = tx.Triggers.ByKey(messageKey(reply, reply.ThreadTS)); known {
 			waiting = withUnopenedFiles(tx, first)
 		}
 		return nil
@@ -65,8 +65,8 @@ func (s *receiver) earlier(ctx context.Context, self Identity, reply Message, th
 
 // withUnopenedFiles returns the timestamps of such messages in the thread that first began.
 func withUnopenedFiles(tx *store.Tx, first store.Trigger) (refs []string) {
-	for _, t := range append(tx.LastTriggers(first.Thread, maxLookedOver), first) {
-		if strings.HasSuffix(t.Text, unopened) && !t.Withheld && strings.HasSuffix(tx.Current(t).Text, unopened) {
+	for _, t := range append(tx.Triggers.Last(first.Thread, maxLookedOver), first) {
+		if strings.HasSuffix(t.Text, unopened) && !t.Withheld && strings.HasSuffix(tx.Triggers.Current(t).Text, unopened) {
 			refs = append(refs, t.Ref)
 		}
 	}

@@ -94,7 +94,7 @@ func TestPauseAndResumeLoseNothing(t *testing.T) {
 	tm.awaitReply(waiting, "paused")
 	tm.release()
 	tm.await("the job to end", func() bool {
-		return len(read(tm, func(tx *store.Tx) []store.Call { return tx.UnfinishedCalls(tm.tasks()[0].ID) })) == 0
+		return len(read(tm, func(tx *store.Tx) []store.Call { return tx.Calls.Unfinished(tm.tasks()[0].ID) })) == 0
 	})
 	tm.restart(nil)
 	assert.Len(t, tm.model.Requests(), calls)

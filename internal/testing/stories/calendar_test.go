@@ -65,7 +65,7 @@ func TestAChangedInvitationWithdrawsItsDraftAndAnAcceptedOneTakesTime(t *testing
 	o.requireSent(outsidersMail)
 
 	meetings := func() []store.Meeting {
-		return read(o.team, func(tx *store.Tx) []store.Meeting { return tx.Meetings("operator", 0, store.Latest) })
+		return read(o.team, func(tx *store.Tx) []store.Meeting { return tx.Meetings.Of("operator", 0, store.Latest) })
 	}
 	_, unvouched, _ := strings.Cut(invitation("forged", "CANCEL", "Review", nextWeek(14), "SEQUENCE:2"), "From:")
 	o.mail.Deliver("From:" + unvouched)
@@ -172,7 +172,7 @@ func TestAFloodOfInvitationsDoesNotFloodTheirPerson(t *testing.T) {
 	o.await("the last draft", func() bool {
 		last := o.awaitTrigger("Offer22").ID
 		return read(o.team, func(tx *store.Tx) bool {
-			in, _ := tx.FindInvitation(last)
+			in, _ := tx.Invitations.Find(last)
 			return in.Draft != ""
 		})
 	})

@@ -160,7 +160,7 @@ func TestEveryUseOfTemporalWorksWithAnAPIKey(t *testing.T) {
 	tm.tamper(work.Resync)
 	tm.start()
 	tm.await("the resync", func() bool {
-		return read(tm, func(tx *store.Tx) string { return tx.Mark(work.ResyncMark) }) == ""
+		return read(tm, func(tx *store.Tx) string { return tx.Marks.Get(work.ResyncMark) }) == ""
 	})
 }
 

@@ -47,7 +47,7 @@ func TestTheCommandLineDoesWhatTheConsoleDoes(t *testing.T) {
 	tm.awaitStatus("", store.Done)
 	tm.settle()
 	assert.Contains(t, cli("tasks", "show", approval.Task), `a\x1b[2Jb`, "a terminal obeys none of it")
-	job := read(tm, func(tx *store.Tx) store.Call { return tx.LastJobs(approval.Task, 1)[0] })
+	job := read(tm, func(tx *store.Tx) store.Call { return tx.Calls.LastJobs(approval.Task, 1)[0] })
 	assert.Len(t, strings.Fields(cli("show", job.ID)), 3000)
 	assert.Contains(t, cli("tasks", "--status", "done"), approval.Task)
 	assert.Contains(t, cli("spend"), "person:operator")

@@ -112,7 +112,7 @@ func (tm *team) awaitMachine(name string, state store.MachineState) {
 	tm.Helper()
 	tm.await(name+" to be "+string(state), func() bool {
 		return read(tm, func(tx *store.Tx) bool {
-			m, _ := tx.FindMachine(name)
+			m, _ := tx.Machines.Find(name)
 			return m.State(tx.Now) == state
 		})
 	})

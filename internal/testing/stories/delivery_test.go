@@ -75,7 +75,7 @@ func TestAFixWithNoForgeEndsOnMainByOneApproval(t *testing.T) {
 	assert.Equal(t, "fixed", tm.git("--git-dir", remote, "show", "main:word"))
 	assert.Empty(t, tm.git("status", "--short"))
 	task := tm.tasks()[0].ID
-	assert.Len(t, read(tm, func(tx *store.Tx) []store.Approval { return tx.ApprovalsOf(task) }), 2)
+	assert.Len(t, read(tm, func(tx *store.Tx) []store.Approval { return tx.Approvals.Of(task) }), 2)
 }
 
 func TestACancelledTasksWorkIsHandledFromTheCommandLine(t *testing.T) {

@@ -72,7 +72,9 @@ func TestRecordedGitHubPayloads(t *testing.T) {
 }
 
 func (h *hub) lastTrigger() store.Trigger {
-	return read(h.team, func(tx *store.Tx) store.Trigger { return append(tx.Triggers(math.MaxInt64, 1), store.Trigger{})[0] })
+	return read(h.team, func(tx *store.Tx) store.Trigger {
+		return append(tx.Triggers.Page(math.MaxInt64, 1), store.Trigger{})[0]
+	})
 }
 
 // Most kinds of result and review were recorded only as successes or plain comments, so these are varied.

@@ -154,9 +154,9 @@ func (h *hub) awaitPolls(n int) {
 // agePull makes it look as if a task last did anything some days ago.
 func (h *hub) agePull(task string, days int) {
 	require.NoError(h, h.store.Do(h.Context(), func(tx *store.Tx) {
-		step := tx.Step(task, tx.Agent(task).Step)
+		step := tx.Steps.Get(task, tx.Agents.Get(task).Step)
 		step.At = tx.Now.Add(-time.Duration(days) * 24 * time.Hour)
-		tx.PutStep(step)
+		tx.Steps.Put(step)
 		tx.Wake(task, "", "time has passed")
 	}))
 }

@@ -142,10 +142,10 @@ func TestEveryRecordedMailIsKeptAndAnUnreadableOneHoldsNothingUp(t *testing.T) {
 	require.Len(t, o.stored(), len(files)+3)
 	for key, m := range keys {
 		thread := read(o.team, func(tx *store.Tx) store.Thread {
-			kept, _ := tx.TriggerByKey(key)
+			kept, _ := tx.Triggers.ByKey(key)
 			assert.Contains(t, kept.Text, m.Text, m.Subject)
 			assert.Equal(t, m.Quoted != "", strings.Contains(kept.Text, "Quoted history"), m.Subject)
-			return tx.Thread(kept.Thread)
+			return tx.Threads.Get(kept.Thread)
 		})
 		assert.Equal(t, "unverified:"+m.From.Addr+" operator/"+m.Thread(), thread.Place+" "+thread.Ref)
 	}

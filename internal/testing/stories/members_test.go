@@ -160,7 +160,7 @@ func TestAMemberSeesOnlyWhatIsTheTeamsOrTheirOwn(t *testing.T) {
 			assert.Contains(t, asBen.reads(path), "lunch", path)
 			assert.NotContains(t, asBen.reads(path), "salary", path)
 		}
-		job := read(tm, func(tx *store.Tx) store.Call { return tx.LastJobs(private.ID, 1)[0] })
+		job := read(tm, func(tx *store.Tx) store.Call { return tx.Calls.LastJobs(private.ID, 1)[0] })
 		for _, path := range []string{"/tasks/" + private.ID, "/chat/" + private.Thread, "/text/" + job.ID} {
 			assert.Contains(t, asAna.reads(path), "salary", path)
 			assert.Equal(t, 404, asBen.statusOf(path), path)
@@ -194,7 +194,7 @@ func TestAMemberSeesOnlyWhatIsTheTeamsOrTheirOwn(t *testing.T) {
 
 		assert.Equal(t, 200, asAna.submit("/tasks/"+public.ID+"/pause"))
 		assert.Contains(t, asAna.reads("/"), "Needs you")
-		require.NoError(t, tm.store.Do(t.Context(), func(tx *store.Tx) { tx.AddApproval(store.Approval{Owner: "slack:" + ana, Action: "Dear Cai"}) }))
+		require.NoError(t, tm.store.Do(t.Context(), func(tx *store.Tx) { tx.Approvals.Add(store.Approval{Owner: "slack:" + ana, Action: "Dear Cai"}) }))
 		assert.Contains(t, asAna.reads("/"), "Dear Cai", "a draft, which has no task")
 		assert.NotContains(t, asBen.reads("/"), "Needs you")
 	})
@@ -230,13 +230,13 @@ func TestAWordOnResumingCarriesOnlyThatPersonsAuthority(t *testing.T) {
 	var task store.Task
 	require.NoError(t, tm.store.Do(t.Context(), func(tx *store.Tx) {
 		work.PauseAll(tx, true, machine.Operator)
-		thread := tx.EnsureThread(store.Thread{Source: slack.Source, Place: general, Ref: "1"})
-		task = tx.AddTask(store.Task{Title: "Work", Askers: []string{thread.ID}, People: []string{"slack:" + ana}, Machine: machine.Local})
+		thread := tx.Threads.Ensure(store.Thread{Source: slack.Source, Place: general, Ref: "1"})
+		task = tx.Tasks.Add(store.Task{Title: "Work", Askers: []string{thread.ID}, People: []string{"slack:" + ana}, Machine: machine.Local})
 	}))
 	resume := func(v visitor, word string) store.Task {
 		require.Equal(t, 200, v.submit("/tasks/"+task.ID+"/pause"))
 		require.Equal(t, 200, v.submit("/tasks/"+task.ID+"/resume", "text", word))
-		return read(tm, func(tx *store.Tx) store.Task { return tx.Task(task.ID) })
+		return read(tm, func(tx *store.Tx) store.Task { return tx.Tasks.Get(task.ID) })
 	}
 	asAna, asOperator := tm.signedIn(ana), tm.signedIn("")
 	assert.Equal(t, task.People, resume(asOperator, "").People)

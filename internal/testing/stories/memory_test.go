@@ -59,7 +59,7 @@ func TestAnEarlyTaskIsFoundAfterFiveHundredMore(t *testing.T) {
 	tm.requireOnly(tm.mention(ana, "run: fix the invoice rounding"), "Finished")
 	early := tm.tasks()[0].ID
 	require.NoError(t, tm.store.Do(t.Context(), func(tx *store.Tx) {
-		work.Adopt(tx, early, tx.EnsureThread(store.Thread{Source: github.Source, Place: "acme/shop", Ref: "7"}), url)
+		work.Adopt(tx, early, tx.Threads.Ensure(store.Thread{Source: github.Source, Place: "acme/shop", Ref: "7"}), url)
 	}))
 	for batch := range 10 {
 		for i := range 50 {
@@ -67,7 +67,7 @@ func TestAnEarlyTaskIsFoundAfterFiveHundredMore(t *testing.T) {
 		}
 		tm.settle()
 	}
-	require.Len(t, read(tm, func(tx *store.Tx) []store.Task { return tx.Tasks(store.Latest, 1000) }), 501)
+	require.Len(t, read(tm, func(tx *store.Tx) []store.Task { return tx.Tasks.Page(store.Latest, 1000) }), 501)
 	require.Zero(t, read(tm, (*store.Tx).Backlog).Tasks)
 	require.Greater(t, len(tm.turns(func(t turn) bool { return len(t.Tools) == 0 })), 2, "compactions")
 
@@ -135,7 +135,7 @@ func TestNotesAreKeptShownAndCorrected(t *testing.T) {
 func TestWhatIsPrivateIsNeitherFoundNorAttached(t *testing.T) {
 	tm := newTeam(t)
 	tm.requireOnly(tm.say(message{Channel: "D0ANA", User: ana, Text: "run: echo the merger"}), "merger")
-	secret := read(tm, func(tx *store.Tx) []store.Report { return tx.Reports(tm.tasks()[0].ID, 1) })[0].ID
+	secret := read(tm, func(tx *store.Tx) []store.Report { return tx.Reports.Of(tm.tasks()[0].ID, 1) })[0].ID
 	tm.script(func(_ context.Context, t turn) *answer {
 		if line, heard := t.Heard("trigger", "any news"); heard {
 			return do(scripted.Use("search", args{"query": "merger"}), scripted.Reply(line, "Here.", secret))

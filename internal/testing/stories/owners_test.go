@@ -85,7 +85,7 @@ func TestOnlyTheOwnersClickApprovesAndItCanComeLate(t *testing.T) {
 			assert.Contains(t, string(card.Blocks), laptop.root)
 
 			require.NoError(t, tm.slack.Click(card, ben, "Approve"))
-			open := read(tm, func(tx *store.Tx) []store.Approval { return tx.OpenApprovals("slack:" + ana) })
+			open := read(tm, func(tx *store.Tx) []store.Approval { return tx.Approvals.Open("slack:" + ana) })
 			require.Len(t, open, 1)
 			require.ErrorContains(t, tm.api.Decide(t.Context(), open[0].ID, true), "403", "the operator does not own it")
 

@@ -64,7 +64,7 @@ func newOffice(t *testing.T, changes ...settings) *office {
 func (o *office) open() {
 	o.start()
 	mark := webhooks.PositionMark(o.config().Email)
-	o.await("the mailbox to be opened", func() bool { return read(o.team, func(tx *store.Tx) string { return tx.Mark(mark) }) != "" })
+	o.await("the mailbox to be opened", func() bool { return read(o.team, func(tx *store.Tx) string { return tx.Marks.Get(mark) }) != "" })
 }
 
 // unvouched is a mail to the agent for which nothing vouches. Its id is also its subject.
@@ -118,7 +118,7 @@ func (tm *team) awaitTrigger(words string) (found store.Trigger) {
 }
 
 func (tm *team) stored() []store.Trigger {
-	return read(tm, func(tx *store.Tx) []store.Trigger { return tx.Triggers(store.Latest, 1000) })
+	return read(tm, func(tx *store.Tx) []store.Trigger { return tx.Triggers.Page(store.Latest, 1000) })
 }
 
 func (tm *team) saidIn(channel, words string) []message {

@@ -20,7 +20,7 @@ func BenchmarkRouterPrompt(b *testing.B) {
 	for _, r := range tm.model.Requests() {
 		largest = max(largest, r.Bytes)
 	}
-	used := read(tm, func(tx *store.Tx) store.Usage { return tx.Usage(store.Router) })
+	used := read(tm, func(tx *store.Tx) store.Usage { return tx.Steps.Usage(store.Router) })
 	b.ReportMetric(float64(tm.model.Requests()[0].Bytes), "first-bytes")
 	b.ReportMetric(float64(largest), "largest-bytes")
 	b.ReportMetric(100*float64(used.CachedTokens)/float64(used.PromptTokens), "%-repeated")

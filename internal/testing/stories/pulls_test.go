@@ -72,7 +72,7 @@ func TestTheDemoPlaysToItsEnd(t *testing.T) {
 func TestTwoTasksOnOnePullRequestBothHearEachEvent(t *testing.T) {
 	h := newHub(t)
 	h.propose()
-	pull := read(h.team, func(tx *store.Tx) store.Thread { return tx.FollowedThreads(github.Source, lab.RepoName)[0] })
+	pull := read(h.team, func(tx *store.Tx) store.Thread { return tx.Threads.Followed(github.Source, lab.RepoName)[0] })
 	h.plan(func(trigger view.Line) toolCalls {
 		if strings.Contains(trigger.Text, "watch it") {
 			return toolCalls{scripted.Use("subscribe", args{"thread": pull.ID}), scripted.Report("question", "Watching. Until when?")}

@@ -25,9 +25,9 @@ func TestRetentionSparesActiveWorkAndStillKnowsARepeat(t *testing.T) {
 		active := tm.awaitWaiting("the job").ID
 		// As if the Router's transcript had been summarised.
 		require.NoError(t, tm.store.Do(t.Context(), func(tx *store.Tx) {
-			router := tx.Agent(store.Router)
+			router := tx.Agents.Get(store.Router)
 			router.Compacted = router.Step
-			tx.SaveAgent(router)
+			tx.Agents.Save(router)
 		}))
 		sweep := func(days int) int {
 			removed, err := retention.Sweep(t.Context(), tm.store, tm.config().Retention, time.Now().AddDate(0, 0, days))
@@ -35,24 +35,24 @@ func TestRetentionSparesActiveWorkAndStillKnowsARepeat(t *testing.T) {
 			return removed
 		}
 		jobs := func(task string) []store.Call {
-			return read(tm, func(tx *store.Tx) []store.Call { return tx.LastJobs(task, 10) })
+			return read(tm, func(tx *store.Tx) []store.Call { return tx.Calls.LastJobs(task, 10) })
 		}
 		search := func(word string) []store.Match {
 			return read(tm, func(tx *store.Tx) []store.Match {
-				return append(tx.Search(store.Query{Terms: []string{word}}, 10), tx.Search(store.Query{Terms: []string{word}, Work: true}, 10)...)
+				return append(tx.Index.Search(store.Query{Terms: []string{word}}, 10), tx.Index.Search(store.Query{Terms: []string{word}, Work: true}, 10)...)
 			})
 		}
 
 		assert.Zero(t, sweep(89))
 		assert.Positive(t, sweep(91))
 		assert.Empty(t, jobs(ended))
-		assert.Len(t, read(tm, func(tx *store.Tx) []store.Step { return tx.StepsAfter(store.Router, 0) }), 1)
+		assert.Len(t, read(tm, func(tx *store.Tx) []store.Step { return tx.Steps.After(store.Router, 0) }), 1)
 		assert.Len(t, search("ancient"), 2, "the request and the report")
 		assert.Positive(t, sweep(366))
 		assert.Zero(t, sweep(366))
 		assert.Empty(t, search("ancient"))
 		assert.Empty(t, read(tm, func(tx *store.Tx) string {
-			return tx.Trigger(asked).Text + tx.LastPosts(tx.Trigger(asked).Thread, 1)[0].Text
+			return tx.Triggers.Get(asked).Text + tx.Posts.Last(tx.Triggers.Get(asked).Thread, 1)[0].Text
 		}))
 		assert.Len(t, search("current"), 1)
 		assert.Len(t, jobs(active), 2, "its guide and its command")

@@ -108,7 +108,7 @@ func TestDiscardedWorkLeavesNoTraceWhateverItsModelTries(t *testing.T) {
 	tm.settle()
 	assert.Equal(t, 6, tm.tasks()[0].Usage.Steps)
 	assert.Zero(t, tm.slackWrites())
-	assert.Empty(t, read(tm, func(tx *store.Tx) []store.Approval { return tx.ApprovalsOf(tm.tasks()[0].ID) }))
+	assert.Empty(t, read(tm, func(tx *store.Tx) []store.Approval { return tx.Approvals.Of(tm.tasks()[0].ID) }))
 }
 
 func TestSpeculativeWorkIsPromotedNotRepeated(t *testing.T) {

@@ -17,7 +17,7 @@ import (
 // inOneAnswer has a task make all its calls at once, and report when it has seen the last one end.
 func (tm *team) inOneAnswer(calls ...fakemodel.Call) func() []store.Call {
 	made := func() []store.Call {
-		return read(tm, func(tx *store.Tx) []store.Call { return tx.CallsOfStep(tx.ActiveTasks(1)[0].ID, 1) })
+		return read(tm, func(tx *store.Tx) []store.Call { return tx.Calls.OfStep(tx.Tasks.Active(1)[0].ID, 1) })
 	}
 	results := make(chan []store.Call, 1)
 	tm.script(func(_ context.Context, t turn) *answer {

@@ -46,7 +46,7 @@ func TestSpendStopsAtTheBudgetWhateverTheModelDoes(t *testing.T) {
 			thread := tm.mention(ana, "run: think hard")
 			task := tm.awaitWaiting("a higher budget")
 			tm.requireOnly(thread, c.told)
-			spent := read(tm, func(tx *store.Tx) store.Spend { return tx.Spent(task.ID, "") })
+			spent := read(tm, func(tx *store.Tx) store.Spend { return tx.Spend.Of(task.ID, "") })
 			t.Logf("budget %d, spent %d in %d calls", c.tokens, spent.Tokens, spent.Steps)
 			assert.Len(t, tm.turns(turn.IsTask), int(spent.Steps))
 			assert.GreaterOrEqual(t, spent.Tokens, c.tokens)

@@ -30,21 +30,21 @@ func (s sample) says(person, place, text string, verdict store.Verdict, reason s
 	if place == "" {
 		thread.Source, thread.Audience = store.API, store.PersonAudience(person)
 	}
-	return s.AddTrigger(store.Trigger{
-		Key: thread.Ref, Thread: s.EnsureThread(thread).ID, Event: store.Message, Person: person, Trusted: true,
+	return s.Triggers.Add(store.Trigger{
+		Key: thread.Ref, Thread: s.Threads.Ensure(thread).ID, Event: store.Message, Person: person, Trusted: true,
 		Verdict: verdict, Reason: reason + ", by default", At: s.Now, Text: text,
 	})
 }
 
 func (s sample) task(title, person, place, text string) store.Task {
 	t := s.says(person, place, text, store.Explicit, "addressed to the agent")
-	task := s.AddTask(store.Task{Title: title, Askers: []string{t.Thread}, People: []string{person}, Machine: machine.Local, Started: 1, Brief: text})
-	s.Subscribe(task.ID, t.Thread)
-	s.AddMail(store.Mail{Agent: task.ID, Kind: store.TriggerMail, Object: t.ID, Thread: t.Thread, Step: 1})
-	s.AddAction(store.Action{Trigger: t.ID, Tool: "dispatch", Object: task.ID})
-	s.PutStep(store.Step{Agent: task.ID, N: 1, Answer: "{}"})
+	task := s.Tasks.Add(store.Task{Title: title, Askers: []string{t.Thread}, People: []string{person}, Machine: machine.Local, Started: 1, Brief: text})
+	s.Threads.Subscribe(task.ID, t.Thread)
+	s.Mail.Add(store.Mail{Agent: task.ID, Kind: store.TriggerMail, Object: t.ID, Thread: t.Thread, Step: 1})
+	s.Actions.Add(store.Action{Trigger: t.ID, Tool: "dispatch", Object: task.ID})
+	s.Steps.Put(store.Step{Agent: task.ID, N: 1, Answer: "{}"})
 	size := int64(len(title) + len(text))
-	s.AddSpend(store.Spend{Account: task.ID, Steps: size / 9, Tokens: size * 1700, Cost: size * 2300})
+	s.Spend.Add(store.Spend{Account: task.ID, Steps: size / 9, Tokens: size * 1700, Cost: size * 2300})
 	return task
 }
 
@@ -59,18 +59,18 @@ func (s sample) job(task store.Task, command, outcome, output string) store.Call
 	if outcome == "" {
 		call.State = store.Running
 	}
-	s.AddCall(call)
+	s.Calls.Add(call)
 	return call
 }
 
 func (s sample) finish(task store.Task, status store.Status, text string, attached ...service.Attachment) {
 	s.Now = s.Now.Add(time.Second)
-	s.AddReport(store.Report{Task: task.ID, Status: status, Text: text})
-	s.AddPost(store.Post{Key: store.NewID(""), Thread: task.Thread(), Kind: store.Reply, State: store.Sent, Text: text, Attachments: attached})
+	s.Reports.Add(store.Report{Task: task.ID, Status: status, Text: text})
+	s.Posts.Add(store.Post{Key: store.NewID(""), Thread: task.Thread(), Kind: store.Reply, State: store.Sent, Text: text, Attachments: attached})
 	if task.Asking = status == store.Question; !task.Asking {
 		task.Status = status
 	}
-	s.SaveTask(task)
+	s.Tasks.Save(task)
 }
 
 const sampleDiff = `diff --git a/cart/total.go b/cart/total.go
@@ -107,12 +107,12 @@ func sampleWeek(tx *store.Tx) []string {
 	ago(2 * time.Hour)
 	reviewed := s.task("Paginate the orders endpoint", "ben", general, "paginate /orders, 50 a page")
 	reviewed.Owes = false
-	tx.SaveTask(reviewed)
-	tx.PutPull(store.Pull{Task: reviewed.ID, Thread: reviewed.Thread(), URL: "https://github.example/acme/shop/pull/212", Open: true})
+	tx.Tasks.Save(reviewed)
+	tx.Pulls.Put(store.Pull{Task: reviewed.ID, Thread: reviewed.Thread(), URL: "https://github.example/acme/shop/pull/212", Open: true})
 	ago(50 * time.Minute)
 	paused := s.task("Move the image resizer to a queue", "ana", general, "move the resizer off the request path")
 	paused.PausedBy, paused.Folder, paused.Git.V = "ana", "/home/ana/superagent/"+paused.ID, machine.Git{Repo: "acme/shop", Branch: "superagent/resizer-queue"}
-	tx.SaveTask(paused)
+	tx.Tasks.Save(paused)
 	ago(24 * time.Minute)
 	s.finish(s.task("Upgrade the payment library", machine.Operator, "", "Upgrade the payment library to v9."), store.Question,
 		"Version 9 drops `ChargeLegacy`, which only the old gift-card page uses. Shall I port that page, or remove it?")
@@ -120,20 +120,20 @@ func sampleWeek(tx *store.Tx) []string {
 	ago(12 * time.Minute)
 	fix := s.task("Fix the cent that checkout loses", "ana", general, "checkout totals are a cent off when a cart has several discounts. Can you fix it?")
 	fix.Folder, fix.Git.V = "/home/ana/superagent/"+fix.ID, machine.Git{Repo: "acme/shop", Branch: "superagent/lost-cent"}
-	tx.SaveTask(fix)
+	tx.Tasks.Save(fix)
 	failed := s.job(fix, "go test ./cart -run TestDiscounts", "exit 1", "--- FAIL: TestDiscounts\n    total_test.go:41: got 2996, want 2997")
-	tx.AddCall(store.Call{ID: store.NewID(store.CallPrefix), Agent: fix.ID, Tool: machine.DiffTool, State: store.Finished, Outcome: "ok", Output: sampleDiff, At: tx.Now})
-	tx.AddCall(store.Call{ID: store.NewID(store.CallPrefix), Agent: fix.ID, Tool: store.PlanTool, State: store.Finished, Args: samplePlan})
+	tx.Calls.Add(store.Call{ID: store.NewID(store.CallPrefix), Agent: fix.ID, Tool: machine.DiffTool, State: store.Finished, Outcome: "ok", Output: sampleDiff, At: tx.Now})
+	tx.Calls.Add(store.Call{ID: store.NewID(store.CallPrefix), Agent: fix.ID, Tool: store.PlanTool, State: store.Finished, Args: samplePlan})
 	ago(4 * time.Minute)
-	tx.AddReport(store.Report{Task: fix.ID, Status: store.Progress, Text: "Each line was rounded before the sum. I now round once, and am running the whole suite."})
+	tx.Reports.Add(store.Report{Task: fix.ID, Status: store.Progress, Text: "Each line was rounded before the sum. I now round once, and am running the whole suite."})
 	s.job(fix, "go test ./...", "", "ok  \tshop/api\t1.204s\nok  \tshop/cart\t0.311s\nok  \tshop/catalog\t0.870s\n")
 
 	ago(3 * time.Minute)
 	deploy := s.task("Check the new index on staging", machine.Operator, "", "Does the new orders index get used on staging?")
 	asking := s.job(deploy, "psql staging", "", "")
 	asking.State = store.Asking
-	tx.SaveCall(asking)
-	tx.AddApproval(store.Approval{
+	tx.Calls.Save(asking)
+	tx.Approvals.Add(store.Approval{
 		Call: asking.ID, Task: deploy.ID, Machine: machine.Local, Owner: machine.Operator,
 		Reason: "it asks to run outside the sandbox", Action: `psql staging -c "EXPLAIN SELECT * FROM orders WHERE customer_id = 7"`,
 	})
@@ -148,25 +148,25 @@ func (s sample) background(ago func(time.Duration)) {
 		ago(time.Duration(day) * 24 * time.Hour)
 		size := 3 + (day*day*7+11)%13
 		for account, share := range map[string]int64{work.EverythingAccount: 10, work.RoleAccount + "task": 8, work.PersonAccount + "ana": 5, work.PersonAccount + "ben": 3} {
-			s.AddSpend(store.Spend{Account: account, Day: s.Now.Day(), Steps: size * share * 4, Tokens: size * share * 61_000, Cost: size * share * 83_000})
+			s.Spend.Add(store.Spend{Account: account, Day: s.Now.Day(), Steps: size * share * 4, Tokens: size * share * 61_000, Cost: size * share * 83_000})
 		}
 	}
 	ago(30 * time.Hour)
 	rule := config.Rule{Name: "answer-how-to", Mode: config.Observe, Text: "When someone asks how to do something that our docs cover, link the page."}
-	_, _ = work.ChangePolicy(s.Tx, s.Policy().Version, work.WithRule(s.Policy().Policy.V, rule), "ana", "try answering in the help channel")
+	_, _ = work.ChangePolicy(s.Tx, s.Policies.Current().Version, work.WithRule(s.Policies.Current().Policy.V, rule), "ana", "try answering in the help channel")
 	asked := s.says("ben", bugs, "how do I get a staging login?", store.Candidate, "a candidate")
-	s.AddAction(store.Action{Trigger: asked.ID, Tool: "reply", Rule: rule.Name, Observed: true, Text: "docs/staging.md has the steps, under Access."})
-	s.PutNote(store.Note{Person: "ana", Text: "We deploy on Tuesdays and Thursdays, never on a Friday."})
-	s.PutNote(store.Note{Person: machine.Operator, Audience: store.PersonAudience(machine.Operator), Text: "Prefers small pull requests, one concern in each."})
-	s.AddSchedule(store.Schedule{Thread: asked.Thread, Person: "ana", Cron: "0 9 * * 1", Zone: "Europe/Berlin", Text: "List the pull requests that have waited over two days."})
-	s.AddSchedule(store.Schedule{Thread: asked.Thread, Person: "ben", Due: s.Now.Add(100 * time.Hour), Zone: "UTC", Text: "Remind ben to renew the domain."})
+	s.Actions.Add(store.Action{Trigger: asked.ID, Tool: "reply", Rule: rule.Name, Observed: true, Text: "docs/staging.md has the steps, under Access."})
+	s.Notes.Put(store.Note{Person: "ana", Text: "We deploy on Tuesdays and Thursdays, never on a Friday."})
+	s.Notes.Put(store.Note{Person: machine.Operator, Audience: store.PersonAudience(machine.Operator), Text: "Prefers small pull requests, one concern in each."})
+	s.Schedules.Add(store.Schedule{Thread: asked.Thread, Person: "ana", Cron: "0 9 * * 1", Zone: "Europe/Berlin", Text: "List the pull requests that have waited over two days."})
+	s.Schedules.Add(store.Schedule{Thread: asked.Thread, Person: "ben", Due: s.Now.Add(100 * time.Hour), Zone: "UTC", Text: "Remind ben to renew the domain."})
 	if q, err := (work.Settings{}).AskWatchdog(s.Tx, machine.Operator, "", "Why did nobody answer ben?"); err == nil {
 		q.AnsweredAt, q.Answer = s.Now, "He did not mention superagent, and the rule `answer-how-to` only observes."
-		s.SaveInquiry(q)
+		s.Inquiries.Save(q)
 	}
-	s.AddIncident(store.Incident{Kind: "model", Subject: "router", Text: "The model has failed for 5 minutes.", Action: "Told the operator.", ClosedAt: s.Now.Add(time.Hour)})
+	s.Incidents.Add(store.Incident{Kind: "model", Subject: "router", Text: "The model has failed for 5 minutes.", Action: "Told the operator.", ClosedAt: s.Now.Add(time.Hour)})
 	work.Hello(s.Tx, nil, machine.Local, machine.Profile{System: "linux/amd64", Mode: "sandbox", Allow: []string{machine.Everyone}, Repos: []string{"acme/shop"}})
-	s.PutMachine(store.Machine{
+	s.Machines.Put(store.Machine{
 		Name: "ana-laptop", Owner: "ana", TokenHash: "none", SeenAt: s.Now,
 		Profile: store.JSON[machine.Profile]{V: machine.Profile{System: "darwin/arm64", Mode: "ask", Labels: []string{"xcode"}}},
 	})

@@ -198,7 +198,7 @@ func TestARealMCPServerWorksUnderApproval(t *testing.T) {
 
 func (tm *team) localProfile() machine.Profile {
 	return read(tm, func(tx *store.Tx) machine.Profile {
-		local, _ := tx.FindMachine(machine.Local)
+		local, _ := tx.Machines.Find(machine.Local)
 		return local.Profile.V
 	})
 }
@@ -226,7 +226,7 @@ func TestAnOwnerPausesApprovesAndReadsTheLogAtTheMachine(t *testing.T) {
 	owner("resume")
 
 	task := tm.awaitWaiting("approv")
-	approval := read(tm, func(tx *store.Tx) []store.Approval { return tx.ApprovalsOf(task.ID) })[0]
+	approval := read(tm, func(tx *store.Tx) []store.Approval { return tx.Approvals.Of(task.ID) })[0]
 	require.Error(t, tm.api.Decide(t.Context(), approval.ID, true), "the server has no say")
 	for _, verdict := range []string{"approve", "deny"} {
 		tm.await("a question", func() bool { return len(d.Unanswered()) > 0 })

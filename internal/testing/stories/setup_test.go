@@ -58,7 +58,7 @@ func TestTheDoctorNamesEachFailureAndItsCure(t *testing.T) {
 	require.NoError(t, h.store.Do(t.Context(), func(tx *store.Tx) {
 		desk := store.Machine{Name: "desk", Owner: "ana", TokenHash: "joined", Polling: true, SeenAt: tx.Now.Add(patience)}
 		desk.Profile.V.System = "linux\x1b[2J"
-		tx.PutMachine(desk)
+		tx.Machines.Put(desk)
 	}))
 	h.set(settings{"http.addr": h.url[len("http://"):]})
 	out, err = h.command("", "superagent", "doctor", "--config", h.file())

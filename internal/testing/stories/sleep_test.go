@@ -130,7 +130,7 @@ func TestACallThatWaitsAWeekIsGivenUpWithNotice(t *testing.T) {
 	})
 	// This is what the workflow does when that timeout fires.
 	require.NoError(t, tm.store.Do(t.Context(), func(tx *store.Tx) {
-		work.Abandon(tx, tx.CallsOn("laptop")[0], true)
+		work.Abandon(tx, tx.Calls.On("laptop")[0], true)
 		tx.Wake(task.ID, "", wire.FailCallActivity)
 	}))
 	tm.requireOnly(thread, "offline", "after 7 days", "not run")

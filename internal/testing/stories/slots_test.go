@@ -18,7 +18,7 @@ func TestACommandThatWaitsForASlotDoesNotStartDuringAPauseOrAfterIt(t *testing.T
 		require.NoError(t, tm.store.Do(t.Context(), func(tx *store.Tx) { work.PauseAll(tx, paused, machine.Operator) }))
 	}
 	calls := func() []store.Call {
-		all := read(tm, func(tx *store.Tx) []store.Call { return tx.CallsOn(machine.Local) })
+		all := read(tm, func(tx *store.Tx) []store.Call { return tx.Calls.On(machine.Local) })
 		return slices.DeleteFunc(all, func(c store.Call) bool { return c.Tool != machine.RunTool })
 	}
 	tm.mention(ana, "run: "+untilReleased)

@@ -39,10 +39,10 @@ func delegating(t *testing.T) (*team, message) {
 
 func subagentsOf(tm *team) (parent store.Task, children []store.Task) {
 	parent = read(tm, func(tx *store.Tx) store.Task {
-		tasks := tx.ActiveTasks(10)
+		tasks := tx.Tasks.Active(10)
 		return tasks[slices.IndexFunc(tasks, func(t store.Task) bool { return t.Parent == "" })]
 	})
-	return parent, read(tm, func(tx *store.Tx) []store.Task { return tx.Subagents(parent.ID) })
+	return parent, read(tm, func(tx *store.Tx) []store.Task { return tx.Tasks.Subagents(parent.ID) })
 }
 
 func TestSubagentsWorkInParallelUnseenByTheRouter(t *testing.T) {
@@ -70,6 +70,6 @@ func TestSubagentsAreCancelledWithTheirParent(t *testing.T) {
 		pid := tm.pid(child.Title)
 		tm.await(child.Title+"'s command to end", func() bool { return !alive(pid) })
 		tm.awaitClosed(child.ID)
-		assert.Equal(t, store.Cancelled, read(tm, func(tx *store.Tx) store.Task { return tx.Task(child.ID) }).Status)
+		assert.Equal(t, store.Cancelled, read(tm, func(tx *store.Tx) store.Task { return tx.Tasks.Get(child.ID) }).Status)
 	}
 }

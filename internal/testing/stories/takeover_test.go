@@ -39,11 +39,13 @@ func TestAHandEditOutlivesTheWriteThatWasQueuedBeforeThePause(t *testing.T) {
 	assert.Contains(t, first.Messages[0].Text, "house-rule", "the guide comes before the first call")
 	require.NoError(t, tm.api.ActOnTask(t.Context(), task.ID, "pause", ""))
 
-	folder := read(tm, func(tx *store.Tx) string { return tx.Task(task.ID).Folder })
+	folder := read(tm, func(tx *store.Tx) string { return tx.Tasks.Get(task.ID).Folder })
 	for name, text := range map[string]string{"a.txt": "by hand\n", "released": ""} {
 		require.NoError(t, os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600))
 	}
-	tm.await("the command to end", func() bool { return read(tm, func(tx *store.Tx) bool { return len(tx.UnfinishedCalls(task.ID)) == 1 }) })
+	tm.await("the command to end", func() bool {
+		return read(tm, func(tx *store.Tx) bool { return len(tx.Calls.Unfinished(task.ID)) == 1 })
+	})
 	before := len(tm.turns(turn.IsTask))
 	require.NoError(t, tm.api.ActOnTask(t.Context(), task.ID, "resume", "keep mine"))
 

@@ -23,7 +23,7 @@ func TestAnUnreadMailboxIsSignalledAgain(t *testing.T) {
 		return err == nil && described.GetPendingWorkflowTask() == nil && len(described.GetPendingActivities()) == 1
 	})
 	tm.tamper(func(tx *store.Tx) {
-		tx.AddMail(store.Mail{Agent: task.ID, Kind: store.SteerMail, Urgency: store.Normal, Note: "its signal was lost"})
+		tx.Mail.Add(store.Mail{Agent: task.ID, Kind: store.SteerMail, Urgency: store.Normal, Note: "its signal was lost"})
 	})
 	tm.awaitTurn(turn.IsTask, "steer", "its signal was lost")
 	tm.requireOneIncident("is stuck")
@@ -61,7 +61,7 @@ func TestPostsThatDoNotLeaveAreIncidents(t *testing.T) {
 	id := tm.triggers()[0].Thread
 	tm.terminate("outbox/" + id)
 	tm.tamper(func(tx *store.Tx) {
-		tx.AddPost(store.Post{Key: "lost", Thread: id, Kind: store.Notice, State: store.Pending, Text: "held up"})
+		tx.Posts.Add(store.Post{Key: "lost", Thread: id, Kind: store.Notice, State: store.Pending, Text: "held up"})
 	})
 	tm.requireOneIncident("Posts to slack are not leaving")
 	tm.requireOnly(thread, "hello", "held up")
@@ -94,9 +94,9 @@ func TestARequestWithNoAnswerIsAnIncident(t *testing.T) {
 	tm.requireOneIncident("still waiting for its model")
 
 	tm.tamper(func(tx *store.Tx) {
-		m, _ := tx.MailTo(store.Router, tx.Triggers(store.Latest, 1)[0].ID)
+		m, _ := tx.Mail.To(store.Router, tx.Triggers.Page(store.Latest, 1)[0].ID)
 		m.Open, m.Debt = true, store.Owed
-		tx.SaveMail(m)
+		tx.Mail.Save(m)
 	})
 	tm.awaitTurn(turn.IsRouter, "nudge", "People are still waiting")
 	tm.requireOneIncident("the Router is idle")
@@ -106,8 +106,8 @@ func TestALostReminderFires(t *testing.T) {
 	tm := newTeam(t, watched)
 	tm.requireOnly(tm.mention(ana, "hello"), "hello")
 	tm.tamper(func(tx *store.Tx) {
-		asked := tx.Triggers(store.Latest, 1)[0]
-		tx.AddSchedule(store.Schedule{Source: asked.ID, Thread: asked.Thread, Person: asked.Person, Due: tx.Now, Zone: "UTC", Text: "water the plants"})
+		asked := tx.Triggers.Page(store.Latest, 1)[0]
+		tx.Schedules.Add(store.Schedule{Source: asked.ID, Thread: asked.Thread, Person: asked.Person, Due: tx.Now, Zone: "UTC", Text: "water the plants"})
 	})
 	tm.awaitTurn(turn.IsRouter, "trigger", "water the plants")
 	tm.requireOneIncident("has not fired")

@@ -68,12 +68,12 @@ func TestAnAgentThatWillNotTryAgainIsNoSignOfAnOutage(t *testing.T) {
 	tm.settle()
 	calls := len(tm.model.Requests())
 	tm.tamper(func(tx *store.Tx) {
-		require.NoError(t, work.PauseTask(tx, tx.Task(task.ID), ana))
-		tx.AddMail(store.Mail{Agent: task.ID, Kind: store.SteerMail, Urgency: store.Normal, Note: "kept for later"})
+		require.NoError(t, work.PauseTask(tx, tx.Tasks.Get(task.ID), ana))
+		tx.Mail.Add(store.Mail{Agent: task.ID, Kind: store.SteerMail, Urgency: store.Normal, Note: "kept for later"})
 		for _, id := range []string{task.ID, store.Router} { // the Router's request has since been deleted
-			agent := tx.Agent(id)
+			agent := tx.Agents.Get(id)
 			agent.Parks, agent.ParkedUntil, agent.ParkCause = 1, tx.Now, "the model provider is failing"
-			tx.SaveAgent(agent)
+			tx.Agents.Save(agent)
 		}
 	})
 	tm.awaitLooks(3)
@@ -91,12 +91,12 @@ func TestTheFallbackDoesNotWaitOutABackoff(t *testing.T) {
 	})
 	tm.requireOnly(tm.mention(ana, "hello"), "I can't work on this yet", "hello")
 	tm.tamper(func(tx *store.Tx) { // late in a long outage a trial has passed, and real work has failed again
-		incident, router := tx.OpenIncidents()[0], tx.Agent(store.Router)
+		incident, router := tx.Incidents.Open()[0], tx.Agents.Get(store.Router)
 		incident.RepairAt, router.Parks, router.ParkedUntil = tx.Now.Add(time.Hour), 1, tx.Now.Add(time.Hour)
 		work.FallBack(tx, tm.config().Models.Router, false)
-		tx.SaveIncident(incident)
-		tx.SaveAgent(router)
-		tx.AddMail(store.Mail{Agent: store.Router, Kind: store.NudgeMail, Urgency: store.Normal, Note: "more work"})
+		tx.Incidents.Save(incident)
+		tx.Agents.Save(router)
+		tx.Mail.Add(store.Mail{Agent: store.Router, Kind: store.NudgeMail, Urgency: store.Normal, Note: "more work"})
 	})
 	assert.Equal(t, "spare", tm.awaitTurn(turn.IsRouter, "nudge", "more work").Model)
 }
@@ -105,10 +105,10 @@ func TestTheWatchdogKeepsPrivateMailToItself(t *testing.T) {
 	const address = "recruiter@rival.example"
 	tm := newTeam(t, watched)
 	tm.tamper(func(tx *store.Tx) {
-		thread := tx.EnsureThread(store.Thread{Source: store.Email, Place: address, Ref: "offer", Audience: store.PersonAudience("ana")})
-		tx.AddTrigger(store.Trigger{Key: "offer", Thread: thread.ID, Event: store.Message, Person: "mail:" + address, Verdict: store.Ignore, At: tx.Now})
-		tx.AddPost(store.Post{Key: "discarded", Thread: thread.ID, Kind: store.Reply, State: store.SetAside, Error: "the draft was denied"})
-		tx.AddPost(store.Post{Key: "bounced", Thread: thread.ID, Kind: store.Reply, State: store.SetAside, Attempts: 1, Error: "send to " + address + ": 550"})
+		thread := tx.Threads.Ensure(store.Thread{Source: store.Email, Place: address, Ref: "offer", Audience: store.PersonAudience("ana")})
+		tx.Triggers.Add(store.Trigger{Key: "offer", Thread: thread.ID, Event: store.Message, Person: "mail:" + address, Verdict: store.Ignore, At: tx.Now})
+		tx.Posts.Add(store.Post{Key: "discarded", Thread: thread.ID, Kind: store.Reply, State: store.SetAside, Error: "the draft was denied"})
+		tx.Posts.Add(store.Post{Key: "bounced", Thread: thread.ID, Kind: store.Reply, State: store.SetAside, Attempts: 1, Error: "send to " + address + ": 550"})
 	})
 	tm.awaitNotice("refused for good")
 	assert.Len(t, tm.incidentsOf("refused"), 1, "a discarded draft is no fault")

@@ -48,7 +48,9 @@ func (tm *team) verdictInRandom() string {
 	return tm.triggers()[0].Verdict
 }
 
-func (tm *team) policyVersion() int { return read(tm, (*store.Tx).Policy).Version }
+func (tm *team) policyVersion() int {
+	return read(tm, func(tx *store.Tx) store.Policy { return tx.Policies.Current() }).Version
+}
 
 func TestAMaintainerChangesAFilterLiveAndUndoesIt(t *testing.T) {
 	tm := newTeam(t, watched)
@@ -73,7 +75,7 @@ func TestAMaintainerChangesAFilterLiveAndUndoesIt(t *testing.T) {
 	tm.requireOnly(asked, "Version 2 of the policy is in force")
 	assert.Contains(t, tm.replies(asked)[0], "+  - channel: C0RANDOM")
 	assert.Equal(t, "ignore", tm.verdictInRandom())
-	assert.Equal(t, "slack:"+ben, read(tm, (*store.Tx).Policy).Author)
+	assert.Equal(t, "slack:"+ben, read(tm, func(tx *store.Tx) store.Policy { return tx.Policies.Current() }).Author)
 
 	tm.followUp(asked, ben, "undo that")
 	tm.requireOnly(asked, "Version 2", "Version 3")

@@ -47,7 +47,7 @@ func (tm *team) requireOneIncident(words string) {
 
 func (tm *team) awaitLooks(n int) {
 	tm.Helper()
-	memory := func(tx *store.Tx) string { return tx.Mark("watchdog/memory") }
+	memory := func(tx *store.Tx) string { return tx.Marks.Get("watchdog/memory") }
 	for range n {
 		last := read(tm, memory)
 		tm.await("a look", func() bool { return read(tm, memory) != last })
@@ -55,7 +55,7 @@ func (tm *team) awaitLooks(n int) {
 }
 
 func (tm *team) incidentsOf(kind string) []store.Incident {
-	all := read(tm, func(tx *store.Tx) []store.Incident { return tx.Incidents(store.Latest, 1000) })
+	all := read(tm, func(tx *store.Tx) []store.Incident { return tx.Incidents.Page(store.Latest, 1000) })
 	return slices.DeleteFunc(all, func(i store.Incident) bool { return i.Kind != kind })
 }
 
@@ -98,8 +98,8 @@ func TestManyLostTasksAreMendedAFewAtATime(t *testing.T) {
 	thread := tm.triggers()[0].Thread
 	tm.tamper(func(tx *store.Tx) {
 		for range 70 {
-			task := tx.AddTask(store.Task{Title: "Waiting", Askers: []string{thread}, People: []string{ana}, Asking: true})
-			tx.MarkStarted(task.ID, task.Wanted)
+			task := tx.Tasks.Add(store.Task{Title: "Waiting", Askers: []string{thread}, People: []string{ana}, Asking: true})
+			tx.Tasks.MarkStarted(task.ID, task.Wanted)
 		}
 	})
 	tm.await("all to be mended", func() bool {
@@ -204,7 +204,7 @@ func TestLoopingAndDriftingTasksAreNudgedRestartedAndStopped(t *testing.T) {
 			assert.Contains(t, judged[0].Messages[0].Text, "mend the build")
 			assert.Contains(t, judged[0].Messages[0].Text, "echo clue-")
 			tm.requireOneIncident(words)
-			assert.EqualValues(t, 3, read(tm, func(tx *store.Tx) store.Spend { return tx.Spent(work.RoleAccount+work.Watchdog, tx.Now.Day()) }).Steps)
+			assert.EqualValues(t, 3, read(tm, func(tx *store.Tx) store.Spend { return tx.Spend.Of(work.RoleAccount+work.Watchdog, tx.Now.Day()) }).Steps)
 		})
 	}
 }
