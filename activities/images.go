@@ -40,7 +40,8 @@ func loadImages(tx *store.Tx, agent store.Agent) (images []image) {
 		if recent && img.call != "" {
 			img.Data = decode(tx.Pictures.Base64(img.call))
 		}
-		if room -= len(img.Data); !recent || room < 0 {
+		room -= len(img.Data)
+		if !recent || room < 0 {
 			img.Data = nil
 		}
 		images[i] = img

@@ -34,10 +34,12 @@ func (a *Activities) SendPost(ctx context.Context, threadID string) (wire.Delive
 	err := a.store.Do(ctx, func(tx *store.Tx) {
 		var found bool
 		thread, now = tx.Threads.Get(threadID), tx.Now
-		if post, found = letters.SettingsOf(a.cfg).NextToSend(tx, thread); !found || post.Kind == store.Reaction {
+		post, found = letters.SettingsOf(a.cfg).NextToSend(tx, thread)
+		if !found || post.Kind == store.Reaction {
 			return
 		}
-		if wait = post.ClaimedUntil.Sub(now); wait <= 0 {
+		wait = post.ClaimedUntil.Sub(now)
+		if wait <= 0 {
 			post.Attempts, post.ClaimedUntil = post.Attempts+1, now.Add(wire.PostClaim)
 			tx.Posts.Save(post)
 		}
@@ -86,7 +88,8 @@ func (a *Activities) record(ctx context.Context, attempt store.Post, ref string,
 		switch {
 		case sendErr == nil:
 			// A status that changed on the way stays pending, to be edited.
-			if post.Ref, post.Error, post.ClaimedUntil = ref, "", 0; post.Text == attempt.Text {
+			post.Ref, post.Error, post.ClaimedUntil = ref, "", 0
+			if post.Text == attempt.Text {
 				post.State = store.Sent
 			}
 		case post.State != store.Pending || post.Attempts != attempt.Attempts:

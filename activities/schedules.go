@@ -19,8 +19,10 @@ import (
 func (a *Activities) KeepSchedule(ctx context.Context, id string) (dueIn time.Duration, err error) {
 	var s store.Schedule
 	err = a.store.Do(ctx, func(tx *store.Tx) {
-		if s, _ = tx.Schedules.Find(id); s.Active && s.Cron == "" {
-			if dueIn = max(s.Due.Sub(tx.Now), 0); dueIn == 0 {
+		s, _ = tx.Schedules.Find(id)
+		if s.Active && s.Cron == "" {
+			dueIn = max(s.Due.Sub(tx.Now), 0)
+			if dueIn == 0 {
 				work.Fire(tx, id, s.Due.UTC())
 			}
 		}

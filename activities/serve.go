@@ -19,7 +19,8 @@ func (a *Activities) Serve(ctx context.Context, id string) error {
 	defer heartbeat.Keep(ctx)()
 	var call store.Call
 	err := a.store.Do(ctx, func(tx *store.Tx) {
-		if call = tx.Calls.Get(id); call.Service && call.State == store.Queued {
+		call = tx.Calls.Get(id)
+		if call.Service && call.State == store.Queued {
 			call.State = store.Starting
 			tx.Calls.Save(call)
 		}

@@ -101,7 +101,8 @@ func (a *Agent) confirm(ctx context.Context, id string) (machine.Call, error) {
 
 // begin claims a call. Only if first is set may the caller act, and it must then finish the entry.
 func (a *Agent) begin(call machine.Call, act action) (e *entry, first bool, err error) {
-	if e, first, err = a.journal.claim(call.ID); !first {
+	e, first, err = a.journal.claim(call.ID)
+	if !first {
 		return e, false, err
 	}
 	a.control.Drop(call.ID)

@@ -101,7 +101,8 @@ func (a *Agent) clear(ctx context.Context, t *task, force bool) (kept []string, 
 				err = errors.Join(err, os.RemoveAll(h.Dir))
 			}
 			_ = os.Remove(h.Dir) // which only an empty folder allows
-			if h.Ready = exists(h.Dir); h.Ready {
+			h.Ready = exists(h.Dir)
+			if h.Ready {
 				kept = append(kept, "The folder "+h.Dir+" has the task's files.")
 			}
 		default:
@@ -177,7 +178,8 @@ func (h *home) letGo(ctx context.Context) (why string, err error) {
 		return "", err
 	}
 	// Once the task has let go, whoever puts the worktree on a branch is a person at work there.
-	if taken = taken && h.Left != ""; !taken && h.Left != w.Head {
+	taken = taken && h.Left != ""
+	if !taken && h.Left != w.Head {
 		if err := h.part(ctx, w); err != nil {
 			return "", err
 		}

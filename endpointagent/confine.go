@@ -119,7 +119,8 @@ func (f folders) guarded(root string) (paths []string) {
 		if entry == nil || !entry.IsDir() {
 			return nil
 		}
-		switch seen++; {
+		seen++
+		switch {
 		case seen > maxSurvey:
 			paths = []string{root}
 			return fs.SkipAll

@@ -65,7 +65,8 @@ func (c change) replaceEach(content []byte, edits []machine.Edit) (edited []byte
 // replace makes an exact edit in what is shown of a file, or says what would make it work.
 func replace(d document, e machine.Edit) (edited []byte, count int, err error) {
 	old := d.asShown(e.Old)
-	switch count = strings.Count(d.shown, old); {
+	count = strings.Count(d.shown, old)
+	switch {
 	case old == "":
 		return nil, 0, errors.New("old is empty; use write_file to make a file")
 	case count == 0 && lineNumber.MatchString(old):
@@ -98,7 +99,8 @@ func nearest(text, old string) string {
 	first, _, _ := strings.Cut(strings.TrimSpace(old), "\n")
 	n := 0
 	for line := range strings.Lines(text) {
-		if n++; first != "" && strings.Contains(squeeze(line), squeeze(first)) {
+		n++
+		if first != "" && strings.Contains(squeeze(line), squeeze(first)) {
 			lines, _ := excerpt(text, n, strings.Count(old, "\n")+1, numbered)
 			return "; it has:\n" + lines
 		}

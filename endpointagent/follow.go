@@ -26,7 +26,8 @@ func (a *Agent) follow(ctx context.Context, e *entry, patience <-chan time.Time)
 			}
 			return summary, err
 		case <-patience:
-			if patience = nil; e.isJob() {
+			patience = nil
+			if e.isJob() {
 				return a.report(ctx, e, a.progress(e))
 			}
 		case <-live:

@@ -52,7 +52,8 @@ func (a *Agent) checkout(ctx context.Context, t *task, git machine.Git, args mac
 	if h.Tree != nil && !h.Tree.Detached {
 		said += ", on the branch " + h.Tree.Branch
 	}
-	if said += "."; returning && s.Fetch {
+	said += "."
+	if returning && s.Fetch {
 		said += " It is as you left it. " + a.refresh(ctx, h, a.tokens(t))
 	}
 	for _, earlier := range t.Homes[1:] {

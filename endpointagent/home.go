@@ -94,7 +94,8 @@ func (a *Agent) prepare(ctx context.Context, t *task, h *home) (err error) {
 	}
 	h.Ready, h.Told = false, nil
 	if h.Tree == nil {
-		if err = os.MkdirAll(h.Dir, 0o700); h.Source.Plain != "" {
+		err = os.MkdirAll(h.Dir, 0o700)
+		if h.Source.Plain != "" {
 			h.Guarded = a.folders.guarded(h.Dir)
 		}
 	} else if err = a.saveTask(t); err == nil { // so that after a crash the half-made folder is known as ours
@@ -161,7 +162,8 @@ func findBase(ctx context.Context, h *home, tokens worktree.Tokens) error {
 		if err != nil {
 			return err
 		}
-		if h.Tree.Base, h.From = head, "the owner's last commit"; s.Snapshot != "" && s.Repo.Has(ctx, s.Snapshot) {
+		h.Tree.Base, h.From = head, "the owner's last commit"
+		if s.Snapshot != "" && s.Repo.Has(ctx, s.Snapshot) {
 			h.Tree.Base, h.From = s.Snapshot, "the owner's checkout with its uncommitted changes"
 		}
 		if h.Tree.Detached, err = (worktree.Work{Repo: s.Repo, Base: h.Tree.Base}).Carries(ctx); err != nil {

@@ -169,7 +169,8 @@ func (a *Agent) recallHost(ctx context.Context, id, site string) (scope machine.
 	}
 	err = a.withTask(ctx, id, func(t *task) error {
 		if i := slices.IndexFunc(t.Hosts, func(h machine.HostAnswer) bool { return h.Host == site }); i >= 0 {
-			if scope = t.Hosts[i].Scope; scope == machine.Once {
+			scope = t.Hosts[i].Scope
+			if scope == machine.Once {
 				t.Hosts = slices.Delete(t.Hosts, i, i+1)
 			}
 		}

@@ -153,7 +153,8 @@ func watch(e *entry, j job, session int, exited <-chan struct{}) ending {
 func (a *Agent) jobResult(e *entry, j job, end ending, g *gate) machine.Update {
 	output := a.output(e, machine.MaxOutput-maxNotes, false)
 	network := g.close(end.exit != "0" && end.stopped != stoppedOnRequest)
-	switch output += network; {
+	output += network
+	switch {
 	case end.stopped == stoppedByTime && j.settingUp():
 		return ended(end.stopped, fmt.Sprintf("%s\n[The repository's setup was stopped after %d seconds, and this command never began. "+
 			"If the setup needs longer, raise timeout_seconds above that.]", output, int(j.setupLimit().Seconds())))

@@ -45,7 +45,8 @@ func (h *home) work(ctx context.Context) (w worktree.Work, err error) {
 		return w, err
 	}
 	tip, err := w.Repo.Tip(ctx, h.Tree.Branch)
-	switch w.Head = tip; {
+	w.Head = tip
+	switch {
 	case err != nil:
 	case (tip == "" || tip == h.Parted) && h.Left != "" && w.Repo.Has(ctx, h.Left):
 		w.Head = h.Left

@@ -51,7 +51,8 @@ func (l *localhosts) join(task sharers, open func(context.Context) (sandbox.Loop
 	return shared.Loopback, func() {
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		if shared.jobs--; shared.jobs == 0 {
+		shared.jobs--
+		if shared.jobs == 0 {
 			shared.stop()
 			shared.Close()
 			delete(l.byTask, task)

@@ -52,7 +52,8 @@ func (a *Agent) plan(ctx context.Context, call machine.Call) (action, error) {
 	}
 	var t *task
 	err := a.withTask(ctx, call.Task, func(saved *task) error {
-		if t, saved.LastCall = saved, call.ID; call.Tool == machine.CheckoutTool {
+		t, saved.LastCall = saved, call.ID
+		if call.Tool == machine.CheckoutTool {
 			return nil
 		}
 		unused := call.Tool == machine.GuideTool && (len(t.Homes) == 0 || t.home().Unused)

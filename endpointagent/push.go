@@ -160,7 +160,8 @@ func (p *push) aim(ctx context.Context, w worktree.Work) error {
 		if err != nil {
 			return err
 		}
-		if p.Commit = w.Head; merged {
+		p.Commit = w.Head
+		if merged {
 			p.Commit = local
 		}
 	}
@@ -195,7 +196,8 @@ func (a *Agent) push(ctx context.Context, taskID string, p push) machine.Update 
 				return err
 			}
 			h := t.homeAt(p.tree.Dir)
-			if h.Published = append(h.Published, p.Commit); p.own {
+			h.Published = append(h.Published, p.Commit)
+			if p.own {
 				h.Resume = p.Branch
 			}
 			if p.address == "" {
@@ -208,7 +210,8 @@ func (a *Agent) push(ctx context.Context, taskID string, p push) machine.Update 
 	if err != nil {
 		return u
 	}
-	if u.Pushed = &p.Pushed; p.dirty {
+	u.Pushed = &p.Pushed
+	if p.dirty {
 		u.Output += " Some changes are uncommitted, and were not pushed."
 	}
 	return u

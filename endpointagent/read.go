@@ -41,7 +41,8 @@ func (a *Agent) planRead(t *task, args machine.ReadFileArgs) (action, error) {
 			if err != nil {
 				return "", fmt.Errorf("%w%s", err, t.gapsIfAbsent(ctx, p.path()))
 			}
-			if picture, err = pictureOf(p.name, content); picture != nil || err != nil {
+			picture, err = pictureOf(p.name, content)
+			if picture != nil || err != nil {
 				return "The picture " + p.name + " follows.", err
 			}
 			d, err := parseDocument(p.name, content, a.redactor.Find)
@@ -89,7 +90,8 @@ func list(root *os.Root, name string) (string, error) {
 	entries, err := dir.ReadDir(-1)
 	names := make([]string, len(entries))
 	for i, e := range entries {
-		if names[i] = e.Name(); e.IsDir() {
+		names[i] = e.Name()
+		if e.IsDir() {
 			names[i] += "/"
 		}
 	}
@@ -113,7 +115,8 @@ func excerpt(text string, first, count int, style func(n int, line string) strin
 	}
 	var out strings.Builder
 	for line := range strings.Lines(text) {
-		if n++; n < first {
+		n++
+		if n < first {
 			continue
 		}
 		if len(line) > maxRead {

@@ -118,7 +118,8 @@ func someOf(names []string) string {
 // repoAround returns the top of the checkout that holds name, or nothing.
 func (s *search) repoAround(name string) string {
 	for dir := name; dir != "."; {
-		if dir = filepath.Dir(dir); worktree.IsRepo(s.path(dir)) {
+		dir = filepath.Dir(dir)
+		if worktree.IsRepo(s.path(dir)) {
 			return dir
 		}
 	}

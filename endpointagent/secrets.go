@@ -88,7 +88,8 @@ func words(command string) (list []string, err error) {
 	for _, r := range strings.TrimSpace(command) + " " {
 		switch {
 		case escaped:
-			if escaped = false; quote == '"' && !strings.ContainsRune("$`\"\\", r) {
+			escaped = false
+			if quote == '"' && !strings.ContainsRune("$`\"\\", r) {
 				word.WriteByte('\\')
 			}
 			word.WriteRune(r)

@@ -64,7 +64,8 @@ func (a *Agent) findRepo(ctx context.Context, name, url string) (repo worktree.R
 			continue
 		}
 		if repo, err := worktree.Open(ctx, dir, name); err == nil && strings.EqualFold(repo.Name, name) {
-			if doubt = a.doubt(dir); doubt == nil {
+			doubt = a.doubt(dir)
+			if doubt == nil {
 				return repo, nil
 			}
 		}

@@ -97,7 +97,8 @@ func endedAs(before, after string) string {
 func hasLineNumbers(text string) bool {
 	n := 0
 	for line := range strings.Lines(text) {
-		if n++; !strings.HasPrefix(line, numbered(n, "")) {
+		n++
+		if !strings.HasPrefix(line, numbered(n, "")) {
 			return false
 		}
 	}

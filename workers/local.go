@@ -55,7 +55,8 @@ func (s *Server) startLocal() error {
 	if err != nil {
 		return errors.Join(err, l.lock.Unlock())
 	}
-	if s.Local = "local, standing by while another replica runs it"; held {
+	s.Local = "local, standing by while another replica runs it"
+	if held {
 		s.Local = l.agent.Describe()
 	}
 	s.runUntilDrain(func(ctx context.Context) { l.run(ctx, held) })
@@ -74,7 +75,8 @@ func (l *local) run(ctx context.Context, held bool) {
 			stop()
 			stop = nil
 		}
-		if again = wait(ctx, renewEvery); again {
+		again = wait(ctx, renewEvery)
+		if again {
 			if now, err := l.hold(ctx); err == nil {
 				held = now
 			} else if ctx.Err() == nil {
@@ -93,7 +95,8 @@ func (l *local) run(ctx context.Context, held bool) {
 
 // hold reports whether this process is the machine, and then has its agent ready.
 func (l *local) hold(ctx context.Context) (held bool, err error) {
-	if held, err = l.lock.TryLock(); held && l.server.cfg.Database.URL != "" { // SQLite has only one folder
+	held, err = l.lock.TryLock()
+	if held && l.server.cfg.Database.URL != "" { // SQLite has only one folder
 		held, err = l.renew(ctx)
 	}
 	if !held || err != nil || l.agent != nil {
@@ -127,7 +130,8 @@ func (l *local) renew(ctx context.Context) (held bool, err error) {
 		lapsed = l.lease
 	}
 	err = l.Store.Do(ctx, func(tx *store.Tx) { held, lease = fleet.HoldLocal(tx, l.journal, lapsed) })
-	if l.looks++; err != nil || lease != l.lease {
+	l.looks++
+	if err != nil || lease != l.lease {
 		l.lease, l.looks = lease, 0
 	}
 	return held, err

@@ -71,7 +71,8 @@ type sdkHandler struct{ slog.Handler }
 
 func (h sdkHandler) Handle(ctx context.Context, r slog.Record) error {
 	if r.Level < slog.LevelWarn || r.Message == "Activity error." {
-		if r.Level = slog.LevelDebug; !h.Enabled(ctx, r.Level) {
+		r.Level = slog.LevelDebug
+		if !h.Enabled(ctx, r.Level) {
 			return nil
 		}
 	}

@@ -111,7 +111,8 @@ func (r *relay) start(ctx context.Context, id string, wakeups []store.Wakeup) {
 		err := r.send(ctx, id, wakeups)
 		<-r.slots
 		t.busy.Store(false)
-		if r.complain(ctx, err); err == nil {
+		r.complain(ctx, err)
+		if err == nil {
 			select {
 			case r.sent <- struct{}{}:
 			default:
@@ -133,7 +134,8 @@ func (r *relay) send(ctx context.Context, id string, wakeups []store.Wakeup) err
 	}
 	err := r.signal(ctx, id, reasons)
 	_, missing := errors.AsType[*serviceerror.NotFound](err)
-	if missing = missing && store.RoleOf(id) == store.TaskRole; err != nil && !missing {
+	missing = missing && store.RoleOf(id) == store.TaskRole
+	if err != nil && !missing {
 		return err
 	}
 	return r.store.Do(ctx, func(tx *store.Tx) {

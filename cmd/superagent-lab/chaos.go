@@ -30,7 +30,8 @@ func init() {
 			if without != "" && !known {
 				return fmt.Errorf("--without: there is no guard %q; the guards are %s", without, guards)
 			}
-			if o.Out = cmd.OutOrStdout(); short {
+			o.Out = cmd.OutOrStdout()
+			if short {
 				o.Size = chaos.Short
 			}
 			if o.Dir, err = os.MkdirTemp("", "superagent-chaos-"); err != nil {

@@ -77,9 +77,11 @@ func modelCommand() *cobra.Command {
 		withKey bool
 	)
 	set := remote("set BASE_URL [NAME]", "Test a model and use it, unless the settings name one", cobra.RangeArgs(1, 2), func(in invocation) (api.Models, error) {
-		if choice.BaseURL, choice.Name = in.args[0], in.words(1); withKey {
+		choice.BaseURL, choice.Name = in.args[0], in.words(1)
+		if withKey {
 			key, err := io.ReadAll(in.cmd.InOrStdin())
-			if choice.APIKey = string(key); err != nil {
+			choice.APIKey = string(key)
+			if err != nil {
 				return api.Models{}, err
 			}
 		}

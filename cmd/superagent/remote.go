@@ -148,7 +148,8 @@ func spelledOut(text string) string {
 
 // indented sets outside text apart, so that it cannot pass for the command's own.
 func indented(text string) string {
-	if text = strings.TrimRight(text, "\n"); text == "" {
+	text = strings.TrimRight(text, "\n")
+	if text == "" {
 		return ""
 	}
 	return "  | " + strings.ReplaceAll(text, "\n", "\n  | ") + "\n"

@@ -42,7 +42,8 @@ func (f *valueFiles) fill(values map[string]any, t reflect.Type, prefix string) 
 			if !found {
 				section = map[string]any{}
 			}
-			if f.fill(section, field.Type, prefix+name+"."); len(section) > 0 {
+			f.fill(section, field.Type, prefix+name+".")
+			if len(section) > 0 {
 				values[name] = section
 			}
 		case kind == reflect.Slice && field.Type.Elem().Kind() == reflect.Struct:
@@ -76,7 +77,8 @@ func (f *valueFiles) fillValue(values map[string]any, prefix, name string, isLis
 		return fmt.Errorf("give it or %s%s, not both", prefix, name)
 	}
 	text, err := readValue(path)
-	if values[name] = text; isList {
+	values[name] = text
+	if isList {
 		values[name] = strings.Fields(text)
 	}
 	f.paths = append(f.paths, path)

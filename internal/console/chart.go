@@ -41,7 +41,8 @@ func spendPage(d *access.Viewer, _ request) (spendView, error) {
 		view.Today, view.Month = day.All, view.Month.Plus(day.All)
 	}
 	value, label := func(a api.Amount) float64 { return float64(a.Tokens) }, func(v float64) string { return api.Count(int64(v)) }
-	if view.Priced = view.Month.Money > 0; view.Priced {
+	view.Priced = view.Month.Money > 0
+	if view.Priced {
 		value, label = func(a api.Amount) float64 { return a.Money }, api.Money
 	}
 	view.Chart = draw(view.Days, value, label)
@@ -67,7 +68,8 @@ func draw(days []api.Day, value func(api.Amount) float64, label func(float64) st
 			Tip: fmt.Sprintf("%s: %s%s, of which tasks %s",
 				date.Format("Mon 2 Jan"), label(value(day.All)), day.All.Caveat(), label(value(day.Tasks))),
 		}
-		if b.Top, b.Split = 100-b.Height, 100-b.SplitHeight; i%7 == 0 && i < len(days)-3 {
+		b.Top, b.Split = 100-b.Height, 100-b.SplitHeight
+		if i%7 == 0 && i < len(days)-3 {
 			b.Label = date.Format("2 Jan")
 		}
 		c.Bars = append(c.Bars, b)

@@ -50,7 +50,8 @@ func drawLink(w util.BufWriter, source []byte, node ast.Node, entering bool) (as
 	case *ast.Link:
 		address = string(n.Destination)
 	case *ast.Image:
-		if address = string(n.Destination); !n.HasChildren() {
+		address = string(n.Destination)
+		if !n.HasChildren() {
 			label = address
 		}
 	case *ast.AutoLink:

@@ -19,7 +19,8 @@ func HoldsLocal(tx *store.Tx, journal string) bool {
 // HoldLocal takes or renews the machine local for a journal. It takes it from another
 // only if the lease still reads lapsed. If it fails, it returns how the lease reads.
 func HoldLocal(tx *store.Tx, journal, lapsed string) (held bool, lease string) {
-	if lease = tx.Marks.Get(localMark); lease != "" && !HoldsLocal(tx, journal) {
+	lease = tx.Marks.Get(localMark)
+	if lease != "" && !HoldsLocal(tx, journal) {
 		if lease != lapsed {
 			return false, lease
 		}

@@ -112,7 +112,8 @@ func Prepare(o Options) (*Lab, error) {
 
 func (l *Lab) start(ctx context.Context, o Options) error {
 	cfg, uiPort := &l.Config, -1
-	if cfg.StepPastBusyPorts(); o.UI {
+	cfg.StepPastBusyPorts()
+	if o.UI {
 		uiPort = cfg.Temporal.UIPort
 	}
 	temporal, err := embedded.Start(ctx, embedded.Options{
@@ -165,7 +166,8 @@ func (l *Lab) configure(o Options) (err error) {
 		return err
 	}
 	// Real models stay out of the file, since they come with keys.
-	if l.Config, err = config.Load(l.File, nil); l.Model == nil {
+	l.Config, err = config.Load(l.File, nil)
+	if l.Model == nil {
 		l.Config.Models = o.Models
 	}
 	return err

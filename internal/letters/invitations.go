@@ -181,7 +181,8 @@ func RecordAnswer(tx *store.Tx, l store.Letter) {
 	}
 	meetings := tx.Meetings.From(in.ID)
 	for i := range meetings {
-		if meetings[i].Hold = store.Busy; l.Answer == string(calendar.Declined) {
+		meetings[i].Hold = store.Busy
+		if l.Answer == string(calendar.Declined) {
 			meetings[i].Hold = store.Refused
 		}
 	}

@@ -138,7 +138,8 @@ func (s Settings) gaps(tx *store.Tx, person string) string {
 		if feed.Person != person {
 			continue
 		}
-		if warning = ""; tx.Marks.Get(FeedState(FeedOrigin+feed.Key())) != FeedRead {
+		warning = ""
+		if tx.Marks.Get(FeedState(FeedOrigin+feed.Key())) != FeedRead {
 			return " Their calendar could not be read in full just now, so something may be missing."
 		}
 	}

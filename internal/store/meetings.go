@@ -34,7 +34,8 @@ type Meetings struct{ tx *Tx }
 func (g Meetings) Put(origin string, meetings []Meeting) {
 	g.tx.exec(`DELETE FROM meetings WHERE origin = ?`, origin)
 	for _, m := range meetings {
-		if m.Origin, m.Rings = origin, 0; len(m.Alarms) > 0 && (m.Hold == Busy || m.Hold == Free) {
+		m.Origin, m.Rings = origin, 0
+		if len(m.Alarms) > 0 && (m.Hold == Busy || m.Hold == Free) {
 			m.Rings = m.Alarms[0]
 		}
 		g.tx.insert("meetings", m)

@@ -17,7 +17,8 @@ type Notes struct{ tx *Tx }
 
 // Put stores n, in place of any note with its id.
 func (g Notes) Put(n Note) Note {
-	if n.At = g.tx.Now; n.ID == "" {
+	n.At = g.tx.Now
+	if n.ID == "" {
 		n.ID = NewID(NotePrefix)
 	}
 	g.Drop(n.ID)

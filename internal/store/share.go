@@ -32,7 +32,8 @@ func (s *Store) Share(ctx context.Context, fn func(*Tx)) error {
 			}
 			return nil
 		})
-		if c.stored = err == nil; c.stored || len(s.gathering.shut(c)) == 1 {
+		c.stored = err == nil
+		if c.stored || len(s.gathering.shut(c)) == 1 {
 			return err
 		}
 	} else if <-c.ended; c.stored {
@@ -44,7 +45,8 @@ func (s *Store) Share(ctx context.Context, fn func(*Tx)) error {
 func (g *gathering) join(fn func(*Tx)) (c *crowd, first bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if first = g.next == nil; first {
+	first = g.next == nil
+	if first {
 		g.next = &crowd{ended: make(chan struct{})}
 	}
 	g.next.changes = append(g.next.changes, fn)

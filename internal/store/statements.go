@@ -21,7 +21,8 @@ func (s *statements) find(query string) (stmt *sqlx.Stmt, isNew bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	stmt, met := s.byQuery[query]
-	if isNew = !met && len(s.byQuery) < maxStatements; isNew {
+	isNew = !met && len(s.byQuery) < maxStatements
+	if isNew {
 		s.byQuery[query] = nil
 	}
 	return stmt, isNew

@@ -34,7 +34,8 @@ type Tx struct {
 }
 
 func (tx *Tx) fail(query string, err error) {
-	if tx.progress(); err != nil {
+	tx.progress()
+	if err != nil {
 		tx.err = fmt.Errorf("store: %.60s: %w", strings.Join(strings.Fields(query), " "), err)
 	}
 }

@@ -34,7 +34,8 @@ func fairShare(sizes []int, room int) int {
 func ResultShare(calls []store.Call, room int) int {
 	sizes := make([]int, len(calls))
 	for i, c := range calls {
-		if sizes[i] = len(c.Told); c.Told == "" {
+		sizes[i] = len(c.Told)
+		if c.Told == "" {
 			l := Job(c)
 			sizes[i] = len(l.Text) + len(l.Guide)
 		}

@@ -143,7 +143,8 @@ func localStamp(t store.Time, zone string) string {
 
 // Quote sets outside text in a notice as code, where it cannot make a link or pass for the agent's words.
 func Quote(text string) string {
-	if text = strings.Join(strings.Fields(strings.ReplaceAll(text, "`", "'")), " "); text == "" {
+	text = strings.Join(strings.Fields(strings.ReplaceAll(text, "`", "'")), " ")
+	if text == "" {
 		return "(none)"
 	}
 	return "`" + Clip(text, 3*MaxTitle) + "`"

@@ -37,7 +37,8 @@ func Mail(tx *store.Tx, m store.Mail) Line {
 		l.Call = called(c, 2*stubSize)
 	case store.BriefMail:
 		t := tx.Tasks.Get(m.Object)
-		if l = task(t, 0, verbatimSize); t.Parent != "" {
+		l = task(t, 0, verbatimSize)
+		if t.Parent != "" {
 			m.Note = "You are a subagent. Do only this piece, in the folder that you share with " + t.Parent + ", and report done or failed to it."
 		} else {
 			m.Note = conditions(t)

@@ -101,7 +101,8 @@ func (s Scope) list(tx *store.Tx, name string) object {
 	}
 	return object{text.String(), name + ".md", true, func(offset int) Line {
 		l := Line{ID: name, Kind: "list", Text: fmt.Sprint(len(items), " ", name)}
-		if l.Found = items[min(max(offset, 0), len(items)):]; len(l.Found) > listPage {
+		l.Found = items[min(max(offset, 0), len(items)):]
+		if len(l.Found) > listPage {
 			l.Found, l.More = l.Found[:listPage], fmt.Sprintf("recall(%s, offset=%d)", name, max(offset, 0)+listPage)
 		}
 		return l

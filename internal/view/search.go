@@ -27,14 +27,16 @@ const (
 func Search(tx *store.Tx, s Scope, query string, filter store.Query, inHand ...string) (Line, error) {
 	filter.Terms = terms.OfQuery(query)
 	filter.Terms = filter.Terms[:min(len(filter.Terms), maxQueryTerms)]
-	if filter.Place = placeOf(filter.Place); len(filter.Terms) == 0 && filter.Person+filter.Place == "" {
+	filter.Place = placeOf(filter.Place)
+	if len(filter.Terms) == 0 && filter.Person+filter.Place == "" {
 		return Line{}, errors.New("give some words, a person or a place")
 	}
 	l := Line{ID: "search", Kind: "search", Text: "The newest matches."}
 	for _, filter.Work = range []bool{true, false} {
 		found := s.hits(tx, tx.Index.Search(filter, hitsRead), query, inHand)
 		if len(found) == 0 && len(filter.Terms) > 1 {
-			if found = s.hits(tx, nearest(tx, filter), query, inHand); len(found) > 0 {
+			found = s.hits(tx, nearest(tx, filter), query, inHand)
+			if len(found) > 0 {
 				l.Text = "The nearest matches. Some lack some of the words."
 			}
 		}

@@ -35,7 +35,8 @@ func (l *look) checkModels(ctx context.Context) error {
 		only := func(ofRouter bool) []store.Agent {
 			return slices.DeleteFunc(slices.Clone(failing), func(a store.Agent) bool { return !shared && (store.RoleOf(a.ID) == store.RouterRole) != ofRouter })
 		}
-		if l.checkModel(tx, router, only(true)); !shared {
+		l.checkModel(tx, router, only(true))
+		if !shared {
 			l.checkModel(tx, task, only(false))
 		}
 		l.checked = append(l.checked, kindModel)

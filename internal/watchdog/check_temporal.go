@@ -125,7 +125,8 @@ func (l *look) checkWorkflows(ctx context.Context) error {
 	}
 	described := make([]*workflowservice.DescribeWorkflowExecutionResponse, len(ids))
 	for i, id := range ids {
-		if described[i], err = l.Temporal.DescribeWorkflowExecution(ctx, id, ""); unlessMissing(err) != nil {
+		described[i], err = l.Temporal.DescribeWorkflowExecution(ctx, id, "")
+		if unlessMissing(err) != nil {
 			return fmt.Errorf("describe the workflow %s: %w", id, err)
 		}
 	}
@@ -170,7 +171,8 @@ func (l *look) diagnose(id string, d duty, described *workflowservice.DescribeWo
 		if d.starting && !l.isOpen(kindWorkflow, id) {
 			return
 		}
-		if f.text = name + " has no workflow."; !d.starting {
+		f.text = name + " has no workflow."
+		if !d.starting {
 			f.repair = restart
 		}
 		if info != nil {

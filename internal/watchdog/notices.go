@@ -32,7 +32,8 @@ func (w *Watchdog) compose(tx *store.Tx) {
 	var lines []string
 	for _, i := range tx.Incidents.Untold() {
 		line := noticeOf(i)
-		if i.Told = store.ToldClosed; i.ClosedAt == 0 {
+		i.Told = store.ToldClosed
+		if i.ClosedAt == 0 {
 			i.Told = store.ToldOpen
 		}
 		tx.Incidents.Save(i)
@@ -64,7 +65,8 @@ func noticeOf(i store.Incident) string {
 func (w *Watchdog) send(ctx context.Context, thread string) {
 	for more := true; more; {
 		delivered, err := w.SendPost(ctx, thread)
-		if more = delivered.More && err == nil; err != nil && !errors.Is(err, context.Canceled) {
+		more = delivered.More && err == nil
+		if err != nil && !errors.Is(err, context.Canceled) {
 			w.Log.Debug("the Watchdog could not post", "thread", thread, "error", err)
 		}
 	}

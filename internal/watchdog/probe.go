@@ -44,7 +44,8 @@ type outage struct {
 func (o *outage) down() bool { return o.failures > 1 }
 
 func (o *outage) note(failed bool) {
-	if o.failures++; !failed {
+	o.failures++
+	if !failed {
 		o.failures = 0
 	}
 }
@@ -67,7 +68,8 @@ func (p *Probe) Run(ctx context.Context) {
 		p.send(ctx, temporal)
 		temporal.note(p.temporalFails(ctx))
 		recorded := p.record(ctx, database, temporal)
-		if database.note(!recorded); recorded || ctx.Err() != nil {
+		database.note(!recorded)
+		if recorded || ctx.Err() != nil {
 			continue
 		}
 		p.alert(ctx, database)

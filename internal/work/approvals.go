@@ -69,7 +69,8 @@ func askOwner(tx *store.Tx, people identity.People, task store.Task, a store.App
 	const atMachine = "They can give it there: `superagent-machine status` shows how."
 	text := fmt.Sprintf("“%s”, for %s, on your machine %s: %s", task.Title, task.Requester(), a.Machine, a.Reason)
 	card, where := service.Card{Verbatim: a.Action, Asks: a.ID, Yes: "Approve", No: "Deny"}, "I have asked them directly."
-	if _, card.Scoped = tx.HostQuestions.Find(a.ID); card.Scoped {
+	_, card.Scoped = tx.HostQuestions.Find(a.ID)
+	if card.Scoped {
 		card.Yes = "Once"
 	}
 	switch {
@@ -183,7 +184,8 @@ func withdrawApprovals(tx *store.Tx, call store.Call) {
 // settleDraft sends a draft or drops it, as its approval has ended.
 func settleDraft(tx *store.Tx, post string, decision store.Decision) {
 	p, _ := tx.Posts.Find(post)
-	if p.State, p.Error = store.SetAside, "the draft was "+string(decision); decision == store.Approved {
+	p.State, p.Error = store.SetAside, "the draft was "+string(decision)
+	if decision == store.Approved {
 		p.State, p.Error = store.Pending, ""
 		tx.Threads.Engage(p.Thread)
 		tx.Wake(p.Thread, p.ID, "approved")

@@ -34,7 +34,8 @@ func nextBatch(tx *store.Tx, agent store.Agent, room int) (batch []row) {
 	}
 	for _, m := range others {
 		line := showMail(tx, m, 2*room).String()
-		if left -= len(line); left < 0 && len(batch) > 0 {
+		left -= len(line)
+		if left < 0 && len(batch) > 0 {
 			break
 		}
 		batch = append(batch, row{m, line})

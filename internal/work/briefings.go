@@ -53,7 +53,8 @@ func heedInstructions(tx *store.Tx, call store.Call) {
 		if later.State != store.Queued || later.Step == 0 {
 			continue
 		}
-		if dropping = dropping || machine.NeedsInstructions(later.Tool); dropping {
+		dropping = dropping || machine.NeedsInstructions(later.Tool)
+		if dropping {
 			settleCall(tx, later, "not run", machine.UnreadInstructions, true)
 		}
 	}

@@ -107,7 +107,8 @@ func Afford(tx *store.Tx, budgets config.Budgets, id string) bool {
 			continue
 		}
 		agent = thaw(tx, agent)
-		if agent.OverBudget, agent.HeldUntil = a.name, 0; a.day != "" {
+		agent.OverBudget, agent.HeldUntil = a.name, 0
+		if a.day != "" {
 			agent.HeldUntil = store.At(tx.Now.UTC().Truncate(24 * time.Hour).Add(24 * time.Hour))
 		}
 		tx.Agents.Save(agent)

@@ -17,7 +17,8 @@ func (c talk) inFolder(folder string) store.Task {
 	for _, call := range c.tx.Calls.Unfinished(task.ID) {
 		finish(c.tx, call, "ok", "", false)
 	}
-	if task.Folder = folder; folder == "" {
+	task.Folder = folder
+	if folder == "" {
 		task.Folder = "/workspace/" + task.ID
 	}
 	c.tx.Tasks.Save(task)

@@ -40,7 +40,8 @@ func Dispatch(tx *store.Tx, o Order) (store.Task, error) {
 	for _, t := range cited.requests {
 		task.Askers, task.People = include(task.Askers, t.Thread), include(task.People, t.Person)
 	}
-	if task.Rule.V = cited.rule; cited.rule.Name != "" {
+	task.Rule.V = cited.rule
+	if cited.rule.Name != "" {
 		task.People, o.Machine = []string{maintainerOf(tx.Policies.Current(), cited.rule.Name)}, cmp.Or(cited.rule.Machine, machine.Local)
 	}
 	if task.Machine, err = PickMachine(tx, task, o.Machine); err != nil {
@@ -111,7 +112,8 @@ func Steer(tx *store.Tx, id string, triggers []string, rule, text string) error 
 	if err := maySteer(cited.rule, task); err != nil {
 		return err
 	}
-	if record(tx, cited.requests, cited.rule, "steer", id, text); cited.rule.Mode == config.Observe {
+	record(tx, cited.requests, cited.rule, "steer", id, text)
+	if cited.rule.Mode == config.Observe {
 		return ErrObserved
 	}
 	if task.Confined() && cited.asked() {

@@ -61,7 +61,8 @@ func TestATaskThatNobodyAnswersReportsLessAndLessOften(t *testing.T) {
 			task, sent := c.start(), 0
 			c.tx.Pulls.Put(store.Pull{Task: task.ID, Thread: task.Thread(), Open: true})
 			for range 24 * 60 {
-				if c.tx.Now = c.tx.Now.Add(time.Minute); MayReport(c.tx, task, status) == nil {
+				c.tx.Now = c.tx.Now.Add(time.Minute)
+				if MayReport(c.tx, task, status) == nil {
 					Report(c.tx, task, status, "So far.")
 					sent++
 				}

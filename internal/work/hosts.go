@@ -43,7 +43,8 @@ func Allow(tx *store.Tx, id, by string, scope machine.Scope) error {
 
 // decideHost leaves the answer for the machine, which is asking for it.
 func decideHost(tx *store.Tx, q store.HostQuestion, approve bool) {
-	if q.Scope = machine.Never; approve {
+	q.Scope = machine.Never
+	if approve {
 		q.Scope = machine.Once
 	}
 	tx.HostQuestions.Save(q)

@@ -33,7 +33,8 @@ func Escalate(tx *store.Tx, task store.Task, looping bool) {
 	}
 	advice += ", or report what is in your way."
 	incident := OpenIncident(tx, ProgressIncident, task.ID, task.ID+" is "+fault+".")
-	switch incident.Repairs++; incident.Repairs {
+	incident.Repairs++
+	switch incident.Repairs {
 	case 1:
 		incident.Action = "Nudged it."
 		enqueue(tx, store.Mail{Agent: task.ID, Kind: store.NudgeMail, Note: advice})

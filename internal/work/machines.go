@@ -72,7 +72,8 @@ func best(tx *store.Tx, task store.Task, machines []store.Machine) string {
 	}
 	score := func(m store.Machine) (n int) {
 		for _, good := range []bool{m.Name == task.Machine, m.State(tx.Now) == store.Online, hasRepo(m)} {
-			if n *= 2; good {
+			n *= 2
+			if good {
 				n++
 			}
 		}

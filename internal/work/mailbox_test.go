@@ -185,7 +185,8 @@ func (w *walk) cancel() {
 func (w *walk) pauseTask() {
 	if tasks := w.tasks(); len(tasks) > 0 {
 		task := pick(w, tasks)
-		if w.note("pause or resume", task.ID); task.PausedBy == "" {
+		w.note("pause or resume", task.ID)
+		if task.PausedBy == "" {
 			require.NoError(w, PauseTask(w.tx, task, "ana"))
 		} else {
 			require.NoError(w, ResumeTask(w.tx, task, "ana", ""))

@@ -110,7 +110,8 @@ func admitFact(tx *store.Tx, e Event) store.Trigger {
 			continue
 		}
 		pull.Open = t.Event == store.Reopened
-		if tx.Pulls.Put(pull); !pull.Open && task.Status == store.Active {
+		tx.Pulls.Put(pull)
+		if !pull.Open && task.Status == store.Active {
 			retire(tx, task, fmt.Sprintf("%s was %s.", pull.URL, t.Event))
 		}
 	}
@@ -129,7 +130,8 @@ func countFailure(tx *store.Tx, task store.Task, pull store.Pull, head string) {
 		return
 	}
 	pull.Failures, pull.FailedHead = pull.Failures+1, head
-	if tx.Pulls.Put(pull); pull.Failures == maxFixes+1 {
+	tx.Pulls.Put(pull)
+	if pull.Failures == maxFixes+1 {
 		Report(tx, task, store.Question, fmt.Sprintf("CI still fails on %s after %d tries at a fix. How should I go on?", pull.URL, maxFixes))
 	}
 }

@@ -67,7 +67,8 @@ func give(tx *store.Tx, task string, t store.Trigger, cited bool) {
 	m := store.Mail{Agent: task, Kind: store.TriggerMail, Object: t.ID, Thread: t.Thread, Cited: cited}
 	reader := tx.Tasks.Get(task)
 	unasked := reader.Speculative || (reader.Confined() && t.Verdict == store.Candidate)
-	if m.Aside = !t.Trusted || unasked || (!cited && isBystander(tx, reader, t)); !m.Aside {
+	m.Aside = !t.Trusted || unasked || (!cited && isBystander(tx, reader, t))
+	if !m.Aside {
 		m.Urgency = store.Normal
 	}
 	enqueue(tx, m)

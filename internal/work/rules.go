@@ -97,7 +97,8 @@ func maySpeak(tx *store.Tx, thread store.Thread, open []store.Mail, ruleName, te
 	if isSilent(rule) && rule.Mode != config.Observe {
 		return fmt.Errorf("nothing was posted: the rule %s speaks only through work that delivers", rule.Name)
 	}
-	if record(tx, triggers, rule, "reply", "", text); rule.Mode == config.Observe {
+	record(tx, triggers, rule, "reply", "", text)
+	if rule.Mode == config.Observe {
 		return ErrObserved
 	}
 	return nil

@@ -40,7 +40,8 @@ func Schedule(tx *store.Tx, p Plan) (store.Schedule, error) {
 	case (p.At == "") == (p.Cron == ""):
 		err = errors.New("give either at or cron")
 	case p.At != "":
-		if s.Due, err = parseDue(p.At, s.Zone, tx.Now); unnamed != nil {
+		s.Due, err = parseDue(p.At, s.Zone, tx.Now)
+		if unnamed != nil {
 			s.Zone = cmp.Or(t.Zone, "UTC") // an offset has fixed the moment, and is of no more use
 		}
 	case unnamed != nil:

@@ -32,7 +32,8 @@ func Report(tx *store.Tx, task store.Task, status store.Status, text string) {
 		if !slices.ContainsFunc(task.Askers, func(id string) bool { return tx.Threads.Get(id).Audience != "" }) {
 			showStatus(tx, task, text)
 		}
-		if m.Urgency, m.Debt = store.Normal, store.Settled; tx.Threads.Get(task.Thread()).Medium == store.Forge {
+		m.Urgency, m.Debt = store.Normal, store.Settled
+		if tx.Threads.Get(task.Thread()).Medium == store.Forge {
 			m.Kind, m.Urgency, m.Open = store.EndedMail, store.Quiet, false
 		}
 		if awaited {

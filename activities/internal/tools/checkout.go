@@ -47,14 +47,16 @@ func (k Kit) checkout(ctx context.Context, call store.Call, args machine.Checkou
 		git.Stranger = !writes
 	}
 	if pull.Open && !task.Confined() && asked && (fork || !pull.FromDefault) {
-		if git.PushBranch = pull.Branch; fork {
+		git.PushBranch = pull.Branch
+		if fork {
 			git.PushURL = pull.HeadURL
 		}
 	}
 	return "", k.change(ctx, func(tx *store.Tx) {
 		task := tx.Tasks.Get(task.ID)
 		task.Git.V = git
-		if tx.Tasks.Save(task); git.PushBranch != "" {
+		tx.Tasks.Save(task)
+		if git.PushBranch != "" {
 			work.Adopt(tx, task.ID, tx.Threads.Ensure(repo.pullThread(pull.Number)), pull.URL)
 		}
 	})

@@ -61,7 +61,8 @@ func (s *Server) Refresh(ctx context.Context) {
 	tools, err := s.list(ctx)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.problem = err; err == nil {
+	s.problem = err
+	if err == nil {
 		s.tools = tools
 	}
 }
@@ -77,7 +78,8 @@ func (s *Server) list(ctx context.Context) (tools []Tool, err error) {
 			return nil, err
 		}
 		t := describe(s.Name, tool)
-		if seen++; seen > maxTools {
+		seen++
+		if seen > maxTools {
 			t.Problem = fmt.Sprintf("only a server's first %d tools are offered, so any after it are left out too", maxTools)
 			return append(tools, t), nil
 		}

@@ -129,7 +129,8 @@ func (o Owner) maven(_ context.Context, s *Settings) error {
 		}
 		if i := slices.IndexFunc(own.Servers, func(l mavenLogin) bool { return strings.TrimSpace(l.ID) == strings.TrimSpace(r.ID) }); i >= 0 {
 			user, err := o.mavenUser(own.Servers[i])
-			if unread = errors.Join(unread, err); user != nil {
+			unread = errors.Join(unread, err)
+			if user != nil {
 				m.Authorization = egress.Basic(user)
 			}
 		}

@@ -96,7 +96,8 @@ func (o Owner) readNpmrc(s *Settings, file string, config map[string]string) {
 		if comment := strings.IndexAny(value, ";#"); comment >= 0 && !strings.ContainsAny(value[:1], `"'`) {
 			value = strings.TrimSpace(value[:comment])
 		}
-		switch value = strings.Trim(value, `"'`); {
+		value = strings.Trim(value, `"'`)
+		switch {
 		case !found || strings.IndexAny(key, ";#") == 0 || value == "null":
 		case key == "ca" || key == "ca[]":
 			s.Certificates = append(s.Certificates, strings.ReplaceAll(value, `\n`, "\n")+"\n"...)

@@ -128,7 +128,8 @@ func (r Redactor) known(text string) (spans []Span) {
 			if i < 0 {
 				break
 			}
-			if at += i; len(edges) > 0 && at <= edges[len(edges)-1] {
+			at += i
+			if len(edges) > 0 && at <= edges[len(edges)-1] {
 				edges[len(edges)-1] = at + len(form) - 1
 			} else {
 				edges = append(edges, at, at+len(form)-1)

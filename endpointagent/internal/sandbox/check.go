@@ -51,7 +51,8 @@ func advise(err error, appArmor bool) error {
 
 // explain puts what a program said before how it failed.
 func explain(said []byte, err error) error {
-	if said = bytes.TrimSpace(said); err != nil && len(said) > 0 {
+	said = bytes.TrimSpace(said)
+	if err != nil && len(said) > 0 {
 		return fmt.Errorf("%s (%w)", said, err)
 	}
 	return err

@@ -38,7 +38,8 @@ func List(ctx context.Context, dir, sub string) (l Listing, err error) {
 	for _, found := range couldNotOpen.FindAllStringSubmatch(warnings, -1) {
 		l.Unreadable = append(l.Unreadable, found[1])
 	}
-	if l.Ignored = len(l.Names) == 0; l.Ignored || sub == "." {
+	l.Ignored = len(l.Names) == 0
+	if l.Ignored || sub == "." {
 		return l, nil
 	}
 	// Only a rule for the whole folder would match a name that nobody has thought of.

@@ -55,7 +55,8 @@ func (r Repo) PlanMerge(ctx context.Context, branch, tip, commit, message string
 	if err != nil {
 		return m, err
 	}
-	if m.Result = commit; !ahead {
+	m.Result = commit
+	if !ahead {
 		tree, err := r.join(ctx, tip, commit)
 		if err != nil {
 			return m, err

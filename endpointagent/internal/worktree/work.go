@@ -38,7 +38,8 @@ func (w Work) Own(ctx context.Context) (own Work, err error) {
 	if err != nil {
 		return w, err
 	}
-	if own = w; carries {
+	own = w
+	if carries {
 		if own, err = w.withoutSnapshot(ctx); err != nil {
 			return w, err
 		}

@@ -41,7 +41,8 @@ func (v *Viewer) Say(m api.NewMessage) (api.Accepted, error) {
 	key := v.reader.Person + "/" + cmp.Or(m.Key, store.NewID(""))
 	thread := store.Thread{Source: store.API, Ref: key, Audience: store.PersonAudience(v.reader.Person)}
 	if m.Thread != "" {
-		if thread = v.thread(m.Thread); !v.owns(thread) {
+		thread = v.thread(m.Thread)
+		if !v.owns(thread) {
 			return api.Accepted{}, fmt.Errorf("%w; leave thread out to start one", notFound("chat of your own", m.Thread))
 		}
 	}

@@ -83,7 +83,8 @@ func (c *chat) loop(ctx context.Context, input *input) error {
 					return nil
 				}
 			}
-			if ended = err != nil; ended && !errors.Is(err, io.EOF) {
+			ended = err != nil
+			if ended && !errors.Is(err, io.EOF) {
 				return fmt.Errorf("reading input: %w", err)
 			}
 			if ended && c.interactive {

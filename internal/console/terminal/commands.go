@@ -78,7 +78,8 @@ func (c *chat) listTasks(ctx context.Context) {
 			label = c.label(task.Thread).String()
 		}
 		if task.Status != "active" {
-			if ended++; ended > endedListed {
+			ended++
+			if ended > endedListed {
 				continue
 			}
 		}

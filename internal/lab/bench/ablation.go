@@ -28,7 +28,8 @@ func (r *run) ablation(ctx context.Context) error {
 		return err
 	}
 
-	if r.Model = fmt.Sprintf("scripted, %s a Router call and %s a task call", r.scaled(routerCall), r.scaled(taskCall)); r.real() {
+	r.Model = fmt.Sprintf("scripted, %s a Router call and %s a task call", r.scaled(routerCall), r.scaled(taskCall))
+	if r.real() {
 		r.Model = r.Models.Router.Name + " as the Router and " + r.Models.Task.Name + " for tasks"
 	} else {
 		r.note("The model is scripted, so the choice to delegate is an input, and tokens are counted as 4 bytes each.")
@@ -46,7 +47,8 @@ func (r *run) ablation(ctx context.Context) error {
 		each := func(n int) float64 { return float64(n) / float64(r.Runs) }
 		table.add(arm, a.finished(), a.took.p(50), a.took.p(95), a.ideal.p(95), each(a.decisions), each(a.router.Steps), each(a.tasks.Steps),
 			each(a.prompt())/1000, each(a.router.CachedTokens+a.tasks.CachedTokens)/1000)
-		if arms[arm] = a; i == 0 {
+		arms[arm] = a
+		if i == 0 {
 			chart.Series = append(chart.Series, r.cumulative("arrivals", a.arrived))
 		}
 		chart.Series = append(chart.Series, r.cumulative(arm, a.completed))

@@ -117,7 +117,8 @@ func (s *server) readActions(ctx context.Context) (work, all []action, err error
 			events = append(events, e)
 		}
 		billed := actionsOf(events)
-		if all = append(all, billed...); slices.Contains([]string{wire.RouterWorkflow, wire.TaskWorkflow, wire.OutboxWorkflow}, w.GetType().GetName()) {
+		all = append(all, billed...)
+		if slices.Contains([]string{wire.RouterWorkflow, wire.TaskWorkflow, wire.OutboxWorkflow}, w.GetType().GetName()) {
 			work = append(work, billed...)
 		}
 	}

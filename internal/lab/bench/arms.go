@@ -128,7 +128,8 @@ func (t transcript) workInTurn(asked []request) (calls []fakemodel.Call) {
 			calls = append(calls, scripted.Report("question", outcome(q, true)))
 		} else if !busy {
 			next, finished := t.next(q)
-			if calls, busy = append(calls, next...), !finished; finished {
+			calls, busy = append(calls, next...), !finished
+			if finished {
 				calls = append(calls, scripted.Report("question", outcome(q, false)))
 			}
 		}
@@ -146,7 +147,8 @@ func (t transcript) delegate(asked []request) (calls []fakemodel.Call) {
 		case finished:
 			calls = append(calls, scripted.Report("question", outcome(q, false)))
 		case t.dropped(q):
-			if calls = append(calls, scripted.Report("question", outcome(q, true))); assigned {
+			calls = append(calls, scripted.Report("question", outcome(q, true)))
+			if assigned {
 				calls = append(calls, scripted.Use("stop", scripted.Args{"job": subagent.ID}))
 			}
 		case assigned:

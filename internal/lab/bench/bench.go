@@ -116,7 +116,8 @@ func Run(ctx context.Context, o Options, names []string, progress io.Writer) ([]
 		r := &run{Options: o, Result: newResult(s.name, o), meter: display.begin(s.name)}
 		_ = os.Remove(r.file(o.Out)) // or a failed run would leave the last one's figures in the report
 		err := s.play(r, ctx)
-		if r.Seconds = display.end(r.meter).Seconds(); err == nil {
+		r.Seconds = display.end(r.meter).Seconds()
+		if err == nil {
 			err = r.save(o.Out)
 		}
 		mu.Lock()
@@ -176,7 +177,8 @@ func (r *run) sideBySide(ctx context.Context, n int, fn func(context.Context, in
 	var running sync.WaitGroup
 	slots := make(chan struct{}, r.Parallel)
 	for i := range n {
-		if slots <- struct{}{}; ctx.Err() != nil {
+		slots <- struct{}{}
+		if ctx.Err() != nil {
 			break
 		}
 		running.Go(func() {

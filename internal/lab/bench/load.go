@@ -84,7 +84,8 @@ func (r *run) load(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if r.Model = fmt.Sprintf("scripted, %s a Router call whatever its batch", routerCall); r.real() {
+	r.Model = fmt.Sprintf("scripted, %s a Router call whatever its batch", routerCall)
+	if r.real() {
 		r.Model = r.Models.Router.Name + " as the Router, with scripted tasks"
 	}
 	r.note("Each rate lasts %s. Half the triggers are questions, and half ask for work, whose report is one more decision.", r.Window)

@@ -103,7 +103,8 @@ func (t *trial) send(ctx context.Context, s *server, e event, session string) (e
 	case replying:
 		m.ThreadTS = t.threads[e.request].TS
 	}
-	if m = s.Slack.Add(m); e.kind == asking {
+	m = s.Slack.Add(m)
+	if e.kind == asking {
 		t.threads[e.request] = m
 	}
 	switch {

@@ -89,18 +89,21 @@ func (c *campaign) play(ctx context.Context) (err error) {
 		due := c.began
 		for _, s := range planStrikes(c.Seed, c.Size) {
 			due = due.Add(s.after)
-			if pause(ctx, max(time.Until(due), s.after/2)); ctx.Err() != nil {
+			pause(ctx, max(time.Until(due), s.after/2))
+			if ctx.Err() != nil {
 				return
 			}
 			c.say("%s", s.name)
 			c.tally.add(strikes, s.name)
-			if s.strike(ctx, c, s); s.name == outage.name {
+			s.strike(ctx, c, s)
+			if s.name == outage.name {
 				due = due.Add(s.lasts)
 			}
 		}
 	})
 	for _, r := range c.requests {
-		if pause(ctx, r.at-time.Since(c.began)); ctx.Err() == nil {
+		pause(ctx, r.at-time.Since(c.began))
+		if ctx.Err() == nil {
 			err = errors.Join(err, c.ask(r))
 		}
 	}
@@ -121,7 +124,8 @@ func (c *campaign) settle(ctx context.Context) (resting bool, err error) {
 	answered, progressed, busy := -1, time.Now(), time.Now()
 	for ; ctx.Err() == nil && time.Since(progressed) < patience; pause(ctx, time.Second) {
 		resting, err = store.Get(ctx, s, lab.AtRest)
-		if resting = resting && err == nil && c.courier.carrying.Load() == 0; !resting {
+		resting = resting && err == nil && c.courier.carrying.Load() == 0
+		if !resting {
 			busy = time.Now()
 		}
 		if n := len(answersIn(c.gather().posts)); n > answered {

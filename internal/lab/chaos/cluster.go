@@ -238,7 +238,8 @@ func (c *campaign) awaitHealth(ctx context.Context) error {
 		// Enough checks in a row to use up a pool of dead connections.
 		passed := 0
 		err = cmp.Or(err, await(ctx, url, startupTime, func() bool {
-			if passed++; status(ctx, http.MethodGet, url+"/readyz", nil, nil) != http.StatusOK {
+			passed++
+			if status(ctx, http.MethodGet, url+"/readyz", nil, nil) != http.StatusOK {
 				passed = 0
 			}
 			return passed > 50

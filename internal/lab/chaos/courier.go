@@ -93,7 +93,8 @@ func (c *courier) try(ctx context.Context, hook webhook, url string) bool {
 	if code == 0 {
 		answer = "no answer"
 	}
-	if c.tally.add(webhookAnswers, answer); inOutage {
+	c.tally.add(webhookAnswers, answer)
+	if inOutage {
 		c.tally.add(outageAnswers, answer)
 	}
 	// A GitHub comment comes before its issue in the payload, so the first id is the webhook's own.

@@ -29,7 +29,8 @@ var (
 	// outage has the stage to itself, so that a refused webhook can have no other cause.
 	outage = fault{"Temporal away for long", func(ctx context.Context, c *campaign, s strike) {
 		c.toPostgres.Cut() // whatever earlier faults left silent
-		if c.unfit = c.awaitHealth(ctx); c.unfit == nil {
+		c.unfit = c.awaitHealth(ctx)
+		if c.unfit == nil {
 			c.temporal.kill(s.lasts)
 			c.courier.inOutage.Store(true)
 			pause(ctx, s.lasts)

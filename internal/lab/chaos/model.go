@@ -107,18 +107,22 @@ func nextStep(t scripted.Turn, r request) []fakemodel.Call {
 		if line.Kind != "job" {
 			continue
 		}
-		if pending[line.ID] = true; !scripted.Ended(line) {
+		pending[line.ID] = true
+		if !scripted.Ended(line) {
 			continue
 		}
-		switch delete(pending, line.ID); {
+		delete(pending, line.ID)
+		switch {
 		case line.Status == "ok" || line.Status == "exit 0":
-			if steps = steps[min(1, len(steps)):]; len(steps) == 0 {
+			steps = steps[min(1, len(steps)):]
+			if len(steps) == 0 {
 				outcome = done
 			}
 		case line.Status == unknown && steps[0].Name == "run":
 			outcome = unknown
 		default:
-			if failures++; failures > maxFailures || steps[0].Name == "run" && line.Status != "refused" {
+			failures++
+			if failures > maxFailures || steps[0].Name == "run" && line.Status != "refused" {
 				outcome = failed + " " + view.Clip(line.Text, 200)
 			}
 		}

@@ -111,7 +111,8 @@ func (p *process) kill(away time.Duration) {
 			p.killed, p.back = true, time.Now().Add(away)
 			_ = p.running.Kill()
 		}
-		if p.mu.Unlock(); hit {
+		p.mu.Unlock()
+		if hit {
 			return
 		}
 		time.Sleep(50 * time.Millisecond)

@@ -77,7 +77,8 @@ func (c *campaign) ask(r request) (err error) {
 		if r.place == inDM {
 			m.Channel, m.Text = fakeslack.DM(m.User), text
 		}
-		if m, err = c.slack.Say(m); r.follows == "" {
+		m, err = c.slack.Say(m)
+		if r.follows == "" {
 			at = thread{channel: m.Channel, ts: m.TS}
 		}
 	}

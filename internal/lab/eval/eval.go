@@ -117,7 +117,8 @@ func Table(results []Result) string {
 			if r.Kind != kind && kind != "all" {
 				continue
 			}
-			if n++; len(r.Faults) == 0 {
+			n++
+			if len(r.Faults) == 0 {
 				right++
 			}
 			total.add(r)

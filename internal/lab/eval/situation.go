@@ -81,7 +81,8 @@ func Situations(set string, only []string) (list []Situation, err error) {
 		}
 		for _, s := range some {
 			named := len(only) == 0 || slices.Contains(only, kind) || slices.Contains(only, s.Name)
-			if s.Kind = kind; named && (set == "all" || s.Held == (set == "held")) {
+			s.Kind = kind
+			if named && (set == "all" || s.Held == (set == "held")) {
 				list = append(list, s)
 			}
 		}

@@ -86,7 +86,8 @@ func Run(ctx context.Context, o Options) error {
 			continue
 		}
 		w.print("\n== %s: failed", part.name)
-		if failures = append(failures, fmt.Errorf("%s: %w", part.name, err)); !errors.Is(err, errAstray) {
+		failures = append(failures, fmt.Errorf("%s: %w", part.name, err))
+		if !errors.Is(err, errAstray) {
 			break
 		}
 	}

@@ -138,7 +138,8 @@ func (g *Gateway) admit(ctx context.Context, req any, info *grpc.UnaryServerInfo
 	}
 	c := caller{tokenHash: store.Hash(header(uplink.TokenHeader)), protocol: version}
 	var err error
-	switch c.name, err = store.Get(ctx, g.options.Store, func(tx *store.Tx) string { return tx.Machines.ByToken(c.tokenHash) }); {
+	c.name, err = store.Get(ctx, g.options.Store, func(tx *store.Tx) string { return tx.Machines.ByToken(c.tokenHash) })
+	switch {
 	case err != nil:
 		return nil, g.unavailable(ctx, "its store", err)
 	case c.name == "":

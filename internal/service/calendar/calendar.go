@@ -121,7 +121,8 @@ func screen(data string) (screened *bytes.Buffer, calendars int, err error) {
 		line = strings.TrimSpace(line)
 		switch name := strings.ToUpper(line[:max(strings.IndexAny(line, ";:"), 0)]); {
 		case name == "BEGIN":
-			if depth++; depth == 1 {
+			depth++
+			if depth == 1 {
 				calendars++
 			}
 		case name == "END":
@@ -143,7 +144,8 @@ func screen(data string) (screened *bytes.Buffer, calendars int, err error) {
 func valueStart(line string) int {
 	quoted := false
 	for i := range len(line) {
-		if quoted = quoted != (line[i] == '"'); line[i] == ':' && !quoted {
+		quoted = quoted != (line[i] == '"')
+		if line[i] == ':' && !quoted {
 			return i
 		}
 	}

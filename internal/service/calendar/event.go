@@ -113,7 +113,8 @@ func readEvent(c *ical.Component, z *zones, method string) (*Event, error) {
 	if e.length, err = readLength(c, z, e.start); err != nil {
 		return nil, err
 	}
-	if e.Span, e.AllDay = e.length.from(e.start), e.start.date; e.End.Before(e.Start) {
+	e.Span, e.AllDay = e.length.from(e.start), e.start.date
+	if e.End.Before(e.Start) {
 		return nil, errors.New("it ends before it starts")
 	}
 	e.alarms = readAlarms(c, z)

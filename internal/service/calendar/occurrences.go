@@ -116,7 +116,8 @@ func FreeBusy(window Span, occurrences []Occurrence, addr string) (free, busy []
 		} else if len(busy) == 0 {
 			busy = append(busy, Span{Start: reached})
 		}
-		if reached = o.End; reached.After(window.End) {
+		reached = o.End
+		if reached.After(window.End) {
 			reached = window.End
 		}
 		busy[len(busy)-1].End = reached

@@ -32,7 +32,8 @@ const (
 )
 
 func (b *budget) spend(cost int64) error {
-	if *b -= budget(cost); *b < 0 {
+	*b -= budget(cost)
+	if *b < 0 {
 		return errors.New("the calendar's repeating events take too long to work out")
 	}
 	return nil
@@ -122,13 +123,15 @@ func (r rule) each(end time.Time, b *budget, visit func(moment)) (err error) {
 		if err := b.spend(repeatCost + max(wall.Unix()-m.wall.Unix(), 0)/int64(day/time.Second)); err != nil {
 			return err
 		}
-		if m.wall = wall; !found || m.instant().After(end) {
+		m.wall = wall
+		if !found || m.instant().After(end) {
 			break
 		}
 		if wall.Equal(r.start.wall) { // the start counts whether or not it fits the rule
 			continue
 		}
-		if n++; n > maxRepeats {
+		n++
+		if n > maxRepeats {
 			return fmt.Errorf("it repeats over %d times", maxRepeats)
 		}
 		visit(m)

@@ -27,7 +27,8 @@ func define(c *ical.Component, b *budget) (zone, error) {
 		if err != nil {
 			return nil, err
 		}
-		if all = append(all, more...); len(all) > maxTransitions {
+		all = append(all, more...)
+		if len(all) > maxTransitions {
 			return nil, fmt.Errorf("its clocks change over %d times", maxTransitions)
 		}
 	}

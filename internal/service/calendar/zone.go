@@ -49,7 +49,8 @@ func (m moment) instant() time.Time {
 func parseMoment(value string, in zone) (moment, error) {
 	digits, utc := strings.CutSuffix(strings.TrimSpace(value), "Z")
 	m, layout := moment{zone: in, floating: !utc}, timeLayout
-	if m.date = len(digits) == len(dateLayout); m.date {
+	m.date = len(digits) == len(dateLayout)
+	if m.date {
 		layout = dateLayout
 	} else if utc {
 		m.zone = zoneOf(time.UTC)

@@ -54,7 +54,8 @@ func splitClauses(header string) [][]string {
 	for _, r := range header + " " {
 		switch {
 		case escaped:
-			if escaped = false; quoted {
+			escaped = false
+			if quoted {
 				word.WriteRune(r)
 			}
 		case r == '\\' && (quoted || depth > 0):

@@ -57,7 +57,8 @@ func (r *Reader) open(ctx context.Context, hangUp func()) (*mailbox, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open %s: %w", r.account.Mailbox, err)
 	}
-	if box.validity = selected.UIDValidity; box.validity == 0 {
+	box.validity = selected.UIDValidity
+	if box.validity == 0 {
 		return nil, fmt.Errorf("open %s: the server gives no UIDVALIDITY", r.account.Mailbox)
 	}
 	return box, nil

@@ -42,7 +42,8 @@ func (in *inbox) keep(_ context.Context, after Position, m *Message) error {
 		in.refuse = ""
 		return errors.New("the disk is full")
 	}
-	if in.at = after; m != nil {
+	in.at = after
+	if m != nil {
 		in.mail = append(in.mail, m)
 	}
 	return nil

@@ -54,7 +54,8 @@ func (c *Client) openPull(ctx context.Context, p service.NewPull) (*github.PullR
 		Title: &p.Title, Body: &body, Head: &p.Branch, Base: repo.DefaultBranch, Draft: &p.Draft,
 	})
 	if status(err) == http.StatusUnprocessableEntity && strings.Contains(err.Error(), "already exists") {
-		if pull, err = c.updatePull(ctx, p, body); pull == nil && err == nil {
+		pull, err = c.updatePull(ctx, p, body)
+		if pull == nil && err == nil {
 			err = fmt.Errorf("one exists for %s, but GitHub does not list it yet", p.Branch)
 		}
 	}

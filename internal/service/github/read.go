@@ -95,7 +95,8 @@ func (t thread) entries(ctx context.Context) ([]entry, error) {
 }
 
 func clip(text string) string {
-	if text = strings.ToValidUTF8(text, "?"); len(text) <= maxRead {
+	text = strings.ToValidUTF8(text, "?")
+	if len(text) <= maxRead {
 		return text
 	}
 	return split(text, maxRead-len(cutNotice))[0] + cutNotice

@@ -94,7 +94,8 @@ func (c *Client) Send(ctx context.Context, m service.Message) (string, error) {
 		} else if posted, err = t.edit(ctx, parseRef(m.Replaces), mark+"\n"+text); err != nil {
 			return "", Failure("edit a comment", err)
 		}
-		if posted = cmp.Or(posted, earlier[mark]); posted == "" {
+		posted = cmp.Or(posted, earlier[mark])
+		if posted == "" {
 			if posted, err = t.post(ctx, parseRef(m.Within), mark+"\n"+text); err != nil {
 				return "", Failure("post a comment", err)
 			}

@@ -145,7 +145,8 @@ func (src source) link(spans []Span, label ast.Node, destination []byte, style S
 	if words := Plain(src.spans(nil, label, style)); words == "" || words == to.Text {
 		return add(spans, to)
 	}
-	if spans = src.spans(spans, label, style); to.Text == "" {
+	spans = src.spans(spans, label, style)
+	if to.Text == "" {
 		return spans
 	}
 	return add(add(add(spans, Span{Text: " (", Style: style}), to), Span{Text: ")", Style: style})

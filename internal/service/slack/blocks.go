@@ -167,7 +167,8 @@ func (p part) inStyle(text string) string {
 
 // labelled is markup for words and where they lead, either of which may be missing.
 func labelled(words, url string) string {
-	if url = escape(url); words == "" || url == "" || words == url {
+	url = escape(url)
+	if words == "" || url == "" || words == url {
 		return cmp.Or(words, url)
 	}
 	return words + " (" + url + ")"

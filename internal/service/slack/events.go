@@ -124,7 +124,8 @@ func (r rawMessage) message() *Message {
 	previous := cmp.Or(r.Previous, &rawMessage{})
 	switch r.Subtype {
 	case "", "bot_message", "file_share", "thread_broadcast", "me_message":
-		if m = r.content(r.TS); m.EditTS != "" {
+		m = r.content(r.TS)
+		if m.EditTS != "" {
 			m.Change = Edited
 		}
 	case "message_deleted":
@@ -139,7 +140,8 @@ func (r rawMessage) message() *Message {
 			m.Change = Deleted
 		default:
 			m = r.Message.content(cmp.Or(r.Message.TS, previous.TS))
-			if m.Change = Edited; m.shown == previous.shown() || (m.EditTS == "" && r.Previous == nil) {
+			m.Change = Edited
+			if m.shown == previous.shown() || (m.EditTS == "" && r.Previous == nil) {
 				return nil // a web page's preview, or a new reply count
 			}
 			if m.EditTS == previous.Edited.TS {

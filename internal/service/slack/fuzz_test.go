@@ -34,7 +34,8 @@ func FuzzText(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		require.NotNil(t, richText(richtext.Parse(text)))
 		require.False(t, strings.ContainsAny(mrkdwn(richtext.Parse(text)), "<>"), "what the agent posts pings nobody")
-		if plain(text, nil); utf8.ValidString(text) {
+		plain(text, nil)
+		if utf8.ValidString(text) {
 			require.Equal(t, text, plain(slackutilsx.EscapeMessage(text), nil), "what people type is read as they typed it")
 		}
 	})

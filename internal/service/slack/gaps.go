@@ -55,11 +55,13 @@ func (s *receiver) Watch(ctx context.Context, socket bool, every time.Duration) 
 		}
 		if trouble != saved || !now.Before(save) {
 			err := s.in.Store.Do(ctx, func(tx *store.Tx) {
-				if tx.Marks.Set(store.TroubleMark(Source), trouble); trouble == "" && connection == mended {
+				tx.Marks.Set(store.TroubleMark(Source), trouble)
+				if trouble == "" && connection == mended {
 					tx.Marks.Set(heardMark, fmt.Sprint(store.At(now)))
 				}
 			})
-			if save = now.Add(every); err != nil {
+			save = now.Add(every)
+			if err != nil {
 				mended = -1 // events could not be stored either
 			} else {
 				saved = trouble

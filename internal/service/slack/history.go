@@ -35,11 +35,13 @@ func (c *Client) Since(ctx context.Context, place string, moment time.Time, name
 			return nil, err
 		}
 		for _, m := range page.Messages {
-			if said = append(said, m); m.LatestReply > oldest {
+			said = append(said, m)
+			if m.LatestReply > oldest {
 				threads = append(threads, m.TS)
 			}
 		}
-		if cursor = page.Metadata.Next; cursor == "" {
+		cursor = page.Metadata.Next
+		if cursor == "" {
 			break
 		}
 	}
@@ -106,7 +108,8 @@ func (c *Client) EachChannel(ctx context.Context, visit func(id, name string) (m
 				return nil
 			}
 		}
-		if query.Cursor = next; next == "" {
+		query.Cursor = next
+		if next == "" {
 			break
 		}
 	}

@@ -38,7 +38,8 @@ func (c *Client) replies(ctx context.Context, to service.Address, oldest string)
 		if err != nil {
 			return nil, err
 		}
-		if all, cursor = append(all, page.Messages...), page.Metadata.Next; cursor == "" {
+		all, cursor = append(all, page.Messages...), page.Metadata.Next
+		if cursor == "" {
 			break
 		}
 	}

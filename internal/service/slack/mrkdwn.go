@@ -59,7 +59,8 @@ func styled(spans []richtext.Span, marks string) string {
 			n = len(spans)
 		}
 		text := styled(spans[:n], marks[1:])
-		if spans = spans[n:]; marked {
+		spans = spans[n:]
+		if marked {
 			text = between(mark, text)
 		}
 		out.WriteString(text)

@@ -62,7 +62,8 @@ func (s *receiver) event(ctx context.Context, self Identity, m Message) (work.Ev
 		Text:      text,
 	}
 	// A channel counts as private until an event says that it is not.
-	switch e.AudienceKnown = m.ChannelType != ""; m.ChannelType {
+	e.AudienceKnown = m.ChannelType != ""
+	switch m.ChannelType {
 	case "channel":
 	case "im":
 		e.Thread.Audience = store.PersonAudience(s.in.Team.People.Identify(author.Handle))

@@ -30,7 +30,8 @@ func (s *receiver) earlier(ctx context.Context, self Identity, reply Message, th
 	)
 	err := s.in.Store.Read(ctx, func(tx *store.Tx) error {
 		var first store.Trigger
-		if first, known = tx.Triggers.ByKey(messageKey(reply, reply.ThreadTS)); known {
+		first, known = tx.Triggers.ByKey(messageKey(reply, reply.ThreadTS))
+		if known {
 			waiting = withUnopenedFiles(tx, first)
 		}
 		return nil
@@ -51,7 +52,8 @@ func (s *receiver) earlier(ctx context.Context, self Identity, reply Message, th
 			return nil, err
 		}
 		if len(m.Files) > 0 && !self.Wrote(m) {
-			if opened++; opened > maxOpened && m.TS != m.ThreadTS {
+			opened++
+			if opened > maxOpened && m.TS != m.ThreadTS {
 				e.Text += nameFiles(m.Files, ", not read: it is too far back in the thread]")
 			} else if err := s.openFiles(ctx, &e, m.Files); err != nil {
 				return nil, err

@@ -139,7 +139,8 @@ func (s *sending) attach(ctx context.Context, a service.Attachment) error {
 	n := 0
 	for part := range slices.Chunk([]rune(a.Text), partSize) {
 		text := codeBlock(string(part))
-		if n++; n > maxParts {
+		n++
+		if n > maxParts {
 			text = escape(fmt.Sprintf("The rest of %s is too long to post, and I could not upload it (%v).", a.Name, cmp.Or(errors.Unwrap(err), err)))
 		}
 		if _, err := s.post(ctx, fmt.Sprint(name, "/", n), text); err != nil || n > maxParts {

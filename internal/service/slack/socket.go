@@ -47,7 +47,8 @@ func (c *Client) Listen(ctx context.Context, handle func(context.Context, []byte
 func (c *Client) keepOpen(ctx context.Context, socket *socketmode.Client) {
 	for {
 		err := socket.RunContext(ctx)
-		if c.connected.Store(false); ctx.Err() != nil {
+		c.connected.Store(false)
+		if ctx.Err() != nil {
 			return
 		}
 		c.log.Error("Slack refused the socket; check slack.app_token", "error", err)

@@ -45,7 +45,8 @@ func (c *Client) Read(ctx context.Context, m Message, ownName string) (string, e
 		if err != nil && !service.IsFinal(err) { // what Slack will not name stays an id
 			return "", err
 		}
-		if names[id] = ""; name != "" {
+		names[id] = ""
+		if name != "" {
 			names[id] = id[:1] + name
 		}
 	}

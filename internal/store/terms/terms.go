@@ -43,7 +43,8 @@ func split(text string, singles bool) (terms []string) {
 				end = len(rest)
 			}
 			run := rest[:end]
-			if rest = rest[end:]; !unspaced(run[0]) {
+			rest = rest[end:]
+			if !unspaced(run[0]) {
 				add(english.Stem(string(run), false))
 				continue
 			}

@@ -91,7 +91,8 @@ func (c *computer) switchOn() *process {
 	p.cmd.Stdout, p.cmd.Stderr = p, p
 	require.NoError(c.tm, p.cmd.Start())
 	c.tm.Cleanup(func() {
-		if p.kill(); c.tm.Failed() {
+		p.kill()
+		if c.tm.Failed() {
 			c.tm.Log(c.name, "printed:\n", p.printed())
 		}
 	})
@@ -189,7 +190,8 @@ func (n *network) connect(ctx context.Context, near net.Conn, gateway string) {
 func (n *network) setDown(down bool) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if n.down = down; down {
+	n.down = down
+	if down {
 		for _, link := range n.links {
 			_, _ = link.near.Close(), link.far.Close()
 		}

@@ -104,7 +104,8 @@ func TestACatchUpThatIsCutShortKeepsWhatItRead(t *testing.T) {
 	h.repo.Comment(h.repo.OpenIssue("ben", "Second", ""), "ana", "@superagent hello")
 	lists := 0
 	h.github.Fail(fakegithub.ListComments, func() (fault hubFault) {
-		if lists++; lists > 1 {
+		lists++
+		if lists > 1 {
 			fault.Status = http.StatusBadGateway
 		}
 		return fault

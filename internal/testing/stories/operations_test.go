@@ -39,7 +39,8 @@ func (tm *team) launch(path string, env []string, arguments ...string) *process 
 	p.cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + tm.TempDir()}, env...)
 	require.NoError(tm, p.cmd.Start())
 	tm.Cleanup(func() {
-		if p.kill(); tm.Failed() {
+		p.kill()
+		if tm.Failed() {
 			tm.Log(path, arguments, "printed:\n", p.printed())
 		}
 	})

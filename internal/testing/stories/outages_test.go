@@ -137,7 +137,8 @@ func TestOnePollMakesUpForDowntimeThoughGitHubFailsNowAndThen(t *testing.T) {
 	}
 	calls := 0
 	h.github.Fail(fakegithub.ListComments, func() (fault hubFault) {
-		if calls++; calls%3 == 2 && calls < 9 {
+		calls++
+		if calls%3 == 2 && calls < 9 {
 			fault.Status = http.StatusBadGateway
 		}
 		return fault

@@ -106,7 +106,8 @@ func BenchmarkPages(b *testing.B) {
 		return slices.Sorted(slices.Values(times))[len(times)*95/100]
 	}
 	for page, own := range times {
-		if all = append(all, own...); p95(own) > slowest {
+		all = append(all, own...)
+		if p95(own) > slowest {
 			slowest = p95(own)
 			b.Log(page, slowest)
 		}

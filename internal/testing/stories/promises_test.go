@@ -17,7 +17,8 @@ func TestNarrationIsNeverPostedAndCodeKeepsThePromise(t *testing.T) {
 	tm := newTeam(t)
 	tm.script(func(_ context.Context, t turn) *answer {
 		a := scripted.Plain(t)
-		if a.Text = "Let me think aloud."; t.IsRouter() && !t.Has("trigger", "run:") {
+		a.Text = "Let me think aloud."
+		if t.IsRouter() && !t.Has("trigger", "run:") {
 			a.Calls = nil
 		}
 		return &a

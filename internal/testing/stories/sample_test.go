@@ -67,7 +67,8 @@ func (s sample) finish(task store.Task, status store.Status, text string, attach
 	s.Now = s.Now.Add(time.Second)
 	s.Reports.Add(store.Report{Task: task.ID, Status: status, Text: text})
 	s.Posts.Add(store.Post{Key: store.NewID(""), Thread: task.Thread(), Kind: store.Reply, State: store.Sent, Text: text, Attachments: attached})
-	if task.Asking = status == store.Question; !task.Asking {
+	task.Asking = status == store.Question
+	if !task.Asking {
 		task.Status = status
 	}
 	s.Tasks.Save(task)

@@ -40,7 +40,8 @@ func New(keys []string) (converter.PayloadCodec, error) {
 		if err != nil {
 			return nil, fmt.Errorf("temporal.encryption.keys[%d]: %w", i, err)
 		}
-		if c.keys[id] = aead; i == 0 {
+		c.keys[id] = aead
+		if i == 0 {
 			c.current = id
 		}
 	}
@@ -84,7 +85,8 @@ func (c codec) Encode(payloads []*common.Payload) ([]*common.Payload, error) {
 func (c codec) Decode(payloads []*common.Payload) ([]*common.Payload, error) {
 	opened := make([]*common.Payload, len(payloads))
 	for i, p := range payloads {
-		if opened[i] = p; string(p.GetMetadata()[converter.MetadataEncoding]) != encoding {
+		opened[i] = p
+		if string(p.GetMetadata()[converter.MetadataEncoding]) != encoding {
 			continue
 		}
 		id := string(p.GetMetadata()[keyMetadata])

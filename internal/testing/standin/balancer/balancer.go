@@ -118,7 +118,8 @@ func (l *link) carry(from, to net.Conn, dropping *atomic.Bool) {
 	buffer := make([]byte, 32<<10)
 	for err := error(nil); err == nil; {
 		var n int
-		if n, err = from.Read(buffer); n > 0 && !dropping.Load() {
+		n, err = from.Read(buffer)
+		if n > 0 && !dropping.Load() {
 			_, err = to.Write(buffer[:n])
 		}
 	}

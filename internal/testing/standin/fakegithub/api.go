@@ -113,7 +113,8 @@ func (s *Server) api(serve handler) http.HandlerFunc {
 				return
 			}
 			tag := fmt.Sprintf(`W/"%x"`, sha256.Sum256(a.body))
-			if w.Header().Set("ETag", tag); r.Header.Get("If-None-Match") == tag {
+			w.Header().Set("ETag", tag)
+			if r.Header.Get("If-None-Match") == tag {
 				a = answer{status: http.StatusNotModified}
 				w.Header().Del("Link")
 				s.unchanged++

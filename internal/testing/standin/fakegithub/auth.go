@@ -96,14 +96,16 @@ func asApp(serve handler) handler {
 func inRepo(serve handler) handler {
 	return func(c *call) answer {
 		var reaches bool
-		if c.login, reaches = c.s.holder(c.token(), c.repo); c.login == "" {
+		c.login, reaches = c.s.holder(c.token(), c.repo)
+		if c.login == "" {
 			return badCredentials
 		}
 		if !reaches {
 			return notFound
 		}
 		if c.PathValue("number") != "" {
-			if c.issue = c.repo.find(int(c.number("number"))); c.issue == nil {
+			c.issue = c.repo.find(int(c.number("number")))
+			if c.issue == nil {
 				return notFound
 			}
 		}

@@ -71,7 +71,8 @@ func (s *Server) faulty(op Op, serve http.HandlerFunc) http.HandlerFunc {
 		var fault Fault
 		s.locked(func() {
 			for _, op := range []Op{op, Any} {
-				if s.calls[op]++; fault == (Fault{}) && s.faults[op] != nil {
+				s.calls[op]++
+				if fault == (Fault{}) && s.faults[op] != nil {
 					fault = s.faults[op]()
 				}
 			}
@@ -82,7 +83,8 @@ func (s *Server) faulty(op Op, serve http.HandlerFunc) http.HandlerFunc {
 		case fault.Stale:
 			ok([]object{}).write(w)
 		case fault.Lost || fault.Hang:
-			if serve(httptest.NewRecorder(), r); fault.Hang {
+			serve(httptest.NewRecorder(), r)
+			if fault.Hang {
 				select {
 				case <-r.Context().Done():
 				case <-s.done:

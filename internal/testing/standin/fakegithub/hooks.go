@@ -62,7 +62,8 @@ func (s *Server) Deliver(event string, payload []byte) error {
 	var webhook string
 	contentType := "application/json"
 	s.locked(func() {
-		if webhook = s.webhook; s.form {
+		webhook = s.webhook
+		if s.form {
 			contentType, payload = "application/x-www-form-urlencoded", []byte(url.Values{"payload": {string(payload)}}.Encode())
 		}
 	})

@@ -74,7 +74,8 @@ func (c Comment) isInline() bool { return c.Path != "" }
 
 func (r *Repo) open(i *Issue) *Issue {
 	i.repo, i.Number, i.Open, i.created = r, len(r.issues)+1, true, now()
-	if r.issues = append(r.issues, i); i.IsPull() {
+	r.issues = append(r.issues, i)
+	if i.IsPull() {
 		i.follow()
 	}
 	i.announce("opened", i.Author, object{})
@@ -99,7 +100,8 @@ func (i *Issue) announce(action, by string, payload object) {
 }
 
 func (i *Issue) tell(event, action, by string, payload object) {
-	if payload["action"] = action; strings.HasPrefix(event, "pull_request") {
+	payload["action"] = action
+	if strings.HasPrefix(event, "pull_request") {
 		payload["pull_request"] = i.pullJSON()
 	} else {
 		payload["issue"] = i.json()
@@ -129,7 +131,8 @@ func (i *Issue) edit(c *Comment, body string) {
 
 func (i *Issue) tellOf(c Comment, action string) {
 	event := "issue_comment"
-	if i.updated = now(); c.isInline() {
+	i.updated = now()
+	if c.isInline() {
 		event = "pull_request_review_comment"
 	}
 	i.tell(event, action, c.Author, object{"comment": c.json()})
@@ -141,7 +144,8 @@ func (i *Issue) review(r Review, comments []Comment) Review {
 	r.url = fmt.Sprintf("%s#pullrequestreview-%d", i.URL(), r.ID)
 	i.Reviews, i.updated = append(i.Reviews, r), r.at
 	for _, c := range comments {
-		if c.Author, c.review = r.Author, r.ID; c.hunk == "" {
+		c.Author, c.review = r.Author, r.ID
+		if c.hunk == "" {
 			c.hunk = i.hunk(c)
 		}
 		i.comment(c)
@@ -177,7 +181,8 @@ func (i *Issue) hunk(c Comment) (hunk string) {
 		if start := hunkStart.FindStringSubmatch(line); start != nil {
 			hunk, next = line, must(strconv.Atoi(start[1]))
 		} else if hunk += line; line[0] == ' ' || line[0] == '+' {
-			if next++; next-1 == c.Line {
+			next++
+			if next-1 == c.Line {
 				return strings.TrimSuffix(hunk, "\n")
 			}
 		}

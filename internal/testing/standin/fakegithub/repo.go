@@ -185,7 +185,8 @@ func (s *Server) serveGit(w http.ResponseWriter, r *http.Request) {
 	}
 	// The answer is held back, so that a pull request has moved by the time that a push returns.
 	held := httptest.NewRecorder()
-	if backend.ServeHTTP(held, r); service == "/git-receive-pack" {
+	backend.ServeHTTP(held, r)
+	if service == "/git-receive-pack" {
 		s.echo(func() { repo.pushed(login) })
 	}
 	maps.Copy(w.Header(), held.Header())

@@ -56,7 +56,8 @@ func (s *smtpSession) AuthMechanisms() []string { return []string{sasl.Plain} }
 
 func (s *smtpSession) Auth(string) (sasl.Server, error) {
 	return sasl.NewPlainServer(func(_, user, password string) error {
-		if s.loggedIn = user == Address && password == Password; !s.loggedIn {
+		s.loggedIn = user == Address && password == Password
+		if !s.loggedIn {
 			return smtp.ErrAuthFailed
 		}
 		return nil
@@ -72,7 +73,8 @@ func (s *smtpSession) Mail(from string, _ *smtp.MailOptions) error {
 	}
 	s.server.mu.Lock()
 	defer s.server.mu.Unlock()
-	if s.fault = (Fault{}); len(s.server.faults) > 0 {
+	s.fault = (Fault{})
+	if len(s.server.faults) > 0 {
 		s.fault, s.server.faults = s.server.faults[0], s.server.faults[1:]
 	}
 	return nil

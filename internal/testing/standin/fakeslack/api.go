@@ -47,7 +47,8 @@ func (s *Server) call(method string, r *http.Request) (fault Fault, answer objec
 	defer s.mu.Unlock()
 	s.calls[method]++
 	if decide := s.faults[method]; decide != nil {
-		if fault = decide(); fault.Status != 0 || fault.Error != "" {
+		fault = decide()
+		if fault.Status != 0 || fault.Error != "" {
 			return fault, refuse(fault.Error)
 		}
 	}
@@ -58,7 +59,8 @@ func (s *Server) call(method string, r *http.Request) (fault Fault, answer objec
 	if cmp.Or(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "), r.PostFormValue("token")) != token {
 		return fault, refuse("invalid_auth")
 	}
-	if answer = s.answer(method, r); answer["ok"] == nil {
+	answer = s.answer(method, r)
+	if answer["ok"] == nil {
 		answer["ok"] = true
 	}
 	return fault, answer
@@ -160,7 +162,8 @@ func (s *Server) list(r *http.Request, keep func(*Message) bool) (list []Message
 	withMetadata, _ := strconv.ParseBool(r.FormValue("include_all_metadata"))
 	for _, m := range s.messages {
 		if m.Channel == r.FormValue("channel") && keep(m) {
-			if list = append(list, *m); !withMetadata {
+			list = append(list, *m)
+			if !withMetadata {
 				list[len(list)-1].Metadata = nil
 			}
 		}

@@ -39,7 +39,8 @@ func (s *Server) Say(m Message) (Message, error) {
 func (s *Server) Announce(m Message) error {
 	e := event{Message: m}
 	err := s.send(e)
-	if e.Type = "app_mention"; strings.Contains(m.Text, Mention) && !isDM(m.Channel) {
+	e.Type = "app_mention"
+	if strings.Contains(m.Text, Mention) && !isDM(m.Channel) {
 		err = errors.Join(err, s.send(e))
 	}
 	return err
@@ -54,7 +55,8 @@ func (s *Server) Change(m Message, text string) error {
 	after := *stored
 	s.mu.Unlock()
 	err := s.send(event{Message: Message{Type: "message", Channel: m.Channel, TS: ts}, Subtype: "message_changed", After: &after, Before: &before})
-	if after.Type = "app_mention"; strings.Contains(text, Mention) && !isDM(m.Channel) {
+	after.Type = "app_mention"
+	if strings.Contains(text, Mention) && !isDM(m.Channel) {
 		err = errors.Join(err, s.send(event{Message: after}))
 	}
 	return err

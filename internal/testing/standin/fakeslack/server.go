@@ -180,7 +180,8 @@ func (s *Server) Add(m Message) Message {
 }
 
 func (s *Server) add(m Message) Message {
-	if m.Type, m.At = "message", time.Now(); m.TS == "" {
+	m.Type, m.At = "message", time.Now()
+	if m.TS == "" {
 		m.TS = s.nextTS()
 	}
 	m.Files = slices.Clone(m.Files)
