@@ -1,4 +1,4 @@
-# The production layout on one host. docs/deployment.md says how to start it.
+# The production layout on one host. docs/guides/deployment.md says how to start it.
 name: superagent
 
 x-superagent: &superagent

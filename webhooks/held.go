@@ -10,20 +10,15 @@ import (
 
 // RetryHeld keeps trying held events until ctx ends.
 func (in *Intake) RetryHeld(ctx context.Context) {
-	for tick := time.Tick(time.Second); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-tick:
-		}
-		due, err := store.Get(ctx, in.Store, func(tx *store.Tx) []store.Held { return tx.Held.Due(200) })
-		for _, held := range due {
-			err = errors.Join(err, in.retry(ctx, held))
-		}
-		if err != nil && ctx.Err() == nil {
-			in.Log.Error("retry held events", "error", err)
-		}
+	in.every(ctx, time.Second, "retry held events", func() error { return in.retryDue(ctx) })
+}
+
+func (in *Intake) retryDue(ctx context.Context) error {
+	due, err := store.Get(ctx, in.Store, func(tx *store.Tx) []store.Held { return tx.Held.Due(200) })
+	for _, held := range due {
+		err = errors.Join(err, in.retry(ctx, held))
 	}
+	return err
 }
 
 func (in *Intake) retry(ctx context.Context, held store.Held) error {

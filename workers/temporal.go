@@ -78,6 +78,7 @@ func (s *Server) keepClaim(ctx context.Context) {
 		case err == nil:
 			s.gauges.temporalUp.Set(1)
 			announce()
+			s.checkLabels(ctx)
 			pause = claimEvery
 		case ctx.Err() == nil:
 			s.gauges.temporalUp.Set(0)
@@ -121,6 +122,17 @@ func (s *Server) claim(ctx context.Context) error {
 		}
 	}
 	return err
+}
+
+// checkLabels leaves search attributes off if payloads are encrypted: they name people, and cannot be encrypted.
+func (s *Server) checkLabels(ctx context.Context) {
+	brief, cancel := context.WithTimeout(ctx, claimTime)
+	defer cancel()
+	var mark string
+	if len(s.cfg.Temporal.Encryption.Keys) == 0 && cluster.HasLabels(brief, s.temporal, s.cfg.Temporal.Namespace) {
+		mark = "yes"
+	}
+	_ = s.store.Do(ctx, func(tx *store.Tx) { tx.Marks.Set(work.LabelsMark, mark) }) // the next claim tries again
 }
 
 func (s *Server) endWorkflows(ctx context.Context) error {

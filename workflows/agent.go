@@ -20,6 +20,8 @@ var errHistoryFull = errors.New("the history is full")
 type agent struct {
 	id    string
 	wakes workflow.ReceiveChannel
+	// agenda is the last that the store gave.
+	agenda wire.Agenda
 	// changed is set when something that this run began has ended since the last look.
 	changed  bool
 	stepping bool
@@ -39,6 +41,10 @@ func newAgent(ctx workflow.Context, id string) *agent {
 // run returns the agent's last status once it has ended, or errHistoryFull.
 // Steps, calls and starts run beside the loop, so the agent hears while they do.
 func (a *agent) run(ctx workflow.Context) (string, error) {
+	err := workflow.SetQueryHandler(ctx, wire.StatusQuery, func() (wire.Agenda, error) { return a.agenda, nil })
+	if err != nil {
+		return "", err
+	}
 	for {
 		agenda, err := a.look(ctx)
 		if err != nil {
@@ -70,9 +76,12 @@ func (a *agent) run(ctx workflow.Context) (string, error) {
 func (a *agent) look(ctx workflow.Context) (agenda wire.Agenda, err error) {
 	drain(a.wakes)
 	a.changed = false
-	err = inStore(ctx, wire.LookActivity, a.id).Get(ctx, &agenda)
+	if err := inStore(ctx, wire.LookActivity, a.id).Get(ctx, &agenda); err != nil {
+		return agenda, err
+	}
+	a.agenda = agenda
 	workflow.SetCurrentDetails(ctx, agenda.Status)
-	return agenda, err
+	return agenda, label(ctx, agenda.Labels)
 }
 
 func (a *agent) wait(ctx workflow.Context, atMost time.Duration) error {

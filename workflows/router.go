@@ -41,6 +41,7 @@ func (a *agent) startTasks(ctx workflow.Context, wanted []wire.Start) {
 			ParentClosePolicy:     enums.PARENT_CLOSE_POLICY_ABANDON,
 			StaticSummary:         start.Title,
 			StaticDetails:         start.Details,
+			TypedSearchAttributes: startingLabels(start.Labels),
 		}), wire.TaskWorkflow, start.Task))
 	}
 	if len(starts) == 0 {

@@ -26,7 +26,7 @@ func (a *agent) step(ctx workflow.Context, agenda wire.Agenda) {
 		StartToCloseTimeout: time.Hour,
 		HeartbeatTimeout:    wire.StepHeartbeat,
 		RetryPolicy:         &temporal.RetryPolicy{MaximumAttempts: 5},
-		Summary:             "read the mailbox and ask the model",
+		Summary:             agenda.Step,
 	}), wire.StepActivity, a.id)
 
 	a.beside(ctx, func(ctx workflow.Context) error {

@@ -37,7 +37,7 @@ func storeCommand(use, short string, args cobra.PositionalArgs, run func(*cobra.
 
 func saveBackup(cmd *cobra.Command, cfg config.Server, args []string) (string, error) {
 	if cfg.Database.URL != "" {
-		return "", errors.New("the store is in PostgreSQL, so back it up with pg_dump; see docs/backups.md")
+		return "", errors.New("the store is in PostgreSQL, so back it up with pg_dump; see docs/guides/backups.md")
 	}
 	return "Saved the store in " + args[0] + ". It holds every message and the gateway's keys, so keep it private.",
 		backup.Save(cmd.Context(), cfg.DataDir, args[0])
@@ -50,7 +50,7 @@ func restoreBackup(cmd *cobra.Command, cfg config.Server, args []string) (string
 	case postgres && len(args) == 0:
 		return text, backup.MarkRestored(cmd.Context(), cfg.Database.URL, cfg.DataDir)
 	case postgres:
-		return "", errors.New("the store is in PostgreSQL, so run pg_restore, and then this command with no file; see docs/backups.md")
+		return "", errors.New("the store is in PostgreSQL, so run pg_restore, and then this command with no file; see docs/guides/backups.md")
 	case len(args) == 0:
 		return "", errors.New("name the file that superagent backup wrote")
 	}

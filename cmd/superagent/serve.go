@@ -142,7 +142,7 @@ func describeModel(m config.Model) string {
 func describeSlack(slack config.Slack, url string) string {
 	switch {
 	case slack.BotToken == "":
-		return "not set up (see docs/slack.md)"
+		return "not set up (see docs/guides/slack.md)"
 	case slack.AppToken != "":
 		return "Socket Mode"
 	}

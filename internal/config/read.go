@@ -37,7 +37,7 @@ func strayVariables(settings reflect.Type) error {
 			return variableOf(serverEnv, key) == name || variableOf(serverEnv, key+fileSuffix) == name
 		}
 		if strings.HasPrefix(name, serverEnv) && !othersVariable.MatchString(pair) && !slices.ContainsFunc(keys, known) {
-			return fmt.Errorf("the variable %s names no setting; docs/settings.md lists them", name)
+			return fmt.Errorf("the variable %s names no setting; docs/reference/settings.md lists them", name)
 		}
 	}
 	return nil
@@ -133,7 +133,7 @@ func decode[Settings any](v *viper.Viper, settings *Settings) error {
 	}
 	if len(seen.Unused) > 0 {
 		slices.Sort(seen.Unused)
-		return fmt.Errorf("there is no setting named %s; docs/settings.md lists them", strings.Join(seen.Unused, " or "))
+		return fmt.Errorf("there is no setting named %s; docs/reference/settings.md lists them", strings.Join(seen.Unused, " or "))
 	}
 	return nil
 }

@@ -43,7 +43,7 @@ func checkRepo(ctx context.Context, client *github.Client, cfg config.GitHub, re
 			err = errors.New("the App may not read check runs")
 		}
 		return outcome(repo, "it can work there", err, "Install the App on this repository, with the permissions in "+
-			"docs/github.md. A private App must belong to "+owner+": transfer it in its Advanced settings.")
+			"docs/guides/github.md. A private App must belong to "+owner+": transfer it in its Advanced settings.")
 	}
 	if err == nil {
 		err = checkWrites(ctx, client, repo, self)
@@ -52,7 +52,7 @@ func checkRepo(ctx context.Context, client *github.Client, cfg config.GitHub, re
 	if ci.NoCheckRuns {
 		well += "; it reads CI from Actions and statuses, as this token cannot read other CI's check runs"
 	}
-	return outcome(repo, well, err, "Give the token this repository, with the permissions in docs/github.md. "+
+	return outcome(repo, well, err, "Give the token this repository, with the permissions in docs/guides/github.md. "+
 		"A fine-grained token's resource owner must be "+owner+".")
 }
 

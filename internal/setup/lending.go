@@ -17,7 +17,7 @@ func checkLending(ctx context.Context, cfg config.Server) []Finding {
 		return nil
 	}
 	if cfg.GitHub.AppID == 0 {
-		return []Finding{{subject, Warning, github.ErrCannotLend.Error(), "See docs/machines.md."}}
+		return []Finding{{subject, Warning, github.ErrCannotLend.Error(), "See docs/guides/machines.md."}}
 	}
 	s, err := store.OpenExisting(ctx, cfg.Database.URL, cfg.DataDir)
 	if err != nil {

@@ -1,5 +1,5 @@
 # Settings for superagent. Everything is optional: take the # off the lines that you need.
-# docs/settings.md lists every key, and "superagent doctor" checks what you set.
+# docs/reference/settings.md lists every key, and "superagent doctor" checks what you set.
 # A variable such as SUPERAGENT_SLACK_BOT_TOKEN beats this file.
 
 data_dir: ./data

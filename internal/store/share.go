@@ -36,8 +36,11 @@ func (s *Store) Share(ctx context.Context, fn func(*Tx)) error {
 		if c.stored || len(s.gathering.shut(c)) == 1 {
 			return err
 		}
-	} else if <-c.ended; c.stored {
-		return nil
+	} else {
+		<-c.ended
+		if c.stored {
+			return nil
+		}
 	}
 	return s.Do(ctx, fn)
 }

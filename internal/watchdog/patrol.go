@@ -90,13 +90,8 @@ func (l *look) isOpen(kind, subject string) bool {
 // Patrol takes one look: it checks, mends, judges the tasks that have been busy, and tells maintainers.
 func (w *Watchdog) Patrol(ctx context.Context) (wire.Patrolled, error) {
 	defer heartbeat.Keep(ctx)()
-	began, l := time.Now(), &look{Watchdog: w}
-	err := w.Store.Read(ctx, func(tx *store.Tx) error {
-		_ = json.Unmarshal([]byte(tx.Marks.Get(memoryMark)), &l.last) // there is none at the first look
-		l.next, l.open = memory{At: tx.Now, Cursor: l.last.Cursor, Suspects: map[string]suspect{}}, tx.Incidents.Open()
-		l.checkStore(tx)
-		return nil
-	})
+	began := time.Now()
+	l, err := w.begin(ctx)
 	if err != nil {
 		return wire.Patrolled{}, err
 	}
@@ -107,6 +102,17 @@ func (w *Watchdog) Patrol(ctx context.Context) (wire.Patrolled, error) {
 	}
 	open, err := store.Get(ctx, w.Store, func(tx *store.Tx) []store.Incident { return tx.Incidents.Open() })
 	return wire.Patrolled{Open: len(open), Next: max(w.interval()-time.Since(began), w.interval()/2)}, err
+}
+
+// begin starts a look, with the checks that need only the store.
+func (w *Watchdog) begin(ctx context.Context) (*look, error) {
+	l := &look{Watchdog: w}
+	return l, w.Store.Read(ctx, func(tx *store.Tx) error {
+		_ = json.Unmarshal([]byte(tx.Marks.Get(memoryMark)), &l.last) // there is none at the first look
+		l.next, l.open = memory{At: tx.Now, Cursor: l.last.Cursor, Suspects: map[string]suspect{}}, tx.Incidents.Open()
+		l.checkStore(tx)
+		return nil
+	})
 }
 
 // mend makes the incidents agree with the findings, and makes the repairs that are due.

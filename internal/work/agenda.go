@@ -16,7 +16,7 @@ func Agenda(tx *store.Tx, id, stepQueue string) wire.Agenda {
 	agent := tx.Agents.Get(id)
 	calls := tx.Calls.Unfinished(id)
 	agenda := wire.Agenda{Status: "listening", Calls: nextActivities(calls)}
-	agenda.Start = starts(tx, id)
+	agenda.Start, agenda.Labels = starts(tx, id), labelsOf(tx, id)
 	if store.RoleOf(id) == store.TaskRole {
 		task := tx.Tasks.Get(id)
 		upkeep, chores := machineUpkeep(tx, task, calls), tx.Calls.UnfinishedChores(id)
@@ -45,6 +45,7 @@ func Agenda(tx *store.Tx, id, stepQueue string) wire.Agenda {
 	switch due, pending := stepDue(tx, agent, calls); {
 	case !pending:
 	case due <= tx.Now:
+		agenda.Step = stepSummary(tx, agent)
 		agenda.Status, agenda.StepOn, agenda.Low = "thinking", stepQueue, store.RoleOf(id) == store.TaskRole && hasLowPriority(tx, tx.Tasks.Get(id))
 	default:
 		agenda.WakeIn = due.Sub(tx.Now)
@@ -74,7 +75,7 @@ func stepDue(tx *store.Tx, agent store.Agent, unfinished []store.Call) (due stor
 func starts(tx *store.Tx, agent string) (list []wire.Start) {
 	for _, t := range tx.Tasks.ToStart(agent, wire.MaxStarts) {
 		list = append(list, wire.Start{
-			Task: t.ID, Title: t.Title, Wanted: t.Wanted,
+			Task: t.ID, Title: t.Title, Wanted: t.Wanted, Labels: labelsOf(tx, t.ID),
 			Details: fmt.Sprintf("Asked by `%s` in `%s`, for the machine `%s`. Replies go through `%s`.",
 				t.Requester(), t.Thread(), t.Machine, wire.OutboxID(t.Thread())),
 		})

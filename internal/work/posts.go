@@ -35,9 +35,12 @@ func Reply(tx *store.Tx, threadID, to, rule, text string, attach []string) error
 		return fmt.Errorf("a reply may have %d attachments", maxAttachments)
 	}
 	reply := store.Post{Thread: threadID, Kind: store.Reply, Text: text}
-	if t, found := tx.Triggers.Find(to); to != "" && (!found || t.Thread != threadID) {
+	t, found := tx.Triggers.Find(to)
+	if to != "" && (!found || t.Thread != threadID) {
 		return fmt.Errorf("%s has no trigger with the id %q", threadID, to)
-	} else if reply.Within = t.Ref; to == "" {
+	}
+	reply.Within = t.Ref
+	if to == "" {
 		reply.Within = askedIn(tx, thread)
 	}
 	scope := view.ScopeOf(tx, threadID)

@@ -1,5 +1,5 @@
 // Package bench measures the real server, as a process of its own, through its webhooks.
-// docs/benchmarks.md gives the methods.
+// docs/internals/benchmarks.md gives the methods.
 package bench
 
 import (

@@ -24,7 +24,7 @@ type edit struct{ file, old, new string }
 var Guards = map[string]Guard{
 	// The 503 for an event that could not be stored.
 	"refusal": {NothingLost, []edit{
-		{"webhooks/intake.go", `"the event could not be stored; send it again", http.StatusServiceUnavailable`, `"", http.StatusOK`},
+		{"webhooks/http.go", `"the event could not be stored; send it again", http.StatusServiceUnavailable`, `"", http.StatusOK`},
 	}},
 	// The natural key by which a repeated event is known.
 	"keys": {HeardOnce, []edit{

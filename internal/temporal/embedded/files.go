@@ -14,6 +14,8 @@ import (
 	"go.temporal.io/server/common/persistence/sql/sqlplugin/sqlite"
 	schema "go.temporal.io/server/schema/sqlite"
 	"google.golang.org/protobuf/types/known/durationpb"
+
+	"superagent/internal/temporal/cluster"
 )
 
 const (
@@ -37,7 +39,7 @@ func prepare(dir, namespace string) (config.Persistence, error) {
 	if err := errors.Join(ensure(main), ensure(index)); err != nil {
 		return p, err
 	}
-	ns, err := schema.NewNamespaceConfig(clusterName, namespace, false, nil)
+	ns, err := schema.NewNamespaceConfig(clusterName, namespace, false, cluster.LabelTypes())
 	if err != nil {
 		return p, err
 	}

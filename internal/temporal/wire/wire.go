@@ -63,6 +63,8 @@ type Agenda struct {
 	Status string `json:"status"`
 	// StepOn is the queue on which to take a step, if one is due.
 	StepOn string `json:"step_on,omitempty"`
+	// Step says what that step is about, in a few words.
+	Step string `json:"step,omitempty"`
 	// Low puts the step behind others that wait for the model.
 	Low   bool    `json:"low,omitempty"`
 	Calls []Call  `json:"calls,omitempty"`
@@ -72,7 +74,8 @@ type Agenda struct {
 	// Ended is set when a task is over and has no job left to stop.
 	Ended bool `json:"ended,omitempty"`
 	// MaxEvents is the history length at which to continue as new.
-	MaxEvents int `json:"max_events"`
+	MaxEvents int    `json:"max_events"`
+	Labels    Labels `json:"labels,omitzero"`
 }
 
 // Call is the next activity that a tool call needs.
@@ -94,6 +97,7 @@ type Start struct {
 	Title   string `json:"title"`
 	Details string `json:"details"`
 	Wanted  int    `json:"wanted"`
+	Labels  Labels `json:"labels,omitzero"`
 }
 
 // Stepped is what a step read and did.

@@ -259,7 +259,7 @@ func TestEveryRouteRefusesAVisitor(t *testing.T) {
 	tm := prepare(t)
 	tm.start("console")
 	stranger, member := tm.visitor(), tm.signedIn(ana)
-	manual, err := os.ReadFile(filepath.Join(testkit.Root(), "docs", "api.md"))
+	manual, err := os.ReadFile(filepath.Join(testkit.Root(), "docs", "reference", "api.md"))
 	require.NoError(t, err)
 	guarded, _, _ := strings.Cut(string(manual), "## Routes with no token")
 	routes := regexp.MustCompile("(?m)^\\| `([A-Z]+) (/[^`?]*)").FindAllStringSubmatch(guarded, -1)

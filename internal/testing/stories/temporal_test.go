@@ -9,9 +9,14 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/history/v1"
+	"go.temporal.io/api/workflowservice/v1"
 	"google.golang.org/protobuf/proto"
 
+	"superagent/internal/store"
+	"superagent/internal/temporal/cluster"
+	"superagent/internal/temporal/wire"
 	"superagent/internal/testing/standin/scripted"
+	"superagent/internal/work"
 )
 
 func (tm *team) history(workflow string) (events []*history.HistoryEvent) {
@@ -105,4 +110,38 @@ func TestIntakeNeedsNoTemporal(t *testing.T) {
 	thread := tm.mention(ana, "hello")
 	tm.restart(settings{"temporal.address": temporalAddress})
 	tm.requireOnly(thread, "hello")
+}
+
+func TestAnOperatorCanFindATaskAndAskHowItStands(t *testing.T) {
+	tm := newTeam(t)
+	tm.await("the search attributes", func() bool {
+		return cluster.HasLabels(t.Context(), tm.temporal, tm.config().Temporal.Namespace)
+	})
+	tm.restart(nil) // rather than wait a minute for the server to look again
+	tm.await("the server to see them", func() bool {
+		return read(tm, func(tx *store.Tx) string { return tx.Marks.Get(work.LabelsMark) }) != ""
+	})
+	tm.script(func(_ context.Context, t turn) *answer {
+		if t.IsTask() && t.Has("job", "counted") {
+			return do(scripted.Report("question", "Which one?"))
+		}
+		return nil
+	})
+	tm.mention(ana, "run: echo counted")
+	task := tm.awaitWaiting("an answer")
+	const query = "SuperagentAudience = 'team' AND SuperagentAsker = 'slack:U0ANA' AND SuperagentMachine = 'local' " +
+		"AND SuperagentState = 'waiting:answer'"
+	tm.await("the task to be found", func() bool {
+		found, err := tm.temporal.ListWorkflow(t.Context(), &workflowservice.ListWorkflowExecutionsRequest{Query: query})
+		return err == nil && len(found.Executions) == 1 && found.Executions[0].Execution.WorkflowId == task.ID
+	})
+	for id, want := range map[string]string{task.ID: "waiting for an answer", "router": "listening"} {
+		tm.await(id+" to be "+want, func() bool {
+			var agenda wire.Agenda
+			value, err := tm.temporal.QueryWorkflow(t.Context(), id, "", wire.StatusQuery)
+			return err == nil && value.Get(&agenda) == nil && agenda.Status == want
+		})
+	}
+	assert.Contains(t, tm.historyText("router"), "step 1: read "+tm.triggers()[0].ID)
+	assert.Contains(t, tm.historyText(task.ID), "step 2: read its results")
 }
