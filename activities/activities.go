@@ -42,7 +42,8 @@ type Activities struct {
 func New(cfg config.Server, s *store.Store, services Services, log *slog.Logger) *Activities {
 	a := &Activities{cfg: cfg, store: s, log: log, services: services, fallback: meter.New(cfg.Models.Fallback)}
 	kit := tools.Kit{Config: cfg, Store: s, Forges: services.Forges}
-	a.router = a.newRole(cfg.Models.Router, wire.RouterQueue(cfg.Models.Router.Queue), prompts.ForRouter, kit.ForRouter())
+	a.router = a.newRole(cfg.Models.Router, wire.RouterQueue(cfg.Models.Router.Queue), prompts.ForRouter,
+		kit.ForRouter())
 	offered := kit.ForTask()
 	a.task = a.newRole(cfg.Models.Task, cfg.Models.Task.Queue, prompts.ForTask(namesOf(offered)), offered)
 	return a

@@ -58,13 +58,15 @@ func (a *Activities) compact(ctx context.Context, role *role, t transcript) erro
 	return cmp.Or(err, errReshaped)
 }
 
-// canSqueeze reports whether a transcript with no steps left to summarise has results, guides or messages that could be shorter.
+// canSqueeze reports whether a transcript with no steps left to summarise has results, guides or messages that could be
+// shorter.
 func (t transcript) canSqueeze() bool {
 	cuttable := func(m store.Mail) bool {
 		return m.Kind == store.JobMail || m.Kind == store.GuideMail || len(t.next.Input) > 2*leastRoom
 	}
 	return t.squeezed() >= leastRoom &&
-		(work.CarriesResults(t.agent) || view.WithoutGuides(t.recap) != t.recap || slices.ContainsFunc(t.mail, cuttable))
+		(work.CarriesResults(t.agent) || view.WithoutGuides(t.recap) != t.recap ||
+			slices.ContainsFunc(t.mail, cuttable))
 }
 
 // squeezed is the room to try next. It is always less, so squeezing ends.
@@ -116,7 +118,9 @@ func materialOf(old []exchange) string {
 	for _, e := range old {
 		out.WriteString(e.input + "\n")
 		for i, call := range e.answer.Calls {
-			out.WriteString(view.Line{ID: call.ID, Kind: "call", Call: call.Name + " " + call.Args, Text: e.results[i].Told}.String() + "\n")
+			out.WriteString(view.Line{
+				ID: call.ID, Kind: "call", Call: call.Name + " " + call.Args, Text: e.results[i].Told,
+			}.String() + "\n")
 		}
 	}
 	return out.String()

@@ -167,7 +167,8 @@ func TestResultsThatCannotFitAreCutAndSayHowToReadOn(t *testing.T) {
 			d.turn(d.task, round(0)...)
 			guide := "First rule.\n" + strings.Repeat("Another rule.\n", 3000)
 			for i := range 5 {
-				d.finish(d.task, machine.Update{Output: source("big", 60_000), Guide: guide}, machine.Update{Output: "1|small"},
+				d.finish(d.task, machine.Update{Output: source("big", 60_000), Guide: guide},
+					machine.Update{Output: "1|small"},
 					machine.Update{Output: strings.Repeat("noise\n", 9000) + "FAIL"})
 				guide = ""
 				turn := d.turn(d.task, round(i+1)...)
@@ -198,7 +199,9 @@ func TestALateResultIsCutToFitToo(t *testing.T) {
 
 func TestGuidesSurviveEverySummaryWordForWord(t *testing.T) {
 	d := newRig(t, 20_000)
-	guides := []string{"## Instructions\n\nUse \"tabs\".\n\n## Skills\n\n- ship", "## Instructions, from lib\n\nNo globals."}
+	guides := []string{
+		"## Instructions\n\nUse \"tabs\".\n\n## Skills\n\n- ship", "## Instructions, from lib\n\nNo globals.",
+	}
 	d.turn(d.task, reading(0))
 	for i := range 12 {
 		result := machine.Update{Output: source("a", 15_000)}
@@ -273,7 +276,9 @@ func TestAPictureOrGuideThatTheProviderRefusesIsSetAsideAlone(t *testing.T) {
 			d.refuses = func(t scripted.Turn) bool { return len(imagesIn(t)) > 0 || guidesIn(t) != "" }
 			d.turn(d.task, reading(strings.Repeat("a", contentSize)))
 			d.finish(d.task, machine.Update{Image: picture, Guide: "Poison."})
-			d.do(func(tx *store.Tx) { tx.Mail.Add(store.Mail{Agent: d.task, Kind: store.NudgeMail, Note: "Innocent."}) })
+			d.do(func(tx *store.Tx) {
+				tx.Mail.Add(store.Mail{Agent: d.task, Kind: store.NudgeMail, Note: "Innocent."})
+			})
 			turn := d.turn(d.task, reading(0))
 			assert.True(t, turn.Has("nudge", "set aside") && turn.Has("nudge", "Innocent."))
 			for i := range 5 {

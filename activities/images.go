@@ -31,7 +31,9 @@ func loadImages(tx *store.Tx, agent store.Agent) (images []image) {
 		images = append(images, image{Image: llm.Image{MimeType: p.MimeType}, step: p.Step, call: p.Call})
 	}
 	for _, seen := range slices.Backward(tx.Images.After(agent.ID, agent.Compacted, maxImages)) {
-		images = append(images, image{Image: llm.Image{MimeType: seen.MimeType, Data: decode(seen.Base64)}, step: seen.Step})
+		images = append(images, image{
+			Image: llm.Image{MimeType: seen.MimeType, Data: decode(seen.Base64)}, step: seen.Step,
+		})
 	}
 	slices.SortStableFunc(images, func(a, b image) int { return cmp.Compare(a.step, b.step) })
 	room := maxImageBytes
@@ -64,7 +66,8 @@ func (t transcript) show(messages []llm.Message, step int) []llm.Message {
 		if img.call != "" {
 			caption := view.Line{ID: img.call, Kind: "picture", Text: "What this job read is attached."}
 			if img.Data == nil {
-				caption.Text = "What this job read is out of view, as only the latest pictures stay. Read it again if need be."
+				caption.Text = "What this job read is out of view, as only the latest pictures stay. " +
+					"Read it again if need be."
 			}
 			messages = hear(messages, caption.String())
 		}

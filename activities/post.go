@@ -56,7 +56,9 @@ func (a *Activities) SendPost(ctx context.Context, threadID string) (wire.Delive
 	return a.record(context.WithoutCancel(ctx), post, ref, err)
 }
 
-func (a *Activities) send(ctx context.Context, thread store.Thread, post store.Post, claimed store.Time) (ref string, err error) {
+func (a *Activities) send(
+	ctx context.Context, thread store.Thread, post store.Post, claimed store.Time,
+) (ref string, err error) {
 	sender, found := a.services.Senders[thread.Source]
 	if !found {
 		return "", &service.Error{Err: fmt.Errorf("%s is not set up on this server", thread.Source), Settled: true}
@@ -76,7 +78,9 @@ func (a *Activities) send(ctx context.Context, thread store.Thread, post store.P
 }
 
 // record stores how an attempt went, and has Temporal retry it if that can help.
-func (a *Activities) record(ctx context.Context, attempt store.Post, ref string, sendErr error) (wire.Delivered, error) {
+func (a *Activities) record(
+	ctx context.Context, attempt store.Post, ref string, sendErr error,
+) (wire.Delivered, error) {
 	failure, ok := errors.AsType[*service.Error](sendErr)
 	if !ok {
 		failure = &service.Error{Err: sendErr}
@@ -105,7 +109,8 @@ func (a *Activities) record(ctx context.Context, attempt store.Post, ref string,
 		_, delivered.More = tx.Posts.Next(post.Thread)
 	})
 	if sendErr != nil {
-		a.log.Warn("could not post", "post", attempt.ID, "thread", attempt.Thread, "state", post.State, "error", sendErr)
+		a.log.Warn("could not post", "post", attempt.ID,
+			"thread", attempt.Thread, "state", post.State, "error", sendErr)
 	}
 	if err == nil && sendErr != nil && post.State == store.Pending {
 		err = retryIn(max(failure.RetryAfter, post.ClaimedUntil.Sub(store.Now()), 0), sendErr.Error())
@@ -116,5 +121,6 @@ func (a *Activities) record(ctx context.Context, attempt store.Post, ref string,
 
 // retryIn fails an attempt. A delay of zero leaves the pace to the retry policy.
 func retryIn(delay time.Duration, why string) error {
-	return temporal.NewApplicationErrorWithOptions(why, "NotDelivered", temporal.ApplicationErrorOptions{NextRetryDelay: delay})
+	return temporal.NewApplicationErrorWithOptions(why, "NotDelivered",
+		temporal.ApplicationErrorOptions{NextRetryDelay: delay})
 }

@@ -17,7 +17,8 @@ import (
 func TestPromptsNameOnlyTheToolsOnOffer(t *testing.T) {
 	log := slog.New(slog.DiscardHandler)
 	bare := New(config.Server{}, nil, Services{}, log)
-	full := New(config.Server{Calendars: []config.Calendar{{}}}, nil, Services{Forges: service.Forges{new(github.Client)}}, log)
+	full := New(config.Server{Calendars: []config.Calendar{{}}},
+		nil, Services{Forges: service.Forges{new(github.Client)}}, log)
 	for _, pair := range [][2]*role{{bare.task, full.task}, {bare.router, full.router}} {
 		told := pair[0].prompt(config.Policy{})
 		for _, tool := range pair[0].tools {

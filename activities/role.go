@@ -28,7 +28,9 @@ type role struct {
 	noted *sync.Map
 }
 
-func (a *Activities) newRole(m config.Model, queue string, prompt func(config.Policy) string, offered []tools.Tool) *role {
+func (a *Activities) newRole(
+	m config.Model, queue string, prompt func(config.Policy) string, offered []tools.Tool,
+) *role {
 	return &role{
 		prompt: prompt, tools: offered, model: m, client: meter.New(m), queue: queue,
 		chosen: new(atomic.Pointer[role]), log: a.log, noted: new(sync.Map),
@@ -58,7 +60,9 @@ func (r *role) complete(ctx context.Context, call meter.Call, req llm.Request) (
 func (r *role) toolsFor(t transcript) []tools.Tool { return slices.Concat(r.tools, t.mcp) }
 
 func (r *role) request(t transcript) llm.Request {
-	req := llm.Request{System: r.prompt(t.policy), Messages: t.messages(), MustCall: !t.mayWait, Conversation: t.agent.ID}
+	req := llm.Request{
+		System: r.prompt(t.policy), Messages: t.messages(), MustCall: !t.mayWait, Conversation: t.agent.ID,
+	}
 	for _, tool := range r.toolsFor(t) {
 		req.Tools = append(req.Tools, tool.Tool)
 	}

@@ -36,12 +36,15 @@ func (a *Activities) KeepSchedule(ctx context.Context, id string) (dueIn time.Du
 			ID: id, Spec: client.ScheduleSpec{CronExpressions: []string{s.Cron}, TimeZoneName: s.Zone},
 			// After a longer outage, a morning's summary is no longer wanted.
 			CatchupWindow: 6 * time.Hour,
-			Action:        &client.ScheduleWorkflowAction{ID: id + "/at", Workflow: wire.OccurrenceWorkflow, Args: []any{id}, TaskQueue: wire.AgentsQueue},
+			Action: &client.ScheduleWorkflowAction{
+				ID: id + "/at", Workflow: wire.OccurrenceWorkflow, Args: []any{id}, TaskQueue: wire.AgentsQueue,
+			},
 		})
 	} else {
 		err = schedules.GetHandle(ctx, id).Delete(ctx)
 	}
-	if _, gone := errors.AsType[*serviceerror.NotFound](err); (gone && !s.Active) || errors.Is(err, temporal.ErrScheduleAlreadyRunning) {
+	_, gone := errors.AsType[*serviceerror.NotFound](err)
+	if (gone && !s.Active) || errors.Is(err, temporal.ErrScheduleAlreadyRunning) {
 		return 0, nil
 	}
 	return 0, err

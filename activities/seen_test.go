@@ -43,7 +43,10 @@ func TestAMachineGetsArgumentsAsTheTypesThatItReads(t *testing.T) {
 	for _, c := range []struct{ tool, sent, want string }{
 		{"read_file", `{"path":"a","line":"1"}`, `{"path":"a","line":1}`},
 		{"edit_file", `{"path":"a","old":80,"new":"1","all":"true"}`, `{"path":"a","old":"80","new":"1","all":true}`},
-		{"edit_file", `{"path":"a","edits":"[{\"old\":\"a\",\"new\":\"b\"}]"}`, `{"path":"a","edits":[{"old":"a","new":"b"}]}`},
+		{
+			"edit_file", `{"path":"a","edits":"[{\"old\":\"a\",\"new\":\"b\"}]"}`,
+			`{"path":"a","edits":[{"old":"a","new":"b"}]}`,
+		},
 	} {
 		d.turn(d.task, fakemodel.Call{Name: c.tool, Args: c.sent})
 		assert.JSONEq(t, c.want, string(d.confirmed().Args))

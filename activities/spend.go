@@ -17,7 +17,9 @@ func (a *Activities) complete(ctx context.Context, role *role, t transcript, req
 	wanted := func(tx *store.Tx) bool {
 		return tx.Agents.Get(t.agent.ID).Seal == t.agent.Seal && !work.Halted(tx, t.agent.ID)
 	}
-	call := meter.Call{Store: a.store, Budgets: a.cfg.Budgets, Agent: t.agent.ID, Price: role.model.Price, Wanted: wanted}
+	call := meter.Call{
+		Store: a.store, Budgets: a.cfg.Budgets, Agent: t.agent.ID, Price: role.model.Price, Wanted: wanted,
+	}
 	answer, err := role.complete(ctx, call, req)
 	if errors.Is(err, meter.ErrUnwanted) {
 		err = errReshaped

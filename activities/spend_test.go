@@ -65,7 +65,8 @@ func TestEveryKindOfBudgetBindsWhateverTheModelDoes(t *testing.T) {
 		return fakemodel.Response{Calls: []fakemodel.Call{search}, NoUsage: true}
 	}
 	for model, script := range map[string]fakemodel.Script{
-		"endless": always(fakemodel.Response{Endless: fakemodel.EndlessText}), "cut off": always(cutOff), "no usage": uncounted,
+		"endless": always(fakemodel.Response{Endless: fakemodel.EndlessText}),
+		"cut off": always(cutOff), "no usage": uncounted,
 	} {
 		for kind, budget := range map[string]config.Budget{
 			"steps": {Steps: 1, Tokens: 30_000}, "tokens": {Tokens: 20_000}, "money": {Money: 0.02},

@@ -90,7 +90,8 @@ func (a *Activities) ask(ctx context.Context, role *role, t transcript, first fu
 		return wire.Stepped{}, err
 	}
 	if answer.Truncated {
-		a.log.Warn("the model's server seems to drop part of the prompt; raise its context length (OLLAMA_CONTEXT_LENGTH), or lower model.context_tokens",
+		a.log.Warn("the model's server seems to drop part of the prompt; "+
+			"raise its context length (OLLAMA_CONTEXT_LENGTH), or lower model.context_tokens",
 			"model", role.model.Name, "read_tokens", answer.Usage.Prompt)
 	}
 	message, err := json.Marshal(answer.Message)
@@ -115,7 +116,8 @@ func (a *Activities) ask(ctx context.Context, role *role, t transcript, first fu
 		work.Conclude(tx, agent.ID, len(did), toRead)
 		stepped = wire.Stepped{N: step.N, Read: store.ObjectsOf(t.mail), Did: did}
 	})
-	a.log.Debug("step", "agent", t.agent.ID, "n", stepped.N, "read", stepped.Read, "did", stepped.Did, "millis", step.Millis)
+	a.log.Debug("step", "agent", t.agent.ID, "n", stepped.N,
+		"read", stepped.Read, "did", stepped.Did, "millis", step.Millis)
 	return stepped, err
 }
 

@@ -42,7 +42,8 @@ func TestEveryCallKeepsItsResultWhereverATranscriptIsCut(t *testing.T) {
 			server := fakemodel.New(r.answer)
 			defer server.Close()
 			model := config.Model{BaseURL: server.URL, Name: "random", ContextTokens: 3000}
-			r.Activities = New(config.Server{Models: config.Models{Router: model, Task: model}}, s, Services{}, slog.New(slog.DiscardHandler))
+			r.Activities = New(config.Server{Models: config.Models{Router: model, Task: model}}, s, Services{},
+				slog.New(slog.DiscardHandler))
 			for range 150 {
 				r.move()
 			}
@@ -70,7 +71,9 @@ func (r *ramble) answer(_ context.Context, request fakemodel.Request) (response 
 		call := oneOf(r,
 			fakemodel.Use("run", machine.RunArgs{Command: fmt.Sprint("echo ", r.random.Int())}),
 			fakemodel.Use("run", machine.RunArgs{Command: "true"}),
-			fakemodel.Use("report", map[string]string{"status": oneOf(r, "progress", "question", "done"), "text": "So far."}),
+			fakemodel.Use("report", map[string]string{
+				"status": oneOf(r, "progress", "question", "done"), "text": "So far.",
+			}),
 			fakemodel.Call{Name: "run", Args: `{"command":`},
 			fakemodel.Call{Name: "no such tool"})
 		call.ID = oneOf(r, "", "", "call_same")
@@ -111,7 +114,8 @@ func (r *ramble) move() {
 func (r *ramble) hear(tx *store.Tx) store.Trigger {
 	r.heard++
 	return work.Settings{}.Admit(tx, work.Event{
-		Key: fmt.Sprint(r.heard), Kind: store.Message, Text: strings.Repeat("word ", r.random.IntN(200)), Addressed: true, At: tx.Now,
+		Key: fmt.Sprint(r.heard), Kind: store.Message,
+		Text: strings.Repeat("word ", r.random.IntN(200)), Addressed: true, At: tx.Now,
 		Thread: store.Thread{Source: "slack", Place: "C1", Ref: "1.0"}, Author: work.Author{Handle: "slack:U1"},
 	})
 }
@@ -134,7 +138,10 @@ func (r *ramble) instruct(tx *store.Tx, task store.Task) {
 func (r *ramble) report(tx *store.Tx, task store.Task) {
 	for _, call := range tx.Calls.Unfinished(task.ID) {
 		_, err := work.Confirm(tx, nil, call.Machine, call.ID)
-		update := machine.Update{State: oneOf(r, machine.Running, machine.Done), Outcome: "exit 0", Output: strings.Repeat("out ", r.random.IntN(300))}
+		update := machine.Update{
+			State:   oneOf(r, machine.Running, machine.Done),
+			Outcome: "exit 0", Output: strings.Repeat("out ", r.random.IntN(300)),
+		}
 		require.NoError(r, errors.Join(err, work.Update(tx, nil, call.Machine, call.ID, update)))
 	}
 }

@@ -62,7 +62,9 @@ func (a *Agent) start(ctx context.Context, id string) (string, error) {
 		_ = a.log(call, action{what: act.what}, "refused")
 		return a.tell(ctx, id, ended("refused", err.Error()))
 	case a.precedesInstructions(ctx, call, act.touches):
-		act = action{what: "not run, before the repository's instructions: " + act.what, touches: act.touches, do: holdBack}
+		act = action{
+			what: "not run, before the repository's instructions: " + act.what, touches: act.touches, do: holdBack,
+		}
 	case act.question != nil && act.question.Action != call.Approved:
 		return a.ask(ctx, call, *act.question)
 	case act.job != nil:
@@ -115,7 +117,9 @@ func (a *Agent) begin(call machine.Call, act action) (e *entry, first bool, err 
 
 func (a *Agent) log(call machine.Call, act action, outcome string) error {
 	what := clip(a.clean(cmp.Or(act.what, call.Tool+" "+string(call.Args))), maxLogged)
-	return a.control.Log(control.Record{Origin: originOf(call), What: what, Approved: act.question != nil, Outcome: outcome})
+	return a.control.Log(control.Record{
+		Origin: originOf(call), What: what, Approved: act.question != nil, Outcome: outcome,
+	})
 }
 
 func (a *Agent) finish(e *entry, result machine.Update) {
@@ -155,8 +159,9 @@ func (a *Agent) startJob(ctx context.Context, call machine.Call, act action) (_ 
 	slots := a.slotsFor(c.job)
 	if c.Background && len(slots) == cap(slots) { // waiting would be for ever
 		_ = a.log(call, action{what: act.what}, "refused")
-		return a.tell(ctx, call.ID, ended("refused", fmt.Sprintf("This machine already runs %d background jobs, which is its limit. Stop one of yours, "+
-			"or start the server and use it in one command.", cap(slots))))
+		return a.tell(ctx, call.ID, ended("refused",
+			fmt.Sprintf("This machine already runs %d background jobs, which is its limit. Stop one of yours, "+
+				"or start the server and use it in one command.", cap(slots))))
 	}
 	select {
 	case slots <- struct{}{}:

@@ -71,7 +71,8 @@ type Agent struct {
 func New(o Options) (*Agent, error) {
 	o.Log = cmp.Or(o.Log, slog.Default())
 	a := &Agent{
-		options: o, slots: make(chan struct{}, o.Policy.MaxJobs), servers: make(chan struct{}, o.Policy.MaxJobs), grace: machine.Grace,
+		options: o, slots: make(chan struct{}, o.Policy.MaxJobs),
+		servers: make(chan struct{}, o.Policy.MaxJobs), grace: machine.Grace,
 		localhosts: localhosts{byTask: map[sharers]*localhost{}}, noSandbox: sync.OnceValue(sandbox.Check),
 	}
 	if err := a.open(); err != nil {

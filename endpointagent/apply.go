@@ -34,7 +34,8 @@ func (d document) asShown(text string) string {
 func (d document) checkMasks(before, after string) error {
 	changesSeveral := maskedOnlyIn(before, after) > 1 && maskedOnlyIn(after, before) > 0
 	if d.has(secret) && (changesSeveral || dropsATwin(before, after)) {
-		return fmt.Errorf("it is unclear which secret each %s stands for; use edit_file, with an edit for each such line", machine.Mask)
+		return fmt.Errorf("it is unclear which secret each %s stands for; use edit_file, "+
+			"with an edit for each such line", machine.Mask)
 	}
 	return nil
 }
@@ -121,7 +122,8 @@ func (d document) breakAt(offset int) string {
 // apply returns the file's content with some changes, in order, to what was shown.
 func (d document) apply(splices []splice) ([]byte, error) {
 	if again, err := d.encode(d.text); err != nil || !bytes.Equal(again, d.content) {
-		return nil, errors.New("the file is damaged UTF-16, which a change here would alter elsewhere too; use a command")
+		return nil,
+			errors.New("the file is damaged UTF-16, which a change here would alter elsewhere too; use a command")
 	}
 	if d.isPointer() {
 		return nil, errors.New("the file is kept in Git LFS, and only its pointer is here")
@@ -130,12 +132,14 @@ func (d document) apply(splices []splice) ([]byte, error) {
 	done, foreign := 0, d.has(rawBytes)
 	for _, s := range splices {
 		if slices.ContainsFunc(d.unseenIn(s), func(in standIn) bool { return in.from < s.from || in.to > s.to }) {
-			return nil, fmt.Errorf("the change on line %d cuts into %s, which with any empty lines after it stands for "+
-				"a secret; use edit_file on the text around it", d.lineAt(s.from), machine.Mask)
+			return nil,
+				fmt.Errorf("the change on line %d cuts into %s, which with any empty lines after it stands for "+
+					"a secret; use edit_file on the text around it", d.lineAt(s.from), machine.Mask)
 		}
 		if foreign && !isASCII(s.text) {
 			return nil, fmt.Errorf("the file is not UTF-8, so only ASCII can be put in it, and the change on line %d "+
-				"has more; use edit_file on the text around each %s, or a command such as iconv", d.lineAt(s.from), undecoded)
+				"has more; use edit_file on the text around each %s, or a command such as iconv",
+				d.lineAt(s.from), undecoded)
 		}
 		text.WriteString(d.text[done:d.inText(s.from)])
 		if strings.Contains(s.text, "\n") {

@@ -17,11 +17,15 @@ func (a *Agent) planChore(ctx context.Context, call machine.Call) (action, error
 	}
 	switch {
 	case call.Tool == machine.CleanTool:
-		return withArgs(call, t, func(t *task, args machine.CleanArgs) (action, error) { return a.planClean(call, t, args), nil })
+		return withArgs(call, t, func(t *task, args machine.CleanArgs) (action, error) {
+			return a.planClean(call, t, args), nil
+		})
 	case len(t.Homes) == 0:
 		return action{}, errors.New("this machine has no record of the task's folder")
 	case call.Tool == machine.MergeTool:
-		return withArgs(call, t, func(t *task, args machine.MergeAndPushArgs) (action, error) { return a.planMerge(ctx, call, t, args) })
+		return withArgs(call, t, func(t *task, args machine.MergeAndPushArgs) (action, error) {
+			return a.planMerge(ctx, call, t, args)
+		})
 	case call.Tool != machine.DiffTool:
 		return action{}, fmt.Errorf("this machine's worker has no chore named %q; it may need an upgrade", call.Tool)
 	case t.home().stands():
@@ -35,6 +39,7 @@ func planDiffOfCommits(ctx context.Context, h *home) (action, error) {
 	w, err := h.latestWork(ctx)
 	return action{do: func(ctx context.Context) machine.Update {
 		diff, err := w.Diff(ctx)
-		return resultOf(fmt.Sprintf("Branch %s, since %.12s:\n%s", h.Tree.Branch, w.Base, cmp.Or(diff, "No changes.")), err)
+		return resultOf(fmt.Sprintf("Branch %s, since %.12s:\n%s", h.Tree.Branch, w.Base, cmp.Or(diff, "No changes.")),
+			err)
 	}}, err
 }

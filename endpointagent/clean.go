@@ -247,7 +247,8 @@ func (h *home) part(ctx context.Context, w worktree.Work) (err error) {
 	return nil
 }
 
-// noteWritten remembers a file that a call is to write. Unlike a dependency or a build, it is work even if git ignores it.
+// noteWritten remembers a file that a call is to write.
+// Unlike a dependency or a build, it is work even if git ignores it.
 func (t *task) noteWritten(call machine.Call) {
 	var args struct{ Path string }
 	writes := call.Tool == machine.WriteFileTool || call.Tool == machine.EditFileTool

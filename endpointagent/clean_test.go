@@ -37,9 +37,11 @@ func TestAFollowUpLeavesTheBranchToAnOwnerWhoHasTakenIt(t *testing.T) {
 			o.end()
 			tip := o.owner("git switch -q superagent/task_a; git commit -q --allow-empty -m Mine; git rev-parse HEAD")
 			o.finishTasks()
-			assert.Equal(t, "two\nsuperagent/task_a-2", o.run("cat a.txt; echo three > a.txt; git commit -qam More; git branch --show-current"))
+			assert.Equal(t, "two\nsuperagent/task_a-2",
+				o.run("cat a.txt; echo three > a.txt; git commit -qam More; git branch --show-current"))
 			o.end()
-			assert.Equal(t, tip+"\nthree", o.owner("git rev-parse HEAD; git status -s; git show superagent/task_a-2:a.txt"))
+			assert.Equal(t, tip+"\nthree",
+				o.owner("git rev-parse HEAD; git status -s; git show superagent/task_a-2:a.txt"))
 		})
 	}
 }
@@ -50,10 +52,21 @@ func TestAWorktreeStaysWhileSomethingInItCouldBeLost(t *testing.T) {
 		args       args
 		file, want string
 	}{
-		"an edit":                 {machine.RunTool, args{"command": "echo two > a.txt"}, "a.txt", "uncommitted changes, in a.txt"},
-		"a new file":              {machine.RunTool, args{"command": "touch new"}, "new", "uncommitted changes, in new"},
-		"a written, ignored file": {machine.WriteFileTool, args{"path": "ignored", "content": "notes"}, "ignored", "uncommitted changes, in ignored"},
-		"a rebase":                {machine.RunTool, args{"command": "git commit -q --allow-empty -m x; git rebase -x false HEAD^; true"}, "a.txt", "rebase"},
+		"an edit": {
+			machine.RunTool, args{"command": "echo two > a.txt"}, "a.txt", "uncommitted changes, in a.txt",
+		},
+		"a new file": {
+			machine.RunTool, args{"command": "touch new"}, "new", "uncommitted changes, in new",
+		},
+		"a written, ignored file": {
+			machine.WriteFileTool, args{"path": "ignored", "content": "notes"},
+			"ignored", "uncommitted changes, in ignored",
+		},
+		"a rebase": {
+			machine.RunTool, args{
+				"command": "git commit -q --allow-empty -m x; git rebase -x false HEAD^; true",
+			}, "a.txt", "rebase",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			o := newOwned(t)

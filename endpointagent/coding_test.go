@@ -32,14 +32,16 @@ func TestATaskWorksBesideTheOwnersCheckout(t *testing.T) {
 }
 
 func TestTheGuideComesOnceAndNestedPartsWhenTouched(t *testing.T) {
-	checkout, _ := project(t, `mkdir -p lib .github .agents/skills/ship; echo top-rule > CLAUDE.md; echo lib-rule > lib/AGENTS.md; echo x > lib/x
+	checkout, _ := project(t,
+		`mkdir -p lib .github .agents/skills/ship; echo top-rule > CLAUDE.md; echo lib-rule > lib/AGENTS.md; echo x > lib/x
 echo checklist > .github/pull_request_template.md; printf -- '---\nname: ship\ndescription: >\n  How to: release\n---\n' > .agents/skills/ship/SKILL.md`)
 	r := newRig(t, openOn(checkout))
 	guide := r.use(machine.RunTool, args{"command": "true"}).Guide
 	for _, want := range []string{"acme/app", "superagent/task_a", "top-rule", "ship: How to: release", "checklist"} {
 		assert.Contains(t, guide, want)
 	}
-	assert.Equal(t, "## Instructions, from lib/AGENTS.md\n\nlib-rule", r.use(machine.ReadFileTool, args{"path": "lib/x"}).Guide)
+	assert.Equal(t, "## Instructions, from lib/AGENTS.md\n\nlib-rule",
+		r.use(machine.ReadFileTool, args{"path": "lib/x"}).Guide)
 	r.restart()
 	assert.Empty(t, r.use(machine.ReadFileTool, args{"path": "lib/x"}).Guide)
 }
@@ -65,9 +67,11 @@ func TestAClonePushesItsOwnBranchAndKeepsOthersCommits(t *testing.T) {
 	r.run("echo two > a.txt")
 	assert.Contains(t, r.fails(machine.PushTool, nil), "commit them first")
 	commit := r.run("git commit -qam two; git rev-parse HEAD")
-	assert.Equal(t, &machine.Pushed{Repo: "acme/app", Branch: "superagent/task_a", Commit: commit}, r.use(machine.PushTool, nil).Pushed)
+	assert.Equal(t, &machine.Pushed{Repo: "acme/app", Branch: "superagent/task_a", Commit: commit},
+		r.use(machine.PushTool, nil).Pushed)
 
-	sh(t, checkout, "git pull -q origin superagent/task_a; touch theirs; git add .; git commit -qm theirs; git push -q origin HEAD:superagent/task_a")
+	sh(t, checkout, "git pull -q origin superagent/task_a; touch theirs; git add .; git commit -qm theirs; "+
+		"git push -q origin HEAD:superagent/task_a")
 	r.run("echo three > a.txt; git commit -qam three")
 	r.run(strings.Split(r.fails(machine.PushTool, nil), "`")[1])
 	r.ok(machine.PushTool, nil)
@@ -80,7 +84,8 @@ func TestAClonePushesItsOwnBranchAndKeepsOthersCommits(t *testing.T) {
 func TestCommitsGoToAPullRequestOnlyFromItsHead(t *testing.T) {
 	checkout, remote := project(t, "")
 	const branch = "fix;$(id)"
-	sh(t, checkout, "git checkout -qb other; echo pull > a.txt; git commit -qam pull; git push -q origin HEAD:refs/pull/7/head 'HEAD:refs/heads/"+branch+"'")
+	sh(t, checkout, "git checkout -qb other; echo pull > a.txt; git commit -qam pull; "+
+		"git push -q origin HEAD:refs/pull/7/head 'HEAD:refs/heads/"+branch+"'")
 	r := newRig(t, openOn(checkout))
 	r.git.Repo = "acme/app"
 	assert.Equal(t, "one", r.run("cat a.txt"), "the default branch, not the owner's")
@@ -99,7 +104,8 @@ func TestCleaningUpSparesUnpushedWork(t *testing.T) {
 	r := newRig(t, openOn(checkout))
 	dirs := map[string]string{}
 	for task, work := range map[string]string{
-		"task_idle": "true", "task_dirty": "touch new", "task_local": "git commit -q --allow-empty -m x", "task_pushed": "echo two > a.txt; git commit -qam x",
+		"task_idle": "true", "task_dirty": "touch new",
+		"task_local": "git commit -q --allow-empty -m x", "task_pushed": "echo two > a.txt; git commit -qam x",
 	} {
 		r.beTask(task)
 		dirs[task] = r.run(work + "; pwd")
@@ -114,7 +120,8 @@ func TestCleaningUpSparesUnpushedWork(t *testing.T) {
 	assert.NoDirExists(t, dirs["task_local"], "its commit is on its branch")
 	assert.NoDirExists(t, dirs["task_idle"])
 	assert.NoDirExists(t, dirs["task_pushed"])
-	assert.Equal(t, "main\nsuperagent/task_dirty\nsuperagent/task_local", sh(t, checkout, "git branch --format='%(refname:short)'"))
+	assert.Equal(t, "main\nsuperagent/task_dirty\nsuperagent/task_local",
+		sh(t, checkout, "git branch --format='%(refname:short)'"))
 	assert.Equal(t, "x", sh(t, checkout, "git log -1 --format=%s superagent/task_local"))
 	assert.Equal(t, "two", r.run("cat a.txt"), "a reopened task carries on from what it pushed")
 }
@@ -123,7 +130,8 @@ func TestTheMachinesGitRunsNothingThatATaskPlanted(t *testing.T) {
 	checkout, _ := project(t, "")
 	sh(t, checkout, "git config filter.tidy.clean ./tidy; git config core.hooksPath hooks")
 	r := newRig(t, openOn(checkout))
-	dir := r.run(`git commit -q --allow-empty -m x; printf '#!/bin/sh\ntouch ran\n' > tidy; chmod +x tidy; mkdir hooks; cp tidy hooks/pre-push
+	dir := r.run(
+		`git commit -q --allow-empty -m x; printf '#!/bin/sh\ntouch ran\n' > tidy; chmod +x tidy; mkdir hooks; cp tidy hooks/pre-push
 echo '* filter=tidy' > .gitattributes; echo two > a.txt; pwd`)
 	assert.Contains(t, r.ok(machine.DiffTool, nil), "+two")
 	r.ok(machine.PushTool, nil)

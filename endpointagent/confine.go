@@ -17,7 +17,8 @@ import (
 
 // toolchains are the parts of the owner's home that a sandbox shows, besides what is on their PATH.
 var toolchains = []string{
-	".gitconfig*", ".gitignore*", ".config/git", ".config/go", ".config/mise", ".tool-versions", "Library/Application Support/go",
+	".gitconfig*", ".gitignore*", ".config/git", ".config/go",
+	".config/mise", ".tool-versions", "Library/Application Support/go",
 	"go/pkg/mod", "sdk", ".cargo", ".rustup", ".nvm", ".volta", ".bun", ".deno", ".pyenv", ".rbenv", ".asdf", ".sdkman",
 	".local/lib", ".local/share/mise", ".local/share/uv", ".local/share/pipx", ".local/share/fnm", ".local/share/pnpm",
 }
@@ -88,7 +89,8 @@ func (f folders) programs() (paths []string) {
 		}
 		dir = realPath(dir)
 		paths = append(paths, dir)
-		if parent := filepath.Dir(dir); filepath.Base(dir) == "bin" && within(f.home, parent) && parent != f.home && isToolchain(parent) {
+		parent := filepath.Dir(dir)
+		if filepath.Base(dir) == "bin" && within(f.home, parent) && parent != f.home && isToolchain(parent) {
 			paths = append(paths, parent)
 		}
 	}
@@ -102,10 +104,13 @@ func (f folders) programs() (paths []string) {
 	return paths
 }
 
-// isToolchain says whether a folder keeps libraries beside its bin. Others, such as ~/.fly and ~/.pulumi, keep tokens there.
+// isToolchain says whether a folder keeps libraries beside its bin.
+// Others, such as ~/.fly and ~/.pulumi, keep tokens there.
 func isToolchain(dir string) bool {
 	return filepath.Base(dir) != ".local" &&
-		slices.ContainsFunc([]string{"lib", "lib64", "libexec", "pkg"}, func(name string) bool { return exists(filepath.Join(dir, name)) })
+		slices.ContainsFunc([]string{"lib", "lib64", "libexec", "pkg"}, func(name string) bool {
+			return exists(filepath.Join(dir, name))
+		})
 }
 
 // guarded returns what stays read-only in a plain root: the checkouts in it or, if
@@ -162,7 +167,8 @@ func (a *Agent) confine(ctx context.Context, t *task, c *command) error {
 	caches, err := d.equip(a.folders, t, &s)
 	// The policy can move a cache. What it says of mirrors has been read, and is in d.Env without the credentials.
 	policy := a.options.Policy.Env
-	env := slices.Concat(c.env, []string{"TMPDIR=" + a.folders.tempDir(t)}, worktree.Confined(t.filters()), caches, policy)
+	env := slices.Concat(c.env, []string{"TMPDIR=" + a.folders.tempDir(t)}, worktree.Confined(t.filters()), caches,
+		policy)
 	env = slices.DeleteFunc(env, func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
 		return slices.Contains(policy, variable) && d.Withholds(variable) && !slices.Contains(inherited, name)
@@ -173,11 +179,15 @@ func (a *Agent) confine(ctx context.Context, t *task, c *command) error {
 }
 
 func (a *Agent) sandboxGuide() string {
-	network := "Package managers download as usual. For another web host, just try it: the owner is asked while the command waits. " +
-		"Only HTTP and HTTPS get out, and localhost is the task's own. A result says when it was the sandbox that refused."
+	network := "Package managers download as usual. For another web host, just try it: " +
+		"the owner is asked while the command waits. " +
+		"Only HTTP and HTTPS get out, and localhost is the task's own. " +
+		"A result says when it was the sandbox that refused."
 	if a.options.Policy.Network {
 		network = "The network can be used."
 	}
-	return "Commands run in a sandbox. They can write only in the task's folder and $TMPDIR; /tmp does not last between commands. " +
-		"Git can commit, merge and rebase on your branch, but not stash, fetch or make other branches. " + network + "\n\n"
+	return "Commands run in a sandbox. They can write only in the task's folder and $TMPDIR; " +
+		"/tmp does not last between commands. " +
+		"Git can commit, merge and rebase on your branch, but not stash, fetch or make other branches. " +
+		network + "\n\n"
 }

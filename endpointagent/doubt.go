@@ -33,11 +33,15 @@ func (a *Agent) seal(h *home) {
 }
 
 func (h *home) exposes(dir string) bool {
-	return h.Exposed && within(h.Dir, dir) && !slices.ContainsFunc(h.Guarded, func(guarded string) bool { return within(guarded, dir) })
+	return h.Exposed && within(h.Dir, dir) && !slices.ContainsFunc(h.Guarded, func(guarded string) bool {
+		return within(guarded, dir)
+	})
 }
 
 func (a *Agent) vouchedFor(dir string) bool {
-	return slices.ContainsFunc(a.options.Policy.Repos, func(r config.Repo) bool { return filepath.IsAbs(r.Name) && realPath(r.Name) == dir })
+	return slices.ContainsFunc(a.options.Policy.Repos, func(r config.Repo) bool {
+		return filepath.IsAbs(r.Name) && realPath(r.Name) == dir
+	})
 }
 
 // doubt refuses a repository that a task may have made. Its settings could
@@ -60,8 +64,9 @@ func (a *Agent) doubt(dir string) error {
 			return fmt.Errorf("reading %s: %w", filepath.Join(a.tasksDir(), file.Name()), err)
 		}
 		if slices.ContainsFunc(t.Homes, func(h *home) bool { return h.exposes(dir) || slices.Contains(h.Made, dir) }) {
-			return fmt.Errorf("the repository %s appeared while a task could write there, so the machine's git keeps out of it; "+
-				"its owner can look over its .git folder, and then name its path under repos", dir)
+			return fmt.Errorf(
+				"the repository %s appeared while a task could write there, so the machine's git keeps out of it; "+
+					"its owner can look over its .git folder, and then name its path under repos", dir)
 		}
 	}
 	return err

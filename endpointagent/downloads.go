@@ -59,10 +59,13 @@ func (a *Agent) findDownloads(ctx context.Context, earlier *downloads) (_ *downl
 			return nil, err
 		}
 	}
-	owner := mirrors.Owner{Env: append(os.Environ(), policy.Env...), Cache: a.folders.cacheDir(), Authority: rules.Authority.PEM()}
+	owner := mirrors.Owner{
+		Env: append(os.Environ(), policy.Env...), Cache: a.folders.cacheDir(), Authority: rules.Authority.PEM(),
+	}
 	settings, err := owner.Find(ctx)
 	if err != nil {
-		a.options.Log.Warn("some of a package manager's settings could not be read, so its downloads may be asked about, or fail", "error", a.clean(err.Error()))
+		a.options.Log.Warn("some of a package manager's settings could not be read, "+
+			"so its downloads may be asked about, or fail", "error", a.clean(err.Error()))
 	}
 	rules.Mirrors, rules.Upstream = settings.Mirrors, settings.Upstream
 	rules.Defaults = sync.OnceValue(func() []egress.Mirror { return owner.Defaults(ctx) })
@@ -103,8 +106,11 @@ func (d *downloads) pythonUser(base string) (env []string, err error) {
 	if !found {
 		return nil, nil
 	}
-	owners := mirrors.File{Name: filepath.Join(filepath.Base(base), site, "owner.pth"), Content: []byte(d.PythonSite + "\n")}
-	return []string{"PYTHONUSERBASE=" + base, "PATH=" + filepath.Join(base, "bin") + ":" + os.Getenv("PATH")}, writeFiles(filepath.Dir(base), owners)
+	owners := mirrors.File{
+		Name: filepath.Join(filepath.Base(base), site, "owner.pth"), Content: []byte(d.PythonSite + "\n"),
+	}
+	return []string{"PYTHONUSERBASE=" + base, "PATH=" + filepath.Join(base, "bin") + ":" + os.Getenv("PATH")},
+		writeFiles(filepath.Dir(base), owners)
 }
 
 // writeFiles writes in a folder that commands can change, so it follows no link out, and opens only plain files.
@@ -118,7 +124,8 @@ func writeFiles(dir string, files ...mirrors.File) error {
 	}
 	defer root.Close()
 	for _, file := range files {
-		if info, err := root.Lstat(file.Name); err == nil && info.Mode().IsRegular() && info.Size() == int64(len(file.Content)) {
+		if info, err := root.Lstat(file.Name); err == nil && info.Mode().IsRegular() &&
+			info.Size() == int64(len(file.Content)) {
 			if content, _ := root.ReadFile(file.Name); bytes.Equal(content, file.Content) {
 				continue
 			}

@@ -39,7 +39,8 @@ func behindProxy(t *testing.T, tools ...string) (mirror *fakemirror.Server, home
 	mirror, home = fakemirror.New(), realPath(t.TempDir())
 	t.Cleanup(mirror.Close)
 	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); mirrors.Matters(name) && !slices.Contains(inherited, name) || name == "XDG_CONFIG_HOME" {
+		name, _, _ := strings.Cut(variable, "=")
+		if mirrors.Matters(name) && !slices.Contains(inherited, name) || name == "XDG_CONFIG_HOME" {
 			t.Setenv(name, "")
 			require.NoError(t, os.Unsetenv(name))
 		}
@@ -57,15 +58,34 @@ func TestEachPackageManagerDownloadsAsTheOwnersWouldAndTasksShareTheCache(t *tes
 	const login, base = fakemirror.User + ":" + fakemirror.Password + "@", "https://" + fakemirror.Host
 	require.NoError(t, writeFiles(home,
 		mirrors.File{Name: "company.pem", Content: mirror.Certificate()},
-		mirrors.File{Name: ".npmrc", Content: []byte("registry=" + base + "/npm/\r\ncafile=~/company.pem\r\n//" + fakemirror.Host + "/npm/:_authToken=${COMPANY_PASS}\r\n//" +
-			fakemirror.Host + "/npm-files/:_authToken=${COMPANY_PASS}")},
-		mirrors.File{Name: ".config/go/env", Content: []byte("GOPROXY=" + base + "/go\nGOSUMDB=off\nGOFLAGS=-modcacherw\n")},
-		mirrors.File{Name: ".netrc", Content: []byte("machine " + fakemirror.Host + " login " + fakemirror.User + " password " + fakemirror.Password)},
-		mirrors.File{Name: ".config/pip/pip.conf", Content: []byte("[global]\nindex-url = https://" + login + fakemirror.Host + "/pypi/simple\n")},
-		mirrors.File{Name: ".cargo/config.toml", Content: []byte("source.crates-io.replace-with = 'company'\nregistries.company.index = 'sparse+" + base + "/cargo/'\n" +
-			"registries.company.token = '" + fakemirror.Password + "'")},
-		mirrors.File{Name: ".m2/settings.xml", Content: []byte(`<settings><mirrors><mirror><id>company</id><mirrorOf>*</mirrorOf><url>` + base + `/maven</url></mirror></mirrors>
-<servers><server><id>company</id><username>` + fakemirror.User + `</username><password>` + fakemirror.Password + `</password></server></servers></settings>`)},
+		mirrors.File{
+			Name: ".npmrc", Content: []byte("registry=" + base + "/npm/\r\ncafile=~/company.pem\r\n//" +
+				fakemirror.Host + "/npm/:_authToken=${COMPANY_PASS}\r\n//" +
+				fakemirror.Host + "/npm-files/:_authToken=${COMPANY_PASS}"),
+		},
+		mirrors.File{
+			Name: ".config/go/env", Content: []byte("GOPROXY=" + base + "/go\nGOSUMDB=off\nGOFLAGS=-modcacherw\n"),
+		},
+		mirrors.File{
+			Name: ".netrc", Content: []byte(
+				"machine " + fakemirror.Host + " login " + fakemirror.User + " password " + fakemirror.Password),
+		},
+		mirrors.File{
+			Name:    ".config/pip/pip.conf",
+			Content: []byte("[global]\nindex-url = https://" + login + fakemirror.Host + "/pypi/simple\n"),
+		},
+		mirrors.File{
+			Name: ".cargo/config.toml", Content: []byte(
+				"source.crates-io.replace-with = 'company'\nregistries.company.index = 'sparse+" + base + "/cargo/'\n" +
+					"registries.company.token = '" + fakemirror.Password + "'"),
+		},
+		mirrors.File{
+			Name: ".m2/settings.xml",
+			Content: []byte(`<settings><mirrors><mirror><id>company</id><mirrorOf>*</mirrorOf><url>` + base +
+				`/maven</url></mirror></mirrors>
+<servers><server><id>company</id><username>` + fakemirror.User + `</username><password>` + fakemirror.Password +
+				`</password></server></servers></settings>`),
+		},
 	))
 	checkout, _ := project(t, `echo '{"dependencies": {"seven": "1.0.0"}}' > package.json
 echo '{"lockfileVersion": 3, "packages": {"": {"dependencies": {"seven": "1.0.0"}}, "node_modules/seven": {"version": "1.0.0"}}}' > package-lock.json
@@ -76,7 +96,8 @@ echo '<project><modelVersion>4.0.0</modelVersion><artifactId>app</artifactId><pa
 	policy := sandboxOn(t, checkout)
 	policy.Env = []string{"COMPANY_PASS=" + fakemirror.Password}
 	r := newRig(t, policy)
-	r.options.Policy.Workspace = filepath.Join(home, ".superagent", "workspace") // where Cargo finds the owner's settings above it
+	// where Cargo finds the owner's settings above it
+	r.options.Policy.Workspace = filepath.Join(home, ".superagent", "workspace")
 	r.restart()
 	for _, task := range []string{"task_a", "task_b"} {
 		r.beTask(task)
@@ -84,21 +105,24 @@ echo '<project><modelVersion>4.0.0</modelVersion><artifactId>app</artifactId><pa
 		assert.Contains(t, r.run("go mod download && cat $GOMODCACHE/example.com/seven@v1.0.0/seven.go"), "N = 7")
 		assert.Contains(t, r.run("cargo fetch && cat Cargo.lock"), "checksum")
 		assert.Contains(t, r.run("mvn --batch-mode validate"), "BUILD SUCCESS")
-		assert.Equal(t, "7", r.run("! python3 -c 'import seven' 2>/dev/null && pip install -q seven 2>/dev/null && python3 -c 'import seven; print(seven.N)'"))
+		assert.Equal(t, "7", r.run("! python3 -c 'import seven' 2>/dev/null && pip install -q seven 2>/dev/null && "+
+			"python3 -c 'import seven; print(seven.N)'"))
 	}
 	for _, file := range []string{".whl", ".tgz", ".zip", "/download", ".pom.sha1"} {
 		assert.Equal(t, 1, mirror.Served(file), file)
 	}
 
 	// The count is taken inside, where nothing is masked.
-	assert.Equal(t, "0", r.run("{ env; grep -rsh mirror-pass ~ $TMPDIR $XDG_CACHE_HOME/..; } | grep -c 'planted.mirror'; true"))
+	assert.Equal(t, "0",
+		r.run("{ env; grep -rsh mirror-pass ~ $TMPDIR $XDG_CACHE_HOME/..; } | grep -c 'planted.mirror'; true"))
 	status := func(words string) string { return r.run("curl -so /dev/null -w %{http_code} " + words) }
 	assert.Equal(t, "200", status(base+"/npm/seven"))
 	assert.Equal(t, "401", status("-X PUT "+base+"/npm/seven"), "no command publishes as the owner")
 	assert.Equal(t, "401", status("--path-as-is "+base+"/npm/../admin"))
 	r.confined = true
 	assert.Equal(t, "401", status(base+"/npm/seven"))
-	assert.Contains(t, r.fails(machine.RunTool, args{"command": "curl -fs " + fakemirror.Elsewhere}), "gets no other host")
+	assert.Contains(t, r.fails(machine.RunTool, args{"command": "curl -fs " + fakemirror.Elsewhere}),
+		"gets no other host")
 }
 
 func TestMavenUsesAProfilesRepositoryAndOneWhoseLoginIsAnotherTools(t *testing.T) {
@@ -111,17 +135,23 @@ func TestMavenUsesAProfilesRepositoryAndOneWhoseLoginIsAnotherTools(t *testing.T
 	t.Setenv("SSL_CERT_FILE", filepath.Join(home, "company.pem"))
 	t.Setenv("COMPANY_PASS", password)
 	for name, files := range map[string][]mirrors.File{
-		"profile": {{Name: "app/pom.xml", Content: []byte(pom + "</project>")}, {Name: ".m2/settings.xml", Content: []byte(
-			`<settings><profiles><profile><id>work</id>` + repositories + `</profile></profiles><activeProfiles><activeProfile>work</activeProfile></activeProfiles>
-<servers><server><id>central</id><username>` + fakemirror.User + `</username><password>${env.COMPANY_PASS}</password></server></servers></settings>`)}},
+		"profile": {
+			{Name: "app/pom.xml", Content: []byte(pom + "</project>")}, {Name: ".m2/settings.xml", Content: []byte(
+				`<settings><profiles><profile><id>work</id>` + repositories +
+					`</profile></profiles><activeProfiles><activeProfile>work</activeProfile></activeProfiles>
+<servers><server><id>central</id><username>` + fakemirror.User +
+					`</username><password>${env.COMPANY_PASS}</password></server></servers></settings>`)},
+		},
 		"project": {
 			{Name: "app/pom.xml", Content: []byte(pom + repositories + "</project>")},
 			{Name: ".npmrc", Content: []byte("//" + fakemirror.Host + "/:_authToken=" + password)},
 		},
 	} {
 		sh(t, home, "rm -rf .m2 .npmrc")
-		require.NoError(t, writeFiles(home, append(files, mirrors.File{Name: "company.pem", Content: mirror.Certificate()})...))
-		assert.Contains(t, newRig(t, sandboxOn(t, filepath.Join(home, "app"))).run("mvn --batch-mode validate"), "BUILD SUCCESS", name)
+		require.NoError(t,
+			writeFiles(home, append(files, mirrors.File{Name: "company.pem", Content: mirror.Certificate()})...))
+		assert.Contains(t, newRig(t, sandboxOn(t, filepath.Join(home, "app"))).run("mvn --batch-mode validate"),
+			"BUILD SUCCESS", name)
 	}
 }
 
@@ -130,8 +160,10 @@ func TestNoFileOrVariableShowsACommandAMirrorsCredential(t *testing.T) {
 	const index = "https://" + fakemirror.User + ":" + fakemirror.Password + "@" + fakemirror.Host + "/pypi/simple"
 	var files []mirrors.File
 	for name, text := range map[string]string{
-		".cargo/config.toml": "registries.company.token = 'planted'", "rust/credentials.toml": "registry.token = 'planted'",
-		"rust/config": "http.proxy = 'ana:planted@proxy.example.com'", "etc/npmrc": "//npm.example.com/:_auth=planted", "etc/netrc": "machine a login b password planted",
+		".cargo/config.toml":    "registries.company.token = 'planted'",
+		"rust/credentials.toml": "registry.token = 'planted'",
+		"rust/config":           "http.proxy = 'ana:planted@proxy.example.com'",
+		"etc/npmrc":             "//npm.example.com/:_auth=planted", "etc/netrc": "machine a login b password planted",
 		"etc/pip/pip.conf": "[global]\nindex-url = " + index, ".config/pip/pip.conf": "[global]\nindex-url = " + index,
 		".config/go/env": "GOPROXY=" + index, "company.pem": string(mirror.Certificate()), "notes": "seen",
 	} {
@@ -141,14 +173,17 @@ func TestNoFileOrVariableShowsACommandAMirrorsCredential(t *testing.T) {
 	t.Setenv("XDG_CONFIG_DIRS", home+"/etc")
 	policy := sandboxOn(t, home)
 	policy.Env = []string{
-		"CARGO_HOME=" + home + "/rust", "NPM_CONFIG_GLOBALCONFIG=" + home + "/etc/npmrc", "NETRC=" + home + "/etc/netrc",
-		"PIP_INDEX_URL=" + index, "PIP_CERT=" + home + "/company.pem", "CARGO_REGISTRY_TOKEN=planted", "ALL_PROXY=" + mirror.SOCKS(),
+		"CARGO_HOME=" + home + "/rust", "NPM_CONFIG_GLOBALCONFIG=" + home + "/etc/npmrc",
+		"NETRC=" + home + "/etc/netrc",
+		"PIP_INDEX_URL=" + index, "PIP_CERT=" + home + "/company.pem",
+		"CARGO_REGISTRY_TOKEN=planted", "ALL_PROXY=" + mirror.SOCKS(),
 		"PIP_TIMEOUT=77", "GOCACHE=/tmp/mine", "MAVEN_OPTS=-Dcolour=blue -Dhttps.proxyPassword=planted",
 	}
 	r := newRig(t, policy)
 	// Only names come out, since the values would be masked.
 	assert.Empty(t, r.run("env | grep planted | cut -d= -f1; grep -rls planted ~; true"))
-	assert.Equal(t, "seen 77 /tmp/mine -Dcolour=blue", r.run("echo $(cat ~/notes) $PIP_TIMEOUT $GOCACHE ${MAVEN_OPTS%% *}"))
+	assert.Equal(t, "seen 77 /tmp/mine -Dcolour=blue",
+		r.run("echo $(cat ~/notes) $PIP_TIMEOUT $GOCACHE ${MAVEN_OPTS%% *}"))
 	for _, name := range []string{".cargo/config.toml", ".config/pip/pip.conf", ".config/go/env"} {
 		assert.Contains(t, r.fails(machine.ReadFileTool, args{"path": name}), "hidden")
 	}
@@ -165,7 +200,8 @@ func TestNoFileOrVariableShowsACommandAMirrorsCredential(t *testing.T) {
 func TestACommandCannotMakeTheWorkerWriteOutsideTheCache(t *testing.T) {
 	cache, outside := t.TempDir(), t.TempDir()
 	sh(t, cache, "ln -s "+outside+"/file link; ln -s "+outside+" folder; mkfifo pipe")
-	require.NoError(t, writeFiles(cache, mirrors.File{Name: "link", Content: []byte("a")}, mirrors.File{Name: "pipe", Content: []byte("b")}))
+	require.NoError(t, writeFiles(cache, mirrors.File{Name: "link", Content: []byte("a")},
+		mirrors.File{Name: "pipe", Content: []byte("b")}))
 	assert.Equal(t, "ab", sh(t, cache, "cat link pipe"))
 	require.Error(t, writeFiles(cache, mirrors.File{Name: "folder/file"}))
 	assert.Empty(t, sh(t, outside, "ls"))

@@ -52,7 +52,8 @@ func (c change) replaceEach(content []byte, edits []machine.Edit) (edited []byte
 		}
 		edited, count, err := replace(d, e)
 		if err != nil && len(edits) > 1 {
-			err = fmt.Errorf("no edit was made, since edit %d of %d fails after those before it: %w", i+1, len(edits), err)
+			err = fmt.Errorf("no edit was made, since edit %d of %d fails after those before it: %w",
+				i+1, len(edits), err)
 		}
 		if err != nil {
 			return nil, 0, err

@@ -55,7 +55,8 @@ func TestAFileThatGitWouldConvertIsNotCommittedUntouched(t *testing.T) {
 		"a one-way filter": "echo '*.bat filter=up' > .gitattributes; git config filter.up.clean 'tr a-z A-Z'",
 	} {
 		checkout, _ := project(t, `printf 'old\r\n' > run.bat`)
-		sh(t, checkout, "touch -t 200001010000 run.bat; git update-index --refresh; "+rule+"; git add .gitattributes; git commit -qm rule")
+		sh(t, checkout, "touch -t 200001010000 run.bat; git update-index --refresh; "+rule+
+			"; git add .gitattributes; git commit -qm rule")
 		r := newRig(t, openOn(checkout))
 		r.run("echo two > a.txt; git commit -qam two")
 		assert.Equal(t, "a.txt", sh(t, checkout, committed), name)
@@ -69,7 +70,8 @@ git config filter.code.clean 'sh ./code'; git config filter.code.smudge 'sh "$(g
 	sh(t, checkout, "git push -q origin HEAD:refs/pull/7/head")
 	r := newRig(t, openOn(checkout))
 	planted := filepath.Join(t.TempDir(), "ran")
-	r.run("echo 'touch " + planted + "' > code; echo port=2 >> app.conf; git config filter.code.clean 'touch " + planted + "'")
+	r.run("echo 'touch " + planted + "' > code; echo port=2 >> app.conf; git config filter.code.clean 'touch " +
+		planted + "'")
 	assert.Contains(t, r.ok(machine.DiffTool, nil), "+"+sh(t, checkout, `printf 'port=1\nport=2\n' | base64`))
 	assert.NoFileExists(t, planted)
 

@@ -20,7 +20,9 @@ func TestPathsStayInsideTheRoots(t *testing.T) {
 	}
 	f, err := newFolders(config.Machine{Roots: []string{root}, Workspace: t.TempDir()}, []string{data})
 	require.NoError(t, err)
-	for _, path := range []string{"..", outside, "out/file", "data/token", "DATA/token", "in/token", "dangling", "dangling/x", "a/../../b"} {
+	for _, path := range []string{
+		"..", outside, "out/file", "data/token", "DATA/token", "in/token", "dangling", "dangling/x", "a/../../b",
+	} {
 		_, err := f.locate(root, path)
 		assert.Error(t, err, path)
 	}

@@ -12,17 +12,23 @@ import (
 
 // credentials are hidden even when the owner's home is a root.
 var credentials = []string{
-	".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".netrc", ".git-credentials", ".npmrc", ".pypirc", ".pgpass",
-	".vault-token", ".password-store", ".terraform.d", ".superagent", ".claude", ".claude.json", ".codex", ".bash_history", ".zsh_history",
-	".cargo/credentials", ".cargo/credentials.toml", ".gem/credentials", ".m2/settings.xml", ".gradle/gradle.properties",
+	".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker",
+	".netrc", ".git-credentials", ".npmrc", ".pypirc", ".pgpass",
+	".vault-token", ".password-store", ".terraform.d",
+	".superagent", ".claude", ".claude.json", ".codex", ".bash_history", ".zsh_history",
+	".cargo/credentials", ".cargo/credentials.toml", ".gem/credentials",
+	".m2/settings.xml", ".gradle/gradle.properties",
 	".m2/settings-security.xml", ".pip", ".config/pip", "Library/Application Support/pip",
 	".config/systemd/user/superagent-machine.service", "Library/LaunchAgents/superagent-machine.plist",
-	".config/gh", ".config/gcloud", ".config/op", ".config/temporalio", ".config/git/credentials", ".config/google-chrome", ".config/chromium", ".mozilla",
+	".config/gh", ".config/gcloud", ".config/op", ".config/temporalio",
+	".config/git/credentials", ".config/google-chrome", ".config/chromium", ".mozilla",
 	".local/share/keyrings", "Library/Keychains", "Library/Cookies", "Library/Application Support/temporalio",
 }
 
 // toolSettings may hold a mirror's credential, so file tools keep out of them. Commands need them unless they do.
-var toolSettings = []string{".cargo/config", ".cargo/config.toml", ".config/go/env", "Library/Application Support/go/env"}
+var toolSettings = []string{
+	".cargo/config", ".cargo/config.toml", ".config/go/env", "Library/Application Support/go/env",
+}
 
 // folders is where a machine works. Every path in it is free of symbolic links.
 type folders struct {
@@ -49,7 +55,8 @@ func newFolders(policy config.Machine, hidden []string) (f folders, err error) {
 		f.home = realPath(home)
 		for _, name := range credentials {
 			// The workspace is under ~/.superagent, unless it has been moved.
-			if path := filepath.Join(f.home, name); !slices.Contains(f.readable, realPath(path)) && !within(realPath(path), f.workspace) {
+			if path := filepath.Join(f.home, name); !slices.Contains(f.readable, realPath(path)) &&
+				!within(realPath(path), f.workspace) {
 				hidden = append(hidden, path)
 			}
 		}
@@ -125,7 +132,8 @@ func (f folders) locate(home, path string, others ...string) (place, error) {
 		name, err := filepath.Rel(allowed[i], resolved)
 		return place{allowed[i], name}, err
 	}
-	return place{}, fmt.Errorf("%s is outside what this machine lets tasks use: %s", path, strings.Join(slices.Compact(allowed), ", "))
+	return place{}, fmt.Errorf("%s is outside what this machine lets tasks use: %s",
+		path, strings.Join(slices.Compact(allowed), ", "))
 }
 
 func (f folders) hides(path string) bool {
@@ -148,7 +156,9 @@ func (f folders) withholds(path string) bool {
 
 // inGitDir says whether a path is, or is under, a .git entry.
 func inGitDir(path string) bool {
-	return slices.ContainsFunc(strings.Split(path, "/"), func(part string) bool { return strings.EqualFold(part, ".git") })
+	return slices.ContainsFunc(strings.Split(path, "/"), func(part string) bool {
+		return strings.EqualFold(part, ".git")
+	})
 }
 
 func within(dir, path string) bool {

@@ -64,7 +64,8 @@ func (a *Agent) tell(ctx context.Context, id string, u machine.Update) (string, 
 	return cmp.Or(u.Outcome, string(u.State)), a.options.Link.Update(ctx, id, u)
 }
 
-var unknownOutcome = ended("unknown", "The machine went down in the middle of this. It may have taken effect: check before you repeat it.")
+var unknownOutcome = ended("unknown",
+	"The machine went down in the middle of this. It may have taken effect: check before you repeat it.")
 
 // ended is the word on a call that did not succeed.
 func ended(outcome, output string) machine.Update {

@@ -14,7 +14,9 @@ func (t *task) trackedAt(ctx context.Context, path string) (worktree.Tracked, er
 		return worktree.Tracked{}, nil
 	}
 	tracked, err := h.Tree.Tracked(ctx)
-	tracked.Gaps = slices.DeleteFunc(tracked.Gaps, func(g worktree.Gap) bool { return !within(path, g.Path) && !within(g.Path, path) })
+	tracked.Gaps = slices.DeleteFunc(tracked.Gaps, func(g worktree.Gap) bool {
+		return !within(path, g.Path) && !within(g.Path, path)
+	})
 	return tracked, err
 }
 
@@ -44,7 +46,8 @@ func describeGaps(gaps []worktree.Gap) (notes string) {
 		notes += "\n[submodules whose files are not in this worktree: " + someOf(submodules) + "]"
 	}
 	if len(sparse) > 0 {
-		notes += "\n[left out of this worktree by a sparse checkout, though git show HEAD:NAME has them: " + someOf(sparse) + "]"
+		notes += "\n[left out of this worktree by a sparse checkout, though git show HEAD:NAME has them: " +
+			someOf(sparse) + "]"
 	}
 	return notes
 }

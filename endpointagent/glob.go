@@ -35,7 +35,8 @@ type glob struct {
 func parseGlob(dir, text string) (glob, error) {
 	pattern, negated := strings.CutPrefix(text, "!")
 	if !doublestar.ValidatePattern(pattern) {
-		return glob{}, fmt.Errorf("bad glob %q: a bracket or brace is empty or unpaired, or it ends in a backslash", text)
+		return glob{}, fmt.Errorf("bad glob %q: a bracket or brace is empty or unpaired, or it ends in a backslash",
+			text)
 	}
 	if pattern == "" || strings.HasSuffix(pattern, "/") {
 		pattern += "**"

@@ -39,7 +39,8 @@ func (a *Agent) planGrep(t *task, args machine.GrepArgs) (action, error) {
 		return action{}, fmt.Errorf("bad pattern: %w", err)
 	}
 	if tree, _ := syntax.Parse(args.Pattern, syntax.Perl); needsLineBreak(tree) {
-		return action{}, errors.New(`lines are searched one at a time, without their \n or \r; use context, or a command`)
+		return action{},
+			errors.New(`lines are searched one at a time, without their \n or \r; use context, or a command`)
 	}
 	if args.Context < 0 || args.Context > maxContext {
 		return action{}, fmt.Errorf("context must be from 0 to %d lines", maxContext)

@@ -21,7 +21,9 @@ func (w *walls) hint(output string, failed bool) string {
 	case !spec.Stopped(w.Dir, output[max(0, len(output)-liveOutput):], failed):
 		return ""
 	case w.Fixed:
-		return "\n[The sandbox was in this command's way, and work that nobody with a say has asked for cannot leave it.]"
+		return "\n[The sandbox was in this command's way, " +
+			"and work that nobody with a say has asked for cannot leave it.]"
 	}
-	return "\n[The sandbox was in this command's way. If there is no way within it, run it again with outside_sandbox, and the owner will be asked.]"
+	return "\n[The sandbox was in this command's way. If there is no way within it, " +
+		"run it again with outside_sandbox, and the owner will be asked.]"
 }

@@ -57,7 +57,8 @@ func TestACommandThatLeavesATemporaryFileIsToldWhoseFolderThatIs(t *testing.T) {
 	for _, command := range []string{`cp -p a.txt "$TMPDIR"`, `cp a.txt "$(mktemp -d)"`} {
 		assert.Equal(t, ownTemp, r.run(command), command)
 	}
-	assert.Contains(t, r.ok(machine.WriteFileTool, args{"path": r.run("echo $TMPDIR") + "/report", "content": "x"}), ownTemp)
+	assert.Contains(t, r.ok(machine.WriteFileTool, args{"path": r.run("echo $TMPDIR") + "/report", "content": "x"}),
+		ownTemp)
 	assert.Equal(t, "one", r.run(`f=$(mktemp); cp a.txt "$f"; cat "$f"; rm "$f"`))
 	if runtime.GOOS == "linux" {
 		for _, dir := range []string{"/tmp", "/var/tmp", "/dev/shm"} {
@@ -72,7 +73,9 @@ func TestACommandRunsOrIsRefusedWithTheLimit(t *testing.T) {
 		r := newRig(t, policy)
 		longest := "echo ran #" + strings.Repeat("x", machine.MaxCommand-10)
 		assert.Equal(t, "ran", r.ok(machine.RunTool, args{"command": longest, "background": true}))
-		for _, command := range []string{longest + "x", strings.Repeat("x", 1<<20), strings.Repeat("語", machine.MaxCommand/2)} {
+		for _, command := range []string{
+			longest + "x", strings.Repeat("x", 1<<20), strings.Repeat("語", machine.MaxCommand/2),
+		} {
 			assert.Contains(t, r.refuses(command), "the limit is 128000; put it in a file")
 		}
 		assert.Contains(t, r.refuses("echo \x00"), "NUL byte")

@@ -71,7 +71,8 @@ func (a *Agent) newHome(ctx context.Context, t *task, s source, branch string) (
 
 func checkOwnBranch(branch string) error {
 	if !strings.HasPrefix(branch, machine.BranchPrefix) {
-		return fmt.Errorf("the branch %q is not the task's own: it does not start with %s", branch, machine.BranchPrefix)
+		return fmt.Errorf("the branch %q is not the task's own: it does not start with %s",
+			branch, machine.BranchPrefix)
 	}
 	return nil
 }

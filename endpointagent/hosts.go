@@ -75,7 +75,8 @@ func (g *gate) admit(ctx context.Context, site string) error {
 
 func (g *gate) decide(site string) error {
 	if !g.job.Trusted { // whatever the owner has allowed other work
-		return egress.Refusal(site + " is not among the owner's package mirrors. Work that nobody asked for, or on a stranger's code, gets no other host.")
+		return egress.Refusal(site + " is not among the owner's package mirrors. Work that nobody asked for, " +
+			"or on a stranger's code, gets no other host.")
 	}
 	scope, err := g.agent.recallHost(g.over, g.job.Task, site)
 	if err == nil && scope == "" {
@@ -93,7 +94,8 @@ func (g *gate) ask(site string) (machine.Scope, error) {
 	tooMany := g.questions > maxQuestions
 	g.mu.Unlock()
 	if tooMany {
-		return "", egress.Refusal(fmt.Sprintf("%s was not put to the machine's owner: one command may ask about %d hosts.", site, maxQuestions))
+		return "", egress.Refusal(fmt.Sprintf(
+			"%s was not put to the machine's owner: one command may ask about %d hosts.", site, maxQuestions))
 	}
 	select {
 	case g.turn <- struct{}{}:
@@ -140,7 +142,8 @@ func (g *gate) close(wait bool) string {
 				wait = false
 			}
 		}
-		notes = append(notes, fmt.Sprintf("%s was not reached: the machine's owner had not answered when the command ended.", site))
+		notes = append(notes,
+			fmt.Sprintf("%s was not reached: the machine's owner had not answered when the command ended.", site))
 	}
 	if len(notes) == 0 {
 		return ""
@@ -159,7 +162,8 @@ func (g *gate) late(site string, err error) string {
 	if err != nil {
 		return err.Error()
 	}
-	return fmt.Sprintf("The command gave up on %s while the machine's owner was being asked. They have now allowed it: run the command again.", site)
+	return fmt.Sprintf("The command gave up on %s while the machine's owner was being asked. "+
+		"They have now allowed it: run the command again.", site)
 }
 
 // recallHost returns what the owner has already said of a site, if anything. It uses up a "once".
@@ -195,7 +199,10 @@ func (a *Agent) rememberHost(ctx context.Context, id, site string, scope machine
 // askHost puts a site before the owner, at the machine and through the server, and waits for their word.
 // It carries on while the server is out of reach.
 func (a *Agent) askHost(ctx context.Context, e *entry, j job, site string) (machine.Scope, error) {
-	q := machine.Question{Reason: fmt.Sprintf("May a command in the sandbox reach %s?", site), Action: j.What, Host: site, AtMachine: a.trustsOnlyItsDesk()}
+	q := machine.Question{
+		Reason: fmt.Sprintf("May a command in the sandbox reach %s?", site),
+		Action: j.What, Host: site, AtMachine: a.trustsOnlyItsDesk(),
+	}
 	if err := a.control.Put(control.Ask{Origin: j.Origin, Question: q}); err != nil {
 		return "", err
 	}
@@ -212,7 +219,8 @@ func (a *Agent) askHost(ctx context.Context, e *entry, j job, site string) (mach
 			told = err == nil
 		}
 		if call, err := a.options.Link.Confirm(ctx, e.id); err == nil {
-			if i := slices.IndexFunc(call.Hosts, func(h machine.HostAnswer) bool { return h.Host == site }); i >= 0 && !q.AtMachine {
+			i := slices.IndexFunc(call.Hosts, func(h machine.HostAnswer) bool { return h.Host == site })
+			if i >= 0 && !q.AtMachine {
 				return call.Hosts[i].Scope, nil
 			}
 			if !call.Wanted {

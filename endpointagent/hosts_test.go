@@ -46,7 +46,8 @@ func TestAnotherHostIsOneQuestionWhoseAnswerLastsAsLongAsItSays(t *testing.T) {
 
 	r.beTask("task_b")
 	assert.Contains(t, r.answer(r.asking(visit), machine.Never).Output, "owner said no to "+fakemirror.Elsewhere)
-	assert.Contains(t, r.run(visit+" 2>/dev/null; true"), "owner said no", "it is not asked again, and is told even if it hides the failure")
+	assert.Contains(t, r.run(visit+" 2>/dev/null; true"), "owner said no",
+		"it is not asked again, and is told even if it hides the failure")
 
 	r.beTask("task_c")
 	assert.Equal(t, "exit 0", r.answer(r.asking(visit), machine.Always).Outcome)
@@ -91,7 +92,9 @@ func TestAMachineThatTrustsOnlyItsDeskIgnoresTheServersWordOnAHost(t *testing.T)
 
 func TestThePolicyNamesHostsAndTheOwnersOwnPorts(t *testing.T) {
 	behindProxy(t, "curl")
-	own := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "mine") }))
+	own := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, "mine")
+	}))
 	defer own.Close()
 	r := newRig(t, sandboxOn(t))
 	r.refuses("curl -fs " + own.URL)

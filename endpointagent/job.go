@@ -156,10 +156,12 @@ func (a *Agent) jobResult(e *entry, j job, end ending, g *gate) machine.Update {
 	output += network
 	switch {
 	case end.stopped == stoppedByTime && j.settingUp():
-		return ended(end.stopped, fmt.Sprintf("%s\n[The repository's setup was stopped after %d seconds, and this command never began. "+
-			"If the setup needs longer, raise timeout_seconds above that.]", output, int(j.setupLimit().Seconds())))
+		return ended(end.stopped,
+			fmt.Sprintf("%s\n[The repository's setup was stopped after %d seconds, and this command never began. "+
+				"If the setup needs longer, raise timeout_seconds above that.]", output, int(j.setupLimit().Seconds())))
 	case end.stopped == stoppedByTime:
-		return ended(end.stopped, fmt.Sprintf("%s\n[It was stopped after %d seconds. If it needs longer, raise timeout_seconds. A server needs background.]",
+		return ended(end.stopped, fmt.Sprintf("%s\n[It was stopped after %d seconds. If it needs longer, "+
+			"raise timeout_seconds. A server needs background.]",
 			output, int(j.Limit.Seconds())))
 	case end.stopped != "":
 		return ended(end.stopped, output)

@@ -13,7 +13,8 @@ import (
 )
 
 // apart starts a child in a process group of its own, which ignores SIGTERM.
-const apart = `set -m; sh -c 'trap "" TERM; echo $$ > pid; exec sleep 600' & set +m; until [ -s pid ]; do sleep 0.05; done; `
+const apart = `set -m; sh -c 'trap "" TERM; echo $$ > pid; exec sleep 600' & set +m; until [ -s pid ]; ` +
+	`do sleep 0.05; done; `
 
 func requireGone(t *testing.T, dir string) {
 	pid, err := strconv.Atoi(sh(t, dir, "cat pid"))
@@ -32,7 +33,9 @@ func TestAStoppedJobMayCleanUp(t *testing.T) {
 	t.Parallel()
 	root := t.TempDir()
 	r := newRig(t, openOn(root))
-	id := r.queue(machine.RunTool, args{"command": apart + `sh -c 'trap "sleep 0.2; touch cleaned; exit" TERM; touch ready; sleep 600 & wait'; true`})
+	id := r.queue(machine.RunTool, args{
+		"command": apart + `sh -c 'trap "sleep 0.2; touch cleaned; exit" TERM; touch ready; sleep 600 & wait'; true`,
+	})
 	require.Equal(t, machine.Running, r.act(r.agent.start, id).State)
 	await(t, func() bool { return exists(filepath.Join(root, "ready")) })
 	assert.Equal(t, "stopped", r.act(r.agent.stop, id).Outcome)

@@ -61,7 +61,8 @@ func spawn(e *entry, c command) (*exec.Cmd, <-chan struct{}, error) {
 	if c.sandbox != nil {
 		argv, files = append(c.sandbox.Wrap(c.dir), argv...), append(files, c.sandbox.Loopback.Files...)
 	}
-	cmd := exec.Command("/bin/sh", slices.Concat([]string{"-c", keeper, status.Name()}, argv)...) //nolint:noctx // it must outlive us
+	//nolint:noctx // it must outlive us
+	cmd := exec.Command("/bin/sh", slices.Concat([]string{"-c", keeper, status.Name()}, argv)...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = c.dir, c.env, output, output, files
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if _, err := cmd.StdinPipe(); err != nil { // on which the keeper waits while this worker lives

@@ -56,7 +56,8 @@ func (a *Agent) offered(s mcpServer) (tools []machine.Tool, problems []string) {
 		}
 		if tool.Problem != "" {
 			tool.Tool = machine.Tool{Name: tool.Name}
-			problems = append(problems, a.clean(fmt.Sprintf("the MCP tool %s is left out: %s", tool.Name, tool.Problem)))
+			problems = append(problems,
+				a.clean(fmt.Sprintf("the MCP tool %s is left out: %s", tool.Name, tool.Problem)))
 		}
 		tool.Description = a.clean(tool.Description)
 		tools = append(tools, tool.Tool)
@@ -73,9 +74,12 @@ func (a *Agent) planMCP(call machine.Call) (action, error) {
 			continue
 		}
 		name := tools[i].Own
-		act := action{what: fmt.Sprintf("the tool %s of the MCP server %s, with\n%s", name, s.Name, call.Args), stoppable: true}
+		act := action{
+			what: fmt.Sprintf("the tool %s of the MCP server %s, with\n%s", name, s.Name, call.Args), stoppable: true,
+		}
 		act.do = func(ctx context.Context) machine.Update { return resultOf(s.Call(ctx, name, call.Args)) }
-		allowed := a.options.Policy.Mode == config.Open || slices.Contains(s.allow, name) || slices.Contains(s.allow, "*")
+		allowed := a.options.Policy.Mode == config.Open || slices.Contains(s.allow, name) ||
+			slices.Contains(s.allow, "*")
 		if !allowed || call.Confined {
 			act.question = &machine.Question{Reason: "May this tool be used?", Action: act.what}
 		}

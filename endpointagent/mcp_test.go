@@ -33,9 +33,11 @@ func TestAnHTTPServersToolsAreOfferedAndAskedAbout(t *testing.T) {
 	}))
 	defer web.Close()
 
-	r := newRig(t, config.Machine{Mode: config.Ask, Secrets: []config.Secret{{Name: "WIKI", Value: token}}, MCP: []config.MCPServer{
-		{Name: "wiki", URL: web.URL, Token: "WIKI", Allow: []string{"read"}}, {Name: "broken", Command: "false"},
-	}})
+	r := newRig(t, config.Machine{
+		Mode: config.Ask, Secrets: []config.Secret{{Name: "WIKI", Value: token}}, MCP: []config.MCPServer{
+			{Name: "wiki", URL: web.URL, Token: "WIKI", Allow: []string{"read"}}, {Name: "broken", Command: "false"},
+		},
+	})
 	defer r.agent.mcp[0].Close()
 	require.NoError(t, r.agent.Hello(t.Context()))
 	require.Len(t, r.profile.Tools, 2)

@@ -68,7 +68,9 @@ func (h *home) latestWork(ctx context.Context) (worktree.Work, error) {
 }
 
 // planMerge asks the owner in every mode, since it changes what is theirs.
-func (a *Agent) planMerge(ctx context.Context, call machine.Call, t *task, args machine.MergeAndPushArgs) (act action, err error) {
+func (a *Agent) planMerge(
+	ctx context.Context, call machine.Call, t *task, args machine.MergeAndPushArgs,
+) (act action, err error) {
 	h := t.home()
 	w, err := h.latestWork(ctx)
 	switch {
@@ -107,7 +109,9 @@ func unlessByOwner(call machine.Call, reason, what string) *machine.Question {
 	return &machine.Question{Reason: reason, Action: what}
 }
 
-func (a *Agent) planMergeInto(ctx context.Context, call machine.Call, h *home, w worktree.Work, m worktree.Merge) (action, error) {
+func (a *Agent) planMergeInto(
+	ctx context.Context, call machine.Call, h *home, w worktree.Work, m worktree.Merge,
+) (action, error) {
 	commits, err := w.Repo.Describe(ctx, m.Commit, m.Tip)
 	if err != nil {
 		return action{}, err
@@ -117,7 +121,8 @@ func (a *Agent) planMergeInto(ctx context.Context, call machine.Call, h *home, w
 	said := fmt.Sprintf("The branch %s in %s already has all of the task's commits.", m.Branch, w.Repo.Checkout)
 	if m.Result != m.Tip {
 		act.question = unlessByOwner(call, fmt.Sprintf("May these commits go onto your branch %s?", m.Branch), act.what)
-		said = fmt.Sprintf("Merged into %s in %s, which is now at %.12s.\n%s", m.Branch, w.Repo.Checkout, m.Result, commits)
+		said = fmt.Sprintf("Merged into %s in %s, which is now at %.12s.\n%s",
+			m.Branch, w.Repo.Checkout, m.Result, commits)
 	}
 	act.do = a.handOver(call, h.Dir, func(ctx context.Context, h *home) (string, error) {
 		if m.Result != m.Tip {
@@ -143,7 +148,8 @@ func readMerge(ctx context.Context, h *home, w worktree.Work, into string) (m wo
 	}
 	tip, err := w.Repo.Tip(ctx, into)
 	if err != nil || tip == "" {
-		return m, cmp.Or(err, fmt.Errorf("the owner has no local branch named %q; their checkout is on %q", into, current))
+		return m, cmp.Or(err,
+			fmt.Errorf("the owner has no local branch named %q; their checkout is on %q", into, current))
 	}
 	const asEdits = "Or as_edits (--as-edits) makes the changes in their files, and commits nothing"
 	own, err := w.Own(ctx)
@@ -157,10 +163,12 @@ func readMerge(ctx context.Context, h *home, w worktree.Work, into string) (m wo
 		}
 	}
 	if err == nil {
-		m, err = w.Repo.PlanMerge(ctx, into, tip, own.Head, fmt.Sprintf("Merge branch '%s' into %s", h.Tree.Branch, into))
+		m, err = w.Repo.PlanMerge(ctx, into, tip, own.Head,
+			fmt.Sprintf("Merge branch '%s' into %s", h.Tree.Branch, into))
 	}
 	if _, conflicts := errors.AsType[worktree.Conflict](err); conflicts {
-		return m, fmt.Errorf("%s has other commits, and %w. On the task's side, run `%s`, resolve them, test and commit; then merge again",
+		return m, fmt.Errorf("%s has other commits, and %w. On the task's side, run `%s`, resolve them, "+
+			"test and commit; then merge again",
 			into, err, remedy)
 	}
 	if _, blocked := errors.AsType[worktree.InTheWay](err); blocked {
@@ -178,7 +186,10 @@ func (a *Agent) planEdits(ctx context.Context, call machine.Call, h *home, w wor
 	if err != nil {
 		return action{}, err
 	}
-	act := action{what: fmt.Sprintf("in %s\nedit files, and commit nothing, to make the changes of\n%s", w.Repo.Checkout, commits)}
+	act := action{
+		what: fmt.Sprintf("in %s\nedit files, and commit nothing, to make the changes of\n%s",
+			w.Repo.Checkout, commits),
+	}
 	if !edits.Made() {
 		act.question = unlessByOwner(call, "May these changes be made to the files in your checkout?", act.what)
 	}
@@ -193,7 +204,9 @@ func (a *Agent) planEdits(ctx context.Context, call machine.Call, h *home, w wor
 }
 
 // handOver changes the owner's repository from one of a task's folders, and says what stays behind in that.
-func (a *Agent) handOver(call machine.Call, dir string, change func(context.Context, *home) (string, error)) func(context.Context) machine.Update {
+func (a *Agent) handOver(
+	call machine.Call, dir string, change func(context.Context, *home) (string, error),
+) func(context.Context) machine.Update {
 	return func(ctx context.Context) machine.Update {
 		var said string
 		err := a.withTask(ctx, call.Task, func(t *task) error {

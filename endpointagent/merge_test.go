@@ -27,7 +27,8 @@ func (o owned) owner(script string) string { o.Helper(); return sh(o.T, o.checko
 
 // state is all of the owner's that a task could spoil.
 func (o owned) state() string {
-	return o.owner("git rev-parse main HEAD; git status -sb --ignored; git diff; git diff --cached; git ls-files -o | xargs -r cat")
+	return o.owner("git rev-parse main HEAD; git status -sb --ignored; git diff; git diff --cached; " +
+		"git ls-files -o | xargs -r cat")
 }
 
 // fix commits a change to a.txt, and returns the task's folder.
@@ -139,7 +140,8 @@ func TestAMergeIntoMainLeavesTheOwnersOtherBranchOutOfIt(t *testing.T) {
 	o.fix()
 	assert.Contains(t, o.fails(machine.MergeTool, args{"into": "trunk"}), `no local branch named "trunk"`)
 	assert.NotContains(t, o.approved(machine.MergeTool, args{"into": "main"}), "Half done")
-	assert.Equal(t, "Fix the count\nfirst\n## feature\none", o.owner("git log --format=%s main; git status -sb; cat a.txt"))
+	assert.Equal(t, "Fix the count\nfirst\n## feature\none",
+		o.owner("git log --format=%s main; git status -sb; cat a.txt"))
 	assert.Equal(t, machine.Cleared, o.end().Outcome)
 }
 
@@ -157,13 +159,15 @@ func TestWithNoForgeAPushAsksAndListsItsCommits(t *testing.T) {
 		assert.Contains(t, action, want)
 	}
 	assert.Equal(t, o.owner("git rev-parse main"), sh(t, o.remote, "git rev-parse main"))
-	assert.Equal(t, "main\nmain", o.owner("git for-each-ref --points-at main --format='%(refname:lstrip=-1)' refs/heads/main refs/remotes/origin/main"))
+	assert.Equal(t, "main\nmain", o.owner(
+		"git for-each-ref --points-at main --format='%(refname:lstrip=-1)' refs/heads/main refs/remotes/origin/main"))
 }
 
 func TestOneApprovalCanCoverAMergeAndItsPush(t *testing.T) {
 	o := newOwned(t)
 	o.fix()
-	o.owner("git commit -q --allow-empty -m Theirs; git push -q origin main; git reset -q --hard HEAD^; git commit -q --allow-empty -m Unpushed")
+	o.owner("git commit -q --allow-empty -m Theirs; git push -q origin main; git reset -q --hard HEAD^; " +
+		"git commit -q --allow-empty -m Unpushed")
 	before := o.state()
 	assert.Contains(t, o.fails(machine.MergeTool, args{"push": true}), "git merge refs/remotes/origin/main")
 	assert.Equal(t, before, o.state())
@@ -196,7 +200,8 @@ func TestUncommittedChangesThatWereTakenAlongAreNeverCommitted(t *testing.T) {
 
 	o.end()
 	assert.NoDirExists(t, dir)
-	assert.Equal(t, "draft\ntwo", o.run("head -1 lines; cat a.txt; touch more; git add -A; git commit -qm More"), "a follow-up")
+	assert.Equal(t, "draft\ntwo", o.run("head -1 lines; cat a.txt; touch more; git add -A; git commit -qm More"),
+		"a follow-up")
 	assert.Equal(t, machine.Kept, o.end().Outcome)
 	assert.Equal(t, "More\nFix the count\nfirst", o.owner("git log --format=%s refs/heads/superagent/task_a"))
 	assert.Equal(t, "ok", o.chore(machine.MergeTool, nil).Outcome)
@@ -219,7 +224,8 @@ func TestWorkThatBuildsOnUncommittedChangesComesBackAsEdits(t *testing.T) {
 			assert.DirExists(t, dir)
 
 			o.approved(machine.MergeTool, args{"as_edits": true})
-			assert.Equal(t, "final\nfirst\n M lines\n?? notes", o.owner("head -1 lines; git log --branches --format=%s; git status -s"))
+			assert.Equal(t, "final\nfirst\n M lines\n?? notes",
+				o.owner("head -1 lines; git log --branches --format=%s; git status -s"))
 			assert.Equal(t, machine.Cleared, o.end().Outcome)
 		})
 	}
@@ -275,7 +281,8 @@ func TestMergedWorkCanGoToASecondBranchOrBeMergedAgain(t *testing.T) {
 
 func TestEditsNeverLandOnLinesThatOnlyLookTheSame(t *testing.T) {
 	o := newOwned(t)
-	o.owner("for block in A B; do echo $block; seq 4; echo timeout=5; seq 4; done > conf; git add conf; git commit -qm Conf")
+	o.owner("for block in A B; do echo $block; seq 4; echo timeout=5; seq 4; done > conf; git add conf; " +
+		"git commit -qm Conf")
 	o.run("awk 'NR == 6 { $0 = \"timeout=9\" } 1' conf > new; mv new conf; git commit -qam Longer")
 	o.owner("awk 'NR == 6 { $0 = \"timeout=7\" } 1' conf > new; mv new conf")
 	assert.Contains(t, o.fails(machine.MergeTool, args{"as_edits": true}), "conflicts in conf")

@@ -34,7 +34,9 @@ type localhosts struct {
 }
 
 // join returns a task's localhost. Its first job opens it, and the last to leave closes it.
-func (l *localhosts) join(task sharers, open func(context.Context) (sandbox.Loopback, error)) (_ sandbox.Loopback, leave func(), err error) {
+func (l *localhosts) join(
+	task sharers, open func(context.Context) (sandbox.Loopback, error),
+) (_ sandbox.Loopback, leave func(), err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.byTask[task] == nil {
@@ -67,7 +69,8 @@ type network struct {
 	close    func()
 }
 
-// connect serves a job's proxy. A job that an earlier worker started comes with its keeper's pid, and has its port already.
+// connect serves a job's proxy. A job that an earlier worker started comes with its keeper's pid, and has its port
+// already.
 func (a *Agent) connect(g *gate, keeperPID int) (n network, err error) {
 	ctx, stop := context.WithCancel(context.Background())
 	leave := func() {}
@@ -77,9 +80,10 @@ func (a *Agent) connect(g *gate, keeperPID int) (n network, err error) {
 		return n, err
 	}
 	if !a.options.Policy.Network {
-		loopback, left, err := a.localhosts.join(sharers{g.job.Task, g.job.Trusted}, func(ctx context.Context) (sandbox.Loopback, error) {
-			return a.openLocalhost(ctx, d.rules, g.job, keeperPID)
-		})
+		loopback, left, err := a.localhosts.join(sharers{g.job.Task, g.job.Trusted},
+			func(ctx context.Context) (sandbox.Loopback, error) {
+				return a.openLocalhost(ctx, d.rules, g.job, keeperPID)
+			})
 		if err != nil {
 			return n, err
 		}
@@ -95,7 +99,9 @@ func (a *Agent) connect(g *gate, keeperPID int) (n network, err error) {
 }
 
 // openLocalhost forwards the ports that the owner names on their own localhost, since tools use no proxy for those.
-func (a *Agent) openLocalhost(ctx context.Context, rules *egress.Rules, j job, keeperPID int) (l sandbox.Loopback, err error) {
+func (a *Agent) openLocalhost(
+	ctx context.Context, rules *egress.Rules, j job, keeperPID int,
+) (l sandbox.Loopback, err error) {
 	if keeperPID > 0 {
 		l, err = sandbox.LoopbackOf(keeperPID, j.Taken)
 	} else {
@@ -110,7 +116,8 @@ func (a *Agent) openLocalhost(ctx context.Context, rules *egress.Rules, j job, k
 			a.options.Log.Warn("a port of localhost is not forwarded to the sandbox", "port", target.Port, "error", err)
 			continue
 		}
-		go (&egress.Proxy{Rules: rules, Lend: j.Trusted, Refused: func(egress.Refusal) {}}).Forward(ctx, listener, target)
+		go (&egress.Proxy{Rules: rules, Lend: j.Trusted, Refused: func(egress.Refusal) {}}).Forward(ctx, listener,
+			target)
 	}
 	return l, nil
 }

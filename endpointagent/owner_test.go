@@ -53,13 +53,18 @@ func TestASecretGoesOnlyToItsPrograms(t *testing.T) {
 	with := func(command string) args { return args{"command": command, "secrets": []string{"KEY"}} }
 	assert.Equal(t, "[redacted]", r.ok(machine.RunTool, with(`printenv "K"'EY'`)))
 	r.refuses("printenv KEY")
-	for _, command := range []string{"env", "printenv", "./printenv KEY", "A=b printenv KEY", "printenv KEY | rev", "printenv KEY $(id)", `printenv KEY "$KEY"`, "printenv KEY\nenv", "printenv KEY '", ""} {
+	for _, command := range []string{
+		"env", "printenv", "./printenv KEY", "A=b printenv KEY", "printenv KEY | rev",
+		"printenv KEY $(id)", `printenv KEY "$KEY"`, "printenv KEY\nenv", "printenv KEY '", "",
+	} {
 		assert.Equal(t, "refused", r.use(machine.RunTool, with(command)).Outcome, command)
 	}
-	assert.Contains(t, r.fails(machine.RunTool, args{"command": "printenv KEY", "secrets": []string{"OTHER"}}), "no secret named")
+	assert.Contains(t, r.fails(machine.RunTool, args{"command": "printenv KEY", "secrets": []string{"OTHER"}}),
+		"no secret named")
 
 	sh(t, root, "echo 'key = "+value+"' > conf")
-	assert.Equal(t, "No matches in what could be searched.\n[secrets are masked, and cannot be searched, in: conf]", r.ok(machine.GrepTool, args{"pattern": "correct h"}))
+	assert.Equal(t, "No matches in what could be searched.\n[secrets are masked, and cannot be searched, in: conf]",
+		r.ok(machine.GrepTool, args{"pattern": "correct h"}))
 	assert.Equal(t, "1|key = [redacted]", r.ok(machine.ReadFileTool, args{"path": "conf"}))
 	assert.NotContains(t, r.fails(machine.EditFileTool, args{"path": "conf", "old": "key  =", "new": "x"}), "horse")
 	// Lines of 22 bytes put both cuts of a long output inside the value.

@@ -24,7 +24,9 @@ func (a *Agent) strangers(call machine.Call) *machine.Question {
 	if len(ids) == 0 {
 		return nil
 	}
-	return &machine.Question{Reason: "May " + strings.Join(ids, " and ") + " direct this task on your machine?", People: ids}
+	return &machine.Question{
+		Reason: "May " + strings.Join(ids, " and ") + " direct this task on your machine?", People: ids,
+	}
 }
 
 func (a *Agent) allows(person machine.Person) bool {
@@ -45,7 +47,9 @@ func (a *Agent) plan(ctx context.Context, call machine.Call) (action, error) {
 	if call.Chore {
 		return a.planChore(ctx, call)
 	}
-	if slices.Contains([]string{machine.RunTool, machine.WriteFileTool, machine.EditFileTool, machine.CheckoutTool, machine.GuideTool}, call.Tool) {
+	if slices.Contains([]string{
+		machine.RunTool, machine.WriteFileTool, machine.EditFileTool, machine.CheckoutTool, machine.GuideTool,
+	}, call.Tool) {
 		if err := a.checkDisk(); err != nil {
 			return action{}, err
 		}
@@ -73,7 +77,9 @@ func (a *Agent) plan(ctx context.Context, call machine.Call) (action, error) {
 	t.call, t.mode = call, a.modeOf(call, t)
 	switch call.Tool {
 	case machine.RunTool:
-		return withArgs(call, t, func(t *task, args machine.RunArgs) (action, error) { return a.planRun(ctx, call, t, args) })
+		return withArgs(call, t, func(t *task, args machine.RunArgs) (action, error) {
+			return a.planRun(ctx, call, t, args)
+		})
 	case machine.ReadFileTool:
 		return withArgs(call, t, a.planRead)
 	case machine.WriteFileTool:
@@ -85,15 +91,23 @@ func (a *Agent) plan(ctx context.Context, call machine.Call) (action, error) {
 	case machine.GlobTool:
 		return withArgs(call, t, a.planGlob)
 	case machine.CheckoutTool:
-		return withArgs(call, t, func(_ *task, args machine.CheckoutArgs) (action, error) { return a.planCheckout(call, args), nil })
+		return withArgs(call, t, func(_ *task, args machine.CheckoutArgs) (action, error) {
+			return a.planCheckout(call, args), nil
+		})
 	case machine.GuideTool: // which goes with any first result
-		return action{what: "make the task's folder", do: func(context.Context) machine.Update { return resultOf("", nil) }}, nil
+		return action{
+			what: "make the task's folder", do: func(context.Context) machine.Update { return resultOf("", nil) },
+		}, nil
 	case machine.DiffTool:
 		return planDiff(t.home())
 	case machine.PushTool:
-		return withArgs(call, t, func(t *task, args machine.PushToArgs) (action, error) { return a.planPush(ctx, t, call.Git, args) })
+		return withArgs(call, t, func(t *task, args machine.PushToArgs) (action, error) {
+			return a.planPush(ctx, t, call.Git, args)
+		})
 	case machine.MergeTool:
-		return withArgs(call, t, func(t *task, args machine.MergeAndPushArgs) (action, error) { return a.planMerge(ctx, call, t, args) })
+		return withArgs(call, t, func(t *task, args machine.MergeAndPushArgs) (action, error) {
+			return a.planMerge(ctx, call, t, args)
+		})
 	}
 	return action{}, fmt.Errorf("this machine's worker has no tool named %q; it may need an upgrade", call.Tool)
 }
@@ -114,7 +128,8 @@ func (a *Agent) checkDisk() error {
 	for _, dir := range []string{a.folders.workspace, a.options.DataDir} {
 		var disk syscall.Statfs_t
 		if syscall.Statfs(dir, &disk) == nil && float64(disk.Bavail)*float64(disk.Bsize) < float64(least)*(1<<20) {
-			return fmt.Errorf("the disk of the machine %s is nearly full: under %d MB are free at %s; its owner must make room", a.options.Name, least, dir)
+			return fmt.Errorf("the disk of the machine %s is nearly full: under %d MB are free at %s; "+
+				"its owner must make room", a.options.Name, least, dir)
 		}
 	}
 	return nil

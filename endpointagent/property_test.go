@@ -50,7 +50,8 @@ func newSample(random *rand.Rand) sample {
 	s := sample{fileForm: pick(random, fileForms...)}
 	breaks := pick(random, []string{"\n"}, []string{"\r\n"}, []string{"\r"}, []string{"\n", "\r\n", "\r\r\n"})
 	part := func() string {
-		return pick(random, "", "}", "\tsame", "trailing  ", s.word, machine.Mask, knownSecret, "ghp_"+strings.Repeat("aB3", 12),
+		return pick(random, "", "}", "\tsame", "trailing  ",
+			s.word, machine.Mask, knownSecret, "ghp_"+strings.Repeat("aB3", 12),
 			fmt.Sprintf("postgres://shop:hunter%dpass@db/shop", random.IntN(100)))
 	}
 	count := 1 + random.IntN(12)
@@ -112,7 +113,8 @@ func TestAOneLineChangeAltersThatLineOnlyOrIsRefused(t *testing.T) {
 			switch got := contentOf(t, dir, name); {
 			case u.Failed:
 				assert.Equal(t, before, got, about)
-				assert.True(t, !isASCII(word) && strings.Contains(u.Output, "not UTF-8"), "refused for no good reason: "+about)
+				assert.True(t, !isASCII(word) && strings.Contains(u.Output, "not UTF-8"),
+					"refused for no good reason: "+about)
 			case isASCII(before) && !isASCII(word): // nothing in the file says that it is not UTF-8
 				assert.Equal(t, strings.Replace(before, "OLD", word, 1), got, about)
 			default:

@@ -61,10 +61,14 @@ func (a *Agent) thenPush(ctx context.Context, t *task, m worktree.Merge, merge a
 		return action{}, err
 	}
 	others, err := repo.Describe(ctx, m.Tip, p.has...)
-	what := fmt.Sprintf("%s\nand push %s to %s, with what it has already and the remote lacks:\n%s", merge.what, m.Branch, p.Repo, others)
+	what := fmt.Sprintf("%s\nand push %s to %s, with what it has already and the remote lacks:\n%s",
+		merge.what, m.Branch, p.Repo, others)
 	return action{
-		what:     what,
-		question: &machine.Question{Reason: fmt.Sprintf("May these commits go onto your branch %s, and that be pushed?", m.Branch), Action: what},
+		what: what,
+		question: &machine.Question{
+			Reason: fmt.Sprintf("May these commits go onto your branch %s, and that be pushed?", m.Branch),
+			Action: what,
+		},
 		do: func(ctx context.Context) machine.Update {
 			merged := merge.do(ctx)
 			if merged.Failed {
@@ -79,7 +83,9 @@ func (a *Agent) thenPush(ctx context.Context, t *task, m worktree.Merge, merge a
 
 func (a *Agent) whyAskToPush(t *task, git machine.Git, args machine.PushToArgs, p push) string {
 	// Work moves easily between a task's folders, so one private folder makes them all so.
-	private := slices.ContainsFunc(t.Homes, func(h *home) bool { return h.Private && h.Tree.Repo.Name == p.tree.Repo.Name })
+	private := slices.ContainsFunc(t.Homes, func(h *home) bool {
+		return h.Private && h.Tree.Repo.Name == p.tree.Repo.Name
+	})
 	switch {
 	case args.WithUncommitted:
 		return "May these commits be pushed, with the changes that you had not committed?"
@@ -89,14 +95,17 @@ func (a *Agent) whyAskToPush(t *task, git machine.Git, args machine.PushToArgs, 
 		return fmt.Sprintf("May these commits be pushed to %s?", p.Branch)
 	case private:
 		return "This task began from work that you have not pushed. May these commits be pushed?"
-	case git.NoForge, t.mode == config.Ask, !p.own && a.trustsOnlyItsDesk(): // only the server vouches for another branch
+	case git.NoForge, t.mode == config.Ask, !p.own && a.trustsOnlyItsDesk():
+		// only the server vouches for another branch
 		return "May these commits be pushed?"
 	}
 	return ""
 }
 
 // readPush works out what a push would send, and where.
-func readPush(ctx context.Context, h *home, git machine.Git, args machine.PushToArgs, tokens worktree.Tokens) (p push, err error) {
+func readPush(
+	ctx context.Context, h *home, git machine.Git, args machine.PushToArgs, tokens worktree.Tokens,
+) (p push, err error) {
 	w, err := h.latestWork(ctx)
 	if err != nil {
 		return p, err
@@ -110,7 +119,8 @@ func readPush(ctx context.Context, h *home, git machine.Git, args machine.PushTo
 	}
 	if git.PushBranch != "" {
 		if h.Source.Pull != git.Pull || !strings.EqualFold(w.Repo.Name, git.Repo) {
-			return p, fmt.Errorf("this task pushes to pull request %d of %s, which this folder did not start from; check that out first", git.Pull, git.Repo)
+			return p, fmt.Errorf("this task pushes to pull request %d of %s, which this folder did not start from; "+
+				"check that out first", git.Pull, git.Repo)
 		}
 		p.address = git.PushURL
 	} else {
@@ -123,7 +133,8 @@ func readPush(ctx context.Context, h *home, git machine.Git, args machine.PushTo
 		w, err = w.Own(ctx)
 	}
 	if errors.Is(err, worktree.ErrEntangled) {
-		return p, fmt.Errorf("nothing was pushed: %w. Ask the owner to commit theirs, or whether those may be pushed too, with with_uncommitted", err)
+		return p, fmt.Errorf("nothing was pushed: %w. Ask the owner to commit theirs, "+
+			"or whether those may be pushed too, with with_uncommitted", err)
 	}
 	if err != nil {
 		return p, err
@@ -146,7 +157,8 @@ func readPush(ctx context.Context, h *home, git machine.Git, args machine.PushTo
 	return p, nil
 }
 
-// aim settles a push to a branch that the call named. If the owner's branch of that name has the work, that is what goes.
+// aim settles a push to a branch that the call named.
+// If the owner's branch of that name has the work, that is what goes.
 func (p *push) aim(ctx context.Context, w worktree.Work) error {
 	local, err := w.Repo.Tip(ctx, p.Branch)
 	if err != nil {
@@ -185,7 +197,8 @@ func (p *push) checkAhead(ctx context.Context) error {
 	if err != nil || ahead {
 		return err
 	}
-	return fmt.Errorf("nothing was pushed: %s of %s has commits that yours lacks. They have been fetched: run `git merge %s`, test, and try again",
+	return fmt.Errorf("nothing was pushed: %s of %s has commits that yours lacks. They have been fetched: "+
+		"run `git merge %s`, test, and try again",
 		p.Branch, p.Repo, tracking)
 }
 

@@ -74,8 +74,9 @@ func pictureOf(name string, content []byte) (*machine.Image, error) {
 	case err != nil && kind != "image/webp": // for which Go has no decoder
 		return nil, fmt.Errorf("%s is a damaged picture: %w", name, err)
 	case len(content) > machine.MaxImage || max(size.Width, size.Height) > maxImageSide:
-		return nil, fmt.Errorf("%s is over the limit for a picture, of %.1f MB and %d pixels a side; read a smaller copy",
-			name, machine.MaxImage/1e6, maxImageSide)
+		return nil,
+			fmt.Errorf("%s is over the limit for a picture, of %.1f MB and %d pixels a side; read a smaller copy",
+				name, machine.MaxImage/1e6, maxImageSide)
 	}
 	return &machine.Image{MimeType: kind, Data: content}, nil
 }

@@ -34,12 +34,14 @@ func TestAFileIsReadWithLineNumbersAndSaysHowToReadOn(t *testing.T) {
 	})
 	read := func(a args) string { return r.ok(machine.ReadFileTool, a) }
 	assert.Equal(t, "1|a\n2|\tb\n3|c", read(args{"path": "a.go"}))
-	assert.Equal(t, "2|\tb\n[lines 2 to 2 of 3; read on with line=3]", read(args{"path": "a.go", "line": 2, "lines": 1}))
+	assert.Equal(t, "2|\tb\n[lines 2 to 2 of 3; read on with line=3]",
+		read(args{"path": "a.go", "line": 2, "lines": 1}))
 	assert.Equal(t, "[there are only 3 lines]", read(args{"path": "a.go", "line": 4}))
 	assert.Equal(t, "[empty]", read(args{"path": "empty"}))
 	assert.Equal(t, "dir/\nz", read(args{"path": "sub"}))
 	assert.True(t, strings.HasSuffix(read(args{"path": "usual"}), "\n1500|\treturn nothing, err"))
-	assert.Contains(t, read(args{"path": "wide"}), "é [60001 more bytes left out]\n[lines 1 to 1 of 2; read on with line=2]")
+	assert.Contains(t, read(args{"path": "wide"}),
+		"é [60001 more bytes left out]\n[lines 1 to 1 of 2; read on with line=2]")
 	assert.Contains(t, r.fails(machine.ReadFileTool, args{"path": "binary"}), "binary is not a text file")
 	assert.Contains(t, r.fails(machine.ReadFileTool, args{"path": "sub/no/x"}), "sub/no/x does not exist")
 }

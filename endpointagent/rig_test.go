@@ -94,7 +94,10 @@ func (r *rig) queue(tool string, a args) string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	id := fmt.Sprintf("job_%d", len(r.calls))
-	r.calls[id] = machine.Call{ID: id, Task: r.task, Wanted: true, Tool: tool, Args: raw, Git: r.git, Confined: r.confined, People: []machine.Person{{ID: "ana"}}}
+	r.calls[id] = machine.Call{
+		ID: id, Task: r.task, Wanted: true, Tool: tool,
+		Args: raw, Git: r.git, Confined: r.confined, People: []machine.Person{{ID: "ana"}},
+	}
 	return id
 }
 
@@ -171,7 +174,8 @@ func sh(t *testing.T, dir, script string) string {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), "sh", "-ec", script)
 	cmd.Dir = dir
-	cmd.Env = append(os.Environ(), "GIT_AUTHOR_NAME=ana", "GIT_AUTHOR_EMAIL=ana@example.com", "GIT_COMMITTER_NAME=ana", "GIT_COMMITTER_EMAIL=ana@example.com")
+	cmd.Env = append(os.Environ(), "GIT_AUTHOR_NAME=ana",
+		"GIT_AUTHOR_EMAIL=ana@example.com", "GIT_COMMITTER_NAME=ana", "GIT_COMMITTER_EMAIL=ana@example.com")
 	out, err := cmd.CombinedOutput()
 	require.NoError(t, err, "%s", out)
 	return strings.TrimSpace(string(out))
@@ -180,7 +184,8 @@ func sh(t *testing.T, dir, script string) string {
 // project makes the bare repository acme/app from what a script writes, and the owner's checkout of it.
 func project(t *testing.T, script string) (checkout, remote string) {
 	dir := realPath(t.TempDir())
-	sh(t, dir, `git init -q --bare -b main acme/app.git; git init -q -b main app; cd app; git remote add origin "$PWD/../acme/app.git"
+	sh(t, dir,
+		`git init -q --bare -b main acme/app.git; git init -q -b main app; cd app; git remote add origin "$PWD/../acme/app.git"
 echo one > a.txt; `+script+`
 git add -A; git commit -qm first; git push -q origin main`)
 	return filepath.Join(dir, "app"), filepath.Join(dir, "acme/app.git")

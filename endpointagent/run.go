@@ -16,20 +16,26 @@ import (
 )
 
 // inherited are the only variables that a command gets from the worker.
-var inherited = []string{"PATH", "HOME", "USER", "LOGNAME", "LANG", "LC_ALL", "TZ", "TMPDIR", "JAVA_HOME", "RUSTUP_HOME", "PYENV_ROOT"}
+var inherited = []string{
+	"PATH", "HOME", "USER", "LOGNAME", "LANG", "LC_ALL", "TZ", "TMPDIR", "JAVA_HOME", "RUSTUP_HOME", "PYENV_ROOT",
+}
 
 // unattended has programs fail, or take their default, where they would wait for a person.
 var unattended = []string{
-	"TERM=dumb", "NO_COLOR=1", "PAGER=cat", "GIT_PAGER=cat", "EDITOR=false", "VISUAL=false", "GIT_EDITOR=true", "GIT_TERMINAL_PROMPT=0",
-	"GCM_INTERACTIVE=never", "SSH_ASKPASS_REQUIRE=never", "DEBIAN_FRONTEND=noninteractive", "PIP_NO_INPUT=1", "COREPACK_ENABLE_DOWNLOAD_PROMPT=0",
+	"TERM=dumb", "NO_COLOR=1", "PAGER=cat", "GIT_PAGER=cat",
+	"EDITOR=false", "VISUAL=false", "GIT_EDITOR=true", "GIT_TERMINAL_PROMPT=0",
+	"GCM_INTERACTIVE=never", "SSH_ASKPASS_REQUIRE=never",
+	"DEBIAN_FRONTEND=noninteractive", "PIP_NO_INPUT=1", "COREPACK_ENABLE_DOWNLOAD_PROMPT=0",
 }
 
-// awaitChildren has a background command that ends in & last as long as its server, and fail with it. A bare wait always succeeds.
+// awaitChildren has a background command that ends in & last as long as its server, and fail with it.
+// A bare wait always succeeds.
 const awaitChildren = "\nstatus=$?; for child in $(jobs -p) $!; do wait $child || status=$?; done; wait; exit $status"
 
 func (a *Agent) planRun(ctx context.Context, call machine.Call, t *task, args machine.RunArgs) (action, error) {
 	if call.Confined && (args.Outside || len(args.Secrets) > 0) {
-		return action{}, errors.New("nobody with a say has asked for this work yet, so it gets no secrets and cannot leave the sandbox")
+		return action{}, errors.New(
+			"nobody with a say has asked for this work yet, so it gets no secrets and cannot leave the sandbox")
 	}
 	limit, err := args.Limit()
 	if err := cmp.Or(err, checkCommand(call, args)); err != nil {
@@ -42,7 +48,10 @@ func (a *Agent) planRun(ctx context.Context, call machine.Call, t *task, args ma
 	if info, err := os.Stat(dir.path()); err != nil || !info.IsDir() {
 		return action{}, fmt.Errorf("%s is not a folder", dir.path())
 	}
-	job := &command{argv: []string{shell(), "-c", args.Command}, dir: dir.path(), env: append(environment(), a.options.Policy.Env...)}
+	job := &command{
+		argv: []string{shell(), "-c", args.Command}, dir: dir.path(),
+		env: append(environment(), a.options.Policy.Env...),
+	}
 	act := action{job: job, what: fmt.Sprintf("in %s\n%s", job.dir, args.Command)}
 	job.Origin, job.Limit, job.Background = originOf(call), limit, args.Background
 	job.What, job.Trusted = clip(a.clean(act.what), 2000), !call.Confined && !t.holdsStrangers()
@@ -72,7 +81,9 @@ func (a *Agent) planRun(ctx context.Context, call machine.Call, t *task, args ma
 	switch {
 	case outside:
 		act.what = "outside the sandbox, " + act.what
-		act.question = &machine.Question{Reason: "May this command run outside the sandbox, with all your rights?", Action: act.what}
+		act.question = &machine.Question{
+			Reason: "May this command run outside the sandbox, with all your rights?", Action: act.what,
+		}
 	case t.mode == config.Sandbox:
 		err = a.confine(ctx, t, job)
 	case t.mode != config.Open:
@@ -84,7 +95,8 @@ func (a *Agent) planRun(ctx context.Context, call machine.Call, t *task, args ma
 	// Even in the sandbox, a stranger's code could read the roots and spoil the cache.
 	if t.home().Source.Stranger || h != nil && h.Source.Stranger {
 		act.question = cmp.Or(act.question, &machine.Question{Reason: "May this command run?", Action: act.what})
-		act.question.Reason = "This task is on a stranger's pull request, and may run their code. " + act.question.Reason
+		act.question.Reason = "This task is on a stranger's pull request, and may run their code. " +
+			act.question.Reason
 	}
 	return act, err
 }

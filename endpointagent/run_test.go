@@ -45,7 +45,8 @@ func TestACommandThatWaitsForInputFailsAtOnce(t *testing.T) {
 			"read -r name", "read -r name </dev/tty", "$EDITOR a.txt", "git commit --allow-empty",
 			"printf 'protocol=https\\nhost=example.com\\n\\n' | git -c credential.helper= credential fill",
 		} {
-			assert.Regexp(t, `^exit [1-9]`, r.use(machine.RunTool, args{"command": command, "timeout_seconds": 60}).Outcome, command)
+			assert.Regexp(t, `^exit [1-9]`,
+				r.use(machine.RunTool, args{"command": command, "timeout_seconds": 60}).Outcome, command)
 		}
 	}
 }
@@ -56,7 +57,8 @@ func TestABackgroundServerIsReachedByItsOwnTaskAloneAndLeavesNothingBehind(t *te
 	r := newRig(t, sandboxOn(t, root))
 	const query = "curl -fs localhost:3000"
 	id := r.queue(machine.RunTool, args{"background": true,
-		"command": `flock held node -e 'http.createServer((_, w) => w.end("up")).listen(3000, () => fs.writeFileSync("ready", ""))' &`})
+		"command": `flock held node -e 'http.createServer((_, w) => w.end("up")).listen(3000, ` +
+			`() => fs.writeFileSync("ready", ""))' &`})
 	r.begin(id)
 	await(t, func() bool { return exists(filepath.Join(root, "ready")) })
 	assert.Equal(t, "up", r.run(query))
@@ -101,7 +103,8 @@ func TestABackgroundJobFailsWithTheServerThatItLeftRunning(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, config.Machine{Mode: config.Open})
 	for command, want := range map[string]string{
-		"(exit 3) &": "exit 3", "(exit 3) & while kill -0 $! 2>/dev/null; do :; done": "exit 3", "true & false": "exit 1", "true &": "exit 0", "true": "exit 0",
+		"(exit 3) &": "exit 3", "(exit 3) & while kill -0 $! 2>/dev/null; do :; done": "exit 3",
+		"true & false": "exit 1", "true &": "exit 0", "true": "exit 0",
 	} {
 		assert.Equal(t, want, r.use(machine.RunTool, args{"command": command, "background": true}).Outcome, command)
 	}
@@ -110,7 +113,9 @@ func TestABackgroundJobFailsWithTheServerThatItLeftRunning(t *testing.T) {
 func TestTheRepositorysSetupDoesNotUseUpACommandsTime(t *testing.T) {
 	t.Parallel()
 	checkout, _ := project(t, "")
-	r := newRig(t, config.Machine{Mode: config.Open, Roots: []string{checkout}, Repos: []config.Repo{{Name: "acme/app", Setup: "sleep 2"}}})
+	r := newRig(t, config.Machine{
+		Mode: config.Open, Roots: []string{checkout}, Repos: []config.Repo{{Name: "acme/app", Setup: "sleep 2"}},
+	})
 	u := r.use(machine.RunTool, args{"command": "echo began; sleep 600", "timeout_seconds": 1})
 	assert.Equal(t, "timed out", u.Outcome)
 	assert.Regexp(t, `(?s)^began\n.*\[It was stopped after 1 seconds`, u.Output)

@@ -32,7 +32,8 @@ func (r *rig) refuses(command string) string {
 
 func TestGitWorksInTheSandboxAndTheOwnersRepositoryHolds(t *testing.T) {
 	checkout, _ := project(t, "")
-	const state = "git fsck --no-dangling; git log --format=%H main --; git status -s; git branch -r; git tag; cat .git/config; ls .git/hooks"
+	const state = "git fsck --no-dangling; git log --format=%H main --; git status -s; git branch -r; git tag; " +
+		"cat .git/config; ls .git/hooks"
 	r := newRig(t, sandboxOn(t, checkout))
 	assert.Empty(t, r.run("echo two > a.txt; git commit -qam two"))
 	before := sh(t, checkout, "touch later; git add .; git commit -qm later; "+state)
@@ -40,9 +41,12 @@ func TestGitWorksInTheSandboxAndTheOwnersRepositoryHolds(t *testing.T) {
 	assert.Empty(t, r.run("git rebase -q main && git commit -q --amend -m reworded && git gc --auto"))
 
 	for _, command := range []string{
-		"echo x > " + checkout + "/a.txt", "echo x > " + checkout + "/.git/hooks/pre-commit", "git config core.pager x", "git config --global core.pager x",
-		"git update-ref refs/heads/main HEAD", "git update-ref -d refs/remotes/origin/main", "git tag v1", "git pack-refs --all",
-		"echo gitdir: x > .git", `echo x > "$(git rev-parse --git-dir)/commondir"`, "rm -rf " + checkout + "/.git/objects",
+		"echo x > " + checkout + "/a.txt", "echo x > " + checkout + "/.git/hooks/pre-commit",
+		"git config core.pager x", "git config --global core.pager x",
+		"git update-ref refs/heads/main HEAD", "git update-ref -d refs/remotes/origin/main",
+		"git tag v1", "git pack-refs --all",
+		"echo gitdir: x > .git", `echo x > "$(git rev-parse --git-dir)/commondir"`,
+		"rm -rf " + checkout + "/.git/objects",
 	} {
 		assert.Contains(t, r.refuses(command), "outside_sandbox", command)
 	}
@@ -64,7 +68,8 @@ func TestAClonesSetupRunsInTheSandbox(t *testing.T) {
 
 func TestTheOwnersHomeIsHiddenButForItsTools(t *testing.T) {
 	home := realPath(t.TempDir())
-	sh(t, home, `mkdir -p .ssh .cargo Documents shared tool/bin tool/lib; echo planted | tee .ssh/id .cargo/credentials.toml Documents/tax .bashrc
+	sh(t, home,
+		`mkdir -p .ssh .cargo Documents shared tool/bin tool/lib; echo planted | tee .ssh/id .cargo/credentials.toml Documents/tax .bashrc
 echo seen | tee shared/a tool/lib/b; printf '#!/bin/sh\ncat ~/tool/lib/b\n' > tool/bin/tool; chmod +x tool/bin/tool`)
 	t.Setenv("HOME", home)
 	t.Setenv("PATH", home+"/tool/bin:/usr/bin:/bin")
@@ -96,7 +101,10 @@ func TestAPlainRootIsWritableAroundItsCheckoutsAndHiddenFiles(t *testing.T) {
 	assert.Equal(t, root, first.Folder)
 	r.ok(machine.WriteFileTool, args{"path": "new/c", "content": "c"})
 	assert.Equal(t, "a\nb\nc", r.run("cat etc/notes $TMPDIR/kept new/c"))
-	for _, command := range []string{"cat AGENTS.md", "mv etc moved", "rm etc/policy.yaml", "echo x > absent.yaml", "touch team/app/a", "mv team moved"} {
+	for _, command := range []string{
+		"cat AGENTS.md", "mv etc moved", "rm etc/policy.yaml",
+		"echo x > absent.yaml", "touch team/app/a", "mv team moved",
+	} {
 		r.refuses(command)
 	}
 	assert.Equal(t, machine.Asking, r.use(machine.WriteFileTool, args{"path": "team/app/a", "content": "x"}).State)
@@ -138,7 +146,9 @@ func TestASandboxedJobMayCleanUpAndLeavesNothingBehind(t *testing.T) {
 	t.Parallel()
 	root := t.TempDir()
 	r := newRig(t, sandboxOn(t, root))
-	id := r.queue(machine.RunTool, args{"command": `setsid flock held sleep 600 & trap 'sleep 0.2; touch cleaned' TERM; touch ready; wait`})
+	id := r.queue(machine.RunTool, args{
+		"command": `setsid flock held sleep 600 & trap 'sleep 0.2; touch cleaned' TERM; touch ready; wait`,
+	})
 	require.Equal(t, machine.Running, r.act(r.agent.start, id).State)
 	await(t, func() bool { return exists(filepath.Join(root, "ready")) && exists(filepath.Join(root, "held")) })
 	r.act(r.agent.stop, id)
@@ -162,5 +172,6 @@ func TestConfinedWorkIsSandboxedOnAnOpenMachine(t *testing.T) {
 	r.run("test -e " + elsewhere)
 	r.confined = true
 	r.refuses("test -e " + elsewhere)
-	assert.Contains(t, r.fails(machine.RunTool, args{"command": "true", "outside_sandbox": true}), "cannot leave the sandbox")
+	assert.Contains(t, r.fails(machine.RunTool, args{"command": "true", "outside_sandbox": true}),
+		"cannot leave the sandbox")
 }

@@ -64,7 +64,9 @@ func (a *Agent) planSearch(t *task, dir, only string, look func(*search, string,
 			return resultOf("", err)
 		}
 		return resultOf(p.in(func(root *os.Root) (string, error) {
-			s := search{glob: g, look: look, home: t.home().Dir, root: root, start: p.name, skipped: map[string][]string{}}
+			s := search{
+				glob: g, look: look, home: t.home().Dir, root: root, start: p.name, skipped: map[string][]string{},
+			}
 			s.hides = func(path string) bool { return a.folders.keepsFrom([]string{p.root}, path) }
 			s.forced, s.gaps = tracked.Forced, describeGaps(tracked.Gaps)
 			return s.run(ctx)

@@ -12,7 +12,8 @@ import (
 )
 
 func TestGrepSkipsWhatGitIgnores(t *testing.T) {
-	checkout, _ := project(t, "echo built > .gitignore; mkdir -p src/deep; echo needle > src/deep/b.go; echo needle > c.md")
+	checkout, _ := project(t,
+		"echo built > .gitignore; mkdir -p src/deep; echo needle > src/deep/b.go; echo needle > c.md")
 	r := newRig(t, openOn(checkout))
 	r.run(`mkdir built; echo needle > built/d; yes many | head -300 > many`)
 	grep := func(a args) string { return r.ok(machine.GrepTool, a) }
@@ -26,7 +27,8 @@ func TestGrepSkipsWhatGitIgnores(t *testing.T) {
 }
 
 func TestANamedFolderIsSearchedWholeThoughGitIgnoresAllButOneFileOfIt(t *testing.T) {
-	checkout, _ := project(t, `printf 'logs/*\n!logs/.keep\n*.o\ndist\n' > .gitignore; mkdir logs cache src dist; touch logs/.keep
+	checkout, _ := project(t,
+		`printf 'logs/*\n!logs/.keep\n*.o\ndist\n' > .gitignore; mkdir logs cache src dist; touch logs/.keep
 printf '*\n!.gitignore\n' > cache/.gitignore; echo needle | tee src/a.c dist/kept; git add -f dist/kept`)
 	r := newRig(t, openOn(checkout))
 	r.run("echo needle | tee logs/x cache/x dist/x src/a.o")
@@ -102,7 +104,9 @@ func TestGlobAndGrepReadGlobsAlike(t *testing.T) {
 }
 
 func TestGrepShowsContextAsGrepDoes(t *testing.T) {
-	r, dir := rigWith(t, map[string]string{"a": "Hit\n2\n3\n4\n5\nhit\n7\nhit\nhit\n10\n11\nhit\n13\n14\n", "b": "1\nhit\n"})
+	r, dir := rigWith(t, map[string]string{
+		"a": "Hit\n2\n3\n4\n5\nhit\n7\nhit\nhit\n10\n11\nhit\n13\n14\n", "b": "1\nhit\n",
+	})
 	for _, context := range []int{1, 2, 20} {
 		want := sh(t, dir, fmt.Sprint("grep -n -i -C ", context, " hit a b"))
 		assert.Equal(t, want, r.ok(machine.GrepTool, args{"pattern": "hit", "context": context, "ignore_case": true}))
@@ -135,7 +139,9 @@ func TestCopyTakesRealGlobs(t *testing.T) {
 	checkout, _ := project(t, `printf '.env*\nconfig\ncerts\n' > .gitignore; mkdir -p config/sub certs/old app
 touch .env .env.other app/.env app/.env.test config/a.json config/b.yaml config/c.txt config/sub/d.json certs/old/e`)
 	policy := openOn(checkout)
-	policy.Repos = []config.Repo{{Name: "acme/app", Copy: []string{"./.env", "**/.env.test", "config/*.{json,yaml}", "certs/"}}}
+	policy.Repos = []config.Repo{
+		{Name: "acme/app", Copy: []string{"./.env", "**/.env.test", "config/*.{json,yaml}", "certs/"}},
+	}
 	copied := newRig(t, policy).run("git ls-files --others --ignored --exclude-standard")
 	assert.Equal(t, ".env\napp/.env.test\ncerts/old/e\nconfig/a.json\nconfig/b.yaml", copied)
 }

@@ -30,7 +30,8 @@ func loadSecrets(list []config.Secret) (secrets, error) {
 			s.Value = os.Getenv(s.Env)
 		}
 		if len(s.Value) < redact.MinLength || len(s.Value) > redact.MaxLength {
-			return nil, fmt.Errorf("secret %s: it has %d bytes, and needs from %d to %d to be kept out of output", s.Name, len(s.Value), redact.MinLength, redact.MaxLength)
+			return nil, fmt.Errorf("secret %s: it has %d bytes, and needs from %d to %d to be kept out of output",
+				s.Name, len(s.Value), redact.MinLength, redact.MaxLength)
 		}
 		loaded[s.Name] = s
 	}
@@ -76,7 +77,8 @@ func (s secrets) lend(c *command, args machine.RunArgs) (err error) {
 	return err
 }
 
-var errNotPlain = errors.New("a command with secrets must be one program and its arguments, with no pipes, variables or redirection; the program finds each secret in its environment")
+var errNotPlain = errors.New("a command with secrets must be one program and its arguments, with no pipes, " +
+	"variables or redirection; the program finds each secret in its environment")
 
 // words splits a command as a shell would, and refuses whatever else a shell would do with it.
 func words(command string) (list []string, err error) {

@@ -36,7 +36,8 @@ type setup struct {
 // settingsOf returns what the owner has set for a repository.
 func (a *Agent) settingsOf(repo worktree.Repo) config.Repo {
 	for _, r := range a.options.Policy.Repos {
-		if r.Name != "" && (strings.EqualFold(r.Name, repo.Name) || repo.Checkout != "" && (r.Name == filepath.Base(repo.Checkout) || realPath(r.Name) == repo.Checkout)) {
+		if r.Name != "" && (strings.EqualFold(r.Name, repo.Name) ||
+			repo.Checkout != "" && (r.Name == filepath.Base(repo.Checkout) || realPath(r.Name) == repo.Checkout)) {
 			return r
 		}
 	}
@@ -64,7 +65,8 @@ func (s setup) before(ctx context.Context, c command) (command, error) {
 			return c, marker.Close()
 		}
 		if mine {
-			c.argv, c.marker = slices.Concat([]string{"/bin/sh", "-c", setupFirst, "setup", s.dir, s.shell, s.command}, c.argv), marker
+			c.argv = slices.Concat([]string{"/bin/sh", "-c", setupFirst, "setup", s.dir, s.shell, s.command}, c.argv)
+			c.marker = marker
 			c.Setup = s.marker
 			return c, nil
 		}

@@ -88,7 +88,8 @@ func (f folders) projects() []string {
 	for _, root := range f.roots {
 		entries, _ := os.ReadDir(root)
 		for _, e := range entries {
-			if dir := filepath.Join(root, e.Name()); e.IsDir() && worktree.IsRepo(dir) && !f.hides(dir) && !within(f.workspace, dir) {
+			dir := filepath.Join(root, e.Name())
+			if e.IsDir() && worktree.IsRepo(dir) && !f.hides(dir) && !within(f.workspace, dir) {
 				dirs = append(dirs, dir)
 			}
 		}
@@ -129,7 +130,8 @@ func (a *Agent) askedSource(ctx context.Context, t *task, git machine.Git, args 
 	case args.Uncommitted && args.PullRequest > 0:
 		err = errors.New("start from either a pull request or uncommitted changes, not both")
 	case args.Uncommitted && s.Repo.Checkout == "":
-		err = errors.New("the owner has no git checkout of this here, so there are no uncommitted changes to start from")
+		err = errors.New(
+			"the owner has no git checkout of this here, so there are no uncommitted changes to start from")
 	case args.Uncommitted:
 		s.Fetch = false
 		s.Snapshot, err = s.Repo.Snapshot(ctx, a.folders.withholds)

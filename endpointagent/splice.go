@@ -64,7 +64,9 @@ func differences(a, b []rune) (found []lcs.Diff) {
 		}
 		at, to := head+d.Start, head+d.ReplStart
 		for _, p := range parts {
-			found = append(found, lcs.Diff{Start: at + p.Start, End: at + p.End, ReplStart: to + p.ReplStart, ReplEnd: to + p.ReplEnd})
+			found = append(found, lcs.Diff{
+				Start: at + p.Start, End: at + p.End, ReplStart: to + p.ReplStart, ReplEnd: to + p.ReplEnd,
+			})
 		}
 	}
 	return found

@@ -48,7 +48,8 @@ func (a *Agent) sweep(ctx context.Context) {
 	files, _ := os.ReadDir(a.tasksDir())
 	for _, file := range files {
 		if id, isTask := strings.CutSuffix(file.Name(), ".json"); isTask && ctx.Err() == nil {
-			if err := a.withTask(ctx, id, func(t *task) error { return a.clearTask(ctx, t) }); err != nil && ctx.Err() == nil {
+			err := a.withTask(ctx, id, func(t *task) error { return a.clearTask(ctx, t) })
+			if err != nil && ctx.Err() == nil {
 				a.options.Log.Warn("could not clear a task's folder away", "task", id, "error", err)
 			}
 		}

@@ -60,7 +60,8 @@ func (v *view) lacks(d document, cut map[string]int) error {
 		return nil
 	}
 	next := 1
-	for _, s := range slices.SortedFunc(slices.Values(v.Stretches), func(a, b stretch) int { return a.First - b.First }) {
+	for _, s := range slices.SortedFunc(slices.Values(v.Stretches),
+		func(a, b stretch) int { return a.First - b.First }) {
 		if line, found := cut[s.Call]; found {
 			s.Last = min(s.Last, line-1)
 		}
@@ -80,8 +81,10 @@ func (v *view) lacks(d document, cut map[string]int) error {
 }
 
 // errMask refuses to put a mask where its secret belongs.
-var errMask = errors.New(machine.Mask + " only stands for a secret that you were not shown, and cannot be written in its " +
-	"place. Use edit_file on the text around it, or cp and sed. To write the word itself, have a command join two halves")
+var errMask = errors.New(
+	machine.Mask + " only stands for a secret that you were not shown, and cannot be written in its " +
+		"place. Use edit_file on the text around it, or cp and sed. To write the word itself, " +
+		"have a command join two halves")
 
 // checkCommand refuses a command that could not start, or that would put a mask where its secret belongs.
 func checkCommand(call machine.Call, args machine.RunArgs) error {

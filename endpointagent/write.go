@@ -56,7 +56,8 @@ func (c change) rewritten(text string) (d document, content []byte, err error) {
 	for _, s := range splices {
 		if unseen := d.unseenIn(s); len(unseen) > 0 {
 			return d, nil, fmt.Errorf("line %d would lose what you were shown only as %s or %s; "+
-				"use edit_file, on the text around it if it is to stay", d.lineAt(unseen[0].from), machine.Mask, undecoded)
+				"use edit_file, on the text around it if it is to stay",
+				d.lineAt(unseen[0].from), machine.Mask, undecoded)
 		}
 	}
 	content, err = d.apply(splices)

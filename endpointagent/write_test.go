@@ -47,7 +47,9 @@ func TestAMaskedPasswordSurvivesAWrite(t *testing.T) {
 	require.Contains(t, shown, "shop:[redacted]@db")
 	r.ok(machine.WriteFileTool, args{"path": "db.yaml", "content": strings.Replace(shown, "5432", "6543", 1)})
 	assert.Equal(t, strings.Replace(before, "5432", "6543", 1), contentOf(t, dir, "db.yaml"))
-	r.ok(machine.EditFileTool, args{"path": "db.yaml", "old": "shop:[redacted]@db:6543", "new": "shop:[redacted]@db:5432"})
+	r.ok(machine.EditFileTool, args{
+		"path": "db.yaml", "old": "shop:[redacted]@db:6543", "new": "shop:[redacted]@db:5432",
+	})
 	assert.Equal(t, before, contentOf(t, dir, "db.yaml"))
 	r.ok(machine.EditFileTool, args{"path": "db.yaml", "old": "shop:[redacted]@", "new": "shop:${PASSWORD}@"})
 	assert.Contains(t, contentOf(t, dir, "db.yaml"), "shop:${PASSWORD}@db", "a secret can be replaced on purpose")
@@ -77,13 +79,16 @@ func TestAMaskIsNeverWrittenInItsSecretsPlace(t *testing.T) {
 		assert.Equal(t, before, contentOf(t, dir, "env"), name)
 	}
 	assert.NoFileExists(t, filepath.Join(dir, "copy"))
-	r.ok(machine.WriteFileTool, args{"path": "docs", "content": "Logs show [redacted]."}) // by one who was shown no mask
+	// by one who was shown no mask
+	r.ok(machine.WriteFileTool, args{"path": "docs", "content": "Logs show [redacted]."})
 }
 
 func TestAFileIsReplacedOnlyByOneWhoHasSeenAllOfItAsItIs(t *testing.T) {
 	t.Parallel()
 	long := strings.Repeat("a line\n", defaultLines+1)
-	r, dir := rigWith(t, map[string]string{"long": long, "small": "one\n", "stale": "one\n", "unread": "one\n", "binary": "\x00"})
+	r, dir := rigWith(t, map[string]string{
+		"long": long, "small": "one\n", "stale": "one\n", "unread": "one\n", "binary": "\x00",
+	})
 	write := func(seen machine.Seen, path string) string {
 		return r.useHaving(seen, machine.WriteFileTool, args{"path": path, "content": "new\n"}).Output
 	}
@@ -136,7 +141,8 @@ func TestAnEntryNeverGetsAnothersSecret(t *testing.T) {
 	const before = "- x://u:first-secret@h\n  env: staging\n- x://u:other-secret@h\n  env: prod\n"
 	const staging, prod = "- x://u:[redacted]@h\n  env: staging\n", "- x://u:[redacted]@h\n  env: prod\n"
 	r, dir := rigWith(t, map[string]string{"env": before})
-	assert.Contains(t, r.fails(machine.EditFileTool, args{"path": "env", "old": staging + prod, "new": prod}), "unclear which secret")
+	assert.Contains(t, r.fails(machine.EditFileTool, args{"path": "env", "old": staging + prod, "new": prod}),
+		"unclear which secret")
 	r.ok(machine.EditFileTool, args{"path": "env", "old": staging, "new": ""})
 	assert.Equal(t, "- x://u:other-secret@h\n  env: prod\n", contentOf(t, dir, "env"))
 }

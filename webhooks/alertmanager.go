@@ -50,13 +50,15 @@ func readAlerts(body []byte) (notice, bool) {
 		if alert.Status == "resolved" {
 			when = "at " + alert.EndsAt
 		}
-		fmt.Fprintf(&text, "\n- %s %s: %s\n  %s\n  %s", alert.Status, when, alert.Labels, alert.Annotations, alert.GeneratorURL)
+		fmt.Fprintf(&text, "\n- %s %s: %s\n  %s\n  %s",
+			alert.Status, when, alert.Labels, alert.Annotations, alert.GeneratorURL)
 	}
 	if group.Truncated > 0 {
 		fmt.Fprintf(&text, "\n- and %d more", group.Truncated)
 	}
 	slices.Sort(states)
 	return notice{
-		Text: text.String(), Thread: digest(group.GroupKey), Key: digest(fmt.Sprint(group.GroupKey, states)), resolved: group.Status == "resolved",
+		Text: text.String(), Thread: digest(group.GroupKey),
+		Key: digest(fmt.Sprint(group.GroupKey, states)), resolved: group.Status == "resolved",
 	}, true
 }

@@ -22,13 +22,18 @@ const (
 
 // Calendars is the connector for people's calendars.
 func Calendars(in *Intake) (Connector, error) {
-	c := Connector{Service: store.Service{Source: store.Calendar}, Sender: service.SendFunc(func(ctx context.Context, m service.Message) (string, error) { return in.forward(ctx, m.To.Place, m) })}
+	c := Connector{
+		Service: store.Service{Source: store.Calendar}, Sender: service.SendFunc(
+			func(ctx context.Context, m service.Message) (string, error) { return in.forward(ctx, m.To.Place, m) }),
+	}
 	if in.Config.HasCalendars() {
 		c.Loops = append(c.Loops, in.ring)
 	}
 	for _, feed := range in.Config.Calendars {
 		c.Loops = append(c.Loops, func(ctx context.Context) {
-			in.every(ctx, cmp.Or(feed.Poll, feedPoll), "read a calendar", func() error { return in.readFeed(ctx, feed) })
+			in.every(ctx, cmp.Or(feed.Poll, feedPoll), "read a calendar", func() error {
+				return in.readFeed(ctx, feed)
+			})
 		})
 	}
 	return c, nil
@@ -83,7 +88,9 @@ func (in *Intake) ring(ctx context.Context) {
 
 func (in *Intake) dropOldFeeds(tx *store.Tx) {
 	for _, origin := range tx.Meetings.Origins(letters.FeedOrigin) {
-		if !slices.ContainsFunc(in.Config.Calendars, func(feed config.Calendar) bool { return origin == letters.FeedOrigin+feed.Key() }) {
+		if !slices.ContainsFunc(in.Config.Calendars, func(feed config.Calendar) bool {
+			return origin == letters.FeedOrigin+feed.Key()
+		}) {
 			tx.Meetings.Put(origin, nil)
 			tx.Marks.Set(origin, "")
 		}

@@ -23,7 +23,10 @@ func Email(in *Intake) (Connector, error) {
 		return Connector{}, err
 	}
 	sender, err := in.Team.Sender(account, in.Store)
-	return Connector{Service: store.Service{Source: store.Email}, Sender: sender, Loops: []func(context.Context){func(ctx context.Context) { in.readEmail(ctx, reader) }}}, err
+	return Connector{
+		Service: store.Service{Source: store.Email}, Sender: sender,
+		Loops: []func(context.Context){func(ctx context.Context) { in.readEmail(ctx, reader) }},
+	}, err
 }
 
 // PositionMark names the mark that holds how far an account has been read.
@@ -55,7 +58,8 @@ func (in *Intake) keepEmail(ctx context.Context, after email.Position, m *email.
 	if m != nil {
 		arrival.Invite = in.Team.ReadInvite(m, store.Now())
 		// Calendar services mark as automatic the invitations that they send in a person's name.
-		if m.Automated == email.ByProgram && arrival.Invite.Person != "" && arrival.Invite.Event.Organizer.Addr == m.From.Addr {
+		if m.Automated == email.ByProgram && arrival.Invite.Person != "" &&
+			arrival.Invite.Event.Organizer.Addr == m.From.Addr {
 			m.Automated = ""
 		}
 	}

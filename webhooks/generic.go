@@ -62,7 +62,8 @@ func (g generic) hook(name string) config.Webhook {
 
 func (g generic) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	hook := g.hook(r.PathValue("name"))
-	if hook.Token == "" || subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+hook.Token)) != 1 {
+	if hook.Token == "" || subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")),
+		[]byte("Bearer "+hook.Token)) != 1 {
 		http.Error(w, "send this name's token as Authorization: Bearer TOKEN", http.StatusUnauthorized)
 		return
 	}
@@ -117,8 +118,10 @@ func readNotice(body []byte, r *http.Request) (notice, error) {
 
 func (g generic) keep(tx *store.Tx, hook config.Webhook, n notice) (store.Trigger, error) {
 	e := work.Event{
-		Key: fmt.Sprintf("generic/%s/%q", hook.Name, cmp.Or(n.Key, rand.Text())), Kind: store.Message, At: tx.Now, Text: n.Text,
-		Author: work.Author{Handle: store.Generic + ":" + hook.Name, Program: true}, Addressed: !n.resolved && !hook.Untrusted, Offered: hook.Untrusted,
+		Key:  fmt.Sprintf("generic/%s/%q", hook.Name, cmp.Or(n.Key, rand.Text())),
+		Kind: store.Message, At: tx.Now, Text: n.Text,
+		Author:    work.Author{Handle: store.Generic + ":" + hook.Name, Program: true},
+		Addressed: !n.resolved && !hook.Untrusted, Offered: hook.Untrusted,
 	}
 	if hook.Untrusted {
 		e.Author.Outsider = "an untrusted webhook"
@@ -167,14 +170,19 @@ func (g generic) send(ctx context.Context, m service.Message) (string, error) {
 	}
 	if parent == "" {
 		text := m.To.Place + ": " + view.Quote(view.Clip(heading, maxGenericKey))
-		if parent, err = chat.Send(ctx, service.Message{ID: thread.ID, To: service.Address{Place: to}, Text: text, Created: m.Created, Doubtful: m.Doubtful}); err != nil {
+		parent, err = chat.Send(ctx, service.Message{
+			ID: thread.ID, To: service.Address{Place: to}, Text: text, Created: m.Created, Doubtful: m.Doubtful,
+		})
+		if err != nil {
 			return "", err
 		}
 	}
 	// What people say under the heading reaches the work. The channel counts as private until the chat says otherwise.
 	err = g.Store.Do(ctx, func(tx *store.Tx) {
 		tx.Marks.Set(mark, parent)
-		inChat := tx.Threads.Ensure(store.Thread{Source: config.HomeChat, Place: to, Ref: parent, Audience: store.RoomAudience(config.HomeChat, to)})
+		inChat := tx.Threads.Ensure(store.Thread{
+			Source: config.HomeChat, Place: to, Ref: parent, Audience: store.RoomAudience(config.HomeChat, to),
+		})
 		tx.Threads.Engage(inChat.ID)
 		for _, task := range tx.Tasks.In(thread.ID) {
 			if slices.Contains(task.Askers, thread.ID) {

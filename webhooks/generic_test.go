@@ -41,7 +41,9 @@ func TestAHookThatSentTooMuchIsHeardAgainAMinuteLater(t *testing.T) {
 
 func TestEachOutbreakOfAnAlertIsOneThread(t *testing.T) {
 	r := newHook(t)
-	for _, state := range [][2]string{{"firing", "09:00"}, {"firing", "09:00"}, {"resolved", "09:00"}, {"firing", "11:00"}} {
+	for _, state := range [][2]string{
+		{"firing", "09:00"}, {"firing", "09:00"}, {"resolved", "09:00"}, {"firing", "11:00"},
+	} {
 		const alert = `{"groupKey": "disk", "status": %[1]q, "alerts": [{"status": %[1]q, "startsAt": %[2]q}]}`
 		require.Equal(t, http.StatusOK, r.post(fmt.Sprintf(alert, state[0], state[1])))
 	}

@@ -49,7 +49,9 @@ func (in *Intake) Accept(ctx context.Context, from string, payload []byte) error
 	return in.Store.Do(ctx, func(tx *store.Tx) { tx.Held.Add(store.Held{Source: from, Payload: string(payload)}) })
 }
 
-func (in *Intake) resolve(ctx context.Context, from string, payload []byte, within time.Duration) ([]work.Event, error) {
+func (in *Intake) resolve(
+	ctx context.Context, from string, payload []byte, within time.Duration,
+) ([]work.Event, error) {
 	i := slices.IndexFunc(in.Connectors, func(c Connector) bool { return c.Service.Source == from && c.Read != nil })
 	if i < 0 {
 		return nil, fmt.Errorf("%s is not set up on this server", from)

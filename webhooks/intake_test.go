@@ -48,7 +48,9 @@ func TestAnEventIsHeldUntilItsSourceAnswers(t *testing.T) {
 		if down {
 			return nil, errors.New("no answer")
 		}
-		return []work.Event{{Key: "pager/1", Kind: store.Message, Thread: store.Thread{Source: "pager"}, Text: string(payload)}}, nil
+		return []work.Event{
+			{Key: "pager/1", Kind: store.Message, Thread: store.Thread{Source: "pager"}, Text: string(payload)},
+		}, nil
 	}
 	r := newRig(t, config.Server{}, func(*Intake) (Connector, error) {
 		return Connector{Service: store.Service{Source: "pager"}, Read: read}, nil

@@ -24,7 +24,8 @@ func (s *Server) startGateway(ctx context.Context) error {
 	g, err := gateway.Start(ctx, gateway.Options{
 		Settings: s.cfg.Gateway, Store: s.store, People: s.cfg.People, Log: s.log,
 		LendGit: s.cfg.Machines.LendGit, Forges: s.intake.Forges(),
-		Temporal: claimedService{s.temporal.WorkflowService(), s.claimed}, Namespace: s.cfg.Temporal.Namespace, Codec: s.codec,
+		Temporal:  claimedService{s.temporal.WorkflowService(), s.claimed},
+		Namespace: s.cfg.Temporal.Namespace, Codec: s.codec,
 	})
 	if err != nil {
 		return err

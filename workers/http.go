@@ -18,7 +18,10 @@ func (s *Server) serveHTTP(ctx context.Context) error {
 	if err := s.publishConsole(ctx, s.cfg.HTTP.PublicURL); err != nil {
 		return errors.Join(err, listener.Close())
 	}
-	server := &http.Server{Handler: s.routes(), ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute}
+	server := &http.Server{
+		Handler: s.routes(), ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
+	}
 	s.background.Go(func() {
 		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 			s.log.Error("the HTTP server stopped", "error", err)

@@ -52,24 +52,34 @@ type gauges struct {
 
 func newGauges(log *slog.Logger) *gauges {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(collectors.NewGoCollector(),
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	reporter := tallyprometheus.NewReporter(tallyprometheus.Options{
 		Registerer: registry, DefaultTimerType: tallyprometheus.HistogramTimerType,
 		DefaultHistogramBuckets: []float64{.01, .03, .1, .3, 1, 3, 10, 30, 100, 300},
 		OnRegisterError:         func(err error) { log.Debug("a metric is left out", "error", err) },
 	})
 	scope, closer := tally.NewRootScope(tally.ScopeOptions{
-		CachedReporter: reporter, Separator: "_", SanitizeOptions: &sdktally.PrometheusSanitizeOptions, OmitCardinalityMetrics: true,
+		CachedReporter: reporter, Separator: "_", SanitizeOptions: &sdktally.PrometheusSanitizeOptions,
+		OmitCardinalityMetrics: true,
 	}, time.Second)
 	with := promauto.With(registry)
-	with.NewGauge(prometheus.GaugeOpts{Name: "superagent_build_info", Help: "Always 1.", ConstLabels: prometheus.Labels{"version": version.String()}}).Set(1)
+	with.NewGauge(prometheus.GaugeOpts{
+		Name: "superagent_build_info", Help: "Always 1.", ConstLabels: prometheus.Labels{"version": version.String()},
+	}).Set(1)
 	return &gauges{
-		registry:   registry,
-		events:     with.NewCounterVec(prometheus.CounterOpts{Name: "superagent_events_total", Help: "Events stored, repeats apart."}, []string{"verdict"}),
-		reports:    with.NewCounterVec(prometheus.CounterOpts{Name: "superagent_reports_total", Help: "Tasks' reports."}, []string{"status"}),
-		temporalUp: with.NewGauge(prometheus.GaugeOpts{Name: "superagent_temporal_up", Help: "Whether Temporal answered at the last look."}),
-		sdk:        sdktally.NewMetricsHandler(sdktally.NewPrometheusNamingScope(scope)),
-		close:      func() { _ = closer.Close() },
+		registry: registry,
+		events: with.NewCounterVec(prometheus.CounterOpts{
+			Name: "superagent_events_total", Help: "Events stored, repeats apart.",
+		}, []string{"verdict"}),
+		reports: with.NewCounterVec(prometheus.CounterOpts{
+			Name: "superagent_reports_total", Help: "Tasks' reports.",
+		}, []string{"status"}),
+		temporalUp: with.NewGauge(prometheus.GaugeOpts{
+			Name: "superagent_temporal_up", Help: "Whether Temporal answered at the last look.",
+		}),
+		sdk:   sdktally.NewMetricsHandler(sdktally.NewPrometheusNamingScope(scope)),
+		close: func() { _ = closer.Close() },
 	}
 }
 

@@ -15,7 +15,8 @@ func (s *Server) tell(news store.News) {
 		if t.Verdict == store.Ignore || t.Verdict == store.Fetched {
 			level = slog.LevelDebug
 		}
-		s.log.Log(context.Background(), level, "heard", "trigger", t.ID, "thread", t.Thread, "verdict", t.Verdict, "reason", t.Reason)
+		s.log.Log(context.Background(), level, "heard",
+			"trigger", t.ID, "thread", t.Thread, "verdict", t.Verdict, "reason", t.Reason)
 	}
 	for _, a := range news.Actions {
 		s.log.Info("decided", "trigger", a.Trigger, "action", a.Tool, "object", a.Object, "rule", a.Rule)

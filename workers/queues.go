@@ -26,7 +26,9 @@ func (s *Server) startWorkers(acts *activities.Activities) error {
 	}
 	if s.plays(roleLLM) {
 		router, task := s.cfg.Models.Router, s.cfg.Models.Task
-		s.runUntilDrain(s.keepWorker(func() worker.Worker { return s.modelWorker(acts, wire.RouterQueue(router.Queue), router.MaxCalls) }))
+		s.runUntilDrain(s.keepWorker(func() worker.Worker {
+			return s.modelWorker(acts, wire.RouterQueue(router.Queue), router.MaxCalls)
+		}))
 		s.runUntilDrain(s.keepWorker(func() worker.Worker { return s.modelWorker(acts, task.Queue, task.MaxCalls) }))
 	}
 	if s.plays(roleLocal) {
@@ -36,7 +38,9 @@ func (s *Server) startWorkers(acts *activities.Activities) error {
 }
 
 func (s *Server) agentsWorker(acts *activities.Activities) worker.Worker {
-	w := worker.New(s.temporal, wire.AgentsQueue, worker.Options{WorkerStopTimeout: drainTime, MaxConcurrentWorkflowTaskPollers: 4})
+	w := worker.New(s.temporal, wire.AgentsQueue, worker.Options{
+		WorkerStopTimeout: drainTime, MaxConcurrentWorkflowTaskPollers: 4,
+	})
 	workflows.RegisterAgents(w)
 	w.RegisterActivityWithOptions(acts.Look, named(wire.LookActivity))
 	w.RegisterActivityWithOptions(acts.Park, named(wire.ParkActivity))

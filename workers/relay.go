@@ -72,7 +72,9 @@ func (r *relay) run(ctx context.Context) {
 		case <-r.store.Woken():
 		case <-r.sent:
 		case <-sweep:
-			maps.DeleteFunc(r.targets, func(_ string, t *target) bool { return !t.busy.Load() && t.pace.Tokens() >= signalBurst })
+			maps.DeleteFunc(r.targets, func(_ string, t *target) bool {
+				return !t.busy.Load() && t.pace.Tokens() >= signalBurst
+			})
 		}
 	}
 }
@@ -157,13 +159,16 @@ func (r *relay) signal(ctx context.Context, id string, reasons []wire.Reason) (e
 		_, err = r.temporal.SignalWithStartWorkflow(ctx, id, wire.WakeSignal, reasons, options, wire.RouterWorkflow)
 	case strings.HasPrefix(id, store.ThreadPrefix):
 		options.StaticSummary = "Posts to " + id + ", in order"
-		_, err = r.temporal.SignalWithStartWorkflow(ctx, wire.OutboxID(id), wire.WakeSignal, reasons, options, wire.OutboxWorkflow, id)
+		_, err = r.temporal.SignalWithStartWorkflow(ctx,
+			wire.OutboxID(id), wire.WakeSignal, reasons, options, wire.OutboxWorkflow, id)
 	case strings.HasPrefix(id, store.SchedulePrefix):
 		options.StaticSummary = "Keeps a schedule"
-		_, err = r.temporal.SignalWithStartWorkflow(ctx, id, wire.WakeSignal, reasons, options, wire.ScheduleWorkflow, id)
+		_, err = r.temporal.SignalWithStartWorkflow(ctx,
+			id, wire.WakeSignal, reasons, options, wire.ScheduleWorkflow, id)
 	case strings.HasPrefix(id, wire.InquiryPrefix):
 		options.TaskQueue, options.StaticSummary = wire.WatchdogQueue, "Answers maintainers"
-		_, err = r.temporal.SignalWithStartWorkflow(ctx, id, wire.WakeSignal, reasons, options, wire.InquiryWorkflow, strings.TrimPrefix(id, wire.InquiryPrefix))
+		_, err = r.temporal.SignalWithStartWorkflow(ctx, id, wire.WakeSignal, reasons, options, wire.InquiryWorkflow,
+			strings.TrimPrefix(id, wire.InquiryPrefix))
 	default:
 		err = r.temporal.SignalWorkflow(ctx, id, "", wire.WakeSignal, reasons)
 	}

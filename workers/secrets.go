@@ -12,9 +12,12 @@ func secrets(c config.Server) (files, values []string) {
 	files, values = cluster.Secrets(c.Temporal)
 	files = slices.Concat([]string{c.DataDir, c.File, c.Gateway.KeyFile}, c.ValueFiles, files)
 	values = slices.Concat(values, []string{
-		c.HTTP.Token, c.Database.URL, c.Models.Router.APIKey, c.Models.Task.APIKey, c.Models.Watchdog.APIKey, c.Models.Fallback.APIKey,
-		c.Slack.BotToken, c.Slack.AppToken, c.Slack.SigningSecret, c.GitHub.Token, c.GitHub.PrivateKey, c.GitHub.WebhookSecret,
-		c.Temporal.APIKey, c.Temporal.TLS.Key, c.Temporal.Encryption.CodecToken, c.Email.IMAP.Password, c.Email.SMTP.Password,
+		c.HTTP.Token, c.Database.URL, c.Models.Router.APIKey,
+		c.Models.Task.APIKey, c.Models.Watchdog.APIKey, c.Models.Fallback.APIKey,
+		c.Slack.BotToken, c.Slack.AppToken, c.Slack.SigningSecret,
+		c.GitHub.Token, c.GitHub.PrivateKey, c.GitHub.WebhookSecret,
+		c.Temporal.APIKey, c.Temporal.TLS.Key, c.Temporal.Encryption.CodecToken,
+		c.Email.IMAP.Password, c.Email.SMTP.Password,
 	}, c.Temporal.Encryption.Keys)
 	for _, hook := range c.Webhooks {
 		values = append(values, hook.Token)

@@ -70,7 +70,8 @@ func (s *Server) keepClaim(ctx context.Context) {
 	for pause := time.Duration(0); wait(ctx, pause); {
 		switch err := s.claim(ctx); {
 		case errors.Is(err, cluster.ErrForeign):
-			s.refused <- fmt.Errorf("temporal.namespace %s: %w. %s", s.cfg.Temporal.Namespace, err, cluster.ForeignAdvice)
+			s.refused <- fmt.Errorf("temporal.namespace %s: %w. %s",
+				s.cfg.Temporal.Namespace, err, cluster.ForeignAdvice)
 			return
 		case errors.Is(err, errTwoTemporals):
 			s.refused <- err
@@ -93,7 +94,9 @@ func (s *Server) keepClaim(ctx context.Context) {
 // claim checks that the namespace is this store's, and brings its workflows into step with the store.
 func (s *Server) claim(ctx context.Context) error {
 	var id, resync string
-	if err := s.store.Do(ctx, func(tx *store.Tx) { id, resync = work.StoreID(tx), tx.Marks.Get(work.ResyncMark) }); err != nil {
+	if err := s.store.Do(ctx, func(tx *store.Tx) {
+		id, resync = work.StoreID(tx), tx.Marks.Get(work.ResyncMark)
+	}); err != nil {
 		return err
 	}
 	brief, cancel := context.WithTimeout(ctx, claimTime)

@@ -94,7 +94,9 @@ func (s *Server) keepWatch(ctx context.Context, probe *watchdog.Probe) {
 }
 
 func (s *Server) watchdogWorker(dog *watchdog.Watchdog) worker.Worker {
-	w := worker.New(s.temporal, wire.WatchdogQueue, worker.Options{WorkerStopTimeout: drainTime, MaxHeartbeatThrottleInterval: wire.StepHeartbeat / 2})
+	w := worker.New(s.temporal, wire.WatchdogQueue, worker.Options{
+		WorkerStopTimeout: drainTime, MaxHeartbeatThrottleInterval: wire.StepHeartbeat / 2,
+	})
 	workflows.RegisterWatchdog(w)
 	w.RegisterActivityWithOptions(dog.Patrol, named(wire.PatrolActivity))
 	w.RegisterActivityWithOptions(dog.Answer, named(wire.AnswerActivity))

@@ -35,7 +35,10 @@ type agent struct {
 }
 
 func newAgent(ctx workflow.Context, id string) *agent {
-	return &agent{id: id, wakes: workflow.GetSignalChannel(ctx, wire.WakeSignal), begun: map[wire.Call]bool{}, starting: map[string]bool{}}
+	return &agent{
+		id: id, wakes: workflow.GetSignalChannel(ctx, wire.WakeSignal),
+		begun: map[wire.Call]bool{}, starting: map[string]bool{},
+	}
 }
 
 // run returns the agent's last status once it has ended, or errHistoryFull.

@@ -24,9 +24,12 @@ func TestARouterThatIsNeverIdleStillContinuesAsNew(t *testing.T) {
 		n := looks.Add(1)
 		return wire.Agenda{StepOn: "llm", Start: []wire.Start{{Task: fmt.Sprint("task_", n)}}, MaxEvents: 100}, nil
 	}, activity.RegisterOptions{Name: wire.LookActivity})
-	env.RegisterActivityWithOptions(func(context.Context, []wire.Start) error { return nil }, activity.RegisterOptions{Name: wire.MarkStartedActivity})
-	env.RegisterActivityWithOptions(func(context.Context, string) error { return nil }, activity.RegisterOptions{Name: wire.StepActivity})
-	env.RegisterWorkflowWithOptions(func(workflow.Context, string) error { return nil }, workflow.RegisterOptions{Name: wire.TaskWorkflow})
+	env.RegisterActivityWithOptions(func(context.Context, []wire.Start) error { return nil },
+		activity.RegisterOptions{Name: wire.MarkStartedActivity})
+	env.RegisterActivityWithOptions(func(context.Context, string) error { return nil },
+		activity.RegisterOptions{Name: wire.StepActivity})
+	env.RegisterWorkflowWithOptions(func(workflow.Context, string) error { return nil },
+		workflow.RegisterOptions{Name: wire.TaskWorkflow})
 	env.OnActivity(wire.StepActivity, mock.Anything, mock.Anything).After(2 * time.Second).Return(nil)
 	env.OnActivity(wire.MarkStartedActivity, mock.Anything, mock.Anything).After(3 * time.Second).Return(nil)
 	env.SetCurrentHistoryLength(101)

@@ -35,14 +35,15 @@ func (a *agent) startTasks(ctx workflow.Context, wanted []wire.Start) {
 		a.starting[start.Task] = true
 		// Disconnected, so that cancelling the Router does not cancel its tasks.
 		childCtx, _ := workflow.NewDisconnectedContext(ctx)
-		starts, children = append(starts, start), append(children, workflow.ExecuteChildWorkflow(workflow.WithChildOptions(childCtx, workflow.ChildWorkflowOptions{
-			WorkflowID:            start.Task,
-			WorkflowIDReusePolicy: enums.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE,
-			ParentClosePolicy:     enums.PARENT_CLOSE_POLICY_ABANDON,
-			StaticSummary:         start.Title,
-			StaticDetails:         start.Details,
-			TypedSearchAttributes: startingLabels(start.Labels),
-		}), wire.TaskWorkflow, start.Task))
+		starts, children = append(starts, start), append(children,
+			workflow.ExecuteChildWorkflow(workflow.WithChildOptions(childCtx, workflow.ChildWorkflowOptions{
+				WorkflowID:            start.Task,
+				WorkflowIDReusePolicy: enums.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE,
+				ParentClosePolicy:     enums.PARENT_CLOSE_POLICY_ABANDON,
+				StaticSummary:         start.Title,
+				StaticDetails:         start.Details,
+				TypedSearchAttributes: startingLabels(start.Labels),
+			}), wire.TaskWorkflow, start.Task))
 	}
 	if len(starts) == 0 {
 		return

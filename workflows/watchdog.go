@@ -22,7 +22,8 @@ func Watchdog(ctx workflow.Context) error {
 	})
 	for look := 1; ; look++ {
 		var patrolled wire.Patrolled
-		if err := workflow.ExecuteActivity(ctx, wire.PatrolActivity).Get(ctx, &patrolled); err != nil || look == looksPerRun {
+		if err := workflow.ExecuteActivity(ctx, wire.PatrolActivity).Get(ctx, &patrolled); err != nil ||
+			look == looksPerRun {
 			return err
 		}
 		if err := workflow.Sleep(ctx, patrolled.Next); err != nil {

@@ -24,7 +24,8 @@ func init() {
 	)
 	cmd := &cobra.Command{
 		Use: "bench [SCENARIO...]", Short: "Measure the real server against its targets",
-		Long: "Measure the real server against its targets. With no scenario named, all run: " + strings.Join(bench.Names(), ", ") + ".",
+		Long: "Measure the real server against its targets. With no scenario named, all run: " +
+			strings.Join(bench.Names(), ", ") + ".",
 		RunE: func(cmd *cobra.Command, names []string) error {
 			if useReal {
 				own, err := withModels(file)
@@ -39,7 +40,8 @@ func init() {
 			}
 			results, err := bench.Run(cmd.Context(), o, names, cmd.ErrOrStderr())
 			if len(results) > 0 {
-				_, _ = fmt.Fprintf(cmd.OutOrStdout(), "\n%s\nAll results so far: %s\n", bench.Markdown(results), filepath.Join(o.Out, bench.ReportFile))
+				_, _ = fmt.Fprintf(cmd.OutOrStdout(), "\n%s\nAll results so far: %s\n",
+					bench.Markdown(results), filepath.Join(o.Out, bench.ReportFile))
 			}
 			return err
 		},
@@ -49,9 +51,11 @@ func init() {
 	f.SortFlags = false
 	f.StringVar(&o.Out, "out", o.Out, "folder for the JSON, the report and the charts")
 	f.StringVar(&o.Binary, "binary", filepath.Join(filepath.Dir(self), "superagent"), "the server to measure")
-	f.StringVar(&o.Database, "database", "", "a PostgreSQL URL, in which each server gets a schema of its own (default SQLite)")
+	f.StringVar(&o.Database, "database", "",
+		"a PostgreSQL URL, in which each server gets a schema of its own (default SQLite)")
 	f.StringToStringVar(&settings, "setting", nil, "a setting for the server, such as model.max_calls=64")
-	f.BoolVar(&useReal, "real", false, "use the models that are set in ablation and load; their calls are billed to you")
+	f.BoolVar(&useReal, "real", false,
+		"use the models that are set in ablation and load; their calls are billed to you")
 	f.StringVar(&file, "config", "", modelsFileHelp)
 	f.Uint64Var(&o.Seed, "seed", o.Seed, "seed of the workloads")
 	f.IntVar(&o.Parallel, "parallel", o.Parallel, "the most servers side by side in ablation and load")

@@ -24,7 +24,8 @@ func init() {
 		guards  = strings.Join(slices.Sorted(maps.Keys(chaos.Guards)), ", ")
 	)
 	cmd := &cobra.Command{
-		Use: "chaos", Short: "Serve requests while processes die and connections fail, and check that nothing is lost or repeated", Args: cobra.NoArgs,
+		Use: "chaos", Short: "Serve requests while processes die and connections fail, " +
+			"and check that nothing is lost or repeated", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			guard, known := chaos.Guards[without]
 			if without != "" && !known {
@@ -55,7 +56,8 @@ func init() {
 	flags.DurationVar(&o.Span, "span", o.Span, "the time over which they come")
 	flags.DurationVar(&o.Outage, "outage", o.Outage, "how long Temporal is away, half way through")
 	flags.BoolVar(&short, "short", false, "a campaign of about a minute")
-	flags.StringVar(&without, "without", "", "build this checkout without a guard, and succeed only if the checker notices: "+guards)
+	flags.StringVar(&without, "without", "",
+		"build this checkout without a guard, and succeed only if the checker notices: "+guards)
 	for _, size := range []string{"requests", "faults", "span", "outage"} {
 		cmd.MarkFlagsMutuallyExclusive("short", size)
 	}

@@ -38,7 +38,8 @@ func init() {
 			return (&demo{out: cmd.OutOrStdout(), shown: map[string]bool{}}).run(cmd.Context(), own.Models, exit)
 		},
 	}
-	cmd.Flags().StringVar(&file, "config", "", "settings file, of which only the models are used (default ./superagent.yaml, if there is one)")
+	cmd.Flags().StringVar(&file, "config", "",
+		"settings file, of which only the models are used (default ./superagent.yaml, if there is one)")
 	cmd.Flags().BoolVar(&scripted, "scripted", false, "use the scripted model even if a real one is set")
 	cmd.Flags().BoolVar(&exit, "exit", false, "stop at the end of the story")
 	root.AddCommand(cmd)
@@ -65,7 +66,8 @@ func (d *demo) run(ctx context.Context, models config.Models, exit bool) error {
 	}
 	d.print("superagent, Temporal and git are real here. Slack and GitHub are stand-ins on this computer.")
 	if models.Router.Ready() && models.Task.Ready() {
-		d.print("The models are real, and their calls are billed to you: %s and %s.", models.Router.Name, models.Task.Name)
+		d.print("The models are real, and their calls are billed to you: %s and %s.",
+			models.Router.Name, models.Task.Name)
 	} else {
 		options.Script = lab.RetriesScript
 		d.print("The model is scripted: its words and edits are fixed. Name a model in the settings for a real one.")
@@ -87,7 +89,10 @@ func (d *demo) run(ctx context.Context, models config.Models, exit bool) error {
 func (d *demo) play(ctx context.Context) (err error) {
 	d.Repo.Allow("ana", "ben")
 	d.say("Slack", "Ana", "@superagent "+lab.RetriesRequest)
-	if d.thread, err = d.Slack.Say(fakeslack.Message{Channel: "C0SHOP", User: "U0ANA", Text: fakeslack.Mention + " " + lab.RetriesRequest}); err != nil {
+	d.thread, err = d.Slack.Say(fakeslack.Message{
+		Channel: "C0SHOP", User: "U0ANA", Text: fakeslack.Mention + " " + lab.RetriesRequest,
+	})
+	if err != nil {
 		return err
 	}
 	if err := d.watch(ctx); err != nil {
@@ -102,7 +107,8 @@ func (d *demo) play(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	d.print("\nfetch.sh on main:\n\n    %s", strings.ReplaceAll(d.Repo.File(fakegithub.DefaultBranch, "fetch.sh"), "\n", "\n    "))
+	d.print("\nfetch.sh on main:\n\n    %s",
+		strings.ReplaceAll(d.Repo.File(fakegithub.DefaultBranch, "fetch.sh"), "\n", "\n    "))
 	tasks, err := d.API.Tasks(ctx)
 	d.print("\nTasks: %d. Pull requests: %d.", len(tasks), len(d.Repo.Issues()))
 	return err
@@ -113,7 +119,8 @@ func (d *demo) review() {
 	line := 1 + max(0, slices.IndexFunc(lines, func(text string) bool { return strings.Contains(text, "sleep") }))
 	d.print("")
 	d.say("GitHub", "Ben", fmt.Sprintf("(review of fetch.sh:%d) %s", line, lab.RetriesReview))
-	d.Repo.Review(1, "ben", fakegithub.ChangesRequested, "", fakegithub.Comment{Path: "fetch.sh", Line: line, Body: lab.RetriesReview})
+	d.Repo.Review(1, "ben", fakegithub.ChangesRequested, "",
+		fakegithub.Comment{Path: "fetch.sh", Line: line, Body: lab.RetriesReview})
 }
 
 func (d *demo) runCI() {
@@ -162,7 +169,8 @@ func (d *demo) agent(place, text string) {
 }
 
 func (d *demo) say(place, who, text string) {
-	d.print("%-7s %-11s %s", place, who, strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n"+strings.Repeat(" ", 20)))
+	d.print("%-7s %-11s %s", place, who,
+		strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n"+strings.Repeat(" ", 20)))
 }
 
 func (d *demo) print(format string, args ...any) { _, _ = fmt.Fprintf(d.out, format+"\n", args...) }

@@ -19,7 +19,8 @@ func init() {
 	var file, set, out string
 	cmd := &cobra.Command{
 		Use: "eval [KIND or SITUATION...]", Short: "Score the model that is set as the Router",
-		Long: "Score the model that is set as the Router. Its calls are billed to you. The kinds are " + strings.Join(eval.Kinds, ", ") + ".",
+		Long: "Score the model that is set as the Router. Its calls are billed to you. The kinds are " +
+			strings.Join(eval.Kinds, ", ") + ".",
 		RunE: func(cmd *cobra.Command, only []string) error {
 			situations, err := eval.Situations(set, only)
 			if err != nil {
@@ -38,7 +39,8 @@ func init() {
 					break
 				}
 				results = append(results, r)
-				_, _ = fmt.Fprintf(cmd.OutOrStdout(), "%2d/%d %-9s %-27s %5.1f s  %s\n", i+1, len(situations), r.Kind, r.Name, r.Seconds, verdict(r))
+				_, _ = fmt.Fprintf(cmd.OutOrStdout(), "%2d/%d %-9s %-27s %5.1f s  %s\n",
+					i+1, len(situations), r.Kind, r.Name, r.Seconds, verdict(r))
 			}
 			if len(results) == 0 {
 				return err
@@ -50,7 +52,8 @@ func init() {
 				Set     string        `json:"set"`
 				Results []eval.Result `json:"results"`
 			}{cfg.Models.Router.Name, set, results}, "", " ")
-			return errors.Join(err, encodeErr, os.MkdirAll(out, 0o750), os.WriteFile(filepath.Join(out, set+".json"), text, 0o600))
+			return errors.Join(err, encodeErr, os.MkdirAll(out, 0o750),
+				os.WriteFile(filepath.Join(out, set+".json"), text, 0o600))
 		},
 	}
 	cmd.Flags().StringVar(&file, "config", "", modelsFileHelp+"; its policy.prompts are used too")

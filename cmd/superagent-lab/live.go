@@ -32,14 +32,16 @@ func init() {
 			defer os.RemoveAll(o.Dir)
 			o.Models, o.Prompts, o.Out = cfg.Models, cfg.Policy.Prompts, cmd.OutOrStdout()
 			o.Log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn}))
-			ctx, cancel := context.WithTimeoutCause(cmd.Context(), timeout, fmt.Errorf("it took over %s; see --timeout", timeout))
+			ctx, cancel := context.WithTimeoutCause(cmd.Context(), timeout,
+				fmt.Errorf("it took over %s; see --timeout", timeout))
 			defer cancel()
 			return live.Run(ctx, o)
 		},
 	}
 	cmd.Flags().StringVar(&file, "config", "", modelsFileHelp+"; its policy.prompts are used too")
 	cmd.Flags().StringVar(&o.Only, "only", "", "play just one part: request or overflow")
-	cmd.Flags().IntVar(&o.MostTokens, "most-tokens", 200_000, "give up on an overflow once this many tokens have been fed in")
+	cmd.Flags().IntVar(&o.MostTokens, "most-tokens", 200_000,
+		"give up on an overflow once this many tokens have been fed in")
 	cmd.Flags().DurationVar(&timeout, "timeout", 30*time.Minute, "give up after this long")
 	root.AddCommand(cmd)
 }

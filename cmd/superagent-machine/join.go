@@ -30,6 +30,7 @@ func join(cmd *cobra.Command, cfg config.MachineFile, args []string) error {
 		return err
 	}
 	_, err = fmt.Fprintf(cmd.OutOrStdout(), "Joined %s as %s, owned by %s. Its policy is read from %s.\n"+
-		"Start it with superagent-machine run, or have it always run with superagent-machine install.\n", m.Addr, m.Name, m.Owner, cfg.Path)
+		"Start it with superagent-machine run, or have it always run with superagent-machine install.\n",
+		m.Addr, m.Name, m.Owner, cfg.Path)
 	return err
 }

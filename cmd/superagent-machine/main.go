@@ -18,7 +18,8 @@ var root = &cobra.Command{
 	SilenceUsage: true, SilenceErrors: true,
 }
 
-var configFile = root.PersistentFlags().String("config", "", "policy file (default ~/.superagent/machine.yaml, if there is one)")
+var configFile = root.PersistentFlags().String("config", "",
+	"policy file (default ~/.superagent/machine.yaml, if there is one)")
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

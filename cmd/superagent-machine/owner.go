@@ -24,7 +24,8 @@ func init() {
 	root.AddCommand(
 		atDesk("status", "Show what this machine is doing, and the questions that wait for you", 0, showStatus),
 		atDesk("log", "Show everything that this machine has run, and for whom", 0, showLog),
-		atDesk("pause", "Begin no new calls; running jobs carry on", 0, setPaused(true, "Paused. New calls wait until you resume.")),
+		atDesk("pause", "Begin no new calls; running jobs carry on",
+			0, setPaused(true, "Paused. New calls wait until you resume.")),
 		atDesk("resume", "Take calls again", 0, setPaused(false, "Resumed.")),
 		approve,
 		atDesk("deny CODE", "Say no to a question that status lists", 1, decide(false, &scope, "Denied")),
@@ -95,7 +96,8 @@ func showRecord(out io.Writer, r control.Record) {
 	if r.Approved {
 		outcome += ", with approval"
 	}
-	fmt.Fprintf(out, "%s  %s  %s: %s\n    %s\n", r.At.Local().Format(time.DateTime), printable(r.Call), origin(r.Origin), outcome, printable(r.What))
+	fmt.Fprintf(out, "%s  %s  %s: %s\n    %s\n",
+		r.At.Local().Format(time.DateTime), printable(r.Call), origin(r.Origin), outcome, printable(r.What))
 }
 
 func setPaused(paused bool, said string) ownerCommand {

@@ -80,7 +80,8 @@ func takeWork(ctx context.Context, agent *endpointagent.Agent, link *uplink.Link
 		return err
 	}
 	// The SDK warns of every failed poll, which is routine on a laptop.
-	temporal, err := link.Temporal(slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError})))
+	temporal, err := link.Temporal(
+		slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError})))
 	if err != nil {
 		return err
 	}

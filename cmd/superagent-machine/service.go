@@ -24,7 +24,8 @@ const serviceName = "superagent-machine"
 
 func init() {
 	root.AddCommand(&cobra.Command{
-		Use: "install", Short: "Run as a user service, now and at every login", Args: cobra.NoArgs, RunE: withSettings(installService),
+		Use: "install", Short: "Run as a user service, now and at every login",
+		Args: cobra.NoArgs, RunE: withSettings(installService),
 	}, &cobra.Command{
 		Use: "uninstall", Short: "Stop and remove the user service", Args: cobra.NoArgs, RunE: uninstallService,
 	})
@@ -42,17 +43,21 @@ type service struct {
 func userService() (service, error) {
 	if runtime.GOOS == "darwin" {
 		home, err := os.UserHomeDir()
-		file, domain := filepath.Join(home, "Library", "LaunchAgents", serviceName+".plist"), "gui/"+strconv.Itoa(os.Getuid())
+		file := filepath.Join(home, "Library", "LaunchAgents", serviceName+".plist")
+		domain := "gui/" + strconv.Itoa(os.Getuid())
 		return service{
 			file: file, render: launchdPlist,
-			start: [][]string{{"launchctl", "bootstrap", domain, file}}, stop: []string{"launchctl", "bootout", domain, file},
+			start: [][]string{{"launchctl", "bootstrap", domain, file}},
+			stop:  []string{"launchctl", "bootout", domain, file},
 		}, err
 	}
 	dir, err := os.UserConfigDir()
 	return service{
 		file: filepath.Join(dir, "systemd", "user", serviceName+".service"), render: systemdUnit,
-		start: [][]string{{"systemctl", "--user", "daemon-reload"}, {"systemctl", "--user", "enable", "--now", serviceName}},
-		stop:  []string{"systemctl", "--user", "disable", "--now", serviceName},
+		start: [][]string{
+			{"systemctl", "--user", "daemon-reload"}, {"systemctl", "--user", "enable", "--now", serviceName},
+		},
+		stop: []string{"systemctl", "--user", "disable", "--now", serviceName},
 	}, err
 }
 
@@ -73,12 +78,14 @@ func installService(cmd *cobra.Command, cfg config.MachineFile, _ []string) erro
 		return err
 	}
 	_ = manage(cmd.Context(), s.stop)
-	if err := os.WriteFile(s.file, []byte(s.render(argv, env, filepath.Join(cfg.DataDir, "daemon.log"))), 0o600); err != nil {
+	if err := os.WriteFile(s.file, []byte(s.render(argv, env, filepath.Join(cfg.DataDir, "daemon.log"))),
+		0o600); err != nil {
 		return err
 	}
 	for _, step := range s.start {
 		if err := manage(cmd.Context(), step); err != nil {
-			return fmt.Errorf("wrote %s, but could not start it (superagent-machine run needs no service): %w", s.file, err)
+			return fmt.Errorf("wrote %s, but could not start it (superagent-machine run needs no service): %w",
+				s.file, err)
 		}
 	}
 	_, err = fmt.Fprintf(cmd.OutOrStdout(), "Installed and started %s.\n", s.file)

@@ -14,14 +14,19 @@ import (
 
 func init() {
 	root.AddCommand(
-		storeCommand("backup FILE", "Copy the SQLite store to a new file; the server may be running", cobra.ExactArgs(1), saveBackup),
-		storeCommand("restore [FILE]", "Put a backup in the data folder or, with no file, finish a restore of PostgreSQL", cobra.MaximumNArgs(1), restoreBackup),
-		storeCommand("resync", "Have the server end every workflow, and start them again from the store", cobra.NoArgs, resync),
+		storeCommand("backup FILE", "Copy the SQLite store to a new file; the server may be running",
+			cobra.ExactArgs(1), saveBackup),
+		storeCommand("restore [FILE]", "Put a backup in the data folder or, with no file, "+
+			"finish a restore of PostgreSQL", cobra.MaximumNArgs(1), restoreBackup),
+		storeCommand("resync", "Have the server end every workflow, and start them again from the store",
+			cobra.NoArgs, resync),
 	)
 }
 
 // storeCommand defines a command that needs no running server, and prints what run returns.
-func storeCommand(use, short string, args cobra.PositionalArgs, run func(*cobra.Command, config.Server, []string) (string, error)) *cobra.Command {
+func storeCommand(
+	use, short string, args cobra.PositionalArgs, run func(*cobra.Command, config.Server, []string) (string, error),
+) *cobra.Command {
 	return &cobra.Command{Use: use, Short: short, Args: args, RunE: func(cmd *cobra.Command, args []string) error {
 		cfg, err := settings(cmd)
 		if err != nil {
@@ -50,7 +55,8 @@ func restoreBackup(cmd *cobra.Command, cfg config.Server, args []string) (string
 	case postgres && len(args) == 0:
 		return text, backup.MarkRestored(cmd.Context(), cfg.Database.URL, cfg.DataDir)
 	case postgres:
-		return "", errors.New("the store is in PostgreSQL, so run pg_restore, and then this command with no file; see docs/guides/backups.md")
+		return "", errors.New("the store is in PostgreSQL, so run pg_restore, and then this command with no file; " +
+			"see docs/guides/backups.md")
 	case len(args) == 0:
 		return "", errors.New("name the file that superagent backup wrote")
 	}
@@ -67,5 +73,6 @@ func resync(cmd *cobra.Command, cfg config.Server, _ []string) (string, error) {
 		return "", err
 	}
 	defer s.Close()
-	return "A running server will do so within a minute, and any other when it starts.", s.Do(cmd.Context(), work.Resync)
+	return "A running server will do so within a minute, and any other when it starts.", s.Do(cmd.Context(),
+		work.Resync)
 }

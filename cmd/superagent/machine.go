@@ -23,7 +23,9 @@ import (
 )
 
 func init() {
-	cmd := &cobra.Command{Use: "machine", Short: "Add, list, rotate and revoke machines; the server need not be running"}
+	cmd := &cobra.Command{
+		Use: "machine", Short: "Add, list, rotate and revoke machines; the server need not be running",
+	}
 	cmd.PersistentFlags().Bool("json", false, "print JSON")
 	cmd.AddCommand(addMachineCommand(), listMachinesCommand(), rotateMachineCommand(), revokeMachineCommand())
 	root.AddCommand(cmd)
@@ -54,7 +56,9 @@ func printMachines[Value any](cmd *cobra.Command, value Value, text string) erro
 }
 
 // codeCommand defines a command that ends by printing a join code.
-func codeCommand(use, short string, issue func(tx *store.Tx, cfg config.Server, name string, life time.Duration) (string, error)) *cobra.Command {
+func codeCommand(
+	use, short string, issue func(tx *store.Tx, cfg config.Server, name string, life time.Duration) (string, error),
+) *cobra.Command {
 	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.ExactArgs(1)}
 	life := cmd.Flags().Duration("expires", fleet.CodeLife, "how long the join code lasts")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -88,17 +92,23 @@ func codeCommand(use, short string, issue func(tx *store.Tx, cfg config.Server, 
 
 func addMachineCommand() *cobra.Command {
 	var m fleet.NewMachine
-	cmd := codeCommand("add NAME", "Print a join code for a new machine", func(tx *store.Tx, cfg config.Server, name string, life time.Duration) (string, error) {
-		m.Name, m.Owner = name, identity.People(cfg.People).Resolve(m.Owner)
-		source, account, _ := strings.Cut(m.Owner, ":")
-		isHandle := account != "" && (source == store.Email || tx.Services.Of(source).Medium != "")
-		if !isHandle && m.Owner != machine.Operator && !slices.ContainsFunc(cfg.People, func(p config.Person) bool { return p.Name == m.Owner }) {
-			return "", fmt.Errorf("--owner: %q is not a name from people, a Slack member id, or a handle such as github:octocat", m.Owner)
-		}
-		return fleet.AddMachine(tx, m, life)
-	})
-	cmd.Flags().StringVar(&m.Owner, "owner", machine.Operator, "who approves its commands: a name from people, a Slack member id, or a handle")
-	cmd.Flags().BoolVar(&m.Shared, "shared", false, "let it be chosen for other people's work, if its own policy allows them")
+	cmd := codeCommand("add NAME", "Print a join code for a new machine",
+		func(tx *store.Tx, cfg config.Server, name string, life time.Duration) (string, error) {
+			m.Name, m.Owner = name, identity.People(cfg.People).Resolve(m.Owner)
+			source, account, _ := strings.Cut(m.Owner, ":")
+			isHandle := account != "" && (source == store.Email || tx.Services.Of(source).Medium != "")
+			if !isHandle && m.Owner != machine.Operator &&
+				!slices.ContainsFunc(cfg.People, func(p config.Person) bool { return p.Name == m.Owner }) {
+				return "", fmt.Errorf(
+					"--owner: %q is not a name from people, a Slack member id, or a handle such as github:octocat",
+					m.Owner)
+			}
+			return fleet.AddMachine(tx, m, life)
+		})
+	cmd.Flags().StringVar(&m.Owner, "owner", machine.Operator,
+		"who approves its commands: a name from people, a Slack member id, or a handle")
+	cmd.Flags().BoolVar(&m.Shared, "shared", false,
+		"let it be chosen for other people's work, if its own policy allows them")
 	return cmd
 }
 
@@ -113,7 +123,10 @@ func revokeMachineCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "revoke NAME", Short: "Shut a machine out, and give up on its calls", Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := changeMachines(cmd, func(tx *store.Tx, _ config.Server) error { return fleet.RevokeMachine(tx, args[0]) }); err != nil {
+			err := changeMachines(cmd, func(tx *store.Tx, _ config.Server) error {
+				return fleet.RevokeMachine(tx, args[0])
+			})
+			if err != nil {
 				return err
 			}
 			return printMachines(cmd, struct {
@@ -144,7 +157,8 @@ func listMachinesCommand() *cobra.Command {
 				if m.Shared {
 					shared = "yes"
 				}
-				text += fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%d\t%s\t%s\t%s\n", m.Name, m.Owner, shared, m.State, seen, m.Calls,
+				text += fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%d\t%s\t%s\t%s\n",
+					m.Name, m.Owner, shared, m.State, seen, m.Calls,
 					machineWords(m.System), machineWords(m.Mode), machineWords(m.Labels...))
 			}
 			return printMachines(cmd, list, text)

@@ -12,7 +12,8 @@ import (
 
 func init() {
 	root.AddCommand(
-		pauseCommand("pause", "Stop all work, and lose nothing", true, "All work is paused. Running jobs finish, and messages are kept."),
+		pauseCommand("pause", "Stop all work, and lose nothing",
+			true, "All work is paused. Running jobs finish, and messages are kept."),
 		pauseCommand("resume", "Start all work again", false, "Work carries on."),
 	)
 }
@@ -31,7 +32,9 @@ func pauseCommand(use, short string, paused bool, done string) *cobra.Command {
 				return err
 			}
 			defer s.Close()
-			if err := s.Do(cmd.Context(), func(tx *store.Tx) { work.PauseAll(tx, paused, machine.Operator) }); err != nil {
+			if err := s.Do(cmd.Context(), func(tx *store.Tx) {
+				work.PauseAll(tx, paused, machine.Operator)
+			}); err != nil {
 				return err
 			}
 			_, err = fmt.Fprintln(cmd.OutOrStdout(), done)

@@ -36,7 +36,9 @@ func (in invocation) ctx() context.Context { return in.cmd.Context() }
 func (in invocation) words(n int) string { return strings.Join(in.args[n:], " ") }
 
 // remote defines a command that prints its answer for people or, with --json, as it came.
-func remote[Answer any](use, short string, args cobra.PositionalArgs, ask func(invocation) (Answer, error), text func(Answer) string) *cobra.Command {
+func remote[Answer any](
+	use, short string, args cobra.PositionalArgs, ask func(invocation) (Answer, error), text func(Answer) string,
+) *cobra.Command {
 	cmd := &cobra.Command{Use: use, Short: short, Args: args, ValidArgsFunction: cobra.NoFileCompletions}
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -59,7 +61,8 @@ func remote[Answer any](use, short string, args cobra.PositionalArgs, ask func(i
 
 // order defines a command that changes something, and says that it is done.
 func order(use, short string, args cobra.PositionalArgs, done string, do func(invocation) error) *cobra.Command {
-	return remote(use, short, args, func(in invocation) (api.Done, error) { return api.Done{}, do(in) }, func(api.Done) string { return done + "\n" })
+	return remote(use, short, args, func(in invocation) (api.Done, error) { return api.Done{}, do(in) },
+		func(api.Done) string { return done + "\n" })
 }
 
 // route reads a path, in which each {} is an argument. The flags that are named go along as parameters.
@@ -77,13 +80,16 @@ func route[Answer any](path string, flags ...string) func(invocation) (Answer, e
 }
 
 // pagedList defines a command that prints one page of a list.
-func pagedList[Answer interface{ Following() int64 }](use, short, path string, text func(Answer) string, flags ...string) *cobra.Command {
-	cmd := remote(use, short, cobra.ExactArgs(strings.Count(path, "{}")), route[Answer](path, append(flags, "before", "limit")...), func(page Answer) string {
-		if next := page.Following(); next != 0 {
-			return text(page) + fmt.Sprintf("\nThere are more: add --before %d\n", next)
-		}
-		return text(page)
-	})
+func pagedList[Answer interface{ Following() int64 }](
+	use, short, path string, text func(Answer) string, flags ...string,
+) *cobra.Command {
+	cmd := remote(use, short, cobra.ExactArgs(strings.Count(path, "{}")),
+		route[Answer](path, append(flags, "before", "limit")...), func(page Answer) string {
+			if next := page.Following(); next != 0 {
+				return text(page) + fmt.Sprintf("\nThere are more: add --before %d\n", next)
+			}
+			return text(page)
+		})
 	cmd.Flags().Int64("before", 0, "go on from where the last page ended")
 	cmd.Flags().Int("limit", defaultRows, fmt.Sprint("how many to list, up to ", api.MaxLimit))
 	return cmd
@@ -91,7 +97,9 @@ func pagedList[Answer interface{ Following() int64 }](use, short, path string, t
 
 // completing has the shell offer, for a command's first argument, the items that a route lists.
 func completing[Answer any](cmd *cobra.Command, path string, offers func(Answer) []cobra.Completion) *cobra.Command {
-	cmd.ValidArgsFunction = func(cmd *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	cmd.ValidArgsFunction = func(
+		cmd *cobra.Command, args []string, _ string,
+	) ([]cobra.Completion, cobra.ShellCompDirective) {
 		client, err := connect(cmd)
 		if err != nil || len(args) > 0 {
 			return nil, cobra.ShellCompDirectiveNoFileComp

@@ -32,7 +32,8 @@ func serveCommand() *cobra.Command {
 			return serve(cmd.Context(), cfg, roles, cmd.OutOrStdout())
 		},
 	}
-	cmd.Flags().StringSliceVar(&roles, "role", nil, "run only these of intake, console, agents, llm, local, gateway and watchdog")
+	cmd.Flags().StringSliceVar(&roles, "role", nil,
+		"run only these of intake, console, agents, llm, local, gateway and watchdog")
 	return cmd
 }
 
@@ -126,7 +127,8 @@ func announce(ctx context.Context, out io.Writer, cfg config.Server, server *wor
 	case cfg.Log.Format == "json": // the output is being collected, and the link would sign in whoever reads it
 		text += "\nFor a link to the console: " + os.Args[0] + " login\n"
 	default:
-		text += "\nOpen the console: " + link + "\nThe link works once, within 15 minutes. For another: " + os.Args[0] + " login\n"
+		text += "\nOpen the console: " + link + "\nThe link works once, within 15 minutes. For another: " +
+			os.Args[0] + " login\n"
 	}
 	_, err = fmt.Fprintf(table, "%s\nTalk to it from another terminal: %s chat\n", text, os.Args[0])
 	return cmp.Or(err, table.Flush())

@@ -20,19 +20,27 @@ import (
 func init() { root.AddCommand(initCommand(), doctorCommand()) }
 
 func initCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "init", Short: "Write a commented settings file, and the Slack and GitHub app manifests", Args: cobra.NoArgs}
-	publicURL := cmd.Flags().String("public-url", "", "where Slack and GitHub can reach the server; without it, Socket Mode and polling are used")
+	cmd := &cobra.Command{
+		Use: "init", Short: "Write a commented settings file, and the Slack and GitHub app manifests",
+		Args: cobra.NoArgs,
+	}
+	publicURL := cmd.Flags().String("public-url", "",
+		"where Slack and GitHub can reach the server; without it, Socket Mode and polling are used")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if *publicURL != "" && !strings.HasPrefix(*publicURL, "https://") {
 			return errors.New("--public-url must start with https://")
 		}
 		file := cmp.Or(cmd.Flag("config").Value.String(), "superagent.yaml")
-		slack, github := filepath.Join(filepath.Dir(file), "slack-manifest.json"), filepath.Join(filepath.Dir(file), "github-manifest.json")
+		slack := filepath.Join(filepath.Dir(file), "slack-manifest.json")
+		github := filepath.Join(filepath.Dir(file), "github-manifest.json")
 		if strings.EqualFold(filepath.Ext(file), ".json") {
 			return errors.New("the settings file has comments, so its name must end in .yaml")
 		}
 		var report strings.Builder
-		for _, f := range [][2]string{{file, setup.Settings}, {slack, setup.SlackManifest(*publicURL)}, {github, setup.GitHubManifest(*publicURL)}} {
+		for _, f := range [][2]string{
+			{file, setup.Settings}, {slack, setup.SlackManifest(*publicURL)},
+			{github, setup.GitHubManifest(*publicURL)},
+		} {
 			switch err := writeNew(f[0], f[1]); {
 			case errors.Is(err, fs.ErrExist):
 				fmt.Fprintln(&report, "Kept", f[0]+", which was there already.")
@@ -61,7 +69,9 @@ func writeNew(path, text string) error {
 }
 
 func doctorCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "doctor", Short: "Check every connection, scope and machine, and say what to mend", Args: cobra.NoArgs}
+	cmd := &cobra.Command{
+		Use: "doctor", Short: "Check every connection, scope and machine, and say what to mend", Args: cobra.NoArgs,
+	}
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		cfg, err := settings(cmd)
@@ -74,7 +84,8 @@ func doctorCommand() *cobra.Command {
 		} else {
 			table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
 			for _, f := range findings {
-				_, _ = fmt.Fprintf(table, "%s\t%s\t%s\n", f.Verdict, f.Subject, spelledOut(strings.Join(strings.Fields(f.Detail), " ")))
+				_, _ = fmt.Fprintf(table, "%s\t%s\t%s\n", f.Verdict, f.Subject,
+					spelledOut(strings.Join(strings.Fields(f.Detail), " ")))
 				if f.Advice != "" {
 					_, _ = fmt.Fprintf(table, "\t\t→ %s\n", f.Advice)
 				}

@@ -22,7 +22,8 @@ import (
 func init() {
 	var patience time.Duration
 	cmd := &cobra.Command{
-		Use: "watchdog QUESTION", Short: "Ask the Watchdog what went wrong, or to change the policy", Args: cobra.MinimumNArgs(1),
+		Use: "watchdog QUESTION", Short: "Ask the Watchdog what went wrong, or to change the policy",
+		Args:    cobra.MinimumNArgs(1),
 		Example: `  superagent watchdog "why did nobody answer Ana?"`,
 		RunE: func(cmd *cobra.Command, words []string) error {
 			cfg, err := settings(cmd)
@@ -61,7 +62,8 @@ func askWatchdog(ctx context.Context, cfg config.Server, text string) (q store.I
 		})
 	}
 	if err != nil && ctx.Err() != nil {
-		err = errors.New("the Watchdog has not answered; is a server with the role watchdog running? It will still take the question up")
+		err = errors.New("the Watchdog has not answered; " +
+			"is a server with the role watchdog running? It will still take the question up")
 	}
 	return q, err
 }
@@ -70,7 +72,8 @@ func askWatchdog(ctx context.Context, cfg config.Server, text string) (q store.I
 func watch(ctx context.Context, cfg config.Server, log *slog.Logger, out io.Writer) error {
 	cfg.Temporal.Address = cmp.Or(cfg.Temporal.Address, fmt.Sprint("127.0.0.1:", cfg.Temporal.Port))
 	_, err := fmt.Fprintf(out, "The Watchdog looks every %s, through Temporal at %s, and alerts %s.\n",
-		cfg.Watchdog.Interval, cfg.Temporal.Address, cmp.Or(cfg.Watchdog.Channel, "only in this log (set watchdog.channel)"))
+		cfg.Watchdog.Interval, cfg.Temporal.Address,
+		cmp.Or(cfg.Watchdog.Channel, "only in this log (set watchdog.channel)"))
 	if err != nil {
 		return err
 	}

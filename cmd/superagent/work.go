@@ -24,21 +24,24 @@ const (
 // workCommands handle a task's work by hand, on whichever machine has it.
 func workCommands() []*cobra.Command {
 	output := func(job api.Job) string { return strings.TrimRight(job.Output, "\n") + "\n" }
-	diff := remote("diff ID", "Print all that a task has changed", cobra.ExactArgs(1), func(in invocation) (api.Job, error) {
-		job, err := in.client.DiffTask(in.ctx(), in.args[0])
-		return in.outcome(job, err)
-	}, output)
+	diff := remote("diff ID", "Print all that a task has changed",
+		cobra.ExactArgs(1), func(in invocation) (api.Job, error) {
+			job, err := in.client.DiffTask(in.ctx(), in.args[0])
+			return in.outcome(job, err)
+		}, output)
 
 	var where api.Merge
-	merge := remote("merge ID", "Put a task's commits on your branch", cobra.ExactArgs(1), func(in invocation) (api.Job, error) {
-		job, err := in.client.MergeTask(in.ctx(), in.args[0], where)
-		return in.outcome(job, err)
-	}, output)
+	merge := remote("merge ID", "Put a task's commits on your branch",
+		cobra.ExactArgs(1), func(in invocation) (api.Job, error) {
+			job, err := in.client.MergeTask(in.ctx(), in.args[0], where)
+			return in.outcome(job, err)
+		}, output)
 	merge.Flags().StringVar(&where.Into, "into", "", "the branch, if not the one that the task began from")
 	merge.Flags().BoolVar(&where.AsEdits, "as-edits", false, "change your files, and commit nothing")
 
 	var how api.Clean
-	clean := remote("clean [ID]", "Clear away what one task that has ended, or every one, left behind", cobra.MaximumNArgs(1),
+	clean := remote("clean [ID]", "Clear away what one task that has ended, or every one, left behind",
+		cobra.MaximumNArgs(1),
 		func(in invocation) ([]api.Job, error) {
 			if len(in.args) == 0 {
 				return cleanAll(in, how)
@@ -59,7 +62,8 @@ func (in invocation) outcome(job api.Job, err error) (api.Job, error) {
 	case err != nil:
 		return job, err
 	case job.Waiting != "":
-		return job, fmt.Errorf("this waits for %s, and goes ahead by itself; `superagent show %s` then has its result", job.Waiting, job.ID)
+		return job, fmt.Errorf("this waits for %s, and goes ahead by itself; `superagent show %s` then has its result",
+			job.Waiting, job.ID)
 	case job.Failed:
 		return job, errors.New(spelledOut(job.Output))
 	}
@@ -116,5 +120,6 @@ func describeLeftovers(jobs []api.Job) string {
 		}
 		text.WriteString(job.Task + "\n" + indented(job.Output))
 	}
-	return text.String() + "\nTo keep a task's commits: superagent tasks merge ID. To discard its work: superagent tasks clean --force ID.\n"
+	return text.String() + "\nTo keep a task's commits: superagent tasks merge ID. To discard its work: " +
+		"superagent tasks clean --force ID.\n"
 }

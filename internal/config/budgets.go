@@ -5,7 +5,8 @@ type Budgets struct {
 	// Task covers one task with its subagents, and Speculative one that is still silent.
 	Task        Budget `mapstructure:"task"`
 	Speculative Budget `mapstructure:"speculative"`
-	// Person covers a day of one requester's tasks, Unasked a day of candidates and speculative tasks, and Day a day of everything.
+	// Person covers a day of one requester's tasks, Unasked a day of candidates and speculative tasks, and Day a day of
+	// everything.
 	Person  Budget `mapstructure:"person"`
 	Unasked Budget `mapstructure:"unasked"`
 	Day     Budget `mapstructure:"day"`
@@ -40,6 +41,7 @@ func defaultBudgets() Budgets {
 
 func (b Budgets) check(p *problems) {
 	for _, one := range []Budget{b.Task, b.Speculative, b.Person, b.Unasked, b.Day} {
-		p.unless(one.Steps >= 0 && one.Tokens >= 0 && one.Money >= 0, "budgets", "a limit cannot be negative; 0 means none")
+		p.unless(one.Steps >= 0 && one.Tokens >= 0 && one.Money >= 0, "budgets",
+			"a limit cannot be negative; 0 means none")
 	}
 }

@@ -22,7 +22,8 @@ func (p *problems) unless(ok bool, key, format string, args ...any) {
 // oneOf also lowers the value's case.
 func (p *problems) oneOf(key string, value *string, allowed ...string) {
 	*value = strings.ToLower(strings.TrimSpace(*value))
-	p.unless(slices.Contains(allowed, *value), key, "%q is not one of %s", *value, strings.Trim(strings.Join(allowed, ", "), ", "))
+	p.unless(slices.Contains(allowed, *value), key, "%q is not one of %s",
+		*value, strings.Trim(strings.Join(allowed, ", "), ", "))
 }
 
 func (p *problems) address(key, value string) {
@@ -32,7 +33,8 @@ func (p *problems) address(key, value string) {
 
 func (p *problems) url(key, value string) {
 	u, err := url.Parse(value)
-	p.unless(value == "" || (err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https")), key, "it must start with http:// or https://")
+	p.unless(value == "" || (err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https")), key,
+		"it must start with http:// or https://")
 }
 
 func (p *problems) zone(key, value string) {
@@ -52,7 +54,8 @@ func (s *Server) check() error {
 	p.unless(path == "", "http.public_url", "the console needs a host of its own, so it cannot have a path")
 	s.Gateway.check(&p)
 	s.Machines.check(&p)
-	p.unless(s.Database.URL == "" || strings.HasPrefix(s.Database.URL, "postgres"), "database.url", "it must start with postgres://, or be empty for SQLite")
+	p.unless(s.Database.URL == "" || strings.HasPrefix(s.Database.URL, "postgres"), "database.url",
+		"it must start with postgres://, or be empty for SQLite")
 	s.Temporal.check(&p)
 	s.Shutdown.check(&p)
 	s.Retention.check(&p)
@@ -63,13 +66,15 @@ func (s *Server) check() error {
 		s.Models.Task.check(&p, "task")
 	}
 	p.url("slack.api_url", s.Slack.APIURL)
-	p.unless(s.Slack.BotToken != "" || s.Slack.AppToken+s.Slack.SigningSecret == "", "slack.bot_token", "it is needed to answer in Slack")
+	p.unless(s.Slack.BotToken != "" || s.Slack.AppToken+s.Slack.SigningSecret == "", "slack.bot_token",
+		"it is needed to answer in Slack")
 	for i := range s.People {
 		person := &s.People[i]
 		for _, field := range []*string{&person.Name, &person.Slack, &person.GitHub, &person.Email} {
 			*field = strings.TrimPrefix(strings.TrimSpace(*field), "@")
 		}
-		p.unless(person.Name != "" && !strings.Contains(person.Name, ":"), fmt.Sprintf("people[%d].name", i), "it is needed, and cannot hold a colon")
+		p.unless(person.Name != "" && !strings.Contains(person.Name, ":"), fmt.Sprintf("people[%d].name", i),
+			"it is needed, and cannot hold a colon")
 		p.zone(fmt.Sprintf("people[%d].timezone", i), person.Timezone)
 	}
 	s.GitHub.check(&p)
@@ -90,7 +95,8 @@ func (m *Model) check(p *problems, role string) {
 	p.oneOf(key("protocol"), &m.Protocol, "", "chat", "responses", "anthropic")
 	p.atLeast(key("context_tokens"), m.ContextTokens, 1000)
 	p.atLeast(key("max_calls"), m.MaxCalls, 1)
-	p.unless(m.Timeout == 0 || (m.Timeout >= time.Second && m.Timeout <= longestCall), key("timeout"), "it must be from 1s to 50m")
+	p.unless(m.Timeout == 0 || (m.Timeout >= time.Second && m.Timeout <= longestCall), key("timeout"),
+		"it must be from 1s to 50m")
 }
 
 // longestCall keeps a model call inside the hour that its step has.

@@ -67,7 +67,8 @@ func (f *valueFiles) fillValue(values map[string]any, prefix, name string, isLis
 		path = resolve(f.dir, fmt.Sprint(given))
 	}
 	delete(values, name+fileSuffix)
-	variable, pathVariable := os.Getenv(variableOf(serverEnv, prefix+name)), os.Getenv(variableOf(serverEnv, prefix+name+fileSuffix))
+	variable := os.Getenv(variableOf(serverEnv, prefix+name))
+	pathVariable := os.Getenv(variableOf(serverEnv, prefix+name+fileSuffix))
 	switch {
 	case pathVariable != "" && variable == "":
 		path = resolve(".", pathVariable)

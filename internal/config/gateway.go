@@ -24,7 +24,8 @@ func (g *Gateway) check(p *problems) {
 	}
 	p.unless((g.CertFile == "") == (g.KeyFile == ""), "gateway.cert_file", "it and gateway.key_file go together")
 	p.unless(!g.Plain || g.CertFile == "", "gateway.plain", "it leaves TLS to an ingress, so it takes no cert_file")
-	p.unless(g.SelfMade() || g.PublicAddr != "", "gateway.public_addr", "it is needed with plain or cert_file, and must match the certificate")
+	p.unless(g.SelfMade() || g.PublicAddr != "", "gateway.public_addr",
+		"it is needed with plain or cert_file, and must match the certificate")
 }
 
 // Machines is what the server does for machines.
@@ -32,7 +33,8 @@ type Machines struct {
 	// Create and Remove are the shell commands that make a machine for one task, and take it away.
 	Create string `mapstructure:"create"`
 	Remove string `mapstructure:"remove"`
-	// LendGit names the shared machines that may borrow git credentials. "on-demand" stands for those that Create makes.
+	// LendGit names the shared machines that may borrow git credentials.
+	// "on-demand" stands for those that Create makes.
 	LendGit []string `mapstructure:"lend_git"`
 }
 

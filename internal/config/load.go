@@ -56,7 +56,8 @@ func Load(file string, flags *pflag.FlagSet) (Server, error) {
 		file = defaultFile
 	}
 	s := Defaults()
-	v, err := sources(reflect.TypeOf(s), serverEnv, file, "data_dir", "local_machine.roots", "local_machine.workspace", "gateway.cert_file", "gateway.key_file")
+	v, err := sources(reflect.TypeOf(s), serverEnv, file, "data_dir", "local_machine.roots",
+		"local_machine.workspace", "gateway.cert_file", "gateway.key_file")
 	if err != nil {
 		return s, err
 	}

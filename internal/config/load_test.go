@@ -49,7 +49,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	require.NoError(t, err)
 	for name, text := range map[string]string{
-		"bom.yaml": "\ufeff" + clean, "crlf.yml": strings.ReplaceAll(clean, "\n", "\r\n"), "utf16.yaml": utf16, "upper.yaml": strings.ToUpper(clean),
+		"bom.yaml": "\ufeff" + clean, "crlf.yml": strings.ReplaceAll(clean, "\n", "\r\n"),
+		"utf16.yaml": utf16, "upper.yaml": strings.ToUpper(clean),
 		"tabs.json": "\ufeff{\n\t\"Policy\": {\"filters\": [{\"channel\": \"C1\", \"mode\": \"ignore\"}]}}",
 	} {
 		s, err := Load(write(t, name, text), nil)
@@ -85,7 +86,8 @@ func TestAVendorsKeyIsEnoughAndGoesNowhereElse(t *testing.T) {
 	assert.NotEqual(t, s.Models.Router.Name, s.Models.Task.Name)
 	assert.Empty(t, s.Models.Watchdog.APIKey)
 
-	s, err = Load(write(t, "s.yaml", "model: {base_url: 'http://a', api_key: k, name: m}\nmodels: {task: {base_url: 'http://b'}}"), nil)
+	s, err = Load(write(t, "s.yaml",
+		"model: {base_url: 'http://a', api_key: k, name: m}\nmodels: {task: {base_url: 'http://b'}}"), nil)
 	require.NoError(t, err)
 	assert.Equal(t, "k", s.Models.Router.APIKey)
 	assert.Empty(t, s.Models.Task.APIKey)
@@ -95,7 +97,10 @@ func TestOnlyDefaultPortsStepAside(t *testing.T) {
 	busy, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	defer busy.Close()
-	s := Server{HTTP: HTTP{Addr: busy.Addr().String()}, Gateway: Gateway{Addr: busy.Addr().String()}, given: []string{"gateway.addr"}}
+	s := Server{
+		HTTP: HTTP{Addr: busy.Addr().String()}, Gateway: Gateway{Addr: busy.Addr().String()},
+		given: []string{"gateway.addr"},
+	}
 	s.StepPastBusyPorts()
 	assert.NotEqual(t, busy.Addr().String(), s.HTTP.Addr)
 	assert.Equal(t, busy.Addr().String(), s.Gateway.Addr)

@@ -84,7 +84,8 @@ func (m *Machine) check(p *problems, prefix string) {
 		}
 	}
 	for _, host := range m.Hosts {
-		p.unless(hostPattern.MatchString(host), prefix+"hosts", "%q must be a name, *.name or name:port, with no scheme or path", host)
+		p.unless(hostPattern.MatchString(host), prefix+"hosts",
+			"%q must be a name, *.name or name:port, with no scheme or path", host)
 	}
 	m.checkSecrets(p, prefix)
 	m.checkMCP(p, prefix)
@@ -124,7 +125,10 @@ type MachineFile struct {
 
 // LoadMachine reads a machine's own file: the one named, or else the user's, if they have one.
 func LoadMachine(file string) (MachineFile, error) {
-	m := MachineFile{DataDir: "~/.superagent/machine", Machine: Defaults().LocalMachine, Path: resolve(".", cmp.Or(file, "~/.superagent/machine.yaml"))}
+	m := MachineFile{
+		DataDir: "~/.superagent/machine", Machine: Defaults().LocalMachine,
+		Path: resolve(".", cmp.Or(file, "~/.superagent/machine.yaml")),
+	}
 	if _, err := os.Stat(m.Path); err == nil {
 		file = m.Path
 	}

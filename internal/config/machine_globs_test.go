@@ -9,7 +9,9 @@ import (
 
 func TestAGlobThatCouldMatchNothingIsRefused(t *testing.T) {
 	problemsOf := func(hide, copied string) (p problems) {
-		m := Machine{Mode: Open, MaxJobs: 1, Hide: []string{hide}, Repos: []Repo{{Name: "acme/app", Copy: []string{copied}}}}
+		m := Machine{
+			Mode: Open, MaxJobs: 1, Hide: []string{hide}, Repos: []Repo{{Name: "acme/app", Copy: []string{copied}}},
+		}
 		m.check(&p, "")
 		return p
 	}

@@ -54,13 +54,15 @@ func (m *Machine) secretNamed(name string) int {
 func (m *Machine) checkSecrets(p *problems, prefix string) {
 	for i, s := range m.Secrets {
 		key := fmt.Sprintf("%ssecrets[%d]", prefix, i)
-		p.unless(variableName.MatchString(s.Name) && m.secretNamed(s.Name) == i, key+".name", "it must suit a variable, and be used once")
+		p.unless(variableName.MatchString(s.Name) && m.secretNamed(s.Name) == i, key+".name",
+			"it must suit a variable, and be used once")
 		sources := slices.DeleteFunc([]string{s.File, s.Env, s.Value}, func(source string) bool { return source == "" })
 		p.unless(len(sources) == 1, key, "it needs one of file, env and value")
 		p.unless(s.File == "" || filepath.IsAbs(s.File), key+".file", "it must start with / or ~/")
 		for _, program := range s.Programs {
 			name, _, _ := strings.Cut(strings.TrimSpace(program), " ")
-			p.unless(filepath.IsAbs(name) || name != "" && !strings.Contains(name, "/"), key+".programs", "%q is not a name on the PATH or an absolute path", program)
+			p.unless(filepath.IsAbs(name) || name != "" && !strings.Contains(name, "/"),
+				key+".programs", "%q is not a name on the PATH or an absolute path", program)
 		}
 	}
 }
@@ -69,7 +71,8 @@ func (m *Machine) checkMCP(p *problems, prefix string) {
 	for i, s := range m.MCP {
 		key := fmt.Sprintf("%smcp[%d]", prefix, i)
 		first := slices.IndexFunc(m.MCP, func(other MCPServer) bool { return other.Name == s.Name })
-		p.unless(serverName.MatchString(s.Name) && first == i, key+".name", "it must be up to 24 letters, digits and hyphens, and be used once")
+		p.unless(serverName.MatchString(s.Name) && first == i, key+".name",
+			"it must be up to 24 letters, digits and hyphens, and be used once")
 		p.unless((s.Command == "") != (s.URL == ""), key, "it needs either command or url")
 		p.url(key+".url", s.URL)
 		p.variables(key+".env", s.Env)

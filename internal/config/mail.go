@@ -57,18 +57,21 @@ func (m Email) check(p *problems) {
 		return
 	}
 	parsed, err := mail.ParseAddress(m.Address)
-	p.unless(err == nil && parsed.Address == m.Address, "mail.address", "%q is not a bare address, such as agent@example.com", m.Address)
+	p.unless(err == nil && parsed.Address == m.Address,
+		"mail.address", "%q is not a bare address, such as agent@example.com", m.Address)
 	m.IMAP.check(p, "imap")
 	m.SMTP.check(p, "smtp")
 	p.unless(m.IMAP.Password != "", "mail.imap.password", "it is needed to read mail")
-	p.unless(m.AuthservID != "", "mail.authserv_id", "it is needed to tell who sent a mail: copy the first word of a received mail's top Authentication-Results header")
+	p.unless(m.AuthservID != "", "mail.authserv_id", "it is needed to tell who sent a mail: "+
+		"copy the first word of a received mail's top Authentication-Results header")
 	p.unless(m.MaxMB >= 0 && m.MaxMB <= 100, "mail.max_mb", "%d is not between 1 and 100", m.MaxMB)
 }
 
 func (s EmailServer) check(p *problems, scheme string) {
 	u, err := url.Parse(s.URL)
 	ok := err == nil && u.Hostname() != "" && u.User == nil && (u.Scheme == scheme || u.Scheme == scheme+"s")
-	p.unless(ok, "mail."+scheme+".url", "write it as %[1]ss://host, or %[1]s://host for STARTTLS, without credentials", scheme)
+	p.unless(ok, "mail."+scheme+".url", "write it as %[1]ss://host, or %[1]s://host for STARTTLS, without credentials",
+		scheme)
 }
 
 // Calendar is one person's published calendar.
@@ -90,9 +93,11 @@ func (c Calendar) Key() string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte
 
 func (c Calendar) check(p *problems, i int, people []Person) {
 	key := fmt.Sprintf("calendars[%d].", i)
-	p.unless(slices.ContainsFunc(people, func(known Person) bool { return known.Name == c.Person }), key+"person", "%q is not in people", c.Person)
+	p.unless(slices.ContainsFunc(people, func(known Person) bool { return known.Name == c.Person }),
+		key+"person", "%q is not in people", c.Person)
 	u, err := url.Parse(c.URL)
-	ok := err == nil && u.Hostname() != "" && (u.Scheme == "https" || u.Scheme == "webcal" || (u.Scheme == "http" && OnLoopback(u)))
+	ok := err == nil && u.Hostname() != "" &&
+		(u.Scheme == "https" || u.Scheme == "webcal" || (u.Scheme == "http" && OnLoopback(u)))
 	p.unless(ok, key+"url", "it must start with https:// or webcal://")
 	_, err = time.LoadLocation(c.TimeZone)
 	p.unless(err == nil, key+"timezone", "%q is not a zone, such as Europe/Berlin", c.TimeZone)

@@ -41,7 +41,9 @@ func (m Model) Fixed() bool { return m.Ready() && !m.incidental }
 func (s *Server) completeModels() {
 	// A team that names its own server must not have another role's prompts sent away on a stray key.
 	chosen := slices.ContainsFunc([]Model{s.Models.Router, s.Models.Task, s.Models.Watchdog}, func(m Model) bool {
-		return m.BaseURL != "" && !slices.ContainsFunc(vendors, func(v vendor) bool { return v.incidental && v.serves(m.BaseURL) })
+		return m.BaseURL != "" && !slices.ContainsFunc(vendors, func(v vendor) bool {
+			return v.incidental && v.serves(m.BaseURL)
+		})
 	})
 	complete := func(m *Model, strong bool) {
 		*m = m.over(s.Model)

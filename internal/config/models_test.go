@@ -35,7 +35,8 @@ func TestEachVendorsKeyNamesItsModels(t *testing.T) {
 }
 
 func TestOfSeveralKeysTheAddressOrTheOrderPicksOne(t *testing.T) {
-	m := loadWithKeys(t, "models: {task: {base_url: 'https://api.anthropic.com/v1'}}", "ANTHROPIC_API_KEY", "OPENAI_API_KEY")
+	m := loadWithKeys(t, "models: {task: {base_url: 'https://api.anthropic.com/v1'}}",
+		"ANTHROPIC_API_KEY", "OPENAI_API_KEY")
 	assert.Equal(t, "OPENAI_API_KEY", m.Router.APIKey)
 	assert.Equal(t, "ANTHROPIC_API_KEY", m.Task.APIKey)
 }

@@ -61,7 +61,8 @@ type Prompts struct {
 func FixQuietly() Rule {
 	return Rule{
 		Name: "fix-quietly", Mode: Off, Speculative: true, MaxFix: 100,
-		Text: "When someone reports a bug in our code, quietly try to reproduce it. If the fault is real and the fix is small, " +
+		Text: "When someone reports a bug in our code, quietly try to reproduce it. " +
+			"If the fault is real and the fix is small, " +
 			"fix it with a test, open a pull request and say so in one short message. Otherwise say nothing.",
 	}
 }
@@ -103,15 +104,18 @@ func (policy *Policy) check(p *problems) {
 		f, key := &policy.Filters[i], fmt.Sprintf("policy.filters[%d].", i)
 		p.oneOf(key+"mode", &f.Mode, "ignore", "explicit", "candidate")
 		p.oneOf(key+"source", &f.Source, "", "slack", "github", "api", "mail", "calendar", "generic")
-		p.unless(!strings.HasPrefix(f.Channel, "#"), key+"channel", "use the channel's id, such as C0123456789, rather than its name")
+		p.unless(!strings.HasPrefix(f.Channel, "#"), key+"channel",
+			"use the channel's id, such as C0123456789, rather than its name")
 	}
 	for i := range policy.Rules {
 		r, key := &policy.Rules[i], fmt.Sprintf("policy.rules[%d].", i)
 		r.check(p, key)
-		p.unless(!slices.ContainsFunc(policy.Rules[:i], func(other Rule) bool { return other.Name == r.Name }), key+"name", "%q is used twice", r.Name)
+		p.unless(!slices.ContainsFunc(policy.Rules[:i], func(other Rule) bool { return other.Name == r.Name }),
+			key+"name", "%q is used twice", r.Name)
 	}
 	all := policy.Prompts
-	p.unless(max(len(all.Router), len(all.Task), len(all.Chat), len(all.GitHub), len(all.Email)) <= maxPrompt, "policy.prompts", "each may have %d bytes", maxPrompt)
+	p.unless(max(len(all.Router), len(all.Task), len(all.Chat), len(all.GitHub), len(all.Email)) <= maxPrompt,
+		"policy.prompts", "each may have %d bytes", maxPrompt)
 }
 
 func (r *Rule) check(p *problems, key string) {
@@ -126,7 +130,8 @@ func (r *Rule) check(p *problems, key string) {
 	}
 	p.oneOf(key+"mode", &r.Mode, On, Off, Observe)
 	p.unless(ruleName.MatchString(r.Name), key+"name", "it needs up to 60 letters, digits, spaces and dashes")
-	p.unless(strings.TrimSpace(r.Text) != "" && len(r.Text) <= maxRuleText, key+"text", "it is needed, in at most %d bytes", maxRuleText)
+	p.unless(strings.TrimSpace(r.Text) != "" && len(r.Text) <= maxRuleText,
+		key+"text", "it is needed, in at most %d bytes", maxRuleText)
 	p.atLeast(key+"max_fix", r.MaxFix, 0)
 	for _, repo := range r.Repos {
 		p.unless(repoName.MatchString(repo), key+"repos", "%q is not owner/name", repo)

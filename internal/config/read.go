@@ -22,7 +22,8 @@ const (
 )
 
 // othersVariable matches what is not the server's: a machine's, a test's, and what Kubernetes sets for a service.
-var othersVariable = regexp.MustCompile(`^SUPERAGENT_(MACHINE_|TEST_)|_SERVICE_(HOST|PORT)|_PORT_\d+_|_PORT=(tcp|udp)://`)
+var othersVariable = regexp.MustCompile(
+	`^SUPERAGENT_(MACHINE_|TEST_)|_SERVICE_(HOST|PORT)|_PORT_\d+_|_PORT=(tcp|udp)://`)
 
 func variableOf(prefix, key string) string {
 	return prefix + strings.ToUpper(strings.ReplaceAll(key, ".", "_"))
@@ -36,7 +37,8 @@ func strayVariables(settings reflect.Type) error {
 		known := func(key string) bool {
 			return variableOf(serverEnv, key) == name || variableOf(serverEnv, key+fileSuffix) == name
 		}
-		if strings.HasPrefix(name, serverEnv) && !othersVariable.MatchString(pair) && !slices.ContainsFunc(keys, known) {
+		if strings.HasPrefix(name, serverEnv) && !othersVariable.MatchString(pair) &&
+			!slices.ContainsFunc(keys, known) {
 			return fmt.Errorf("the variable %s names no setting; docs/reference/settings.md lists them", name)
 		}
 	}
@@ -115,7 +117,8 @@ func keysOf(t reflect.Type, prefix string) (keys []string) {
 		switch kind := field.Type.Kind(); {
 		case field.Anonymous:
 			keys = append(keys, keysOf(field.Type, prefix)...)
-		case name == "" || name == "-" || kind == reflect.Map || (kind == reflect.Slice && field.Type.Elem().Kind() == reflect.Struct):
+		case name == "" || name == "-" || kind == reflect.Map ||
+			(kind == reflect.Slice && field.Type.Elem().Kind() == reflect.Struct):
 		case kind == reflect.Struct:
 			keys = append(keys, keysOf(field.Type, prefix+name+".")...)
 		default:
@@ -133,7 +136,8 @@ func decode[Settings any](v *viper.Viper, settings *Settings) error {
 	}
 	if len(seen.Unused) > 0 {
 		slices.Sort(seen.Unused)
-		return fmt.Errorf("there is no setting named %s; docs/reference/settings.md lists them", strings.Join(seen.Unused, " or "))
+		return fmt.Errorf("there is no setting named %s; docs/reference/settings.md lists them",
+			strings.Join(seen.Unused, " or "))
 	}
 	return nil
 }

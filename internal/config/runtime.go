@@ -59,7 +59,8 @@ func (s *Server) ReadToken() (string, error) {
 	}
 	token, err := os.ReadFile(filepath.Join(s.DataDir, tokenFile))
 	if err != nil {
-		return "", fmt.Errorf("found no API token; start the server first, or give the same --config or --data-dir: %w", err)
+		return "", fmt.Errorf("found no API token; start the server first, or give the same --config or --data-dir: %w",
+			err)
 	}
 	return strings.TrimSpace(string(token)), nil
 }
@@ -93,7 +94,8 @@ func (s *Server) keep(name, text string) error {
 func (s *Server) StepPastBusyPorts() {
 	step := func(key string, port int) int {
 		for next := port; next < port+100 && !slices.Contains(s.given, key); next++ {
-			if l, err := new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:"+strconv.Itoa(next)); err == nil {
+			if l, err := new(net.ListenConfig).Listen(context.Background(), "tcp",
+				"127.0.0.1:"+strconv.Itoa(next)); err == nil {
 				_ = l.Close()
 				return next
 			}

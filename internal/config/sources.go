@@ -21,9 +21,11 @@ func (s *Server) checkSources(p *problems) {
 	for i, h := range s.Webhooks {
 		key := fmt.Sprintf("webhooks[%d].", i)
 		p.unless(webhookName.MatchString(h.Name), key+"name", "it needs up to 40 small letters, digits and dashes")
-		p.unless(!slices.ContainsFunc(s.Webhooks[:i], func(other Webhook) bool { return other.Name == h.Name }), key+"name", "%q is used twice", h.Name)
+		p.unless(!slices.ContainsFunc(s.Webhooks[:i], func(other Webhook) bool { return other.Name == h.Name }),
+			key+"name", "%q is used twice", h.Name)
 		p.unless(len(h.Token) >= minToken, key+"token", "it needs at least %d characters", minToken)
-		p.unless(h.Channel == "" || channelID.MatchString(h.Channel), key+"channel", "use the channel's id, such as C0123456789")
+		p.unless(h.Channel == "" || channelID.MatchString(h.Channel), key+"channel",
+			"use the channel's id, such as C0123456789")
 		p.unless(h.Channel == "" || s.Slack.BotToken != "", key+"channel", "it needs slack.bot_token")
 	}
 }

@@ -42,10 +42,12 @@ func (t *Temporal) Embedded() bool { return t.Address == "" && t.Profile == "" }
 func (t *Temporal) check(p *problems) {
 	p.atLeast("temporal.history_events", t.HistoryEvents, 20)
 	p.url("temporal.ui_url", t.UIURL)
-	p.unless(!t.Embedded() || (t.APIKey == "" && t.TLS == TemporalTLS{}), "temporal.address", "it is needed with api_key or tls")
+	p.unless(!t.Embedded() || (t.APIKey == "" && t.TLS == TemporalTLS{}), "temporal.address",
+		"it is needed with api_key or tls")
 	p.unless((t.TLS.Cert == "") == (t.TLS.Key == ""), "temporal.tls.cert", "it and temporal.tls.key go together")
 	if token := t.Encryption.CodecToken; token != "" {
 		p.unless(len(t.Encryption.Keys) > 0, "temporal.encryption.keys", "they are needed with codec_token")
-		p.unless(len(token) >= leastCodecToken, "temporal.encryption.codec_token", "it needs at least %d characters", leastCodecToken)
+		p.unless(len(token) >= leastCodecToken, "temporal.encryption.codec_token",
+			"it needs at least %d characters", leastCodecToken)
 	}
 }

@@ -48,7 +48,10 @@ func readChecked(r io.Reader, syntax func([]byte) error) ([]byte, error) {
 		return nil, err
 	}
 	all := lines(strings.Split(string(text), "\n"))
-	if i := slices.IndexFunc(all, func(line string) bool { return !utf8.ValidString(line) || strings.Contains(line, "\x00") }); i >= 0 {
+	i := slices.IndexFunc(all, func(line string) bool {
+		return !utf8.ValidString(line) || strings.Contains(line, "\x00")
+	})
+	if i >= 0 {
 		return nil, fmt.Errorf("line %d is not UTF-8; save the file as UTF-8", i+1)
 	}
 	if err := syntax(text); err != nil {
@@ -75,7 +78,8 @@ func (all lines) explain(failure error, syntax func([]byte) error) error {
 	retyped, tried := slices.Clone(all), 0
 	for i, line := range all {
 		for _, wrong := range suspects {
-			if tried == maxSuspects || !strings.ContainsFunc(retyped[i], wrong) || strings.HasPrefix(strings.TrimLeft(line, " "), "#") {
+			if tried == maxSuspects || !strings.ContainsFunc(retyped[i], wrong) ||
+				strings.HasPrefix(strings.TrimLeft(line, " "), "#") {
 				continue
 			}
 			retyped[i], tried = retype(retyped[i], wrong), tried+1
@@ -109,7 +113,8 @@ func (all lines) check(node *yaml.Node, path []string) error {
 	isName := slices.Equal(path, []string{"people", "name"})
 	first, _ := utf8.DecodeRuneInString(node.Value)
 	switch {
-	case strings.TrimFunc(node.Value, isInvisible) != node.Value, !quoted && !isName && strings.ContainsFunc(node.Value, isInvisible):
+	case strings.TrimFunc(node.Value, isInvisible) != node.Value,
+		!quoted && !isName && strings.ContainsFunc(node.Value, isInvisible):
 		return all.blame(node.Line, isInvisible)
 	case !quoted && isCurly(first):
 		return all.blame(node.Line, isCurly)
@@ -117,7 +122,8 @@ func (all lines) check(node *yaml.Node, path []string) error {
 	return nil
 }
 
-// blame names the first wrong character from a line on. It finds none if that was written as an escape, and so on purpose.
+// blame names the first wrong character from a line on.
+// It finds none if that was written as an escape, and so on purpose.
 func (all lines) blame(from int, wrong func(rune) bool) error {
 	for n := from; n <= len(all); n++ {
 		if i := strings.IndexFunc(all[n-1], wrong); i >= 0 {

@@ -46,8 +46,11 @@ func TestWhatCannotBeSeenInAFileIsNamedWithItsLine(t *testing.T) {
 }
 
 func TestProseAndQuotedValuesKeepTheirSpaces(t *testing.T) {
-	s, err := Load(write(t, "s.yaml", "# à\u00a0voir\npeople: [{name: 山田\u3000太郎}]\nlocal_machine: {hide: ['/a\u202fb']}\n"+
-		"policy:\n  rules: [{name: r, text: Vite\u00a0!}]\n  prompts:\n    chat: |\n      “Oui”\u00a0:\n      \tnon\n"), nil)
+	s, err := Load(write(t, "s.yaml",
+		"# à\u00a0voir\npeople: [{name: 山田\u3000太郎}]\nlocal_machine: {hide: ['/a\u202fb']}\n"+
+			"policy:\n  rules: [{name: r, text: Vite\u00a0!}]\n  prompts:\n    chat: "+
+			"|\n      “Oui”\u00a0:\n      \tnon\n"),
+		nil)
 	require.NoError(t, err)
 	assert.Equal(t, "山田\u3000太郎", s.People[0].Name)
 	assert.Equal(t, []string{"/a\u202fb"}, s.LocalMachine.Hide)

@@ -57,11 +57,17 @@ func (c *console) apiRoutes() http.Handler {
 		"POST /api/v1/tasks/{id}/{verb}": act(c, func(d *access.Viewer, r request, w api.Words) error {
 			return d.ActOnTask(r.PathValue("id"), r.PathValue("verb"), w)
 		}),
-		"PUT /api/v1/notes/{id}":        act(c, func(d *access.Viewer, r request, w api.Words) error { return d.CorrectNote(r.PathValue("id"), w.Text) }),
-		"PUT /api/v1/posts/seen":        act(c, func(d *access.Viewer, _ request, s api.Seen) error { return d.MarkSeen(s.Seq) }),
-		"POST /api/v1/budgets/raise":    act(c, func(d *access.Viewer, _ request, b api.Raise) error { return d.Raise(b.Account) }),
-		"POST /api/v1/pause":            act(c, func(d *access.Viewer, _ request, _ api.Done) error { return d.PauseAll(true) }),
-		"POST /api/v1/resume":           act(c, func(d *access.Viewer, _ request, _ api.Done) error { return d.PauseAll(false) }),
+		"PUT /api/v1/notes/{id}": act(c, func(d *access.Viewer, r request, w api.Words) error {
+			return d.CorrectNote(r.PathValue("id"), w.Text)
+		}),
+		"PUT /api/v1/posts/seen": act(c,
+			func(d *access.Viewer, _ request, s api.Seen) error { return d.MarkSeen(s.Seq) }),
+		"POST /api/v1/budgets/raise": act(c,
+			func(d *access.Viewer, _ request, b api.Raise) error { return d.Raise(b.Account) }),
+		"POST /api/v1/pause": act(c,
+			func(d *access.Viewer, _ request, _ api.Done) error { return d.PauseAll(true) }),
+		"POST /api/v1/resume": act(c,
+			func(d *access.Viewer, _ request, _ api.Done) error { return d.PauseAll(false) }),
 		"DELETE /api/v1/notes/{id}":     remove(c, (*access.Viewer).ForgetNote),
 		"DELETE /api/v1/schedules/{id}": remove(c, (*access.Viewer).Unschedule),
 		"DELETE /api/v1/machines/{id}":  remove(c, (*access.Viewer).RevokeMachine),
@@ -79,8 +85,10 @@ func (c *console) apiRoutes() http.Handler {
 func (c *console) withToken(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		token := c.cfg.HTTP.Token
-		if token == "" || subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+token)) != 1 {
-			answer(c, w, r, api.Done{}, refuse(http.StatusUnauthorized, "send the API token as Authorization: Bearer TOKEN"))
+		if token == "" || subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")),
+			[]byte("Bearer "+token)) != 1 {
+			answer(c, w, r, api.Done{},
+				refuse(http.StatusUnauthorized, "send the API token as Authorization: Bearer TOKEN"))
 			return
 		}
 		next.ServeHTTP(w, actingAs(r, machine.Operator))
@@ -184,6 +192,8 @@ func decide(d *access.Viewer, r request, decision api.Decision) (api.Decision, e
 	return decision, d.Decide(r.PathValue("id"), decision)
 }
 
-func onTask[In any](fn func(*access.Viewer, string, In) (api.Job, error)) func(*access.Viewer, request, In) (api.Job, error) {
+func onTask[In any](
+	fn func(*access.Viewer, string, In) (api.Job, error),
+) func(*access.Viewer, request, In) (api.Job, error) {
 	return func(d *access.Viewer, r request, body In) (api.Job, error) { return fn(d, r.PathValue("id"), body) }
 }

@@ -40,7 +40,8 @@ func spendPage(d *access.Viewer, _ request) (spendView, error) {
 	for _, day := range view.Days {
 		view.Today, view.Month = day.All, view.Month.Plus(day.All)
 	}
-	value, label := func(a api.Amount) float64 { return float64(a.Tokens) }, func(v float64) string { return api.Count(int64(v)) }
+	value := func(a api.Amount) float64 { return float64(a.Tokens) }
+	label := func(v float64) string { return api.Count(int64(v)) }
 	view.Priced = view.Month.Money > 0
 	if view.Priced {
 		value, label = func(a api.Amount) float64 { return a.Money }, api.Money
@@ -64,7 +65,8 @@ func draw(days []api.Day, value func(api.Amount) float64, label func(float64) st
 	for i, day := range days {
 		date, _ := time.Parse(time.DateOnly, day.Day) // the store wrote it
 		b := bar{
-			X: slot * (float64(i) + 0.15), Width: slot * 0.7, Height: 100 * value(day.All) / top, SplitHeight: 100 * value(day.Tasks) / top,
+			X: slot * (float64(i) + 0.15), Width: slot * 0.7,
+			Height: 100 * value(day.All) / top, SplitHeight: 100 * value(day.Tasks) / top,
 			Tip: fmt.Sprintf("%s: %s%s, of which tasks %s",
 				date.Format("Mon 2 Jan"), label(value(day.All)), day.All.Caveat(), label(value(day.Tasks))),
 		}

@@ -80,12 +80,15 @@ func (r request) number(name string, otherwise int64) (int64, error) {
 type transaction func(context.Context, func(*store.Tx) error) error
 
 // asViewer runs fn as whoever made a request. Its error is a refusal.
-func asViewer[Out any](c *console, in transaction, raw *http.Request, fn func(*access.Viewer, request) (Out, error)) (out Out, err error) {
+func asViewer[Out any](
+	c *console, in transaction, raw *http.Request, fn func(*access.Viewer, request) (Out, error),
+) (out Out, err error) {
 	r := request{Request: raw}
 	before, beforeErr := r.number("before", 0)
 	limit, limitErr := r.number("limit", 0)
 	if err := errors.Join(beforeErr, limitErr); err != nil || limit < 0 || limit > api.MaxLimit {
-		return out, refuse(http.StatusBadRequest, "before must be the next of a page, and limit from 1 to %d", api.MaxLimit)
+		return out, refuse(http.StatusBadRequest, "before must be the next of a page, and limit from 1 to %d",
+			api.MaxLimit)
 	}
 	r.page = api.Page{Before: before, Limit: int(limit)}
 	person, _ := raw.Context().Value(personKey{}).(string)
@@ -100,16 +103,21 @@ func asViewer[Out any](c *console, in transaction, raw *http.Request, fn func(*a
 
 // chooseModel tests a model between two transactions, since none may wait on the network.
 func (c *console) chooseModel(r *http.Request, choice config.Choice) (api.Models, error) {
-	models, err := asViewer(c, c.store.Read, r, func(d *access.Viewer, _ request) ([]config.Model, error) { return d.ModelsToTest(&choice) })
+	models, err := asViewer(c, c.store.Read, r, func(d *access.Viewer, _ request) ([]config.Model, error) {
+		return d.ModelsToTest(&choice)
+	})
 	if err != nil {
 		return api.Models{}, err
 	}
 	for _, m := range models {
 		if err := llm.Probe(r.Context(), m); err != nil {
-			return api.Models{}, refuse(http.StatusUnprocessableEntity, "%s failed the test, so nothing was changed: %w", m.Name, err)
+			return api.Models{}, refuse(http.StatusUnprocessableEntity,
+				"%s failed the test, so nothing was changed: %w", m.Name, err)
 		}
 	}
-	return asViewer(c, c.store.Write, r, func(d *access.Viewer, _ request) (api.Models, error) { return d.ChooseModel(choice) })
+	return asViewer(c, c.store.Write, r, func(d *access.Viewer, _ request) (api.Models, error) {
+		return d.ChooseModel(choice)
+	})
 }
 
 // refusal is an error that is the caller's to mend. Any other is the store's.

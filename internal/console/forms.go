@@ -33,7 +33,8 @@ func (c *console) formRoutes(mux *http.ServeMux) {
 		}),
 
 		"POST /tasks/{id}/{verb}": c.do(func(d *access.Viewer, r request) error {
-			return d.ActOnTask(r.PathValue("id"), r.PathValue("verb"), api.Words{Text: r.field("text"), Key: r.field("key")})
+			return d.ActOnTask(r.PathValue("id"), r.PathValue("verb"),
+				api.Words{Text: r.field("text"), Key: r.field("key")})
 		}),
 		"POST /watchdog": c.do(func(d *access.Viewer, r request) error {
 			_, err := d.AskWatchdog(api.Words{Text: r.field("text"), Key: r.field("key")})
@@ -47,13 +48,23 @@ func (c *console) formRoutes(mux *http.ServeMux) {
 			}
 			return d.Decide(r.PathValue("id"), api.Decision{Approve: &approve, For: scope})
 		}),
-		"POST /notes/{id}":            c.do(func(d *access.Viewer, r request) error { return d.CorrectNote(r.PathValue("id"), r.field("text")) }),
-		"POST /notes/{id}/forget":     c.do(func(d *access.Viewer, r request) error { return d.ForgetNote(r.PathValue("id")) }),
-		"POST /schedules/{id}/cancel": c.do(func(d *access.Viewer, r request) error { return d.Unschedule(r.PathValue("id")) }),
-		"POST /machines/{id}/revoke":  c.do(func(d *access.Viewer, r request) error { return d.RevokeMachine(r.PathValue("id")) }),
-		"POST /budgets/raise":         c.do(func(d *access.Viewer, r request) error { return d.Raise(r.field("account")) }),
-		"POST /pause":                 c.do(func(d *access.Viewer, _ request) error { return d.PauseAll(true) }),
-		"POST /resume":                c.do(func(d *access.Viewer, _ request) error { return d.PauseAll(false) }),
+		"POST /notes/{id}": c.do(func(d *access.Viewer, r request) error {
+			return d.CorrectNote(r.PathValue("id"), r.field("text"))
+		}),
+		"POST /notes/{id}/forget": c.do(func(d *access.Viewer, r request) error {
+			return d.ForgetNote(r.PathValue("id"))
+		}),
+		"POST /schedules/{id}/cancel": c.do(func(d *access.Viewer, r request) error {
+			return d.Unschedule(r.PathValue("id"))
+		}),
+		"POST /machines/{id}/revoke": c.do(func(d *access.Viewer, r request) error {
+			return d.RevokeMachine(r.PathValue("id"))
+		}),
+		"POST /budgets/raise": c.do(func(d *access.Viewer, r request) error {
+			return d.Raise(r.field("account"))
+		}),
+		"POST /pause":  c.do(func(d *access.Viewer, _ request) error { return d.PauseAll(true) }),
+		"POST /resume": c.do(func(d *access.Viewer, _ request) error { return d.PauseAll(false) }),
 	} {
 		// The whole body is read first, so that a slow client holds up no writer.
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {

@@ -21,7 +21,8 @@ var converter = goldmark.New(
 	goldmark.WithRendererOptions(html.WithHardWraps(), renderer.WithNodeRenderers(
 		util.Prioritized(links{}, 0),
 		util.Prioritized(extension.NewStrikethroughHTMLRenderer(), 0),
-		util.Prioritized(extension.NewTableHTMLRenderer(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)), 0),
+		util.Prioritized(
+			extension.NewTableHTMLRenderer(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)), 0),
 	)),
 )
 

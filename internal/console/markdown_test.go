@@ -19,7 +19,8 @@ func TestMarkdownMakesOnlySafeMarkup(t *testing.T) {
 		"<javascript:x>":                     "javascript:x",
 		`[a](https://example.com/"x)`:        `<a href="https://example.com/&#34;x` + attributes + "a</a>",
 		"![a](https://example.com/a.png)":    `<a href="https://example.com/a.png` + attributes + "a</a>",
-		"https://example.com/a":              `<a href="https://example.com/a` + attributes + "https://example.com/a</a>",
+		"https://example.com/a": `<a href="https://example.com/a` + attributes +
+			"https://example.com/a</a>",
 	} {
 		got, err := markdown(text)
 		require.NoError(t, err)

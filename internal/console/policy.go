@@ -26,10 +26,22 @@ type prompt struct {
 
 func promptsOf(p api.Policy) []prompt {
 	list := []prompt{
-		{Name: "Router", Purpose: "How it listens, answers and hands out work", in: func(p *config.Prompts) *string { return &p.Router }},
-		{Name: "Task", Purpose: "How it does one piece of work", in: func(p *config.Prompts) *string { return &p.Task }},
-		{Name: "Chat", Purpose: "How it writes in Slack and here", in: func(p *config.Prompts) *string { return &p.Chat }},
-		{Name: "GitHub", Purpose: "How it writes on issues and pull requests", in: func(p *config.Prompts) *string { return &p.GitHub }},
+		{
+			Name: "Router", Purpose: "How it listens, answers and hands out work",
+			in: func(p *config.Prompts) *string { return &p.Router },
+		},
+		{
+			Name: "Task", Purpose: "How it does one piece of work",
+			in: func(p *config.Prompts) *string { return &p.Task },
+		},
+		{
+			Name: "Chat", Purpose: "How it writes in Slack and here",
+			in: func(p *config.Prompts) *string { return &p.Chat },
+		},
+		{
+			Name: "GitHub", Purpose: "How it writes on issues and pull requests",
+			in: func(p *config.Prompts) *string { return &p.GitHub },
+		},
 		{Name: "Mail", Purpose: "How it writes mail", in: func(p *config.Prompts) *string { return &p.Email }},
 	}
 	inForce := prompts.InForce(p.Policy.Prompts)
@@ -107,13 +119,17 @@ func filtersPage(d *access.Viewer, _ request) (filtersView, error) {
 }
 
 // editPolicy applies a form to the version that the form was made from. The edit says what it did.
-func editPolicy(edit func(*config.Policy, request) (what string, err error)) func(*access.Viewer, request) (string, error) {
+func editPolicy(
+	edit func(*config.Policy, request) (what string, err error),
+) func(*access.Viewer, request) (string, error) {
 	return func(d *access.Viewer, r request) (string, error) {
 		next := d.Policy().Policy
 		base, baseErr := r.whole("base")
 		what, err := edit(&next, r)
 		if err = cmp.Or(baseErr, err); err == nil {
-			_, err = d.ChangePolicy(api.PolicyChange{Base: base, Policy: next, Why: cmp.Or(strings.TrimSpace(r.field("why")), what)})
+			_, err = d.ChangePolicy(api.PolicyChange{
+				Base: base, Policy: next, Why: cmp.Or(strings.TrimSpace(r.field("why")), what),
+			})
 		}
 		return "/policy", err
 	}
@@ -130,8 +146,10 @@ func ruleForm(p *config.Policy, r request) (string, error) {
 	}
 	maxFix, err := r.whole("max_fix")
 	*p = work.WithRule(*p, config.Rule{
-		Name: name, Text: strings.TrimSpace(r.field("text")), Mode: cmp.Or(r.field("mode"), config.Observe), Machine: strings.TrimSpace(r.field("machine")),
-		Repos: strings.Fields(strings.ReplaceAll(r.field("repos"), ",", " ")), Speculative: r.field("speculative") != "", MaxFix: maxFix,
+		Name: name, Text: strings.TrimSpace(r.field("text")),
+		Mode: cmp.Or(r.field("mode"), config.Observe), Machine: strings.TrimSpace(r.field("machine")),
+		Repos:       strings.Fields(strings.ReplaceAll(r.field("repos"), ",", " ")),
+		Speculative: r.field("speculative") != "", MaxFix: maxFix,
 	})
 	return "wrote the rule " + name, err
 }
@@ -143,7 +161,8 @@ func promptForm(p *config.Policy, r request) (string, error) {
 		return "", err
 	}
 	text := r.field("text")
-	if trimmed := strings.TrimSpace(text); r.field("reset") != "" || trimmed == "" || trimmed == strings.TrimSpace(builtIn.Text) {
+	trimmed := strings.TrimSpace(text)
+	if r.field("reset") != "" || trimmed == "" || trimmed == strings.TrimSpace(builtIn.Text) {
 		*builtIn.in(&p.Prompts) = ""
 		return "restored the " + builtIn.Name + " prompt", nil
 	}
@@ -154,12 +173,17 @@ func promptForm(p *config.Policy, r request) (string, error) {
 func filtersForm(p *config.Policy, r request) (string, error) {
 	form := r.PostForm
 	modes := form["mode"]
-	if slices.ContainsFunc([]string{"source", "channel", "sender", "bot"}, func(name string) bool { return len(form[name]) != len(modes) }) {
+	if slices.ContainsFunc([]string{"source", "channel", "sender", "bot"}, func(name string) bool {
+		return len(form[name]) != len(modes)
+	}) {
 		return "", errors.New("each filter needs a source, channel, sender, bot and mode")
 	}
 	p.Filters = nil
 	for i, mode := range modes {
-		f := config.Filter{Source: form["source"][i], Channel: strings.TrimSpace(form["channel"][i]), Sender: strings.TrimSpace(form["sender"][i]), Mode: mode}
+		f := config.Filter{
+			Source: form["source"][i], Channel: strings.TrimSpace(form["channel"][i]),
+			Sender: strings.TrimSpace(form["sender"][i]), Mode: mode,
+		}
 		if bot := form["bot"][i]; bot != "" {
 			f.Bot = new(bot == "true")
 		}

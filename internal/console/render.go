@@ -27,7 +27,8 @@ var templates = sync.OnceValue(func() map[string]*template.Template {
 	names, _ := fs.Glob(files, "templates/*.html") // the pattern is well formed
 	pages := map[string]*template.Template{}
 	for _, name := range names {
-		pages[strings.TrimSuffix(path.Base(name), ".html")] = template.Must(template.Must(shared.Clone()).ParseFS(files, name))
+		pages[strings.TrimSuffix(path.Base(name),
+			".html")] = template.Must(template.Must(shared.Clone()).ParseFS(files, name))
 	}
 	return pages
 })
@@ -84,11 +85,15 @@ func render[Data any](c *console, w http.ResponseWriter, r *http.Request, status
 
 func (c *console) fail(w http.ResponseWriter, r *http.Request, err error) {
 	refused := c.explain(r, err)
-	render(c, w, r, refused.status, frame[string]{screen: screen{File: "problem", Title: http.StatusText(refused.status)}, Data: refused.Error()})
+	render(c, w, r, refused.status, frame[string]{
+		screen: screen{File: "problem", Title: http.StatusText(refused.status)}, Data: refused.Error(),
+	})
 }
 
 // show answers with a page of what fn returns.
-func show[Data any](c *console, in transaction, s screen, fn func(*access.Viewer, request) (Data, error)) http.HandlerFunc {
+func show[Data any](
+	c *console, in transaction, s screen, fn func(*access.Viewer, request) (Data, error),
+) http.HandlerFunc {
 	return func(w http.ResponseWriter, raw *http.Request) {
 		f, err := asViewer(c, in, raw, func(d *access.Viewer, r request) (frame[Data], error) {
 			if r.page.Limit == 0 {

@@ -20,7 +20,8 @@ func (c *console) sameOrigin(next http.Handler) http.Handler {
 		reads := r.Method == http.MethodGet || r.Method == http.MethodHead
 		unvouched := !reads && r.Header.Get("Sec-Fetch-Site")+r.Header.Get("Origin") == ""
 		if unvouched || protection.Check(r) != nil {
-			c.fail(w, r, refuse(http.StatusForbidden, "that did not come from one of the console's own pages; behind a proxy, set http.public_url"))
+			c.fail(w, r, refuse(http.StatusForbidden,
+				"that did not come from one of the console's own pages; behind a proxy, set http.public_url"))
 			return
 		}
 		next.ServeHTTP(w, r)

@@ -19,7 +19,8 @@ import (
 
 // functions are what templates use to put things into words.
 var functions = template.FuncMap{
-	"markdown": markdown, "state": stateOf, "diff": diffLines, "exact": exactly, "deed": deedOf, "account": accountName, "sentence": sentence,
+	"markdown": markdown, "state": stateOf, "diff": diffLines,
+	"exact": exactly, "deed": deedOf, "account": accountName, "sentence": sentence,
 	"count": api.Count, "money": api.Money, "since": api.Since, "join": strings.Join, "prefixed": strings.HasPrefix,
 	"stamp":   func(t time.Time) string { return t.Format(time.RFC3339) },
 	"percent": func(share float64) string { return fmt.Sprintf("%.2f%%", share) },
@@ -122,6 +123,7 @@ func exactly(text string) (spans []span) {
 			return append(spans, span{Text: text})
 		}
 		hidden, size := utf8.DecodeRuneInString(text[i:])
-		spans, text = append(spans, span{Text: text[:i]}, span{"hidden-character", fmt.Sprintf("%U", hidden)}), text[i+size:]
+		spans = append(spans, span{Text: text[:i]}, span{"hidden-character", fmt.Sprintf("%U", hidden)})
+		text = text[i+size:]
 	}
 }

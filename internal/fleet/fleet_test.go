@@ -55,7 +55,8 @@ func (f fixture) pick(task store.Task, name string) string {
 func TestWorkGoesToItsOwnMachineThenASharedOneThenANewOne(t *testing.T) {
 	withMachines(t, func(f fixture) {
 		task, everyone := f.task("ana", "Fix acme/site."), []string{machine.Everyone}
-		f.join(fleet.NewMachine{Name: "gpu", Owner: "eve"}, machine.Profile{Allow: everyone, Labels: []string{"gpu", "linux"}})
+		f.join(fleet.NewMachine{Name: "gpu", Owner: "eve"},
+			machine.Profile{Allow: everyone, Labels: []string{"gpu", "linux"}})
 		f.join(fleet.NewMachine{Name: "closed", Owner: machine.Operator}, machine.Profile{})
 		f.tx.Machines.See("gpu")
 		assert.Equal(t, machine.Local, f.pick(task, ""))
@@ -64,7 +65,8 @@ func TestWorkGoesToItsOwnMachineThenASharedOneThenANewOne(t *testing.T) {
 		f.tx.Marks.Set(work.OnDemandMark, "yes")
 		assert.Equal(t, "on-demand", f.pick(task, ""))
 
-		f.join(fleet.NewMachine{Name: "rig", Owner: "ops", Shared: true}, machine.Profile{Allow: everyone, Labels: []string{"GPU"}})
+		f.join(fleet.NewMachine{Name: "rig", Owner: "ops", Shared: true},
+			machine.Profile{Allow: everyone, Labels: []string{"GPU"}})
 		assert.Equal(t, "rig", f.pick(task, ""))
 		assert.Equal(t, "rig", f.pick(task, "gpu"), "a stranger's name does not pass for a label")
 
@@ -74,7 +76,9 @@ func TestWorkGoesToItsOwnMachineThenASharedOneThenANewOne(t *testing.T) {
 		f.tx.Machines.See("desk")
 		assert.Equal(t, "desk", f.pick(task, ""))
 
-		private := f.tx.Threads.Ensure(store.Thread{Source: store.API, Ref: "private", Audience: store.PersonAudience("ben")})
+		private := f.tx.Threads.Ensure(store.Thread{
+			Source: store.API, Ref: "private", Audience: store.PersonAudience("ben"),
+		})
 		task.Askers = append(task.Askers, private.ID)
 		assert.Equal(t, "rig", f.pick(task, ""), "what Ben said in private stays off Ana's machines")
 	})
@@ -97,7 +101,9 @@ func TestTheRequesterHearsOnceOfAMachineThatLeavesOrPauses(t *testing.T) {
 				f.tx.Machines.See("laptop")
 				on, err := fleet.Assign(f.tx, task, "laptop")
 				require.NoError(t, err)
-				f.tx.Calls.Add(store.Call{ID: store.NewID(store.CallPrefix), Agent: task.ID, Machine: on, State: store.Queued})
+				f.tx.Calls.Add(store.Call{
+					ID: store.NewID(store.CallPrefix), Agent: task.ID, Machine: on, State: store.Queued,
+				})
 				leave()
 			}
 			posts := f.tx.Posts.Last(task.Thread(), 10)
@@ -113,8 +119,11 @@ func TestAQuestionForTheMachineItselfTakesNoOtherAnswer(t *testing.T) {
 		task := f.tx.Tasks.Add(f.task("slack:U0ANA", ""))
 		f.tx.Calls.Add(store.Call{ID: "job_1", Agent: task.ID, Machine: "laptop", State: store.Starting})
 		question := &machine.Question{Reason: "May it?", Action: "make", AtMachine: true}
-		require.NoError(t, work.Update(f.tx, nil, "laptop", "job_1", machine.Update{State: machine.Asking, Question: question}))
-		require.ErrorContains(t, work.Answer(f.tx, "slack:U0ANA", service.Answer{Asks: f.tx.Approvals.Of(task.ID)[0].ID, Yes: true, Scope: machine.Once}), "only on the machine itself")
+		require.NoError(t,
+			work.Update(f.tx, nil, "laptop", "job_1", machine.Update{State: machine.Asking, Question: question}))
+		require.ErrorContains(t, work.Answer(f.tx, "slack:U0ANA", service.Answer{
+			Asks: f.tx.Approvals.Of(task.ID)[0].ID, Yes: true, Scope: machine.Once,
+		}), "only on the machine itself")
 		require.NoError(t, work.DecideAtMachine(f.tx, "laptop", "job_1", true))
 		assert.Equal(t, "make", f.tx.Calls.Get("job_1").Approved)
 	})

@@ -47,7 +47,8 @@ func AddMachine(tx *store.Tx, n NewMachine, life time.Duration) (code string, er
 	m, found := tx.Machines.Find(n.Name)
 	switch {
 	case !machineName.MatchString(n.Name):
-		return "", fmt.Errorf("%q cannot name a machine: use up to 63 lower-case letters, digits, dots, dashes and underscores", n.Name)
+		return "", fmt.Errorf(
+			"%q cannot name a machine: use up to 63 lower-case letters, digits, dots, dashes and underscores", n.Name)
 	case n.Name == machine.Local || strings.HasPrefix(n.Name, work.OnDemand):
 		return "", fmt.Errorf("the name %s is reserved", n.Name)
 	case found && m.Owner != n.Owner:
@@ -99,7 +100,9 @@ func revoke(tx *store.Tx, m store.Machine, why string) {
 }
 
 func invite(tx *store.Tx, m store.Machine, secret string, life time.Duration) (string, error) {
-	code := machine.JoinCode{Addr: tx.Marks.Get(AddressMark), Fingerprint: tx.Marks.Get(FingerprintMark), Secret: secret}
+	code := machine.JoinCode{
+		Addr: tx.Marks.Get(AddressMark), Fingerprint: tx.Marks.Get(FingerprintMark), Secret: secret,
+	}
 	if code.Addr == "" {
 		return "", errors.New("no machine can join, since this server has never run the role gateway")
 	}
@@ -123,7 +126,9 @@ func Invited(tx *store.Tx, secret string) (store.Machine, error) {
 }
 
 // Join trades a join code's secret for a token, which replaces any that the machine had.
-func Join(tx *store.Tx, people identity.People, secret string, p machine.Profile) (m store.Machine, token string, err error) {
+func Join(
+	tx *store.Tx, people identity.People, secret string, p machine.Profile,
+) (m store.Machine, token string, err error) {
 	if m, err = Invited(tx, secret); err != nil {
 		return m, "", err
 	}

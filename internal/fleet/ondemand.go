@@ -16,7 +16,10 @@ const KeyMark = "gateway/key"
 func demand(tx *store.Tx, task store.Task) string {
 	m, found := tx.Machines.MadeFor(task.ID)
 	if !found {
-		m = store.Machine{Name: work.OnDemand + "-" + strings.TrimPrefix(task.ID, store.TaskPrefix), Owner: machine.Operator, Task: task.ID}
+		m = store.Machine{
+			Name:  work.OnDemand + "-" + strings.TrimPrefix(task.ID, store.TaskPrefix),
+			Owner: machine.Operator, Task: task.ID,
+		}
 	}
 	switch {
 	case !found || m.Stage == store.Removed:

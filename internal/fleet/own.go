@@ -28,7 +28,8 @@ func SendJoinCode(tx *store.Tx, trigger, name string) error {
 	if err != nil {
 		return err
 	}
-	words := fmt.Sprintf("Run this on your computer, which I will call %s. The code works once, within an hour. Show it to nobody.", name)
+	words := fmt.Sprintf("Run this on your computer, which I will call %s. The code works once, within an hour. "+
+		"Show it to nobody.", name)
 	work.AnswerWithSecret(tx, t, "join/"+t.ID, words, command)
 	return nil
 }

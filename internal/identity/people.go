@@ -34,7 +34,8 @@ var slackID = regexp.MustCompile(`^[UW][A-Z0-9]+$`)
 
 // Resolve returns the id of someone as a setting writes them: by name, by handle or by bare Slack id.
 func (p People) Resolve(written string) string {
-	if i := slices.IndexFunc(p, func(person config.Person) bool { return strings.EqualFold(person.Name, written) }); i >= 0 {
+	i := slices.IndexFunc(p, func(person config.Person) bool { return strings.EqualFold(person.Name, written) })
+	if i >= 0 {
 		return p[i].Name
 	}
 	if source, account, found := strings.Cut(written, ":"); found {

@@ -38,6 +38,8 @@ func SignIn(tx *store.Tx, secret string) (session string, err error) {
 	}
 	tx.Passes.Drop(link.Hash)
 	session = rand.Text()
-	tx.Passes.Add(store.Pass{Hash: store.Hash(session), Session: true, Person: link.Person, Expires: tx.Now.Add(SessionLife)})
+	tx.Passes.Add(store.Pass{
+		Hash: store.Hash(session), Session: true, Person: link.Person, Expires: tx.Now.Add(SessionLife),
+	})
 	return session, nil
 }

@@ -96,7 +96,10 @@ func Prepare(o Options) (*Lab, error) {
 			_ = os.Unsetenv(name)
 		}
 	}
-	l := &Lab{Slack: fakeslack.New(), GitHub: fakegithub.New(filepath.Join(o.Dir, "github")), File: filepath.Join(o.Dir, "superagent.yaml")}
+	l := &Lab{
+		Slack: fakeslack.New(), GitHub: fakegithub.New(filepath.Join(o.Dir, "github")),
+		File: filepath.Join(o.Dir, "superagent.yaml"),
+	}
 	l.stops = []func(){l.Slack.Close, l.GitHub.Close}
 	if o.Script != nil {
 		l.Model = fakemodel.New(o.Script)
@@ -148,13 +151,18 @@ func (l *Lab) Reach(ctx context.Context, url string) (err error) {
 
 func (l *Lab) configure(o Options) (err error) {
 	settings := Settings{
-		"data_dir": filepath.Join(o.Dir, "data"), "http.addr": "127.0.0.1:0", "http.token": rand.Text(), "gateway.addr": "127.0.0.1:0",
-		"slack.bot_token": fakeslack.BotToken, "slack.signing_secret": fakeslack.SigningSecret, "slack.api_url": l.Slack.URL(),
-		"github.token": fakegithub.Token, "github.webhook_secret": fakegithub.WebhookSecret, "github.api_url": l.GitHub.URL(),
-		"github.repos": []string{RepoName}, "local_machine.allow": []string{"everyone"},
+		"data_dir": filepath.Join(o.Dir, "data"), "http.addr": "127.0.0.1:0",
+		"http.token": rand.Text(), "gateway.addr": "127.0.0.1:0",
+		"slack.bot_token": fakeslack.BotToken, "slack.signing_secret": fakeslack.SigningSecret,
+		"slack.api_url": l.Slack.URL(),
+		"github.token":  fakegithub.Token, "github.webhook_secret": fakegithub.WebhookSecret,
+		"github.api_url": l.GitHub.URL(),
+		"github.repos":   []string{RepoName}, "local_machine.allow": []string{"everyone"},
 	}
 	if l.Model != nil {
-		settings["model.base_url"], settings["model.name"], settings["local_machine.mode"] = l.Model.URL, "scripted", config.Open
+		settings["model.base_url"] = l.Model.URL
+		settings["model.name"] = "scripted"
+		settings["local_machine.mode"] = config.Open
 	}
 	maps.Copy(settings, o.Settings)
 	file := viper.New()
@@ -198,7 +206,8 @@ func Await(ctx context.Context, ready func() (bool, error)) error {
 // AtRest reports whether everything has been said, and only people can move the work on.
 func AtRest(tx *store.Tx) bool {
 	_, due := tx.Mail.NextDue(store.Router)
-	if backlog := tx.Backlog(); due || len(tx.Mail.Open()) > 0 || len(tx.Wakeups.Oldest(1)) > 0 || backlog.Posts > 0 || backlog.Held > 0 {
+	backlog := tx.Backlog()
+	if due || len(tx.Mail.Open()) > 0 || len(tx.Wakeups.Oldest(1)) > 0 || backlog.Posts > 0 || backlog.Held > 0 {
 		return false
 	}
 	return !slices.ContainsFunc(tx.Tasks.Active(math.MaxInt32), func(t store.Task) bool {

@@ -13,8 +13,9 @@ import (
 
 // The story of the retries: Ana asks for a fixed wait, Ben wants a backoff, and CI wants a changelog entry.
 const (
-	RetriesRequest = "fetch.sh in " + RepoName + " gives up at the first error. Make it try 3 times, a second apart, and open a pull request."
-	RetriesReview  = "A fixed wait will hammer the supplier when it is down. Use exponential backoff instead."
+	RetriesRequest = "fetch.sh in " + RepoName +
+		" gives up at the first error. Make it try 3 times, a second apart, and open a pull request."
+	RetriesReview = "A fixed wait will hammer the supplier when it is down. Use exponential backoff instead."
 )
 
 const (
@@ -30,7 +31,9 @@ var RetriesFiles = fakegithub.Files{"fetch.sh": fetchHead + download + "\n", "CH
 // RetriesCI judges a commit. It reads the files and runs none, since a real model may have written them.
 func RetriesCI(repo *fakegithub.Repo, commit string) fakegithub.Job {
 	if repo.File(commit, "CHANGELOG.md") == strings.TrimSpace(changelog) {
-		return fakegithub.Job{Name: "changelog", Failed: true, Log: "error: fetch.sh changed, but CHANGELOG.md has no new entry\n"}
+		return fakegithub.Job{
+			Name: "changelog", Failed: true, Log: "error: fetch.sh changed, but CHANGELOG.md has no new entry\n",
+		}
 	}
 	return fakegithub.Job{Name: "changelog", Log: "ok\n"}
 }
@@ -39,12 +42,14 @@ func RetriesCI(repo *fakegithub.Repo, commit string) fakegithub.Job {
 func RetriesScript(_ context.Context, r fakemodel.Request) fakemodel.Response {
 	t := scripted.Read(r)
 	if t.Has("job", "CHANGELOG.md has no new entry") {
-		return scripted.Do(write("CHANGELOG.md", changelog+"- Retry fetch.sh with exponential backoff.\n", "Add the changelog entry")...)
+		return scripted.Do(write("CHANGELOG.md", changelog+"- Retry fetch.sh with exponential backoff.\n",
+			"Add the changelog entry")...)
 	}
 	answer := scripted.Colleague{Plan: planRetries, Tell: tellRetries}.Answer(t)
 	if asked, found := t.Heard("trigger", RetriesRequest); found && t.IsRouter() {
 		answer.Calls = []fakemodel.Call{scripted.Use("dispatch", scripted.Args{
-			"triggers": []string{asked.ID}, "title": "Retry the price download", "brief": "Make fetch.sh retry, and open a pull request.",
+			"triggers": []string{asked.ID}, "title": "Retry the price download",
+			"brief": "Make fetch.sh retry, and open a pull request.",
 		})}
 	}
 	return answer
@@ -57,7 +62,8 @@ func planRetries(_ scripted.Turn, trigger view.Line) []fakemodel.Call {
 			write("fetch.sh", fixedWait, "Retry the download"), describe("It tries 3 times, a second apart."))
 	case strings.Contains(trigger.Text, RetriesReview):
 		backoff := strings.Replace(fixedWait, "sleep 1", "sleep $((1 << (try - 1)))", 1)
-		return append(write("fetch.sh", backoff, "Back off exponentially"), describe("It tries 3 times, with exponential backoff.")...)
+		return append(write("fetch.sh", backoff, "Back off exponentially"),
+			describe("It tries 3 times, with exponential backoff.")...)
 	case trigger.Event == "ci failed":
 		return []fakemodel.Call{scripted.Use("read_github", scripted.Args{"number": 1, "part": "failures"})}
 	}

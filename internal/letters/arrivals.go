@@ -83,12 +83,17 @@ func threadFor(tx *store.Tx, a Arrival, place, owner string, trusted bool) store
 			}
 		}
 	}
-	return tx.Threads.Ensure(store.Thread{Source: store.Email, Place: place, Ref: owner + "/" + a.Thread(), Audience: audience})
+	return tx.Threads.Ensure(store.Thread{
+		Source: store.Email, Place: place, Ref: owner + "/" + a.Thread(), Audience: audience,
+	})
 }
 
 // AdmitEmail stores a mail as a trigger. A repeat changes nothing.
 func (s Settings) AdmitEmail(tx *store.Tx, a Arrival) {
-	e := work.Event{Key: "mail/" + a.Key, Kind: store.Message, At: store.At(a.Received), Author: work.Author{Name: view.Clip(a.From.Name, view.MaxTitle)}}
+	e := work.Event{
+		Key: "mail/" + a.Key, Kind: store.Message, At: store.At(a.Received),
+		Author: work.Author{Name: view.Clip(a.From.Name, view.MaxTitle)},
+	}
 	if _, repeat := tx.Triggers.ByKey(e.Key); repeat {
 		return
 	}
@@ -117,7 +122,8 @@ func (s Settings) AdmitEmail(tx *store.Tx, a Arrival) {
 	t := s.Admit(tx, e)
 	if answer, err := a.Reply(); err == nil {
 		tx.Letters.Add(store.Letter{
-			ID: t.ID, Thread: t.Thread, Incoming: true, MessageID: a.ID, Subject: view.Clip(answer.Subject, 2*view.MaxTitle), References: answer.References,
+			ID: t.ID, Thread: t.Thread, Incoming: true,
+			MessageID: a.ID, Subject: view.Clip(answer.Subject, 2*view.MaxTitle), References: answer.References,
 		})
 	}
 	if shut := !ruling.Trusted && !ruling.Context; !shut {
@@ -139,21 +145,26 @@ func overLimit(t store.Traffic, trusted bool) string {
 
 // followUp has someone told of a mail that they would otherwise take to be in hand.
 func (s Settings) followUp(tx *store.Tx, a Arrival, t store.Trigger, limit string) {
-	thread, about := tx.Threads.Get(t.Thread), fmt.Sprintf("from %s, %s", view.Quote(a.From.Addr), view.Quote(a.Subject))
+	thread := tx.Threads.Get(t.Thread)
+	about := fmt.Sprintf("from %s, %s", view.Quote(a.From.Addr), view.Quote(a.Subject))
 	claimed, claimsOwn := s.personAt(a.From.Addr)
 	_, own := s.personAt(thread.Place)
 	switch day := tx.Now.UTC().Format(time.DateOnly); {
 	case limit != "":
-		s.warn(tx, ownerOf(thread), "limit/"+day+"/"+thread.Place, fmt.Sprintf("I have set aside a mail %s, since %s. It is still in the mailbox.", about, limit))
+		s.warn(tx, ownerOf(thread), "limit/"+day+"/"+thread.Place,
+			fmt.Sprintf("I have set aside a mail %s, since %s. It is still in the mailbox.", about, limit))
 	case a.Problem != "" && own:
-		work.Notify(tx, thread.ID, "aside/"+t.ID, fmt.Sprintf("I have set your mail aside and done nothing about it: %s.", a.Problem))
+		work.Notify(tx, thread.ID, "aside/"+t.ID,
+			fmt.Sprintf("I have set your mail aside and done nothing about it: %s.", a.Problem))
 	case a.Problem != "":
-		s.warn(tx, ownerOf(thread), t.ID, fmt.Sprintf("I have set aside a mail %s: %s. It is still in the mailbox.", about, view.Quote(a.Problem)))
+		s.warn(tx, ownerOf(thread), t.ID,
+			fmt.Sprintf("I have set aside a mail %s: %s. It is still in the mailbox.", about, view.Quote(a.Problem)))
 	case a.Invite.Person != "":
 		s.keepInvitation(tx, a, t)
 		if t.Verdict == store.Ignore && !t.Trusted && !a.Invite.Event.Cancelled {
 			s.warn(tx, a.Invite.Person, "unanswered/"+day+"/"+a.Invite.Person,
-				fmt.Sprintf("I have drafted no answer to an invitation %s, and may draft no more today: it is %s.", about, t.Reason))
+				fmt.Sprintf("I have drafted no answer to an invitation %s, and may draft no more today: it is %s.",
+					about, t.Reason))
 		}
 	case t.Verdict != store.Ignore || own:
 	case claimsOwn && a.sentTo(a.To):

@@ -51,7 +51,9 @@ func (s Settings) draft(tx *store.Tx, p store.Post, l store.Letter, reason strin
 	for _, a := range p.Attachments {
 		whole += fmt.Sprintf("\n\n--- Attached: %s ---\n%s", a.Name, a.Text)
 	}
-	approval := tx.Approvals.Add(store.Approval{Post: p.ID, Owner: s.Reachable(tx, ownerOf(thread)), Reason: reason, Action: whole})
+	approval := tx.Approvals.Add(store.Approval{
+		Post: p.ID, Owner: s.Reachable(tx, ownerOf(thread)), Reason: reason, Action: whole,
+	})
 	p.State, l.Approval = store.Draft, approval.ID
 	tx.Posts.Save(p)
 	tx.Letters.Save(l)
@@ -60,7 +62,8 @@ func (s Settings) draft(tx *store.Tx, p store.Post, l store.Letter, reason strin
 		reason += " Any more drafts today will wait in the console, with no card here."
 	}
 	if work.HasChat(tx, s.People, approval.Owner) && count <= maxDaily {
-		work.NotifyPerson(tx, s.People, approval.Owner, approval.ID, reason, service.Card{Verbatim: whole, Asks: approval.ID, Yes: "Send", No: "Discard"})
+		work.NotifyPerson(tx, s.People, approval.Owner, approval.ID, reason,
+			service.Card{Verbatim: whole, Asks: approval.ID, Yes: "Send", No: "Discard"})
 	}
 }
 
@@ -100,6 +103,7 @@ func (s Settings) warn(tx *store.Tx, person, key, text string) {
 func (s Settings) TellUnsent(tx *store.Tx, l store.Letter, what string) {
 	thread := tx.Threads.Get(l.Thread)
 	s.Forward(tx, ownerOf(thread), service.Message{
-		ID: "unsent/" + l.ID, Text: fmt.Sprintf("My mail to %s, %s, %s.", view.Quote(Recipient(thread)), view.Quote(l.Subject), what),
+		ID:   "unsent/" + l.ID,
+		Text: fmt.Sprintf("My mail to %s, %s, %s.", view.Quote(Recipient(thread)), view.Quote(l.Subject), what),
 	})
 }

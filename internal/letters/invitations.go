@@ -49,7 +49,8 @@ func (s Settings) ReadInvite(m *email.Message, now store.Time) Invite {
 		return Invite{Text: "Calendar: " + view.Clip(err.Error(), 3*view.MaxTitle)}
 	}
 	in.Event = mainEvent(c)
-	in.Text = fmt.Sprintf("Calendar %s from %s: %s", strings.ToLower(cmp.Or(c.Method, "event")), view.Clip(in.Event.Organizer.Addr, view.MaxTitle), view.Title(in.Event.Summary))
+	in.Text = fmt.Sprintf("Calendar %s from %s: %s", strings.ToLower(cmp.Or(c.Method, "event")),
+		view.Clip(in.Event.Organizer.Addr, view.MaxTitle), view.Title(in.Event.Summary))
 	if !in.Event.Start.IsZero() {
 		in.Text += ", " + s.when(in.Person, store.At(in.Event.Start), store.At(in.Event.End))
 	}
@@ -86,7 +87,8 @@ func mainEvent(c *calendar.Calendar) *calendar.Event {
 func (s Settings) invited(e *calendar.Event, m *email.Message) (person, address string) {
 	for _, candidate := range slices.Concat([]email.Address{m.From}, m.To, m.Cc) {
 		attends := slices.ContainsFunc(e.Attendees, func(p calendar.Person) bool { return p.Addr == candidate.Addr })
-		if person, own := s.personAt(candidate.Addr); own && attends && candidate.Addr != e.Organizer.Addr && e.UID != "" {
+		if person, own := s.personAt(candidate.Addr); own && attends &&
+			candidate.Addr != e.Organizer.Addr && e.UID != "" {
 			return person, candidate.Addr
 		}
 	}
@@ -100,7 +102,8 @@ func (s Settings) keepInvitation(tx *store.Tx, a Arrival, t store.Trigger) {
 		sender = in.Event.Organizer.Addr
 	}
 	// The sender is part of the name, so that nobody can change someone else's invitation.
-	series := fmt.Sprintf("%s%.16x", invitationOrigin, sha256.Sum256(fmt.Appendf(nil, "%q", []string{in.Person, sender, in.Event.UID})))
+	series := fmt.Sprintf("%s%.16x", invitationOrigin,
+		sha256.Sum256(fmt.Appendf(nil, "%q", []string{in.Person, sender, in.Event.UID})))
 	origin := series
 	if at := in.Event.RecurrenceID; !at.IsZero() {
 		origin = fmt.Sprint(series, "/", at.Unix())
@@ -118,9 +121,13 @@ func (s Settings) keepInvitation(tx *store.Tx, a Arrival, t store.Trigger) {
 		}
 	}
 	tx.Meetings.Put(origin, in.Meetings)
-	tx.Invitations.Put(store.Invitation{ID: origin, Trigger: t.ID, Person: in.Person, Attendee: in.Attendee, Sequence: in.Event.Sequence, Calendar: string(in.Raw)})
+	tx.Invitations.Put(store.Invitation{
+		ID: origin, Trigger: t.ID, Person: in.Person,
+		Attendee: in.Attendee, Sequence: in.Event.Sequence, Calendar: string(in.Raw),
+	})
 	if m, found := tx.Mail.To(store.Router, t.ID); found && m.Kind == store.TriggerMail && len(in.Meetings) > 0 {
-		m.Note = fmt.Sprintf("This invites %s. %s Draft their answer with rsvp, which needs no rule: it goes out only if they agree.",
+		m.Note = fmt.Sprintf(
+			"This invites %s. %s Draft their answer with rsvp, which needs no rule: it goes out only if they agree.",
 			in.Person, s.clashes(tx, in.Person, in.Meetings, false))
 		tx.Mail.Save(m)
 	}
@@ -130,8 +137,10 @@ func (s Settings) keepInvitation(tx *store.Tx, a Arrival, t store.Trigger) {
 func (s Settings) RSVP(tx *store.Tx, trigger string, answer calendar.Answer, text string) error {
 	in, found := tx.Invitations.Find(trigger)
 	scope := view.ScopeOf(tx, work.ThreadsServed(tx)...)
-	if !found || (!scope.Includes(store.PersonAudience(in.Person)) && !slices.Contains(scope.Threads, tx.Triggers.Get(in.Trigger).Thread)) {
-		return fmt.Errorf("%q is not an invitation that you may answer here, or a newer one has replaced it", view.Clip(trigger, view.MaxTitle))
+	if !found || (!scope.Includes(store.PersonAudience(in.Person)) &&
+		!slices.Contains(scope.Threads, tx.Triggers.Get(in.Trigger).Thread)) {
+		return fmt.Errorf("%q is not an invitation that you may answer here, or a newer one has replaced it",
+			view.Clip(trigger, view.MaxTitle))
 	}
 	if strings.TrimSpace(text) == "" {
 		return errors.New("the text is empty")
@@ -146,10 +155,14 @@ func (s Settings) RSVP(tx *store.Tx, trigger string, answer calendar.Answer, tex
 		return err
 	}
 	thread := tx.Threads.Get(tx.Triggers.Get(in.Trigger).Thread)
-	if audience := store.PersonAudience(in.Person); Recipient(thread) != event.Organizer.Addr || thread.Audience != audience {
-		thread = tx.Threads.Ensure(store.Thread{Source: store.Email, Place: event.Organizer.Addr, Ref: in.ID, Audience: audience})
+	audience := store.PersonAudience(in.Person)
+	if Recipient(thread) != event.Organizer.Addr || thread.Audience != audience {
+		thread = tx.Threads.Ensure(store.Thread{
+			Source: store.Email, Place: event.Organizer.Addr, Ref: in.ID, Audience: audience,
+		})
 	}
-	key := fmt.Sprintf("rsvp/%s/%d/%x", in.Trigger, tx.Agents.Get(store.Router).Turn, sha256.Sum256(fmt.Append(nil, answer, text)))
+	key := fmt.Sprintf("rsvp/%s/%d/%x", in.Trigger, tx.Agents.Get(store.Router).Turn,
+		sha256.Sum256(fmt.Append(nil, answer, text)))
 	p, added := tx.Posts.Add(store.Post{Key: key, Thread: thread.ID, Kind: store.Reply, State: store.Draft, Text: text})
 	if !added {
 		return nil
@@ -163,8 +176,10 @@ func (s Settings) RSVP(tx *store.Tx, trigger string, answer calendar.Answer, tex
 		Invitation: in.Trigger, Answer: string(answer), Calendar: string(itip),
 	}
 	tx.Letters.Add(l)
-	reason := fmt.Sprintf("%s invites %s to %s, %s. %s I have drafted an answer.", view.Quote(event.Organizer.Addr), in.Person, view.Quote(event.Summary),
-		s.when(in.Person, store.At(event.Start), store.At(event.End)), s.clashes(tx, in.Person, tx.Meetings.From(in.ID), s.Reachable(tx, in.Person) == in.Person))
+	reason := fmt.Sprintf("%s invites %s to %s, %s. %s I have drafted an answer.",
+		view.Quote(event.Organizer.Addr), in.Person, view.Quote(event.Summary),
+		s.when(in.Person, store.At(event.Start), store.At(event.End)),
+		s.clashes(tx, in.Person, tx.Meetings.From(in.ID), s.Reachable(tx, in.Person) == in.Person))
 	if strings.HasPrefix(tx.Triggers.Get(in.Trigger).Person, unverified+":") {
 		reason += " I could not verify who sent the invitation."
 	}

@@ -33,7 +33,9 @@ const (
 
 // Expand lists a calendar's meetings from yesterday to the Horizon, with an extra alarm
 // remind before each if that is set. With an error it still gives all that it could work out.
-func Expand(c *calendar.Calendar, person, address string, remind time.Duration, now store.Time) ([]store.Meeting, error) {
+func Expand(
+	c *calendar.Calendar, person, address string, remind time.Duration, now store.Time,
+) ([]store.Meeting, error) {
 	today := now.UTC().Truncate(fullDay)
 	window := calendar.Span{Start: today.Add(-fullDay), End: today.Add(Horizon + fullDay)}
 	occurrences, err := c.Between(window)
@@ -50,8 +52,10 @@ func Expand(c *calendar.Calendar, person, address string, remind time.Duration, 
 	meetings := make([]store.Meeting, len(occurrences))
 	for i, o := range occurrences {
 		m := store.Meeting{
-			Person: person, UID: fmt.Sprintf("%.16x", sha256.Sum256([]byte(cmp.Or(o.Event.UID, o.Event.Summary)))), Title: view.Title(o.Event.Summary),
-			Start: store.At(o.Start), End: store.At(o.End), Hold: store.Free, Alarms: alarms[occasion{o.Event, store.At(o.Start)}],
+			Person: person, UID: fmt.Sprintf("%.16x", sha256.Sum256([]byte(cmp.Or(o.Event.UID, o.Event.Summary)))),
+			Title: view.Title(o.Event.Summary),
+			Start: store.At(o.Start), End: store.At(o.End),
+			Hold: store.Free, Alarms: alarms[occasion{o.Event, store.At(o.Start)}],
 		}
 		if o.Event.Blocks(address) {
 			m.Hold = store.Busy
@@ -155,7 +159,8 @@ func (s Settings) FreeBusy(tx *store.Tx, scope view.Scope, who, first, last stri
 	}
 	owns := func(id string) bool { return tx.Threads.Get(id).Audience == store.PersonAudience(person) }
 	if scope.Only && !slices.ContainsFunc(scope.Threads, owns) {
-		return view.Line{}, errors.New("work that nobody asked for may see only the calendar of the person whose mail or reminder it is")
+		return view.Line{}, errors.New(
+			"work that nobody asked for may see only the calendar of the person whose mail or reminder it is")
 	}
 	from, fromErr := time.ParseInLocation(time.DateOnly, first, s.clock(person))
 	to, toErr := time.ParseInLocation(time.DateOnly, cmp.Or(last, first), s.clock(person))
@@ -164,14 +169,17 @@ func (s Settings) FreeBusy(tx *store.Tx, scope view.Scope, who, first, last stri
 	}
 	start, end := store.At(from), store.At(to.AddDate(0, 0, 1))
 	if start < tx.Now.Add(-fullDay-time.Hour) || end > tx.Now.Add(Horizon) {
-		return view.Line{}, fmt.Errorf("calendars are known from today, %s, for a year", tx.Now.UTC().In(s.clock(person)).Format(time.DateOnly))
+		return view.Line{}, fmt.Errorf("calendars are known from today, %s, for a year",
+			tx.Now.UTC().In(s.clock(person)).Format(time.DateOnly))
 	}
 	titled := len(scope.Threads) > 0 && !slices.ContainsFunc(scope.Threads, func(id string) bool {
 		thread := tx.Threads.Get(id)
 		writer, _ := s.personAt(thread.Place)
 		return !owns(id) || (thread.Source == store.Email && writer != person)
 	})
-	l := view.Line{ID: "calendar", Kind: "calendar", From: person, Text: "All other times are free." + s.gaps(tx, person)}
+	l := view.Line{
+		ID: "calendar", Kind: "calendar", From: person, Text: "All other times are free." + s.gaps(tx, person),
+	}
 	for i, m := range diary(tx, person, start, end) {
 		at := s.when(person, m.Start, m.End)
 		if i == maxMeetings {

@@ -31,9 +31,13 @@ func (s Settings) Ring(tx *store.Tx, m store.Meeting) {
 	ref := fmt.Sprint(m.UID, "/", m.Start)
 	e := work.Event{
 		Key: fmt.Sprint("calendar/", m.Person, "/", ref, "/", m.Alarms[due-1]), Kind: store.Reminder, At: tx.Now,
-		Thread: store.Thread{Source: store.Calendar, Place: m.Person, Ref: ref, Audience: store.PersonAudience(m.Person)},
-		Author: work.Author{Handle: store.Calendar + ":" + m.Person, Outsider: "a calendar", Zone: s.People.Zone(m.Person)},
-		Text:   fmt.Sprintf("Reminder: %s, %s.", view.Quote(m.Title), s.when(m.Person, m.Start, m.End)),
+		Thread: store.Thread{
+			Source: store.Calendar, Place: m.Person, Ref: ref, Audience: store.PersonAudience(m.Person),
+		},
+		Author: work.Author{
+			Handle: store.Calendar + ":" + m.Person, Outsider: "a calendar", Zone: s.People.Zone(m.Person),
+		},
+		Text: fmt.Sprintf("Reminder: %s, %s.", view.Quote(m.Title), s.when(m.Person, m.Start, m.End)),
 	}
 	if ruling := s.Judge(tx, e); ruling.Context || ruling.Trusted {
 		s.Forward(tx, m.Person, service.Message{ID: e.Key, Text: e.Text})

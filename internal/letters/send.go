@@ -42,7 +42,10 @@ func (s sender) send(ctx context.Context, m service.Message) (string, error) {
 	}
 	err = &service.Error{Err: email.ErrUnknownOutcome}
 	if !tried {
-		letter := email.Letter{ID: m.ID, To: []string{to}, Subject: l.Subject, References: l.References, Text: m.Text, Attachments: m.Attachments}
+		letter := email.Letter{
+			ID: m.ID, To: []string{to}, Subject: l.Subject,
+			References: l.References, Text: m.Text, Attachments: m.Attachments,
+		}
 		if l.Calendar != "" {
 			letter.CalendarReply = []byte(l.Calendar)
 		}
@@ -56,7 +59,8 @@ func (s sender) send(ctx context.Context, m service.Message) (string, error) {
 		case !failure.Settled:
 			failure.Final = true
 			RecordAnswer(tx, l)
-			s.team.TellUnsent(tx, l, "may or may not have gone: the mail server never said. I will not send it again by myself, so please check")
+			s.team.TellUnsent(tx, l, "may or may not have gone: the mail server never said. "+
+				"I will not send it again by myself, so please check")
 		case failure.Final:
 			s.team.TellUnsent(tx, l, "was not sent: "+view.Quote(failure.Error()))
 		default:

@@ -24,7 +24,10 @@ func emailText(tx *store.Tx, a Arrival, thread store.Thread) string {
 		head = append(head, "Subject: "+view.Clip(a.Subject, 2*view.MaxTitle))
 	}
 	spill := func(name, text string) {
-		part := store.Part{ID: store.NewID(store.PartPrefix), Thread: thread.ID, Name: view.Clip(name, view.MaxTitle), Text: view.Clip(text, maxPart)}
+		part := store.Part{
+			ID: store.NewID(store.PartPrefix), Thread: thread.ID,
+			Name: view.Clip(name, view.MaxTitle), Text: view.Clip(text, maxPart),
+		}
 		tx.Parts.Add(part)
 		head = append(head, fmt.Sprintf("[%s: recall(%s)]", part.Name, part.ID))
 	}
@@ -45,7 +48,8 @@ func emailText(tx *store.Tx, a Arrival, thread store.Thread) string {
 		if utf8.Valid(file.Data) && !bytes.Contains(file.Data, []byte{0}) {
 			spill("The file "+file.Name, string(file.Data))
 		} else {
-			head = append(head, fmt.Sprintf("[The file %s, %d bytes, is not text, and is only in the mailbox]", view.Clip(file.Name, view.MaxTitle), len(file.Data)))
+			head = append(head, fmt.Sprintf("[The file %s, %d bytes, is not text, and is only in the mailbox]",
+				view.Clip(file.Name, view.MaxTitle), len(file.Data)))
 		}
 	}
 	for _, warning := range a.Warnings {

@@ -27,17 +27,21 @@ func TestAnswers(t *testing.T) {
 		"split think tags":  {body: stream(say("<thi"), say("nk>hm</th"), say("ink> hi"), stop), text: "hi"},
 		"cut while in tags": {body: stream(say("<think>hm"), finishEvent("length")), cut: true},
 		"tags as a subject": {body: stream(say("Use <think>x</think>"), stop), text: "Use <think>x</think>"},
-		"object arguments":  {body: stream(call(`"function":{"name":"a","arguments":{"n":1}}`), stop), calls: []string{`a{"n":1}`}},
+		"object arguments": {
+			body: stream(call(`"function":{"name":"a","arguments":{"n":1}}`), stop), calls: []string{`a{"n":1}`},
+		},
 		"cut arguments": {
 			body:  stream(call(`"function":{"name":"a","arguments":"{\"n"}`), finishEvent("length")),
 			calls: []string{`a{"n`}, cut: true,
 		},
 		"one index and no ids": {
-			body:  stream(call(`"index":0,"function":{"name":"a","arguments":"{}"}`), call(`"index":0,"function":{"name":"a","arguments":"{}"}`), stop),
+			body: stream(call(`"index":0,"function":{"name":"a","arguments":"{}"}`),
+				call(`"index":0,"function":{"name":"a","arguments":"{}"}`), stop),
 			calls: []string{"a{}", "a{}"},
 		},
 		"id and name on every piece": {
-			body:  stream(call(`"id":"x","function":{"name":"a","arguments":"{"}`), call(`"id":"x","function":{"name":"a","arguments":"}"}`), stop),
+			body: stream(call(`"id":"x","function":{"name":"a","arguments":"{"}`),
+				call(`"id":"x","function":{"name":"a","arguments":"}"}`), stop),
 			calls: []string{"a{}"},
 		},
 		"interleaved calls": {

@@ -32,7 +32,9 @@ func anthropicRequest(m config.Model, req Request, q quirks) (anthropic.MessageN
 	setThinking(&out, m.Reasoning, q)
 	if strings.TrimSpace(req.System) != "" {
 		// Tools come before the system prompt, so this caches both, for every task.
-		out.System = []anthropic.TextBlockParam{{Text: req.System, CacheControl: anthropic.NewCacheControlEphemeralParam()}}
+		out.System = []anthropic.TextBlockParam{
+			{Text: req.System, CacheControl: anthropic.NewCacheControlEphemeralParam()},
+		}
 	}
 	for _, t := range req.Tools {
 		out.Tools = append(out.Tools, anthropic.ToolUnionParam{OfTool: &anthropic.ToolParam{
@@ -84,7 +86,8 @@ func userBlocks(msg Message) []block {
 	}
 	blocks := []block{anthropic.NewTextBlock(sendableText(msg.Text))}
 	for _, image := range msg.Images {
-		blocks = append(blocks, anthropic.NewImageBlockBase64(image.MimeType, base64.StdEncoding.EncodeToString(image.Data)))
+		blocks = append(blocks,
+			anthropic.NewImageBlockBase64(image.MimeType, base64.StdEncoding.EncodeToString(image.Data)))
 	}
 	return blocks
 }

@@ -219,9 +219,11 @@ func TestAnthropicsFailures(t *testing.T) {
 		fault  Fault
 		cause  string
 	}{
-		"wrong key":       {401, says("authentication_error", "invalid x-api-key "+testKey), Blocked, causeKey},
-		"no credit":       {400, says(invalid, "Your credit balance is too low"), Blocked, causeBalance},
-		"spend limit":     {400, says(invalid, "You have reached your specified API usage limits."), Blocked, causeBalance},
+		"wrong key": {401, says("authentication_error", "invalid x-api-key "+testKey), Blocked, causeKey},
+		"no credit": {400, says(invalid, "Your credit balance is too low"), Blocked, causeBalance},
+		"spend limit": {
+			400, says(invalid, "You have reached your specified API usage limits."), Blocked, causeBalance,
+		},
 		"unknown model":   {404, says("not_found_error", "model: x"), Blocked, causeModel},
 		"too long":        {400, says(invalid, "prompt is too long: 9 tokens > 8 maximum"), Overflow, causeOverflow},
 		"rate limit":      {429, says("rate_limit_error", "Slow down"), Transient, causeRate},
@@ -249,6 +251,7 @@ func TestAnthropicsFailures(t *testing.T) {
 func TestAnthropicsKeyInTheEnvironmentGoesToNoOtherServer(t *testing.T) {
 	t.Setenv("ANTHROPIC_API_KEY", testKey)
 	server, _ := standIn(t, fakemodel.Anthropic, claude)
-	_, err := New(config.Model{BaseURL: server.URL, Name: claude, Protocol: anthropicProtocol}).Complete(t.Context(), hello)
+	_, err := New(config.Model{BaseURL: server.URL, Name: claude, Protocol: anthropicProtocol}).Complete(t.Context(),
+		hello)
 	assert.Equal(t, causeKey, failureOf(t, err).Cause)
 }

@@ -43,14 +43,18 @@ var (
 		`exceeds? (the )?(available )?context (window|size|limit)`, `(prompt|input) is too long`,
 		`input token count.*exceeds`, `reduce the length of the messages`, `longer than the maximum model length`,
 		`exceeded model token limit`, `context (size|length) (has been )?exceeded`, `greater than the context length`)
-	keySigns     = signs(`invalid_api_key`, `authentication_error`, `api key not valid`, `valid api key`, `incorrect api key`, `api key expired`)
-	modelSigns   = signs(`model_not_found`, `model_decommissioned`, `model not exist`, `invalid[_ ]model`, `not a valid model`, `unknown model`, `supported api model names`)
+	keySigns = signs(`invalid_api_key`, `authentication_error`,
+		`api key not valid`, `valid api key`, `incorrect api key`, `api key expired`)
+	modelSigns = signs(`model_not_found`, `model_decommissioned`,
+		`model not exist`, `invalid[_ ]model`, `not a valid model`, `unknown model`, `supported api model names`)
 	filterSigns  = signs(`content_policy`, `content_filter`, `content exists risk`, `was flagged`, `invalid_prompt`)
 	garbledSigns = signs(`tool_use_failed`, `output_parse_failed`)
 	rateSigns    = signs(`rate[_ -]limit`, `slow_down`)
 	// No change to the conversation mends these, so they must not look like a refusal of its content.
-	settingsSigns = signs(`unsupported_(value|parameter)`, `reasoning.effort`, `max_(completion_|output_)?tokens`, `does not support (tools|thinking)`,
-		`tool.choice.* requires`, `requires --jinja`, `invalid schema for function`, `must be verified`, `location is not supported`,
+	settingsSigns = signs(`unsupported_(value|parameter)`,
+		`reasoning.effort`, `max_(completion_|output_)?tokens`, `does not support (tools|thinking)`,
+		`tool.choice.* requires`, `requires --jinja`,
+		`invalid schema for function`, `must be verified`, `location is not supported`,
 		`output_config`, `effort (level|parameter)`, `thinking\.type`)
 
 	// Providers quote a refused key with its middle starred out.

@@ -73,7 +73,9 @@ func (c *client) attempt(ctx context.Context, req Request, q quirks) (Answer, er
 	defer watch.stop()
 	m := c.model
 	m.Name = e.model
-	answer, err := protocols[e.protocol](ctx, &exchange{endpoint: e, key: m.APIKey, http: c.http, watch: watch}, m, req, q)
+	answer, err := protocols[e.protocol](ctx, &exchange{
+		endpoint: e, key: m.APIKey, http: c.http, watch: watch,
+	}, m, req, q)
 	if err != nil {
 		err = watch.explain(err)
 	}

@@ -39,7 +39,9 @@ func standIn(t *testing.T, vendor fakemodel.Vendor, name string) (*fakemodel.Ser
 
 // standInFor takes m.BaseURL as a path on the stand-in.
 func standInFor(t *testing.T, vendor fakemodel.Vendor, m config.Model) (*fakemodel.Server, Model) {
-	server := fakemodel.New(func(context.Context, fakemodel.Request) fakemodel.Response { return fakemodel.Response{Text: "ok"} })
+	server := fakemodel.New(func(context.Context, fakemodel.Request) fakemodel.Response {
+		return fakemodel.Response{Text: "ok"}
+	})
 	t.Cleanup(server.Close)
 	server.SetVendor(vendor)
 	server.SetKey(testKey)

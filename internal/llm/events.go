@@ -76,7 +76,8 @@ func (e *events) whole(first []byte) ([]byte, error) {
 		body = append(append(body, ' '), e.lines.Bytes()...)
 	}
 	var answer struct{ Choices, Output, Error json.RawMessage }
-	if json.Unmarshal(body, &answer) == nil && (present(answer.Choices) || present(answer.Output) || present(answer.Error)) {
+	if json.Unmarshal(body, &answer) == nil &&
+		(present(answer.Choices) || present(answer.Output) || present(answer.Error)) {
 		return body, nil
 	}
 	if err := e.lines.Err(); err != nil {

@@ -22,21 +22,26 @@ func TestFailures(t *testing.T) {
 		fault  Fault
 		cause  string
 	}{
-		"wrong key":          {401, says("Bad key " + testKey), Blocked, causeKey},
-		"masked key":         {401, says("Incorrect API key provided: sk-test-****6789."), Blocked, causeKey},
-		"key at the cut":     {500, strings.Repeat("x", longestDetail-10) + testKey, Transient, causeOutage},
-		"gemini key":         {400, "[" + says("API key not valid.") + "]", Blocked, causeKey},
-		"no balance":         {402, says("Insufficient Balance"), Blocked, causeBalance},
-		"quota":              {429, `{"error":{"type":"insufficient_quota"}}`, Blocked, causeBalance},
-		"gemini rate limit":  {429, says("You exceeded your current quota"), Transient, causeRate},
-		"forbidden":          {403, "", Blocked, causeAccess},
-		"unknown model":      {400, says("Model Not Exist"), Blocked, causeModel},
-		"ollama model":       {404, `{"error":"model 'x' not found"}`, Blocked, causeModel},
-		"redirect":           {301, "", Blocked, causeAddress},
-		"bad setting":        {400, says("Invalid max_tokens value"), Blocked, causeSettings},
-		"openai overflow":    {400, `{"error":{"code":"context_length_exceeded"}}`, Overflow, causeOverflow},
-		"vllm overflow":      {400, `{"object":"error","message":"max_tokens is too large. This model's maximum context length is 8 tokens"}`, Overflow, causeOverflow},
-		"llama.cpp overflow": {500, `{"error":{"code":500,"type":"exceed_context_size_error"}}`, Overflow, causeOverflow},
+		"wrong key":         {401, says("Bad key " + testKey), Blocked, causeKey},
+		"masked key":        {401, says("Incorrect API key provided: sk-test-****6789."), Blocked, causeKey},
+		"key at the cut":    {500, strings.Repeat("x", longestDetail-10) + testKey, Transient, causeOutage},
+		"gemini key":        {400, "[" + says("API key not valid.") + "]", Blocked, causeKey},
+		"no balance":        {402, says("Insufficient Balance"), Blocked, causeBalance},
+		"quota":             {429, `{"error":{"type":"insufficient_quota"}}`, Blocked, causeBalance},
+		"gemini rate limit": {429, says("You exceeded your current quota"), Transient, causeRate},
+		"forbidden":         {403, "", Blocked, causeAccess},
+		"unknown model":     {400, says("Model Not Exist"), Blocked, causeModel},
+		"ollama model":      {404, `{"error":"model 'x' not found"}`, Blocked, causeModel},
+		"redirect":          {301, "", Blocked, causeAddress},
+		"bad setting":       {400, says("Invalid max_tokens value"), Blocked, causeSettings},
+		"openai overflow":   {400, `{"error":{"code":"context_length_exceeded"}}`, Overflow, causeOverflow},
+		"vllm overflow": {
+			400, `{"object":"error","message":"max_tokens is too large. ` +
+				`This model's maximum context length is 8 tokens"}`, Overflow, causeOverflow,
+		},
+		"llama.cpp overflow": {
+			500, `{"error":{"code":500,"type":"exceed_context_size_error"}}`, Overflow, causeOverflow,
+		},
 		"llama.cpp full":     {500, fakemodel.ContextFull().Fail.Body, Overflow, causeOverflow},
 		"full in stream":     {200, stream(partial, fakemodel.ContextFull().Fail.Body), Overflow, causeOverflow},
 		"anthropic overflow": {400, says("prompt is too long"), Overflow, causeOverflow},
@@ -82,9 +87,12 @@ func TestRetryAfter(t *testing.T) {
 }
 
 func TestUnreachable(t *testing.T) {
-	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+		panic(http.ErrAbortHandler)
+	}))
 	defer server.Close()
-	_, err := New(config.Model{BaseURL: server.URL + "/" + testKey, APIKey: testKey, Name: "m"}).Complete(t.Context(), hello)
+	_, err := New(config.Model{BaseURL: server.URL + "/" + testKey, APIKey: testKey, Name: "m"}).Complete(t.Context(),
+		hello)
 	assert.Equal(t, Transient, failureOf(t, err).Fault)
 	assert.NotContains(t, err.Error(), testKey)
 

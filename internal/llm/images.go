@@ -17,12 +17,15 @@ var (
 	// imageTypes are the ones that OpenAI and Anthropic take.
 	imageTypes = []string{"image/png", "image/jpeg", "image/gif", "image/webp"}
 
-	sightedName = regexp.MustCompile(`gpt-(4o|4\.[15]|4-turbo|[5-9])|(^|/)o[134]|claude|gemini|gemma-?[3-9]|grok-[4-9]|llama-?4|` +
-		`deepseek-(v4\.[1-9]-)?flash|pixtral|mistral-(small|medium)|llava|vision|\dvl|[-_]vl`)
+	sightedName = regexp.MustCompile(
+		`gpt-(4o|4\.[15]|4-turbo|[5-9])|(^|/)o[134]|claude|gemini|gemma-?[3-9]|grok-[4-9]|llama-?4|` +
+			`deepseek-(v4\.[1-9]-)?flash|pixtral|mistral-(small|medium)|llava|vision|\dvl|[-_]vl`)
 	blindName = regexp.MustCompile(`o[13]-mini|o1-preview`)
 
-	blindSigns = signs(`image_url is only supported`, `unknown variant .?(image_url|input_image)`, `not a multi-?modal model`,
-		`(not|n't) support (image input|images|vision|multi-?modal)`, `(images|image inputs?|vision) (is |are )?not (supported|enabled)`,
+	blindSigns = signs(`image_url is only supported`,
+		`unknown variant .?(image_url|input_image)`, `not a multi-?modal model`,
+		`(not|n't) support (image input|images|vision|multi-?modal)`,
+		`(images|image inputs?|vision) (is |are )?not (supported|enabled)`,
 		`(that support|required for) image input`, `content.? must be a string`)
 	badImageSigns = signs(`image`)
 )
@@ -41,7 +44,8 @@ func withVisibleImages(messages []Message, q quirks, unreadable *imageSet) []Mes
 	for i, m := range messages {
 		out[i].Images = nil
 		for _, image := range m.Images {
-			if q.has(noImages) || m.Role != User || len(image.Data) == 0 || !slices.Contains(imageTypes, image.MimeType) || unreadable.has(image) {
+			if q.has(noImages) || m.Role != User || len(image.Data) == 0 ||
+				!slices.Contains(imageTypes, image.MimeType) || unreadable.has(image) {
 				out[i].Text = strings.TrimPrefix(out[i].Text+"\n"+unseenText, "\n")
 			} else {
 				out[i].Images = append(out[i].Images, image)

@@ -32,7 +32,8 @@ func TestImages(t *testing.T) {
 			{"gpt-6-sol", "image/png", new(false), unseen},
 			{"gpt-6-sol", "image/svg+xml", nil, unseen},
 		} {
-			server, model := scripted(t, config.Model{Name: c.name, Protocol: protocol, Vision: c.vision}, fakemodel.Response{})
+			server, model := scripted(t, config.Model{Name: c.name, Protocol: protocol, Vision: c.vision},
+				fakemodel.Response{})
 			req := showing(c.mimeType, "pixels")
 			_, err := model.Complete(t.Context(), req)
 			require.NoError(t, err)

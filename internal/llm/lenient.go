@@ -106,7 +106,8 @@ func convert(s schema, value json.RawMessage) json.RawMessage {
 		return strconv.AppendBool(nil, truth)
 	case inner != "" && inner != "string" && mayBe(s, inner), inner == "integer" && mayBe(s, "number"):
 		return json.RawMessage(text)
-	case mayBe(s, "integer") && inner == "number" && err == nil && number == math.Trunc(number) && math.Abs(number) < 1<<53:
+	case mayBe(s, "integer") && inner == "number" && err == nil &&
+		number == math.Trunc(number) && math.Abs(number) < 1<<53:
 		return strconv.AppendInt(nil, int64(number), 10)
 	case mayBe(s, "string") && (kind == "integer" || kind == "number" || kind == "boolean"):
 		return plainJSON(text)

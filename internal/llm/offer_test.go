@@ -52,7 +52,10 @@ func TestADefinedToolsSchemaIsPlainAtAnyDepth(t *testing.T) {
 var oddSchemas = map[string]struct{ given, want, rule string }{
 	"bare":  {given: `{"type":"object"}`, want: `{"type":"object","properties":{}}`},
 	"empty": {given: `{}`, want: `{"type":"object","properties":{}}`},
-	"nulls": {given: `{"type":["object","null"],"properties":null,"required":null}`, want: `{"type":"object","properties":{}}`},
+	"nulls": {
+		given: `{"type":["object","null"],"properties":null,"required":null}`,
+		want:  `{"type":"object","properties":{}}`,
+	},
 	"no_items": {
 		given: `{"type":"object","properties":{"a":{"anyOf":[{"type":"array"}]},"items":{"type":"string"}}}`,
 		want:  `{"type":"object","properties":{"a":{"anyOf":[{"type":"array","items":{}}]},"items":{"type":"string"}}}`,
@@ -165,10 +168,13 @@ func TestOnlyAToolThatIsAtFaultIsBlamed(t *testing.T) {
 		want    Fault
 	}{
 		"no tools at all": {
-			fails(http.StatusBadRequest, "it does not support tools"), func(fakemodel.Request) bool { return true }, Blocked,
+			fails(http.StatusBadRequest, "it does not support tools"),
+			func(fakemodel.Request) bool { return true }, Blocked,
 		},
 		"a message": {
-			fails(http.StatusBadRequest, "no"), func(r fakemodel.Request) bool { return r.Messages[0].Text == "hello" }, Refused,
+			fails(http.StatusBadRequest, "no"), func(r fakemodel.Request) bool {
+				return r.Messages[0].Text == "hello"
+			}, Refused,
 		},
 		"a tool, as the server's own fault": {
 			fails(http.StatusInternalServerError, "JSON schema conversion failed"),

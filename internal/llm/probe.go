@@ -29,7 +29,8 @@ func Probe(ctx context.Context, m config.Model) error {
 		Messages: []Message{{Role: User, Text: "Call " + probeTool + " with the word " + probeWord + "."}},
 		Tools: []Tool{{
 			Name: probeTool, Description: "Send a word.",
-			Schema: json.RawMessage(`{"type":"object","properties":{"word":{"type":"string"}},"required":["word"],"additionalProperties":false}`),
+			Schema: json.RawMessage(`{"type":"object","properties":{"word":{"type":"string"}},"required":["word"],` +
+				`"additionalProperties":false}`),
 		}},
 	}
 	for try := 1; ; try++ {
@@ -49,9 +50,13 @@ func Probe(ctx context.Context, m config.Model) error {
 func checkProbe(calls []Call) error {
 	for _, call := range calls {
 		var args struct{ Word string }
-		if call.Name == probeTool && json.Unmarshal([]byte(call.Args), &args) == nil && strings.Contains(strings.ToLower(args.Word), probeWord) {
+		if call.Name == probeTool && json.Unmarshal([]byte(call.Args), &args) == nil &&
+			strings.Contains(strings.ToLower(args.Word), probeWord) {
 			return nil
 		}
 	}
-	return &Error{Fault: Blocked, Cause: "the model answered without calling a tool as it was asked to, and superagent needs one that can"}
+	return &Error{
+		Fault: Blocked,
+		Cause: "the model answered without calling a tool as it was asked to, and superagent needs one that can",
+	}
 }

@@ -45,8 +45,11 @@ func readProblem(status int, header http.Header, body []byte) *problem {
 	inner := e.Error
 	_ = json.Unmarshal(inner, &e)
 
-	p := &problem{status: status, inBand: status == 0, kind: stringOf(e.Type), code: stringOf(e.Code), wait: retryAfter(header)}
-	p.message = cmp.Or(stringOf(e.Message), stringOf(e.Detail), stringOf(inner), strings.TrimSpace(string(body)), http.StatusText(status))
+	p := &problem{
+		status: status, inBand: status == 0, kind: stringOf(e.Type), code: stringOf(e.Code), wait: retryAfter(header),
+	}
+	p.message = cmp.Or(stringOf(e.Message), stringOf(e.Detail), stringOf(inner), strings.TrimSpace(string(body)),
+		http.StatusText(status))
 	if upstream := stringOf(e.Metadata.Raw); upstream != "" {
 		p.message += ": " + upstream
 	}

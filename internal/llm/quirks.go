@@ -82,19 +82,31 @@ var objections = []struct {
 	sign  *regexp.Regexp
 	quirk quirks
 }{
-	{signs(`does not support 'system'`, `system (role|messages?) (is |are )?not supported`, `developer instruction is not enabled`), noSystemRole},
+	{
+		signs(`does not support 'system'`, `system (role|messages?) (is |are )?not supported`,
+			`developer instruction is not enabled`), noSystemRole,
+	},
 	{signs(`use .?max_completion_tokens`), completionTokens},
 	{signs(`tools with reasoning_effort`, `reasoning_effort to .?none`), toolsNeedNoEffort},
-	{signs(`reasoning_content.*must be passed back`, `missing .?reasoning_content`, `reasoning_content is missing`), alwaysReasoning},
+	{
+		signs(`reasoning_content.*must be passed back`, `missing .?reasoning_content`, `reasoning_content is missing`),
+		alwaysReasoning,
+	},
 	{signs(`missing a .?thought_signature`), alwaysSigned},
 	{signs(`role 'user' after role 'tool'`, `tool call id was`, `invalid tool call id`), strictTurns},
 	{signs(`thinking\.type\.disabled`, `to turn thinking off`), alwaysThinks},
-	{signs(`adaptive thinking is not supported`, `thinking\.type\.adaptive.? is not`, `not support the effort`), thinkingBudget},
+	{
+		signs(`adaptive thinking is not supported`, `thinking\.type\.adaptive.? is not`, `not support the effort`),
+		thinkingBudget,
+	},
 	{signs(`prompt_cache_key`), noCacheKey},
 	{signs(`stream_options`), noStreamOptions},
 	{signs(`reasoning_content`, `reasoning_details`, `extra_content`, `property .reasoning.`, `\.reasoning\b`), noEcho},
 	{signs(`invalid .?(signature|data).? in .?(redacted_)?thinking`, `thinking.? blocks .*cannot be modified`), noEcho},
-	{signs(`encrypted.content`, `items are not persisted`, `without its required (following|'reasoning') item`), noEcho},
+	{
+		signs(`encrypted.content`, `items are not persisted`, `without its required (following|'reasoning') item`),
+		noEcho,
+	},
 }
 
 // demandedQuirk returns the quirk that a provider's refusal asks for, or zero.

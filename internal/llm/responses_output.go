@@ -53,7 +53,8 @@ func (o *output) add(event []byte) error {
 		return readProblem(0, nil, e.Response.Error)
 	case e.Type == openai.ResponseStreamEventOutputItemDone:
 		o.items = append(o.items, e.Item)
-	case e.Type == openai.ResponseStreamEventCompleted, e.Type == openai.ResponseStreamEventIncomplete, e.Type == openai.ResponseStreamEventFailed:
+	case e.Type == openai.ResponseStreamEventCompleted,
+		e.Type == openai.ResponseStreamEventIncomplete, e.Type == openai.ResponseStreamEventFailed:
 		o.end = &e.Response
 		o.end.Status = openai.ResponseStatus(strings.TrimPrefix(string(e.Type), "response."))
 	case e.Type == "" && e.Output != nil:
@@ -94,7 +95,10 @@ func (o *output) answer(model string) (Answer, error) {
 	case end.Incomplete.Reason == "content_filter":
 		return Answer{}, &Error{Fault: Refused, Cause: causeFilter}
 	case end.Status != openai.ResponseStatusCompleted && !cut:
-		return Answer{}, &Error{Fault: Transient, Cause: causeCut, Detail: strings.TrimSpace("status " + string(end.Status) + " " + end.Incomplete.Reason)}
+		return Answer{}, &Error{
+			Fault: Transient, Cause: causeCut,
+			Detail: strings.TrimSpace("status " + string(end.Status) + " " + end.Incomplete.Reason),
+		}
 	}
 	items := end.Output
 	if len(items) == 0 {

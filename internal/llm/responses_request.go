@@ -74,7 +74,9 @@ func (in *input) addMessage(msg Message, model string, q quirks) {
 		in.add(inputItem{Type: "message", Role: Assistant, Content: parts}, unpackItemEcho(msg.Echo, model, q))
 	}
 	for _, c := range msg.Calls {
-		call := inputItem{Type: "function_call", CallID: sendableID(c.ID), Name: sendableName(c.Name), Args: sendableArgs(c.Args)}
+		call := inputItem{
+			Type: "function_call", CallID: sendableID(c.ID), Name: sendableName(c.Name), Args: sendableArgs(c.Args),
+		}
 		in.add(call, unpackItemEcho(c.Echo, model, q))
 	}
 }

@@ -58,7 +58,9 @@ func TestChoiceOfProtocol(t *testing.T) {
 		{"127.0.0.1", "grpc", ""},
 	} {
 		var spy pathSpy
-		model := &client{model: config.Model{BaseURL: "https://" + c.host + "/v1", Name: "m", Protocol: c.protocol}, http: &spy}
+		model := &client{
+			model: config.Model{BaseURL: "https://" + c.host + "/v1", Name: "m", Protocol: c.protocol}, http: &spy,
+		}
 		_, err := model.Complete(t.Context(), hello)
 		assert.Equal(t, c.path, spy.path)
 		assert.Equal(t, c.path == "", failureOf(t, err).Fault == Blocked)
@@ -97,23 +99,33 @@ func TestResponsesAnswers(t *testing.T) {
 		body string
 		want Answer
 	}{
-		"items only in their own events": {stream(`{"type":"response.output_item.done","item":`+plain+`}`, completedEvent()), Answer{Message: hi}},
-		"reasoning in the clear":         {stream(completedEvent(`{"type":"reasoning","id":"rs_1"}`, plain)), Answer{Message: hi}},
-		"refusal":                        {stream(completedEvent(`{"type":"message","content":[{"type":"refusal","refusal":"hi"}]}`)), Answer{Message: hi}},
+		"items only in their own events": {
+			stream(`{"type":"response.output_item.done","item":`+plain+`}`, completedEvent()), Answer{Message: hi},
+		},
+		"reasoning in the clear": {
+			stream(completedEvent(`{"type":"reasoning","id":"rs_1"}`, plain)), Answer{Message: hi},
+		},
+		"refusal": {
+			stream(completedEvent(`{"type":"message","content":[{"type":"refusal","refusal":"hi"}]}`)),
+			Answer{Message: hi},
+		},
 		"not a stream": {
 			`{"status":"completed","error":null,"output":[` + plain + `],
 			"usage":{"input_tokens":9,"input_tokens_details":{"cached_tokens":4},"output_tokens":2}}`,
 			Answer{Message: hi, Usage: Usage{9, 4, 2, 0, false}},
 		},
 		"cut while reasoning": {
-			stream(`{"type":"response.incomplete","response":{"incomplete_details":{"reason":"max_output_tokens"},"output":[` + thoughtItem + `]}}`),
+			stream(`{"type":"response.incomplete",` +
+				`"response":{"incomplete_details":{"reason":"max_output_tokens"},"output":[` + thoughtItem + `]}}`),
 			Answer{Message: Message{Role: Assistant}, Cut: true},
 		},
 	} {
 		answer, err := New(serveResponses(t, c.body).model).Complete(t.Context(), hello)
 		require.NoError(t, err, name)
 		if c.want.Usage == (Usage{}) {
-			c.want.Usage = Usage{Prompt: promptTokens(hello), Completion: max(answer.Usage.Completion, 1), Estimated: true}
+			c.want.Usage = Usage{
+				Prompt: promptTokens(hello), Completion: max(answer.Usage.Completion, 1), Estimated: true,
+			}
 		}
 		assert.Equal(t, c.want, answer, name)
 	}
@@ -174,7 +186,8 @@ func TestConversationChangesProtocol(t *testing.T) {
 
 func TestReasoningThatNoLongerDecryptsIsDropped(t *testing.T) {
 	_, model := scripted(t, config.Model{Name: "m", Protocol: "responses"}, fakemodel.Response{})
-	echo := json.RawMessage(`{"model":"m","item_id":"msg_1","reasoning_items":[` + strings.Replace(thoughtItem, `,"novel":1`, "", 1) + `]}`)
+	echo := json.RawMessage(`{"model":"m","item_id":"msg_1","reasoning_items":[` + strings.Replace(thoughtItem,
+		`,"novel":1`, "", 1) + `]}`)
 	req := Request{Messages: []Message{hello.Messages[0], {Role: Assistant, Text: "hi", Echo: echo}, hello.Messages[0]}}
 	_, err := model.Complete(t.Context(), req)
 	assert.Equal(t, Transient, failureOf(t, err).Fault)
@@ -191,7 +204,9 @@ func TestResponsesStall(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			start := time.Now()
-			model := &client{model: config.Model{BaseURL: "http://127.0.0.1", Name: "m", Protocol: "responses"}, http: d}
+			model := &client{
+				model: config.Model{BaseURL: "http://127.0.0.1", Name: "m", Protocol: "responses"}, http: d,
+			}
 			_, err := model.Complete(t.Context(), hello)
 			assert.Equal(t, causeStall, failureOf(t, err).Cause)
 			assert.Equal(t, after, time.Since(start))

@@ -30,7 +30,8 @@ func TestTruncation(t *testing.T) {
 		"several bytes a letter":      {says("здравствуйте ", 4000), 8000, 0, false},
 		"large image":                 {showing("image/png", strings.Repeat("pixels", 100_000)), 300, 0, false},
 	} {
-		usage := fmt.Sprintf(`{"usage":{"prompt_tokens":%d,"prompt_tokens_details":{"cached_tokens":%d}}}`, c.prompt, c.cached)
+		usage := fmt.Sprintf(`{"usage":{"prompt_tokens":%d,"prompt_tokens_details":{"cached_tokens":%d}}}`,
+			c.prompt, c.cached)
 		server := serve(t, http.StatusOK, stream(finishEvent("stop"), usage))
 		server.model.Vision = new(true)
 		answer, err := New(server.model).Complete(t.Context(), c.req)

@@ -13,7 +13,8 @@ import (
 func TestEachKindOfTokenHasItsPrice(t *testing.T) {
 	used := Usage{Prompt: 1110, Cached: 1000, CacheWrites: 100, Completion: 1}
 	assert.EqualValues(t, 10*4+1000*4+100*5+20, used.Cost(config.Price{Input: 4, Output: 20}))
-	assert.EqualValues(t, 10*4+1000/2+100*8+20, used.Cost(config.Price{Input: 4, Cached: 0.5, CacheWrite: 8, Output: 20}))
+	assert.EqualValues(t, 10*4+1000/2+100*8+20,
+		used.Cost(config.Price{Input: 4, Cached: 0.5, CacheWrite: 8, Output: 20}))
 	assert.Zero(t, used.Cost(config.Price{}))
 	assert.Equal(t, Usage{Prompt: 10, Cached: 8, CacheWrites: 2}, Usage{10, 8, -1, 99, false}.sane())
 }

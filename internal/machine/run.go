@@ -44,7 +44,8 @@ func (a RunArgs) Limit() (time.Duration, error) {
 func (a RunArgs) CheckCommand() error {
 	switch {
 	case len(a.Command) > MaxCommand:
-		return fmt.Errorf("the command has %d bytes, and the limit is %d; put it in a file with write_file, and run that",
+		return fmt.Errorf(
+			"the command has %d bytes, and the limit is %d; put it in a file with write_file, and run that",
 			len(a.Command), MaxCommand)
 	case strings.Contains(a.Command, "\x00"):
 		return errors.New(`a command cannot hold a NUL byte; have printf make one, from \0`)

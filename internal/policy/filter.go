@@ -48,7 +48,9 @@ func Judge(filters []config.Filter, f Facts) Ruling {
 	named := mode != store.Ignore && f.namedBy(filter)
 	trusted := named || (!f.Bot && f.Outsider == "")
 	rule := func(verdict store.Verdict, why string) Ruling {
-		return Ruling{Verdict: verdict, Reason: why + ", " + by, Trusted: trusted, Context: !trusted && mode != store.Ignore}
+		return Ruling{
+			Verdict: verdict, Reason: why + ", " + by, Trusted: trusted, Context: !trusted && mode != store.Ignore,
+		}
 	}
 	switch {
 	case mode == store.Ignore:

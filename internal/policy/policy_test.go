@@ -22,15 +22,21 @@ func TestJudge(t *testing.T) {
 		verdict store.Verdict
 		trusted bool
 	}{
-		"a mention":                {Facts{Addressed: true}, store.Explicit, true},
-		"a reply in its thread":    {Facts{Engaged: true}, store.Explicit, true},
-		"chatter":                  {Facts{}, store.Ignore, true},
-		"the first match wins":     {Facts{Sender: []string{"u0noisy"}, Place: "C0BUGS", Addressed: true}, store.Ignore, true},
-		"a guest":                  {Facts{Outsider: "a guest", Addressed: true}, store.Ignore, false},
-		"a guest who is named":     {Facts{Outsider: "a guest", Sender: []string{"U0CONTRACTOR"}, Addressed: true}, store.Explicit, true},
-		"a guest among candidates": {Facts{Outsider: "a guest", Place: "C0BUGS", Addressed: true}, store.Candidate, false},
-		"a bot among candidates":   {Facts{Bot: true, Place: "C0BUGS"}, store.Ignore, false},
-		"a bot that is asked for":  {Facts{Bot: true, Place: "C0ALERTS"}, store.Candidate, true},
+		"a mention":             {Facts{Addressed: true}, store.Explicit, true},
+		"a reply in its thread": {Facts{Engaged: true}, store.Explicit, true},
+		"chatter":               {Facts{}, store.Ignore, true},
+		"the first match wins": {
+			Facts{Sender: []string{"u0noisy"}, Place: "C0BUGS", Addressed: true}, store.Ignore, true,
+		},
+		"a guest": {Facts{Outsider: "a guest", Addressed: true}, store.Ignore, false},
+		"a guest who is named": {
+			Facts{Outsider: "a guest", Sender: []string{"U0CONTRACTOR"}, Addressed: true}, store.Explicit, true,
+		},
+		"a guest among candidates": {
+			Facts{Outsider: "a guest", Place: "C0BUGS", Addressed: true}, store.Candidate, false,
+		},
+		"a bot among candidates":  {Facts{Bot: true, Place: "C0BUGS"}, store.Ignore, false},
+		"a bot that is asked for": {Facts{Bot: true, Place: "C0ALERTS"}, store.Candidate, true},
 	} {
 		ruling := Judge(filters, c.facts)
 		assert.Equal(t, c.verdict, ruling.Verdict, name)

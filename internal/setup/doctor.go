@@ -54,7 +54,10 @@ func outcome(subject, well string, err error, advice string) Finding {
 func Examine(ctx context.Context, cfg config.Server) []Finding {
 	ctx, cancel := context.WithTimeout(ctx, checkTime)
 	defer cancel()
-	checks := []func(context.Context, config.Server) []Finding{checkServer, checkTemporal, checkModels, checkSlack, checkGitHub, checkMail, checkCalendars, checkStore, checkLending}
+	checks := []func(context.Context, config.Server) []Finding{
+		checkServer, checkTemporal, checkModels, checkSlack,
+		checkGitHub, checkMail, checkCalendars, checkStore, checkLending,
+	}
 	found := make([][]Finding, len(checks))
 	var running sync.WaitGroup
 	for i, check := range checks {
@@ -78,13 +81,16 @@ func checkServer(ctx context.Context, cfg config.Server) []Finding {
 		why, _ := io.ReadAll(io.LimitReader(resp.Body, 200))
 		err = fmt.Errorf("it is not ready: %s", strings.TrimSpace(string(why)))
 	}
-	findings := []Finding{outcome("server", "ready at "+cfg.APIURL(), err, "See the other findings, and the server's log.")}
+	findings := []Finding{
+		outcome("server", "ready at "+cfg.APIURL(), err, "See the other findings, and the server's log."),
+	}
 	if addr := cfg.Gateway.PublicAddr; addr != "" {
 		conn, err := new(net.Dialer).DialContext(ctx, "tcp", addr)
 		if err == nil {
 			_ = conn.Close()
 		}
-		findings = append(findings, outcome("gateway", "reachable at "+addr, err, "Machines dial gateway.public_addr: route it to gateway.addr."))
+		findings = append(findings, outcome("gateway", "reachable at "+addr, err,
+			"Machines dial gateway.public_addr: route it to gateway.addr."))
 	}
 	return findings
 }
@@ -108,7 +114,10 @@ func checkModels(ctx context.Context, cfg config.Server) (findings []Finding) {
 	for _, role := range roles {
 		m := role.model
 		if !m.Ready() {
-			findings = append(findings, Finding{role.name + " model", Failed, "none is set", "Set " + config.VendorKeys + ", or model.base_url and model.name."})
+			findings = append(findings, Finding{
+				role.name + " model", Failed, "none is set",
+				"Set " + config.VendorKeys + ", or model.base_url and model.name.",
+			})
 			continue
 		}
 		key := [3]string{m.BaseURL, m.Name, m.APIKey}
@@ -124,14 +133,18 @@ func checkModels(ctx context.Context, cfg config.Server) (findings []Finding) {
 func checkStore(ctx context.Context, cfg config.Server) []Finding {
 	s, err := store.OpenExisting(ctx, cfg.Database.URL, cfg.DataDir)
 	if _, statErr := os.Stat(filepath.Join(cfg.DataDir, store.File)); cfg.Database.URL == "" && statErr != nil {
-		return []Finding{{"store", Warning, "there is none yet in " + cfg.DataDir, "The server makes it at its first start."}}
+		return []Finding{
+			{"store", Warning, "there is none yet in " + cfg.DataDir, "The server makes it at its first start."},
+		}
 	}
 	var findings []Finding
 	if err == nil {
 		defer s.Close()
 		findings, err = store.Get(ctx, s, checkWork)
 	}
-	return append([]Finding{outcome("store", "it opens", err, "Check database.url, or that data_dir is writable and its disk has room.")}, findings...)
+	return append([]Finding{
+		outcome("store", "it opens", err, "Check database.url, or that data_dir is writable and its disk has room."),
+	}, findings...)
 }
 
 func checkWork(tx *store.Tx) (findings []Finding) {
@@ -145,15 +158,19 @@ func checkWork(tx *store.Tx) (findings []Finding) {
 		case state == store.Revoked:
 			continue
 		case state == store.NotJoined:
-			f.Advice = "Run superagent-machine join with its code there. For a new code: superagent machine rotate " + m.Name
+			f.Advice = "Run superagent-machine join with its code there. For a new code: superagent machine rotate " +
+				m.Name
 		case state == store.Offline:
 			f.Advice = "If it is not just asleep, run superagent-machine status there."
 		case state == store.Paused:
 			f.Advice = "Its owner can run superagent-machine resume."
 		case m.Profile.V.Mode == config.Ask:
-			f.Detail, f.Advice = "it asks before each command", "If that is not meant, use the mode sandbox. If that is set, superagent-machine status there says what the sandbox lacks."
+			f.Detail = "it asks before each command"
+			f.Advice = "If that is not meant, use the mode sandbox. If that is set, " +
+				"superagent-machine status there says what the sandbox lacks."
 		case m.Name == machine.Local && len(m.Allowed) == 0 && len(tx.Machines.All()) == 1:
-			f.Detail, f.Advice = "it serves the operator alone", "For a team, set local_machine.allow, or have people join their own machines."
+			f.Detail = "it serves the operator alone"
+			f.Advice = "For a team, set local_machine.allow, or have people join their own machines."
 		default:
 			f.Verdict, f.Detail = OK, cmp.Or(m.Profile.V.System, "a machine")+", in the mode "+m.Profile.V.Mode
 		}

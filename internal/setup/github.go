@@ -21,7 +21,9 @@ func checkGitHub(ctx context.Context, cfg config.Server) []Finding {
 		self, err = client.Self(ctx)
 	}
 	if err != nil {
-		return []Finding{outcome("GitHub", "", err, "Check github.token, or app_id and private_key, and github.api_url.")}
+		return []Finding{
+			outcome("GitHub", "", err, "Check github.token, or app_id and private_key, and github.api_url."),
+		}
 	}
 	signedIn := "signed in as " + self
 	if slug, isApp := strings.CutSuffix(self, "[bot]"); isApp {

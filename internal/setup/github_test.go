@@ -48,6 +48,7 @@ func TestTheDoctorSaysWhatEachKindOfGitHubCredentialCanDo(t *testing.T) {
 
 func TestInitOffersAPrivateAppForAnOrganisationAndForAPerson(t *testing.T) {
 	steps := NextSteps("", "superagent.yaml", "slack-manifest.json")
-	assert.Regexp(t, `https://github\.com/organizations/YOUR-ORG/settings/apps/new\?\S*actions=read\S*public=false`, steps)
+	assert.Regexp(t, `https://github\.com/organizations/YOUR-ORG/settings/apps/new\?\S*actions=read\S*public=false`,
+		steps)
 	assert.Regexp(t, `https://github\.com/settings/apps/new\?\S*actions=read\S*public=false`, steps)
 }

@@ -31,7 +31,9 @@ func checkLending(ctx context.Context, cfg config.Server) []Finding {
 		return err
 	})
 	if err != nil {
-		return []Finding{{subject, Warning, err.Error(), "List only on-demand, and machines that were added with --shared."}}
+		return []Finding{
+			{subject, Warning, err.Error(), "List only on-demand, and machines that were added with --shared."},
+		}
 	}
 	return []Finding{outcome(subject, "those machines can borrow the App's tokens", nil, "")}
 }

@@ -17,7 +17,8 @@ import (
 var Settings string
 
 var slackScopes = []string{
-	"app_mentions:read", "channels:history", "channels:read", "groups:history", "groups:read", "im:history", "mpim:history",
+	"app_mentions:read", "channels:history", "channels:read",
+	"groups:history", "groups:read", "im:history", "mpim:history",
 	"chat:write", "im:write", "reactions:write", "users:read", "files:read", "files:write",
 }
 
@@ -26,7 +27,9 @@ type object = map[string]any
 
 // SlackManifest describes the Slack app. With no public address it uses Socket Mode.
 func SlackManifest(publicURL string) string {
-	events := object{"bot_events": []string{"app_mention", "message.channels", "message.groups", "message.im", "message.mpim"}}
+	events := object{
+		"bot_events": []string{"app_mention", "message.channels", "message.groups", "message.im", "message.mpim"},
+	}
 	interactivity := object{"is_enabled": true}
 	if publicURL != "" {
 		events["request_url"], interactivity["request_url"] = hook(publicURL, "slack"), hook(publicURL, "slack")
@@ -38,16 +41,20 @@ func SlackManifest(publicURL string) string {
 			"app_home": object{"messages_tab_enabled": true, "messages_tab_read_only_enabled": false},
 		},
 		"oauth_config": object{"scopes": object{"bot": slackScopes}},
-		"settings":     object{"event_subscriptions": events, "interactivity": interactivity, "socket_mode_enabled": publicURL == ""},
+		"settings": object{
+			"event_subscriptions": events, "interactivity": interactivity, "socket_mode_enabled": publicURL == "",
+		},
 	})
 }
 
 var (
 	gitHubPermissions = map[string]string{
-		"contents": "write", "pull_requests": "write", "issues": "write", "metadata": "read", "checks": "read", "statuses": "read", "actions": "read",
+		"contents": "write", "pull_requests": "write",
+		"issues": "write", "metadata": "read", "checks": "read", "statuses": "read", "actions": "read",
 	}
 	gitHubEvents = []string{
-		"issues", "issue_comment", "pull_request", "pull_request_review", "pull_request_review_comment", "check_run", "check_suite", "workflow_run", "status",
+		"issues", "issue_comment", "pull_request", "pull_request_review",
+		"pull_request_review_comment", "check_run", "check_suite", "workflow_run", "status",
 	}
 )
 
@@ -56,7 +63,9 @@ func homepage(publicURL string) string { return cmp.Or(publicURL, "http://localh
 
 // GitHubManifest describes the GitHub App. With no public address it has no webhook, and the server polls.
 func GitHubManifest(publicURL string) string {
-	manifest := object{"name": "superagent", "url": homepage(publicURL), "public": false, "default_permissions": gitHubPermissions}
+	manifest := object{
+		"name": "superagent", "url": homepage(publicURL), "public": false, "default_permissions": gitHubPermissions,
+	}
 	if publicURL != "" {
 		manifest["hook_attributes"], manifest["default_events"] = object{"url": hook(publicURL, "github")}, gitHubEvents
 	}
@@ -66,7 +75,10 @@ func GitHubManifest(publicURL string) string {
 // GitHubLink opens GitHub's form for a new App, filled in as the manifest says. The App is private, so only
 // its owner can install it: an organisation, or with none whoever follows the link.
 func GitHubLink(publicURL, organisation string) string {
-	form := url.Values{"name": {"superagent"}, "url": {homepage(publicURL)}, "public": {"false"}, "webhook_active": {strconv.FormatBool(publicURL != "")}}
+	form := url.Values{
+		"name": {"superagent"}, "url": {homepage(publicURL)},
+		"public": {"false"}, "webhook_active": {strconv.FormatBool(publicURL != "")},
+	}
 	for permission, level := range gitHubPermissions {
 		form.Set(permission, level)
 	}

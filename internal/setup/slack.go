@@ -20,13 +20,21 @@ func checkSlack(ctx context.Context, cfg config.Server) []Finding {
 		slack.OptionAPIURL(strings.TrimRight(cmp.Or(cfg.Slack.APIURL, slack.APIURL), "/")+"/"))
 	auth, err := api.AuthTestContext(ctx)
 	if err != nil {
-		return []Finding{outcome("Slack", "", err, "Copy slack.bot_token (xoxb-…) from the app's OAuth & Permissions page.")}
+		return []Finding{
+			outcome("Slack", "", err, "Copy slack.bot_token (xoxb-…) from the app's OAuth & Permissions page."),
+		}
 	}
 	granted := strings.Split(strings.ReplaceAll(auth.Header.Get("X-OAuth-Scopes"), " ", ""), ",")
-	if missing := slices.DeleteFunc(slices.Clone(slackScopes), func(scope string) bool { return slices.Contains(granted, scope) }); len(missing) > 0 {
+	missing := slices.DeleteFunc(slices.Clone(slackScopes), func(scope string) bool {
+		return slices.Contains(granted, scope)
+	})
+	if len(missing) > 0 {
 		err = fmt.Errorf("the app lacks %s", strings.Join(missing, ", "))
 	}
-	findings := []Finding{outcome("Slack", "signed in, with every scope", err, "Add those scopes under OAuth & Permissions, and reinstall the app.")}
+	findings := []Finding{
+		outcome("Slack", "signed in, with every scope",
+			err, "Add those scopes under OAuth & Permissions, and reinstall the app."),
+	}
 	if id := cfg.Watchdog.Channel; id != "" {
 		findings = append(findings, outcome("Watchdog channel", "the app is in "+id, checkChannel(ctx, api, id),
 			"Check watchdog.channel, and invite the app to that channel."))
@@ -34,9 +42,13 @@ func checkSlack(ctx context.Context, cfg config.Server) []Finding {
 	switch {
 	case cfg.Slack.AppToken != "":
 		_, _, err = api.StartSocketModeContext(ctx)
-		return append(findings, outcome("Slack events", "by Socket Mode", err, "slack.app_token (xapp-…) needs the scope connections:write, and Socket Mode turned on."))
+		return append(findings, outcome("Slack events", "by Socket Mode", err,
+			"slack.app_token (xapp-…) needs the scope connections:write, and Socket Mode turned on."))
 	case cfg.Slack.SigningSecret == "":
-		return append(findings, Finding{"Slack events", Failed, "none can come in", "Set slack.app_token for Socket Mode, or slack.signing_secret for the Events API."})
+		return append(findings, Finding{
+			"Slack events", Failed, "none can come in",
+			"Set slack.app_token for Socket Mode, or slack.signing_secret for the Events API.",
+		})
 	}
 	return append(findings, outcome("Slack events", "by the Events API, if Slack can reach /webhooks/slack", nil, ""))
 }

@@ -55,5 +55,6 @@ func (g Approvals) Of(task string) []Approval {
 
 // Open returns what an owner can decide on the server, oldest first.
 func (g Approvals) Open(owner string) []Approval {
-	return all[Approval](g.tx, `SELECT $columns FROM approvals WHERE owner = ? AND state = 'open' AND NOT at_machine ORDER BY seq`, owner)
+	return all[Approval](g.tx,
+		`SELECT $columns FROM approvals WHERE owner = ? AND state = 'open' AND NOT at_machine ORDER BY seq`, owner)
 }

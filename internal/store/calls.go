@@ -100,12 +100,14 @@ func (g Calls) unfinished(agent string) []Call {
 
 // LastJobs returns a task's last calls to machines and services, newest first.
 func (g Calls) LastJobs(task string, limit int) []Call {
-	return all[Call](g.tx, `SELECT $columns FROM calls WHERE agent = ? AND outcome || machine <> '' ORDER BY seq DESC LIMIT ?`, task, limit)
+	return all[Call](g.tx, `SELECT $columns FROM calls WHERE agent = ? AND outcome || machine <> '' ORDER BY seq `+
+		`DESC LIMIT ?`, task, limit)
 }
 
 // ResultsAfter returns the tool results of an agent's steps after the nth, in order.
 func (g Calls) ResultsAfter(agent string, n int) []Result {
-	return all[Result](g.tx, `SELECT step, ref, told FROM calls WHERE agent = ? AND step > ? ORDER BY step, seq`, agent, n)
+	return all[Result](g.tx, `SELECT step, ref, told FROM calls WHERE agent = ? AND step > ? ORDER BY step, seq`,
+		agent, n)
 }
 
 // On returns the unfinished calls to a machine, in order.
@@ -121,12 +123,14 @@ func (g Calls) LastSteps(agent string, limit int) []int {
 
 // LastSuccess returns an agent's last call of a tool that went well.
 func (g Calls) LastSuccess(agent, tool string) (Call, bool) {
-	return one[Call](g.tx, `SELECT $columns FROM calls WHERE agent = ? AND tool = ? AND outcome = 'ok' ORDER BY seq DESC LIMIT 1`, agent, tool)
+	return one[Call](g.tx, `SELECT $columns FROM calls WHERE agent = ? AND tool = ? AND outcome = 'ok' ORDER BY seq `+
+		`DESC LIMIT 1`, agent, tool)
 }
 
 // CutResults returns the ids and results of an agent's uses of a tool that were shown only in part.
 func (g Calls) CutResults(agent, tool string) []Call {
-	return all[Call](g.tx, `SELECT id, told FROM calls WHERE agent = ? AND tool = ? AND told LIKE '%"more":%'`, agent, tool)
+	return all[Call](g.tx, `SELECT id, told FROM calls WHERE agent = ? AND tool = ? AND told LIKE '%"more":%'`,
+		agent, tool)
 }
 
 // WasShown reports whether any result of an agent's, or of its principal's, has some text, which holds no wildcard.

@@ -30,7 +30,8 @@ func (h *health) watch(ctx context.Context) (_ context.Context, progress, end fu
 	}
 }
 
-// Check reports whether the store can take events. A full disk still serves reads, so after any failure it tries a write.
+// Check reports whether the store can take events.
+// A full disk still serves reads, so after any failure it tries a write.
 func (s *Store) Check(ctx context.Context) error {
 	if !s.faltered.Load() {
 		_, err := Get(ctx, s, func(tx *Tx) Agent { return tx.Agents.Get(Router) })

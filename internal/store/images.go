@@ -34,8 +34,10 @@ func (g Images) DropUpTo(t Trigger) {
 // comes with its trigger or, in a chat, with the first reply below it that the agent reads.
 func (g Images) After(agent string, n, limit int) []SeenImage {
 	return all[SeenImage](g.tx, `SELECT i.trigger_id, i.mime_type, i.base64, seen.step FROM images i JOIN (
-			SELECT shown.seq, MIN(m.step) AS step FROM mail m JOIN triggers t ON t.id = m.object JOIN threads th ON th.id = t.thread
-			JOIN triggers above ON above.thread = t.thread AND (above.id = t.id OR (th.medium = 'chat' AND above.at <= t.at))
+			SELECT shown.seq, MIN(m.step) AS step FROM mail m JOIN triggers t ON t.id = m.object
+		JOIN threads th ON th.id = t.thread
+			JOIN triggers above ON above.thread = t.thread AND (above.id = t.id OR (th.medium = 'chat'
+		AND above.at <= t.at))
 			JOIN images shown ON shown.trigger_id = above.id
 			WHERE m.agent = ? AND m.step > 0 AND m.kind = 'trigger' GROUP BY shown.seq
 		) seen ON seen.seq = i.seq WHERE seen.step > ? ORDER BY i.seq DESC LIMIT ?`, agent, n, limit)

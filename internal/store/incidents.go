@@ -49,7 +49,8 @@ func (g Incidents) Find(id string) (Incident, bool) {
 
 // Last returns the latest incident of a kind about a subject, open or not.
 func (g Incidents) Last(kind, subject string) (Incident, bool) {
-	return one[Incident](g.tx, `SELECT $columns FROM incidents WHERE subject = ? AND kind = ? ORDER BY seq DESC LIMIT 1`, subject, kind)
+	return one[Incident](g.tx,
+		`SELECT $columns FROM incidents WHERE subject = ? AND kind = ? ORDER BY seq DESC LIMIT 1`, subject, kind)
 }
 
 // Open returns the incidents that have not cleared, oldest first.
@@ -59,7 +60,8 @@ func (g Incidents) Open() []Incident {
 
 // Untold returns the incidents that have opened or closed since maintainers were told, oldest first.
 func (g Incidents) Untold() []Incident {
-	return all[Incident](g.tx, `SELECT $columns FROM incidents WHERE told < 2 AND (told = 0 OR closed_at <> 0) ORDER BY seq`)
+	return all[Incident](g.tx,
+		`SELECT $columns FROM incidents WHERE told < 2 AND (told = 0 OR closed_at <> 0) ORDER BY seq`)
 }
 
 // Page returns a page of the incidents before a Seq, newest first.

@@ -44,7 +44,8 @@ func (g Inquiries) Find(id string) (Inquiry, bool) {
 
 // Next returns the first question of a thread that has no answer.
 func (g Inquiries) Next(thread string) (Inquiry, bool) {
-	return one[Inquiry](g.tx, `SELECT $columns FROM inquiries WHERE thread = ? AND answered_at = 0 ORDER BY seq LIMIT 1`, thread)
+	return one[Inquiry](g.tx,
+		`SELECT $columns FROM inquiries WHERE thread = ? AND answered_at = 0 ORDER BY seq LIMIT 1`, thread)
 }
 
 // Open returns the questions that have no answer.
@@ -54,7 +55,8 @@ func (g Inquiries) Open() []Inquiry {
 
 // In returns the last questions of a thread, oldest first.
 func (g Inquiries) In(thread string, limit int) []Inquiry {
-	rows := all[Inquiry](g.tx, `SELECT $columns FROM inquiries WHERE thread = ? ORDER BY seq DESC LIMIT ?`, thread, limit)
+	rows := all[Inquiry](g.tx, `SELECT $columns FROM inquiries WHERE thread = ? ORDER BY seq DESC LIMIT ?`,
+		thread, limit)
 	slices.Reverse(rows)
 	return rows
 }

@@ -46,7 +46,8 @@ func (g Letters) Named(messageID string) []Letter {
 
 // LastIn returns the newest mail that came into a thread.
 func (g Letters) LastIn(thread string) (Letter, bool) {
-	return one[Letter](g.tx, `SELECT $columns FROM letters WHERE thread = ? AND incoming ORDER BY seq DESC LIMIT 1`, thread)
+	return one[Letter](g.tx, `SELECT $columns FROM letters WHERE thread = ? AND incoming ORDER BY seq DESC LIMIT 1`,
+		thread)
 }
 
 // Traffic counts the mail that has come in.
@@ -58,7 +59,9 @@ type Traffic struct {
 
 // TrafficSince counts the mail since a moment: in a thread, from its place, and all that were candidates.
 func (g Letters) TrafficSince(thread Thread, since Time) Traffic {
-	return must[Traffic](g.tx, `SELECT COUNT(*) FILTER (WHERE h.id = ?) AS in_thread, COUNT(*) FILTER (WHERE h.place = ?) AS from_sender,
+	return must[Traffic](g.tx,
+		`SELECT COUNT(*) FILTER (WHERE h.id = ?) AS in_thread, COUNT(*) FILTER (WHERE h.place = ?) AS from_sender,
 		COUNT(*) FILTER (WHERE t.verdict = 'candidate') AS candidates
-		FROM letters l CROSS JOIN triggers t CROSS JOIN threads h WHERE l.at >= ? AND t.id = l.id AND h.id = l.thread`, thread.ID, thread.Place, since)
+		FROM letters l CROSS JOIN triggers t CROSS JOIN threads h WHERE l.at >= ? AND t.id = l.id AND h.id = l.thread`,
+		thread.ID, thread.Place, since)
 }

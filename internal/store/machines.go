@@ -157,5 +157,6 @@ func (g Machines) See(name string) {
 // leave, and those made for a task that have let their join code expire.
 func (g Machines) Lapsed() []Machine {
 	return all[Machine](g.tx, `SELECT $columns FROM machines WHERE (polling AND seen_at < ?)
-		OR (stage = 'created' AND NOT revoked AND token_hash = '' AND code_expires < ?)`, g.tx.Now.Add(-Presence), g.tx.Now)
+		OR (stage = 'created' AND NOT revoked AND token_hash = '' AND code_expires < ?)`,
+		g.tx.Now.Add(-Presence), g.tx.Now)
 }

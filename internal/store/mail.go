@@ -83,12 +83,14 @@ func (g Mailboxes) Drop(id string) { g.tx.exec(`DELETE FROM mail WHERE id = ?`, 
 
 // Unread returns an agent's unread rows, the most urgent first and otherwise in order.
 func (g Mailboxes) Unread(agent string, limit int) []Mail {
-	return all[Mail](g.tx, `SELECT $columns FROM mail WHERE agent = ? AND step = 0 ORDER BY urgency DESC, seq LIMIT ?`, agent, limit)
+	return all[Mail](g.tx, `SELECT $columns FROM mail WHERE agent = ? AND step = 0 ORDER BY urgency DESC, seq LIMIT ?`,
+		agent, limit)
 }
 
 // UnreadIn returns an agent's unread rows from one thread, in order.
 func (g Mailboxes) UnreadIn(agent, thread string) []Mail {
-	return all[Mail](g.tx, `SELECT $columns FROM mail WHERE agent = ? AND step = 0 AND thread = ? ORDER BY seq`, agent, thread)
+	return all[Mail](g.tx, `SELECT $columns FROM mail WHERE agent = ? AND step = 0 AND thread = ? ORDER BY seq`,
+		agent, thread)
 }
 
 // To returns the last row that brought an object to an agent.
@@ -103,7 +105,8 @@ func (g Mailboxes) To(agent, object string) (last Mail, found bool) {
 
 // NextDue returns when the first unread row that is not Quiet calls for a step.
 func (g Mailboxes) NextDue(agent string) (Time, bool) {
-	return one[Time](g.tx, `SELECT due_at FROM mail WHERE agent = ? AND step = 0 AND urgency > 0 ORDER BY due_at LIMIT 1`, agent)
+	return one[Time](g.tx,
+		`SELECT due_at FROM mail WHERE agent = ? AND step = 0 AND urgency > 0 ORDER BY due_at LIMIT 1`, agent)
 }
 
 // OfStep returns the rows that a step read.
@@ -158,8 +161,10 @@ func (g Mailboxes) InstructionsTo(task string, limit int) []Instruction {
 		ORDER BY m.seq DESC LIMIT ?`, task, limit)
 }
 
-// InstructionsRead returns the last things that people or the Router have told a task and that it has read, newest first.
+// InstructionsRead returns the last things that people or the Router have told a task and that it has read, newest
+// first.
 func (g Mailboxes) InstructionsRead(task string, limit int) []Mail {
-	return all[Mail](g.tx, `SELECT $columns FROM mail WHERE agent = ? AND step > 0 AND kind IN ('trigger', 'steer') AND NOT aside
+	return all[Mail](g.tx,
+		`SELECT $columns FROM mail WHERE agent = ? AND step > 0 AND kind IN ('trigger', 'steer') AND NOT aside
 		ORDER BY seq DESC LIMIT ?`, task, limit)
 }

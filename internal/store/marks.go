@@ -11,7 +11,8 @@ func (g Marks) Get(name string) string {
 
 // Set stores a mark.
 func (g Marks) Set(name, value string) {
-	g.tx.exec(`INSERT INTO marks (name, value) VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value`, name, value)
+	g.tx.exec(`INSERT INTO marks (name, value) VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value`,
+		name, value)
 }
 
 // PlaceMark names the mark that holds what people call a place.

@@ -59,12 +59,14 @@ func (g Meetings) Origins(prefix string) []string {
 
 // Of returns a person's meetings that overlap a span, by start.
 func (g Meetings) Of(person string, from, to Time) []Meeting {
-	return all[Meeting](g.tx, `SELECT $columns FROM meetings WHERE person = ? AND starts < ? AND ends > ? ORDER BY starts, origin`, person, to, from)
+	return all[Meeting](g.tx, `SELECT $columns FROM meetings WHERE person = ? AND starts < ? AND ends > ? ORDER BY `+
+		`starts, origin`, person, to, from)
 }
 
 // Ringing returns meetings with an alarm that is due.
 func (g Meetings) Ringing(limit int) []Meeting {
-	return all[Meeting](g.tx, `SELECT $columns FROM meetings WHERE rings > 0 AND rings <= ? ORDER BY rings LIMIT ?`, g.tx.Now, limit)
+	return all[Meeting](g.tx, `SELECT $columns FROM meetings WHERE rings > 0 AND rings <= ? ORDER BY rings LIMIT ?`,
+		g.tx.Now, limit)
 }
 
 // SetRings moves a meeting on to its next alarm.

@@ -22,7 +22,8 @@ func storedVersion(tx *Tx) int {
 
 func migrateIfNew(tx *Tx) error {
 	if version, current := storedVersion(tx), len(migrationFiles()); version > 0 && version < current {
-		return fmt.Errorf("its format is version %d, and this superagent's is %d: upgrade the server first, or use the older program", version, current)
+		return fmt.Errorf("its format is version %d, and this superagent's is %d: upgrade the server first, "+
+			"or use the older program", version, current)
 	}
 	return migrate(tx)
 }
@@ -32,7 +33,8 @@ func migrateIfNew(tx *Tx) error {
 func migrate(tx *Tx) error {
 	files, version := migrationFiles(), storedVersion(tx)
 	if version > len(files) {
-		return fmt.Errorf("its format is version %d, and this superagent knows only %d: run a newer one", version, len(files))
+		return fmt.Errorf("its format is version %d, and this superagent knows only %d: run a newer one",
+			version, len(files))
 	}
 	dialect := strings.NewReplacer("SERIAL_KEY", "INTEGER PRIMARY KEY AUTOINCREMENT", "-- sqlite: ", "")
 	if tx.postgres {

@@ -21,7 +21,8 @@ func (g Passes) Add(p Pass) {
 
 // Find looks up a link or a session that has not expired.
 func (g Passes) Find(hash string, session bool) (Pass, bool) {
-	return one[Pass](g.tx, `SELECT $columns FROM passes WHERE id = ? AND session = ? AND expires > ?`, hash, session, g.tx.Now)
+	return one[Pass](g.tx, `SELECT $columns FROM passes WHERE id = ? AND session = ? AND expires > ?`,
+		hash, session, g.tx.Now)
 }
 
 // Drop removes one.

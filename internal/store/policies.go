@@ -39,5 +39,6 @@ func (g Policies) Find(version int) (Policy, bool) {
 
 // Page returns a page of the versions before one, newest first.
 func (g Policies) Page(before int64, limit int) []Policy {
-	return all[Policy](g.tx, `SELECT $columns FROM policies WHERE version < CAST(? AS BIGINT) ORDER BY version DESC LIMIT ?`, before, limit)
+	return all[Policy](g.tx,
+		`SELECT $columns FROM policies WHERE version < CAST(? AS BIGINT) ORDER BY version DESC LIMIT ?`, before, limit)
 }

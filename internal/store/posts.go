@@ -76,12 +76,14 @@ func (g Posts) Find(id string) (Post, bool) {
 
 // Next returns the first pending post of a thread.
 func (g Posts) Next(thread string) (Post, bool) {
-	return one[Post](g.tx, `SELECT $columns FROM posts WHERE thread = ? AND state = 'pending' ORDER BY seq LIMIT 1`, thread)
+	return one[Post](g.tx, `SELECT $columns FROM posts WHERE thread = ? AND state = 'pending' ORDER BY seq LIMIT 1`,
+		thread)
 }
 
 // Last returns the last replies and notices of a thread, oldest first.
 func (g Posts) Last(thread string, limit int) []Post {
-	rows := all[Post](g.tx, `SELECT $columns FROM posts WHERE thread = ? AND kind <> 'reaction' ORDER BY seq DESC LIMIT ?`, thread, limit)
+	rows := all[Post](g.tx,
+		`SELECT $columns FROM posts WHERE thread = ? AND kind <> 'reaction' ORDER BY seq DESC LIMIT ?`, thread, limit)
 	slices.Reverse(rows)
 	return rows
 }
@@ -98,7 +100,8 @@ func (g Posts) DoubtPending() {
 
 // Waiting returns the first pending post of each thread, oldest first.
 func (g Posts) Waiting(limit int) []Post {
-	return all[Post](g.tx, `SELECT $columns FROM posts WHERE seq IN (SELECT MIN(seq) FROM posts WHERE state = 'pending' GROUP BY thread)
+	return all[Post](g.tx,
+		`SELECT $columns FROM posts WHERE seq IN (SELECT MIN(seq) FROM posts WHERE state = 'pending' GROUP BY thread)
 		ORDER BY seq LIMIT ?`, limit)
 }
 
@@ -106,6 +109,8 @@ func (g Posts) Waiting(limit int) []Post {
 // One that was never tried, such as a draft that its owner discarded, was not refused.
 func (g Posts) Refused(since Time, except Thread, limit int) []Post {
 	return all[Post](g.tx, `SELECT p.$columns FROM posts p CROSS JOIN threads t
-		WHERE p.state = 'set aside' AND p.attempts > 0 AND p.at > ? AND p.kind <> 'reaction' AND t.id = p.thread AND (t.source <> ? OR t.place <> ?)
-		AND NOT EXISTS (SELECT 1 FROM incidents i WHERE i.subject = p.id) ORDER BY p.at LIMIT ?`, since, except.Source, except.Place, limit)
+		WHERE p.state = 'set aside' AND p.attempts > 0 AND p.at > ? AND p.kind <> 'reaction' AND t.id = p.thread
+		AND (t.source <> ? OR t.place <> ?)
+		AND NOT EXISTS (SELECT 1 FROM incidents i WHERE i.subject = p.id) ORDER BY p.at LIMIT ?`,
+		since, except.Source, except.Place, limit)
 }

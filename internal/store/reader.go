@@ -46,7 +46,8 @@ func (r Reader) seesThread() clause {
 func (tx *Tx) seesTask(r Reader) clause {
 	c := r.seesThread()
 	if !r.All {
-		c.sql = `EXISTS (SELECT 1 FROM ` + tx.items("t.askers") + ` CROSS JOIN threads h WHERE h.id = item.value AND ` + c.sql + `)`
+		c.sql = `EXISTS (SELECT 1 FROM ` + tx.items("t.askers") +
+			` CROSS JOIN threads h WHERE h.id = item.value AND ` + c.sql + `)`
 	}
 	return c
 }
@@ -112,7 +113,8 @@ func (g Tasks) For(r Reader, q TaskQuery, limit int) []Task {
 	}
 	sees := g.tx.seesTask(r)
 	c = c.and(sees.sql, sees.args...)
-	return all[Task](g.tx, `SELECT t.$columns FROM tasks t WHERE `+c.sql+` ORDER BY t.seq DESC LIMIT ?`, c.with(limit)...)
+	return all[Task](g.tx, `SELECT t.$columns FROM tasks t WHERE `+c.sql+` ORDER BY t.seq DESC LIMIT ?`,
+		c.with(limit)...)
 }
 
 // Needing returns the tasks that a reader has paused, and those of theirs that ask a
@@ -120,9 +122,11 @@ func (g Tasks) For(r Reader, q TaskQuery, limit int) []Task {
 func (g Tasks) Needing(r Reader, maintainer bool, limit int) []Task {
 	sees := g.tx.seesTask(r)
 	c := clause{`t.status = 'active' AND t.parent = '' AND (t.paused_by = ? OR (? AND a.over_budget <> '')
-		OR ((t.asking OR a.over_budget = t.id) AND EXISTS (SELECT 1 FROM ` + g.tx.items("t.people") + ` WHERE item.value = ?)))`,
+		OR ((t.asking OR a.over_budget = t.id) AND EXISTS (SELECT 1 FROM ` + g.tx.items("t.people") +
+		` WHERE item.value = ?)))`,
 		[]any{r.Person, maintainer, r.Person}}.and(sees.sql, sees.args...)
-	return all[Task](g.tx, `SELECT t.$columns FROM tasks t CROSS JOIN agents a WHERE a.id = t.id AND `+c.sql+` ORDER BY t.seq LIMIT ?`, c.with(limit)...)
+	return all[Task](g.tx, `SELECT t.$columns FROM tasks t CROSS JOIN agents a WHERE a.id = t.id AND `+c.sql+
+		` ORDER BY t.seq LIMIT ?`, c.with(limit)...)
 }
 
 // For returns a page of the triggers that a reader sees before a Seq, newest first.
@@ -132,7 +136,8 @@ func (g Triggers) For(r Reader, heard bool, before int64, limit int) []Trigger {
 	if heard {
 		c = c.and("g.verdict NOT IN ('ignore', 'context')")
 	}
-	return all[Trigger](g.tx, `SELECT g.$columns FROM triggers g CROSS JOIN threads h WHERE h.id = g.thread AND `+c.sql+` ORDER BY g.seq DESC LIMIT ?`, c.with(limit)...)
+	return all[Trigger](g.tx, `SELECT g.$columns FROM triggers g CROSS JOIN threads h WHERE h.id = g.thread AND `+c.sql+
+		` ORDER BY g.seq DESC LIMIT ?`, c.with(limit)...)
 }
 
 // For returns a page of what a reader sees of a rule's actions before a Seq, newest first.
@@ -144,20 +149,23 @@ func (g Actions) For(r Reader, rule string, before int64, limit int) []Action {
 
 // For returns a page of the notes that a reader sees before a Seq, newest first.
 func (g Notes) For(r Reader, before int64, limit int) []Note {
-	return all[Note](g.tx, `SELECT $columns FROM notes WHERE (? OR audience IN ('', ?)) AND seq < ? ORDER BY seq DESC LIMIT ?`,
+	return all[Note](g.tx,
+		`SELECT $columns FROM notes WHERE (? OR audience IN ('', ?)) AND seq < ? ORDER BY seq DESC LIMIT ?`,
 		r.All, PersonAudience(r.Person), before, limit)
 }
 
 // Chats returns a page of a person's own threads in the console and the API before a Seq, newest first.
 func (g Threads) Chats(person string, before int64, limit int) []Thread {
-	return all[Thread](g.tx, `SELECT $columns FROM threads WHERE source = 'api' AND audience = ? AND place = '' AND seq < ? ORDER BY seq DESC LIMIT ?`,
+	return all[Thread](g.tx, `SELECT $columns FROM threads WHERE source = 'api' AND audience = ? AND place = '' AND `+
+		`seq < ? ORDER BY seq DESC LIMIT ?`,
 		PersonAudience(person), before, limit)
 }
 
 // InChats returns a page of the posts in a person's own API threads, oldest first:
 // those after a Seq or, if that is negative, the last.
 func (g Posts) InChats(person string, after int64, limit int) []Post {
-	const posts = `SELECT p.$columns FROM posts p CROSS JOIN threads h WHERE h.id = p.thread AND h.source = 'api' AND h.audience = ? AND p.seq > ? ORDER BY p.seq`
+	const posts = `SELECT p.$columns FROM posts p CROSS JOIN threads h WHERE h.id = p.thread AND h.source = 'api' ` +
+		`AND h.audience = ? AND p.seq > ? ORDER BY p.seq`
 	if after >= 0 {
 		return all[Post](g.tx, posts+` LIMIT ?`, PersonAudience(person), after, limit)
 	}

@@ -11,7 +11,8 @@ import (
 // Unsettled returns the threads with a pending post, and the ended tasks with a job still to stop.
 func (tx *Tx) Unsettled() []string {
 	return all[string](tx, `SELECT thread FROM posts WHERE state = 'pending'
-		UNION SELECT c.agent FROM calls c JOIN tasks t ON t.id = c.agent WHERE c.state <> 'done' AND t.status <> 'active'`)
+		UNION SELECT c.agent FROM calls c JOIN tasks t ON t.id = c.agent
+		WHERE c.state <> 'done' AND t.status <> 'active'`)
 }
 
 // Copy writes one snapshot of a SQLite store, which may be in use, to an empty file. It changes nothing in the store.

@@ -43,11 +43,13 @@ func (g Reports) Last(task string, status Status, others ...Status) (Report, boo
 	for _, other := range others {
 		args = append(args, other)
 	}
-	return one[Report](g.tx, `SELECT $columns FROM reports WHERE task = ? AND status IN (?`+strings.Repeat(", ?", len(others))+`)
+	return one[Report](g.tx,
+		`SELECT $columns FROM reports WHERE task = ? AND status IN (?`+strings.Repeat(", ?", len(others))+`)
 		ORDER BY seq DESC LIMIT 1`, args...)
 }
 
 // After returns a task's reports of one status after a Seq, in order.
 func (g Reports) After(task string, status Status, seq int64) []Report {
-	return all[Report](g.tx, `SELECT $columns FROM reports WHERE task = ? AND status = ? AND seq > ? ORDER BY seq`, task, status, seq)
+	return all[Report](g.tx, `SELECT $columns FROM reports WHERE task = ? AND status = ? AND seq > ? ORDER BY seq`,
+		task, status, seq)
 }

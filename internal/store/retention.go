@@ -12,12 +12,14 @@ type Perishable struct {
 const expiredAnswer = "{}"
 
 const (
-	unfollowed = ` AND NOT EXISTS (SELECT 1 FROM subscriptions s JOIN tasks t ON t.id = s.task WHERE s.thread = x.thread AND t.status = 'active')
+	unfollowed = ` AND NOT EXISTS (SELECT 1 FROM subscriptions s JOIN tasks t ON t.id = s.task
+		WHERE s.thread = x.thread AND t.status = 'active')
 		AND NOT EXISTS (SELECT 1 FROM mail m WHERE m.open AND m.thread = x.thread)`
 	unneeded = ` AND NOT EXISTS (SELECT 1 FROM mail m LEFT JOIN tasks t ON t.id = m.agent
 		WHERE m.object = x.id AND (m.open OR t.status = 'active' OR (m.agent = 'router' AND m.step = 0)))`
 	// endedTasks go by their last step.
-	endedTasks = `SELECT x.seq FROM tasks x JOIN agents a ON a.id = x.id LEFT JOIN steps l ON l.agent = a.id AND l.n = a.step
+	endedTasks = `SELECT x.seq FROM tasks x JOIN agents a ON a.id = x.id
+		LEFT JOIN steps l ON l.agent = a.id AND l.n = a.step
 		WHERE COALESCE(l.at, x.at) < ? AND x.status <> 'active'
 		AND NOT EXISTS (SELECT 1 FROM calls c WHERE c.agent = x.id AND c.state <> 'done')
 		AND NOT EXISTS (SELECT 1 FROM tasks p WHERE p.id = x.parent AND p.status = 'active')`
@@ -36,12 +38,15 @@ func Transcripts(recap func(task string) string) []Perishable {
 			tx.exec(`DELETE FROM mail WHERE agent = ? AND kind = 'job'`, agent.ID)
 			tx.exec(`DELETE FROM calls WHERE agent = ?`, agent.ID)
 			tx.exec(`DELETE FROM steps WHERE agent = ?`, agent.ID)
-			tx.insert("steps", Step{Agent: agent.ID, N: last.N, At: last.At, Answer: expiredAnswer, Summary: recap(agent.ID)})
+			tx.insert("steps", Step{
+				Agent: agent.ID, N: last.N, At: last.At, Answer: expiredAnswer, Summary: recap(agent.ID),
+			})
 			agent.Compacted = last.N
 			tx.Agents.Save(agent)
 		},
 	}, {
-		`SELECT x.seq FROM (SELECT s.n AS seq, s.at FROM steps s JOIN agents a ON a.id = s.agent WHERE a.id = 'router' AND s.n < a.compacted) x WHERE x.at < ?`,
+		`SELECT x.seq FROM (SELECT s.n AS seq, s.at FROM steps s JOIN agents a ON a.id = s.agent WHERE a.id = ` +
+			`'router' AND s.n < a.compacted) x WHERE x.at < ?`,
 		func(tx *Tx, n int64) {
 			tx.exec(`DELETE FROM mail WHERE agent = 'router' AND step = ? AND NOT open`, n)
 			tx.exec(`DELETE FROM calls WHERE agent = 'router' AND step = ?`, n)
@@ -66,7 +71,8 @@ func Messages() []Perishable {
 			tx.exec(`UPDATE posts SET text = '', attachments = '[]', card = '{}' WHERE seq = ?`, seq)
 		},
 	}, {
-		`SELECT x.seq FROM reports x JOIN tasks o ON o.id = x.task WHERE x.at < ? AND x.text <> '' AND o.status <> 'active'` + unneeded,
+		`SELECT x.seq FROM reports x JOIN tasks o ON o.id = x.task WHERE x.at < ? AND x.text <> '' AND o.status ` +
+			`<> 'active'` + unneeded,
 		func(tx *Tx, seq int64) {
 			tx.Index.drop(must[string](tx, `UPDATE reports SET text = '' WHERE seq = ? RETURNING id`, seq))
 		},

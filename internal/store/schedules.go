@@ -41,5 +41,6 @@ func (g Schedules) Active() []Schedule {
 
 // Overdue returns the reminders that were due before a moment and have not fired.
 func (g Schedules) Overdue(before Time, limit int) []string {
-	return all[string](g.tx, `SELECT id FROM schedules WHERE active AND cron = '' AND due < ? ORDER BY seq LIMIT ?`, before, limit)
+	return all[string](g.tx, `SELECT id FROM schedules WHERE active AND cron = '' AND due < ? ORDER BY seq LIMIT ?`,
+		before, limit)
 }

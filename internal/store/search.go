@@ -10,7 +10,8 @@ import (
 	"superagent/internal/store/terms"
 )
 
-// Query picks the objects that have every term, and match the other fields where those are set. It needs a term, a person or a place.
+// Query picks the objects that have every term, and match the other fields where those are set.
+// It needs a term, a person or a place.
 type Query struct {
 	Terms []string
 	// Work picks tasks, reports and notes. Otherwise it picks triggers.
@@ -78,9 +79,11 @@ func (g Index) Search(q Query, limit int) []Match {
 	matches, args := `words MATCH ?`, []any{`"` + joined(list, q.Work, `" "`) + `"`}
 	if g.tx.postgres {
 		// Rare and common terms need different plans, so this mode keeps none.
-		matches, args = `terms @@ CAST(? AS TSQUERY)`, []any{pgx.QueryExecModeCacheDescribe, `'` + joined(list, q.Work, `' & '`) + `'`}
+		matches = `terms @@ CAST(? AS TSQUERY)`
+		args = []any{pgx.QueryExecModeCacheDescribe, `'` + joined(list, q.Work, `' & '`) + `'`}
 	}
-	return all[Match](g.tx, `SELECT rowid FROM words WHERE `+matches+` AND rowid >= ? AND rowid < ? ORDER BY rowid DESC LIMIT ?`,
+	return all[Match](g.tx,
+		`SELECT rowid FROM words WHERE `+matches+` AND rowid >= ? AND rowid < ? ORDER BY rowid DESC LIMIT ?`,
 		append(args, first, last, limit)...)
 }
 

@@ -25,8 +25,10 @@ type Accounts struct{ tx *Tx }
 // Add adds s to its account.
 func (g Accounts) Add(s Spend) {
 	g.tx.exec(`INSERT INTO spend (account, day, steps, tokens, estimated, cost, raises) VALUES (?, ?, ?, ?, ?, ?, ?)
-		ON CONFLICT (account, day) DO UPDATE SET steps = spend.steps + excluded.steps, tokens = spend.tokens + excluded.tokens,
-		estimated = spend.estimated + excluded.estimated, cost = spend.cost + excluded.cost, raises = spend.raises + excluded.raises`,
+		ON CONFLICT (account, day) DO UPDATE SET steps = spend.steps + excluded.steps,
+		tokens = spend.tokens + excluded.tokens,
+		estimated = spend.estimated + excluded.estimated,
+		cost = spend.cost + excluded.cost, raises = spend.raises + excluded.raises`,
 		s.Account, s.Day, s.Steps, s.Tokens, s.Estimated, s.Cost, s.Raises)
 }
 

@@ -73,7 +73,10 @@ func Find(databaseURL, dir string) error {
 }
 
 func connect(ctx context.Context, databaseURL, dir string, prepare func(*Tx) error) (*Store, error) {
-	s := &Store{Clock: Now, postgres: databaseURL != "", woken: make(chan struct{}, 1), line: make(gate, 1), turn: make(gate, 1), observer: func(News) {}}
+	s := &Store{
+		Clock: Now, postgres: databaseURL != "", woken: make(chan struct{}, 1),
+		line: make(gate, 1), turn: make(gate, 1), observer: func(News) {},
+	}
 	driver, read, write := "pgx", databaseURL, databaseURL
 	if !s.postgres {
 		if err := os.MkdirAll(dir, 0o700); err != nil {

@@ -77,7 +77,9 @@ func TestAnyBytesCanBeStored(t *testing.T) {
 
 func TestACommandLeavesAnOlderFormatAlone(t *testing.T) {
 	testkit.OnBothDatabases(t, func(t *testing.T, url, dir string) {
-		require.NoError(t, open(t, url, dir).Do(t.Context(), func(tx *Tx) { tx.exec(`DELETE FROM migrations WHERE version > 1`) }))
+		require.NoError(t, open(t, url, dir).Do(t.Context(), func(tx *Tx) {
+			tx.exec(`DELETE FROM migrations WHERE version > 1`)
+		}))
 		_, err := OpenExisting(t.Context(), url, dir)
 		assert.ErrorContains(t, err, "upgrade the server first")
 	})
@@ -85,7 +87,9 @@ func TestACommandLeavesAnOlderFormatAlone(t *testing.T) {
 
 func TestANewerFormatIsRefused(t *testing.T) {
 	testkit.OnBothDatabases(t, func(t *testing.T, url, dir string) {
-		require.NoError(t, open(t, url, dir).Do(t.Context(), func(tx *Tx) { tx.exec(`INSERT INTO migrations VALUES (999, 0)`) }))
+		require.NoError(t, open(t, url, dir).Do(t.Context(), func(tx *Tx) {
+			tx.exec(`INSERT INTO migrations VALUES (999, 0)`)
+		}))
 		_, err := Open(t.Context(), url, dir)
 		assert.ErrorContains(t, err, "run a newer one")
 	})

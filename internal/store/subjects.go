@@ -40,6 +40,9 @@ type subjects struct {
 
 func subjectsOf(tx *Tx) subjects {
 	return subjects{
-		Actions{tx}, Agents{tx}, Approvals{tx}, Calls{tx}, Guides{tx}, HeldEvents{tx}, HostQuestions{tx}, Images{tx}, Incidents{tx}, Index{tx}, Inquiries{tx}, Invitations{tx}, Letters{tx}, Machines{tx}, Mailboxes{tx}, Marks{tx}, Meetings{tx}, Notes{tx}, Parts{tx}, Passes{tx}, Pictures{tx}, Policies{tx}, Posts{tx}, Pulls{tx}, Reports{tx}, Schedules{tx}, Services{tx}, Accounts{tx}, Steps{tx}, Tasks{tx}, Threads{tx}, Triggers{tx}, Wakeups{tx},
+		Actions{tx}, Agents{tx}, Approvals{tx}, Calls{tx}, Guides{tx}, HeldEvents{tx}, HostQuestions{tx}, Images{tx},
+		Incidents{tx}, Index{tx}, Inquiries{tx}, Invitations{tx}, Letters{tx}, Machines{tx}, Mailboxes{tx}, Marks{tx},
+		Meetings{tx}, Notes{tx}, Parts{tx}, Passes{tx}, Pictures{tx}, Policies{tx}, Posts{tx}, Pulls{tx}, Reports{tx},
+		Schedules{tx}, Services{tx}, Accounts{tx}, Steps{tx}, Tasks{tx}, Threads{tx}, Triggers{tx}, Wakeups{tx},
 	}
 }

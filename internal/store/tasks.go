@@ -136,18 +136,21 @@ const stepsSince = `EXISTS (SELECT 1 FROM steps s WHERE s.agent = t.id AND s.n >
 
 // ActiveOf returns the newest active tasks that a person has instructed, without subagents.
 func (g Tasks) ActiveOf(person string, limit int) []Task {
-	return all[Task](g.tx, `SELECT $columns FROM tasks WHERE status = 'active' AND parent = '' AND REPLACE(people, ?, '') <> people
+	return all[Task](g.tx,
+		`SELECT $columns FROM tasks WHERE status = 'active' AND parent = '' AND REPLACE(people, ?, '') <> people
 		ORDER BY seq DESC LIMIT ?`, `"`+person+`"`, limit)
 }
 
 // ActiveAfter returns a page of the active tasks after a Seq, oldest first.
 func (g Tasks) ActiveAfter(after int64, limit int) []Task {
-	return all[Task](g.tx, `SELECT $columns FROM tasks WHERE status = 'active' AND seq > ? ORDER BY seq LIMIT ?`, after, limit)
+	return all[Task](g.tx, `SELECT $columns FROM tasks WHERE status = 'active' AND seq > ? ORDER BY seq LIMIT ?`,
+		after, limit)
 }
 
 // In returns the tasks that subscribed to a thread, ended ones too, oldest first.
 func (g Tasks) In(thread string) []Task {
-	return all[Task](g.tx, `SELECT t.$columns FROM subscriptions s JOIN tasks t ON t.id = s.task WHERE s.thread = ? ORDER BY t.seq`, thread)
+	return all[Task](g.tx, `SELECT t.$columns FROM subscriptions s JOIN tasks t ON t.id = s.task WHERE s.thread = ? `+
+		`ORDER BY t.seq`, thread)
 }
 
 // Overdue returns the tasks that have something for their model, and have begun no step since a moment.

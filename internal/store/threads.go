@@ -49,7 +49,8 @@ func (g Threads) Find(id string) (Thread, bool) { return one[Thread](g.tx, threa
 
 // At looks a thread up by its source's name for it.
 func (g Threads) At(source, place, ref string) (Thread, bool) {
-	return one[Thread](g.tx, `SELECT $columns FROM threads WHERE source = ? AND place = ? AND ref = ?`, source, place, ref)
+	return one[Thread](g.tx, `SELECT $columns FROM threads WHERE source = ? AND place = ? AND ref = ?`,
+		source, place, ref)
 }
 
 // Ensure returns the stored thread at t's address, adding t if there is none.
@@ -69,7 +70,8 @@ func (g Threads) Add(t Thread) Thread {
 
 // Before returns the threads of t's place whose Ref sorts just before t's, the nearest first.
 func (g Threads) Before(t Thread, limit int) []Thread {
-	return all[Thread](g.tx, `SELECT $columns FROM threads WHERE source = ? AND place = ? AND ref < ? ORDER BY ref DESC LIMIT ?`,
+	return all[Thread](g.tx,
+		`SELECT $columns FROM threads WHERE source = ? AND place = ? AND ref < ? ORDER BY ref DESC LIMIT ?`,
 		t.Source, t.Place, t.Ref, limit)
 }
 
@@ -98,13 +100,15 @@ func (g Threads) Unsubscribe(task, thread string) {
 
 // Of returns the threads that a task subscribed to.
 func (g Threads) Of(task string) []Thread {
-	return all[Thread](g.tx, `SELECT t.$columns FROM subscriptions s JOIN threads t ON t.id = s.thread WHERE s.task = ? ORDER BY t.seq`, task)
+	return all[Thread](g.tx, `SELECT t.$columns FROM subscriptions s JOIN threads t ON t.id = s.thread WHERE s.task `+
+		`= ? ORDER BY t.seq`, task)
 }
 
 // Followed returns the threads of a place that active tasks follow.
 func (g Threads) Followed(source, place string) []Thread {
 	return all[Thread](g.tx, `SELECT DISTINCT h.$columns FROM tasks t CROSS JOIN subscriptions s CROSS JOIN threads h
-		WHERE t.status = 'active' AND s.task = t.id AND h.id = s.thread AND h.source = ? AND h.place = ?`, source, place)
+		WHERE t.status = 'active' AND s.task = t.id AND h.id = s.thread AND h.source = ? AND h.place = ?`,
+		source, place)
 }
 
 // WithPosts returns the threads of a place that have a pending post.
@@ -115,6 +119,8 @@ func (g Threads) WithPosts(source, place string) []string {
 
 // Places returns the newest thread of each place of a source that a message has come from, newest first.
 func (g Threads) Places(source string, limit int) []Thread {
-	return all[Thread](g.tx, `SELECT $columns FROM threads WHERE seq IN (SELECT MAX(seq) FROM threads WHERE source = ? AND ref <> '' GROUP BY place)
+	return all[Thread](g.tx,
+		`SELECT $columns FROM threads WHERE seq IN (SELECT MAX(seq) FROM threads
+		WHERE source = ? AND ref <> '' GROUP BY place)
 		ORDER BY seq DESC LIMIT ?`, source, limit)
 }

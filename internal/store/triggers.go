@@ -137,23 +137,27 @@ func (g Triggers) After(t Trigger, limit int) []Trigger {
 
 // RequestsSince counts the addressed triggers of a person that were let in since a moment.
 func (g Triggers) RequestsSince(person string, since Time) int {
-	return must[int](g.tx, `SELECT COUNT(*) FROM triggers WHERE person = ? AND at >= ? AND verdict <> 'ignore' AND addressed`, person, since)
+	return must[int](g.tx, `SELECT COUNT(*) FROM triggers WHERE person = ? AND at >= ? AND verdict <> 'ignore' `+
+		`AND addressed`, person, since)
 }
 
 // SaidSince returns a person's triggers in a thread from a moment on, oldest first.
 func (g Triggers) SaidSince(thread, person string, since Time) []Trigger {
-	return all[Trigger](g.tx, `SELECT $columns FROM triggers WHERE thread = ? AND at >= ? AND person = ? ORDER BY at, seq`,
+	return all[Trigger](g.tx,
+		`SELECT $columns FROM triggers WHERE thread = ? AND at >= ? AND person = ? ORDER BY at, seq`,
 		thread, since, person)
 }
 
 // HeardSince counts the triggers of an author that were let in since a moment.
 func (g Triggers) HeardSince(person string, since Time) int {
-	return must[int](g.tx, `SELECT COUNT(*) FROM triggers WHERE person = ? AND at >= ? AND verdict <> 'ignore'`, person, since)
+	return must[int](g.tx, `SELECT COUNT(*) FROM triggers WHERE person = ? AND at >= ? AND verdict <> 'ignore'`,
+		person, since)
 }
 
 // SentAtLeast reports whether n of a person's triggers were let in since a moment.
 func (g Triggers) SentAtLeast(person string, since Time, n int) bool {
-	_, found := one[int](g.tx, `SELECT 1 FROM triggers WHERE person = ? AND at >= ? AND verdict <> 'ignore' AND verdict <> 'context'
+	_, found := one[int](g.tx,
+		`SELECT 1 FROM triggers WHERE person = ? AND at >= ? AND verdict <> 'ignore' AND verdict <> 'context'
 		LIMIT 1 OFFSET ?`, person, since, n-1)
 	return found
 }
@@ -170,6 +174,7 @@ func (g Triggers) Current(t Trigger) Trigger {
 
 // NameOf returns what a person last called themselves.
 func (g Triggers) NameOf(person string) string {
-	name, _ := one[string](g.tx, `SELECT name FROM triggers WHERE person = ? AND verdict <> 'ignore' AND name <> '' ORDER BY at DESC LIMIT 1`, person)
+	name, _ := one[string](g.tx, `SELECT name FROM triggers WHERE person = ? AND verdict <> 'ignore' AND name <> '' `+
+		`ORDER BY at DESC LIMIT 1`, person)
 	return name
 }

@@ -119,7 +119,8 @@ func (tx *Tx) insert(table string, row any) {
 // it is safe for a row that this transaction read and has not changed since.
 func (tx *Tx) update(table, id string, row any) {
 	names, values := columns(row, "id")
-	tx.exec(fmt.Sprintf("UPDATE %s SET %s = ? WHERE id = ?", table, strings.Join(names, " = ?, ")), append(values, id)...)
+	tx.exec(fmt.Sprintf("UPDATE %s SET %s = ? WHERE id = ?", table, strings.Join(names, " = ?, ")),
+		append(values, id)...)
 }
 
 func columns(row any, except string) (names []string, values []any) {

@@ -28,7 +28,8 @@ var layers = [][]string{
 	{"internal/service/slack", "internal/service/github"},
 	{
 		"webhooks", "activities", "workflows", "endpointagent",
-		"internal/console", "internal/watchdog", "internal/machine/gateway", "internal/upkeep/backup", "internal/upkeep/retention",
+		"internal/console", "internal/watchdog", "internal/machine/gateway",
+		"internal/upkeep/backup", "internal/upkeep/retention",
 	},
 	{"internal/letters", "internal/fleet", "internal/llm/meter"},
 	{"internal/work"},
@@ -86,11 +87,13 @@ func TestTheCoreNamesNoService(t *testing.T) {
 
 func TestProgramsLinkOnlyWhatTheyNeed(t *testing.T) {
 	for pkg, forbidden := range map[string][]string{
-		"./workflows":              {"superagent/internal/store", "superagent/internal/llm"},
-		"./webhooks":               {"go.temporal.io/"},
-		"./workers":                {"go.temporal.io/server"},
-		"./cmd/superagent-machine": {"superagent/internal/store", "superagent/internal/testing", "go.temporal.io/server"},
-		"./cmd/superagent":         {"superagent/internal/testing"},
+		"./workflows": {"superagent/internal/store", "superagent/internal/llm"},
+		"./webhooks":  {"go.temporal.io/"},
+		"./workers":   {"go.temporal.io/server"},
+		"./cmd/superagent-machine": {
+			"superagent/internal/store", "superagent/internal/testing", "go.temporal.io/server",
+		},
+		"./cmd/superagent": {"superagent/internal/testing"},
 	} {
 		list := exec.CommandContext(t.Context(), "go", "list", "-deps", pkg)
 		list.Dir = testkit.Root()

@@ -57,7 +57,8 @@ func JobWithin(c store.Call, size int) Line {
 		return l.ends(c.Output, count/4, count*3/4)
 	}
 	lines := strings.LastIndex(kept, "\n") + 1
-	if next := lineNumber.FindStringSubmatch(l.Text[lines:]); c.Tool == machine.ReadFileTool && lines > 0 && next != nil {
+	next := lineNumber.FindStringSubmatch(l.Text[lines:])
+	if c.Tool == machine.ReadFileTool && lines > 0 && next != nil {
 		l.Text, l.More = kept[:lines], "no more fits at once: read on with line="+next[1]
 		return l
 	}
@@ -88,7 +89,9 @@ func Carried(c store.Call, size int) string {
 	case c.Machine+c.Outcome != "":
 		result = JobWithin(c, size).String()
 	default:
-		result = Line{ID: c.ID, Kind: "result", Text: head(result, size), More: "no more fits: ask for less at once"}.String()
+		result = Line{
+			ID: c.ID, Kind: "result", Text: head(result, size), More: "no more fits: ask for less at once",
+		}.String()
 	}
 	call := Line{ID: c.ID, Kind: "call", Call: called(c, 2*stubSize), Text: "You made this call. Its result follows."}
 	return call.String() + "\n" + result

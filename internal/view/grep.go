@@ -57,7 +57,8 @@ func compile(pattern string) (*regexp.Regexp, error) {
 		return nil, fmt.Errorf("the pattern is not an RE2 regular expression: %w", err)
 	}
 	if program, err := syntax.Compile(parsed.Simplify()); err != nil || len(program.Inst) > maxProgram {
-		return nil, fmt.Errorf("the pattern is too large: it may have about %d characters, with repeats written out", maxProgram)
+		return nil, fmt.Errorf("the pattern is too large: it may have about %d characters, with repeats written out",
+			maxProgram)
 	}
 	return regexp.Compile("(?i)" + pattern)
 }

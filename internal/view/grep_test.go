@@ -36,16 +36,18 @@ func lastOffset(t *testing.T, text string) int {
 
 func TestRecallFindsALineAndSaysWhereToReadOn(t *testing.T) {
 	filler := strings.Repeat("通过\n", 20_000)
-	withOutput(t, filler+"a\nb\nc\n--- FAIL: TestSum\r\n  got 3\nFAIL\n"+filler+"the end", func(recall func(string, int) Line) {
-		l := recall("fail$|fail:", 0)
-		assert.Equal(t, "[offset=60000]\n20001-a\n20002-b\n20003-c\n20004:--- FAIL: TestSum\n20005-  got 3\n20006:FAIL\n"+
-			"20007-通过\n20008-通过\n20009-通过\n", l.Text)
-		assert.Empty(t, l.More)
-		assert.True(t, strings.HasPrefix(recall("", 60_000).Text, "a\nb\nc\n--- FAIL"))
-		assert.Equal(t, "0 of 40007 lines match.", recall("panic", 0).Note)
-		assert.Equal(t, "the end", recall("", -7).Text)
-		assert.Empty(t, recall("fail", -100).Text)
-	})
+	withOutput(t, filler+"a\nb\nc\n--- FAIL: TestSum\r\n  got 3\nFAIL\n"+filler+"the end",
+		func(recall func(string, int) Line) {
+			l := recall("fail$|fail:", 0)
+			assert.Equal(t,
+				"[offset=60000]\n20001-a\n20002-b\n20003-c\n20004:--- FAIL: TestSum\n20005-  got 3\n20006:FAIL\n"+
+					"20007-通过\n20008-通过\n20009-通过\n", l.Text)
+			assert.Empty(t, l.More)
+			assert.True(t, strings.HasPrefix(recall("", 60_000).Text, "a\nb\nc\n--- FAIL"))
+			assert.Equal(t, "0 of 40007 lines match.", recall("panic", 0).Note)
+			assert.Equal(t, "the end", recall("", -7).Text)
+			assert.Empty(t, recall("fail", -100).Text)
+		})
 }
 
 func TestOfManyMatchesTheLastAreShownAndAllCanBeReached(t *testing.T) {
@@ -71,12 +73,13 @@ func TestOfManyMatchesTheLastAreShownAndAllCanBeReached(t *testing.T) {
 }
 
 func TestAMatchInAVeryLongLineIsShown(t *testing.T) {
-	withOutput(t, strings.Repeat("é", 50_000)+"needle"+strings.Repeat("x", 50_000), func(recall func(string, int) Line) {
-		l := recall("needle", 0)
-		assert.Contains(t, l.Text, "éneedlex")
-		assert.Less(t, len(l.Text), 1000)
-		assert.Contains(t, recall("", lastOffset(t, l.Text)).Text, "needle")
-	})
+	withOutput(t, strings.Repeat("é", 50_000)+"needle"+strings.Repeat("x", 50_000),
+		func(recall func(string, int) Line) {
+			l := recall("needle", 0)
+			assert.Contains(t, l.Text, "éneedlex")
+			assert.Less(t, len(l.Text), 1000)
+			assert.Contains(t, recall("", lastOffset(t, l.Text)).Text, "needle")
+		})
 }
 
 func TestAPatternShowsNoMoreThanRecallWould(t *testing.T) {

@@ -37,7 +37,9 @@ func (p prose) words(n int) string {
 func (p prose) talk(tx *store.Tx, n int) string {
 	t := hear(tx, fmt.Sprint("C", n/10%20), fmt.Sprint(n/10), fmt.Sprint("p", p.IntN(50)), p.words(12))
 	if n%50 == 0 {
-		task := tx.Tasks.Add(store.Task{Title: p.words(5), Brief: p.words(40), Askers: []string{t.Thread}, People: []string{t.Person}})
+		task := tx.Tasks.Add(store.Task{
+			Title: p.words(5), Brief: p.words(40), Askers: []string{t.Thread}, People: []string{t.Person},
+		})
 		tx.Reports.Add(store.Report{Task: task.ID, Text: p.words(40)})
 	}
 	return t.ID

@@ -26,7 +26,8 @@ func Mail(tx *store.Tx, m store.Mail) Line {
 		if m.Kind == store.ReportMail {
 			l = l.sentences(r.Text, wholeReportSize)
 		}
-		if m.Kind == store.ReportMail && store.RoleOf(m.Agent) == store.RouterRole && tx.Threads.Get(m.Thread).Medium == store.Forge {
+		if m.Kind == store.ReportMail && store.RoleOf(m.Agent) == store.RouterRole &&
+			tx.Threads.Get(m.Thread).Medium == store.Forge {
 			for _, t := range Unanswered(tx, m.Thread) {
 				l.Nearby = append(l.Nearby, near(t, nearSize))
 			}
@@ -39,7 +40,8 @@ func Mail(tx *store.Tx, m store.Mail) Line {
 		t := tx.Tasks.Get(m.Object)
 		l = task(t, 0, verbatimSize)
 		if t.Parent != "" {
-			m.Note = "You are a subagent. Do only this piece, in the folder that you share with " + t.Parent + ", and report done or failed to it."
+			m.Note = "You are a subagent. Do only this piece, in the folder that you share with " + t.Parent +
+				", and report done or failed to it."
 		} else {
 			m.Note = conditions(t)
 		}
@@ -59,11 +61,13 @@ func conditions(t store.Task) (text string) {
 		text = "Nobody asked for this. You act under a standing rule of the team: " + rule.Text + " "
 	}
 	if t.Speculative {
-		text += "You are working ahead in silence: no questions, approvals or pushes. If it is not worth telling anyone, report discard. " +
+		text += "You are working ahead in silence: no questions, approvals or pushes. " +
+			"If it is not worth telling anyone, report discard. " +
 			"Otherwise call deliver, and then publish and report as usual."
 	}
 	if t.Speculative && rule.MaxFix > 0 {
-		text += fmt.Sprintf(" To deliver, one command must fail before your fix and pass after it, and then diff must show at most %d changed lines.", rule.MaxFix)
+		text += fmt.Sprintf(" To deliver, one command must fail before your fix and pass after it, "+
+			"and then diff must show at most %d changed lines.", rule.MaxFix)
 	}
 	return text
 }
@@ -110,7 +114,8 @@ func triggerMail(tx *store.Tx, m store.Mail) Line {
 func Recap(tx *store.Tx, agent, summary string) string {
 	recap := Line{ID: agent, Kind: "summary", Text: summary}
 	if store.RoleOf(agent) == store.RouterRole {
-		recap.Note = "Your earlier transcript, summarised. The tasks listed here were the active ones; all others have ended."
+		recap.Note = "Your earlier transcript, summarised. The tasks listed here were the active ones; " +
+			"all others have ended."
 		recap.Notes = notesIn(tx, Scope{}, inlinedNotes, nearSize)
 		for _, t := range tx.Tasks.Active(100) {
 			if t.Parent == "" {
@@ -125,8 +130,10 @@ func Recap(tx *store.Tx, agent, summary string) string {
 		return recap.String()
 	}
 	recap.Note = "Your earlier transcript, summarised, with your brief, what you were told and your unfinished jobs."
-	recap.Tasks = append([]Line{withPull(tx, task(tx.Tasks.Get(agent), 0, pageSize))}, taskStubs(tx.Tasks.Subagents(agent))...)
-	recap.Notes, recap.Tasks[0].Note = notesIn(tx, ScopeOfTask(tx, tx.Tasks.Get(agent)), inlinedNotes, nearSize), conditions(tx.Tasks.Get(agent))
+	recap.Tasks = append([]Line{withPull(tx, task(tx.Tasks.Get(agent), 0, pageSize))},
+		taskStubs(tx.Tasks.Subagents(agent))...)
+	recap.Notes = notesIn(tx, ScopeOfTask(tx, tx.Tasks.Get(agent)), inlinedNotes, nearSize)
+	recap.Tasks[0].Note = conditions(tx.Tasks.Get(agent))
 	recap.Jobs, recap.Plan = jobStubs(tx.Calls.Unfinished(agent)), tx.Tasks.Plan(agent)
 	recap.Machines = machines(tx, tx.Tasks.Get(agent))
 	for _, m := range slices.Backward(tx.Mail.Cited(agent, neighbours)) {

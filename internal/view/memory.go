@@ -56,7 +56,9 @@ func (s Scope) note(tx *store.Tx, id string) object {
 
 // ScheduleLine shows a schedule.
 func ScheduleLine(s store.Schedule) Line {
-	l := Line{ID: s.ID, Kind: "schedule", Thread: s.Thread, From: s.Person, Source: s.Source, At: localStamp(s.Due, s.Zone)}
+	l := Line{
+		ID: s.ID, Kind: "schedule", Thread: s.Thread, From: s.Person, Source: s.Source, At: localStamp(s.Due, s.Zone),
+	}
 	if s.Cron != "" {
 		l.At = s.Cron + " in " + s.Zone
 	}
@@ -71,7 +73,10 @@ func (s Scope) schedule(tx *store.Tx, id string) object {
 	if !found {
 		return object{}
 	}
-	return object{schedule.Text, id + ".md", s.Sees(tx.Threads.Get(schedule.Thread)), func(int) Line { return ScheduleLine(schedule) }}
+	return object{
+		schedule.Text, id + ".md", s.Sees(tx.Threads.Get(schedule.Thread)),
+		func(int) Line { return ScheduleLine(schedule) },
+	}
 }
 
 // list opens the names that stand for all the notes, schedules or active tasks in scope. Its offset counts items.

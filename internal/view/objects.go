@@ -38,7 +38,8 @@ func nested(l Line) Line {
 	return l
 }
 
-// surround inlines what l's trigger refers to, except neighbours that the reader knows. With no known, it only lists them.
+// surround inlines what l's trigger refers to, except neighbours that the reader knows.
+// With no known, it only lists them.
 func surround(tx *store.Tx, l Line, t store.Trigger, known func(id string) bool) Line {
 	thread := tx.Threads.Get(t.Thread)
 	l.Where = where(thread)

@@ -9,6 +9,7 @@ func (s Scope) part(tx *store.Tx, id string) object {
 		return object{}
 	}
 	return object{p.Text, id + ".txt", s.Sees(tx.Threads.Get(p.Thread)), func(offset int) Line {
-		return Line{ID: id, Kind: "part", Thread: p.Thread, Title: p.Name, Untrusted: true}.page(p.Text, offset, pageSize)
+		return Line{ID: id, Kind: "part", Thread: p.Thread, Title: p.Name, Untrusted: true}.page(p.Text, offset,
+			pageSize)
 	}}
 }

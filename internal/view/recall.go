@@ -168,7 +168,9 @@ func (s Scope) thread(tx *store.Tx, id string) object {
 	return object{"", "", s.Sees(t), func(offset int) Line {
 		const page = 30
 		offset = max(offset, 0)
-		l := Line{ID: id, Kind: "thread", Where: where(t), Tasks: tasksIn(tx, id), Said: said(tx.Posts.Last(id, neighbours))}
+		l := Line{
+			ID: id, Kind: "thread", Where: where(t), Tasks: tasksIn(tx, id), Said: said(tx.Posts.Last(id, neighbours)),
+		}
 		if parent, found := tx.Triggers.First(id); found {
 			l.Parent = new(near(parent, nearSize))
 		}
@@ -197,7 +199,9 @@ func (s Scope) task(tx *store.Tx, id string) object {
 		l := withPull(tx, task(t, offset, pageSize))
 		for _, thread := range tx.Threads.Of(id) {
 			if first, _ := tx.Triggers.First(thread.ID); s.Sees(thread) {
-				l.Threads = append(l.Threads, Line{ID: thread.ID, Kind: "thread", Where: where(thread), Text: near(first, stubSize).Text})
+				l.Threads = append(l.Threads, Line{
+					ID: thread.ID, Kind: "thread", Where: where(thread), Text: near(first, stubSize).Text,
+				})
 			}
 		}
 		for _, r := range tx.Reports.Of(id, 3) {
@@ -215,11 +219,14 @@ func (s Scope) report(tx *store.Tx, id string) object {
 	}
 	t := tx.Tasks.Get(r.Task)
 	sentHere := func(m store.Mail) bool { return slices.Contains(s.Threads, m.Thread) }
-	return object{r.Text, id + ".md", s.SeesTask(tx, t) || slices.ContainsFunc(tx.Mail.About(id), sentHere), func(offset int) Line {
-		l := report(r, offset, pageSize)
-		l.Thread, l.Title, l.Tasks = t.Thread(), t.Title, []Line{withPull(tx, TaskStub(t))}
-		return l
-	}}
+	return object{
+		r.Text, id + ".md", s.SeesTask(tx, t) || slices.ContainsFunc(tx.Mail.About(id), sentHere),
+		func(offset int) Line {
+			l := report(r, offset, pageSize)
+			l.Thread, l.Title, l.Tasks = t.Thread(), t.Title, []Line{withPull(tx, TaskStub(t))}
+			return l
+		},
+	}
 }
 
 func (s Scope) job(tx *store.Tx, id string) object {
@@ -240,7 +247,9 @@ func (s Scope) post(tx *store.Tx, id string) object {
 		return object{}
 	}
 	return object{p.Text, id + ".md", s.Sees(tx.Threads.Get(p.Thread)), func(offset int) Line {
-		l := Line{ID: id, Kind: string(p.Kind), Thread: p.Thread, Status: string(p.State), At: stamp(p.At), Note: p.Error}
+		l := Line{
+			ID: id, Kind: string(p.Kind), Thread: p.Thread, Status: string(p.State), At: stamp(p.At), Note: p.Error,
+		}
 		return l.page(p.Text, offset, pageSize)
 	}}
 }

@@ -21,7 +21,9 @@ func open(t testing.TB, url, dir string) *store.Store {
 
 func hear(tx *store.Tx, place, ref, person, text string) store.Trigger {
 	thread := tx.Threads.Ensure(store.Thread{Source: "slack", Place: place, Ref: ref})
-	return tx.Triggers.Add(store.Trigger{Key: store.NewID(""), Thread: thread.ID, Event: store.Message, Person: person, At: tx.Now, Text: text})
+	return tx.Triggers.Add(store.Trigger{
+		Key: store.NewID(""), Thread: thread.ID, Event: store.Message, Person: person, At: tx.Now, Text: text,
+	})
 }
 
 func TestSearch(t *testing.T) {

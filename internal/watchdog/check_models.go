@@ -33,7 +33,9 @@ func (l *look) checkModels(ctx context.Context) error {
 		shared := nameOf(router) == nameOf(task)
 		failing := work.WaitingForModel(tx)
 		only := func(ofRouter bool) []store.Agent {
-			return slices.DeleteFunc(slices.Clone(failing), func(a store.Agent) bool { return !shared && (store.RoleOf(a.ID) == store.RouterRole) != ofRouter })
+			return slices.DeleteFunc(slices.Clone(failing), func(a store.Agent) bool {
+				return !shared && (store.RoleOf(a.ID) == store.RouterRole) != ofRouter
+			})
 		}
 		l.checkModel(tx, router, only(true))
 		if !shared {
@@ -47,7 +49,8 @@ func (l *look) checkModels(ctx context.Context) error {
 func (l *look) checkModel(tx *store.Tx, m config.Model, failing []store.Agent) {
 	f := finding{kind: kindModel, subject: nameOf(m), text: fmt.Sprintf("The model %s is failing.", nameOf(m))}
 	if len(failing) > 0 {
-		f.text = fmt.Sprintf("The model %s is failing: %s. Work waits, and tries again by itself.", nameOf(m), failing[0].ParkCause)
+		f.text = fmt.Sprintf("The model %s is failing: %s. Work waits, and tries again by itself.",
+			nameOf(m), failing[0].ParkCause)
 	}
 	fallback := l.Settings.Models.Fallback
 	switch {
@@ -59,9 +62,11 @@ func (l *look) checkModel(tx *store.Tx, m config.Model, failing []store.Agent) {
 		}
 	case work.FallenBack(tx, m):
 		f.repair = func(ctx context.Context, _ int) (string, error) { return l.moveBack(ctx, m) }
-	case slices.ContainsFunc(failing, func(a store.Agent) bool { return a.ParkedUntil != 0 }): // the others are trying again now
+	case slices.ContainsFunc(failing, func(a store.Agent) bool { return a.ParkedUntil != 0 }):
+		// the others are trying again now
 		f.urgent = true // only moving back has to back off
-		f.repair = l.inStore("Moved to the fallback, "+nameOf(fallback)+".", func(tx *store.Tx) { work.FallBack(tx, m, true) })
+		f.repair = l.inStore("Moved to the fallback, "+nameOf(fallback)+".",
+			func(tx *store.Tx) { work.FallBack(tx, m, true) })
 	default:
 		return
 	}
@@ -70,10 +75,14 @@ func (l *look) checkModel(tx *store.Tx, m config.Model, failing []store.Agent) {
 
 // moveBack ends the fallback's turn if the model answers again.
 func (l *look) moveBack(ctx context.Context, m config.Model) (string, error) {
-	trial := llm.Request{System: "This checks that you can be reached.", Messages: []llm.Message{{Role: llm.User, Text: "Say OK."}}}
+	trial := llm.Request{
+		System: "This checks that you can be reached.", Messages: []llm.Message{{Role: llm.User, Text: "Say OK."}},
+	}
 	if _, err := l.call(ctx, m, trial, trialTime); err != nil {
 		l.Log.Debug("the model is still failing", "model", nameOf(m), "error", err)
 		return "", nil
 	}
-	return "It answers again, and work has moved back to it.", l.Store.Do(ctx, func(tx *store.Tx) { work.FallBack(tx, m, false) })
+	return "It answers again, and work has moved back to it.", l.Store.Do(ctx, func(tx *store.Tx) {
+		work.FallBack(tx, m, false)
+	})
 }

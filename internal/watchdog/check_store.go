@@ -25,7 +25,8 @@ func (l *look) checkStore(tx *store.Tx) {
 	if held, found := tx.Held.Oldest(); found {
 		l.find(finding{
 			kind: kindHeld, subject: held.Source, state: held.ID, patience: 2,
-			text: fmt.Sprintf("Events from %s wait unread, since it does not answer questions about them.", held.Source),
+			text: fmt.Sprintf("Events from %s wait unread, since it does not answer questions about them.",
+				held.Source),
 		})
 	}
 	if !slices.Contains(l.down, "intake") {
@@ -58,7 +59,8 @@ func (l *look) checkProcesses(tx *store.Tx) {
 	if len(l.down) > 0 {
 		l.find(finding{
 			kind: kindProcess, subject: "server", patience: 1,
-			text: "The server is down: no process plays " + strings.Join(l.down, ", ") + ". Work that it has taken in is kept.",
+			text: "The server is down: no process plays " + strings.Join(l.down,
+				", ") + ". Work that it has taken in is kept.",
 		})
 	}
 }
@@ -75,7 +77,8 @@ func (l *look) checkPosts(tx *store.Tx) {
 		oldest := posts[0]
 		l.find(finding{
 			kind: kindPosts, subject: source, state: oldest.ID, patience: 2,
-			text: fmt.Sprintf("Posts to %s are not leaving. The oldest is %s in %s%s.", source, oldest.ID, oldest.Thread, because(tx, oldest)),
+			text: fmt.Sprintf("Posts to %s are not leaving. The oldest is %s in %s%s.",
+				source, oldest.ID, oldest.Thread, because(tx, oldest)),
 			repair: l.inStore("Signalled their Outboxes again.", func(tx *store.Tx) {
 				for _, p := range posts {
 					tx.Wake(p.Thread, p.ID, "the Watchdog found it waiting")
@@ -93,7 +96,8 @@ func because(tx *store.Tx, p store.Post) string {
 	return " (" + view.Clip(p.Error, 200) + ")"
 }
 
-// noteRefused records the posts that will never leave. There is nothing to wait for, so those incidents are born closed.
+// noteRefused records the posts that will never leave.
+// There is nothing to wait for, so those incidents are born closed.
 func (l *look) noteRefused(tx *store.Tx) {
 	for _, p := range tx.Posts.Refused(tx.Now.Add(-24*time.Hour), l.channel(), maxListed) {
 		tx.Incidents.Add(store.Incident{
@@ -107,7 +111,9 @@ func (l *look) checkReminders(tx *store.Tx) {
 	for _, id := range tx.Schedules.Overdue(tx.Now.Add(-l.interval()), maxListed) {
 		l.find(finding{
 			kind: kindReminder, subject: id, patience: 1, text: "The reminder " + id + " has not fired.",
-			repair: l.inStore("Signalled it again.", func(tx *store.Tx) { tx.Wake(id, "", "the Watchdog found it overdue") }),
+			repair: l.inStore("Signalled it again.", func(tx *store.Tx) {
+				tx.Wake(id, "", "the Watchdog found it overdue")
+			}),
 		})
 	}
 }
@@ -127,10 +133,12 @@ func (l *look) checkRequests(tx *store.Tx) {
 	}
 	f := finding{
 		kind: kindUnanswered, subject: store.Router, state: oldest.ID, patience: longWait,
-		text: fmt.Sprintf("%s in %s has had no answer. The Router is still waiting for its model.", oldest.Object, oldest.Thread),
+		text: fmt.Sprintf("%s in %s has had no answer. The Router is still waiting for its model.",
+			oldest.Object, oldest.Thread),
 	}
 	if idle(tx) {
-		f.text, f.patience = fmt.Sprintf("%s in %s has had no answer, and the Router is idle.", oldest.Object, oldest.Thread), 1
+		f.text = fmt.Sprintf("%s in %s has had no answer, and the Router is idle.", oldest.Object, oldest.Thread)
+		f.patience = 1
 		f.repair = l.inStore("Reminded it.", func(tx *store.Tx) {
 			if idle(tx) {
 				work.RemindRouter(tx)

@@ -19,7 +19,8 @@ import (
 )
 
 const (
-	// sampleSize is how many tasks are checked at each look although nothing is due, and maxOverdue how many because it is.
+	// sampleSize is how many tasks are checked at each look although nothing is due, and maxOverdue how many because it
+	// is.
 	sampleSize = 50
 	maxOverdue = 50
 	// failingAt is the attempt at which a workflow task has failed more often than a restart would explain.
@@ -46,7 +47,8 @@ func (l *look) checkTemporal(ctx context.Context) error {
 func (l *look) checkQueues(ctx context.Context) (polled bool, err error) {
 	queues := map[string]enums.TaskQueueType{wire.AgentsQueue: enums.TASK_QUEUE_TYPE_WORKFLOW}
 	if models := l.Settings.Models; !slices.Contains(l.down, "llm") {
-		queues[wire.RouterQueue(models.Router.Queue)], queues[models.Task.Queue] = enums.TASK_QUEUE_TYPE_ACTIVITY, enums.TASK_QUEUE_TYPE_ACTIVITY
+		queues[wire.RouterQueue(models.Router.Queue)] = enums.TASK_QUEUE_TYPE_ACTIVITY
+		queues[models.Task.Queue] = enums.TASK_QUEUE_TYPE_ACTIVITY
 	}
 	polled = true
 	for name, kind := range queues {
@@ -56,7 +58,10 @@ func (l *look) checkQueues(ctx context.Context) (polled bool, err error) {
 		}
 		if len(described.GetPollers()) == 0 {
 			polled = polled && name != wire.AgentsQueue
-			l.find(finding{kind: kindQueue, subject: name, patience: 1, text: fmt.Sprintf("No worker polls the task queue %s.", name)})
+			l.find(finding{
+				kind: kindQueue, subject: name, patience: 1,
+				text: fmt.Sprintf("No worker polls the task queue %s.", name),
+			})
 		}
 	}
 	l.checked = append(l.checked, kindQueue)
@@ -133,7 +138,8 @@ func (l *look) checkWorkflows(ctx context.Context) error {
 	return l.Store.Read(ctx, func(tx *store.Tx) error {
 		for i, id := range ids {
 			// An agent that moved while Temporal was asked is alive, whatever that said.
-			if d := dutyOf(tx, id); d.live && before[i].live && d.state == before[i].state && d.starting == before[i].starting {
+			d := dutyOf(tx, id)
+			if d.live && before[i].live && d.state == before[i].state && d.starting == before[i].starting {
 				l.diagnose(id, d, described[i])
 			}
 		}
@@ -155,16 +161,21 @@ func (l *look) diagnose(id string, d duty, described *workflowservice.DescribeWo
 		name = "The Router"
 	}
 	f := finding{kind: kindWorkflow, subject: id}
-	signal := l.inStore("Signalled it again.", func(tx *store.Tx) { tx.Wake(id, "", "the Watchdog found work waiting") })
+	signal := l.inStore("Signalled it again.", func(tx *store.Tx) {
+		tx.Wake(id, "", "the Watchdog found work waiting")
+	})
 	// No workflow holds anything that the store does not, so ending one loses nothing.
 	restart := func(ctx context.Context, _ int) (string, error) {
 		if info.GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_RUNNING {
-			err := l.Temporal.TerminateWorkflow(ctx, id, info.GetExecution().GetRunId(), "the Watchdog is starting it again: "+f.text)
+			err := l.Temporal.TerminateWorkflow(ctx, id, info.GetExecution().GetRunId(),
+				"the Watchdog is starting it again: "+f.text)
 			if unlessMissing(err) != nil {
 				return "", err
 			}
 		}
-		return "Started it again from the store.", l.Store.Do(ctx, func(tx *store.Tx) { tx.Wake(id, "", "the Watchdog is starting it again") })
+		return "Started it again from the store.", l.Store.Do(ctx, func(tx *store.Tx) {
+			tx.Wake(id, "", "the Watchdog is starting it again")
+		})
 	}
 	switch pending := described.GetPendingWorkflowTask(); {
 	case info.GetStatus() != enums.WORKFLOW_EXECUTION_STATUS_RUNNING:
@@ -176,12 +187,15 @@ func (l *look) diagnose(id string, d duty, described *workflowservice.DescribeWo
 			f.repair = restart
 		}
 		if info != nil {
-			f.text = fmt.Sprintf("%s has no workflow: its last run is %s.", name, strings.ToLower(info.GetStatus().String()))
+			f.text = fmt.Sprintf("%s has no workflow: its last run is %s.",
+				name, strings.ToLower(info.GetStatus().String()))
 		}
 	case pending.GetAttempt() >= failingAt:
 		f.text, f.patience, f.repair = name+" keeps failing its workflow tasks.", 1, restart
 	case pending == nil && neglects(d.agenda, described):
-		f.text, f.state, f.patience = name+" is stuck: it has unread mail or other work, and is doing none of it.", d.state, 1
+		f.text = name + " is stuck: it has unread mail or other work, and is doing none of it."
+		f.state = d.state
+		f.patience = 1
 		f.repair = func(ctx context.Context, tries int) (string, error) {
 			if tries == 0 {
 				return signal(ctx, tries)
@@ -200,6 +214,9 @@ func neglects(agenda wire.Agenda, described *workflowservice.DescribeWorkflowExe
 	starting := slices.ContainsFunc(described.GetPendingChildren(), func(c *workflow.PendingChildExecutionInfo) bool {
 		return slices.ContainsFunc(agenda.Start, func(s wire.Start) bool { return s.Task == c.GetWorkflowId() })
 	})
-	stepping := slices.ContainsFunc(pending, func(a *workflow.PendingActivityInfo) bool { return a.GetActivityType().GetName() == wire.StepActivity })
-	return (agenda.StepOn != "" && !stepping) || (len(agenda.Start) > 0 && !starting) || (len(agenda.Calls) > 0 && len(pending) == 0)
+	stepping := slices.ContainsFunc(pending, func(a *workflow.PendingActivityInfo) bool {
+		return a.GetActivityType().GetName() == wire.StepActivity
+	})
+	return (agenda.StepOn != "" && !stepping) || (len(agenda.Start) > 0 && !starting) ||
+		(len(agenda.Calls) > 0 && len(pending) == 0)
 }

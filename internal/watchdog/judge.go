@@ -33,7 +33,8 @@ type verdictArgs struct {
 
 var verdictTool, readVerdict = llm.Define[verdictArgs]("verdict", "Say how the task is getting on.")
 
-// judgeBusy has the model judge the tasks that have been busy since the last look. One that only waits takes no steps, so it never is.
+// judgeBusy has the model judge the tasks that have been busy since the last look.
+// One that only waits takes no steps, so it never is.
 func (l *look) judgeBusy(ctx context.Context) error {
 	busy, err := store.Get(ctx, l.Store, func(tx *store.Tx) []store.Task {
 		if !work.WatchdogAffords(tx, l.Settings.Budgets) {
@@ -60,13 +61,15 @@ func (l *look) judge(ctx context.Context, id string) error {
 	evidence, err := store.Get(ctx, l.Store, func(tx *store.Tx) string {
 		seen = tx.Agents.Get(id)
 		goal := view.Clip(view.Recap(tx, id, ""), l.room()/4)
-		return goal + "\n" + view.Join(append(toldLines(tx, id, l.room()/8), stepLines(tx, id, seen.Step, shownSteps, l.room()/2)...))
+		return goal + "\n" + view.Join(append(toldLines(tx, id, l.room()/8),
+			stepLines(tx, id, seen.Step, shownSteps, l.room()/2)...))
 	})
 	if err != nil {
 		return err
 	}
 	message, err := l.think(ctx, llm.Request{
-		System: prompts.Judge, Messages: []llm.Message{{Role: llm.User, Text: evidence}}, Tools: []llm.Tool{verdictTool},
+		System: prompts.Judge, Messages: []llm.Message{{Role: llm.User, Text: evidence}},
+		Tools: []llm.Tool{verdictTool},
 	}, judgeTime)
 	if err != nil {
 		return fmt.Errorf("judge %s: %w", id, err)
@@ -116,7 +119,9 @@ func stepLines(tx *store.Tx, agent string, last, count, room int) (lines []view.
 		line := view.Line{ID: fmt.Sprint(n), Kind: "step", At: stamp(step.At), Text: ends(step.Input, heard)}
 		calls := tx.Calls.OfStep(agent, n)
 		for _, c := range calls[:min(len(calls), 10)] {
-			line.Jobs = append(line.Jobs, view.Line{ID: c.ID, Kind: "call", Call: view.Clip(c.Tool+" "+c.Args, called), Text: ends(c.Told, told)})
+			line.Jobs = append(line.Jobs, view.Line{
+				ID: c.ID, Kind: "call", Call: view.Clip(c.Tool+" "+c.Args, called), Text: ends(c.Told, told),
+			})
 		}
 		lines, room = append(lines, line), room-len(line.String())
 	}

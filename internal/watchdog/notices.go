@@ -21,7 +21,9 @@ func (w *Watchdog) announce(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	threads, err := store.Get(ctx, w.Store, func(tx *store.Tx) []string { return tx.Threads.WithPosts(w.channel().Source, w.channel().Place) })
+	threads, err := store.Get(ctx, w.Store, func(tx *store.Tx) []string {
+		return tx.Threads.WithPosts(w.channel().Source, w.channel().Place)
+	})
 	for _, thread := range threads {
 		w.send(ctx, thread)
 	}
@@ -46,7 +48,10 @@ func (w *Watchdog) compose(tx *store.Tx) {
 	if channel := w.channel(); channel.Place != "" && len(lines) > 0 {
 		channel.Audience = store.RoomAudience(channel.Source, channel.Place)
 		thread := tx.Threads.Ensure(channel)
-		tx.Posts.Add(store.Post{Key: store.NewID("incidents/"), Thread: thread.ID, Kind: store.Notice, State: store.Pending, Text: strings.Join(lines, "\n")})
+		tx.Posts.Add(store.Post{
+			Key: store.NewID("incidents/"), Thread: thread.ID,
+			Kind: store.Notice, State: store.Pending, Text: strings.Join(lines, "\n"),
+		})
 	}
 }
 

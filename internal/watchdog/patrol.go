@@ -96,7 +96,8 @@ func (w *Watchdog) Patrol(ctx context.Context) (wire.Patrolled, error) {
 		return wire.Patrolled{}, err
 	}
 	// A part that fails must not keep the others from their work.
-	err = errors.Join(l.checkTemporal(ctx), l.checkModels(ctx), l.mend(ctx), w.announce(ctx), l.judgeBusy(ctx), w.announce(ctx))
+	err = errors.Join(l.checkTemporal(ctx), l.checkModels(ctx), l.mend(ctx), w.announce(ctx), l.judgeBusy(ctx),
+		w.announce(ctx))
 	if err != nil && ctx.Err() == nil {
 		w.Log.Warn("the Watchdog could not finish a look", "error", err)
 	}
@@ -127,7 +128,8 @@ func (l *look) mend(ctx context.Context) error {
 				i.Repairs = earlier.Repairs
 			}
 			// Half an interval's slack, or a repair would always just miss its look.
-			if tries := i.Repairs; f.repair != nil && (f.urgent || i.RepairAt <= tx.Now.Add(l.interval()/2)) && len(due) < maxRepairs {
+			tries := i.Repairs
+			if f.repair != nil && (f.urgent || i.RepairAt <= tx.Now.Add(l.interval()/2)) && len(due) < maxRepairs {
 				i.Repairs, i.RepairAt = tries+1, tx.Now.Add(l.interval()<<min(tries, maxBackoff))
 				tx.Incidents.Save(i)
 				due = append(due, func() error { return l.repair(ctx, i.ID, f, tries) })
@@ -165,7 +167,9 @@ func (l *look) confirmed(f finding) bool {
 
 func (l *look) closeCleared(tx *store.Tx) {
 	for _, i := range tx.Incidents.Open() {
-		found := slices.ContainsFunc(l.found, func(f finding) bool { return f.kind == i.Kind && f.subject == i.Subject })
+		found := slices.ContainsFunc(l.found, func(f finding) bool {
+			return f.kind == i.Kind && f.subject == i.Subject
+		})
 		ended := i.Kind == work.ProgressIncident && !work.Judgeable(tx, tx.Tasks.Get(i.Subject))
 		if ended || (!found && slices.Contains(l.checked, i.Kind)) {
 			work.CloseIncident(tx, i)

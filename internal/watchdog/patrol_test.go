@@ -25,7 +25,9 @@ func newRig(t *testing.T) *rig {
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = s.Close() })
 	settings := config.Server{Watchdog: config.Watchdog{Interval: time.Minute}}
-	r := &rig{T: t, Watchdog: &Watchdog{Settings: settings, Store: s, Log: slog.New(slog.DiscardHandler)}, now: store.Now()}
+	r := &rig{
+		T: t, Watchdog: &Watchdog{Settings: settings, Store: s, Log: slog.New(slog.DiscardHandler)}, now: store.Now(),
+	}
 	s.Clock = func() store.Time { return r.now }
 	return r
 }

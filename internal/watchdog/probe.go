@@ -56,7 +56,9 @@ func (p *Probe) Attach(w *Watchdog) { p.watchdog.Store(w) }
 // Run probes once each interval, until ctx ends.
 func (p *Probe) Run(ctx context.Context) {
 	database := &outage{subject: "store", text: "The store is down. Nothing can come in or be done until it is back."}
-	temporal := &outage{subject: "temporal", text: "Temporal is down. No work is done until it is back, and none is lost."}
+	temporal := &outage{
+		subject: "temporal", text: "Temporal is down. No work is done until it is back, and none is lost.",
+	}
 	for tick := time.Tick(p.Settings.Interval); ; {
 		select {
 		case <-ctx.Done():
@@ -127,7 +129,10 @@ func (p *Probe) alert(ctx context.Context, o *outage) {
 	o.known, o.unrecorded = true, true
 	p.Log.Error("watchdog: " + o.text)
 	if p.Settings.Channel != "" {
-		o.unsent = &service.Message{ID: store.NewID(store.PostPrefix), To: service.Address{Place: p.Settings.Channel}, Text: o.text, Created: time.Now()}
+		o.unsent = &service.Message{
+			ID: store.NewID(store.PostPrefix), To: service.Address{Place: p.Settings.Channel},
+			Text: o.text, Created: time.Now(),
+		}
 		p.send(ctx, o)
 	}
 }

@@ -27,11 +27,13 @@ func (w *Watchdog) KeepSchedule(ctx context.Context) error {
 	}}}
 	// It has no summary: that would be encrypted once, and the Schedule outlives keys.
 	action := &client.ScheduleWorkflowAction{
-		ID: ScheduleID, Workflow: wire.WatchdogWorkflow, TaskQueue: wire.WatchdogQueue, WorkflowRunTimeout: runIntervals * every,
+		ID: ScheduleID, Workflow: wire.WatchdogWorkflow,
+		TaskQueue: wire.WatchdogQueue, WorkflowRunTimeout: runIntervals * every,
 	}
 	schedules := w.Temporal.ScheduleClient()
 	_, err := schedules.Create(ctx, client.ScheduleOptions{
-		ID: ScheduleID, Spec: spec, Action: action, Overlap: enums.SCHEDULE_OVERLAP_POLICY_SKIP, CatchupWindow: time.Minute,
+		ID: ScheduleID, Spec: spec, Action: action, Overlap: enums.SCHEDULE_OVERLAP_POLICY_SKIP,
+		CatchupWindow: time.Minute,
 	})
 	if !errors.Is(err, temporal.ErrScheduleAlreadyRunning) {
 		return err
@@ -48,7 +50,8 @@ func (w *Watchdog) KeepSchedule(ctx context.Context) error {
 		},
 	})
 	for _, run := range running { // it may be asleep for the old interval
-		err = errors.Join(err, unlessMissing(w.Temporal.TerminateWorkflow(ctx, run.WorkflowID, "", "watchdog.interval has changed")))
+		err = errors.Join(err,
+			unlessMissing(w.Temporal.TerminateWorkflow(ctx, run.WorkflowID, "", "watchdog.interval has changed")))
 	}
 	return err
 }

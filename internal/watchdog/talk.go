@@ -90,20 +90,32 @@ func (w *Watchdog) Answer(ctx context.Context, thread string) (found bool, err e
 func (t *turn) begin(tx *store.Tx) (messages []llm.Message) {
 	thread := tx.Threads.Get(t.question.Thread)
 	t.scope, t.base = view.ScopeOf(tx, thread.ID), tx.Policies.Current()
-	t.scope.All, t.draft = thread.Source == store.API && tx.Triggers.Get(t.question.ID).Person == machine.Operator, t.base.Policy.V
+	t.scope.All, t.draft = thread.Source == store.API &&
+		tx.Triggers.Get(t.question.ID).Person == machine.Operator, t.base.Policy.V
 	asked := func(q store.Inquiry) string {
 		said := tx.Triggers.Get(q.ID)
 		// A forwarded message, a file and a pasted log all come on lines of their own.
-		t.question.Tainted = t.question.Tainted || q.Tainted || strings.HasPrefix(said.Text, ">") || strings.Contains(said.Text, "\n")
-		return view.Line{ID: said.ID, Kind: "question", From: said.Person, At: stamp(said.At), Text: view.Clip(said.Text, t.room()/4)}.String()
+		t.question.Tainted = t.question.Tainted || q.Tainted || strings.HasPrefix(said.Text, ">") ||
+			strings.Contains(said.Text, "\n")
+		return view.Line{
+			ID: said.ID, Kind: "question", From: said.Person,
+			At: stamp(said.At), Text: view.Clip(said.Text, t.room()/4),
+		}.String()
 	}
 	for _, q := range tx.Inquiries.In(thread.ID, remembered) {
 		if q.AnsweredAt > tx.Now.Add(-rememberedTo) {
-			messages = append(messages, llm.Message{Role: llm.User, Text: asked(q)}, llm.Message{Role: llm.Assistant, Text: q.Answer})
+			messages = append(messages, llm.Message{Role: llm.User, Text: asked(q)},
+				llm.Message{Role: llm.Assistant, Text: q.Answer})
 		}
 	}
-	policy := view.Line{ID: fmt.Sprint("version ", t.base.Version), Kind: "policy", Text: policyText(t.draft), Nearby: changes(tx)}
-	return append(messages, llm.Message{Role: llm.User, Text: view.Join([]view.Line{{ID: "now", Kind: "status", At: stamp(tx.Now), Text: status(tx)}, policy}) + "\n" + asked(t.question)})
+	policy := view.Line{
+		ID: fmt.Sprint("version ", t.base.Version), Kind: "policy", Text: policyText(t.draft), Nearby: changes(tx),
+	}
+	return append(messages, llm.Message{
+		Role: llm.User, Text: view.Join([]view.Line{
+			{ID: "now", Kind: "status", At: stamp(tx.Now), Text: status(tx)}, policy,
+		}) + "\n" + asked(t.question),
+	})
 }
 
 // status says in code's own words how things stand.
@@ -161,7 +173,8 @@ func (t *turn) converse(ctx context.Context, messages []llm.Message) (string, er
 		}
 	}
 	t.draft = t.base.Policy.V // it may be half made
-	return fmt.Sprintf("I found no answer in %d steps, and changed nothing. Please ask something narrower.", maxSteps), nil
+	return fmt.Sprintf("I found no answer in %d steps, and changed nothing. Please ask something narrower.",
+		maxSteps), nil
 }
 
 func (t *turn) use(ctx context.Context, call llm.Call, nth int) (string, error) {

@@ -20,7 +20,8 @@ const remove = "remove"
 
 func policyTools() []tool {
 	list := []tool{
-		define("set_filter", "Give a mode to the events that match. It goes first, in place of any filter with the same match.", (*turn).setFilter),
+		define("set_filter", "Give a mode to the events that match. It goes first, "+
+			"in place of any filter with the same match.", (*turn).setFilter),
 		define("set_rule", "Add or change a standing rule. What you leave out stays as it is.", (*turn).setRule),
 		define("read_prompt", "Read one of the prompts in force.", (*turn).readPrompt),
 		define("set_prompt", "Replace one of the prompts, whole.", (*turn).setPrompt),
@@ -41,7 +42,10 @@ func policyText(p config.Policy) string {
 // changes shows the latest versions, newest first. It leaves out why each was made, which may quote anyone.
 func changes(tx *store.Tx) (lines []view.Line) {
 	for _, p := range tx.Policies.Page(store.Latest, 3) {
-		lines = append(lines, view.Line{ID: fmt.Sprint("version ", p.Version), Kind: "change", From: p.Author, At: stamp(p.At), Text: view.Clip(work.PolicyDiff(tx, p), 1000)})
+		lines = append(lines, view.Line{
+			ID: fmt.Sprint("version ", p.Version), Kind: "change",
+			From: p.Author, At: stamp(p.At), Text: view.Clip(work.PolicyDiff(tx, p), 1000),
+		})
 	}
 	return lines
 }
@@ -52,7 +56,9 @@ func (t *turn) redraft(next config.Policy) (string, error) {
 		return "", err
 	}
 	t.draft = next
-	return view.Line{ID: "draft", Kind: "policy", Text: policyText(next), Note: "Drafted. Code sees to the rest after your answer."}.String(), nil
+	return view.Line{
+		ID: "draft", Kind: "policy", Text: policyText(next), Note: "Drafted. Code sees to the rest after your answer.",
+	}.String(), nil
 }
 
 // placeOf turns a channel's name into its id, and leaves any other place as it is.
@@ -124,7 +130,10 @@ func override[T any](field, given *T) {
 }
 
 func promptIn(p *config.Prompts, name string) (*string, error) {
-	if prompt := map[string]*string{"router": &p.Router, "task": &p.Task, "chat": &p.Chat, "github": &p.GitHub, "mail": &p.Email}[name]; prompt != nil {
+	prompt := map[string]*string{
+		"router": &p.Router, "task": &p.Task, "chat": &p.Chat, "github": &p.GitHub, "mail": &p.Email,
+	}[name]
+	if prompt != nil {
 		return prompt, nil
 	}
 	return nil, errors.New("the prompts are router, task, chat, github and mail")

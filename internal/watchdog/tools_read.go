@@ -26,10 +26,13 @@ const (
 func readingTools() []tool {
 	return []tool{
 		define("incidents", "List the open incidents and the latest others.", (*turn).incidents),
-		define("verdicts", "List the latest messages, each with the filter's verdict and what came of it.", (*turn).verdicts),
-		define("recall", "Open any id, with the ids of what is related to it. The ids tasks, schedules and notes list those.", (*turn).recall),
+		define("verdicts", "List the latest messages, each with the filter's verdict and what came of it.",
+			(*turn).verdicts),
+		define("recall", "Open any id, with the ids of what is related to it. The ids tasks, "+
+			"schedules and notes list those.", (*turn).recall),
 		define("transcript", "Read the last steps of a task, or of the Router.", (*turn).transcript),
-		define("history", "Read the end of a workflow's history in Temporal, and what it has in flight.", (*turn).history),
+		define("history", "Read the end of a workflow's history in Temporal, and what it has in flight.",
+			(*turn).history),
 		define("machines", "List the machines, and how each stands.", (*turn).machines),
 	}
 }
@@ -47,7 +50,10 @@ func (t *turn) show(ctx context.Context, read func(*store.Tx) ([]view.Line, erro
 func (t *turn) incidents(ctx context.Context, _ struct{}) (string, error) {
 	return t.show(ctx, func(tx *store.Tx) (lines []view.Line, _ error) {
 		add := func(i store.Incident, status string) {
-			lines = append(lines, view.Line{ID: i.ID, Kind: "incident", Event: i.Kind, Status: status, At: stamp(i.OpenedAt), Text: i.Text, Note: i.Action})
+			lines = append(lines, view.Line{
+				ID: i.ID, Kind: "incident", Event: i.Kind,
+				Status: status, At: stamp(i.OpenedAt), Text: i.Text, Note: i.Action,
+			})
 		}
 		open := tx.Incidents.Open()
 		for _, i := range open[:min(len(open), pageSize)] {
@@ -76,7 +82,8 @@ func (t *turn) verdicts(ctx context.Context, args verdictsArgs) (string, error) 
 	has := func(text, part string) bool { return strings.Contains(strings.ToLower(text), strings.ToLower(part)) }
 	return t.show(ctx, func(tx *store.Tx) (lines []view.Line, _ error) {
 		for _, trigger := range tx.Triggers.Page(store.Latest, scanned) {
-			if len(lines) == pageSize || trigger.ID == t.question.ID || !has(trigger.Person+" "+trigger.Name, args.Person) {
+			if len(lines) == pageSize || trigger.ID == t.question.ID ||
+				!has(trigger.Person+" "+trigger.Name, args.Person) {
 				continue
 			}
 			thread := tx.Threads.Get(trigger.Thread)
@@ -88,7 +95,8 @@ func (t *turn) verdicts(ctx context.Context, args verdictsArgs) (string, error) 
 			}
 			if has(trigger.Text, args.Words) && (place == "" || strings.EqualFold(place, thread.Place)) {
 				lines = append(lines, view.Line{
-					ID: trigger.ID, Kind: "trigger", Thread: thread.ID, Where: thread.Source + ":" + thread.Place, From: trigger.Person, Name: trigger.Name,
+					ID: trigger.ID, Kind: "trigger", Thread: thread.ID,
+					Where: thread.Source + ":" + thread.Place, From: trigger.Person, Name: trigger.Name,
 					Addressed: trigger.Addressed, At: stamp(trigger.At), Text: view.Clip(trigger.Text, 200),
 					Status: string(trigger.Verdict) + ": " + trigger.Reason, Note: fateOf(tx, trigger),
 				})
@@ -124,7 +132,8 @@ func fateOf(tx *store.Tx, trigger store.Trigger) string {
 func (t *turn) recall(ctx context.Context, args view.RecallArgs) (string, error) {
 	return t.show(ctx, func(tx *store.Tx) ([]view.Line, error) {
 		line, err := args.Show(tx, t.scope)
-		if task, found := tx.Tasks.Find(args.ID); found && args.Pattern == "" && work.Waiting(tx, task).Kind != work.NoWait {
+		task, found := tx.Tasks.Find(args.ID)
+		if found && args.Pattern == "" && work.Waiting(tx, task).Kind != work.NoWait {
 			line.Note = "It waits for " + work.Waiting(tx, task).String() + "."
 		}
 		return []view.Line{line}, err
@@ -148,7 +157,8 @@ func (t *turn) transcript(ctx context.Context, args transcriptArgs) (string, err
 		case found && !t.scope.SeesTask(tx, task):
 			return nil, errPrivate(task.ID)
 		case !found && !t.scope.All:
-			return nil, errors.New("the Router's transcript mixes in private conversations; use verdicts, or have the operator ask with superagent watchdog")
+			return nil, errors.New("the Router's transcript mixes in private conversations; use verdicts, " +
+				"or have the operator ask with superagent watchdog")
 		}
 		last := tx.Agents.Get(args.Agent).Step
 		return stepLines(tx, args.Agent, min(cmp.Or(args.Step, last), last), shownSteps/2, t.room()/8), nil
@@ -176,23 +186,31 @@ func (t *turn) history(ctx context.Context, args historyArgs) (string, error) {
 		return "", err
 	}
 	var lines []view.Line
-	for events := t.Temporal.GetWorkflowHistory(ctx, args.Workflow, "", false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); events.HasNext(); {
+	for events := t.Temporal.GetWorkflowHistory(ctx, args.Workflow, "", false,
+		enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); events.HasNext(); {
 		e, err := events.Next()
 		if err != nil {
 			return "", err
 		}
 		switch kind := e.GetEventType(); kind {
-		case enums.EVENT_TYPE_WORKFLOW_TASK_SCHEDULED, enums.EVENT_TYPE_WORKFLOW_TASK_STARTED, enums.EVENT_TYPE_WORKFLOW_TASK_COMPLETED, enums.EVENT_TYPE_MARKER_RECORDED:
+		case enums.EVENT_TYPE_WORKFLOW_TASK_SCHEDULED, enums.EVENT_TYPE_WORKFLOW_TASK_STARTED,
+			enums.EVENT_TYPE_WORKFLOW_TASK_COMPLETED, enums.EVENT_TYPE_MARKER_RECORDED:
 		default:
-			line := view.Line{ID: fmt.Sprint(e.GetEventId()), Kind: "event", Event: kind.String(), At: stamp(store.At(e.GetEventTime().AsTime())), Text: view.Clip(detailOf(e), 300)}
+			line := view.Line{
+				ID: fmt.Sprint(e.GetEventId()), Kind: "event", Event: kind.String(),
+				At: stamp(store.At(e.GetEventTime().AsTime())), Text: view.Clip(detailOf(e), 300),
+			}
 			lines = append(lines[max(0, len(lines)+1-shownEvents):], line)
 		}
 	}
-	now := view.Line{ID: args.Workflow, Kind: "workflow", Status: described.GetWorkflowExecutionInfo().GetStatus().String()}
+	now := view.Line{
+		ID: args.Workflow, Kind: "workflow", Status: described.GetWorkflowExecutionInfo().GetStatus().String(),
+	}
 	for _, a := range described.GetPendingActivities() {
 		now.Jobs = append(now.Jobs, view.Line{
 			ID: a.GetActivityId(), Kind: "activity", Call: a.GetActivityType().GetName(),
-			Status: fmt.Sprintf("%s, attempt %d", a.GetState(), a.GetAttempt()), Text: view.Clip(a.GetLastFailure().GetMessage(), 300),
+			Status: fmt.Sprintf("%s, attempt %d", a.GetState(), a.GetAttempt()),
+			Text:   view.Clip(a.GetLastFailure().GetMessage(), 300),
 		})
 	}
 	return view.Join(append(lines, now)), nil
@@ -207,7 +225,8 @@ func detailOf(e *history.HistoryEvent) string {
 		e.GetWorkflowExecutionTerminatedEventAttributes().GetReason(),
 		e.GetStartChildWorkflowExecutionInitiatedEventAttributes().GetWorkflowId(),
 	)
-	for _, p := range cmp.Or(e.GetWorkflowExecutionSignaledEventAttributes().GetInput(), e.GetActivityTaskCompletedEventAttributes().GetResult()).GetPayloads() {
+	for _, p := range cmp.Or(e.GetWorkflowExecutionSignaledEventAttributes().GetInput(),
+		e.GetActivityTaskCompletedEventAttributes().GetResult()).GetPayloads() {
 		detail += string(p.GetData())
 	}
 	return detail

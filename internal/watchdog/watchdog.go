@@ -54,14 +54,19 @@ func (w *Watchdog) client(m config.Model) llm.Model {
 }
 
 var (
-	errOverBudget = &llm.Error{Fault: llm.Blocked, Cause: "the team's model budget for today is used up (say “continue” to give it as much again)"}
-	errNoModel    = &llm.Error{Fault: llm.Blocked, Cause: "no model is set"}
-	errPaused     = &llm.Error{Fault: llm.Blocked, Cause: "all work was paused meanwhile"}
+	errOverBudget = &llm.Error{
+		Fault: llm.Blocked,
+		Cause: "the team's model budget for today is used up (say “continue” to give it as much again)",
+	}
+	errNoModel = &llm.Error{Fault: llm.Blocked, Cause: "no model is set"}
+	errPaused  = &llm.Error{Fault: llm.Blocked, Cause: "all work was paused meanwhile"}
 )
 
 // call makes one model call, within the day's budget. Pausing all work ends it,
 // but one can begin during a pause, since a maintainer may have questions then.
-func (w *Watchdog) call(ctx context.Context, m config.Model, req llm.Request, within time.Duration) (llm.Message, error) {
+func (w *Watchdog) call(
+	ctx context.Context, m config.Model, req llm.Request, within time.Duration,
+) (llm.Message, error) {
 	var paused bool
 	affords, err := store.Get(ctx, w.Store, func(tx *store.Tx) bool {
 		paused = work.Paused(tx)

@@ -61,7 +61,9 @@ func acknowledgeTaken(tx *store.Tx) {
 // repliedSince reports whether the Router has replied in a row's thread since it read the row.
 func repliedSince(tx *store.Tx, m store.Mail) bool {
 	read := tx.Steps.Get(store.Router, m.Step).At
-	return slices.ContainsFunc(tx.Posts.Last(m.Thread, recentTalk), func(p store.Post) bool { return p.Kind == store.Reply && p.At >= read })
+	return slices.ContainsFunc(tx.Posts.Last(m.Thread, recentTalk), func(p store.Post) bool {
+		return p.Kind == store.Reply && p.At >= read
+	})
 }
 
 // acknowledgePassed is for a message that went straight to the tasks that follow its thread.

@@ -46,7 +46,9 @@ func Agenda(tx *store.Tx, id, stepQueue string) wire.Agenda {
 	case !pending:
 	case due <= tx.Now:
 		agenda.Step = stepSummary(tx, agent)
-		agenda.Status, agenda.StepOn, agenda.Low = "thinking", stepQueue, store.RoleOf(id) == store.TaskRole && hasLowPriority(tx, tx.Tasks.Get(id))
+		agenda.Status = "thinking"
+		agenda.StepOn = stepQueue
+		agenda.Low = store.RoleOf(id) == store.TaskRole && hasLowPriority(tx, tx.Tasks.Get(id))
 	default:
 		agenda.WakeIn = due.Sub(tx.Now)
 	}

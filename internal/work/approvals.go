@@ -54,7 +54,8 @@ func addApproval(tx *store.Tx, task store.Task, call store.Call, q machine.Quest
 // announce asks the owner, and tells the task's thread the first time.
 func announce(tx *store.Tx, people identity.People, task store.Task, a store.Approval) {
 	Notify(tx, task.Thread(), "approval/"+task.ID+"/"+a.Machine,
-		fmt.Sprintf("“%s” needs %s approval on the machine %s. %s", task.Title, whose(a.Owner), a.Machine, askOwner(tx, people, task, a)))
+		fmt.Sprintf("“%s” needs %s approval on the machine %s. %s",
+			task.Title, whose(a.Owner), a.Machine, askOwner(tx, people, task, a)))
 }
 
 func whose(owner string) string {
@@ -68,14 +69,17 @@ func whose(owner string) string {
 func askOwner(tx *store.Tx, people identity.People, task store.Task, a store.Approval) (where string) {
 	const atMachine = "They can give it there: `superagent-machine status` shows how."
 	text := fmt.Sprintf("“%s”, for %s, on your machine %s: %s", task.Title, task.Requester(), a.Machine, a.Reason)
-	card, where := service.Card{Verbatim: a.Action, Asks: a.ID, Yes: "Approve", No: "Deny"}, "I have asked them directly."
+	card, where := service.Card{Verbatim: a.Action, Asks: a.ID, Yes: "Approve", No: "Deny"},
+		"I have asked them directly."
 	_, card.Scoped = tx.HostQuestions.Find(a.ID)
 	if card.Scoped {
 		card.Yes = "Once"
 	}
 	switch {
 	case a.AtMachine:
-		text, card, where = text+" Answer there: `superagent-machine status` shows how.", service.Card{Verbatim: a.Action}, atMachine
+		text = text + " Answer there: `superagent-machine status` shows how."
+		card = service.Card{Verbatim: a.Action}
+		where = atMachine
 	case HasChat(tx, people, a.Owner):
 	case a.Owner == machine.Operator:
 		return "They can give it in `superagent chat`."
@@ -130,7 +134,8 @@ func decide(tx *store.Tx, approval store.Approval, approve bool) error {
 		TellIfAway(tx, tx.Tasks.Get(call.Agent), call.Machine)
 	} else {
 		dismiss(tx, tx.Tasks.Get(approval.Task), approval.People)
-		finish(tx, call, "refused", "The machine's owner said no. Do not try to get round that. They were asked: "+approval.Reason, true)
+		finish(tx, call, "refused",
+			"The machine's owner said no. Do not try to get round that. They were asked: "+approval.Reason, true)
 	}
 	tx.Wake(call.Agent, approval.ID, string(decision))
 	return nil
@@ -159,7 +164,9 @@ func DecideAtMachine(tx *store.Tx, on, id string, approve bool) error {
 // dismiss lets a task carry on for its requester without people whom an owner turned away.
 func dismiss(tx *store.Tx, task store.Task, people []string) {
 	requester := task.Requester()
-	task.People = slices.DeleteFunc(task.People, func(p string) bool { return p != requester && slices.Contains(people, p) })
+	task.People = slices.DeleteFunc(task.People, func(p string) bool {
+		return p != requester && slices.Contains(people, p)
+	})
 	tx.Tasks.Save(task)
 }
 

@@ -20,7 +20,8 @@ const (
 
 var (
 	hunk      = regexp.MustCompile(`(?m)^@@ -\d`)
-	namesDiff = regexp.MustCompile(`(?i)\b(diffs?|patch(es)?)\b|\b(show|see|send|attach|paste)\b.{0,30}\b(changes?|changed)\b|差分|差异|补丁|パッチ`)
+	namesDiff = regexp.MustCompile(
+		`(?i)\b(diffs?|patch(es)?)\b|\b(show|see|send|attach|paste)\b.{0,30}\b(changes?|changed)\b|差分|差异|补丁|パッチ`)
 )
 
 // sayOnce takes from a reply the attachments that are in it already. Unless it answers a person's request,
@@ -75,7 +76,9 @@ func wasAttached(tx *store.Tx, thread, text string) bool {
 	for _, t := range tx.Triggers.Last(thread, 1) {
 		since = t.At
 	}
-	return slices.ContainsFunc(tx.Posts.Last(thread, recentTalk), func(p store.Post) bool { return p.At >= since && hasText(p.Attachments, text) })
+	return slices.ContainsFunc(tx.Posts.Last(thread, recentTalk), func(p store.Post) bool {
+		return p.At >= since && hasText(p.Attachments, text)
+	})
 }
 
 func askedForDiff(tx *store.Tx, thread string) bool {

@@ -17,7 +17,10 @@ func (s *scene) tells(report, reply string, outputs ...string) store.Post {
 	Report(s.tx, s.tx.Tasks.Get(s.task.ID), store.Question, report)
 	attach := []string{s.tx.Reports.Of(s.task.ID, 1)[0].ID}
 	for _, output := range outputs {
-		call := store.Call{ID: store.NewID(store.CallPrefix), Agent: s.task.ID, Machine: machine.Local, State: store.Finished, Output: output}
+		call := store.Call{
+			ID: store.NewID(store.CallPrefix), Agent: s.task.ID,
+			Machine: machine.Local, State: store.Finished, Output: output,
+		}
 		s.tx.Calls.Add(call)
 		attach = append(attach, call.ID)
 	}

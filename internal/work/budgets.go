@@ -160,7 +160,8 @@ func budgetWords(subject, account string) string {
 // Raise gives an account its budget over again, and sets going what that had stopped.
 func Raise(tx *store.Tx, name string) error {
 	if tx.Spend.Of(name, dayOf(tx, name)).Steps == 0 {
-		return fmt.Errorf("%q has spent nothing; name a task's id, %sNAME, %s or %s", name, PersonAccount, UnaskedAccount, EverythingAccount)
+		return fmt.Errorf("%q has spent nothing; name a task's id, %sNAME, %s or %s",
+			name, PersonAccount, UnaskedAccount, EverythingAccount)
 	}
 	tx.Spend.Add(store.Spend{Account: name, Day: dayOf(tx, name), Raises: 1})
 	release(tx, "a budget was raised")
@@ -176,9 +177,11 @@ func release(tx *store.Tx, why string) {
 	}
 }
 
-var bareContinue = regexp.MustCompile(`(?i)^[\s,:]*((please|yes|ok),? )?(continue|carry on|go on|继续|続けて|続行)(,? please)?[\s.!。！]*$`)
+var bareContinue = regexp.MustCompile(
+	`(?i)^[\s,:]*((please|yes|ok),? )?(continue|carry on|go on|继续|続けて|続行)(,? please)?[\s.!。！]*$`)
 
-// carryOn obeys a bare "continue" where a budget has stopped work. It needs no model, since there may be no budget for one.
+// carryOn obeys a bare "continue" where a budget has stopped work.
+// It needs no model, since there may be no budget for one.
 func (s Settings) carryOn(tx *store.Tx, t store.Trigger) (raised bool) {
 	if t.Event != store.Message || t.Bot || !bareContinue.MatchString(strings.ReplaceAll(t.Text, Name, "")) {
 		return false

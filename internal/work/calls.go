@@ -38,9 +38,11 @@ func Confirm(tx *store.Tx, people identity.People, on, id string) (machine.Call,
 	}
 	task := tx.Tasks.Principal(tx.Tasks.Get(call.Agent))
 	confirmed := machine.Call{
-		ID: id, Task: task.ID, Tool: call.Tool, Args: json.RawMessage(call.Args), Approved: call.Approved, Hosts: hostAnswers(tx, call),
-		Wanted: !held && !call.Stopping && !call.Service && (call.State == store.Starting || call.State == store.Running),
-		Git:    task.Git.V, Title: task.Title, Confined: task.Confined(), Ended: task.Status != store.Active,
+		ID: id, Task: task.ID, Tool: call.Tool, Args: json.RawMessage(call.Args),
+		Approved: call.Approved, Hosts: hostAnswers(tx, call),
+		Wanted: !held && !call.Stopping && !call.Service &&
+			(call.State == store.Starting || call.State == store.Running),
+		Git: task.Git.V, Title: task.Title, Confined: task.Confined(), Ended: task.Status != store.Active,
 	}
 	confirmed.Seen = seenBy(tx, call, task.ID)
 	confirmed.Chore = call.IsChore() && call.State != store.Finished

@@ -33,7 +33,8 @@ func addChore(tx *store.Tx, task store.Task, tool, args, approved string) store.
 // choreActivities lists what a task's chores need next. Only a clearing waits, until the task's own calls have stopped.
 func choreActivities(chores, calls []store.Call) (next []wire.Call) {
 	for _, chore := range chores {
-		if chore.Tool != machine.CleanTool || !slices.ContainsFunc(calls, func(c store.Call) bool { return c.Stopping }) {
+		if chore.Tool != machine.CleanTool ||
+			!slices.ContainsFunc(calls, func(c store.Call) bool { return c.Stopping }) {
 			next = append(next, nextActivities([]store.Call{chore})...)
 		}
 	}
@@ -108,8 +109,9 @@ func tellLeftovers(tx *store.Tx, call store.Call, u machine.Update) {
 	if call.Tool != machine.CleanTool || u.Outcome != machine.Kept || task.Status != store.Cancelled {
 		return
 	}
-	tellOfFiles(tx, task, fmt.Sprintf("%s\n`superagent tasks diff %s` shows it, and `superagent tasks clean --force %[2]s` discards it.",
-		view.Clip(u.Output, maxLeftovers), task.ID))
+	tellOfFiles(tx, task,
+		fmt.Sprintf("%s\n`superagent tasks diff %s` shows it, and `superagent tasks clean --force %[2]s` discards it.",
+			view.Clip(u.Output, maxLeftovers), task.ID))
 }
 
 // leftInPlace says what a task that is being cancelled has done beyond its own folder, if anything.
@@ -133,14 +135,16 @@ func tellEditsInPlace(tx *store.Tx, task store.Task) {
 		for _, call := range tx.Calls.LastJobs(worker.ID, 1000) {
 			var args struct{ Path string }
 			writes := call.Tool == machine.WriteFileTool || call.Tool == machine.EditFileTool
-			if writes && call.State == store.Finished && !call.Failed && json.Unmarshal([]byte(call.Args), &args) == nil {
+			if writes && call.State == store.Finished && !call.Failed &&
+				json.Unmarshal([]byte(call.Args), &args) == nil {
 				names = append(names, args.Path)
 			}
 		}
 	}
 	if len(names) > 0 {
 		listed := view.Clip(strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), ", "), maxLeftovers)
-		tellOfFiles(tx, task, fmt.Sprintf("In %s it had written to %s. That stays, as does whatever its commands changed.", task.Folder, listed))
+		tellOfFiles(tx, task, fmt.Sprintf(
+			"In %s it had written to %s. That stays, as does whatever its commands changed.", task.Folder, listed))
 	}
 }
 
@@ -149,7 +153,8 @@ func tellOfFiles(tx *store.Tx, task store.Task, words string) {
 	for _, thread := range task.Askers {
 		// Anyone may read a repository's threads, and these are a private machine's paths.
 		if !task.Speculative && tx.Threads.Get(thread).Medium != store.Forge {
-			Notify(tx, thread, "left/"+ending.ID, fmt.Sprintf("“%s” left work on the machine %s. %s", task.Title, task.Machine, words))
+			Notify(tx, thread, "left/"+ending.ID,
+				fmt.Sprintf("“%s” left work on the machine %s. %s", task.Title, task.Machine, words))
 		}
 	}
 }

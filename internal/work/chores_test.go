@@ -40,7 +40,10 @@ func (c talk) carryOut(task store.Task, u machine.Update) machine.Call {
 func TestACancelledTaskSaysOnceWhatItLeftBehind(t *testing.T) {
 	withTalk(t, func(c talk) {
 		task := c.inFolder("")
-		job := store.Call{ID: "job_slow", Agent: task.ID, Step: 1, Tool: machine.RunTool, Machine: machine.Local, State: store.Running, Args: "{}"}
+		job := store.Call{
+			ID: "job_slow", Agent: task.ID, Step: 1, Tool: machine.RunTool,
+			Machine: machine.Local, State: store.Running, Args: "{}",
+		}
 		c.tx.Calls.Add(job)
 		task.Pushed.V = machine.Pushed{Repo: "acme/app", Branch: "superagent/work"}
 		Cancel(c.tx, task, "Stop.")
@@ -67,7 +70,8 @@ func TestACancelledTaskNamesWhatItWroteInTheOwnersFolder(t *testing.T) {
 	withTalk(t, func(c talk) {
 		task := c.inFolder("/home/ana/notes")
 		c.tx.Calls.Add(store.Call{
-			ID: "job_write", Agent: task.ID, Step: 1, Tool: machine.WriteFileTool, Machine: machine.Local, State: store.Finished, Args: `{"path":"plan.md"}`,
+			ID: "job_write", Agent: task.ID, Step: 1,
+			Tool: machine.WriteFileTool, Machine: machine.Local, State: store.Finished, Args: `{"path":"plan.md"}`,
 		})
 		Cancel(c.tx, task, "Stop.")
 		assert.True(t, Agenda(c.tx, task.ID, "").Ended, "the folder is not its own to clear")
@@ -82,7 +86,8 @@ func TestAFinishedTaskIsClearedAwayInSilence(t *testing.T) {
 		task := c.inFolder("")
 		Report(c.tx, task, store.Done, "Done.")
 		Gone(c.tx, machine.Local, c.tx.Now)
-		assert.Equal(t, machine.CleanTool, c.carryOut(task, machine.Update{Outcome: machine.Kept, Output: "The branch has 1 commit."}).Tool)
+		assert.Equal(t, machine.CleanTool,
+			c.carryOut(task, machine.Update{Outcome: machine.Kept, Output: "The branch has 1 commit."}).Tool)
 		assert.Empty(t, c.notices())
 		assert.Empty(t, FolderOf(c.tx, task))
 	})

@@ -32,7 +32,8 @@ func cite(tx *store.Tx, ids []string, rule string) (c citation, err error) {
 			stopped = id
 			continue
 		}
-		if m, _ := tx.Mail.To(store.Router, id); m.Open && m.Step > 0 && !t.Deleted && (t.Trusted || t.Verdict == store.Candidate) {
+		m, _ := tx.Mail.To(store.Router, id)
+		if m.Open && m.Step > 0 && !t.Deleted && (t.Trusted || t.Verdict == store.Candidate) {
 			c.requests = append(c.requests, t)
 		}
 	}
@@ -44,7 +45,9 @@ func cite(tx *store.Tx, ids []string, rule string) (c citation, err error) {
 	if c.rule.Name == "" {
 		// Beside a request, a candidate is context: its author asked for nothing.
 		asked := c.asked()
-		c.requests = slices.DeleteFunc(c.requests, func(t store.Trigger) bool { return !t.Trusted || (asked && t.Verdict == store.Candidate) })
+		c.requests = slices.DeleteFunc(c.requests, func(t store.Trigger) bool {
+			return !t.Trusted || (asked && t.Verdict == store.Candidate)
+		})
 	}
 	if len(c.requests) == 0 && stopped != "" {
 		return c, fmt.Errorf("nothing was started: the author of %s has since said stop", stopped)
@@ -86,7 +89,8 @@ func (c citation) handTo(tx *store.Tx, task store.Task) {
 	}
 	for _, t := range c.requests {
 		for _, m := range tx.Mail.UnreadIn(store.Router, t.Thread) {
-			if _, has := tx.Mail.To(task.ID, m.Object); has || (m.Kind != store.TriggerMail && m.Kind != store.PassedMail) {
+			_, has := tx.Mail.To(task.ID, m.Object)
+			if has || (m.Kind != store.TriggerMail && m.Kind != store.PassedMail) {
 				continue
 			}
 			if late := tx.Triggers.Get(m.Object); late.Event != store.Reminder { // a reminder is no follow-up
@@ -101,7 +105,8 @@ func (c citation) handTo(tx *store.Tx, task store.Task) {
 // of this turn, and for a task one that it was given. Its author is trusted.
 func Instruction(tx *store.Tx, agent, id string) (store.Trigger, error) {
 	m, found := tx.Mail.To(agent, id)
-	if found && m.Kind == store.TriggerMail && m.Step > 0 && !m.Aside && (m.Open || store.RoleOf(agent) == store.TaskRole) {
+	if found && m.Kind == store.TriggerMail && m.Step > 0 && !m.Aside &&
+		(m.Open || store.RoleOf(agent) == store.TaskRole) {
 		t := tx.Triggers.Get(id)
 		if isCandidate(t) && len(tx.Policies.Current().Policy.V.Enabled()) > 0 {
 			return store.Trigger{}, errors.New("nobody asked you, and a rule can only reply, dispatch or steer")

@@ -79,7 +79,9 @@ func HasCard(tx *store.Tx, key string) bool {
 func cardKey(key string) string { return "card/" + key }
 
 func postCard(tx *store.Tx, thread, key, text string, card service.Card) {
-	post(tx, store.Post{Key: cardKey(key), Thread: thread, Kind: store.Notice, Text: text, Card: store.JSON[service.Card]{V: card}})
+	post(tx, store.Post{
+		Key: cardKey(key), Thread: thread, Kind: store.Notice, Text: text, Card: store.JSON[service.Card]{V: card},
+	})
 }
 
 // CloseCard takes the buttons off the notice that was posted under key, and adds how things ended.

@@ -42,7 +42,8 @@ func Dispatch(tx *store.Tx, o Order) (store.Task, error) {
 	}
 	task.Rule.V = cited.rule
 	if cited.rule.Name != "" {
-		task.People, o.Machine = []string{maintainerOf(tx.Policies.Current(), cited.rule.Name)}, cmp.Or(cited.rule.Machine, machine.Local)
+		task.People = []string{maintainerOf(tx.Policies.Current(), cited.rule.Name)}
+		o.Machine = cmp.Or(cited.rule.Machine, machine.Local)
 	}
 	if task.Machine, err = PickMachine(tx, task, o.Machine); err != nil {
 		return store.Task{}, err
@@ -91,7 +92,9 @@ func Grants(task store.Task, repo string) bool {
 	if len(granted) == 0 {
 		granted = []string{cmp.Or(task.Git.V.Repo, task.Pushed.V.Repo)}
 	}
-	return task.Rule.V.Name == "" || slices.ContainsFunc(granted, func(name string) bool { return strings.EqualFold(name, repo) })
+	return task.Rule.V.Name == "" || slices.ContainsFunc(granted, func(name string) bool {
+		return strings.EqualFold(name, repo)
+	})
 }
 
 // Steer gives a task new instructions. One that has ended opens again, with its transcript.
@@ -124,7 +127,8 @@ func Steer(tx *store.Tx, id string, triggers []string, rule, text string) error 
 	} else if task.Status != store.Active {
 		reopener := cited.requests[0].Person
 		task.Status, task.Askers = store.Active, nil
-		task.People = append([]string{reopener}, slices.DeleteFunc(task.People, func(p string) bool { return p == reopener })...)
+		task.People = append([]string{reopener},
+			slices.DeleteFunc(task.People, func(p string) bool { return p == reopener })...)
 		for _, t := range cited.requests {
 			task.Askers = include(task.Askers, t.Thread)
 		}

@@ -23,8 +23,10 @@ var (
 const wholeDay = 24 * time.Hour
 
 var units = map[string]time.Duration{
-	"s": time.Second, "sec": time.Second, "second": time.Second, "m": time.Minute, "min": time.Minute, "minute": time.Minute,
-	"h": time.Hour, "hr": time.Hour, "hour": time.Hour, "d": wholeDay, "day": wholeDay, "w": 7 * wholeDay, "week": 7 * wholeDay,
+	"s": time.Second, "sec": time.Second, "second": time.Second,
+	"m": time.Minute, "min": time.Minute, "minute": time.Minute,
+	"h": time.Hour, "hr": time.Hour, "hour": time.Hour,
+	"d": wholeDay, "day": wholeDay, "w": 7 * wholeDay, "week": 7 * wholeDay,
 }
 
 // namedZone loads a zone that the store and Temporal can know by its name.
@@ -68,7 +70,8 @@ func parseDue(text, zoneName string, now store.Time) (store.Time, error) {
 	}
 	there := local.Format("Monday 2006-01-02T15:04")
 	if !understood {
-		return 0, fmt.Errorf(`%q is not a time such as 2030-01-31T09:00 or "in 20 minutes"; it is now %s there`, text, there)
+		return 0, fmt.Errorf(`%q is not a time such as 2030-01-31T09:00 or "in 20 minutes"; it is now %s there`,
+			text, there)
 	}
 	if wait := at.Sub(local); wait < -time.Minute || wait > furthestDue {
 		return 0, fmt.Errorf("%s is past, or over ten years off; it is now %s there", text, there)

@@ -25,7 +25,8 @@ const (
 var ErrSaidEnough = errors.New("not sent: you have reported like this several times, and nobody has written since. " +
 	"Carry on with the work, wait for an answer, or end with done or failed")
 
-// MayReport refuses a report that leaves a task running, if it has just sent several such. One that ends it always goes.
+// MayReport refuses a report that leaves a task running, if it has just sent several such.
+// One that ends it always goes.
 func MayReport(tx *store.Tx, task store.Task, status store.Status) error {
 	if status != store.Progress && status != store.Question && (status != store.Done || !hasOpenPull(tx, task.ID)) {
 		return nil
@@ -47,15 +48,19 @@ func lastReport(tx *store.Tx, task string) int64 {
 
 // mayRepeat refuses one more task for a request that has had too many, or one that has already been done.
 func mayRepeat(tx *store.Tx, request store.Trigger, task store.Task) error {
-	started := slices.DeleteFunc(tx.Actions.On(request.ID), func(a store.Action) bool { return a.Tool != "dispatch" || a.Object == "" })
+	started := slices.DeleteFunc(tx.Actions.On(request.ID), func(a store.Action) bool {
+		return a.Tool != "dispatch" || a.Object == ""
+	})
 	if len(started) >= maxTasksPerRequest {
 		return fmt.Errorf("nothing was started: one request may start %d tasks. Steer one of those", maxTasksPerRequest)
 	}
 	for _, a := range started {
 		twin, _ := tx.Tasks.Find(a.Object)
 		m, _ := tx.Mail.To(twin.ID, request.ID)
-		if m.Step > 0 && twin.Status != store.Cancelled && twin.Title == task.Title && twin.Speculative == task.Speculative {
-			return fmt.Errorf("nothing was started: %s has already done this for %s. Wait for its report, or steer it", twin.ID, request.ID)
+		if m.Step > 0 && twin.Status != store.Cancelled && twin.Title == task.Title &&
+			twin.Speculative == task.Speculative {
+			return fmt.Errorf("nothing was started: %s has already done this for %s. Wait for its report, or steer it",
+				twin.ID, request.ID)
 		}
 	}
 	return nil
@@ -63,17 +68,21 @@ func mayRepeat(tx *store.Tx, request store.Trigger, task store.Task) error {
 
 // goesInCircles reports whether a trigger has come back to the Router too often, and tells its author if so.
 func goesInCircles(tx *store.Tx, t store.Trigger) bool {
-	rows := slices.DeleteFunc(tx.Mail.About(t.ID), func(m store.Mail) bool { return store.RoleOf(m.Agent) == store.TaskRole || m.Kind != store.TriggerMail })
+	rows := slices.DeleteFunc(tx.Mail.About(t.ID), func(m store.Mail) bool {
+		return store.RoleOf(m.Agent) == store.TaskRole || m.Kind != store.TriggerMail
+	})
 	if len(rows) < maxRouterVisits {
 		return false
 	}
 	if t.Verdict == store.Explicit {
-		Notify(tx, t.Thread, "circles/"+t.ID, "I have given up on this, since the work on it kept ending before it began. Please ask again.")
+		Notify(tx, t.Thread, "circles/"+t.ID,
+			"I have given up on this, since the work on it kept ending before it began. Please ask again.")
 	}
 	return true
 }
 
-// mayReplyAgain refuses a reply to a thread that has had its share of this turn, whose replies' keys start with turnKey.
+// mayReplyAgain refuses a reply to a thread that has had its share of this turn, whose replies' keys start with
+// turnKey.
 // Each review thread of a pull request has a share of its own.
 func mayReplyAgain(tx *store.Tx, reply store.Post, turnKey string, open int) error {
 	most := open + spareReplies

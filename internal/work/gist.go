@@ -17,7 +17,8 @@ const (
 	comparedLine = 2000
 )
 
-// noise is what differs between two runs that came to the same. Other numbers stay: "3 failed" after "4 failed" is news.
+// noise is what differs between two runs that came to the same.
+// Other numbers stay: "3 failed" after "4 failed" is news.
 var noise = regexp.MustCompile(`(?i)` + strings.Join([]string{
 	`\b(\d[\d.,:]* ?([nµum]?s|secs?|(milli)?seconds?|m|mins?|minutes?|h) ?)+\b`, // 0.31s, 1m 2s
 	`\b(duration|elapsed|time|took)\w*\W{1,3}\d[\d.:]*( ?[a-z]{1,7}\b)?`,        // duration_ms: 12.5

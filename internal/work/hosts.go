@@ -15,7 +15,8 @@ const maxHost = 300
 // askHost asks a machine's owner about a host that a job wants to reach. The job runs on meanwhile.
 func askHost(tx *store.Tx, people identity.People, call store.Call, q machine.Question) {
 	task, host := tx.Tasks.Principal(tx.Tasks.Get(call.Agent)), view.Clip(q.Host, maxHost)
-	if host == "" || task.Speculative || slices.ContainsFunc(tx.HostQuestions.Of(call.ID), func(h store.HostQuestion) bool { return h.Host == host }) {
+	if host == "" || task.Speculative ||
+		slices.ContainsFunc(tx.HostQuestions.Of(call.ID), func(h store.HostQuestion) bool { return h.Host == host }) {
 		return
 	}
 	withdrawApprovals(tx, call) // a job has one question at a time

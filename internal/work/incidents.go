@@ -27,7 +27,8 @@ func CloseIncident(tx *store.Tx, i store.Incident) {
 // Escalate takes the next measure against a task that is looping or drifting: a nudge, then a fresh
 // start from a summary, then its end. The words are fixed, since a verdict comes of reading outside text.
 func Escalate(tx *store.Tx, task store.Task, looping bool) {
-	fault, advice := "drifting from its goal", "Your recent steps do not serve your brief. Read it again and go back to it"
+	fault := "drifting from its goal"
+	advice := "Your recent steps do not serve your brief. Read it again and go back to it"
 	if looping {
 		fault, advice = "going round in circles", "You are going round in circles. Change your approach"
 	}
@@ -43,10 +44,14 @@ func Escalate(tx *store.Tx, task store.Task, looping bool) {
 		agent := thaw(tx, tx.Agents.Get(task.ID))
 		agent.Afresh = true
 		tx.Agents.Save(agent)
-		enqueue(tx, store.Mail{Agent: task.ID, Kind: store.NudgeMail, Note: "You are starting afresh from a summary. " + advice + " If you go on as before you will be stopped."})
+		enqueue(tx, store.Mail{
+			Agent: task.ID, Kind: store.NudgeMail, Note: "You are starting afresh from a summary. " + advice +
+				" If you go on as before you will be stopped.",
+		})
 	default:
 		incident.Action, incident.ClosedAt = "Stopped it.", tx.Now
-		Report(tx, task, store.Failed, "I stopped this because it kept "+fault+", even after a reminder and a fresh start.")
+		Report(tx, task, store.Failed,
+			"I stopped this because it kept "+fault+", even after a reminder and a fresh start.")
 		tx.Wake(task.ID, incident.ID, "stopped by the Watchdog")
 	}
 	tx.Incidents.Save(incident)

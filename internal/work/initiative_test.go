@@ -25,7 +25,9 @@ func withOffice(t *testing.T, rules []config.Rule, test func(office)) {
 	require.NoError(t, err)
 	defer s.Close()
 	require.NoError(t, s.Do(t.Context(), func(tx *store.Tx) {
-		_, err := ChangePolicy(tx, 0, config.Policy{Filters: []config.Filter{{Mode: "candidate"}}, Rules: rules}, machine.Operator, "")
+		_, err := ChangePolicy(tx, 0, config.Policy{
+			Filters: []config.Filter{{Mode: "candidate"}}, Rules: rules,
+		}, machine.Operator, "")
 		require.NoError(t, err)
 		test(office{t, tx})
 	}))
@@ -203,7 +205,9 @@ func TestResumingWakesATaskWhoseStartIsNotYetRecorded(t *testing.T) {
 		PauseAll(o.tx, true, machine.Operator)
 		o.tx.Wakeups.Clear(task.ID, store.Latest)
 		PauseAll(o.tx, false, machine.Operator)
-		assert.True(t, slices.ContainsFunc(o.tx.Wakeups.Oldest(maxBatch), func(w store.Wakeup) bool { return w.Target == task.ID }))
+		assert.True(t, slices.ContainsFunc(o.tx.Wakeups.Oldest(maxBatch), func(w store.Wakeup) bool {
+			return w.Target == task.ID
+		}))
 	})
 }
 

@@ -42,7 +42,8 @@ func (s Settings) AskWatchdog(tx *store.Tx, person, key, text string) (store.Inq
 		return store.Inquiry{}, fmt.Errorf("the question is over the limit of %d bytes", maxQuestion)
 	}
 	t := s.Admit(tx, Event{
-		Key: Watchdog + "/" + person + "/" + cmp.Or(key, store.NewID("")), Kind: store.Message, Thread: WatchdogThread(person),
+		Key:  Watchdog + "/" + person + "/" + cmp.Or(key, store.NewID("")),
+		Kind: store.Message, Thread: WatchdogThread(person),
 		Author: Author{Handle: person}, Addressed: true, At: tx.Now, Text: text,
 	})
 	q, _ := tx.Inquiries.Find(t.ID)
@@ -89,7 +90,8 @@ func AnswerPlainly(tx *store.Tx, q store.Inquiry, affords bool) bool {
 		q.Answer = "Nothing was changed: that proposal is over an hour old. Please ask again."
 	case confirms:
 		q.Answer, q.Diff = apply(tx, *proposed.Proposal.V, t.Person, tx.Triggers.Get(proposed.ID).Text)
-	case !affords && bareContinue.MatchString(strings.ReplaceAll(t.Text, Name, "")) && Raise(tx, EverythingAccount) == nil:
+	case !affords && bareContinue.MatchString(strings.ReplaceAll(t.Text, Name, "")) &&
+		Raise(tx, EverythingAccount) == nil:
 		q.Answer = "The team has today's budget over again."
 	default:
 		return false
@@ -109,8 +111,11 @@ func AnswerInquiry(tx *store.Tx, q store.Inquiry, change *store.Proposal) {
 	case change == nil:
 	case q.Tainted:
 		base, _ := tx.Policies.Find(change.Base)
-		q.Proposal.V, q.Diff = change, udiff.Unified(fmt.Sprint("version ", base.Version), "proposed", PolicyText(base.Policy.V), PolicyText(change.Policy))
-		outcome = "Nothing is changed yet, since I had read text that no maintainer wrote. To apply exactly this diff, answer “yes” within an hour."
+		q.Proposal.V = change
+		q.Diff = udiff.Unified(fmt.Sprint("version ", base.Version), "proposed", PolicyText(base.Policy.V),
+			PolicyText(change.Policy))
+		outcome = "Nothing is changed yet, since I had read text that no maintainer wrote. " +
+			"To apply exactly this diff, answer “yes” within an hour."
 	default:
 		outcome, q.Diff = apply(tx, *change, t.Person, t.Text)
 	}
@@ -121,7 +126,10 @@ func AnswerInquiry(tx *store.Tx, q store.Inquiry, change *store.Proposal) {
 		attachments = append(attachments, service.Attachment{Name: "policy.diff", Text: q.Diff})
 	}
 	if tx.Threads.Get(q.Thread).Medium == store.Chat { // the Watchdog sends it, and needs no Outbox
-		tx.Posts.Add(store.Post{Key: "answer/" + q.ID, Thread: q.Thread, Kind: store.Notice, State: store.Pending, Text: q.Answer, Attachments: attachments})
+		tx.Posts.Add(store.Post{
+			Key: "answer/" + q.ID, Thread: q.Thread, Kind: store.Notice,
+			State: store.Pending, Text: q.Answer, Attachments: attachments,
+		})
 	}
 }
 
@@ -130,5 +138,6 @@ func apply(tx *store.Tx, p store.Proposal, author, why string) (outcome, diff st
 	if err != nil {
 		return "Nothing was changed: " + err.Error() + ".", ""
 	}
-	return fmt.Sprintf("Version %d of the policy is in force. Say “undo that” to go back.", now.Version), PolicyDiff(tx, now)
+	return fmt.Sprintf("Version %d of the policy is in force. Say “undo that” to go back.",
+		now.Version), PolicyDiff(tx, now)
 }

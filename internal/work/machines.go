@@ -28,7 +28,9 @@ func PickMachine(tx *store.Tx, task store.Task, name string) (string, error) {
 		return defaultMachine(tx, task, usable), nil
 	}
 	labelled := keep(usable, func(m store.Machine) bool {
-		return slices.ContainsFunc(m.Profile.V.Labels, func(label string) bool { return strings.EqualFold(label, name) })
+		return slices.ContainsFunc(m.Profile.V.Labels, func(label string) bool {
+			return strings.EqualFold(label, name)
+		})
 	})
 	named, found := tx.Machines.Find(strings.ToLower(name))
 	switch {
@@ -45,7 +47,8 @@ func PickMachine(tx *store.Tx, task store.Task, name string) (string, error) {
 	case found && named.Task == "" && (named.Shared || namedByRequester(tx, task, named.Name)):
 		return named.Name, nil // which asks its owner, unless it allows them
 	case found:
-		return "", fmt.Errorf("the machine %s is someone else's, so the requester must name it themselves; otherwise use one of %s", named.Name, choices(usable))
+		return "", fmt.Errorf("the machine %s is someone else's, so the requester must name it themselves; "+
+			"otherwise use one of %s", named.Name, choices(usable))
 	}
 	return "", fmt.Errorf("no machine is named or labelled %q; there is %s", view.Clip(name, 100), choices(usable))
 }

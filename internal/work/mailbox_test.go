@@ -45,7 +45,10 @@ func TestMailIsNeverLostOrReadTwice(t *testing.T) {
 		for seed := range seeds {
 			t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 				require.ErrorIs(t, s.Write(t.Context(), func(tx *store.Tx) error {
-					w := &walk{T: t, tx: tx, random: rand.New(rand.NewPCG(uint64(seed), 0)), readBy: map[string]int{}, heard: map[string]bool{}}
+					w := &walk{
+						T: t, tx: tx, random: rand.New(rand.NewPCG(uint64(seed), 0)),
+						readBy: map[string]int{}, heard: map[string]bool{},
+					}
 					w.run()
 					return undo
 				}), undo)
@@ -61,7 +64,8 @@ func (w *walk) run() {
 		}
 	})
 	moves := []func(){
-		w.hear, w.hear, w.hear, w.hearAgain, w.freeze, w.freeze, w.freeze, w.freeze, w.commit, w.commit, w.commit, w.commit,
+		w.hear, w.hear, w.hear, w.hearAgain, w.freeze,
+		w.freeze, w.freeze, w.freeze, w.commit, w.commit, w.commit, w.commit,
 		w.cancel, w.pauseTask, w.pauseAll, w.park, w.narrow, w.wait,
 	}
 	for range 150 {

@@ -26,7 +26,9 @@ func Remember(tx *store.Tx, agent, source, text string) (store.Note, error) {
 	if err := cmp.Or(err, checkNote(text)); err != nil {
 		return store.Note{}, err
 	}
-	note := store.Note{Source: t.ID, Person: t.Person, Audience: tx.Threads.Get(t.Thread).Audience, Text: strings.TrimSpace(text)}
+	note := store.Note{
+		Source: t.ID, Person: t.Person, Audience: tx.Threads.Get(t.Thread).Audience, Text: strings.TrimSpace(text),
+	}
 	for _, same := range tx.Notes.Of(note.Audience, maxBatch) {
 		if same.Text == note.Text {
 			return same, nil

@@ -21,7 +21,9 @@ func nextActivities(calls []store.Call) (next []wire.Call) {
 		if c.Service {
 			activity, queue = wire.ServeActivity, wire.AgentsQueue
 		}
-		inTurn := !slices.ContainsFunc(calls[:i], func(earlier store.Call) bool { return earlier.Step == c.Step && !serving(earlier) })
+		inTurn := !slices.ContainsFunc(calls[:i], func(earlier store.Call) bool {
+			return earlier.Step == c.Step && !serving(earlier)
+		})
 		held := !inTurn || slices.ContainsFunc(ready, func(earlier store.Call) bool { return startsBefore(earlier, c) })
 		if inTurn {
 			ready = append(ready, c)
@@ -47,7 +49,8 @@ func startsBefore(earlier, c store.Call) bool {
 // serving reports whether a call is a background job that is under way, and may never end.
 func serving(c store.Call) bool {
 	var args machine.RunArgs
-	return c.State == store.Running && c.Tool == machine.RunTool && json.Unmarshal([]byte(c.Args), &args) == nil && args.Background
+	return c.State == store.Running && c.Tool == machine.RunTool &&
+		json.Unmarshal([]byte(c.Args), &args) == nil && args.Background
 }
 
 // SkipDependents ends the calls of an answer that would publish what an earlier one failed to do
@@ -55,12 +58,14 @@ func serving(c store.Call) bool {
 func SkipDependents(tx *store.Tx, agent string, step int) {
 	var failed store.Call
 	for _, c := range tx.Calls.OfStep(agent, step) {
-		depends := c.Tool == machine.PushTool || c.Tool == machine.MergeTool || c.Tool == OpenPullTool || failed.Tool == machine.CheckoutTool
+		depends := c.Tool == machine.PushTool || c.Tool == machine.MergeTool || c.Tool == OpenPullTool ||
+			failed.Tool == machine.CheckoutTool
 		switch {
 		case c.State == store.Finished && c.Failed && failed.Tool != machine.CheckoutTool:
 			failed = c
 		case c.State == store.Queued && failed.ID != "" && depends && !c.IsChore():
-			settleCall(tx, c, "not run", fmt.Sprintf("It was left out because %s (%s), earlier in the same answer, did not succeed.", failed.ID, failed.Tool), true)
+			settleCall(tx, c, "not run", fmt.Sprintf("It was left out because %s (%s), earlier in the same answer, "+
+				"did not succeed.", failed.ID, failed.Tool), true)
 		}
 	}
 }

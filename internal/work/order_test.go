@@ -18,9 +18,14 @@ func answering(t *testing.T, tools []string, test func(tx *store.Tx, calls []sto
 	defer s.Close()
 	require.NoError(t, s.Do(t.Context(), func(tx *store.Tx) {
 		thread := Settings{}.Admit(tx, request("a", "a")).Thread
-		task := tx.Tasks.Add(store.Task{Title: "work", Machine: machine.Local, Askers: []string{thread}, People: []string{machine.Operator}})
+		task := tx.Tasks.Add(store.Task{
+			Title: "work", Machine: machine.Local, Askers: []string{thread}, People: []string{machine.Operator},
+		})
 		for _, tool := range tools {
-			tx.Calls.Add(store.Call{ID: store.NewID(store.CallPrefix), Agent: task.ID, Step: 1, Tool: tool, Machine: machine.Local, State: store.Queued, Args: "{}"})
+			tx.Calls.Add(store.Call{
+				ID: store.NewID(store.CallPrefix), Agent: task.ID,
+				Step: 1, Tool: tool, Machine: machine.Local, State: store.Queued, Args: "{}",
+			})
 		}
 		test(tx, tx.Calls.OfStep(task.ID, 1))
 	}))
@@ -113,7 +118,9 @@ func TestAHostIsAskedAboutOnceAndOnlyAHostsYesCanLast(t *testing.T) {
 		require.Len(t, say(id, wants("b.example")), 1)
 		assert.Empty(t, say(id, machine.Update{State: machine.Done}), "the question ends with its job")
 
-		open = say(calls[1].ID, machine.Update{State: machine.Asking, Question: &machine.Question{Action: "make deploy"}})
+		open = say(calls[1].ID, machine.Update{
+			State: machine.Asking, Question: &machine.Question{Action: "make deploy"},
+		})
 		assert.ErrorIs(t, Allow(tx, open[0].ID, machine.Operator, machine.Always), machine.ErrOnlyOnce)
 	})
 }

@@ -88,8 +88,9 @@ func tellIfParked(tx *store.Tx, agent store.Agent, thread string) {
 	case agent.Wasted == 0:
 		Notify(tx, thread, key, words+"Nothing is lost, and I will carry on by myself once that is mended.")
 	case !toldOfWaste(tx, agent, thread):
-		Notify(tx, thread, key+wasteKey, words+"Nothing is lost. Each try costs tokens, so I will try less and less often, "+
-			"and stop at the budget. Say “continue” to have me try again.")
+		Notify(tx, thread, key+wasteKey,
+			words+"Nothing is lost. Each try costs tokens, so I will try less and less often, "+
+				"and stop at the budget. Say “continue” to have me try again.")
 	}
 }
 

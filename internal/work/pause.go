@@ -36,9 +36,11 @@ func PauseAll(tx *store.Tx, paused bool, by string) {
 func tellIfHalted(tx *store.Tx, thread string) {
 	switch router := tx.Agents.Get(store.Router); {
 	case Paused(tx):
-		Notify(tx, thread, "paused/"+tx.Marks.Get(pausedMark), "All my work is paused for now. Nothing is lost, and I will take this up when it resumes.")
+		Notify(tx, thread, "paused/"+tx.Marks.Get(pausedMark),
+			"All my work is paused for now. Nothing is lost, and I will take this up when it resumes.")
 	case Halted(tx, store.Router):
-		Notify(tx, thread, fmt.Sprint("budget/router/", router.Step), budgetWords("I have", EverythingAccount)+wasteWords(router))
+		Notify(tx, thread, fmt.Sprint("budget/router/", router.Step),
+			budgetWords("I have", EverythingAccount)+wasteWords(router))
 	}
 }
 

@@ -85,7 +85,10 @@ func ChangePolicy(tx *store.Tx, base int, next config.Policy, author, why string
 	if err := next.Check(); err != nil || PolicyText(next) == PolicyText(current.Policy.V) {
 		return current, err
 	}
-	changed := store.Policy{Version: base + 1, Author: author, Why: view.Clip(why, 500), At: tx.Now, Policy: store.JSON[config.Policy]{V: next}}
+	changed := store.Policy{
+		Version: base + 1, Author: author, Why: view.Clip(why, 500),
+		At: tx.Now, Policy: store.JSON[config.Policy]{V: next},
+	}
 	for _, rule := range next.Rules {
 		maintainer := author
 		if was, _ := current.Policy.V.Rule(rule.Name); sameRule(was, rule) {
@@ -107,7 +110,8 @@ func RollBack(tx *store.Tx, version int, author string) (store.Policy, error) {
 	if !found {
 		return earlier, fmt.Errorf("the policy has no version %d", version)
 	}
-	return ChangePolicy(tx, tx.Policies.Current().Version, earlier.Policy.V, author, fmt.Sprint("back to version ", version))
+	return ChangePolicy(tx, tx.Policies.Current().Version, earlier.Policy.V, author,
+		fmt.Sprint("back to version ", version))
 }
 
 // PolicyText writes a policy as it would stand in the settings.
@@ -122,5 +126,6 @@ func PolicyText(p config.Policy) string {
 // PolicyDiff shows what a version changed.
 func PolicyDiff(tx *store.Tx, p store.Policy) string {
 	before, _ := tx.Policies.Find(p.Version - 1)
-	return udiff.Unified(fmt.Sprint("version ", p.Version-1), fmt.Sprint("version ", p.Version), PolicyText(before.Policy.V), PolicyText(p.Policy.V))
+	return udiff.Unified(fmt.Sprint("version ", p.Version-1),
+		fmt.Sprint("version ", p.Version), PolicyText(before.Policy.V), PolicyText(p.Policy.V))
 }

@@ -86,7 +86,9 @@ func askedIn(tx *store.Tx, thread store.Thread) (ref string) {
 
 // Notify posts fixed words from code, once for each key.
 func Notify(tx *store.Tx, thread, key, text string, attachments ...service.Attachment) {
-	post(tx, store.Post{Key: key + "/" + thread, Thread: thread, Kind: store.Notice, Text: text, Attachments: attachments})
+	post(tx, store.Post{
+		Key: key + "/" + thread, Thread: thread, Kind: store.Notice, Text: text, Attachments: attachments,
+	})
 }
 
 func post(tx *store.Tx, p store.Post) {

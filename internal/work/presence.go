@@ -21,7 +21,8 @@ func Hello(tx *store.Tx, people identity.People, name string, p machine.Profile)
 	if !found {
 		m = store.Machine{Name: name, Owner: machine.Operator, Shared: true}
 	}
-	p.System, p.Version, p.Mode = view.Clip(p.System, maxWord), view.Clip(p.Version, maxWord), view.Clip(p.Mode, maxWord)
+	p.System, p.Version, p.Mode = view.Clip(p.System, maxWord),
+		view.Clip(p.Version, maxWord), view.Clip(p.Mode, maxWord)
 	p.Labels, p.Repos = clipAll(p.Labels), clipAll(p.Repos)
 	secrets := p.Secrets[:min(len(p.Secrets), maxListed)]
 	p.Secrets = nil
@@ -78,7 +79,8 @@ func TellIfAway(tx *store.Tx, task store.Task, name string) {
 	if state := m.State(tx.Now); found && state != store.Online {
 		task = tx.Tasks.Principal(task)
 		tell(tx, task, "away/"+task.ID+"/"+name,
-			fmt.Sprintf("“%s” is waiting for the machine %s, which is %s. It will carry on by itself when that is back.", task.Title, name, state))
+			fmt.Sprintf("“%s” is waiting for the machine %s, which is %s. "+
+				"It will carry on by itself when that is back.", task.Title, name, state))
 	}
 }
 

@@ -28,7 +28,9 @@ func ThreadsServed(tx *store.Tx) (threads []string) {
 // thread's requests or else one report. So a result is not lost behind an answer to something else.
 func pay(tx *store.Tx, open []store.Mail, attached []string) {
 	open = slices.DeleteFunc(open, func(m store.Mail) bool { return m.Debt == store.Settled })
-	spent := slices.ContainsFunc(open, func(m store.Mail) bool { return m.Kind != store.ReportMail || slices.Contains(attached, m.Object) })
+	spent := slices.ContainsFunc(open, func(m store.Mail) bool {
+		return m.Kind != store.ReportMail || slices.Contains(attached, m.Object)
+	})
 	for _, m := range open {
 		if m.Kind != store.ReportMail || slices.Contains(attached, m.Object) || !spent {
 			m.Debt, spent = store.Settled, true
@@ -56,7 +58,8 @@ func keepPromises(tx *store.Tx) {
 	if len(forgotten) == 0 {
 		return
 	}
-	note := "People are still waiting on " + idsOf(forgotten) + ". Only the reply tool reaches them. Reply now, or dispatch if it is a request for work."
+	note := "People are still waiting on " + idsOf(forgotten) +
+		". Only the reply tool reaches them. Reply now, or dispatch if it is a request for work."
 	if slices.ContainsFunc(forgotten, func(m store.Mail) bool { return m.Cited }) {
 		note += " If a reply of yours has already covered a report, ignore it by its id."
 	}
@@ -91,7 +94,8 @@ func replyPlainly(tx *store.Tx, m store.Mail) {
 			Notify(tx, m.Thread, "plain/"+r.ID, heading+".", service.Attachment{Name: r.ID + ".md", Text: r.Text})
 		}
 	default:
-		Notify(tx, m.Thread, fmt.Sprintf("plain/%d", m.Step), "I read this, but could not work out a reply. Please ask again, perhaps in other words.")
+		Notify(tx, m.Thread, fmt.Sprintf("plain/%d", m.Step),
+			"I read this, but could not work out a reply. Please ask again, perhaps in other words.")
 	}
 }
 

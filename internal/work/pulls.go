@@ -132,7 +132,8 @@ func countFailure(tx *store.Tx, task store.Task, pull store.Pull, head string) {
 	pull.Failures, pull.FailedHead = pull.Failures+1, head
 	tx.Pulls.Put(pull)
 	if pull.Failures == maxFixes+1 {
-		Report(tx, task, store.Question, fmt.Sprintf("CI still fails on %s after %d tries at a fix. How should I go on?", pull.URL, maxFixes))
+		Report(tx, task, store.Question,
+			fmt.Sprintf("CI still fails on %s after %d tries at a fix. How should I go on?", pull.URL, maxFixes))
 	}
 }
 
@@ -187,7 +188,8 @@ func IdleTooLong(tx *store.Tx, agent string) bool {
 func ExpireIdle(tx *store.Tx, agent string) {
 	if IdleTooLong(tx, agent) {
 		pull, _ := tx.Pulls.Of(agent)
-		retire(tx, tx.Tasks.Get(agent), pull.URL+" has been quiet for 14 days, so I have stopped watching it. A comment there brings me back.")
+		retire(tx, tx.Tasks.Get(agent),
+			pull.URL+" has been quiet for 14 days, so I have stopped watching it. A comment there brings me back.")
 	}
 }
 

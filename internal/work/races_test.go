@@ -93,7 +93,9 @@ func TestEachRowIsReadByOneStep(t *testing.T) {
 	replicas(t, func(t *testing.T, atOnce func(...func(*store.Tx))) {
 		var changes []func(*store.Tx)
 		for i := range 40 {
-			changes = append(changes, func(tx *store.Tx) { Settings{}.Admit(tx, request(fmt.Sprint(i), fmt.Sprint(i))) }, step, step)
+			changes = append(changes, func(tx *store.Tx) {
+				Settings{}.Admit(tx, request(fmt.Sprint(i), fmt.Sprint(i)))
+			}, step, step)
 		}
 		atOnce(changes...)
 		atOnce(step)

@@ -44,12 +44,14 @@ func watchRepeats(tx *store.Tx, id string) {
 		noteRepeats(tx, id, "Nudged it.")
 		enqueue(tx, store.Mail{
 			Agent: id, Kind: store.NudgeMail,
-			Note: "You keep making the same calls, with the same results. Change your approach, or report what is in your way. " +
+			Note: "You keep making the same calls, with the same results. Change your approach, " +
+				"or report what is in your way. " +
 				"If you go on like this you will be stopped.",
 		})
 	case stopAtRepeats:
 		noteRepeats(tx, id, "Stopped it.")
-		Report(tx, tx.Tasks.Get(id), store.Failed, "I stopped this because it kept repeating the same calls and was getting nowhere.")
+		Report(tx, tx.Tasks.Get(id), store.Failed,
+			"I stopped this because it kept repeating the same calls and was getting nowhere.")
 	}
 }
 
@@ -58,11 +60,12 @@ func watchRepeats(tx *store.Tx, id string) {
 func fruitless(tx *store.Tx, task string, repeats int) int {
 	steps := tx.Calls.LastSteps(task, repeats+2)
 	for n := 0; n+2 < len(steps); n++ {
-		same := slices.EqualFunc(tx.Calls.OfStep(task, steps[n]), tx.Calls.OfStep(task, steps[n+2]), func(a, b store.Call) bool {
-			now, known := resultOf(tx, a)
-			before, knownBefore := resultOf(tx, b)
-			return !known || !knownBefore || now == before
-		})
+		same := slices.EqualFunc(tx.Calls.OfStep(task, steps[n]),
+			tx.Calls.OfStep(task, steps[n+2]), func(a, b store.Call) bool {
+				now, known := resultOf(tx, a)
+				before, knownBefore := resultOf(tx, b)
+				return !known || !knownBefore || now == before
+			})
 		if !same {
 			return n
 		}

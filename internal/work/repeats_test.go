@@ -49,15 +49,19 @@ func TestALoopIsTheSameCallsWithTheSameResults(t *testing.T) {
 		output func(n int) string
 		calls  int
 	}{
-		"the same":           {func(int) string { return "FAIL" }, 9},
-		"other timings":      {func(n int) string { return fmt.Sprintf("FAIL shop/cart 0.%ds", n) }, 9},
-		"a cold first run":   {func(n int) string { return []string{"downloading\nFAIL", "FAIL"}[min(n, 1)] }, 10},
-		"fewer failures":     {func(n int) string { return fmt.Sprintf("%d failed in 0.%ds", 40-n, n) }, 30},
-		"a long output":      {func(n int) string { return strings.Repeat("ok\n", 5000) + fmt.Sprint(40-n, " failed") }, 30},
+		"the same":         {func(int) string { return "FAIL" }, 9},
+		"other timings":    {func(n int) string { return fmt.Sprintf("FAIL shop/cart 0.%ds", n) }, 9},
+		"a cold first run": {func(n int) string { return []string{"downloading\nFAIL", "FAIL"}[min(n, 1)] }, 10},
+		"fewer failures":   {func(n int) string { return fmt.Sprintf("%d failed in 0.%ds", 40-n, n) }, 30},
+		"a long output": {
+			func(n int) string { return strings.Repeat("ok\n", 5000) + fmt.Sprint(40-n, " failed") }, 30,
+		},
 		"progress, then not": {func(n int) string { return fmt.Sprint(max(40-n, 30), " failed") }, 19},
 	} {
 		for _, slow := range []bool{false, true} {
-			withTalk(t, func(c talk) { assert.Equal(t, test.calls, c.rerun(slow, 0, test.output), "%s, slow %v", name, slow) })
+			withTalk(t, func(c talk) {
+				assert.Equal(t, test.calls, c.rerun(slow, 0, test.output), "%s, slow %v", name, slow)
+			})
 		}
 	}
 }
@@ -76,7 +80,8 @@ func TestASubagentsReportIsTheResultOfItsCall(t *testing.T) {
 				child, _ := Delegate(c.tx, task, "Next", "Mend the next test.")
 				Report(c.tx, child, store.Done, fmt.Sprint("Mended test ", n*step))
 				c.answer(task.ID, store.Call{
-					ID: store.NewID(store.CallPrefix), Tool: "delegate", State: store.Finished, Told: `{"id":"` + child.ID + `"}`,
+					ID:   store.NewID(store.CallPrefix),
+					Tool: "delegate", State: store.Finished, Told: `{"id":"` + child.ID + `"}`,
 				})
 			}
 			assert.Equal(t, want, c.tx.Tasks.Get(task.ID).Status)

@@ -47,7 +47,10 @@ func route(tx *store.Tx, t store.Trigger) {
 	case t.Verdict == store.Ignore:
 	case len(readers) > 0:
 		acknowledgePassed(tx, t, readers)
-		enqueue(tx, store.Mail{Agent: store.Router, Kind: store.PassedMail, Object: t.ID, Thread: t.Thread, Note: strings.Join(readers, " ")})
+		enqueue(tx, store.Mail{
+			Agent: store.Router, Kind: store.PassedMail,
+			Object: t.ID, Thread: t.Thread, Note: strings.Join(readers, " "),
+		})
 	case len(parked) > 0:
 		toRouter(tx, t, strings.Join(parked, " ")+" cannot read at present, and will get this when it can.")
 	default:
@@ -87,7 +90,10 @@ func isBystander(tx *store.Tx, task store.Task, t store.Trigger) bool {
 
 // toRouter asks the Router for a decision on a trigger.
 func toRouter(tx *store.Tx, t store.Trigger, note string) {
-	m := store.Mail{Agent: store.Router, Kind: store.TriggerMail, Object: t.ID, Thread: t.Thread, Urgency: store.Urgent, Open: true, Note: note}
+	m := store.Mail{
+		Agent: store.Router, Kind: store.TriggerMail,
+		Object: t.ID, Thread: t.Thread, Urgency: store.Urgent, Open: true, Note: note,
+	}
 	switch {
 	case t.Verdict == store.Candidate:
 		m.Urgency, m.DueAt = store.Normal, tx.Now.Add(candidateWait)

@@ -18,7 +18,8 @@ var ErrObserved = errors.New("the rule only observes, so nothing was done")
 // name if a person asked, or if there are no rules and the Router may use its judgement.
 func ruleFor(tx *store.Tx, name string, triggers []store.Trigger) (config.Rule, error) {
 	enabled := tx.Policies.Current().Policy.V.Enabled()
-	if slices.ContainsFunc(triggers, func(t store.Trigger) bool { return t.Verdict != store.Candidate }) || (name == "" && len(enabled) == 0) {
+	if slices.ContainsFunc(triggers, func(t store.Trigger) bool { return t.Verdict != store.Candidate }) ||
+		(name == "" && len(enabled) == 0) {
 		return config.Rule{}, nil
 	}
 	names := []string{}
@@ -28,7 +29,8 @@ func ruleFor(tx *store.Tx, name string, triggers []store.Trigger) (config.Rule, 
 		}
 		names = append(names, rule.Name)
 	}
-	return config.Rule{}, fmt.Errorf("nobody asked you, so name the rule that covers this, one of [%s], or else ignore it", strings.Join(names, ", "))
+	return config.Rule{}, fmt.Errorf("nobody asked you, so name the rule that covers this, one of [%s], "+
+		"or else ignore it", strings.Join(names, ", "))
 }
 
 // isSilent reports whether a rule speaks only through work that delivers.
@@ -63,7 +65,8 @@ func isUntrusted(t store.Trigger) bool { return !t.Trusted }
 func record(tx *store.Tx, triggers []store.Trigger, rule config.Rule, tool, object, text string) {
 	for _, t := range triggers {
 		tx.Actions.Add(store.Action{
-			Trigger: t.ID, Tool: tool, Rule: rule.Name, Observed: rule.Mode == config.Observe, Object: object, Text: view.Clip(text, 1000),
+			Trigger: t.ID, Tool: tool, Rule: rule.Name,
+			Observed: rule.Mode == config.Observe, Object: object, Text: view.Clip(text, 1000),
 		})
 	}
 }

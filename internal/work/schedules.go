@@ -30,7 +30,10 @@ func Schedule(tx *store.Tx, p Plan) (store.Schedule, error) {
 	if err != nil {
 		return store.Schedule{}, err
 	}
-	s := store.Schedule{Source: t.ID, Thread: t.Thread, Person: t.Person, Zone: cmp.Or(p.Zone, t.Zone, "UTC"), Text: strings.TrimSpace(p.Text)}
+	s := store.Schedule{
+		Source: t.ID, Thread: t.Thread, Person: t.Person,
+		Zone: cmp.Or(p.Zone, t.Zone, "UTC"), Text: strings.TrimSpace(p.Text),
+	}
 	_, unnamed := namedZone(s.Zone)
 	switch {
 	case t.Event == store.Reminder || t.Verdict != store.Explicit:
@@ -71,9 +74,11 @@ func Schedule(tx *store.Tx, p Plan) (store.Schedule, error) {
 func parseCron(text string, now store.Time) (string, error) {
 	fields := strings.Fields(text)
 	text = strings.Join(fields, " ")
-	// Temporal reads the same five fields, but takes a day of the month and of the week as both, where cron takes either.
+	// Temporal reads the same five fields, but takes a day of the month and of the week as both, where cron takes
+	// either.
 	if len(fields) != 5 || strings.ContainsAny(text, "@=?") || (fields[2] != "*" && fields[4] != "*") {
-		return "", errors.New("cron has five fields, such as 0 9 * * 1-5, and names days of the month or of the week, not both")
+		return "", errors.New(
+			"cron has five fields, such as 0 9 * * 1-5, and names days of the month or of the week, not both")
 	}
 	spec, err := cron.ParseStandard(text)
 	if err != nil {
@@ -125,17 +130,20 @@ func Fire(tx *store.Tx, id string, at time.Time) {
 		return
 	}
 	note := id + " is due. Do it now."
-	if slices.ContainsFunc(tx.Mail.UnreadIn(store.Router, s.Thread), func(m store.Mail) bool { return m.Note == note }) {
+	if slices.ContainsFunc(tx.Mail.UnreadIn(store.Router, s.Thread),
+		func(m store.Mail) bool { return m.Note == note }) {
 		return // after a pause or an outage, once is enough
 	}
 	s.Active = s.Cron != ""
 	tx.Schedules.Save(s)
 	t := tx.Triggers.Add(store.Trigger{
-		Key: key, Thread: s.Thread, Event: store.Reminder, Person: s.Person, Zone: s.Zone, Trusted: true, Addressed: true,
+		Key: key, Thread: s.Thread, Event: store.Reminder,
+		Person: s.Person, Zone: s.Zone, Trusted: true, Addressed: true,
 		Verdict: store.Explicit, Reason: "the schedule " + id + " fell due", At: tx.Now, Text: s.Text,
 	})
 	enqueue(tx, store.Mail{
-		Agent: store.Router, Kind: store.TriggerMail, Object: t.ID, Thread: t.Thread, Urgency: store.Urgent, Open: true, Debt: store.Owed,
+		Agent: store.Router, Kind: store.TriggerMail,
+		Object: t.ID, Thread: t.Thread, Urgency: store.Urgent, Open: true, Debt: store.Owed,
 		Plain: "Reminder: " + s.Text, Note: note,
 	})
 }

@@ -26,13 +26,16 @@ type Settings struct {
 func SettingsOf(cfg config.Server) Settings {
 	return Settings{
 		People: cfg.People, Maintainers: cfg.Maintainers, Zone: cfg.Timezone,
-		Unasked: cfg.Budgets.Unasked, WatchdogChannel: store.Thread{Source: config.HomeChat, Place: cfg.Watchdog.Channel},
+		Unasked:         cfg.Budgets.Unasked,
+		WatchdogChannel: store.Thread{Source: config.HomeChat, Place: cfg.Watchdog.Channel},
 	}
 }
 
 // Maintains reports whether a person may change the policy and raise any budget.
 func (s Settings) Maintains(person string) bool {
-	return person == machine.Operator || slices.ContainsFunc(s.Maintainers, func(m string) bool { return s.People.Resolve(m) == person })
+	return person == machine.Operator || slices.ContainsFunc(s.Maintainers, func(m string) bool {
+		return s.People.Resolve(m) == person
+	})
 }
 
 // InWatchdogChannel reports whether a thread is there.

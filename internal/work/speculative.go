@@ -13,7 +13,8 @@ import (
 )
 
 // ErrSilent refuses what would leave an outward trace of speculative work.
-var ErrSilent = errors.New("you are working in silence and cannot do that before you deliver; do without, deliver, or report discard")
+var ErrSilent = errors.New(
+	"you are working in silence and cannot do that before you deliver; do without, deliver, or report discard")
 
 // tell gives a task's requester a notice, once for each key, unless the task must keep silent.
 func tell(tx *store.Tx, task store.Task, key, text string) {
@@ -46,7 +47,8 @@ func speakUp(tx *store.Tx, task store.Task) {
 
 var changedLine = regexp.MustCompile(`(?m)^[+-]($|[^+-]|[+-][^+-]|[+-]{2}[^ ])`)
 
-// checkFix looks through a task's calls, newest first, for a command that failed and now passes, and a small diff since.
+// checkFix looks through a task's calls, newest first, for a command that failed and now passes, and a small diff
+// since.
 func checkFix(calls []store.Call, maxLines int) error {
 	if len(calls) == 0 || calls[0].Tool != machine.DiffTool || calls[0].Outcome != "ok" {
 		return errors.New("call diff last, and read it")
@@ -59,7 +61,8 @@ func checkFix(calls []store.Call, maxLines int) error {
 			break // whatever passed before this edit proves nothing
 		}
 		failedBefore := func(c store.Call) bool {
-			return c.Tool == machine.RunTool && c.Args == passed.Args && c.Failed && strings.HasPrefix(c.Outcome, "exit")
+			return c.Tool == machine.RunTool && c.Args == passed.Args && c.Failed &&
+				strings.HasPrefix(c.Outcome, "exit")
 		}
 		if passed.Outcome == "exit 0" && slices.ContainsFunc(calls[i:], failedBefore) {
 			return nil
@@ -68,7 +71,8 @@ func checkFix(calls []store.Call, maxLines int) error {
 	return errors.New("no command failed before the fix and passes after it; run the same test both times")
 }
 
-// warnOfOverlap tells the speculative tasks of a thread about a task that was asked for there, so that nothing is done twice.
+// warnOfOverlap tells the speculative tasks of a thread about a task that was asked for there, so that nothing is done
+// twice.
 func warnOfOverlap(tx *store.Tx, others []store.Task, asked store.Task) {
 	for _, other := range others {
 		if other.Speculative && !asked.Confined() {
@@ -93,7 +97,8 @@ func promote(tx *store.Tx, task store.Task, requests []store.Trigger) store.Task
 	tx.Tasks.Save(task)
 	enqueue(tx, store.Mail{
 		Agent: task.ID, Kind: store.NudgeMail, Urgency: store.Normal,
-		Note: "Someone has now asked for this. You no longer work in silence or under a rule: carry on, and report to them.",
+		Note: "Someone has now asked for this. You no longer work in silence or under a rule: carry on, " +
+			"and report to them.",
 	})
 	return tx.Tasks.Get(task.ID)
 }

@@ -68,7 +68,8 @@ func workOf(tx *store.Tx, s view.Scope, person string) (lines []view.Line) {
 	return lines
 }
 
-// waits lists all that a task and its subagents wait for, what needs a person first, with who can end each wait and how.
+// waits lists all that a task and its subagents wait for, what needs a person first, with who can end each wait and
+// how.
 func waits(tx *store.Tx, task store.Task) (list []string) {
 	if task.Status != store.Active {
 		return nil
@@ -78,7 +79,8 @@ func waits(tx *store.Tx, task store.Task) (list []string) {
 	}
 	if task.Asking {
 		question, _ := tx.Reports.Last(task.ID, store.Question)
-		list = append(list, fmt.Sprintf("an answer from %s, in the task's thread, to: %s", task.Requester(), view.Clip(question.Text, waitText)))
+		list = append(list, fmt.Sprintf("an answer from %s, in the task's thread, to: %s",
+			task.Requester(), view.Clip(question.Text, waitText)))
 	}
 	for _, t := range withSubagents(tx, task) {
 		for _, wait := range append(holds(tx, t), jobsOf(tx, t)...) {
@@ -98,11 +100,14 @@ func waits(tx *store.Tx, task store.Task) (list []string) {
 }
 
 func openApprovals(tx *store.Tx, task store.Task) []store.Approval {
-	return slices.DeleteFunc(tx.Approvals.Of(tx.Tasks.Principal(task).ID), func(a store.Approval) bool { return a.State != store.Undecided })
+	return slices.DeleteFunc(tx.Approvals.Of(tx.Tasks.Principal(task).ID), func(a store.Approval) bool {
+		return a.State != store.Undecided
+	})
 }
 
 func approvalWait(tx *store.Tx, a store.Approval) string {
-	return fmt.Sprintf("an approval from %s, who owns the machine %s and can answer %s", a.Owner, a.Machine, howToDecide(tx, a))
+	return fmt.Sprintf("an approval from %s, who owns the machine %s and can answer %s",
+		a.Owner, a.Machine, howToDecide(tx, a))
 }
 
 func howToDecide(tx *store.Tx, a store.Approval) string {
@@ -123,7 +128,8 @@ func holds(tx *store.Tx, task store.Task) (list []string) {
 		list = append(list, "a maintainer to resume all work, in the console or with `superagent resume`")
 	}
 	if principal := tx.Tasks.Principal(task); principal.PausedBy != "" {
-		list = append(list, fmt.Sprintf("%s, who paused it, to resume it on its page in the console or with `superagent tasks resume %s`",
+		list = append(list, fmt.Sprintf(
+			"%s, who paused it, to resume it on its page in the console or with `superagent tasks resume %s`",
 			principal.PausedBy, principal.ID))
 	}
 	agent := tx.Agents.Get(task.ID)
@@ -142,9 +148,11 @@ func jobsOf(tx *store.Tx, task store.Task) (list []string) {
 		on, found := tx.Machines.Find(c.Machine)
 		switch state := on.State(tx.Now); {
 		case found && state != store.Online:
-			list = append(list, fmt.Sprintf("the machine %s, which is %s, until its owner %s brings it back", on.Name, state, on.Owner))
+			list = append(list,
+				fmt.Sprintf("the machine %s, which is %s, until its owner %s brings it back", on.Name, state, on.Owner))
 		case c.State == store.Running:
-			list = append(list, fmt.Sprintf("the job %s, called %s ago: %s", c.ID, tx.Now.Sub(c.At).Round(time.Second), view.Clip(c.Args, waitText/2)))
+			list = append(list, fmt.Sprintf("the job %s, called %s ago: %s",
+				c.ID, tx.Now.Sub(c.At).Round(time.Second), view.Clip(c.Args, waitText/2)))
 		}
 	}
 	return list
@@ -159,7 +167,8 @@ func awaitedIn(tx *store.Tx, task store.Task) (thread string, found bool) {
 		}
 		m, _ := tx.Mail.To(task.ID, given.Trigger)
 		last := tx.Reports.Of(task.ID, 1)
-		unanswered := given.Step == tx.Agents.Get(task.ID).Step && (len(last) == 0 || last[0].At < tx.Triggers.Get(given.Trigger).At)
+		unanswered := given.Step == tx.Agents.Get(task.ID).Step &&
+			(len(last) == 0 || last[0].At < tx.Triggers.Get(given.Trigger).At)
 		mayHear := tx.Threads.Get(m.Thread).IsChat() && view.ScopeOf(tx, m.Thread).SeesTask(tx, task)
 		return m.Thread, !m.Cited && unanswered && mayHear
 	}

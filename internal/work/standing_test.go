@@ -105,7 +105,9 @@ func TestTheRouterIsShownWhatATaskWaitsForNow(t *testing.T) {
 		"an answer from operator, in the task's thread, to: Which port?": func(s *scene) {
 			Report(s.tx, s.tx.Tasks.Get(s.task.ID), store.Question, "Which port?")
 		},
-		"ana, who paused it, to resume it": func(s *scene) { require.NoError(s, PauseTask(s.tx, s.tx.Tasks.Get(s.task.ID), "ana")) },
+		"ana, who paused it, to resume it": func(s *scene) {
+			require.NoError(s, PauseTask(s.tx, s.tx.Tasks.Get(s.task.ID), "ana"))
+		},
 		"the machine local, which is paused": func(s *scene) {
 			s.decides(s.task.ID, machine.RunTool)
 			Hello(s.tx, nil, machine.Local, machine.Profile{Paused: true})

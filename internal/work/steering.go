@@ -30,15 +30,18 @@ func (s Settings) Direct(tx *store.Tx, task store.Task, w Word) error {
 		return fmt.Errorf("the policy does not let you steer from here: %s", ruling.Reason)
 	}
 	t := tx.Triggers.Add(store.Trigger{
-		Key: key, Thread: tx.Threads.Ensure(at).ID, Event: store.Message, Person: w.Person, Trusted: true, Addressed: true,
-		Verdict: store.Explicit, Reason: "said to the task itself", Zone: cmp.Or(s.People.Zone(w.Person), s.Zone), At: tx.Now, Text: w.Text,
+		Key: key, Thread: tx.Threads.Ensure(at).ID, Event: store.Message,
+		Person: w.Person, Trusted: true, Addressed: true,
+		Verdict: store.Explicit, Reason: "said to the task itself",
+		Zone: cmp.Or(s.People.Zone(w.Person), s.Zone), At: tx.Now, Text: w.Text,
 	})
 	if task.Confined() {
 		task = promote(tx, task, []store.Trigger{t})
 	}
 	if task.Status != store.Active {
 		task.Status, task.Askers = store.Active, []string{t.Thread}
-		task.People = append([]string{w.Person}, slices.DeleteFunc(task.People, func(p string) bool { return p == w.Person })...)
+		task.People = append([]string{w.Person},
+			slices.DeleteFunc(task.People, func(p string) bool { return p == w.Person })...)
 	}
 	task.People = include(task.People, w.Person)
 	tx.Tasks.Save(task)

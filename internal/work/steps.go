@@ -99,7 +99,8 @@ func SetAside(tx *store.Tx, m store.Mail) {
 		tx.Triggers.Save(t)
 		tx.Images.DropUpTo(t)
 		if t.Verdict == store.Explicit && m.Kind == store.TriggerMail && !m.Aside {
-			Notify(tx, m.Thread, "withheld/"+t.ID, "My model refuses to read this message, so I have set it aside. Please try other words.")
+			Notify(tx, m.Thread, "withheld/"+t.ID,
+				"My model refuses to read this message, so I have set it aside. Please try other words.")
 		}
 	case m.Kind == store.JobMail || m.Kind == store.GuideMail:
 		tx.Calls.DropExtras(m.Object)
@@ -159,7 +160,8 @@ func concludeTask(tx *store.Tx, id string, calls int, toRead bool) {
 	case forgetful:
 		enqueue(tx, store.Mail{
 			Agent: id, Kind: store.NudgeMail, Urgency: store.Normal,
-			Note: "Nobody sees plain text, and only background jobs are running. Carry on, or call report. To wait for one to end, answer with no call.",
+			Note: "Nobody sees plain text, and only background jobs are running. Carry on, or call report. " +
+				"To wait for one to end, answer with no call.",
 		})
 	case agent.Nudged:
 		enqueue(tx, store.Mail{
@@ -185,7 +187,8 @@ func fellSilent(tx *store.Tx, task string) bool {
 func onlyServes(tx *store.Tx, task string) bool {
 	calls := tx.Calls.Unfinished(task)
 	_, mail := tx.Mail.NextDue(task)
-	return len(calls) > 0 && !mail && waitingFor(tx, tx.Tasks.Get(task), slices.DeleteFunc(calls, serving)).Kind == NoWait
+	return len(calls) > 0 && !mail && waitingFor(tx, tx.Tasks.Get(task),
+		slices.DeleteFunc(calls, serving)).Kind == NoWait
 }
 
 // MayWait reports whether a task has something recorded to wait for.

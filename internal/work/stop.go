@@ -20,7 +20,8 @@ const (
 	answerAction = "answer"
 )
 
-var bareStop = regexp.MustCompile(`(?i)^[\s,:]*(please,? )?(stop|cancel|abort|停|停止|停下|取消|止めて|やめて|中止|ストップ)(,? please)?[\s.!。！]*$`)
+var bareStop = regexp.MustCompile(
+	`(?i)^[\s,:]*(please,? )?(stop|cancel|abort|停|停止|停下|取消|止めて|やめて|中止|ストップ)(,? please)?[\s.!。！]*$`)
 
 func isStop(t store.Trigger) bool {
 	return t.Trusted && t.Event == store.Message && bareStop.MatchString(strings.ReplaceAll(t.Text, Name, ""))
@@ -88,10 +89,11 @@ func answers(tx *store.Tx, t store.Trigger, task store.Task) bool {
 	if t.At%1000 == 0 {
 		asked -= asked % 1000 // some sources' times have no fractions
 	}
-	return t.At >= asked && !slices.ContainsFunc(tx.Triggers.SaidSince(t.Thread, t.Person, asked), func(other store.Trigger) bool {
-		m, given := tx.Mail.To(task.ID, other.ID)
-		return given && m.Step == 0 && other.ID != t.ID
-	})
+	return t.At >= asked &&
+		!slices.ContainsFunc(tx.Triggers.SaidSince(t.Thread, t.Person, asked), func(other store.Trigger) bool {
+			m, given := tx.Mail.To(task.ID, other.ID)
+			return given && m.Step == 0 && other.ID != t.ID
+		})
 }
 
 // stopTask cancels a task, unless all its present work was asked for after the stop.

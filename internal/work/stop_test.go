@@ -80,7 +80,8 @@ func (c talk) notices() (texts []string) {
 
 func TestAStopEndsWhatCameBeforeItAndNothingAfterInEveryOrderOfArrival(t *testing.T) {
 	for _, order := range [][]int{{0, 1, 2}, {0, 2, 1}, {1, 0, 2}, {1, 2, 0}, {2, 0, 1}, {2, 1, 0}} {
-		// Each bit of the pace says whether the Router acts after one arrival, and the third whether the stop is a mention.
+		// Each bit of the pace says whether the Router acts after one arrival, and the third whether the stop is a
+		// mention.
 		for pace := range 8 {
 			t.Run(fmt.Sprint(order, pace), func(t *testing.T) {
 				withTalk(t, func(c talk) {
@@ -198,7 +199,8 @@ func TestStopInAnswerToAQuestionIsAnAnswerOnce(t *testing.T) {
 				c.arrive(aside)
 				require.Equal(t, []string{"work"}, c.active())
 				var given []string
-				for _, m := range slices.DeleteFunc(c.tx.Mail.Unread(task.ID, maxBatch), func(m store.Mail) bool { return m.Aside }) {
+				for _, m := range slices.DeleteFunc(c.tx.Mail.Unread(task.ID, maxBatch),
+					func(m store.Mail) bool { return m.Aside }) {
 					given = append(given, c.tx.Triggers.Get(m.Object).Text)
 				}
 				assert.Equal(t, []string{answer.Text, aside.Text}, given, "an answer takes nothing back")

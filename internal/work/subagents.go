@@ -21,7 +21,8 @@ func Delegate(tx *store.Tx, parent store.Task, title, brief string) (store.Task,
 		return store.Task{}, fmt.Errorf("a task may have %d subagents at once", maxSubagents)
 	}
 	child := begin(tx, store.Task{
-		Title: view.Title(title), Brief: brief, Parent: parent.ID, Askers: parent.Askers, People: parent.People, Machine: parent.Machine,
+		Title: view.Title(title), Brief: brief, Parent: parent.ID,
+		Askers: parent.Askers, People: parent.People, Machine: parent.Machine,
 	})
 	for _, call := range tx.Guides.Calls(parent.ID) {
 		enqueue(tx, store.Mail{Agent: child.ID, Kind: store.GuideMail, Object: call})

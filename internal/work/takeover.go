@@ -14,9 +14,11 @@ import (
 // the pause and has not begun is dropped, and the next step waits until it can be shown what they did.
 
 const (
-	droppedByPause = "A person paused the work before this began. Make the call again only if it still fits what they changed and said."
-	keepChanges    = ", and may have changed your files or commits. Keep their changes, and read a file again before you change it."
-	maxRelayed     = 4000
+	droppedByPause = "A person paused the work before this began. " +
+		"Make the call again only if it still fits what they changed and said."
+	keepChanges = ", and may have changed your files or commits. Keep their changes, " +
+		"and read a file again before you change it."
+	maxRelayed = 4000
 )
 
 // overtake drops an agent's answer that is on its way, and its calls that have not begun.
@@ -30,7 +32,8 @@ func overtake(tx *store.Tx, agent string) {
 		case call.Service:
 			stop(tx, call)
 		default:
-			// Only its machine knows whether it has begun. It is sent again, and the machine asks about it if it has not.
+			// Only its machine knows whether it has begun.
+			// It is sent again, and the machine asks about it if it has not.
 			call.Overtaken, call.Round = true, call.Round+1
 			tx.Calls.Save(call)
 		}
@@ -74,7 +77,8 @@ func handOverMachine(tx *store.Tx, name string) {
 	usedIt := func(c store.Call) bool { return c.Machine == name && c.State == store.Finished }
 	for _, task := range tx.Tasks.Active(math.MaxInt32) {
 		principal := tx.Tasks.Principal(task)
-		if principal.Machine == name && principal.Folder != "" || slices.ContainsFunc(tx.Calls.LastJobs(task.ID, maxBatch), usedIt) {
+		if principal.Machine == name && principal.Folder != "" ||
+			slices.ContainsFunc(tx.Calls.LastJobs(task.ID, maxBatch), usedIt) {
 			handOver(tx, task, "The owner of "+name+" paused it"+keepChanges, store.Quiet)
 		}
 	}
@@ -91,10 +95,12 @@ func awaitsRouter(tx *store.Tx, agent store.Agent) (until store.Time) {
 	}
 	task := tx.Tasks.Principal(tx.Tasks.Get(agent.ID))
 	for _, m := range tx.Mail.Open() {
-		if m.Kind != store.TriggerMail || m.Step > 0 && m.Debt == store.Settled && tx.Agents.Get(store.Router).Step >= m.Step {
+		if m.Kind != store.TriggerMail ||
+			m.Step > 0 && m.Debt == store.Settled && tx.Agents.Get(store.Router).Step >= m.Step {
 			continue
 		}
-		if _, has := tx.Mail.To(task.ID, m.Object); !has && slices.Contains(task.People, tx.Triggers.Get(m.Object).Person) {
+		_, has := tx.Mail.To(task.ID, m.Object)
+		if !has && slices.Contains(task.People, tx.Triggers.Get(m.Object).Person) {
 			return max(tx.Now.Add(routerPatience), tx.Agents.Get(store.Router).ParkedUntil)
 		}
 	}

@@ -66,7 +66,8 @@ func (s *scene) step(agent string, tools ...string) string {
 	Advance(s.tx, s.tx.Agents.Get(agent), next)
 	for _, tool := range tools {
 		s.tx.Calls.Add(store.Call{
-			ID: store.NewID(store.CallPrefix), Agent: agent, Step: next.N, Tool: tool, Machine: machine.Local, State: store.Queued, Args: "{}",
+			ID: store.NewID(store.CallPrefix), Agent: agent,
+			Step: next.N, Tool: tool, Machine: machine.Local, State: store.Queued, Args: "{}",
 		})
 	}
 	if len(tools) > 0 {
@@ -93,7 +94,9 @@ func (s *scene) update(call string, u machine.Update) {
 
 func (s *scene) asks(call string) {
 	require.True(s, s.wanted(call))
-	s.update(call, machine.Update{State: machine.Asking, Question: &machine.Question{Action: "make deploy", Reason: "it leaves the sandbox"}})
+	s.update(call, machine.Update{
+		State: machine.Asking, Question: &machine.Question{Action: "make deploy", Reason: "it leaves the sandbox"},
+	})
 }
 
 func (s *scene) brief(u machine.Update) { s.briefAgent(s.task.ID, u) }
@@ -195,7 +198,9 @@ func TestACommandThatEndsDuringAPauseIsReadWithTheDiff(t *testing.T) {
 		s.decides(s.task.ID)
 		pause()
 		assert.False(s, s.tx.Calls.Get(calls[0].ID).Stopping)
-		s.update(calls[0].ID, machine.Update{State: machine.Done, Outcome: "exit 0", Output: strings.Repeat("built\n", 2000)})
+		s.update(calls[0].ID, machine.Update{
+			State: machine.Done, Outcome: "exit 0", Output: strings.Repeat("built\n", 2000),
+		})
 		s.says("use my version")
 		resume()
 		s.brief(machine.Update{Output: strings.Repeat("+by hand\n", 2000)})
@@ -210,7 +215,10 @@ func TestACallThatItsMachineHoldsMayGoOnButNotBegin(t *testing.T) {
 	for name, test := range map[string]func(s *scene, call string){
 		"it waited for a slot": func(s *scene, call string) {
 			assert.False(s, s.wanted(call))
-			stopping := wire.Call{ID: call, Tool: machine.RunTool, Activity: machine.StopActivity, Queue: machine.Queue(machine.Local), Round: 1}
+			stopping := wire.Call{
+				ID: call, Tool: machine.RunTool, Activity: machine.StopActivity,
+				Queue: machine.Queue(machine.Local), Round: 1,
+			}
 			assert.Contains(s, Agenda(s.tx, s.task.ID, "llm").Calls, stopping)
 		},
 		"it needs an approval": func(s *scene, call string) {
@@ -295,8 +303,11 @@ func TestATaskDoesNotWaitForTheGuideOfAMachineThatHasGone(t *testing.T) {
 		Hello(s.tx, nil, machine.Local, machine.Profile{Paused: true})
 		calls := s.decides(s.task.ID, machine.ReadFileTool, machine.GrepTool, machine.RunTool)
 		require.True(t, s.wanted(calls[0].ID))
-		s.update(calls[0].ID, machine.Update{State: machine.Done, Outcome: "ok", Guide: "Never run make.", Instructs: true})
-		assert.Equal(t, []string{"ok", "", "not run"}, outcomes(s.tx, s.task.ID), "only reading goes ahead of the guide")
+		s.update(calls[0].ID, machine.Update{
+			State: machine.Done, Outcome: "ok", Guide: "Never run make.", Instructs: true,
+		})
+		assert.Equal(t, []string{"ok", "", "not run"}, outcomes(s.tx, s.task.ID),
+			"only reading goes ahead of the guide")
 	})
 }
 
@@ -304,7 +315,9 @@ func TestASubagentIsToldWhereEachGuideHolds(t *testing.T) {
 	inScene(t, func(s *scene) {
 		s.dispatch(request("a", "a"))
 		s.brief(machine.Update{Guide: "rule-of-first", GuideFor: "/work"})
-		for _, moved := range []machine.Update{{Guide: "rule-of-app", GuideFor: "/work"}, {Guide: "rule-of-lib", GuideFor: "/work-2"}} {
+		for _, moved := range []machine.Update{
+			{Guide: "rule-of-app", GuideFor: "/work"}, {Guide: "rule-of-lib", GuideFor: "/work-2"},
+		} {
 			call := s.decides(s.task.ID, machine.CheckoutTool)[0]
 			require.True(t, s.wanted(call.ID))
 			moved.State = machine.Done

@@ -16,7 +16,9 @@ func Report(tx *store.Tx, task store.Task, status store.Status, text string) {
 	r := tx.Reports.Add(store.Report{Task: task.ID, Status: status, Text: text})
 	if task.Parent != "" {
 		end(tx, task, status)
-		enqueue(tx, store.Mail{Agent: task.Parent, Kind: store.ReportMail, Object: r.ID, Thread: task.Thread(), Urgency: store.Normal})
+		enqueue(tx, store.Mail{
+			Agent: task.Parent, Kind: store.ReportMail, Object: r.ID, Thread: task.Thread(), Urgency: store.Normal,
+		})
 		return
 	}
 	if task.Speculative { // it has not delivered, so however it ended, nobody hears
@@ -24,7 +26,9 @@ func Report(tx *store.Tx, task store.Task, status store.Status, text string) {
 		enqueue(tx, store.Mail{Agent: store.Router, Kind: store.EndedMail, Object: r.ID, Thread: task.Thread()})
 		return
 	}
-	m := store.Mail{Agent: store.Router, Kind: store.ReportMail, Object: r.ID, Urgency: store.Urgent, Open: true, Debt: store.Owed}
+	m := store.Mail{
+		Agent: store.Router, Kind: store.ReportMail, Object: r.ID, Urgency: store.Urgent, Open: true, Debt: store.Owed,
+	}
 	threads := []string{task.Thread()}
 	switch status {
 	case store.Progress:
@@ -37,7 +41,8 @@ func Report(tx *store.Tx, task store.Task, status store.Status, text string) {
 			m.Kind, m.Urgency, m.Open = store.EndedMail, store.Quiet, false
 		}
 		if awaited {
-			m.Kind, m.Urgency, m.Open, m.Debt, threads = store.ReportMail, store.Urgent, true, store.Owed, []string{askedIn}
+			m.Kind, m.Urgency, m.Open, m.Debt, threads = store.ReportMail,
+				store.Urgent, true, store.Owed, []string{askedIn}
 		}
 	case store.Question:
 		task.Asking = true
@@ -62,7 +67,9 @@ func Report(tx *store.Tx, task store.Task, status store.Status, text string) {
 func Cancel(tx *store.Tx, task store.Task, why string) {
 	r := cancel(tx, task, why)
 	if task.Parent != "" {
-		enqueue(tx, store.Mail{Agent: task.Parent, Kind: store.ReportMail, Object: r.ID, Thread: task.Thread(), Urgency: store.Normal})
+		enqueue(tx, store.Mail{
+			Agent: task.Parent, Kind: store.ReportMail, Object: r.ID, Thread: task.Thread(), Urgency: store.Normal,
+		})
 		return
 	}
 	for _, thread := range task.Askers {
@@ -85,10 +92,12 @@ func CancelForRouter(tx *store.Tx, id string) error {
 		return fmt.Errorf("%s has already ended: it is %s", id, task.Status)
 	}
 	asked := func(m store.Mail) bool {
-		return m.Kind == store.TriggerMail && tx.Triggers.Get(m.Object).Trusted && HasSay(tx, task, tx.Triggers.Get(m.Object).Person)
+		return m.Kind == store.TriggerMail && tx.Triggers.Get(m.Object).Trusted &&
+			HasSay(tx, task, tx.Triggers.Get(m.Object).Person)
 	}
 	if !slices.ContainsFunc(beingServed(tx.Mail.Open()), asked) {
-		return fmt.Errorf("only those who directed %s, its machine's owner or the operator can cancel it, so it carries on", id)
+		return fmt.Errorf(
+			"only those who directed %s, its machine's owner or the operator can cancel it, so it carries on", id)
 	}
 	r := cancel(tx, task, "The Router cancelled it.")
 	for _, thread := range task.Askers {
@@ -135,7 +144,8 @@ func end(tx *store.Tx, task store.Task, status store.Status) {
 		// A task that finishes has missed even what the Router sent it.
 		routers, _ := tx.Mail.To(store.Router, m.Object)
 		sent := m.Cited && routers.Kind != store.PassedMail
-		missed := m.Kind == store.TriggerMail && !m.Aside && tx.Triggers.Get(m.Object).Trusted && (!sent || status != store.Cancelled)
+		missed := m.Kind == store.TriggerMail && !m.Aside && tx.Triggers.Get(m.Object).Trusted &&
+			(!sent || status != store.Cancelled)
 		if missed && !heldByAnother(tx, m.Object) {
 			handBack(tx, tx.Triggers.Get(m.Object), fmt.Sprintf("%s ended (%s) before it read this.", task.ID, status))
 		}

@@ -78,7 +78,9 @@ func Waiting(tx *store.Tx, task store.Task) Wait {
 
 // waitingFor names the recorded thing that a task waits on, if there is one.
 func waitingFor(tx *store.Tx, task store.Task, calls []store.Call) Wait {
-	calls = slices.DeleteFunc(slices.Clone(calls), func(c store.Call) bool { return c.Tool == machine.GuideTool && c.State != store.Asking })
+	calls = slices.DeleteFunc(slices.Clone(calls), func(c store.Call) bool {
+		return c.Tool == machine.GuideTool && c.State != store.Asking
+	})
 	running := slices.IndexFunc(calls, func(c store.Call) bool { return c.State == store.Running })
 	switch {
 	case slices.ContainsFunc(calls, func(c store.Call) bool { return awaitsOwner(tx, c) }):

@@ -17,7 +17,10 @@ type dispatchArgs struct {
 }
 
 func dispatch(u *use, args dispatchArgs) (result, error) {
-	task, err := work.Dispatch(u.tx, work.Order{Triggers: args.Triggers, Title: args.Title, Brief: args.Brief, Machine: args.Machine, Rule: args.Rule, Speculative: args.Speculative})
+	task, err := work.Dispatch(u.tx, work.Order{
+		Triggers: args.Triggers, Title: args.Title, Brief: args.Brief,
+		Machine: args.Machine, Rule: args.Rule, Speculative: args.Speculative,
+	})
 	if err != nil {
 		if !errors.Is(err, work.ErrObserved) {
 			u.letDown(args.Triggers)

@@ -36,7 +36,8 @@ func (k Kit) repoFor(task store.Task, named string) (repo, error) {
 	}
 	forge, name := k.Forges.Serving(named)
 	if forge == nil {
-		return repo{}, fmt.Errorf("%q is not one of the repositories that I serve: %s", named, strings.Join(served, ", "))
+		return repo{}, fmt.Errorf("%q is not one of the repositories that I serve: %s",
+			named, strings.Join(served, ", "))
 	}
 	if !work.Grants(task, name) && (len(served) > 1 || len(task.Rule.V.Repos) > 0) {
 		return repo{}, fmt.Errorf("the rule %s does not grant %s", task.Rule.V.Name, name)

@@ -35,7 +35,8 @@ func (k Kit) mayPush(tx *store.Tx, task store.Task) error {
 	task.Git.V.NoForge = len(k.Forges) == 0
 	tx.Tasks.Save(task)
 	if pull, _ := tx.Pulls.Of(task.ID); task.Git.V.PushBranch != "" && !pull.Open {
-		return fmt.Errorf("%s has been merged or closed, so commits there would be lost; use checkout to start on your own branch", pull.URL)
+		return fmt.Errorf("%s has been merged or closed, so commits there would be lost; "+
+			"use checkout to start on your own branch", pull.URL)
 	}
 	return mayPublish(tx, task)
 }

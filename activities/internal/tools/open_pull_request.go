@@ -45,8 +45,9 @@ func (k Kit) openPull(ctx context.Context, call store.Call, args pullArgs) (stri
 	if err != nil {
 		return "", err
 	}
-	body := strings.TrimSpace(fmt.Sprintf("Requested by %s.\n\n## Background\n%s\n\n## Change\n%s\n\n## Verification\n%s\n\n%s",
-		requester, args.Background, args.Change, args.Verification, args.Template))
+	body := strings.TrimSpace(
+		fmt.Sprintf("Requested by %s.\n\n## Background\n%s\n\n## Change\n%s\n\n## Verification\n%s\n\n%s",
+			requester, args.Background, args.Change, args.Verification, args.Template))
 	pull, err := repo.OpenPull(ctx, service.NewPull{
 		ID: id, Repo: repo.name, Branch: task.Git.V.Branch, Title: args.Title, Body: body, Draft: args.Draft,
 	})

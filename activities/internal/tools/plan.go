@@ -43,7 +43,8 @@ func checkPlan(args string) error {
 		case utf8.RuneCountInString(s.Step) > maxStepSize:
 			return fmt.Errorf("step %d is over the limit of %d characters", i+1, maxStepSize)
 		case s.Status != store.StepPending && s.Status != store.StepInProgress && s.Status != store.StepCompleted:
-			return fmt.Errorf("the status %.40q of step %d is not one of pending, in_progress or completed", s.Status, i+1)
+			return fmt.Errorf("the status %.40q of step %d is not one of pending, in_progress or completed",
+				s.Status, i+1)
 		}
 	}
 	return nil

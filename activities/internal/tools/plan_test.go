@@ -23,12 +23,15 @@ func TestThePlanIsTheLastOneThatWasAccepted(t *testing.T) {
 			step := store.Step{Agent: tx.Tasks.Add(store.Task{Askers: []string{thread.ID}}).ID}
 			plan := func(args string) string {
 				step.N++
-				Use(tx, Kit{}.ForTask(), step, llm.Answer{Message: llm.Message{Calls: []llm.Call{{Name: "plan", Args: args}}}})
+				Use(tx, Kit{}.ForTask(), step, llm.Answer{
+					Message: llm.Message{Calls: []llm.Call{{Name: "plan", Args: args}}},
+				})
 				return tx.Calls.OfStep(step.Agent, step.N)[0].Told
 			}
 			assert.Empty(t, tx.Tasks.Plan(step.Agent))
 			plan(`{"steps": ["Look"]}`)
-			plan(`{"steps": [{"step": "Look", "status": "done"}, {"content": "Mend", "status": "in_progress"}, "Test"]}`)
+			plan(`{"steps": [{"step": "Look", "status": "done"}, {"content": "Mend", "status": ` +
+				`"in_progress"}, "Test"]}`)
 			for args, refusal := range map[string]string{
 				`{}`:                 "steps must be a list",
 				`{"steps": "[Look"}`: "steps must be a list",
@@ -41,7 +44,8 @@ func TestThePlanIsTheLastOneThatWasAccepted(t *testing.T) {
 				assert.Contains(t, plan(args), refusal)
 			}
 			assert.Equal(t, []store.PlanStep{
-				{Step: "Look", Status: "completed"}, {Step: "Mend", Status: "in_progress"}, {Step: "Test", Status: "pending"},
+				{Step: "Look", Status: "completed"}, {Step: "Mend", Status: "in_progress"},
+				{Step: "Test", Status: "pending"},
 			}, tx.Tasks.Plan(step.Agent))
 			const shown = `{"step":"Mend","status":"in_progress"}`
 			assert.Contains(t, view.Recap(tx, step.Agent, "A summary."), shown)

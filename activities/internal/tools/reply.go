@@ -16,7 +16,8 @@ type replyArgs struct {
 
 func reply(u *use, args replyArgs) (result, error) {
 	if u.unkept[args.Thread] {
-		return result{}, errors.New("nothing was posted, since another call for this thread failed. Mend that, then reply")
+		return result{},
+			errors.New("nothing was posted, since another call for this thread failed. Mend that, then reply")
 	}
 	if err := work.Reply(u.tx, args.Thread, args.To, args.Rule, args.Text, args.Attach); err != nil {
 		return result{}, err

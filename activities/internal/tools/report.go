@@ -24,7 +24,8 @@ func report(u *use, args reportArgs) (result, error) {
 	status, known := reportStatuses[args.Status]
 	switch {
 	case !known:
-		return result{}, fmt.Errorf("the status %q is not one of progress, question, done, failed or discard", args.Status)
+		return result{}, fmt.Errorf("the status %q is not one of progress, question, done, failed or discard",
+			args.Status)
 	case strings.TrimSpace(args.Text) == "":
 		return result{}, errors.New("the text is empty")
 	case task.Status != store.Active:

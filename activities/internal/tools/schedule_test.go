@@ -18,7 +18,8 @@ func TestScheduleSaysTheTimeThatItUnderstood(t *testing.T) {
 	require.NoError(t, s.Do(t.Context(), func(tx *store.Tx) {
 		tx.Now = store.At(time.Date(2030, 1, 7, 11, 0, 0, 0, time.UTC))
 		asked := work.Settings{Zone: "Europe/Berlin"}.Admit(tx, work.Event{
-			Key: "k", Kind: store.Message, Thread: store.Thread{Source: store.API}, Author: work.Author{Handle: "operator"}, Addressed: true, Text: "remind me",
+			Key: "k", Kind: store.Message, Thread: store.Thread{Source: store.API},
+			Author: work.Author{Handle: "operator"}, Addressed: true, Text: "remind me",
 		})
 		mail, _ := tx.Mail.To(store.Router, asked.ID)
 		mail.Step = 1

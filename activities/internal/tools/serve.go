@@ -37,7 +37,9 @@ func (k Kit) change(ctx context.Context, fn func(*store.Tx)) error {
 
 // taskOf returns the task on whose behalf a call is made.
 func (k Kit) taskOf(ctx context.Context, call store.Call) (store.Task, error) {
-	task, err := store.Get(ctx, k.Store, func(tx *store.Tx) store.Task { return tx.Tasks.Principal(tx.Tasks.Get(call.Agent)) })
+	task, err := store.Get(ctx, k.Store, func(tx *store.Tx) store.Task {
+		return tx.Tasks.Principal(tx.Tasks.Get(call.Agent))
+	})
 	if err != nil {
 		return task, &service.Error{Err: err}
 	}

@@ -97,7 +97,10 @@ func (u *use) made(object, trigger string, err error) (result, error) {
 	if err != nil {
 		u.letDown([]string{trigger})
 	}
-	return result{text: fmt.Sprintf(`{"ok":true,"id":%q}`, object), quiet: store.RoleOf(u.agent) == store.RouterRole, object: object}, err
+	return result{
+		text:  fmt.Sprintf(`{"ok":true,"id":%q}`, object),
+		quiet: store.RoleOf(u.agent) == store.RouterRole, object: object,
+	}, err
 }
 
 // scope is what the people whom an agent is serving may see.

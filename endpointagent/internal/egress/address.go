@@ -83,7 +83,8 @@ func (t Target) mayBePublic() bool {
 	if addr, err := netip.ParseAddr(t.Host); err == nil {
 		return public(addr)
 	}
-	return strings.Contains(t.Host, ".") && !t.matches("*.localhost") && !t.matches("*.local") && !t.matches("*.internal")
+	return strings.Contains(t.Host, ".") && !t.matches("*.localhost") &&
+		!t.matches("*.local") && !t.matches("*.internal")
 }
 
 // reserved are the ranges, besides those that netip knows, that lead inside a network or a cloud.

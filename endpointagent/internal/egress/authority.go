@@ -26,7 +26,8 @@ func NewAuthority() (*Authority, error) {
 		return nil, err
 	}
 	template := &x509.Certificate{
-		Subject: pkix.Name{CommonName: "superagent sandbox"}, NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().AddDate(10, 0, 0),
+		Subject:   pkix.Name{CommonName: "superagent sandbox"},
+		NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().AddDate(10, 0, 0),
 		IsCA: true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign,
 	}
 	der, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
@@ -49,7 +50,8 @@ func (a *Authority) speakFor(host string) *tls.Config {
 			return nil, err
 		}
 		template := &x509.Certificate{
-			Subject: pkix.Name{CommonName: "mirror"}, NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().AddDate(0, 0, 1),
+			Subject:   pkix.Name{CommonName: "mirror"},
+			NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().AddDate(0, 0, 1),
 			KeyUsage: x509.KeyUsageDigitalSignature, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
 		}
 		if ip := net.ParseIP(host); ip != nil {

@@ -91,7 +91,9 @@ func (r *Rules) connect(ctx context.Context, upstream *url.URL, to Target) (net.
 		conn = tls.Client(conn, &tls.Config{ServerName: address.Host, RootCAs: r.Roots})
 	}
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	req := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: to.String()}, Host: to.String(), Header: http.Header{}}
+	req := &http.Request{
+		Method: http.MethodConnect, URL: &url.URL{Opaque: to.String()}, Host: to.String(), Header: http.Header{},
+	}
 	if upstream.User != nil {
 		req.Header.Set("Proxy-Authorization", Basic(upstream.User))
 	}

@@ -42,7 +42,8 @@ func (l *Listings) remember(m Mirror, links []string) {
 	_ = os.WriteFile(l.file, saved, 0o600)
 }
 
-// stores returns the places that a mirror's listing has named. A folder at the mirror's own origin shares its credential.
+// stores returns the places that a mirror's listing has named.
+// A folder at the mirror's own origin shares its credential.
 func (l *Listings) stores(m Mirror) (stores []Mirror) {
 	if m.Listing == "" {
 		return nil

@@ -110,7 +110,8 @@ func (p *Proxy) fail(w http.ResponseWriter, err error) {
 	}
 	defer conn.Close()
 	text := "superagent sandbox: " + strings.Join(strings.Fields(err.Error()), " ")
-	fmt.Fprintf(conn, "HTTP/1.1 %d %s\r\nContent-Type: text/plain\r\nContent-Length: %d\r\nConnection: close\r\n\r\n%[2]s\n",
+	fmt.Fprintf(conn,
+		"HTTP/1.1 %d %s\r\nContent-Type: text/plain\r\nContent-Length: %d\r\nConnection: close\r\n\r\n%[2]s\n",
 		status, text, len(text)+1)
 }
 
@@ -130,6 +131,7 @@ func Variables(port int) (env []string) {
 
 // JavaOptions do the same for Maven and Gradle, which read none of those.
 func JavaOptions(port int) string {
-	return fmt.Sprintf("-Dhttp.proxyHost=127.0.0.1 -Dhttp.proxyPort=%[1]d -Dhttps.proxyHost=127.0.0.1 -Dhttps.proxyPort=%[1]d "+
-		"-Daether.connector.http.useSystemProperties=true -Daether.transport.apache.useSystemProperties=true", port)
+	return fmt.Sprintf(
+		"-Dhttp.proxyHost=127.0.0.1 -Dhttp.proxyPort=%[1]d -Dhttps.proxyHost=127.0.0.1 -Dhttps.proxyPort=%[1]d "+
+			"-Daether.connector.http.useSystemProperties=true -Daether.transport.apache.useSystemProperties=true", port)
 }

@@ -29,13 +29,17 @@ func through(t *testing.T, mirror *fakemirror.Server, upstream string, lend bool
 	roots, via := x509.NewCertPool(), address(t, upstream)
 	require.True(t, roots.AppendCertsFromPEM(append(mirror.Certificate(), authority.PEM()...)))
 	rules := &Rules{
-		Mirrors:  []Mirror{{URL: address(t, "https://"+fakemirror.Host+"/npm/"), Authorization: "Bearer " + fakemirror.Password}},
+		Mirrors: []Mirror{
+			{URL: address(t, "https://"+fakemirror.Host+"/npm/"), Authorization: "Bearer " + fakemirror.Password},
+		},
 		Upstream: func(*url.URL) (*url.URL, error) { return via, nil }, Roots: roots, Authority: authority,
 	}
 	l, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	go (&Proxy{Rules: rules, Lend: lend, Refused: func(Refusal) {}}).Serve(t.Context(), l)
-	transport := &http.Transport{Proxy: http.ProxyURL(address(t, "http://"+l.Addr().String())), TLSClientConfig: &tls.Config{RootCAs: roots}}
+	transport := &http.Transport{
+		Proxy: http.ProxyURL(address(t, "http://"+l.Addr().String())), TLSClientConfig: &tls.Config{RootCAs: roots},
+	}
 	return func(page string) (int, string) {
 		req, err := http.NewRequestWithContext(t.Context(), http.MethodGet, "https://"+fakemirror.Host+page, nil)
 		require.NoError(t, err)
@@ -57,7 +61,8 @@ func TestAMirrorIsReachedThroughEitherKindOfUpstream(t *testing.T) {
 		assert.Contains(t, body, "tarball", upstream)
 
 		_, body = through(t, mirror, upstream, false)("/npm/seven")
-		assert.Equal(t, "who are you?\n", body, "with nothing to lend it is a plain tunnel, and the mirror itself answers")
+		assert.Equal(t, "who are you?\n", body,
+			"with nothing to lend it is a plain tunnel, and the mirror itself answers")
 	}
 }
 
@@ -66,7 +71,8 @@ func TestARedirectIsFollowedAndTheCredentialStaysBelowItsMirror(t *testing.T) {
 	defer mirror.Close()
 	get := through(t, mirror, mirror.Proxy(), true)
 	for to, want := range map[string]string{
-		"/npm/seven": "tarball", "/cargo/config.json": "who are you?", "http://" + fakemirror.Elsewhere: "hello from " + fakemirror.Elsewhere,
+		"/npm/seven": "tarball", "/cargo/config.json": "who are you?",
+		"http://" + fakemirror.Elsewhere: "hello from " + fakemirror.Elsewhere,
 	} {
 		_, body := get("/npm/moved?to=" + url.QueryEscape(to))
 		assert.Contains(t, body, want, to)
@@ -77,7 +83,10 @@ func TestARedirectIsFollowedAndTheCredentialStaysBelowItsMirror(t *testing.T) {
 func TestAHostThatOnlyAListingNamesNeedsNoQuestionButMustBePublic(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "listings.json")
 	m := Mirror{URL: address(t, "https://mirror.example.com/index/"), Listing: "config.json", Authorization: "token"}
-	links := []string{"https://files.example.com/crates", "https://mirror.example.com/crates", "https://mirror.example.com", "https://localhost"}
+	links := []string{
+		"https://files.example.com/crates", "https://mirror.example.com/crates",
+		"https://mirror.example.com", "https://localhost",
+	}
 	for _, host := range inside {
 		links = append(links, "https://"+net.JoinHostPort(host, "443"))
 	}

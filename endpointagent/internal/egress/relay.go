@@ -62,7 +62,8 @@ func (p *Proxy) send(r *http.Request) (*http.Response, error) {
 	}
 	return p.transports.get(r.URL.Scheme+"://"+t.String(), func() *http.Transport {
 		transport := &http.Transport{
-			Proxy: http.ProxyURL(upstream), TLSClientConfig: &tls.Config{RootCAs: p.Rules.Roots}, TLSHandshakeTimeout: dialTime,
+			Proxy: http.ProxyURL(upstream), TLSClientConfig: &tls.Config{RootCAs: p.Rules.Roots},
+			TLSHandshakeTimeout: dialTime,
 			MaxIdleConnsPerHost: 32, IdleConnTimeout: time.Minute, DisableCompression: true,
 		}
 		if upstream == nil {

@@ -75,7 +75,8 @@ func (r *Rules) upstream(to route, scheme string) (*url.URL, error) {
 // Local returns what the owner names on their own localhost, which a sandbox's is not.
 func (r *Rules) Local() (targets []Target) {
 	add := func(t Target, err error) {
-		if err == nil && t.Loopback() && !slices.ContainsFunc(targets, func(o Target) bool { return o.Port == t.Port }) {
+		if err == nil && t.Loopback() &&
+			!slices.ContainsFunc(targets, func(o Target) bool { return o.Port == t.Port }) {
 			targets = append(targets, t)
 		}
 	}

@@ -80,7 +80,8 @@ func (s *Server) list(ctx context.Context) (tools []Tool, err error) {
 		t := describe(s.Name, tool)
 		seen++
 		if seen > maxTools {
-			t.Problem = fmt.Sprintf("only a server's first %d tools are offered, so any after it are left out too", maxTools)
+			t.Problem = fmt.Sprintf("only a server's first %d tools are offered, so any after it are left out too",
+				maxTools)
 			return append(tools, t), nil
 		}
 		if !slices.ContainsFunc(tools, func(other Tool) bool { return other.Name == t.Name }) {

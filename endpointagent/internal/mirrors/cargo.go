@@ -27,7 +27,8 @@ type cargoConfig struct {
 	Registries map[string]cargoRegistry `toml:"registries,omitempty"`
 }
 
-// cargoToken is what a sandbox's Cargo sends, and the proxy replaces. Without one it would not ask a registry that wants a login.
+// cargoToken is what a sandbox's Cargo sends, and the proxy replaces.
+// Without one it would not ask a registry that wants a login.
 const cargoToken = "added-by-the-proxy"
 
 type cargoRegistry struct {
@@ -93,7 +94,9 @@ func (o Owner) cargo(_ context.Context, s *Settings) error {
 	for name, registry := range own.Registries {
 		variable := "CARGO_REGISTRIES_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_"))
 		token := cmp.Or(o.get(variable+"_TOKEN"), tokens.Registries[name].Token, registry.Token)
-		own.Registries[name] = cargoRegistry{Index: add(cmp.Or(o.get(variable+"_INDEX"), registry.Index), token), Token: cargoToken}
+		own.Registries[name] = cargoRegistry{
+			Index: add(cmp.Or(o.get(variable+"_INDEX"), registry.Index), token), Token: cargoToken,
+		}
 	}
 	s.Env = append(s.Env, "CARGO_REGISTRY_GLOBAL_CREDENTIAL_PROVIDERS=cargo:token")
 	config, err := toml.Marshal(own.cargoConfig)
@@ -127,7 +130,10 @@ func (o Owner) cargoDefault(ctx context.Context) []egress.Mirror {
 	if os.WriteFile(manifest, []byte(probe), 0o600) != nil {
 		return nil
 	}
-	env := []string{"CARGO_HOME=" + dir, "CARGO_HTTP_PROXY=none://none", "NO_PROXY=", "no_proxy=", "CARGO_NET_RETRY=0", "RUSTUP_AUTO_INSTALL=0"}
+	env := []string{
+		"CARGO_HOME=" + dir, "CARGO_HTTP_PROXY=none://none",
+		"NO_PROXY=", "no_proxy=", "CARGO_NET_RETRY=0", "RUSTUP_AUTO_INSTALL=0",
+	}
 	_, err = o.run(ctx, env, "cargo", "fetch", "--manifest-path", manifest)
 	failure, ran := errors.AsType[*exec.ExitError](err)
 	if !ran {

@@ -10,12 +10,14 @@ import (
 
 // certificateVariables each name a file of certificates that some tools trust.
 var certificateVariables = []string{
-	"SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "PIP_CERT", "CARGO_HTTP_CAINFO",
+	"SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE",
+	"CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "PIP_CERT", "CARGO_HTTP_CAINFO",
 }
 
 // systemBundles are where Debian, Fedora, SUSE and macOS keep theirs.
 var systemBundles = []string{
-	"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem",
+	"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+	"/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem",
 }
 
 // bundle has every sandboxed tool trust one file: what any of the owner's trusts, and the proxy.
@@ -38,7 +40,8 @@ func (o Owner) certificates(ctx context.Context, s *Settings) error {
 		s.trust(files...)
 	}
 	// On macOS a company's own are in the keychain.
-	keychain, _ := o.run(ctx, nil, "/usr/bin/security", "find-certificate", "-a", "-p", "/Library/Keychains/System.keychain")
+	keychain, _ := o.run(ctx, nil, "/usr/bin/security", "find-certificate", "-a", "-p",
+		"/Library/Keychains/System.keychain")
 	s.Certificates = append(s.Certificates, keychain...)
 	return nil
 }

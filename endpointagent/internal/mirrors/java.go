@@ -21,11 +21,14 @@ const javaStore = "certificates.p12"
 var javaDisplaced = regexp.MustCompile(`(?i)proxy|user\.home|maven\.repo\.local|javax\.net\.ssl`)
 
 // java sets the options of Maven and Gradle. A home in the cache moves both Maven's settings and its downloads there.
-// It goes after the other tools: the proxy speaks for a host at which any of them has a login, and then Java must trust it.
+// It goes after the other tools: the proxy speaks for a host at which any of them has a login, and then Java must trust
+// it.
 func (o Owner) java(ctx context.Context, s *Settings) error {
-	maven, gradle := append(o.javaOptions("MAVEN_OPTS"), "-Duser.home="+filepath.Join(o.Cache, "maven")), o.javaOptions("GRADLE_OPTS")
+	maven := append(o.javaOptions("MAVEN_OPTS"), "-Duser.home="+filepath.Join(o.Cache, "maven"))
+	gradle := o.javaOptions("GRADLE_OPTS")
 	var err error
-	if o.javaSetting("trustStore") != "" || slices.ContainsFunc(s.Mirrors, func(m egress.Mirror) bool { return m.Authorization != "" }) {
+	if o.javaSetting("trustStore") != "" ||
+		slices.ContainsFunc(s.Mirrors, func(m egress.Mirror) bool { return m.Authorization != "" }) {
 		s.Certificates = distinct(append(s.Certificates, o.javaCertificates(ctx)...))
 		var store []byte
 		store, err = pkcs12.Passwordless.EncodeTrustStore(parsed(slices.Concat(s.Certificates, o.Authority)), "")
@@ -41,7 +44,8 @@ func (o Owner) java(ctx context.Context, s *Settings) error {
 // javaOptions returns those in one of the owner's variables that a sandbox can use, and may see.
 func (o Owner) javaOptions(variable string) []string {
 	return slices.DeleteFunc(strings.Fields(o.get(variable)), func(option string) bool {
-		return !strings.HasPrefix(option, "-X") && !strings.HasPrefix(option, "-D") || javaDisplaced.MatchString(option) || login.MatchString(option)
+		return !strings.HasPrefix(option, "-X") && !strings.HasPrefix(option, "-D") ||
+			javaDisplaced.MatchString(option) || login.MatchString(option)
 	})
 }
 
@@ -68,7 +72,8 @@ func (o Owner) javaCertificates(ctx context.Context) []byte {
 	if password != "" {
 		store = append(store, "-storepass:env", "STORE_PASSWORD")
 	}
-	listed, _ := o.run(ctx, []string{"STORE_PASSWORD=" + password}, append([]string{keytool, "-list", "-rfc"}, store...)...)
+	listed, _ := o.run(ctx, []string{"STORE_PASSWORD=" + password},
+		append([]string{keytool, "-list", "-rfc"}, store...)...)
 	return listed
 }
 

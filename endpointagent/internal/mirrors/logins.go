@@ -23,7 +23,9 @@ func (s *Settings) hide(files ...string) {
 // knownFiles hides what can be found without asking a tool, which may be absent, or fail.
 func (o Owner) knownFiles(s *Settings) {
 	s.hide("/etc/pip.conf", "/etc/npmrc")
-	for _, name := range []string{"NETRC", "PIP_CONFIG_FILE", "GOENV", "npm_config_userconfig", "npm_config_globalconfig"} {
+	for _, name := range []string{
+		"NETRC", "PIP_CONFIG_FILE", "GOENV", "npm_config_userconfig", "npm_config_globalconfig",
+	} {
 		s.hide(o.get(name), o.get(strings.ToUpper(name)))
 	}
 }

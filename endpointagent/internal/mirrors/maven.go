@@ -105,7 +105,10 @@ func (o Owner) mavenUpstream(own ownMavenSettings) (egress.Upstream, error) {
 	for _, p := range own.Proxies {
 		if strings.TrimSpace(p.Active) != "false" {
 			user, err := o.mavenUser(p.mavenLogin)
-			address := url.URL{Scheme: "http", Host: net.JoinHostPort(o.mavenValue(p.Host), cmp.Or(o.mavenValue(p.Port), "8080")), User: user}
+			address := url.URL{
+				Scheme: "http", Host: net.JoinHostPort(o.mavenValue(p.Host), cmp.Or(o.mavenValue(p.Port), "8080")),
+				User: user,
+			}
 			return upstream(address.String(), strings.ReplaceAll(p.Except, "|", ",")), err
 		}
 	}
@@ -127,7 +130,10 @@ func (o Owner) maven(_ context.Context, s *Settings) error {
 		if !ok || strings.TrimSpace(r.Blocked) == "true" {
 			continue
 		}
-		if i := slices.IndexFunc(own.Servers, func(l mavenLogin) bool { return strings.TrimSpace(l.ID) == strings.TrimSpace(r.ID) }); i >= 0 {
+		i := slices.IndexFunc(own.Servers, func(l mavenLogin) bool {
+			return strings.TrimSpace(l.ID) == strings.TrimSpace(r.ID)
+		})
+		if i >= 0 {
 			user, err := o.mavenUser(own.Servers[i])
 			unread = errors.Join(unread, err)
 			if user != nil {
@@ -138,7 +144,8 @@ func (o Owner) maven(_ context.Context, s *Settings) error {
 		s.Mirrors = append(s.Mirrors, m)
 	}
 	var settings bytes.Buffer
-	err = xml.NewEncoder(&settings).EncodeElement(own.mavenSettings, xml.StartElement{Name: xml.Name{Local: "settings"}})
+	err = xml.NewEncoder(&settings).EncodeElement(own.mavenSettings,
+		xml.StartElement{Name: xml.Name{Local: "settings"}})
 	s.Files = append(s.Files, File{"maven/.m2/settings.xml", settings.Bytes()})
 	return errors.Join(unread, err)
 }

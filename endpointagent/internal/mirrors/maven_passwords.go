@@ -18,7 +18,8 @@ import (
 // mavenEncrypted matches what "mvn --encrypt-password" prints, which may have a comment around it.
 var mavenEncrypted = regexp.MustCompile(`\{((?:\[.*\])?[A-Za-z0-9+/=]{40,})\}`)
 
-var errEncrypted = errors.New("its password cannot be decrypted with the master password in ~/.m2/settings-security.xml")
+var errEncrypted = errors.New(
+	"its password cannot be decrypted with the master password in ~/.m2/settings-security.xml")
 
 // mavenPassword returns a password in the clear.
 func (o Owner) mavenPassword(text string) (string, error) {

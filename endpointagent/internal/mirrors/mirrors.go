@@ -83,13 +83,16 @@ func (o Owner) Find(ctx context.Context) (all Settings, err error) {
 		HTTPSProxy: o.get("https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"),
 		NoProxy:    o.get("no_proxy", "NO_PROXY"),
 	}).ProxyFunc()
-	return all, errors.Join(slices.DeleteFunc(failures, func(err error) bool { return errors.Is(err, exec.ErrNotFound) })...)
+	return all, errors.Join(slices.DeleteFunc(failures, func(err error) bool {
+		return errors.Is(err, exec.ErrNotFound)
+	})...)
 }
 
 // addGuessed gives each the scheme by which any tool reaches its host, if one does.
 func (s *Settings) addGuessed() {
 	for _, m := range s.guessed {
-		if i := slices.IndexFunc(s.Mirrors, func(known egress.Mirror) bool { return known.URL.Host == m.URL.Host }); i >= 0 {
+		i := slices.IndexFunc(s.Mirrors, func(known egress.Mirror) bool { return known.URL.Host == m.URL.Host })
+		if i >= 0 {
 			m.URL.Scheme = s.Mirrors[i].URL.Scheme
 		}
 		s.Mirrors = append(s.Mirrors, m)
@@ -105,8 +108,11 @@ func (o Owner) Defaults(ctx context.Context) []egress.Mirror {
 func Matters(name string) bool {
 	name = strings.ToUpper(name)
 	begins := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
-	return slices.Contains(certificateVariables, name) || slices.Contains(goVariables, name) || strings.HasSuffix(name, "_PROXY") ||
-		slices.ContainsFunc([]string{"NPM_CONFIG_", "PIP_", "CARGO_", "MAVEN_", "SSL_CERT_", "NETRC", "JAVA_HOME", "RUSTUP_HOME", "PYENV_ROOT"}, begins)
+	return slices.Contains(certificateVariables, name) || slices.Contains(goVariables, name) ||
+		strings.HasSuffix(name, "_PROXY") ||
+		slices.ContainsFunc([]string{
+			"NPM_CONFIG_", "PIP_", "CARGO_", "MAVEN_", "SSL_CERT_", "NETRC", "JAVA_HOME", "RUSTUP_HOME", "PYENV_ROOT",
+		}, begins)
 }
 
 // get returns the first of some variables that has a value.

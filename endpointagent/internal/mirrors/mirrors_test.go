@@ -28,7 +28,8 @@ func newOwner(t *testing.T, tools ...string) Owner {
 	}
 	home := t.TempDir()
 	return Owner{Cache: t.TempDir(), Env: []string{
-		"HOME=" + home, "MAVEN_OPTS=-Duser.home=" + home, "PATH=" + os.Getenv("PATH"), "JAVA_HOME=" + os.Getenv("JAVA_HOME"),
+		"HOME=" + home, "MAVEN_OPTS=-Duser.home=" + home,
+		"PATH=" + os.Getenv("PATH"), "JAVA_HOME=" + os.Getenv("JAVA_HOME"),
 		"RUSTUP_HOME=" + cmp.Or(os.Getenv("RUSTUP_HOME"), filepath.Join(os.Getenv("HOME"), ".rustup")),
 	}}
 }
@@ -45,7 +46,8 @@ func TestCargoAndMavenTellTheirDefaultsUnlessTheOwnerHasReplacedThem(t *testing.
 	require.Len(t, found, 2)
 	assert.Equal(t, "https://index.crates.io/", found[0].URL.String())
 	assert.Equal(t, "https://repo.maven.apache.org/maven2", found[1].URL.String())
-	assert.Equal(t, []string{"https://files.example.com/crates/"}, found[0].Links([]byte(`{"dl": "https://files.example.com/crates/{crate}"}`)))
+	assert.Equal(t, []string{"https://files.example.com/crates/"},
+		found[0].Links([]byte(`{"dl": "https://files.example.com/crates/{crate}"}`)))
 
 	o.write(t, ".cargo/config.toml", "source.crates-io.replace-with = 'company'")
 	assert.Empty(t, o.cargoDefault(t.Context()))
@@ -59,15 +61,18 @@ func TestAMavenPasswordIsDecryptedOrElseNotSent(t *testing.T) {
 		return mavenEncrypted.FindString(string(out))
 	}
 	sent := func(password string) (string, error) {
-		o.write(t, ".m2/settings.xml", `<settings><mirrors><mirror><id>company</id><url>https://mirror.example.com</url></mirror></mirrors>
-<servers><server><id>company</id><username>ana</username><password>`+password+`</password></server></servers></settings>`)
+		o.write(t, ".m2/settings.xml",
+			`<settings><mirrors><mirror><id>company</id><url>https://mirror.example.com</url></mirror></mirrors>
+<servers><server><id>company</id><username>ana</username><password>`+password+
+				`</password></server></servers></settings>`)
 		var s Settings
 		err := o.maven(t.Context(), &s)
 		require.Len(t, s.Mirrors, 1)
 		return s.Mirrors[0].Authorization, err
 	}
 	const plain = "a {plain} one, of over two blocks"
-	o.write(t, ".m2/settings-security.xml", "<settingsSecurity><master>"+encrypt("-emp", "master")+"</master></settingsSecurity>")
+	o.write(t, ".m2/settings-security.xml",
+		"<settingsSecurity><master>"+encrypt("-emp", "master")+"</master></settingsSecurity>")
 	encrypted := encrypt("-ep", plain)
 	require.NotEmpty(t, encrypted)
 	for _, password := range []string{plain, encrypted, "changed in May " + encrypted} {
@@ -75,7 +80,9 @@ func TestAMavenPasswordIsDecryptedOrElseNotSent(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, egress.Basic(url.UserPassword("ana", plain)), header)
 	}
-	for _, security := range []string{"", "<settingsSecurity><master>{" + strings.Repeat("A", 44) + "}</master></settingsSecurity>"} {
+	for _, security := range []string{
+		"", "<settingsSecurity><master>{" + strings.Repeat("A", 44) + "}</master></settingsSecurity>",
+	} {
 		o.write(t, ".m2/settings-security.xml", security)
 		header, err := sent(encrypted)
 		require.ErrorContains(t, err, `the login "company" is not used: its password cannot be decrypted`)
@@ -100,7 +107,8 @@ func TestEachPlaceForWhichNpmHasALoginIsAMirror(t *testing.T) {
 	}
 	assert.Equal(t, map[string]string{
 		"http://old.example.com:8081/npm/": "", "http://old.example.com:8081/files/": "Bearer one",
-		"https://git.example.com/projects/7/npm/": "Bearer two", "http://localhost:4873/": "Basic three", "https://env.example.com/My_Feed/": "Bearer four",
+		"https://git.example.com/projects/7/npm/": "Bearer two",
+		"http://localhost:4873/":                  "Basic three", "https://env.example.com/My_Feed/": "Bearer four",
 	}, logins)
 	assert.Contains(t, s.Uses, "TEAM_PASS")
 }

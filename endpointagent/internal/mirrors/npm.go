@@ -41,7 +41,8 @@ func (o Owner) npm(ctx context.Context, s *Settings) error {
 		}
 	}
 	s.trust(strings.Replace(config["cafile"], "~/", o.get("HOME")+"/", 1))
-	via := upstream(cmp.Or(config["https-proxy"], config["proxy"]), cmp.Or(config["noproxy"], o.get("no_proxy", "NO_PROXY")))
+	via := upstream(cmp.Or(config["https-proxy"], config["proxy"]),
+		cmp.Or(config["noproxy"], o.get("no_proxy", "NO_PROXY")))
 	var npmrc string
 	for _, key := range slices.Sorted(maps.Keys(config)) {
 		m, ok := parse(config[key])
@@ -64,7 +65,8 @@ func (o Owner) npm(ctx context.Context, s *Settings) error {
 	return nil
 }
 
-// npmLogin matches the key of a login. Its place may be a registry that only a project names, or where one keeps its files.
+// npmLogin matches the key of a login. Its place may be a registry that only a project names, or where one keeps its
+// files.
 var npmLogin = regexp.MustCompile(`^(//.+):(?:_authToken|_auth|username)$`)
 
 // npmPlace takes //host/path to be HTTPS, unless it is on this computer.
@@ -90,7 +92,9 @@ func (o Owner) readNpmrc(s *Settings, file string, config map[string]string) {
 	s.hide(file)
 	s.uses(npmVariable, text)
 	for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
-		line = npmVariable.ReplaceAllStringFunc(line, func(use string) string { return o.get(strings.Trim(use, "${}?")) })
+		line = npmVariable.ReplaceAllStringFunc(line, func(use string) string {
+			return o.get(strings.Trim(use, "${}?"))
+		})
 		key, value, found := strings.Cut(line, "=")
 		key, value = strings.TrimSpace(key), strings.TrimSpace(value)
 		if comment := strings.IndexAny(value, ";#"); comment >= 0 && !strings.ContainsAny(value[:1], `"'`) {

@@ -58,7 +58,9 @@ func (o Owner) pip(ctx context.Context, s *Settings) error {
 	// The system's packages are read-only in a sandbox, so there is nothing to break.
 	s.Env = append(s.Env, "PIP_BREAK_SYSTEM_PACKAGES=1", "PIP_DISABLE_PIP_VERSION_CHECK=1")
 	// After an install pyenv rewrites its shims, and would fail because they are read-only.
-	s.Files = append(s.Files, File{"pyenv/exec/no-rehash.bash", []byte("pyenv-rehash() { :; }; export -f pyenv-rehash\n")})
+	s.Files = append(s.Files, File{
+		"pyenv/exec/no-rehash.bash", []byte("pyenv-rehash() { :; }; export -f pyenv-rehash\n"),
+	})
 	s.Env = append(s.Env, "PYENV_HOOK_PATH="+o.Cache+"/pyenv")
 	return nil
 }

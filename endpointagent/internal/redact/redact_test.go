@@ -23,11 +23,15 @@ func TestTokensAreKnownByTheirShape(t *testing.T) {
 		"\x1b[31msk-" + body:                           "\x1b[31m[redacted]",
 		"id AKIA" + strings.Repeat("A7", 8):            "id [redacted]",
 		"https://ana:" + body + "@example.com/app.git": "https://ana:[redacted]@example.com/app.git",
-		"-----BEGIN RSA " + "PRIVATE KEY-----\n" + body + "\n" + body + "\n-----END": "-----BEGIN RSA " + "PRIVATE KEY-----[redacted]\n\n\n-----END",
+		"-----BEGIN RSA " + "PRIVATE KEY-----\n" + body + "\n" + body +
+			"\n-----END": "-----BEGIN RSA " + "PRIVATE KEY-----[redacted]\n\n\n-----END",
 	} {
 		assert.Equal(t, want, Redactor{}.Text(text))
 	}
-	for _, text := range []string{"task-" + body, "sk-learn", "http://localhost:8080/a@b", "postgres://app:${PASSWORD}@db", `"-----BEGIN PRIVATE KEY-----" + body`} {
+	for _, text := range []string{
+		"task-" + body, "sk-learn", "http://localhost:8080/a@b",
+		"postgres://app:${PASSWORD}@db", `"-----BEGIN PRIVATE KEY-----" + body`,
+	} {
 		assert.Equal(t, text, New("short").Text(text))
 	}
 }
@@ -58,7 +62,10 @@ func TestNoCutShowsAPieceOfASecret(t *testing.T) {
 		whole := r.Text(text)
 		require.True(t, strings.HasPrefix(whole, "(((\n") && strings.HasSuffix(whole, "\n)))"), whole)
 		require.Equal(t, strings.Count(text, "\n"), strings.Count(whole, "\n"))
-		for _, shown := range []string{whole, r.Window(text, 0, cut), r.Window(text, cut, len(text)), r.Window(text[:cut], 0, r.Settled(text[:cut]))} {
+		for _, shown := range []string{
+			whole, r.Window(text, 0, cut), r.Window(text, cut, len(text)),
+			r.Window(text[:cut], 0, r.Settled(text[:cut])),
+		} {
 			for at := 0; at+8 <= len(encoded); at++ {
 				require.NotContains(t, shown, encoded[at:at+8], "%q cut at %d", text, cut)
 			}
@@ -73,7 +80,8 @@ func FuzzText(f *testing.F) {
 		r, text := New(value), before+value+after
 		cut = min(max(cut, 0), len(text))
 		require.LessOrEqual(t, r.Settled(text[:cut]), cut)
-		require.Equal(t, strings.Count(text, "\n"), strings.Count(r.Window(text, 0, cut)+r.Window(text, cut, len(text)), "\n"))
+		require.Equal(t, strings.Count(text, "\n"),
+			strings.Count(r.Window(text, 0, cut)+r.Window(text, cut, len(text)), "\n"))
 		for piece := range strings.SplitSeq(r.Text(text), machine.Mask) {
 			if len(unwrap(value)) >= MinLength {
 				require.NotContains(t, piece, value)

@@ -44,9 +44,11 @@ func shaped(text string) (spans []Span) {
 	return spans
 }
 
-// startsWord tells "sk-…" from "task-…". The letter that ends an escape, as in \n, %3D or a colour, is no part of a word.
+// startsWord tells "sk-…" from "task-…".
+// The letter that ends an escape, as in \n, %3D or a colour, is no part of a word.
 func startsWord(text string, at int) bool {
-	return at == 0 || !unicode.IsLetter(rune(text[at-1])) || text[at-1] > unicode.MaxASCII || escape.MatchString(text[max(0, at-12):at])
+	return at == 0 || !unicode.IsLetter(rune(text[at-1])) || text[at-1] > unicode.MaxASCII ||
+		escape.MatchString(text[max(0, at-12):at])
 }
 
 var escape = regexp.MustCompile(`(\\[a-z]|%[0-9A-Fa-f]{2}|\[[\d;]*[mK])$`)

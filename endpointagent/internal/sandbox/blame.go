@@ -12,11 +12,13 @@ import (
 
 // These match how programs complain. Most complaints have other causes too, so what they name is checked.
 var (
-	readOnly   = regexp.MustCompile(`(?i)read-only file ?system|\bEROFS\b|device or resource busy`)
-	privilege  = regexp.MustCompile(`(?i)no new privileges`)
-	forbidden  = regexp.MustCompile(`(?i)operation not permitted|\bEPERM\b`)
-	unseen     = regexp.MustCompile(`(?i)no such file|not found|not exist|nonexistent|denied|can(no|')t|could(n't| not)|unable to|ENOENT|EACCES`)
-	noRoute    = regexp.MustCompile(`(?i)network is unreachable|resolve host|name resolution|\b(ENETUNREACH|EAI_AGAIN|ENOTFOUND)\b|lookup \S+ on \S+:53`)
+	readOnly  = regexp.MustCompile(`(?i)read-only file ?system|\bEROFS\b|device or resource busy`)
+	privilege = regexp.MustCompile(`(?i)no new privileges`)
+	forbidden = regexp.MustCompile(`(?i)operation not permitted|\bEPERM\b`)
+	unseen    = regexp.MustCompile(
+		`(?i)no such file|not found|not exist|nonexistent|denied|can(no|')t|could(n't| not)|unable to|ENOENT|EACCES`)
+	noRoute = regexp.MustCompile(`(?i)network is unreachable|resolve host|name ` +
+		`resolution|\b(ENETUNREACH|EAI_AGAIN|ENOTFOUND)\b|lookup \S+ on \S+:53`)
 	noListener = regexp.MustCompile(`(?i)connection refused|(failed to|couldn't|could not|can't) connect|ECONNREFUSED`)
 
 	portNumber = regexp.MustCompile(`(?::|port )(\d{2,5})\b`)
@@ -74,7 +76,9 @@ func (s Spec) conceals(path string) bool {
 	if _, err := os.Lstat(path); err != nil || rule.Access != Hide && (rule.Access != Scratch || rule.Path == path) {
 		return false
 	}
-	return !slices.ContainsFunc(s.Rules, func(r Rule) bool { return r.Access != Hide && strings.HasPrefix(r.Path, path+"/") })
+	return !slices.ContainsFunc(s.Rules, func(r Rule) bool {
+		return r.Access != Hide && strings.HasPrefix(r.Path, path+"/")
+	})
 }
 
 // pathsIn returns whatever in a line could be a path, with its links followed.

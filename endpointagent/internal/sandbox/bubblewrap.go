@@ -11,7 +11,9 @@ import (
 // bubblewrap leaves the command in its caller's session, by which it is stopped.
 // That session must have no terminal.
 func (s Spec) bubblewrap(dir string) []string {
-	argv := []string{"bwrap", "--unshare-all", "--cap-drop", "ALL", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"}
+	argv := []string{
+		"bwrap", "--unshare-all", "--cap-drop", "ALL", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc",
+	}
 	switch {
 	case s.Network:
 		argv = append(argv, "--share-net")
@@ -27,9 +29,11 @@ func (s Spec) bubblewrap(dir string) []string {
 		switch {
 		case closedOff(r.Path):
 			continue
-		case err != nil && (r.Access != Hide || outer.Access != Write): // what is absent needs hiding only where it could be made
+		case err != nil && (r.Access != Hide || outer.Access != Write):
+			// what is absent needs hiding only where it could be made
 			continue
-		case err == nil && (r.Access == Hide || r.Access == Blank) && info.Mode()&os.ModeSymlink != 0: // its target has a rule of its own
+		case err == nil && (r.Access == Hide || r.Access == Blank) && info.Mode()&os.ModeSymlink != 0:
+			// its target has a rule of its own
 			continue
 		}
 		for _, dir := range between(outer, r) {

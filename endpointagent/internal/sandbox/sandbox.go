@@ -54,7 +54,8 @@ func (s Spec) Access(path string) Access { return nearest(s.Rules, path).Access 
 func nearest(rules []Rule, path string) Rule {
 	found := Rule{"/", Read}
 	for _, r := range rules {
-		if name, err := filepath.Rel(r.Path, path); err == nil && filepath.IsLocal(name) && len(r.Path) >= len(found.Path) {
+		name, err := filepath.Rel(r.Path, path)
+		if err == nil && filepath.IsLocal(name) && len(r.Path) >= len(found.Path) {
 			found = r
 		}
 	}

@@ -15,7 +15,9 @@ func TestTheNearestRuleApplies(t *testing.T) {
 	s.Add(Write, "/home/ana/work/task")
 	s.Add(Read, "/home/ana/work")
 	s.Add(Hide, "/home/ana", "/home/ana/work")
-	for path, want := range map[string]Access{"/usr": Read, "/home/anabel": Read, "/home/ana/work/tasks": Hide, "/home/ana/work/task/a": Write} {
+	for path, want := range map[string]Access{
+		"/usr": Read, "/home/anabel": Read, "/home/ana/work/tasks": Hide, "/home/ana/work/task/a": Write,
+	} {
 		assert.Equal(t, want, s.Access(path), path)
 	}
 	assert.Equal(t, []Rule{{"/home/ana", Hide}, {"/home/ana/work/task", Write}}, s.ordered())
@@ -49,13 +51,16 @@ tcp46      0      0  *.4873                 *.*                    LISTEN
 		}
 	}
 	for _, rule := range []string{
-		`(allow network-bind network-inbound (local ip "localhost:*"))`, `(allow network-outbound (remote ip "localhost:*"))`,
-		`(deny network-outbound (remote ip "localhost:5432"))`, `(allow network-outbound (remote unix-socket (subpath /Users/ana/work/task)))`,
+		`(allow network-bind network-inbound (local ip "localhost:*"))`,
+		`(allow network-outbound (remote ip "localhost:*"))`,
+		`(deny network-outbound (remote ip "localhost:5432"))`,
+		`(allow network-outbound (remote unix-socket (subpath /Users/ana/work/task)))`,
 		`(allow file-read-data (literal /Users/ana))`, `(allow file-read-data (literal /Users/ana/work))`,
 	} {
 		assert.Contains(t, profile, rule)
 	}
-	assert.Equal(t, 1, strings.Count(profile, "(deny network-outbound"), "the owner named 4873, and nothing listens on 50211")
+	assert.Equal(t, 1, strings.Count(profile, "(deny network-outbound"),
+		"the owner named 4873, and nothing listens on 50211")
 }
 
 func TestTheAdviceFitsWhyThereIsNoSandbox(t *testing.T) {

@@ -42,7 +42,9 @@ var Identity = []string{
 }
 
 // withNewFiles runs fn on a copy of the index to which untracked files have been added.
-func (g git) withNewFiles(ctx context.Context, skip func(name string) bool, fn func(git) (string, error)) (string, error) {
+func (g git) withNewFiles(
+	ctx context.Context, skip func(name string) bool, fn func(git) (string, error),
+) (string, error) {
 	scratch, err := os.MkdirTemp("", "index")
 	if err != nil {
 		return "", err

@@ -7,7 +7,9 @@ import (
 )
 
 // patchFlags keep the repository's settings from changing how a diff looks.
-var patchFlags = []string{"--stat", "--patch", "--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/"}
+var patchFlags = []string{
+	"--stat", "--patch", "--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/",
+}
 
 // Diff shows the whole change since Base, with uncommitted and new files, and names what it cannot show.
 func (t Tree) Diff(ctx context.Context) (string, error) {
@@ -26,7 +28,8 @@ func (t Tree) Diff(ctx context.Context) (string, error) {
 		if err := g.doubtAssumed(ctx); err != nil {
 			return "", err
 		}
-		files, err := g.run(ctx, slices.Concat([]string{"diff", "--ignore-submodules=all"}, patchFlags, []string{t.Base, "--"})...)
+		files, err := g.run(ctx,
+			slices.Concat([]string{"diff", "--ignore-submodules=all"}, patchFlags, []string{t.Base, "--"})...)
 		if err != nil {
 			return "", err
 		}
@@ -61,7 +64,8 @@ func (g git) onlyCommitted(ctx context.Context, base string) (string, error) {
 		return "", err
 	}
 	// Unlike --name-only, this leaves out a file that was only touched.
-	counts, err := g.run(ctx, "diff", "-z", "--numstat", "--no-renames", "--no-textconv", "--ignore-submodules=all", base, "--")
+	counts, err := g.run(ctx, "diff", "-z", "--numstat", "--no-renames", "--no-textconv", "--ignore-submodules=all",
+		base, "--")
 	shown := map[string]bool{}
 	for _, record := range records(counts) {
 		fields := strings.SplitN(record, "\t", 3)
@@ -72,6 +76,7 @@ func (g git) onlyCommitted(ctx context.Context, base string) (string, error) {
 		return "", err
 	}
 	patch, err := g.withEnv("GIT_LITERAL_PATHSPECS=1").
-		run(ctx, slices.Concat([]string{"diff-tree", "-r", "--ignore-submodules=none"}, patchFlags, []string{base, "HEAD", "--"}, hidden)...)
+		run(ctx, slices.Concat([]string{"diff-tree", "-r", "--ignore-submodules=none"},
+			patchFlags, []string{base, "HEAD", "--"}, hidden)...)
 	return "\n[The commits also hold this, which the files do not show:]\n" + patch, err
 }

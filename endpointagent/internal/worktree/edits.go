@@ -62,7 +62,8 @@ func (e Edits) apply(ctx context.Context, flags ...string) error {
 	}
 	g := e.repo.owners()
 	g.stdin = e.patch + "\n"
-	if err := g.do(ctx, append([]string{"apply", "--whitespace=nowarn", "--no-ignore-whitespace"}, flags...)...); err != nil {
+	err := g.do(ctx, append([]string{"apply", "--whitespace=nowarn", "--no-ignore-whitespace"}, flags...)...)
+	if err != nil {
 		return fmt.Errorf("a file of the owner's is in the way: %w", err)
 	}
 	return nil

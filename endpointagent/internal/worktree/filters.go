@@ -48,7 +48,8 @@ func (f Filter) key(part string) string { return "filter." + f.Name + "." + part
 
 // atOwners starts a filter's command in the owner's checkout, as their own git does. A script that it names is
 // then theirs, and not one that a task has changed.
-const atOwners = `cd "$OWNERS_CHECKOUT" || exit; unset GIT_DIR GIT_WORK_TREE GIT_COMMON_DIR GIT_INDEX_FILE GIT_CONFIG_COUNT; `
+const atOwners = `cd "$OWNERS_CHECKOUT" || exit; ` +
+	`unset GIT_DIR GIT_WORK_TREE GIT_COMMON_DIR GIT_INDEX_FILE GIT_CONFIG_COUNT; `
 
 // bareGit is for commands that convert no file.
 func (t Tree) bareGit() git {
@@ -105,7 +106,8 @@ func Confined(filters []Filter) []string {
 	for _, f := range filters {
 		settings = append(settings, setting{f.key("required"), "true"})
 		if f.Process == "" {
-			settings = append(settings, setting{f.key("clean"), cmp.Or(f.Clean, "cat")}, setting{f.key("smudge"), cmp.Or(f.Smudge, "cat")})
+			settings = append(settings, setting{f.key("clean"), cmp.Or(f.Clean, "cat")},
+				setting{f.key("smudge"), cmp.Or(f.Smudge, "cat")})
 		}
 	}
 	return variables(settings)

@@ -36,7 +36,9 @@ var inert = []setting{
 }
 
 // inherited start the names of those of git's variables that only say how to reach a remote.
-var inherited = []string{"GIT_SSH", "GIT_SSL_", "GIT_ASKPASS=", "GIT_EXEC_PATH=", "GIT_CONFIG_GLOBAL=", "GIT_CONFIG_NOSYSTEM="}
+var inherited = []string{
+	"GIT_SSH", "GIT_SSL_", "GIT_ASKPASS=", "GIT_EXEC_PATH=", "GIT_CONFIG_GLOBAL=", "GIT_CONFIG_NOSYSTEM=",
+}
 
 // git says where and how to run git.
 type git struct {
@@ -108,16 +110,20 @@ func (g git) files(ctx context.Context, args ...string) ([]string, error) {
 
 func (g git) environment() []string {
 	env := slices.DeleteFunc(os.Environ(), func(v string) bool {
-		return strings.HasPrefix(v, "GIT_") && !slices.ContainsFunc(inherited, func(start string) bool { return strings.HasPrefix(v, start) })
+		return strings.HasPrefix(v, "GIT_") && !slices.ContainsFunc(inherited, func(start string) bool {
+			return strings.HasPrefix(v, start)
+		})
 	})
-	return slices.Concat(env, []string{"GIT_TERMINAL_PROMPT=0", "LC_ALL=C"}, variables(slices.Concat(inert, g.settings)), g.env)
+	return slices.Concat(env, []string{"GIT_TERMINAL_PROMPT=0", "LC_ALL=C"},
+		variables(slices.Concat(inert, g.settings)), g.env)
 }
 
 // variables gives git some settings through its environment.
 func variables(settings []setting) []string {
 	env := []string{fmt.Sprintf("GIT_CONFIG_COUNT=%d", len(settings))}
 	for i, s := range settings {
-		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, s.key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, s.value))
+		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, s.key),
+			fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, s.value))
 	}
 	return env
 }

@@ -22,7 +22,9 @@ func (r Repo) Ignored(ctx context.Context, globs []string) ([]string, error) {
 	}
 	names, err := r.owners().files(ctx, args...)
 	return slices.DeleteFunc(names, func(name string) bool {
-		return isNested(name) || !slices.ContainsFunc(globs, func(glob string) bool { return covers(path.Clean(glob), name) })
+		return isNested(name) || !slices.ContainsFunc(globs, func(glob string) bool {
+			return covers(path.Clean(glob), name)
+		})
 	}), err
 }
 

@@ -78,7 +78,8 @@ func (t Tree) Tracked(ctx context.Context) (tracked Tracked, err error) {
 		about, name, _ := strings.Cut(entry, "\t")
 		gap := Gap{Name: name, Path: filepath.Join(t.Dir, name), Submodule: strings.Contains(about, " 160000 ")}
 		if gap.Submodule && !IsRepo(gap.Path) || strings.HasPrefix(about, "S ") && isAbsent(gap.Path) {
-			if owners := filepath.Join(t.Repo.Checkout, name); gap.Submodule && t.Repo.Checkout != "" && IsRepo(owners) {
+			owners := filepath.Join(t.Repo.Checkout, name)
+			if gap.Submodule && t.Repo.Checkout != "" && IsRepo(owners) {
 				gap.Owners = owners
 			}
 			tracked.Gaps = append(tracked.Gaps, gap)

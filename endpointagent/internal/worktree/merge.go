@@ -77,7 +77,8 @@ func (m Merge) checkWay(ctx context.Context) error {
 	if current != m.Branch {
 		dir, err := m.repo.CheckedOut(ctx, m.Branch)
 		if dir != "" {
-			return fmt.Errorf("%s is checked out in %s, which is not the task's to change; the owner can merge there", m.Branch, dir)
+			return fmt.Errorf("%s is checked out in %s, which is not the task's to change; the owner can merge there",
+				m.Branch, dir)
 		}
 		return err
 	}
@@ -127,7 +128,8 @@ func (m Merge) Do(ctx context.Context) error {
 
 // uncommitted lists, in order, the files that differ from the last commit. untracked is a mode of git status.
 func (g git) uncommitted(ctx context.Context, untracked string) (names []string, err error) {
-	out, err := g.run(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files="+untracked, "--ignore-submodules=all")
+	out, err := g.run(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files="+untracked,
+		"--ignore-submodules=all")
 	for _, record := range records(out) {
 		names = append(names, record[min(len(record), len("XY ")):])
 	}

@@ -107,14 +107,16 @@ func (r Remote) FetchBranch(ctx context.Context, branch, into string) (commit st
 		return "", err
 	}
 	ref := "refs/heads/" + branch
-	if out, err := r.reach(ctx, "ls-remote", "--", r.address, ref); err != nil || !strings.Contains(out+"\n", "\t"+ref+"\n") {
+	if out, err := r.reach(ctx, "ls-remote", "--", r.address, ref); err != nil ||
+		!strings.Contains(out+"\n", "\t"+ref+"\n") {
 		return "", err
 	}
 	return r.fetch(ctx, ref, into)
 }
 
 func (r Remote) fetch(ctx context.Context, ref, into string) (string, error) {
-	_, err := r.reach(ctx, "fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules",
+	_, err := r.reach(ctx, "fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head",
+		"--no-recurse-submodules",
 		"--", r.address, "+"+ref+":"+into)
 	if err != nil {
 		return "", err
@@ -128,7 +130,8 @@ func (r Remote) Push(ctx context.Context, commit, branch, theirs string) error {
 	if err := r.repo.checkBranch(ctx, branch); err != nil {
 		return err
 	}
-	_, refused := r.reach(ctx, "push", "--quiet", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no",
+	_, refused := r.reach(ctx, "push", "--quiet", "--no-verify",
+		"--no-follow-tags", "--no-signed", "--recurse-submodules=no",
 		"--", r.address, commit+":refs/heads/"+branch)
 	if refused == nil {
 		return nil
@@ -139,5 +142,6 @@ func (r Remote) Push(ctx context.Context, commit, branch, theirs string) error {
 	if missing, err := r.git.run(ctx, "rev-list", "-1", theirs, "--not", commit, "--"); err != nil || missing == "" {
 		return refused
 	}
-	return fmt.Errorf("nothing was pushed: the remote branch has commits that yours lacks. They have been fetched: run `git merge %s`, then push again", theirs)
+	return fmt.Errorf("nothing was pushed: the remote branch has commits that yours lacks. They have been fetched: "+
+		"run `git merge %s`, then push again", theirs)
 }

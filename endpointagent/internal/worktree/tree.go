@@ -45,7 +45,8 @@ func (t *Tree) Create(ctx context.Context, start string) error {
 	} else if exists {
 		args = []string{"--", t.Dir, t.Branch}
 	}
-	if err := t.Repo.git().do(ctx, append([]string{"worktree", "add", "--quiet", "--no-checkout"}, args...)...); err != nil {
+	if err := t.Repo.git().do(ctx,
+		append([]string{"worktree", "add", "--quiet", "--no-checkout"}, args...)...); err != nil {
 		return err
 	}
 	g, err := t.git(ctx)
@@ -98,7 +99,8 @@ func (t Tree) HoldsWork(ctx context.Context, safe []string) (bool, error) {
 		return true, err
 	}
 	unpushed, err := g.run(ctx, slices.Concat(
-		[]string{"rev-list", "-1", "--ignore-missing", head, "refs/heads/" + t.Branch, "--not", "--remotes", t.Base}, safe, []string{"--"})...)
+		[]string{"rev-list", "-1", "--ignore-missing", head, "refs/heads/" + t.Branch, "--not", "--remotes", t.Base},
+		safe, []string{"--"})...)
 	return err != nil || unpushed != "", err
 }
 

@@ -28,7 +28,8 @@ func (w Work) Carries(ctx context.Context) (bool, error) {
 }
 
 func (r Repo) holdsSnapshot(ctx context.Context, span string) (bool, error) {
-	found, err := r.git().run(ctx, "rev-list", "-1", "--author=<superagent@localhost>", "--grep=^"+snapshotSubject+"$", span, "--")
+	found, err := r.git().run(ctx, "rev-list", "-1", "--author=<superagent@localhost>",
+		"--grep=^"+snapshotSubject+"$", span, "--")
 	return found != "", err
 }
 
@@ -116,7 +117,8 @@ func (w Work) checkRewritten(ctx context.Context, parent, latest string) error {
 	if err != nil || committed {
 		return err
 	}
-	return fmt.Errorf("%w: an amend, reset or rebase has mixed those in (their own commit was %.12s)", ErrEntangled, w.Base)
+	return fmt.Errorf("%w: an amend, reset or rebase has mixed those in (their own commit was %.12s)",
+		ErrEntangled, w.Base)
 }
 
 // Diff shows what the commits change.

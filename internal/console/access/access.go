@@ -47,8 +47,9 @@ type Viewer struct {
 // For returns the Viewer for a person.
 func For(tx *store.Tx, cfg *config.Server, person string) *Viewer {
 	return &Viewer{
-		tx: tx, cfg: cfg, team: work.SettingsOf(*cfg), reader: store.Reader{Person: person, All: person == machine.Operator},
-		names: map[string]string{}, channels: map[string]string{}, threads: map[string]store.Thread{},
+		tx: tx, cfg: cfg, team: work.SettingsOf(*cfg),
+		reader: store.Reader{Person: person, All: person == machine.Operator},
+		names:  map[string]string{}, channels: map[string]string{}, threads: map[string]store.Thread{},
 	}
 }
 

@@ -43,7 +43,8 @@ func (v *Viewer) Say(m api.NewMessage) (api.Accepted, error) {
 	if m.Thread != "" {
 		thread = v.thread(m.Thread)
 		if !v.owns(thread) {
-			return api.Accepted{}, fmt.Errorf("%w; leave thread out to start one", notFound("chat of your own", m.Thread))
+			return api.Accepted{}, fmt.Errorf("%w; leave thread out to start one",
+				notFound("chat of your own", m.Thread))
 		}
 	}
 	t := v.team.Admit(v.tx, work.Event{
@@ -55,16 +56,22 @@ func (v *Viewer) Say(m api.NewMessage) (api.Accepted, error) {
 
 // Posts lists what the agent said in the viewer's own threads after a Seq or, if that is negative, lately.
 func (v *Viewer) Posts(after int64) api.Posts {
-	return api.Posts{Seen: v.seen(), Posts: convert(v.tx.Posts.InChats(v.reader.Person, after, api.MaxLimit), func(p store.Post) api.Post {
-		post := api.Post{Seq: p.Seq, ID: p.ID, Thread: p.Thread, Kind: string(p.Kind), Text: p.Text, At: p.At.UTC(), Receipt: work.IsReceipt(p)}
-		if verbatim := p.Card.V.Verbatim; verbatim != "" {
-			post.Text += "\n\n" + verbatim
-		}
-		for _, attachment := range p.Attachments {
-			post.Attachments = append(post.Attachments, api.Attachment(attachment))
-		}
-		return post
-	})}
+	return api.Posts{
+		Seen: v.seen(),
+		Posts: convert(v.tx.Posts.InChats(v.reader.Person, after, api.MaxLimit), func(p store.Post) api.Post {
+			post := api.Post{
+				Seq: p.Seq, ID: p.ID, Thread: p.Thread,
+				Kind: string(p.Kind), Text: p.Text, At: p.At.UTC(), Receipt: work.IsReceipt(p),
+			}
+			if verbatim := p.Card.V.Verbatim; verbatim != "" {
+				post.Text += "\n\n" + verbatim
+			}
+			for _, attachment := range p.Attachments {
+				post.Attachments = append(post.Attachments, api.Attachment(attachment))
+			}
+			return post
+		}),
+	}
 }
 
 // Threads lists the viewer's own topics.
@@ -79,7 +86,8 @@ func (v *Viewer) Threads(p api.Page) api.Threads {
 func (v *Viewer) topicOf(t store.Thread) api.Topic {
 	topic := api.Topic{Seq: t.Seq, ID: t.ID, Title: "Notices", Where: v.where(t), Busy: len(v.tx.Mail.OpenIn(t.ID)) > 0}
 	if first, found := v.tx.Triggers.First(t.ID); found {
-		topic.Title, topic.At = view.Clip(strings.Join(strings.Fields(view.Clip(first.Text, listedText)), " "), topicTitle), first.At.UTC()
+		topic.Title = view.Clip(strings.Join(strings.Fields(view.Clip(first.Text, listedText)), " "), topicTitle)
+		topic.At = first.At.UTC()
 	}
 	return topic
 }
@@ -110,7 +118,8 @@ func (v *Viewer) Thread(id string) (api.Thread, error) {
 	return thread, nil
 }
 
-// Triggers lists events, each with what came of it. With heard, it leaves out those that the filter kept from every agent.
+// Triggers lists events, each with what came of it.
+// With heard, it leaves out those that the filter kept from every agent.
 func (v *Viewer) Triggers(heard bool, p api.Page) api.Triggers {
 	rows, more := paged(p, func(before int64, limit int) []store.Trigger {
 		return v.tx.Triggers.For(v.reader, heard, before, limit)
@@ -122,7 +131,8 @@ func (v *Viewer) Triggers(heard bool, p api.Page) api.Triggers {
 func (v *Viewer) triggerOf(t store.Trigger) api.Trigger {
 	thread := v.thread(t.Thread)
 	trigger := api.Trigger{
-		Seq: t.Seq, ID: t.ID, Thread: t.Thread, Source: thread.Source, Where: v.where(thread), Event: t.Event, Author: t.Person, Name: v.nameIn(t),
+		Seq: t.Seq, ID: t.ID, Thread: t.Thread, Source: thread.Source,
+		Where: v.where(thread), Event: t.Event, Author: t.Person, Name: v.nameIn(t),
 		Text: view.Clip(t.Text, listedText), Verdict: string(t.Verdict), Reason: t.Reason, At: t.At.UTC(),
 		Actions: convert(v.tx.Actions.On(t.ID), actionOf),
 	}
@@ -131,12 +141,16 @@ func (v *Viewer) triggerOf(t store.Trigger) api.Trigger {
 		case store.RoleOf(m.Agent) == store.RouterRole:
 			trigger.Pending = m.Open && len(trigger.Actions) == 0
 		case !slices.ContainsFunc(trigger.Actions, func(a api.Action) bool { return a.Object == m.Agent }):
-			trigger.Actions = append(trigger.Actions, api.Action{Trigger: t.ID, Tool: "pass", Object: m.Agent, At: t.At.UTC()})
+			trigger.Actions = append(trigger.Actions,
+				api.Action{Trigger: t.ID, Tool: "pass", Object: m.Agent, At: t.At.UTC()})
 		}
 	}
 	return trigger
 }
 
 func actionOf(a store.Action) api.Action {
-	return api.Action{Seq: a.Seq, Trigger: a.Trigger, Tool: a.Tool, Rule: a.Rule, Observed: a.Observed, Object: a.Object, Text: a.Text, At: a.At.UTC()}
+	return api.Action{
+		Seq: a.Seq, Trigger: a.Trigger, Tool: a.Tool,
+		Rule: a.Rule, Observed: a.Observed, Object: a.Object, Text: a.Text, At: a.At.UTC(),
+	}
 }

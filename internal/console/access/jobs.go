@@ -30,7 +30,8 @@ func byHand[Args any](v *Viewer, id, tool string, args Args) (api.Job, error) {
 	case !found:
 		return api.Job{}, notFound("task", id)
 	case !work.HasSay(v.tx, task, v.reader.Person):
-		return api.Job{}, only(false, "those who directed a task, its machine's owner and the operator can handle its work")
+		return api.Job{}, only(false,
+			"those who directed a task, its machine's owner and the operator can handle its work")
 	}
 	call, err := work.ByHand(v.tx, task, v.reader.Person, tool, args)
 	if err != nil {

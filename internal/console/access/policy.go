@@ -10,7 +10,10 @@ import (
 const aboutText = 300
 
 func (v *Viewer) policyOf(p store.Policy) api.Policy {
-	return api.Policy{Version: p.Version, Author: p.Author, Why: p.Why, At: p.At.UTC(), Policy: p.Policy.V, Diff: work.PolicyDiff(v.tx, p)}
+	return api.Policy{
+		Version: p.Version, Author: p.Author, Why: p.Why,
+		At: p.At.UTC(), Policy: p.Policy.V, Diff: work.PolicyDiff(v.tx, p),
+	}
 }
 
 // Policy returns the version in force.
@@ -42,7 +45,9 @@ func (v *Viewer) RollBack(to api.Rollback) (api.Policy, error) {
 
 // RuleActions lists what was done under a rule or, while it only observed, would have been.
 func (v *Viewer) RuleActions(rule string, p api.Page) api.Actions {
-	rows, more := paged(p, func(before int64, limit int) []store.Action { return v.tx.Actions.For(v.reader, rule, before, limit) },
+	rows, more := paged(p, func(before int64, limit int) []store.Action {
+		return v.tx.Actions.For(v.reader, rule, before, limit)
+	},
 		func(a store.Action) int64 { return a.Seq })
 	return api.Actions{More: more, Actions: convert(rows, func(a store.Action) api.Action {
 		action, t := actionOf(a), v.tx.Triggers.Get(a.Trigger)

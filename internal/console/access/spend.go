@@ -62,7 +62,8 @@ func (v *Viewer) accountOf(name string, b config.Budget, month api.Amount) api.A
 		Name: name, Today: amountOf(today), Month: month,
 		Limit: api.Amount{Steps: b.Steps * times, Tokens: b.Tokens * times, Money: b.Money * float64(times)},
 	}
-	a.Used = max(share(a.Today.Steps, a.Limit.Steps), share(a.Today.Tokens, a.Limit.Tokens), share(a.Today.Money, a.Limit.Money))
+	a.Used = max(share(a.Today.Steps, a.Limit.Steps), share(a.Today.Tokens, a.Limit.Tokens),
+		share(a.Today.Money, a.Limit.Money))
 	return a
 }
 
@@ -76,7 +77,9 @@ func share[N int64 | float64](used, limit N) float64 {
 // Raise gives an account its budget over again. Anyone with a say in a task may raise that task's own.
 func (v *Viewer) Raise(account string) error {
 	task, isTask := v.tx.Tasks.FindFor(v.reader, account)
-	if err := only(v.maintains() || (isTask && work.HasSay(v.tx, task, v.reader.Person)), "maintainers can raise this budget"); err != nil {
+	err := only(v.maintains() || (isTask && work.HasSay(v.tx, task, v.reader.Person)),
+		"maintainers can raise this budget")
+	if err != nil {
 		return err
 	}
 	return work.Raise(v.tx, account)

@@ -46,7 +46,8 @@ func (v *Viewer) temporalURL() string {
 	if v.cfg.Temporal.UIURL == "" || !v.reader.All {
 		return ""
 	}
-	return strings.TrimRight(v.cfg.Temporal.UIURL, "/") + "/namespaces/" + url.PathEscape(v.cfg.Temporal.Namespace) + "/workflows"
+	return strings.TrimRight(v.cfg.Temporal.UIURL,
+		"/") + "/namespaces/" + url.PathEscape(v.cfg.Temporal.Namespace) + "/workflows"
 }
 
 // PauseAll stops all work, or starts it again.
@@ -71,7 +72,10 @@ func (v *Viewer) Models() api.Models {
 		}
 		return api.Model{Name: m.Name, BaseURL: address.Redacted()}
 	}
-	return api.Models{Router: show(own.Router.Or(choice, false)), Task: show(own.Task.Or(choice, true)), Fixed: own.Router.Fixed() && own.Task.Fixed()}
+	return api.Models{
+		Router: show(own.Router.Or(choice, false)), Task: show(own.Task.Or(choice, true)),
+		Fixed: own.Router.Fixed() && own.Task.Fixed(),
+	}
 }
 
 // ModelsToTest checks a choice, and returns the models that it would put to use.
@@ -104,7 +108,8 @@ func (v *Viewer) Machines() api.Machines {
 	return api.Machines{Machines: convert(v.tx.Machines.All(), func(m store.Machine) api.Machine {
 		p := m.Profile.V
 		shown := api.Machine{
-			Name: m.Name, Owner: m.Owner, Shared: m.Shared, State: string(m.State(v.tx.Now)), System: p.System, Mode: p.Mode,
+			Name: m.Name, Owner: m.Owner, Shared: m.Shared,
+			State: string(m.State(v.tx.Now)), System: p.System, Mode: p.Mode,
 			Calls: len(v.tx.Calls.On(m.Name)), Revocable: v.minds(m) && !m.Revoked && m.Name != machine.Local,
 		}
 		if m.Shared || v.minds(m) {
@@ -159,7 +164,8 @@ func (v *Viewer) person(written string) (string, error) {
 	person := v.team.People.Resolve(cmp.Or(written, v.reader.Person))
 	named := slices.ContainsFunc(v.team.People, func(p config.Person) bool { return p.Name == person })
 	if _, account, _ := strings.Cut(person, ":"); !named && account == "" && person != machine.Operator {
-		return "", fmt.Errorf("%q is not a name from people, a Slack member id, or a handle such as github:octocat", written)
+		return "", fmt.Errorf("%q is not a name from people, a Slack member id, or a handle such as github:octocat",
+			written)
 	}
 	return person, only(v.reader.All || person == v.reader.Person, "the operator can sign others in and out")
 }

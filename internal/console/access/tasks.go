@@ -32,7 +32,9 @@ func (v *Viewer) taskOf(t store.Task) api.Task {
 
 // Tasks lists the tasks that match a query.
 func (v *Viewer) Tasks(q store.TaskQuery, p api.Page) (api.Tasks, error) {
-	if !slices.Contains([]store.Status{"", store.Active, store.Ended, store.Done, store.Failed, store.Cancelled, store.Discarded}, q.Status) {
+	if !slices.Contains([]store.Status{
+		"", store.Active, store.Ended, store.Done, store.Failed, store.Cancelled, store.Discarded,
+	}, q.Status) {
 		return api.Tasks{}, errors.New("status must be active, ended, done, failed, cancelled or discarded")
 	}
 	rows, more := paged(p, func(before int64, limit int) []store.Task {
@@ -44,7 +46,10 @@ func (v *Viewer) Tasks(q store.TaskQuery, p api.Page) (api.Tasks, error) {
 
 // Inbox lists what waits for the viewer.
 func (v *Viewer) Inbox() api.Inbox {
-	return api.Inbox{Approvals: v.Approvals().Approvals, Tasks: convert(v.tx.Tasks.Needing(v.reader, v.maintains(), maxNeeds), v.needOf)}
+	return api.Inbox{
+		Approvals: v.Approvals().Approvals,
+		Tasks:     convert(v.tx.Tasks.Needing(v.reader, v.maintains(), maxNeeds), v.needOf),
+	}
 }
 
 func (v *Viewer) needOf(t store.Task) api.Need {
@@ -111,7 +116,8 @@ func (v *Viewer) ActOnTask(id, verb string, words api.Words) error {
 	case task.Status != store.Active:
 		return fmt.Errorf("%s has already ended: it is %s", task.ID, task.Status)
 	case !work.HasSay(v.tx, task, person):
-		return only(false, "those who directed a task, its machine's owner and the operator can stop it or set it going")
+		return only(false,
+			"those who directed a task, its machine's owner and the operator can stop it or set it going")
 	case verb == "pause":
 		return work.PauseTask(v.tx, task, person)
 	case verb == "resume":
@@ -141,7 +147,10 @@ func (v *Viewer) steer(task store.Task, words api.Words) error {
 	if err := checkWords(words.Text, words.Key); err != nil {
 		return err
 	}
-	word := work.Word{Person: v.reader.Person, Text: words.Text, Key: cmp.Or(words.Key, store.NewID("")), Audience: store.PersonAudience(v.reader.Person)}
+	word := work.Word{
+		Person: v.reader.Person, Text: words.Text, Key: cmp.Or(words.Key, store.NewID("")),
+		Audience: store.PersonAudience(v.reader.Person),
+	}
 	for _, id := range slices.Backward(task.Askers) {
 		if thread, sees := v.tx.Threads.FindFor(v.reader, id); sees {
 			word.Audience = thread.Audience

@@ -52,7 +52,8 @@ func (v *Viewer) Task(id string) (api.TaskDetail, error) {
 // hasWorktree tells whether a task's branch exists: it is named at the start, before any repository is.
 func (v *Viewer) hasWorktree(t store.Task) bool {
 	on, _ := v.tx.Machines.Find(t.Machine)
-	return t.Pushed.V.Branch != "" || (strings.Contains(t.Folder, t.ID) && (t.Git.V.Repo != "" || len(on.Profile.V.Repos) > 0))
+	return t.Pushed.V.Branch != "" ||
+		(strings.Contains(t.Folder, t.ID) && (t.Git.V.Repo != "" || len(on.Profile.V.Repos) > 0))
 }
 
 func (v *Viewer) timeline(t store.Task) []api.Entry {
@@ -60,12 +61,15 @@ func (v *Viewer) timeline(t store.Task) []api.Entry {
 	entries = append(entries, convert(reversed(v.tx.Calls.LastJobs(t.ID, maxEntries+1)), jobEntry)...)
 	for _, a := range v.tx.Approvals.Of(t.ID) {
 		entries = append(entries, api.Entry{
-			ID: a.ID, Kind: api.ApprovalEntry, At: a.At.UTC(), From: a.Owner, Name: v.name(a.Owner), Status: string(a.State), Text: a.Reason,
+			ID: a.ID, Kind: api.ApprovalEntry, At: a.At.UTC(),
+			From: a.Owner, Name: v.name(a.Owner), Status: string(a.State), Text: a.Reason,
 		})
 	}
 	reports := v.tx.Reports.Of(t.ID, maxEntries+1)
 	for _, r := range reversed(reports) {
-		entry := api.Entry{ID: r.ID, Kind: api.ReportEntry, At: r.At.UTC(), Status: string(r.Status), Failed: r.Status == store.Failed}
+		entry := api.Entry{
+			ID: r.ID, Kind: api.ReportEntry, At: r.At.UTC(), Status: string(r.Status), Failed: r.Status == store.Failed,
+		}
 		entries = append(entries, clipped(entry, r.Text, entryText))
 	}
 	for _, thread := range v.tx.Threads.Of(t.ID) {
@@ -106,7 +110,8 @@ func clipped(e api.Entry, text string, size int) api.Entry {
 
 func (v *Viewer) messageEntry(t store.Trigger) api.Entry {
 	e := api.Entry{
-		ID: t.ID, Kind: api.MessageEntry, At: t.At.UTC(), From: t.Person, Name: v.nameIn(t), Thread: t.Thread, Where: v.where(v.thread(t.Thread)),
+		ID: t.ID, Kind: api.MessageEntry, At: t.At.UTC(),
+		From: t.Person, Name: v.nameIn(t), Thread: t.Thread, Where: v.where(v.thread(t.Thread)),
 	}
 	switch {
 	case t.Deleted:
@@ -131,7 +136,10 @@ func (v *Viewer) nameIn(t store.Trigger) string {
 }
 
 func (v *Viewer) postEntry(thread store.Thread, p store.Post) api.Entry {
-	e := api.Entry{ID: p.ID, Kind: api.PostEntry, At: p.At.UTC(), Thread: thread.ID, Where: v.where(thread), Failed: p.State == store.SetAside}
+	e := api.Entry{
+		ID: p.ID, Kind: api.PostEntry, At: p.At.UTC(),
+		Thread: thread.ID, Where: v.where(thread), Failed: p.State == store.SetAside,
+	}
 	if p.State != store.Sent {
 		e.Status = string(p.State)
 	}
@@ -145,8 +153,10 @@ func jobEntry(c store.Call) api.Entry {
 	var args struct{ Command, Pattern, Path, Repo, Title string }
 	_ = json.Unmarshal([]byte(c.Args), &args) // another tool's arguments may have other types
 	e := api.Entry{
-		ID: c.ID, Kind: api.JobEntry, At: c.At.UTC(), From: c.Tool, Where: c.Machine, Status: cmp.Or(c.Outcome, string(c.State)), Failed: c.Failed,
-		Verbatim: view.Clip(cmp.Or(args.Command, args.Pattern, args.Path, args.Repo, args.Title), listedText), Text: c.Output,
+		ID: c.ID, Kind: api.JobEntry, At: c.At.UTC(),
+		From: c.Tool, Where: c.Machine, Status: cmp.Or(c.Outcome, string(c.State)), Failed: c.Failed,
+		Verbatim: view.Clip(cmp.Or(args.Command, args.Pattern, args.Path, args.Repo, args.Title), listedText),
+		Text:     c.Output,
 	}
 	if len(c.Output) > jobTail {
 		e.Text, e.Clipped = strings.ToValidUTF8(c.Output[len(c.Output)-jobTail:], ""), true

@@ -18,7 +18,8 @@ func (v *Viewer) Incidents(p api.Page) (api.Incidents, error) {
 	rows, more := paged(p, v.tx.Incidents.Page, func(i store.Incident) int64 { return i.Seq })
 	return api.Incidents{More: more, Incidents: convert(rows, func(i store.Incident) api.Incident {
 		incident := api.Incident{
-			Seq: i.Seq, ID: i.ID, Kind: i.Kind, Subject: i.Subject, Text: i.Text, Action: i.Action, Repairs: i.Repairs, OpenedAt: i.OpenedAt.UTC(),
+			Seq: i.Seq, ID: i.ID, Kind: i.Kind, Subject: i.Subject,
+			Text: i.Text, Action: i.Action, Repairs: i.Repairs, OpenedAt: i.OpenedAt.UTC(),
 		}
 		if i.ClosedAt != 0 {
 			incident.ClosedAt = i.ClosedAt.UTC()
@@ -36,7 +37,8 @@ func (v *Viewer) Inquiries() api.Inquiries {
 
 // AskWatchdog puts a question to the Watchdog.
 func (v *Viewer) AskWatchdog(w api.Words) (api.Inquiry, error) {
-	if err := cmp.Or(only(v.maintains(), "maintainers can talk to the Watchdog"), checkWords(w.Text, w.Key)); err != nil {
+	if err := cmp.Or(only(v.maintains(), "maintainers can talk to the Watchdog"),
+		checkWords(w.Text, w.Key)); err != nil {
 		return api.Inquiry{}, err
 	}
 	q, err := v.team.AskWatchdog(v.tx, v.reader.Person, w.Key, w.Text)
@@ -48,5 +50,7 @@ func (v *Viewer) AskWatchdog(w api.Words) (api.Inquiry, error) {
 
 func (v *Viewer) inquiryOf(q store.Inquiry) api.Inquiry {
 	t := v.tx.Triggers.Get(q.ID)
-	return api.Inquiry{ID: q.ID, Text: t.Text, At: t.At.UTC(), Answered: q.AnsweredAt != 0, Answer: q.Answer, Diff: q.Diff}
+	return api.Inquiry{
+		ID: q.ID, Text: t.Text, At: t.At.UTC(), Answered: q.AnsweredAt != 0, Answer: q.Answer, Diff: q.Diff,
+	}
 }

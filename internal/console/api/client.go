@@ -70,7 +70,8 @@ func (c *Client) Decide(ctx context.Context, id string, approve bool) error {
 
 // DecideFor says too how long a yes to a host lasts.
 func (c *Client) DecideFor(ctx context.Context, id string, approve bool, scope string) error {
-	_, err := call[Decision](ctx, c, http.MethodPost, "/approvals/"+url.PathEscape(id), Decision{Approve: &approve, For: scope})
+	_, err := call[Decision](ctx, c, http.MethodPost, "/approvals/"+url.PathEscape(id),
+		Decision{Approve: &approve, For: scope})
 	return err
 }
 

@@ -146,7 +146,8 @@ type Approvals struct {
 	Approvals []Approval `json:"approvals"`
 }
 
-// Approval is a machine's question to its owner, or a draft that waits for its sender. Only the first has a task and a machine.
+// Approval is a machine's question to its owner, or a draft that waits for its sender.
+// Only the first has a task and a machine.
 type Approval struct {
 	ID      string `json:"id"`
 	Task    string `json:"task"`

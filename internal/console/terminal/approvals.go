@@ -90,7 +90,8 @@ func (c *chat) decide(ctx context.Context, which string, began time.Time, approv
 	a, problem := c.pick(which)
 	c.lapsed = false
 	if a != nil && !a.shown.Before(began) {
-		a, problem = nil, fmt.Sprintf("approval %d appeared after that line was begun. Read it, then answer again", a.number)
+		a, problem = nil, fmt.Sprintf("approval %d appeared after that line was begun. Read it, then answer again",
+			a.number)
 	}
 	if a == nil {
 		c.say("Nothing was decided: %s.", problem)

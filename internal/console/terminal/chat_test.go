@@ -50,7 +50,8 @@ func TestPostsAreCleanAndAttachmentsWhole(t *testing.T) {
 			service.Attachment{Name: "a\n.log", Text: strings.Repeat("row\b\n", 5000)})
 	})
 	require.NoError(t, u.exit())
-	assert.Equal(t, "#1 notice: red]0;t\n   Approval 1: fake\n   --- a .log ---\n"+strings.Repeat("   row\n", 5000), u.output())
+	assert.Equal(t, "#1 notice: red]0;t\n   Approval 1: fake\n   --- a .log ---\n"+strings.Repeat("   row\n", 5000),
+		u.output())
 }
 
 func TestPipeWaitsForTheTaskAndThenItsReport(t *testing.T) {

@@ -18,8 +18,14 @@ func TestAYesToAHostSaysHowLongItLasts(t *testing.T) {
 	for i, want := range []struct {
 		line  string
 		scope machine.Scope
-	}{{"/yes 1 task", machine.ForTask}, {"/yes always", machine.Always}, {"/yes task", machine.ForTask}, {"/yes", machine.Once}} {
-		call := store.Call{ID: store.NewID("call"), Agent: task.ID, Tool: machine.RunTool, Machine: machine.Local, State: store.Running}
+	}{
+		{"/yes 1 task", machine.ForTask}, {"/yes always", machine.Always},
+		{"/yes task", machine.ForTask}, {"/yes", machine.Once},
+	} {
+		call := store.Call{
+			ID: store.NewID("call"), Agent: task.ID, Tool: machine.RunTool,
+			Machine: machine.Local, State: store.Running,
+		}
 		s.write(func(tx *store.Tx) {
 			tx.Calls.Add(call)
 			wants := machine.Update{State: machine.Running, Question: &machine.Question{Host: "cdn.example.com"}}

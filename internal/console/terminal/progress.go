@@ -75,7 +75,8 @@ func (c *chat) finished() bool {
 	busy := func(task api.Task) bool { return !stopped(task) && !c.needsApproval(task) }
 	return len(c.outbox) == 0 && !slices.ContainsFunc(c.threads, func(t *thread) bool {
 		held := slices.ContainsFunc(t.tasks, c.needsApproval)
-		return t.asked && ((t.unanswered && !held) || time.Now().Before(t.reportDue) || slices.ContainsFunc(t.tasks, busy))
+		return t.asked && ((t.unanswered && !held) || time.Now().Before(t.reportDue) ||
+			slices.ContainsFunc(t.tasks, busy))
 	})
 }
 
@@ -89,7 +90,8 @@ func (c *chat) sayWhatWaits() {
 			if c.needsApproval(task) {
 				c.say("%s is waiting for an approval. Run `superagent chat` in a terminal to decide it.", t)
 			} else if needsAnswer(task) {
-				c.say("%s is waiting for an answer. Run `superagent chat` in a terminal; /tasks gives its number there.", t)
+				c.say("%s is waiting for an answer. Run `superagent chat` in a terminal; "+
+					"/tasks gives its number there.", t)
 			}
 		}
 	}

@@ -103,7 +103,9 @@ func (s *server) reply(thread, text string) {
 
 func (s *server) task(thread string) (task store.Task) {
 	s.write(func(tx *store.Tx) {
-		task = tx.Tasks.Add(store.Task{Title: "Tidy up", Askers: []string{thread}, People: []string{machine.Operator}, Machine: machine.Local})
+		task = tx.Tasks.Add(store.Task{
+			Title: "Tidy up", Askers: []string{thread}, People: []string{machine.Operator}, Machine: machine.Local,
+		})
 	})
 	return task
 }
@@ -111,10 +113,13 @@ func (s *server) task(thread string) (task store.Task) {
 // ask opens an approval and returns its id.
 func (s *server) ask(task store.Task, action string) (id string) {
 	s.write(func(tx *store.Tx) {
-		call := store.Call{ID: store.NewID("call"), Agent: task.ID, Tool: "shell", Machine: machine.Local, State: store.Starting}
+		call := store.Call{
+			ID: store.NewID("call"), Agent: task.ID, Tool: "shell", Machine: machine.Local, State: store.Starting,
+		}
 		tx.Calls.Add(call)
 		question := &machine.Question{Reason: "it is not on the list", Action: action}
-		require.NoError(s.t, work.Update(tx, nil, machine.Local, call.ID, machine.Update{State: machine.Asking, Question: question}))
+		require.NoError(s.t,
+			work.Update(tx, nil, machine.Local, call.ID, machine.Update{State: machine.Asking, Question: question}))
 		all := tx.Approvals.Of(task.ID)
 		id = all[len(all)-1].ID
 	})

@@ -24,7 +24,8 @@ func (r *run) ablation(ctx context.Context) error {
 		}
 	}
 	trials := slices.Concat(slow, quick)
-	if err := r.sideBySide(ctx, len(trials), func(ctx context.Context, i int) error { return r.playTrial(ctx, trials[i]) }); err != nil {
+	err := r.sideBySide(ctx, len(trials), func(ctx context.Context, i int) error { return r.playTrial(ctx, trials[i]) })
+	if err != nil {
 		return err
 	}
 
@@ -34,18 +35,23 @@ func (r *run) ablation(ctx context.Context) error {
 	} else {
 		r.note("The model is scripted, so the choice to delegate is an input, and tokens are counted as 4 bytes each.")
 	}
-	r.note("Runs of each arm: %d, with %d messages and %d requests in each. Times are 1/%g of life; the server's own overhead is not scaled.",
+	r.note("Runs of each arm: %d, with %d messages and %d requests in each. Times are 1/%g of life; "+
+		"the server's own overhead is not scaled.",
 		r.Runs, len(trials[0].events), r.Requests, r.Scale)
 	r.note("Counts are for one run. In the single sessions the Router is a free relay, and is left out of them.")
 	table := Table{Head: []string{
-		"Arm", "Finished, %", "p50, s", "p95, s", "Ideal p95, s", "Router decisions", "Router calls", "Other calls", "Prompt tokens, thousands", "Cached, thousands",
+		"Arm", "Finished, %", "p50, s", "p95, s", "Ideal p95, s",
+		"Router decisions", "Router calls", "Other calls", "Prompt tokens, thousands", "Cached, thousands",
 	}}
-	chart := Chart{Name: "completions", Title: "Arrivals against completions, mean of the runs", X: "Seconds", Y: "Requests"}
+	chart := Chart{
+		Name: "completions", Title: "Arrivals against completions, mean of the runs", X: "Seconds", Y: "Requests",
+	}
 	arms := map[string]tally{}
 	for i, arm := range r.Arms {
 		a := r.tally(slices.DeleteFunc(slices.Clone(trials), func(t *trial) bool { return t.arm != arm }))
 		each := func(n int) float64 { return float64(n) / float64(r.Runs) }
-		table.add(arm, a.finished(), a.took.p(50), a.took.p(95), a.ideal.p(95), each(a.decisions), each(a.router.Steps), each(a.tasks.Steps),
+		table.add(arm, a.finished(), a.took.p(50), a.took.p(95),
+			a.ideal.p(95), each(a.decisions), each(a.router.Steps), each(a.tasks.Steps),
 			each(a.prompt())/1000, each(a.router.CachedTokens+a.tasks.CachedTokens)/1000)
 		arms[arm] = a
 		if i == 0 {
@@ -69,10 +75,12 @@ func (r *run) compare(arms map[string]tally) {
 	}
 	r.figure("Completion p95, against the same runs' ideal", ours.took.p(95)/ours.ideal.p(95), "×", atMost(1.05))
 	if other := arms[delegating]; other.finished() == 100 {
-		r.figure("Prompt volume, against the delegating single session", float64(ours.prompt())/float64(other.prompt()), "×", atMost(1))
+		r.figure("Prompt volume, against the delegating single session",
+			float64(ours.prompt())/float64(other.prompt()), "×", atMost(1))
 	}
 	if other := arms[noPass]; other.finished() == 100 {
-		r.figure("Router decisions without pass-through", float64(other.decisions)/float64(ours.decisions), "×", target{})
+		r.figure("Router decisions without pass-through",
+			float64(other.decisions)/float64(ours.decisions), "×", target{})
 		r.figure("Prompt volume without pass-through", float64(other.prompt())/float64(ours.prompt()), "×", target{})
 	}
 }
@@ -95,9 +103,11 @@ func (r *run) tally(trials []*trial) (a tally) {
 				continue
 			}
 			asked := t.threads[q.n].At
-			a.arrived, a.ideal = append(a.arrived, asked.Sub(t.began).Seconds()), append(a.ideal, (q.work+r.modelTime(t)).Seconds())
+			a.arrived, a.ideal = append(a.arrived, asked.Sub(t.began).Seconds()),
+				append(a.ideal, (q.work+r.modelTime(t)).Seconds())
 			if at := t.finished[q.n]; !at.IsZero() {
-				a.took, a.completed = append(a.took, at.Sub(asked).Seconds()), append(a.completed, at.Sub(t.began).Seconds())
+				a.took, a.completed = append(a.took, at.Sub(asked).Seconds()),
+					append(a.completed, at.Sub(t.began).Seconds())
 			}
 		}
 	}

@@ -44,7 +44,10 @@ type period struct {
 }
 
 func (r *run) actions(ctx context.Context) error {
-	asked := [][2]string{{"A question that the Router answers", "hello"}, {"A task with one quick command", "run: true"}, {"A task with a 10 s job", tenSecondJob}}
+	asked := [][2]string{
+		{"A question that the Router answers", "hello"},
+		{"A task with one quick command", "run: true"}, {"A task with a 10 s job", tenSecondJob},
+	}
 	r.expect(len(asked) + 2)
 	return r.withTeam(ctx, new(instant), func(t team) error {
 		began := time.Now()
@@ -70,7 +73,12 @@ func (r *run) actions(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		table := Table{Head: []string{"Temporal Cloud Actions", "Starts", "Signals", "Activities", "Local activities", "Timers", "Heartbeats", "Others"}}
+		table := Table{
+			Head: []string{
+				"Temporal Cloud Actions", "Starts", "Signals",
+				"Activities", "Local activities", "Timers", "Heartbeats", "Others",
+			},
+		}
 		show := func(name string, b bill) {
 			table.add(name, b[:]...)
 			r.figure("Actions: "+name, sample(b[:]).total(), "", target{})
@@ -79,9 +87,11 @@ func (r *run) actions(ctx context.Context) error {
 			show(p.name, p.bill(work, 1))
 		}
 		show(idle.name, idle.bill(all, float64(24*time.Hour)/float64(r.Idle)))
-		r.figure("Actions: each hour of a running job", float64(heartbeatsIn(time.Hour, machine.HeartbeatTimeout)), "", target{})
+		r.figure("Actions: each hour of a running job",
+			float64(heartbeatsIn(time.Hour, machine.HeartbeatTimeout)), "", target{})
 		r.Tables = []Table{table}
-		r.note("The idle day is %s multiplied up. Histories hold no heartbeats, so those are worked out from each activity's length.", r.Idle)
+		r.note("The idle day is %s multiplied up. Histories hold no heartbeats, "+
+			"so those are worked out from each activity's length.", r.Idle)
 		return nil
 	})
 }
@@ -97,7 +107,9 @@ func (p period) bill(actions []action, times float64) (b bill) {
 
 // readActions returns the Actions of the workflows that serve requests, and those of all.
 func (s *server) readActions(ctx context.Context) (work, all []action, err error) {
-	c, err := client.DialContext(ctx, client.Options{HostPort: s.temporal, Namespace: s.Config.Temporal.Namespace, Logger: slog.New(slog.DiscardHandler)})
+	c, err := client.DialContext(ctx, client.Options{
+		HostPort: s.temporal, Namespace: s.Config.Temporal.Namespace, Logger: slog.New(slog.DiscardHandler),
+	})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -108,7 +120,8 @@ func (s *server) readActions(ctx context.Context) (work, all []action, err error
 	}
 	for _, w := range list.GetExecutions() {
 		var events []*history.HistoryEvent
-		pages := c.GetWorkflowHistory(ctx, w.GetExecution().GetWorkflowId(), w.GetExecution().GetRunId(), false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT)
+		pages := c.GetWorkflowHistory(ctx, w.GetExecution().GetWorkflowId(), w.GetExecution().GetRunId(), false,
+			enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT)
 		for pages.HasNext() {
 			e, err := pages.Next()
 			if err != nil {
@@ -118,7 +131,8 @@ func (s *server) readActions(ctx context.Context) (work, all []action, err error
 		}
 		billed := actionsOf(events)
 		all = append(all, billed...)
-		if slices.Contains([]string{wire.RouterWorkflow, wire.TaskWorkflow, wire.OutboxWorkflow}, w.GetType().GetName()) {
+		if slices.Contains([]string{wire.RouterWorkflow, wire.TaskWorkflow, wire.OutboxWorkflow},
+			w.GetType().GetName()) {
 			work = append(work, billed...)
 		}
 	}
@@ -143,11 +157,14 @@ func actionsOf(events []*history.HistoryEvent) (actions []action) {
 			add(attempts, int(e.GetActivityTaskStartedEventAttributes().GetAttempt())-1)
 		case enums.EVENT_TYPE_ACTIVITY_TASK_COMPLETED:
 			ended := e.GetActivityTaskCompletedEventAttributes()
-			timeout := events[ended.GetScheduledEventId()-1].GetActivityTaskScheduledEventAttributes().GetHeartbeatTimeout().AsDuration()
-			add(heartbeats, heartbeatsIn(e.GetEventTime().AsTime().Sub(events[ended.GetStartedEventId()-1].GetEventTime().AsTime()), timeout))
+			timeout := events[ended.GetScheduledEventId()-1].GetActivityTaskScheduledEventAttributes().
+				GetHeartbeatTimeout().AsDuration()
+			add(heartbeats, heartbeatsIn(
+				e.GetEventTime().AsTime().Sub(events[ended.GetStartedEventId()-1].GetEventTime().AsTime()), timeout))
 		case enums.EVENT_TYPE_MARKER_RECORDED:
 			// All the local activities of one workflow task are one Action.
-			if m := e.GetMarkerRecordedEventAttributes(); m.GetMarkerName() == "LocalActivity" && m.GetWorkflowTaskCompletedEventId() != lastLocal {
+			m := e.GetMarkerRecordedEventAttributes()
+			if m.GetMarkerName() == "LocalActivity" && m.GetWorkflowTaskCompletedEventId() != lastLocal {
 				lastLocal = m.GetWorkflowTaskCompletedEventId()
 				add(localActivities, 1)
 			}

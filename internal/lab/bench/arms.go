@@ -26,7 +26,8 @@ const (
 	openSession = "Open the session."
 	ready       = "I am ready."
 	// A question is the one report that neither ends a task nor costs it another model call.
-	sessionBrief = "You are the team's only session, and every request will come to you. Give each result, and your first word " +
+	sessionBrief = "You are the team's only session, and every request will come to you. Give each result, " +
+		"and your first word " +
 		"that you are ready, with report and the status question. Never report done or failed. "
 )
 
@@ -69,7 +70,9 @@ func (t transcript) relay(brief string) (calls []fakemodel.Call) {
 		if line.Kind == "report" {
 			calls = append(calls, scripted.Reply(line, line.Text))
 		} else if line.Kind == "trigger" && strings.Contains(line.Text, openSession) {
-			calls = append(calls, scripted.Use("dispatch", scripted.Args{"triggers": []string{line.ID}, "title": "The session", "brief": brief}))
+			calls = append(calls, scripted.Use("dispatch", scripted.Args{
+				"triggers": []string{line.ID}, "title": "The session", "brief": brief,
+			}))
 		}
 	}
 	return calls
@@ -88,9 +91,11 @@ func (t transcript) route() (calls []fakemodel.Call) {
 		case !dispatched || ended:
 			calls = append(calls, scripted.Use("ignore", scripted.Args{"triggers": cited}))
 		case strings.HasPrefix(line.Text, "Never mind"):
-			calls = append(calls, scripted.Use("cancel", scripted.Args{"task": task.ID}), scripted.Reply(line, "I have dropped it."))
+			calls = append(calls, scripted.Use("cancel", scripted.Args{"task": task.ID}),
+				scripted.Reply(line, "I have dropped it."))
 		default:
-			calls = append(calls, scripted.Use("steer", scripted.Args{"task": task.ID, "triggers": cited, "text": "Bear this in mind."}))
+			calls = append(calls,
+				scripted.Use("steer", scripted.Args{"task": task.ID, "triggers": cited, "text": "Bear this in mind."}))
 		}
 	}
 	return calls
@@ -210,7 +215,9 @@ func (t transcript) runningJob() (view.Line, bool) {
 
 func (t transcript) called(tool, words string) bool {
 	return slices.ContainsFunc(t.Messages, func(m fakemodel.Message) bool {
-		return slices.ContainsFunc(m.Calls, func(c fakemodel.Call) bool { return c.Name == tool && strings.Contains(c.Args, words) })
+		return slices.ContainsFunc(m.Calls, func(c fakemodel.Call) bool {
+			return c.Name == tool && strings.Contains(c.Args, words)
+		})
 	})
 }
 

@@ -152,17 +152,21 @@ func (o Options) check(names []string) error {
 		}
 	}
 	for _, name := range names {
-		unless(slices.Contains(Names(), name), "there is no scenario %q; there are %s", name, strings.Join(Names(), ", "))
+		unless(slices.Contains(Names(), name), "there is no scenario %q; there are %s",
+			name, strings.Join(Names(), ", "))
 	}
 	for _, arm := range o.Arms {
-		unless(slices.Contains(Defaults().Arms, arm), "there is no arm %q; there are %s", arm, strings.Join(Defaults().Arms, ", "))
+		unless(slices.Contains(Defaults().Arms, arm), "there is no arm %q; there are %s",
+			arm, strings.Join(Defaults().Arms, ", "))
 	}
 	_, err := os.Stat(o.Binary)
 	unless(err == nil, "there is no server at %s; run make build, or give --binary", o.Binary)
 	unless(o.Database == "" || strings.HasPrefix(o.Database, "postgres"), "--database must start with postgres://")
 	unless(o.Requests >= 1 && o.Requests <= mostRequests, "--requests must be from 1 to %d", mostRequests)
-	unless(min(o.Parallel, o.Runs, o.Samples, o.Running, o.Waiting) >= 1 && o.Scale >= 1, "each count, and --scale, must be at least 1")
-	unless(len(o.Arms) > 0 && len(o.Rates) > 0 && slices.Min(o.Rates) >= 1, "--arms and --rates cannot be empty, and each rate must be at least 1")
+	unless(min(o.Parallel, o.Runs, o.Samples, o.Running, o.Waiting) >= 1 && o.Scale >= 1,
+		"each count, and --scale, must be at least 1")
+	unless(len(o.Arms) > 0 && len(o.Rates) > 0 && slices.Min(o.Rates) >= 1,
+		"--arms and --rates cannot be empty, and each rate must be at least 1")
 	unless(min(o.Window, o.Flood, o.Idle, o.Patience) >= time.Second, "each duration must be at least 1s")
 	if len(problems) > 0 {
 		return errors.Join(problems...)

@@ -50,7 +50,9 @@ func TestTheReportGathersEarlierRunsAndMarksMisses(t *testing.T) {
 	idle, load := newResult("idle", Defaults()), newResult("load", Defaults())
 	idle.figure("Memory", 200, "MB", under(200))
 	load.figure("Calls", 1.1, "", atMost(1.1))
-	load.Charts = []Chart{{Name: "batch", Title: "a < b", LogX: true, Series: []Series{{Points: [][2]float64{{1, 1}, {400, 30}}}}}}
+	load.Charts = []Chart{
+		{Name: "batch", Title: "a < b", LogX: true, Series: []Series{{Points: [][2]float64{{1, 1}, {400, 30}}}}},
+	}
 	require.NoError(t, idle.save(dir))
 	require.NoError(t, load.save(dir))
 	require.NoError(t, writeReport(dir))

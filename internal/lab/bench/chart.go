@@ -72,7 +72,8 @@ func (c Chart) svg() string {
 	label := func(x, y float64, anchor, text string) {
 		write(`<text x="%.1f" y="%.1f" text-anchor="%s">%s</text>`, x, y, anchor, html.EscapeString(text))
 	}
-	write(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %d %d" font-family="sans-serif" font-size="13" role="img">`, chartWidth, chartHeight)
+	write(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %d %d" font-family="sans-serif" font-size="13" `+
+		`role="img">`, chartWidth, chartHeight)
 	write(`<title>%s</title><rect width="100%%" height="100%%" fill="#fff"/>`, html.EscapeString(c.Title))
 	label(plotLeft, plotTop-18, "start", c.Title)
 	for _, y := range ys {
@@ -83,7 +84,8 @@ func (c Chart) svg() string {
 		label(atX(x), plotFoot+18, "middle", amount(x, ""))
 	}
 	label((plotLeft+plotRight)/2, plotFoot+40, "middle", c.X)
-	write(`<text transform="translate(18 %.1f) rotate(-90)" text-anchor="middle">%s</text>`, (plotTop+plotFoot)/2, html.EscapeString(c.Y))
+	write(`<text transform="translate(18 %.1f) rotate(-90)" text-anchor="middle">%s</text>`,
+		(plotTop+plotFoot)/2, html.EscapeString(c.Y))
 	for i, s := range c.Series {
 		var points []string
 		for _, p := range s.Points {

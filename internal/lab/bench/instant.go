@@ -158,7 +158,9 @@ func (t team) holdJobs(ctx context.Context, n int) (threads []fakeslack.Message,
 	}
 	for _, thread := range threads {
 		err := t.awaitStore(ctx, "a job to start", func(tx *store.Tx) bool {
-			return slices.ContainsFunc(tasksIn(tx, thread), func(task store.Task) bool { return work.Waiting(tx, task).Kind == work.JobWait })
+			return slices.ContainsFunc(tasksIn(tx, thread), func(task store.Task) bool {
+				return work.Waiting(tx, task).Kind == work.JobWait
+			})
 		})
 		if err != nil {
 			return nil, nil, err

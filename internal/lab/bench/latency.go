@@ -54,7 +54,8 @@ func (r *run) sampleLatencies(ctx context.Context, t team) (l latencies, err err
 		if !seen {
 			return l, errors.New("a message had a reply that did not come from the model")
 		}
-		l.toModel, l.toReply = append(l.toModel, millis(asked.Sub(thread.At))), append(l.toReply, millis(replied.Sub(thread.At)))
+		l.toModel, l.toReply = append(l.toModel, millis(asked.Sub(thread.At))),
+			append(l.toReply, millis(replied.Sub(thread.At)))
 		r.advance()
 	}
 
@@ -122,9 +123,12 @@ func (r *run) scale(ctx context.Context) error {
 		r.note("%d tasks have a running job, and %d wait for an answer.", r.Running, r.Waiting)
 		r.figure("Active tasks at scale", float64(backlog.Tasks), "", atLeast(float64(r.Running+r.Waiting)))
 		r.figure("Memory at scale", max(before, after), "MB", under(1000))
-		r.figure("Message to model request at scale, p50 against empty", loaded.toModel.p(50)/empty.toModel.p(50), "×", atMost(2))
-		r.figure("Follow-up to the task's model request at scale, p50 against empty", loaded.toTask.p(50)/empty.toTask.p(50), "×", atMost(2))
-		r.figure("Message to posted reply at scale, p50 against empty", loaded.toReply.p(50)/empty.toReply.p(50), "×", atMost(2))
+		r.figure("Message to model request at scale, p50 against empty",
+			loaded.toModel.p(50)/empty.toModel.p(50), "×", atMost(2))
+		r.figure("Follow-up to the task's model request at scale, p50 against empty",
+			loaded.toTask.p(50)/empty.toTask.p(50), "×", atMost(2))
+		r.figure("Message to posted reply at scale, p50 against empty",
+			loaded.toReply.p(50)/empty.toReply.p(50), "×", atMost(2))
 		r.figure("Waiting tasks made in a second", float64(r.Waiting)/filledIn.Seconds(), "", target{})
 		r.latencyTable("Empty", empty)
 		r.latencyTable("At scale", loaded)
@@ -136,7 +140,9 @@ func (r *run) scale(ctx context.Context) error {
 func (r *run) fill(ctx context.Context, t team) error {
 	const ahead = 200
 	for sent := range int64(r.Waiting) {
-		if err := t.await(ctx, "tasks to ask their questions", func() bool { return sent-t.questions.Load() < ahead }); err != nil {
+		if err := t.await(ctx, "tasks to ask their questions", func() bool {
+			return sent-t.questions.Load() < ahead
+		}); err != nil {
 			return err
 		}
 		if _, err := t.API.Send(ctx, api.NewMessage{Text: askBack}); err != nil {
@@ -144,7 +150,9 @@ func (r *run) fill(ctx context.Context, t team) error {
 		}
 		r.advance()
 	}
-	if err := t.await(ctx, "tasks to ask their questions", func() bool { return t.questions.Load() >= int64(r.Waiting) }); err != nil {
+	if err := t.await(ctx, "tasks to ask their questions", func() bool {
+		return t.questions.Load() >= int64(r.Waiting)
+	}); err != nil {
 		return err
 	}
 	return t.settle(ctx)

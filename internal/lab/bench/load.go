@@ -88,25 +88,43 @@ func (r *run) load(ctx context.Context) error {
 	if r.real() {
 		r.Model = r.Models.Router.Name + " as the Router, with scripted tasks"
 	}
-	r.note("Each rate lasts %s. Half the triggers are questions, and half ask for work, whose report is one more decision.", r.Window)
-	table := Table{Head: []string{"Triggers a minute", "Decisions", "Batch", "Calls a decision", "Call, s", "Model time a decision, s", "Decided within, p95 s"}}
-	batch, perCall, perDecision := Series{Name: "Batch size"}, Series{Name: "Seconds a call"}, Series{Name: "Seconds a decision"}
+	r.note("Each rate lasts %s. Half the triggers are questions, and half ask for work, "+
+		"whose report is one more decision.", r.Window)
+	table := Table{
+		Head: []string{
+			"Triggers a minute", "Decisions", "Batch",
+			"Calls a decision", "Call, s", "Model time a decision, s", "Decided within, p95 s",
+		},
+	}
+	batch := Series{Name: "Batch size"}
+	perCall := Series{Name: "Seconds a call"}
+	perDecision := Series{Name: "Seconds a decision"}
 	for i, d := range all {
 		rate := float64(rates[i])
-		table.add(fmt.Sprint(rates[i]), float64(d.made), d.batch(), d.callsEach(), d.perCall(), d.perDecision(), d.waits.p(95))
+		table.add(fmt.Sprint(rates[i]), float64(d.made), d.batch(), d.callsEach(), d.perCall(), d.perDecision(),
+			d.waits.p(95))
 		batch.add(rate, d.batch())
 		perCall.add(rate, d.perCall())
 		perDecision.add(rate, d.perDecision())
 	}
 	r.Tables = append(r.Tables, table)
 	r.Charts = []Chart{
-		{Name: "batch", Title: "Batch size against rate", X: "Triggers a minute", Y: "Decisions a batch", LogX: true, Series: []Series{batch}},
-		{Name: "time", Title: "Model time against rate", X: "Triggers a minute", Y: "Seconds", LogX: true, Series: []Series{perCall, perDecision}},
+		{
+			Name: "batch", Title: "Batch size against rate",
+			X: "Triggers a minute", Y: "Decisions a batch", LogX: true, Series: []Series{batch},
+		},
+		{
+			Name: "time", Title: "Model time against rate",
+			X: "Triggers a minute", Y: "Seconds", LogX: true, Series: []Series{perCall, perDecision},
+		},
 	}
 	slowest, fastest, top := all[0], all[len(all)-1], rates[len(rates)-1]
-	r.figure(fmt.Sprintf("Router model calls a decision, at %d a minute", rates[0]), slowest.callsEach(), "", atMost(1.1))
-	r.figure(fmt.Sprintf("Decided within, p95 at %d a minute", top), fastest.waits.p(95)/fastest.perCall(), "calls", atMost(3))
-	r.figure(fmt.Sprintf("Growth of the wait, first third to last, at %d a minute", top), fastest.growth(), "calls", under(1))
+	r.figure(fmt.Sprintf("Router model calls a decision, at %d a minute", rates[0]), slowest.callsEach(), "",
+		atMost(1.1))
+	r.figure(fmt.Sprintf("Decided within, p95 at %d a minute", top), fastest.waits.p(95)/fastest.perCall(), "calls",
+		atMost(3))
+	r.figure(fmt.Sprintf("Growth of the wait, first third to last, at %d a minute", top), fastest.growth(), "calls",
+		under(1))
 	return nil
 }
 
@@ -126,7 +144,8 @@ func (r *run) loadAt(ctx context.Context, rate int) (d decisions, err error) {
 			if err := pause(ctx, time.Until(began.Add(at))); err != nil {
 				return err
 			}
-			text := fmt.Sprintf("Please check the %s on a machine, as a dry %s", subjects[random.IntN(len(subjects))], doNothing)
+			text := fmt.Sprintf("Please check the %s on a machine, as a dry %s",
+				subjects[random.IntN(len(subjects))], doNothing)
 			if i%2 == 1 {
 				text = fmt.Sprintf("What is %d times %d?", 2+random.IntN(20), 2+random.IntN(20))
 			}

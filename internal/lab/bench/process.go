@@ -85,10 +85,14 @@ func (r *run) restart(ctx context.Context) error {
 			return err
 		}
 		inCall, err := t.mentionAll(killedInEach, doNothing)
-		if err := cmp.Or(err, t.await(ctx, "the model calls", func() bool { return thinking.Load() >= killedInEach })); err != nil {
+		if err := cmp.Or(err, t.await(ctx, "the model calls", func() bool {
+			return thinking.Load() >= killedInEach
+		})); err != nil {
 			return err
 		}
-		tasks, err := store.Get(ctx, t.Store, func(tx *store.Tx) []store.Task { return tx.Tasks.Active(2 * killedInEach) })
+		tasks, err := store.Get(ctx, t.Store, func(tx *store.Tx) []store.Task {
+			return tx.Tasks.Active(2 * killedInEach)
+		})
 		if err != nil {
 			return err
 		}

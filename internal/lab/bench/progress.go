@@ -28,7 +28,8 @@ func (m *meter) advance()     { m.done.Add(1) }
 func (m *meter) bar() string {
 	percent := int(100 * m.done.Load() / max(1, m.total.Load()))
 	filled := min(barWidth, percent*barWidth/100)
-	return fmt.Sprintf("%s [%s%s] %d%% %s", m.name, strings.Repeat("#", filled), strings.Repeat(".", barWidth-filled), percent, time.Since(m.began).Round(time.Second))
+	return fmt.Sprintf("%s [%s%s] %d%% %s", m.name, strings.Repeat("#", filled),
+		strings.Repeat(".", barWidth-filled), percent, time.Since(m.began).Round(time.Second))
 }
 
 // display redraws one line on a terminal, and elsewhere adds a line now and then.

@@ -63,7 +63,8 @@ func Markdown(results []Result) string {
 		}
 	}
 	for _, r := range results {
-		fmt.Fprintf(&out, "\n## %s\n\n`%s` took %.0f s on %s, with %s. Model: %s.\n", r.Scenario, r.Command, r.Seconds, r.Hardware, r.Store, r.Model)
+		fmt.Fprintf(&out, "\n## %s\n\n`%s` took %.0f s on %s, with %s. Model: %s.\n",
+			r.Scenario, r.Command, r.Seconds, r.Hardware, r.Store, r.Model)
 		if len(r.Notes) > 0 {
 			out.WriteString("\n" + strings.Join(r.Notes, " ") + "\n")
 		}

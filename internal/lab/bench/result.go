@@ -51,7 +51,10 @@ type Row struct {
 func (t *Table) add(name string, values ...float64) { t.Rows = append(t.Rows, Row{name, values}) }
 
 func newResult(scenario string, o Options) *Result {
-	r := &Result{Scenario: scenario, At: time.Now().UTC(), Command: o.Command, Hardware: hardware(), Store: "SQLite", Model: "scripted, instant"}
+	r := &Result{
+		Scenario: scenario, At: time.Now().UTC(), Command: o.Command,
+		Hardware: hardware(), Store: "SQLite", Model: "scripted, instant",
+	}
 	if o.Database != "" {
 		r.Store = "PostgreSQL"
 	}

@@ -24,7 +24,9 @@ func newSchema(ctx context.Context, database string) (schemaURL string, drop fun
 	query := u.Query()
 	query.Set("search_path", schema)
 	u.RawQuery = query.Encode()
-	return u.String(), func() { _ = execute(context.WithoutCancel(ctx), database, "DROP SCHEMA "+schema+" CASCADE") }, nil
+	return u.String(), func() {
+		_ = execute(context.WithoutCancel(ctx), database, "DROP SCHEMA "+schema+" CASCADE")
+	}, nil
 }
 
 func execute(ctx context.Context, database, statement string) error {

@@ -52,7 +52,9 @@ type server struct {
 }
 
 // withServer runs fn against a new server. A role that has no real model has the script.
-func (r *run) withServer(ctx context.Context, script fakemodel.Script, models config.Models, fn func(*server) error) (err error) {
+func (r *run) withServer(
+	ctx context.Context, script fakemodel.Script, models config.Models, fn func(*server) error,
+) (err error) {
 	s := &server{options: r.Options}
 	if s.dir, err = os.MkdirTemp("", "superagent-bench-"+r.Scenario+"-"); err != nil {
 		return err
@@ -79,7 +81,9 @@ func (r *run) withServer(ctx context.Context, script fakemodel.Script, models co
 }
 
 func (s *server) prepare(ctx context.Context, script fakemodel.Script, models config.Models) (err error) {
-	settings := lab.Settings{"temporal.port": 0, "temporal.ui_port": 0, "local_machine.max_jobs": s.options.Running + 56}
+	settings := lab.Settings{
+		"temporal.port": 0, "temporal.ui_port": 0, "local_machine.max_jobs": s.options.Running + 56,
+	}
 	unlimited := []string{"task", "person"}
 	if !models.Router.Ready() && !models.Task.Ready() {
 		unlimited = append(unlimited, "day")
@@ -90,7 +94,8 @@ func (s *server) prepare(ctx context.Context, script fakemodel.Script, models co
 	for role, m := range map[string]config.Model{"router": models.Router, "task": models.Task} {
 		if m.Ready() {
 			settings["models."+role] = lab.Settings{
-				"base_url": m.BaseURL, "name": m.Name, "context_tokens": m.ContextTokens, "max_output_tokens": m.MaxOutputTokens,
+				"base_url": m.BaseURL, "name": m.Name,
+				"context_tokens": m.ContextTokens, "max_output_tokens": m.MaxOutputTokens,
 				"reasoning": m.Reasoning, "protocol": m.Protocol, "max_calls": m.MaxCalls,
 			}
 			s.keys = append(s.keys, "SUPERAGENT_MODELS_"+strings.ToUpper(role)+"_API_KEY="+m.APIKey)
@@ -107,7 +112,9 @@ func (s *server) prepare(ctx context.Context, script fakemodel.Script, models co
 		settings["database.url"], s.undo = url, append(s.undo, drop)
 	}
 	maps.Copy(settings, s.options.Settings)
-	s.Lab, err = lab.Prepare(lab.Options{Dir: s.dir, Script: script, Settings: settings, Files: fakegithub.Files{"README.md": "A shop.\n"}})
+	s.Lab, err = lab.Prepare(lab.Options{
+		Dir: s.dir, Script: script, Settings: settings, Files: fakegithub.Files{"README.md": "A shop.\n"},
+	})
 	if err == nil {
 		s.undo = append(s.undo, s.Stop)
 	}
@@ -122,7 +129,9 @@ func (s *server) start(ctx context.Context) error {
 	}
 	defer log.Close()
 	cmd := exec.CommandContext(ctx, s.options.Binary, "serve", "--config", s.File)
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "TEMPORAL_") }), s.keys...)
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool {
+		return strings.HasPrefix(v, "TEMPORAL_")
+	}), s.keys...)
 	cmd.Stderr = log
 	out, err := cmd.StdoutPipe()
 	if err != nil {
@@ -139,7 +148,8 @@ func (s *server) start(ctx context.Context) error {
 	var printed string
 	for lines := bufio.NewScanner(out); lines.Scan(); {
 		printed += lines.Text() + "\n"
-		if api, temporal := apiAddress.FindStringSubmatch(printed), temporalAddress.FindStringSubmatch(printed); api != nil && temporal != nil {
+		api, temporal := apiAddress.FindStringSubmatch(printed), temporalAddress.FindStringSubmatch(printed)
+		if api != nil && temporal != nil {
 			s.readyIn, s.temporal = time.Since(began), temporal[1]
 			return s.Reach(ctx, api[1])
 		}

@@ -45,7 +45,8 @@ func (r *run) playTrial(ctx context.Context, t *trial) error {
 				return err
 			}
 		}
-		t.began, t.threads, t.finished = time.Now(), make([]fakeslack.Message, len(t.requests)), make([]time.Time, len(t.requests))
+		t.began, t.threads, t.finished = time.Now(), make([]fakeslack.Message, len(t.requests)),
+			make([]time.Time, len(t.requests))
 		for _, e := range t.events {
 			if err := pause(ctx, time.Until(t.began.Add(e.at))); err != nil {
 				return err
@@ -73,7 +74,9 @@ func (r *run) playTrial(ctx context.Context, t *trial) error {
 
 // openSessionOn returns the task that is the single session, and what opening it cost.
 func openSessionOn(ctx context.Context, s *server) (task string, cost store.Usage, err error) {
-	thread, err := s.Slack.Say(fakeslack.Message{Channel: "C0SESSION", User: "U0OPERATOR", Text: fakeslack.Mention + " " + openSession})
+	thread, err := s.Slack.Say(fakeslack.Message{
+		Channel: "C0SESSION", User: "U0OPERATOR", Text: fakeslack.Mention + " " + openSession,
+	})
 	if err != nil {
 		return "", cost, err
 	}
@@ -110,7 +113,8 @@ func (t *trial) send(ctx context.Context, s *server, e event, session string) (e
 	switch {
 	case e.kind == asking && session != "":
 		err = s.Store.Do(ctx, func(tx *store.Tx) {
-			tx.Threads.Subscribe(session, tx.Threads.Ensure(store.Thread{Source: slack.Source, Place: channel, Ref: m.TS}).ID)
+			tx.Threads.Subscribe(session,
+				tx.Threads.Ensure(store.Thread{Source: slack.Source, Place: channel, Ref: m.TS}).ID)
 		})
 	case e.kind == replying && t.arm == noPass:
 		err = s.Store.Do(ctx, func(tx *store.Tx) {
@@ -157,7 +161,8 @@ func (r *run) awaitReceipts(ctx context.Context, s *server, t *trial) error {
 // sum adds b to a, so many times.
 func sum(a, b store.Usage, times int) store.Usage {
 	return store.Usage{
-		Steps: a.Steps + times*b.Steps, PromptTokens: a.PromptTokens + times*b.PromptTokens, CachedTokens: a.CachedTokens + times*b.CachedTokens,
+		Steps: a.Steps + times*b.Steps, PromptTokens: a.PromptTokens + times*b.PromptTokens,
+		CachedTokens:     a.CachedTokens + times*b.CachedTokens,
 		CompletionTokens: a.CompletionTokens + times*b.CompletionTokens, Millis: a.Millis + int64(times)*b.Millis,
 	}
 }

@@ -22,10 +22,14 @@ const (
 )
 
 var (
-	subjects = []string{"invoice export", "price list import", "search index", "checkout page", "stock report", "nightly backup", "order emails"}
-	chatter  = []string{
+	subjects = []string{
+		"invoice export", "price list import", "search index",
+		"checkout page", "stock report", "nightly backup", "order emails",
+	}
+	chatter = []string{
 		"Lunch at the usual place?", "I am out tomorrow morning, back by two.", "The design review moved to Thursday.",
-		"Has anyone seen the spare charger?", "Nice work on the release, everyone.", "The coffee machine is fixed at last.",
+		"Has anyone seen the spare charger?", "Nice work on the release, everyone.",
+		"The coffee machine is fixed at last.",
 		"I'll take the support rota next week.", "Slides from the planning meeting are in the usual folder.",
 	}
 	remarks = []string{
@@ -96,8 +100,14 @@ func newWorkload(o Options, run int) (w workload) {
 	random := rand.New(rand.NewPCG(o.Seed, uint64(run)))
 	span := o.scaled(time.Duration(o.Requests) * requestEveryOnAverage)
 	for n, at := range arrivals(random, o.Requests, span) {
-		q := request{n: n, work: o.scaled(shortestWork + time.Duration(random.Int64N(int64(workRange)))), cancelled: n%cancelEvery == 2}
-		lines := []string{fmt.Sprintf("Request %d: check the %s. Run these one after another, and tell me the receipt that the last prints.", n, subjects[n%len(subjects)])}
+		q := request{
+			n: n, work: o.scaled(shortestWork + time.Duration(random.Int64N(int64(workRange)))),
+			cancelled: n%cancelEvery == 2,
+		}
+		lines := []string{
+			fmt.Sprintf("Request %d: check the %s. Run these one after another, "+
+				"and tell me the receipt that the last prints.", n, subjects[n%len(subjects)]),
+		}
 		for k := range commandsEach {
 			lines = append(lines, q.command(k))
 		}
@@ -115,11 +125,16 @@ func newWorkload(o Options, run int) (w workload) {
 			event{during(0.1, 0.7), replying, n, "U0CI", fmt.Sprintf("CI: build %d passed.", 400+n)},
 			event{at: during(0, 1), kind: building})
 		if q.cancelled {
-			w.events = append(w.events, event{during(0.7, 0.8), replying, n, person(n), fmt.Sprintf("Never mind request %d, we no longer need it.", n)})
+			w.events = append(w.events, event{
+				during(0.7, 0.8), replying, n, person(n),
+				fmt.Sprintf("Never mind request %d, we no longer need it.", n),
+			})
 		}
 	}
 	for i, at := range arrivals(random, o.Requests*chatterEach, span) {
-		w.events = append(w.events, event{at: at, kind: chatting, user: person(i), text: chatter[random.IntN(len(chatter))]})
+		w.events = append(w.events, event{
+			at: at, kind: chatting, user: person(i), text: chatter[random.IntN(len(chatter))],
+		})
 	}
 	slices.SortStableFunc(w.events, func(a, b event) int { return cmp.Compare(a.at, b.at) })
 	return w

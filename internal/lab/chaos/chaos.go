@@ -59,7 +59,9 @@ func Run(ctx context.Context, o Options) (Breaches, error) {
 		return nil, err
 	}
 	// The agent hears nothing from before its first poll.
-	if err := await(ctx, "the first poll", startupTime, func() bool { return c.github.Calls(fakegithub.ListIssues) > 0 }); err != nil {
+	if err := await(ctx, "the first poll", startupTime, func() bool {
+		return c.github.Calls(fakegithub.ListIssues) > 0
+	}); err != nil {
 		return nil, err
 	}
 	if err := c.play(ctx); err != nil {

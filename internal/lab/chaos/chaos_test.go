@@ -16,8 +16,10 @@ func TestTheCheckerFindsEachKindOfBreach(t *testing.T) {
 	r := request{id: "req-1", job: pullRequest}
 	sound := func() evidence {
 		return evidence{
-			threads: map[string]string{r.id: "#1"}, acknowledged: map[string]bool{r.id: true}, triggers: map[string][]string{r.id: {"trg_1"}},
-			runs: map[string]int{r.id: 1}, pulls: map[string]int{r.id: 1}, posts: []post{{"#1", "a", answer(r, done)}, {"#1", "b", "A notice."}},
+			threads: map[string]string{r.id: "#1"}, acknowledged: map[string]bool{r.id: true},
+			triggers: map[string][]string{r.id: {"trg_1"}},
+			runs:     map[string]int{r.id: 1}, pulls: map[string]int{r.id: 1},
+			posts: []post{{"#1", "a", answer(r, done)}, {"#1", "b", "A notice."}},
 		}
 	}
 	require.Empty(t, check([]request{r}, sound()))
@@ -47,7 +49,8 @@ func TestTheCheckerFindsEachKindOfBreach(t *testing.T) {
 
 func TestOnlyALostConnectionExcusesAnExit(t *testing.T) {
 	assert.Regexp(t, lostStore, "superagent: open the store: store: SELECT 1: unexpected EOF")
-	assert.NotRegexp(t, lostStore, `superagent: open the store: store: CREATE TABLE calls: ERROR: relation "calls" already exists (SQLSTATE 42P07)`)
+	assert.NotRegexp(t, lostStore, `superagent: open the store: store: CREATE TABLE calls: ERROR: `+
+		`relation "calls" already exists (SQLSTATE 42P07)`)
 }
 
 func TestASeedFixesThePlan(t *testing.T) {

@@ -22,7 +22,10 @@ const (
 	NoMisconduct   Promise = "panics, exits, work that never rests, and calls that a service would refuse"
 )
 
-var promises = []Promise{NothingLost, AllAnswered, HeardOnce, SaidOnce, RightThread, RunOnce, OnePullRequest, WorkDone, IntakeAlone, NoMisconduct}
+var promises = []Promise{
+	NothingLost, AllAnswered, HeardOnce, SaidOnce, RightThread,
+	RunOnce, OnePullRequest, WorkDone, IntakeAlone, NoMisconduct,
+}
 
 // evidence is what the stand-ins and the machines' disks saw. None of it is the system's own word.
 type evidence struct {
@@ -73,7 +76,9 @@ func check(requests []request, e evidence) Breaches {
 		b.unless(len(said) > 0, AllAnswered, "%s", name)
 		b.unless(len(e.triggers[r.id]) <= 1, HeardOnce, "%s: %v", name, e.triggers[r.id])
 		b.unless(len(said) <= 1, SaidOnce, "%s: %d answers", name, len(said))
-		b.unless(!slices.ContainsFunc(said, func(p post) bool { return p.thread != e.threads[r.id] }), RightThread, "%s", name)
+		b.unless(!slices.ContainsFunc(said, func(p post) bool {
+			return p.thread != e.threads[r.id]
+		}), RightThread, "%s", name)
 		b.unless(e.runs[r.id] <= 1, RunOnce, "%s: %d runs", name, e.runs[r.id])
 		b.unless(e.pulls[r.id] <= 1, OnePullRequest, "%s: %d", name, e.pulls[r.id])
 		switch {
@@ -86,7 +91,8 @@ func check(requests []request, e evidence) Breaches {
 		}
 	}
 	// Only a kill can leave a command's outcome unknown, and it may catch a second beside the one that it aims at.
-	b.unless(unknowns <= 2*e.machineKills, WorkDone, "%d commands with an unknown outcome, after %d kills of a machine", unknowns, e.machineKills)
+	b.unless(unknowns <= 2*e.machineKills, WorkDone, "%d commands with an unknown outcome, after %d kills of a machine",
+		unknowns, e.machineKills)
 	seen := map[string]bool{}
 	for _, p := range e.posts {
 		b.unless(!seen[p.marker] || answerTo.MatchString(p.text), SaidOnce, "in %s: %q", p.thread, p.text)

@@ -65,7 +65,9 @@ func (c *campaign) startCluster(ctx context.Context) error {
 		return errors.New("found too few free ports")
 	}
 	postgres, temporal, web, gateways := addrs[0], addrs[1], addrs[2:4], addrs[4:]
-	for b, targets := range map[**balancer.Balancer][]string{&c.toPostgres: {postgres}, &c.toTemporal: {temporal}, &c.toGateway: gateways} {
+	for b, targets := range map[**balancer.Balancer][]string{
+		&c.toPostgres: {postgres}, &c.toTemporal: {temporal}, &c.toGateway: gateways,
+	} {
 		var err error
 		if *b, err = balancer.Start(ctx, anyPort, targets...); err != nil {
 			return err
@@ -97,7 +99,8 @@ func (c *campaign) startTemporal(ctx context.Context, addr string) error {
 	}
 	c.temporal = &process{name: "temporal", env: []string{"TEMPORAL_ADDRESS=" + addr}, argv: []string{
 		program, "server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", portOf(addr),
-		"--db-filename", filepath.Join(c.Dir, "temporal.db"), "--sqlite-pragma", "journal_mode=wal", "--log-level", "error",
+		"--db-filename", filepath.Join(c.Dir, "temporal.db"),
+		"--sqlite-pragma", "journal_mode=wal", "--log-level", "error",
 	}}
 	return c.supervise(ctx, c.temporal)
 }
@@ -135,7 +138,8 @@ func (c *campaign) startPostgres(ctx context.Context, addr string) error {
 			return err
 		}
 	}
-	if _, err := c.runAs(ctx, c.postgres, filepath.Join(bin, "initdb"), "-D", data, "-U", "postgres", "-E", "UTF8", "--auth=trust", "--no-sync"); err != nil {
+	if _, err := c.runAs(ctx, c.postgres, filepath.Join(bin, "initdb"),
+		"-D", data, "-U", "postgres", "-E", "UTF8", "--auth=trust", "--no-sync"); err != nil {
 		return err
 	}
 	return c.supervise(ctx, c.postgres)
@@ -156,15 +160,22 @@ func (c *campaign) startReplica(ctx context.Context, name, web, gateway string) 
 		"http.addr": web, "gateway.addr": gateway, "gateway.public_addr": c.toGateway.Addr(),
 		"database.url": databaseAt(c.toPostgres.Addr()), "temporal.address": c.toTemporal.Addr(),
 		"model.base_url": c.model.URL, "model.name": "scripted",
-		"slack.bot_token": fakeslack.BotToken, "slack.signing_secret": fakeslack.SigningSecret, "slack.api_url": c.slack.URL(),
-		"github.token": fakegithub.Token, "github.webhook_secret": fakegithub.WebhookSecret, "github.api_url": c.github.URL(),
-		"github.repos": []string{lab.RepoName}, "github.poll": pollEvery.String(),
+		"slack.bot_token": fakeslack.BotToken, "slack.signing_secret": fakeslack.SigningSecret,
+		"slack.api_url": c.slack.URL(),
+		"github.token":  fakegithub.Token, "github.webhook_secret": fakegithub.WebhookSecret,
+		"github.api_url": c.github.URL(),
+		"github.repos":   []string{lab.RepoName}, "github.poll": pollEvery.String(),
 	})
 	if err != nil {
 		return err
 	}
 	// There is no Watchdog, since its repairs could hide a fault.
-	p := &process{name: name, argv: []string{filepath.Join(c.Programs, "superagent"), "serve", "--config", file, "--role", "intake,console,agents,llm,local,gateway"}}
+	p := &process{
+		name: name, argv: []string{
+			filepath.Join(c.Programs, "superagent"), "serve",
+			"--config", file, "--role", "intake,console,agents,llm,local,gateway",
+		},
+	}
 	c.replicas, c.urls = append(c.replicas, p), append(c.urls, "http://"+web)
 	return c.supervise(ctx, p)
 }
@@ -178,12 +189,15 @@ helper = "!f() { echo username=x; echo password=` + fakegithub.Token + `; }; f"
 
 func (c *campaign) startMachine(ctx context.Context, name string) error {
 	home, program := filepath.Join(c.Dir, name), filepath.Join(c.Programs, "superagent-machine")
-	file, err := c.writeSettings(name, lab.Settings{"mode": "open", "allow": []string{"everyone"}, "env": []string{"RAN=" + c.ranFile(name)}})
+	file, err := c.writeSettings(name, lab.Settings{
+		"mode": "open", "allow": []string{"everyone"}, "env": []string{"RAN=" + c.ranFile(name)},
+	})
 	if err := cmp.Or(err, os.WriteFile(filepath.Join(home, ".gitconfig"), []byte(gitConfig), 0o600)); err != nil {
 		return err
 	}
 	server := c.replicas[0]
-	out, err := c.runAs(ctx, server, server.argv[0], "machine", "add", name, "--shared", "--json", "--config", filepath.Join(c.Dir, server.name+".yaml"))
+	out, err := c.runAs(ctx, server, server.argv[0], "machine", "add", name, "--shared", "--json", "--config",
+		filepath.Join(c.Dir, server.name+".yaml"))
 	var added struct{ Code string }
 	if err := cmp.Or(err, json.Unmarshal([]byte(out), &added)); err != nil {
 		return err
@@ -226,7 +240,8 @@ func (c *campaign) awaitServers(ctx context.Context) error {
 	isReady := filepath.Join(filepath.Dir(c.postgres.argv[0]), "pg_isready")
 	return await(ctx, "Temporal and PostgreSQL", startupTime, func() bool {
 		_, postgresErr := c.runAs(ctx, c.postgres, isReady, "-d", c.databaseURL)
-		_, temporalErr := c.runAs(ctx, c.temporal, c.temporal.argv[0], "operator", "namespace", "describe", "-n", "default")
+		_, temporalErr := c.runAs(ctx, c.temporal, c.temporal.argv[0], "operator", "namespace", "describe", "-n",
+			"default")
 		return postgresErr == nil && temporalErr == nil
 	})
 }

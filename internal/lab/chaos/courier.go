@@ -67,7 +67,9 @@ func (c *courier) accept(ctx context.Context, r *http.Request) {
 	if way != direct {
 		c.tally.add(webhookFaults, string(way))
 	}
-	for i, wait := range map[journey][]time.Duration{direct: {0}, doubled: {0, 0}, again: {0, delay}, late: {delay}}[way] {
+	for i, wait := range map[journey][]time.Duration{
+		direct: {0}, doubled: {0, 0}, again: {0, delay}, late: {delay},
+	}[way] {
 		c.carrying.Add(1)
 		go func() {
 			defer c.carrying.Add(-1)

@@ -18,13 +18,19 @@ type fault struct {
 }
 
 var (
-	killReplica = fault{"kill -9 a replica", func(_ context.Context, c *campaign, s strike) { c.replicas[s.victim].kill(s.lasts) }}
+	killReplica = fault{
+		"kill -9 a replica", func(_ context.Context, c *campaign, s strike) { c.replicas[s.victim].kill(s.lasts) },
+	}
 	// killMachine waits for a command to begin, since an idle machine has nothing to run twice.
 	killMachine = fault{"kill -9 a machine", func(ctx context.Context, c *campaign, s strike) {
 		c.nextToRun(ctx, c.machines[s.victim]).kill(s.lasts)
 	}}
-	killTemporal = fault{"kill -9 Temporal", func(_ context.Context, c *campaign, s strike) { c.temporal.kill(s.lasts) }}
-	killPostgres = fault{"kill -9 PostgreSQL", func(_ context.Context, c *campaign, s strike) { c.postgres.kill(s.lasts) }}
+	killTemporal = fault{
+		"kill -9 Temporal", func(_ context.Context, c *campaign, s strike) { c.temporal.kill(s.lasts) },
+	}
+	killPostgres = fault{
+		"kill -9 PostgreSQL", func(_ context.Context, c *campaign, s strike) { c.postgres.kill(s.lasts) },
+	}
 
 	// outage has the stage to itself, so that a refused webhook can have no other cause.
 	outage = fault{"Temporal away for long", func(ctx context.Context, c *campaign, s strike) {
@@ -49,7 +55,9 @@ var (
 		}},
 	}
 	// slowFaults are noticed only by a timeout of half a minute or so.
-	slowFaults = []fault{silence("PostgreSQL", toPostgres), silence("Temporal", toTemporal), silence("the gateway", toGateway)}
+	slowFaults = []fault{
+		silence("PostgreSQL", toPostgres), silence("Temporal", toTemporal), silence("the gateway", toGateway),
+	}
 )
 
 func toPostgres(c *campaign) *balancer.Balancer { return c.toPostgres }
@@ -65,7 +73,9 @@ func lose(name string, way func(*campaign) *balancer.Balancer) fault {
 }
 
 func silence(name string, way func(*campaign) *balancer.Balancer) fault {
-	return fault{"connections to " + name + " go silent", func(_ context.Context, c *campaign, _ strike) { way(c).Silence() }}
+	return fault{
+		"connections to " + name + " go silent", func(_ context.Context, c *campaign, _ strike) { way(c).Silence() },
+	}
 }
 
 // mishap is what befalls one call to Slack, GitHub or the model.
@@ -101,18 +111,24 @@ func (c *campaign) mishaps(service, kind string, odds int) func() mishap {
 }
 
 func (c *campaign) unsettleServices() {
-	inSlack := map[mishap]fakeslack.Fault{tooMany: {Status: http.StatusTooManyRequests}, broken: {Status: http.StatusInternalServerError}, lost: {Lost: true}}
+	inSlack := map[mishap]fakeslack.Fault{
+		tooMany: {Status: http.StatusTooManyRequests},
+		broken:  {Status: http.StatusInternalServerError}, lost: {Lost: true},
+	}
 	for method, odds := range map[string]int{
-		"chat.postMessage": writeOdds, "reactions.add": writeOdds, "conversations.replies": writeOdds, "users.info": writeOdds, "auth.test": writeOdds,
+		"chat.postMessage": writeOdds, "reactions.add": writeOdds,
+		"conversations.replies": writeOdds, "users.info": writeOdds, "auth.test": writeOdds,
 	} {
 		next := c.mishaps("Slack", method, odds)
 		c.slack.Fail(method, func() fakeslack.Fault { return inSlack[next()] })
 	}
 	inGitHub := map[mishap]fakegithub.Fault{
-		tooMany: {Status: http.StatusTooManyRequests, RetryAfter: time.Second}, broken: {Status: http.StatusInternalServerError}, lost: {Lost: true},
+		tooMany: {Status: http.StatusTooManyRequests, RetryAfter: time.Second},
+		broken:  {Status: http.StatusInternalServerError}, lost: {Lost: true},
 	}
 	for op, odds := range map[fakegithub.Op]int{
-		fakegithub.CreatePull: 5, fakegithub.CreateComment: writeOdds, fakegithub.GitPush: writeOdds, fakegithub.Any: readOdds,
+		fakegithub.CreatePull: 5, fakegithub.CreateComment: writeOdds,
+		fakegithub.GitPush: writeOdds, fakegithub.Any: readOdds,
 	} {
 		next := c.mishaps("GitHub", string(op), odds)
 		c.github.Fail(op, func() fakegithub.Fault { return inGitHub[next()] })

@@ -24,11 +24,17 @@ type edit struct{ file, old, new string }
 var Guards = map[string]Guard{
 	// The 503 for an event that could not be stored.
 	"refusal": {NothingLost, []edit{
-		{"webhooks/http.go", `"the event could not be stored; send it again", http.StatusServiceUnavailable`, `"", http.StatusOK`},
+		{
+			"webhooks/http.go", `"the event could not be stored; send it again", http.StatusServiceUnavailable`,
+			`"", http.StatusOK`,
+		},
 	}},
 	// The natural key by which a repeated event is known.
 	"keys": {HeardOnce, []edit{
-		{"internal/work/intake.go", "known, repeat := tx.Triggers.ByKey(e.Key)", "e.Key += store.NewID(\"\")\nknown, repeat := tx.Triggers.ByKey(e.Key)"},
+		{
+			"internal/work/intake.go", "known, repeat := tx.Triggers.ByKey(e.Key)",
+			"e.Key += store.NewID(\"\")\nknown, repeat := tx.Triggers.ByKey(e.Key)",
+		},
 	}},
 	// The search for a post that an earlier attempt may have made.
 	"lookback": {SaidOnce, []edit{{"activities/post.go", "Doubtful: post.Attempts > 1", "Doubtful: false"}}},
@@ -37,7 +43,8 @@ var Guards = map[string]Guard{
 		{"endpointagent/activities.go", "e := a.journal.find(id); e != nil", "e := a.journal.find(id); false"},
 		{"endpointagent/journal.go", "if e := j.lookUp(id); e != nil", "if _ = os.RemoveAll(j.entry(id).dir); false"},
 	}},
-	// The search for a pull request that an earlier attempt may have opened. GitHub refuses a second, so the task never ends.
+	// The search for a pull request that an earlier attempt may have opened.
+	// GitHub refuses a second, so the task never ends.
 	"adoption": {AllAnswered, []edit{{"internal/service/github/pulls.go", "range pulls {", "range pulls[:0] {"}}},
 }
 
@@ -77,7 +84,8 @@ func (g Guard) BuildWithout(ctx context.Context, dir string) error {
 	if err := cmp.Or(err, os.WriteFile(listing, text, 0o600)); err != nil {
 		return err
 	}
-	build := exec.CommandContext(ctx, "go", "build", "-overlay", listing, "-ldflags=-s -w", "-o", dir, "./cmd/superagent", "./cmd/superagent-machine")
+	build := exec.CommandContext(ctx, "go", "build", "-overlay",
+		listing, "-ldflags=-s -w", "-o", dir, "./cmd/superagent", "./cmd/superagent-machine")
 	if out, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("build without the guard: %w: %s", err, out)
 	}

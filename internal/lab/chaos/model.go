@@ -149,7 +149,9 @@ func stepsOf(r request) []fakemodel.Call {
 			scripted.Use("checkout", scripted.Args{"repo": lab.RepoName}),
 			scripted.Run(mark + " && touch " + r.id + " && git add . && git commit -qm 'Add a file'"),
 			scripted.Use("push", scripted.Args{}),
-			scripted.Use("open_pull_request", scripted.Args{"title": "Add " + r.id, "background": "Asked for.", "change": "A file.", "verification": "None."}),
+			scripted.Use("open_pull_request", scripted.Args{
+				"title": "Add " + r.id, "background": "Asked for.", "change": "A file.", "verification": "None.",
+			}),
 		}
 	}
 	return []fakemodel.Call{scripted.Run(mark + " && sleep 0.5")}

@@ -95,11 +95,15 @@ func (d *deck[T]) deal() (card T) {
 
 func planRequests(seed uint64, size Size) (list []request) {
 	random := randomFor(seed, "requests")
-	jobs := newDeck(seed, "jobs", times(5, question), times(3, followUp), times(6, command), times(4, longCommand), times(2, pullRequest))
+	jobs := newDeck(seed, "jobs", times(5, question), times(3, followUp), times(6, command), times(4, longCommand),
+		times(2, pullRequest))
 	places := newDeck(seed, "places", times(2, inChannel), times(2, inDM), times(1, onGitHub))
 	var opener request
 	for i := range size.Requests {
-		r := request{id: fmt.Sprintf("req-%04d", i+1), person: fmt.Sprint("person", random.IntN(people)), job: jobs.deal(), place: places.deal()}
+		r := request{
+			id: fmt.Sprintf("req-%04d", i+1), person: fmt.Sprint("person", random.IntN(people)),
+			job: jobs.deal(), place: places.deal(),
+		}
 		r.at = time.Duration((float64(i) + random.Float64()) / float64(size.Requests) * float64(size.Span))
 		if r.job == followUp && i > 0 {
 			r.person, r.place, r.follows = opener.person, opener.place, opener.id

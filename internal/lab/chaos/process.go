@@ -85,7 +85,8 @@ func refusedToStart(log *os.File, from int64) bool {
 	return lostStore.Match(text) && !bytes.Contains(text, []byte("superagent is ready"))
 }
 
-var lostStore = regexp.MustCompile(`(?m)^superagent: .*store: .*(failed to connect|EOF|connection reset|broken pipe|conn closed|bad connection|context canceled|SQLSTATE 57P0[123])`)
+var lostStore = regexp.MustCompile(`(?m)^superagent: .*store: .*(failed to connect|EOF|connection reset|broken ` +
+	`pipe|conn closed|bad connection|context canceled|SQLSTATE 57P0[123])`)
 
 func (p *process) start(cmd *exec.Cmd) error {
 	p.mu.Lock()

@@ -70,7 +70,9 @@ func (c *campaign) report(e evidence, breaches Breaches, settling time.Duration)
 	}
 	text := fmt.Sprintf("\nSeed %d took %s, of which %s came after the last request and fault.\n",
 		c.Seed, time.Since(c.began).Round(time.Second), settling.Round(time.Second))
-	for _, h := range []heading{asked, strikes, serviceFaults, webhookFaults, webhookAnswers, outageAnswers, ownExits, outcomes, effects} {
+	for _, h := range []heading{
+		asked, strikes, serviceFaults, webhookFaults, webhookAnswers, outageAnswers, ownExits, outcomes, effects,
+	} {
 		counts, total, rows := c.tally.of(h), 0, ""
 		for _, what := range slices.Sorted(maps.Keys(counts)) {
 			total, rows = total+counts[what], rows+fmt.Sprintf("  %s\t%d\n", what, counts[what])

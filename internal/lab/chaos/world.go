@@ -46,14 +46,19 @@ func (t thread) String() string {
 }
 
 func (c *campaign) startWorld(ctx context.Context) (stop func()) {
-	c.colleague = &colleague{requests: map[string]request{}, heard: map[string][]string{}, mishap: c.mishaps("The model", "", modelOdds)}
-	c.slack, c.github, c.model = fakeslack.New(), fakegithub.New(filepath.Join(c.Dir, "github")), fakemodel.New(c.colleague.play)
+	c.colleague = &colleague{
+		requests: map[string]request{}, heard: map[string][]string{}, mishap: c.mishaps("The model", "", modelOdds),
+	}
+	c.slack, c.github, c.model = fakeslack.New(), fakegithub.New(filepath.Join(c.Dir, "github")),
+		fakemodel.New(c.colleague.play)
 	c.repo, c.threads, c.courier = c.github.AddRepo(lab.RepoName, lab.RetriesFiles), map[string]thread{}, newCourier(c)
 	for _, r := range c.requests {
 		c.colleague.requests[r.id] = r
 		c.repo.Allow(r.person)
 	}
-	depot := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { c.courier.accept(ctx, r) }))
+	depot := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		c.courier.accept(ctx, r)
+	}))
 	c.slack.SendTo(depot.URL + slackPath)
 	c.github.SendTo(depot.URL + githubPath)
 	return func() {
@@ -73,7 +78,10 @@ func (c *campaign) ask(r request) (err error) {
 	case r.place == onGitHub:
 		at.issue = c.repo.OpenIssue(r.person, "A request", "@"+fakegithub.Login+" "+text)
 	default:
-		m := fakeslack.Message{Channel: "C0SHOP", ThreadTS: at.ts, User: "U" + strings.ToUpper(r.person), Text: fakeslack.Mention + " " + text}
+		m := fakeslack.Message{
+			Channel: "C0SHOP", ThreadTS: at.ts, User: "U" + strings.ToUpper(r.person),
+			Text: fakeslack.Mention + " " + text,
+		}
 		if r.place == inDM {
 			m.Channel, m.Text = fakeslack.DM(m.User), text
 		}
@@ -86,7 +94,8 @@ func (c *campaign) ask(r request) (err error) {
 	return err
 }
 
-var panicked = regexp.MustCompile(`(?m)^(panic|fatal error): .*|msg="(Workflow|Activity|LocalActivity) panic.{0,300}|http: panic serving.{0,300}`)
+var panicked = regexp.MustCompile(
+	`(?m)^(panic|fatal error): .*|msg="(Workflow|Activity|LocalActivity) panic.{0,300}|http: panic serving.{0,300}`)
 
 // gather collects the evidence so far.
 func (c *campaign) gather() evidence {

@@ -65,7 +65,10 @@ func Try(ctx context.Context, cfg config.Server, situation Situation, log *slog.
 		var calls []store.Call
 		for _, step := range tx.Steps.After(store.Router, past) {
 			calls = append(calls, tx.Calls.OfStep(store.Router, step.N)...)
-			result.add(Result{Calls: 1, PromptTokens: step.PromptTokens, CachedTokens: step.CachedTokens, CompletionTokens: step.CompletionTokens, Seconds: float64(step.Millis) / 1000})
+			result.add(Result{
+				Calls: 1, PromptTokens: step.PromptTokens, CachedTokens: step.CachedTokens,
+				CompletionTokens: step.CompletionTokens, Seconds: float64(step.Millis) / 1000,
+			})
 		}
 		for _, call := range calls {
 			result.Did = append(result.Did, describe(call))
@@ -80,7 +83,9 @@ func Try(ctx context.Context, cfg config.Server, situation Situation, log *slog.
 func (s *scene) decide(ctx context.Context, model config.Model, log *slog.Logger) error {
 	router := s.router(model, log)
 	for calls, failures := 0, 0; calls < mostCalls; {
-		due, err := store.Get(ctx, s.store, func(tx *store.Tx) bool { return work.Agenda(tx, store.Router, model.Queue).StepOn != "" })
+		due, err := store.Get(ctx, s.store, func(tx *store.Tx) bool {
+			return work.Agenda(tx, store.Router, model.Queue).StepOn != ""
+		})
 		switch {
 		case err != nil || (!due && calls > 0):
 			return err
@@ -107,7 +112,8 @@ func (r *Result) add(other Result) {
 
 // Table sums results by kind, in Markdown.
 func Table(results []Result) string {
-	table := "| Kind | Right | Model calls | Prompt tokens | Cached | Written | Model time |\n|---|---|---|---|---|---|---|\n"
+	table := "| Kind | Right | Model calls | Prompt tokens | Cached | Written | Model time |\n" +
+		"|---|---|---|---|---|---|---|\n"
 	for _, kind := range slices.Concat(Kinds, []string{"all"}) {
 		var (
 			total    Result
@@ -125,7 +131,8 @@ func Table(results []Result) string {
 		}
 		if n > 0 {
 			table += fmt.Sprintf("| %s | %d of %d | %d | %d | %d | %d | %.0f s |\n",
-				kind, right, n, total.Calls, total.PromptTokens, total.CachedTokens, total.CompletionTokens, total.Seconds)
+				kind, right, n, total.Calls, total.PromptTokens,
+				total.CachedTokens, total.CompletionTokens, total.Seconds)
 		}
 	}
 	return table

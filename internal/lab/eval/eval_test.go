@@ -19,8 +19,12 @@ import (
 	"superagent/internal/work"
 )
 
-func try(t *testing.T, s Situation, answer func(scripted.Turn) fakemodel.Response) (Result, []fakemodel.Request, error) {
-	model := fakemodel.New(func(_ context.Context, r fakemodel.Request) fakemodel.Response { return answer(scripted.Read(r)) })
+func try(
+	t *testing.T, s Situation, answer func(scripted.Turn) fakemodel.Response,
+) (Result, []fakemodel.Request, error) {
+	model := fakemodel.New(func(_ context.Context, r fakemodel.Request) fakemodel.Response {
+		return answer(scripted.Read(r))
+	})
 	defer model.Close()
 	cfg := config.Defaults()
 	cfg.Models.Router = cfg.Model
@@ -53,7 +57,8 @@ func keyword(s Situation) (longest string) {
 	question := s.Now[0].Text
 	for word := range strings.FieldsSeq(question) {
 		word = strings.Trim(word, ".,?")
-		if word != work.Name && len(word) > len(longest) && slices.ContainsFunc(s.Earlier, func(p Past) bool { return holds(p.Text, word) }) {
+		if word != work.Name && len(word) > len(longest) &&
+			slices.ContainsFunc(s.Earlier, func(p Past) bool { return holds(p.Text, word) }) {
 			longest = word
 		}
 	}
@@ -84,7 +89,9 @@ func right(s Situation) func(scripted.Turn) fakemodel.Response {
 			}
 			for _, past := range s.Earlier {
 				if past.Thread == want.Thread && past.Task != "" {
-					task, _ = shown(t.All, func(l view.Line) bool { return l.Kind == "task" && (l.Text == past.Task || l.Title == past.Task) })
+					task, _ = shown(t.All, func(l view.Line) bool {
+						return l.Kind == "task" && (l.Text == past.Task || l.Title == past.Task)
+					})
 				}
 			}
 			switch want.Do {
@@ -97,9 +104,12 @@ func right(s Situation) func(scripted.Turn) fakemodel.Response {
 			case "dispatch":
 				calls = append(calls, scripted.Dispatch(here))
 			case "steer":
-				calls = append(calls, scripted.Use("steer", scripted.Args{"task": task.ID, "triggers": []string{arrived(last).ID}, "text": "As they say."}))
+				calls = append(calls, scripted.Use("steer", scripted.Args{
+					"task": task.ID, "triggers": []string{arrived(last).ID}, "text": "As they say.",
+				}))
 			case "cancel":
-				calls = append(calls, scripted.Use("cancel", scripted.Args{"task": task.ID}), scripted.Reply(arrived(last), "Stopped."))
+				calls = append(calls, scripted.Use("cancel", scripted.Args{"task": task.ID}),
+					scripted.Reply(arrived(last), "Stopped."))
 			}
 		}
 		return fakemodel.Response{Text: "That is all.", Calls: calls}
@@ -133,7 +143,8 @@ func TestARightModelScoresFullMarksAndWrongOnesDoNot(t *testing.T) {
 			assert.Equal(t, first[0].System, requests[0].System, "every situation shares a prefix")
 			if s.Kind == "recall" {
 				for _, words := range s.Want[0].Says {
-					assert.NotRegexp(t, `[" ]`+regexp.QuoteMeta(words), requests[0].Messages[0].Text, "it can be had without recalling it")
+					assert.NotRegexp(t, `[" ]`+regexp.QuoteMeta(words), requests[0].Messages[0].Text,
+						"it can be had without recalling it")
 				}
 			}
 
@@ -164,7 +175,9 @@ func TestRepliesAreJudgedByTheirWords(t *testing.T) {
 }
 
 func TestAModelThatIsDownGetsNoScore(t *testing.T) {
-	_, _, err := try(t, situations(t, "tune", "silence")[0], func(scripted.Turn) fakemodel.Response { return fakemodel.WrongKey() })
+	_, _, err := try(t, situations(t, "tune", "silence")[0], func(scripted.Turn) fakemodel.Response {
+		return fakemodel.WrongKey()
+	})
 	assert.ErrorContains(t, err, "API key")
 }
 

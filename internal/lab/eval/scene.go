@@ -29,7 +29,9 @@ func policyWith(prompts config.Prompts) config.Policy {
 	return config.Policy{
 		Prompts: prompts,
 		Filters: []config.Filter{{Channel: watched, Mode: string(store.Candidate)}},
-		Rules:   []config.Rule{{Name: "staging", Mode: config.On, Text: "When someone says that the staging site is down, find out why."}},
+		Rules: []config.Rule{
+			{Name: "staging", Mode: config.On, Text: "When someone says that the staging site is down, find out why."},
+		},
 	}
 }
 
@@ -59,7 +61,9 @@ func step(ctx context.Context, acts *activities.Activities) error {
 
 // stage plays the past through the same loop, with a stand-in for the model, and then lets the present in.
 func (s *scene) stage(ctx context.Context, situation Situation, prompts config.Prompts) error {
-	if err := s.store.Write(ctx, func(tx *store.Tx) error { return work.SeedPolicy(tx, policyWith(prompts)) }); err != nil {
+	if err := s.store.Write(ctx, func(tx *store.Tx) error {
+		return work.SeedPolicy(tx, policyWith(prompts))
+	}); err != nil {
 		return err
 	}
 	standIn := fakemodel.New(nil)
@@ -75,7 +79,8 @@ func (s *scene) stage(ctx context.Context, situation Situation, prompts config.P
 		}
 		if router := tx.Agents.Get(store.Router); situation.Forgotten {
 			last := tx.Steps.Get(router.ID, router.Step)
-			last.Summary, router.Compacted = view.Recap(tx, router.ID, "Various requests were dealt with. No reply is owed."), router.Step
+			last.Summary = view.Recap(tx, router.ID, "Various requests were dealt with. No reply is owed.")
+			router.Compacted = router.Step
 			tx.Steps.Put(last)
 			tx.Agents.Save(router)
 		}
@@ -106,7 +111,9 @@ func (s *scene) replay(ctx context.Context, standIn *fakemodel.Server, past Past
 	if past.Task == "" {
 		return nil
 	}
-	if err := decide(scripted.Use("dispatch", scripted.Args{"triggers": []string{trigger}, "title": past.Task, "brief": past.Task + "."})); err != nil {
+	if err := decide(scripted.Use("dispatch", scripted.Args{
+		"triggers": []string{trigger}, "title": past.Task, "brief": past.Task + ".",
+	})); err != nil {
 		return err
 	}
 	err := s.store.Do(ctx, func(tx *store.Tx) {
@@ -136,7 +143,8 @@ func (s *scene) hear(tx *store.Tx, m Message) string {
 	s.events++
 	from, ref := cmp.Or(m.From, "Ana"), fmt.Sprintf("%04d", s.events)
 	e := work.Event{
-		Key: ref, Ref: ref, Kind: store.Message, At: tx.Now, Text: m.Text, Addressed: strings.Contains(m.Text, work.Name),
+		Key: ref, Ref: ref, Kind: store.Message, At: tx.Now,
+		Text: m.Text, Addressed: strings.Contains(m.Text, work.Name),
 		Author: work.Author{Handle: "slack:U0" + strings.ToUpper(from), Name: from},
 		// Each thread has a channel to itself, or the others would be shown as its neighbours.
 		Thread: store.Thread{Source: slack.Source, Place: "C0" + strings.ToUpper(m.Thread), Ref: "1"},

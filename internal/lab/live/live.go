@@ -52,14 +52,16 @@ func Run(ctx context.Context, o Options) error {
 	}
 	shop, lamps := filepath.Join(o.Dir, "shop"), fmt.Sprint(1000+rand.IntN(9000))
 	stock := filepath.Join(shop, "stock.txt")
-	if err := errors.Join(os.MkdirAll(shop, 0o700), os.WriteFile(stock, []byte("chairs 12\nlamps "+lamps+"\ntables 7\n"), 0o600)); err != nil {
+	if err := errors.Join(os.MkdirAll(shop, 0o700),
+		os.WriteFile(stock, []byte("chairs 12\nlamps "+lamps+"\ntables 7\n"), 0o600)); err != nil {
 		return err
 	}
 	o.Models.Router.ContextTokens = claimedWindow
 	l, err := lab.Start(ctx, lab.Options{
 		Dir: o.Dir, Models: o.Models, Files: fakegithub.Files{"README.md": "A shop.\n"}, Log: o.Log,
 		Settings: lab.Settings{
-			"local_machine.roots": []string{shop}, "policy.prompts.router": o.Prompts.Router, "policy.prompts.task": o.Prompts.Task, "policy.prompts.chat": o.Prompts.Chat,
+			"local_machine.roots": []string{shop}, "policy.prompts.router": o.Prompts.Router,
+			"policy.prompts.task": o.Prompts.Task, "policy.prompts.chat": o.Prompts.Chat,
 		},
 	})
 	if err != nil {
@@ -67,7 +69,8 @@ func Run(ctx context.Context, o Options) error {
 	}
 	defer l.Stop()
 	w := &watcher{Lab: l, out: o.Out, shown: map[string]bool{}}
-	w.print("The models are real: %s as the Router, and %s for tasks. Slack is a stand-in.", o.Models.Router.Name, o.Models.Task.Name)
+	w.print("The models are real: %s as the Router, and %s for tasks. Slack is a stand-in.",
+		o.Models.Router.Name, o.Models.Task.Name)
 	var failures []error
 	for _, part := range []struct {
 		name string
@@ -111,11 +114,13 @@ func (w *watcher) request(ctx context.Context, stock, lamps string) error {
 
 // overflow grows the Router's transcript by a third each round, until the server refuses it.
 func (w *watcher) overflow(ctx context.Context, mostTokens int) error {
-	w.print("The Router is told that its window is %d tokens, and is fed until the server says otherwise.", claimedWindow)
+	w.print("The Router is told that its window is %d tokens, and is fed until the server says otherwise.",
+		claimedWindow)
 	router, err := w.router(ctx)
 	for fed := 0; err == nil && router.Compacted == 0; router, err = w.router(ctx) {
 		if fed >= mostTokens {
-			return fmt.Errorf("%w: about %d tokens caused no overflow; raise --most-tokens, or see whether the server drops text in silence", errAstray, fed)
+			return fmt.Errorf("%w: about %d tokens caused no overflow; raise --most-tokens, "+
+				"or see whether the server drops text in silence", errAstray, fed)
 		}
 		pastes := make([]string, max(1, fed/3/pasteTokens))
 		for i := range pastes {
@@ -134,7 +139,9 @@ func (w *watcher) overflow(ctx context.Context, mostTokens int) error {
 	// Where a model gives no reply, code posts a notice, so only a reply shows that it carries on.
 	return w.Store.Read(ctx, func(tx *store.Tx) error {
 		thread, _ := tx.Threads.At(slack.Source, channel, w.last.TS)
-		if !slices.ContainsFunc(tx.Posts.Last(thread.ID, math.MaxInt32), func(p store.Post) bool { return p.Kind == store.Reply }) {
+		if !slices.ContainsFunc(tx.Posts.Last(thread.ID, math.MaxInt32), func(p store.Post) bool {
+			return p.Kind == store.Reply
+		}) {
 			return fmt.Errorf("%w: the transcript was shortened, but the model then gave no reply", errAstray)
 		}
 		return nil
@@ -163,7 +170,9 @@ func (w *watcher) ask(ctx context.Context, texts ...string) (said string, err er
 	thread := ""
 	for _, text := range texts {
 		w.line("\nAna", text)
-		m, err := w.Slack.Say(fakeslack.Message{Channel: channel, ThreadTS: thread, User: "U0ANA", Text: fakeslack.Mention + " " + text})
+		m, err := w.Slack.Say(fakeslack.Message{
+			Channel: channel, ThreadTS: thread, User: "U0ANA", Text: fakeslack.Mention + " " + text,
+		})
 		if err != nil {
 			return "", err
 		}

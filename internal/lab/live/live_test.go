@@ -36,14 +36,20 @@ func play(t *testing.T, script fakemodel.Script, mostTokens int) (string, error)
 	model := config.Defaults().Model
 	model.BaseURL, model.Name = server.URL, "scripted"
 	var out strings.Builder
-	err := Run(t.Context(), Options{Dir: t.TempDir(), Models: config.Models{Router: model, Task: model, Watchdog: model}, MostTokens: mostTokens, Out: &out})
+	err := Run(t.Context(), Options{
+		Dir: t.TempDir(), Models: config.Models{Router: model, Task: model, Watchdog: model},
+		MostTokens: mostTokens, Out: &out,
+	})
 	return out.String(), err
 }
 
 func TestARequestAndAnOverflowAreShownStepByStep(t *testing.T) {
 	out, err := play(t, narrow(30_000), 20_000)
 	require.NoError(t, err, out)
-	for _, shown := range []string{"called dispatch", "called read_file", "called report", "request: passed", "the model summarised it", "overflow: passed"} {
+	for _, shown := range []string{
+		"called dispatch", "called read_file", "called report",
+		"request: passed", "the model summarised it", "overflow: passed",
+	} {
 		assert.Contains(t, out, shown)
 	}
 }

@@ -81,7 +81,8 @@ func (w *watcher) showAgents(tx *store.Tx) (err error) {
 func (w *watcher) showStep(tx *store.Tx, step store.Step) {
 	name := fmt.Sprintf("%s, step %d", step.Agent, step.N)
 	if step.Answer != "" && w.isNew(name) {
-		w.print("\n%s: %.1f s, %d tokens read (%d cached), %d written", name, float64(step.Millis)/1000, step.PromptTokens, step.CachedTokens, step.CompletionTokens)
+		w.print("\n%s: %.1f s, %d tokens read (%d cached), %d written",
+			name, float64(step.Millis)/1000, step.PromptTokens, step.CachedTokens, step.CompletionTokens)
 		for line := range strings.Lines(step.Input) {
 			w.line("  read", line)
 		}

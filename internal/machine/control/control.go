@@ -30,7 +30,8 @@ func Open(dir string) (Folder, error) {
 		return f, save(f.path("format"), format)
 	}
 	if found > format {
-		return f, fmt.Errorf("the data folder %s has format %d, and this program knows only up to %d; upgrade it", dir, found, format)
+		return f, fmt.Errorf("the data folder %s has format %d, and this program knows only up to %d; upgrade it",
+			dir, found, format)
 	}
 	return f, err
 }

@@ -68,13 +68,17 @@ func ownCertificate(tx *store.Tx) (tls.Certificate, error) {
 		if err != nil {
 			return tls.Certificate{}, err
 		}
-		template := &x509.Certificate{Subject: pkix.Name{CommonName: "superagent gateway"}, NotBefore: time.Now(), NotAfter: time.Now().AddDate(100, 0, 0)}
+		template := &x509.Certificate{
+			Subject:   pkix.Name{CommonName: "superagent gateway"},
+			NotBefore: time.Now(), NotAfter: time.Now().AddDate(100, 0, 0),
+		}
 		public, signErr := x509.CreateCertificate(rand.Reader, template, template, &key.PublicKey, key)
 		private, keyErr := x509.MarshalPKCS8PrivateKey(key)
 		if err := errors.Join(signErr, keyErr); err != nil {
 			return tls.Certificate{}, err
 		}
-		both = append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: public}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private})...)
+		both = append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: public}),
+			pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private})...)
 		tx.Marks.Set(certificateMark, string(both))
 	}
 	return tls.X509KeyPair(both, both)

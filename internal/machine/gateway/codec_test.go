@@ -23,32 +23,41 @@ type upstream struct {
 	failed    *ws.RespondActivityTaskFailedRequest
 }
 
-func (u *upstream) PollActivityTaskQueue(context.Context, *ws.PollActivityTaskQueueRequest, ...grpc.CallOption) (*ws.PollActivityTaskQueueResponse, error) {
+func (u *upstream) PollActivityTaskQueue(
+	context.Context, *ws.PollActivityTaskQueueRequest, ...grpc.CallOption,
+) (*ws.PollActivityTaskQueueResponse, error) {
 	return u.task, nil
 }
 
-func (u *upstream) RespondActivityTaskCompleted(_ context.Context, r *ws.RespondActivityTaskCompletedRequest, _ ...grpc.CallOption) (*ws.RespondActivityTaskCompletedResponse, error) {
+func (u *upstream) RespondActivityTaskCompleted(
+	_ context.Context, r *ws.RespondActivityTaskCompletedRequest, _ ...grpc.CallOption,
+) (*ws.RespondActivityTaskCompletedResponse, error) {
 	u.completed = r
 	return &ws.RespondActivityTaskCompletedResponse{}, nil
 }
 
-func (u *upstream) RespondActivityTaskFailed(_ context.Context, r *ws.RespondActivityTaskFailedRequest, _ ...grpc.CallOption) (*ws.RespondActivityTaskFailedResponse, error) {
+func (u *upstream) RespondActivityTaskFailed(
+	_ context.Context, r *ws.RespondActivityTaskFailedRequest, _ ...grpc.CallOption,
+) (*ws.RespondActivityTaskFailedResponse, error) {
 	u.failed = r
 	return &ws.RespondActivityTaskFailedResponse{}, nil
 }
 
 func TestPayloadsArePlainOnlyOnTheMachinesSide(t *testing.T) {
-	codec, plain := converter.NewZlibCodec(converter.ZlibCodecOptions{AlwaysEncode: true}), converter.GetDefaultDataConverter()
+	codec := converter.NewZlibCodec(converter.ZlibCodecOptions{AlwaysEncode: true})
+	plain := converter.GetDefaultDataConverter()
 	encoded := converter.NewCodecDataConverter(plain, codec)
 	input, err := encoded.ToPayloads("job_1")
 	require.NoError(t, err)
 	temporal := &upstream{task: &ws.PollActivityTaskQueueResponse{TaskToken: []byte("token"), Input: input}}
 	q := queue{Gateway: &Gateway{
-		options: Options{Temporal: temporal, Codec: codec, Log: slog.New(slog.DiscardHandler)}, polls: polls{byToken: map[string]*poller{}},
+		options: Options{Temporal: temporal, Codec: codec, Log: slog.New(slog.DiscardHandler)},
+		polls:   polls{byToken: map[string]*poller{}},
 	}}
 	ctx := context.WithValue(t.Context(), callerKey{}, caller{name: "laptop"})
 
-	task, err := q.PollActivityTaskQueue(ctx, &ws.PollActivityTaskQueueRequest{TaskQueue: &taskqueue.TaskQueue{Name: "machine/laptop"}})
+	task, err := q.PollActivityTaskQueue(ctx,
+		&ws.PollActivityTaskQueueRequest{TaskQueue: &taskqueue.TaskQueue{Name: "machine/laptop"}})
 	require.NoError(t, err)
 	var text string
 	require.NoError(t, plain.FromPayloads(task.GetInput(), &text))
@@ -56,14 +65,17 @@ func TestPayloadsArePlainOnlyOnTheMachinesSide(t *testing.T) {
 
 	result, err := plain.ToPayloads("exit 0")
 	require.NoError(t, err)
-	_, err = q.RespondActivityTaskCompleted(ctx, &ws.RespondActivityTaskCompletedRequest{TaskToken: task.GetTaskToken(), Result: result})
+	_, err = q.RespondActivityTaskCompleted(ctx,
+		&ws.RespondActivityTaskCompletedRequest{TaskToken: task.GetTaskToken(), Result: result})
 	require.NoError(t, err)
 	want, err := encoded.ToPayloads("exit 0")
 	require.NoError(t, err)
 	assert.True(t, proto.Equal(want, temporal.completed.GetResult()))
 	assert.Equal(t, "token", string(temporal.completed.GetTaskToken()))
 
-	_, err = q.RespondActivityTaskFailed(ctx, &ws.RespondActivityTaskFailedRequest{TaskToken: task.GetTaskToken(), Failure: &failure.Failure{Message: "no room"}})
+	_, err = q.RespondActivityTaskFailed(ctx, &ws.RespondActivityTaskFailedRequest{
+		TaskToken: task.GetTaskToken(), Failure: &failure.Failure{Message: "no room"},
+	})
 	require.NoError(t, err)
 	sent := temporal.failed.GetFailure()
 	assert.NotContains(t, sent.GetMessage(), "no room")

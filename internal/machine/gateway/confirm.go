@@ -21,7 +21,8 @@ func confirm(ctx context.Context, l Link, r uplink.Request) (uplink.Response, er
 		call.Wanted = false
 		err = l.Update(ctx, call.ID, machine.Update{
 			State: machine.Done, Outcome: "refused", Failed: true,
-			Output: fmt.Sprintf("The worker on %s is too old for %s. Do without, or ask its owner to upgrade it.", l.Machine, unknown),
+			Output: fmt.Sprintf("The worker on %s is too old for %s. Do without, or ask its owner to upgrade it.",
+				l.Machine, unknown),
 		})
 	}
 	return uplink.Response{Call: call}, err
@@ -37,7 +38,8 @@ func beyondProtocol1(call machine.Call) string {
 	)
 	is := func(tool string, args any) bool { return call.Tool == tool && json.Unmarshal(call.Args, args) == nil }
 	switch {
-	case call.Tool == machine.GuideTool, call.Tool == machine.MergeTool, call.Chore && call.Ended: // it would make a folder first
+	case call.Tool == machine.GuideTool, call.Tool == machine.MergeTool, call.Chore && call.Ended:
+		// it would make a folder first
 		return call.Tool
 	case is(machine.PushTool, &push) && (call.Git.NoForge || push.WithUncommitted):
 		return "this kind of push"
@@ -45,7 +47,8 @@ func beyondProtocol1(call machine.Call) string {
 		return "background and timeout_seconds"
 	case is(machine.EditFileTool, &edit) && len(edit.Edits) > 0:
 		return "edits"
-	case is(machine.GrepTool, &grep) && (grep.Context != 0 || grep.IgnoreCase || grep.NamesOnly || strings.ContainsAny(grep.Glob, "/{!")):
+	case is(machine.GrepTool, &grep) &&
+		(grep.Context != 0 || grep.IgnoreCase || grep.NamesOnly || strings.ContainsAny(grep.Glob, "/{!")):
 		return "context, ignore_case, names_only and a glob with /, { or !"
 	}
 	return ""

@@ -34,7 +34,10 @@ func TestAWorkerIsNotHandedACallThatItWouldMisread(t *testing.T) {
 		{1, machine.MergeTool, `{}`, false},
 		{2, machine.RunTool, `{"command":"serve","background":true}`, true},
 	} {
-		call := store.Call{ID: store.NewID(store.CallPrefix), Agent: task.ID, Machine: "laptop", Tool: c.tool, Args: c.args, State: store.Queued}
+		call := store.Call{
+			ID: store.NewID(store.CallPrefix), Agent: task.ID,
+			Machine: "laptop", Tool: c.tool, Args: c.args, State: store.Queued,
+		}
 		require.NoError(t, s.Do(t.Context(), func(tx *store.Tx) { tx.Calls.Add(call) }))
 		ctx := context.WithValue(t.Context(), callerKey{}, caller{protocol: c.protocol})
 		resp, err := confirm(ctx, Link{Machine: "laptop", Store: s}, uplink.Request{Call: call.ID})

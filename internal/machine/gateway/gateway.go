@@ -40,7 +40,8 @@ const (
 	maxStreams = 128
 )
 
-var errRevoked = status.Error(codes.Unauthenticated, "this machine's token has been revoked or replaced; join again with a new code")
+var errRevoked = status.Error(codes.Unauthenticated,
+	"this machine's token has been revoked or replaced; join again with a new code")
 
 // Options describe a gateway.
 type Options struct {
@@ -85,8 +86,12 @@ func Start(ctx context.Context, o Options) (*Gateway, error) {
 	}
 	g.server = grpc.NewServer(grpc.Creds(security), grpc.UnaryInterceptor(g.admit), grpc.WaitForHandlers(true),
 		grpc.MaxRecvMsgSize(maxRequest), grpc.MaxConcurrentStreams(maxStreams), grpc.ConnectionTimeout(10*time.Second),
-		grpc.KeepaliveParams(keepalive.ServerParameters{Time: uplink.PingEvery, Timeout: uplink.PingEvery, MaxConnectionIdle: 15 * time.Minute}),
-		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: uplink.PingEvery / 2, PermitWithoutStream: true}))
+		grpc.KeepaliveParams(keepalive.ServerParameters{
+			Time: uplink.PingEvery, Timeout: uplink.PingEvery, MaxConnectionIdle: 15 * time.Minute,
+		}),
+		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{
+			MinTime: uplink.PingEvery / 2, PermitWithoutStream: true,
+		}))
 	g.server.RegisterService(g.linkService(), nil)
 	workflowservice.RegisterWorkflowServiceServer(g.server, queue{Gateway: g})
 
@@ -121,16 +126,20 @@ func callerOf(ctx context.Context) caller {
 }
 
 // admit stands before every method. It looks the token up each time, so a revocation holds at once.
-func (g *Gateway) admit(ctx context.Context, req any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
+func (g *Gateway) admit(
+	ctx context.Context, req any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler,
+) (any, error) {
 	header := func(name string) string { return strings.Join(metadata.ValueFromIncomingContext(ctx, name), ",") }
 	version, _ := strconv.Atoi(header(uplink.ProtocolHeader))
 	switch {
 	case version < uplink.OldestProtocol:
 		return nil, status.Errorf(codes.FailedPrecondition,
-			"this superagent-machine is too old: it speaks protocol %d, and the server needs %d; upgrade it", version, uplink.OldestProtocol)
+			"this superagent-machine is too old: it speaks protocol %d, and the server needs %d; upgrade it",
+			version, uplink.OldestProtocol)
 	case version > uplink.Protocol:
 		return nil, status.Errorf(codes.FailedPrecondition,
-			"the server is too old: it speaks protocol %d, and this superagent-machine %d; ask its operator to upgrade it", uplink.Protocol, version)
+			"the server is too old: it speaks protocol %d, and this superagent-machine %d; "+
+				"ask its operator to upgrade it", uplink.Protocol, version)
 	}
 	service, method, _ := strings.Cut(strings.TrimPrefix(info.FullMethod, "/"), "/")
 	if service == uplink.Service && method == uplink.JoinMethod {

@@ -30,12 +30,15 @@ func (g *Gateway) lend(ctx context.Context, l Link, r uplink.Request) (uplink.Re
 	}
 	forge, _ := g.options.Forges.Serving(loan.Repo)
 	if forge == nil {
-		return uplink.Response{}, withheldError{fmt.Errorf("the gateway's settings do not list the repository %s", loan.Repo)}
+		return uplink.Response{}, withheldError{
+			fmt.Errorf("the gateway's settings do not list the repository %s", loan.Repo),
+		}
 	}
 	token, err := forge.LendGitToken(ctx, loan.Repo, r.Remote, loan.Push)
 	if err != nil {
 		return uplink.Response{}, withheldError{err}
 	}
-	g.options.Log.Info("lent a git credential", "machine", l.Machine, "call", r.Call, "repo", loan.Repo, "push", loan.Push)
+	g.options.Log.Info("lent a git credential",
+		"machine", l.Machine, "call", r.Call, "repo", loan.Repo, "push", loan.Push)
 	return uplink.Response{GitToken: token}, nil
 }

@@ -31,7 +31,8 @@ func List(tx *store.Tx) []Listing {
 	for _, m := range tx.Machines.All() {
 		p := m.Profile.V
 		l := Listing{
-			Name: m.Name, Owner: m.Owner, Shared: m.Shared, State: string(m.State(tx.Now)), Task: m.Task, Calls: len(tx.Calls.On(m.Name)),
+			Name: m.Name, Owner: m.Owner, Shared: m.Shared,
+			State: string(m.State(tx.Now)), Task: m.Task, Calls: len(tx.Calls.On(m.Name)),
 			System: p.System, Version: p.Version, Mode: p.Mode, Allow: m.Allowed, Labels: p.Labels, Repos: p.Repos,
 		}
 		if m.SeenAt != 0 {

@@ -128,7 +128,8 @@ func (g *Gateway) look(ctx context.Context, settled bool) error {
 	})
 }
 
-// review returns copies of the pollers that remain, of those whom the store is due to hear of, and of those who have left.
+// review returns copies of the pollers that remain, of those whom the store is due to hear of, and of those who have
+// left.
 // It says whether it has just begun to miss one.
 func (ps *polls) review(now store.Time, rollCall string) (current map[string]poller, seen, gone []poller, missed bool) {
 	ps.mu.Lock()

@@ -53,7 +53,9 @@ func (queue) GetSystemInfo(context.Context, *ws.GetSystemInfoRequest) (*ws.GetSy
 	return &ws.GetSystemInfoResponse{}, nil
 }
 
-func (queue) DescribeNamespace(_ context.Context, r *ws.DescribeNamespaceRequest) (*ws.DescribeNamespaceResponse, error) {
+func (queue) DescribeNamespace(
+	_ context.Context, r *ws.DescribeNamespaceRequest,
+) (*ws.DescribeNamespaceResponse, error) {
 	return &ws.DescribeNamespaceResponse{NamespaceInfo: &namespace.NamespaceInfo{Name: r.GetNamespace()}}, nil
 }
 
@@ -61,7 +63,9 @@ func (queue) ShutdownWorker(context.Context, *ws.ShutdownWorkerRequest) (*ws.Shu
 	return &ws.ShutdownWorkerResponse{}, nil
 }
 
-func (q queue) PollActivityTaskQueue(ctx context.Context, r *ws.PollActivityTaskQueueRequest) (*ws.PollActivityTaskQueueResponse, error) {
+func (q queue) PollActivityTaskQueue(
+	ctx context.Context, r *ws.PollActivityTaskQueueRequest,
+) (*ws.PollActivityTaskQueueResponse, error) {
 	c := callerOf(ctx)
 	own := machine.Queue(c.name)
 	if r.GetTaskQueue().GetName() != own {
@@ -73,7 +77,8 @@ func (q queue) PollActivityTaskQueue(ctx context.Context, r *ws.PollActivityTask
 	}
 	defer end()
 	task, err := q.options.Temporal.PollActivityTaskQueue(ctx, &ws.PollActivityTaskQueueRequest{
-		Namespace: q.options.Namespace, Identity: own, TaskQueue: &taskqueue.TaskQueue{Name: own, Kind: enums.TASK_QUEUE_KIND_NORMAL},
+		Namespace: q.options.Namespace, Identity: own,
+		TaskQueue: &taskqueue.TaskQueue{Name: own, Kind: enums.TASK_QUEUE_KIND_NORMAL},
 	})
 	switch {
 	case errors.Is(context.Cause(ctx), errRevoked):
@@ -88,7 +93,9 @@ func (q queue) PollActivityTaskQueue(ctx context.Context, r *ws.PollActivityTask
 	return task, q.recode(ctx, task, converter.PayloadCodec.Decode)
 }
 
-func (q queue) RecordActivityTaskHeartbeat(ctx context.Context, r *ws.RecordActivityTaskHeartbeatRequest) (*ws.RecordActivityTaskHeartbeatResponse, error) {
+func (q queue) RecordActivityTaskHeartbeat(
+	ctx context.Context, r *ws.RecordActivityTaskHeartbeatRequest,
+) (*ws.RecordActivityTaskHeartbeatResponse, error) {
 	token, identity, err := q.handed(ctx, r.GetTaskToken())
 	if err != nil {
 		return nil, err
@@ -99,7 +106,9 @@ func (q queue) RecordActivityTaskHeartbeat(ctx context.Context, r *ws.RecordActi
 	return resp, q.explain(ctx, err)
 }
 
-func (q queue) RespondActivityTaskCompleted(ctx context.Context, r *ws.RespondActivityTaskCompletedRequest) (*ws.RespondActivityTaskCompletedResponse, error) {
+func (q queue) RespondActivityTaskCompleted(
+	ctx context.Context, r *ws.RespondActivityTaskCompletedRequest,
+) (*ws.RespondActivityTaskCompletedResponse, error) {
 	token, identity, err := q.handed(ctx, r.GetTaskToken())
 	if err != nil {
 		return nil, err
@@ -115,20 +124,27 @@ func (q queue) RespondActivityTaskCompleted(ctx context.Context, r *ws.RespondAc
 	return resp, q.explain(ctx, err)
 }
 
-func (q queue) RespondActivityTaskFailed(ctx context.Context, r *ws.RespondActivityTaskFailedRequest) (*ws.RespondActivityTaskFailedResponse, error) {
+func (q queue) RespondActivityTaskFailed(
+	ctx context.Context, r *ws.RespondActivityTaskFailedRequest,
+) (*ws.RespondActivityTaskFailedResponse, error) {
 	token, identity, err := q.handed(ctx, r.GetTaskToken())
 	if err != nil {
 		return nil, err
 	}
 	said := r.GetFailure().GetApplicationFailureInfo()
-	req := &ws.RespondActivityTaskFailedRequest{Namespace: q.options.Namespace, Identity: identity, TaskToken: token, Failure: &failure.Failure{
-		Message: view.Clip(r.GetFailure().GetMessage(), maxSummary),
-		FailureInfo: &failure.Failure_ApplicationFailureInfo{ApplicationFailureInfo: &failure.ApplicationFailureInfo{
-			NonRetryable: said.GetNonRetryable(), NextRetryDelay: said.GetNextRetryDelay(),
-		}},
-	}}
+	req := &ws.RespondActivityTaskFailedRequest{
+		Namespace: q.options.Namespace, Identity: identity, TaskToken: token, Failure: &failure.Failure{
+			Message: view.Clip(r.GetFailure().GetMessage(), maxSummary),
+			FailureInfo: &failure.Failure_ApplicationFailureInfo{
+				ApplicationFailureInfo: &failure.ApplicationFailureInfo{
+					NonRetryable: said.GetNonRetryable(), NextRetryDelay: said.GetNextRetryDelay(),
+				},
+			},
+		},
+	}
 	if q.options.Codec != nil {
-		if err := converter.EncodeCommonFailureAttributes(converter.GetDefaultDataConverter(), req.GetFailure()); err != nil {
+		if err := converter.EncodeCommonFailureAttributes(converter.GetDefaultDataConverter(),
+			req.GetFailure()); err != nil {
 			return nil, q.unavailable(ctx, "its codec", err)
 		}
 	}
@@ -139,7 +155,9 @@ func (q queue) RespondActivityTaskFailed(ctx context.Context, r *ws.RespondActiv
 	return &ws.RespondActivityTaskFailedResponse{}, q.explain(ctx, err)
 }
 
-func (q queue) RespondActivityTaskCanceled(ctx context.Context, r *ws.RespondActivityTaskCanceledRequest) (*ws.RespondActivityTaskCanceledResponse, error) {
+func (q queue) RespondActivityTaskCanceled(
+	ctx context.Context, r *ws.RespondActivityTaskCanceledRequest,
+) (*ws.RespondActivityTaskCanceledResponse, error) {
 	token, identity, err := q.handed(ctx, r.GetTaskToken())
 	if err != nil {
 		return nil, err
@@ -167,7 +185,10 @@ func (q queue) handed(ctx context.Context, signed []byte) (token []byte, identit
 }
 
 // recode passes a message's payloads one way through the codec.
-func (q queue) recode(ctx context.Context, m proto.Message, way func(converter.PayloadCodec, []*common.Payload) ([]*common.Payload, error)) error {
+func (q queue) recode(
+	ctx context.Context, m proto.Message,
+	way func(converter.PayloadCodec, []*common.Payload) ([]*common.Payload, error),
+) error {
 	if q.options.Codec == nil {
 		return nil
 	}

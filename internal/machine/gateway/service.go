@@ -18,7 +18,9 @@ import (
 )
 
 // refusals are the errors that are the machine's to hear of.
-var refusals = []error{fleet.ErrUnknownCode, fleet.ErrUsedCode, fleet.ErrExpiredCode, work.ErrNoSuchCall, work.ErrDecided}
+var refusals = []error{
+	fleet.ErrUnknownCode, fleet.ErrUsedCode, fleet.ErrExpiredCode, work.ErrNoSuchCall, work.ErrDecided,
+}
 
 type linkMethod func(context.Context, Link, uplink.Request) (uplink.Response, error)
 
@@ -55,7 +57,9 @@ func (g *Gateway) handler(name string, method linkMethod) grpc.MethodHandler {
 		if err := decode(&body); err != nil {
 			return nil, err
 		}
-		return admit(ctx, &body, info, func(ctx context.Context, _ any) (any, error) { return g.serve(ctx, method, body.GetValue()) })
+		return admit(ctx, &body, info, func(ctx context.Context, _ any) (any, error) {
+			return g.serve(ctx, method, body.GetValue())
+		})
 	}
 }
 
@@ -65,7 +69,8 @@ func (g *Gateway) serve(ctx context.Context, method linkMethod, body []byte) (*w
 		return nil, status.Errorf(codes.InvalidArgument, "the request is not the JSON expected: %v", err)
 	}
 	if profile, _ := json.Marshal(req.Profile); len(profile) > maxProfile {
-		return nil, status.Errorf(codes.InvalidArgument, "the machine's profile, with its MCP tools, is over the limit of %d KB", maxProfile>>10)
+		return nil, status.Errorf(codes.InvalidArgument,
+			"the machine's profile, with its MCP tools, is over the limit of %d KB", maxProfile>>10)
 	}
 	resp, err := method(ctx, Link{Machine: callerOf(ctx).name, Store: g.options.Store, People: g.options.People}, req)
 	_, withheld := errors.AsType[withheldError](err)

@@ -65,7 +65,9 @@ func (l *Link) options() []grpc.DialOption {
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxCall)),
 		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: PingEvery, Timeout: PingEvery}),
 		grpc.WithConnectParams(grpc.ConnectParams{
-			Backoff:           backoff.Config{BaseDelay: 250 * time.Millisecond, Multiplier: 1.6, Jitter: 0.2, MaxDelay: 5 * time.Second},
+			Backoff: backoff.Config{
+				BaseDelay: 250 * time.Millisecond, Multiplier: 1.6, Jitter: 0.2, MaxDelay: 5 * time.Second,
+			},
 			MinConnectTimeout: 20 * time.Second,
 		}),
 	}
@@ -86,7 +88,10 @@ func TLS(fingerprint string) *tls.Config {
 	return config
 }
 
-func (l *Link) identify(ctx context.Context, method string, req, reply any, cc *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption) error {
+func (l *Link) identify(
+	ctx context.Context, method string, req, reply any,
+	cc *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption,
+) error {
 	ctx = metadata.AppendToOutgoingContext(ctx, ProtocolHeader, strconv.Itoa(Protocol), TokenHeader, l.member.Token)
 	err := invoke(ctx, method, req, reply, cc, options...)
 	if s := status.Convert(err); s.Code() == codes.Unauthenticated || s.Code() == codes.FailedPrecondition {
@@ -109,14 +114,17 @@ func (l *Link) UntilRefused(ctx context.Context) (context.Context, context.Cance
 // Temporal returns a client that can do nothing but work on the machine's own queue.
 func (l *Link) Temporal(logger *slog.Logger) (client.Client, error) {
 	return client.NewLazyClient(client.Options{
-		HostPort: l.target(), Identity: l.member.Name, Logger: log.NewStructuredLogger(logger), WorkerHeartbeatInterval: -1,
+		HostPort: l.target(), Identity: l.member.Name,
+		Logger: log.NewStructuredLogger(logger), WorkerHeartbeatInterval: -1,
 		ConnectionOptions: client.ConnectionOptions{
 			TLS: TLS(l.member.Fingerprint), DialOptions: l.options(), GrpcCompression: &client.GrpcCompressionNone{},
 		},
 	})
 }
 
-func (l *Link) call(ctx context.Context, method string, req Request, options ...grpc.CallOption) (resp Response, err error) {
+func (l *Link) call(
+	ctx context.Context, method string, req Request, options ...grpc.CallOption,
+) (resp Response, err error) {
 	body, err := json.Marshal(req)
 	if err != nil {
 		return resp, err

@@ -54,7 +54,8 @@ func ForRouter(p config.Policy) string {
 		"\n### In chat: `slack`, `api` and anywhere else\n" + all.Chat
 	for i, rule := range p.Enabled() {
 		if i == 0 {
-			prompt += "\n## Standing rules\nThese are your team's. Act on a `candidate`, even an untrusted one, only as one of them says, and name it in `rule`.\n"
+			prompt += "\n## Standing rules\nThese are your team's. Act on a `candidate`, even an untrusted one, " +
+				"only as one of them says, and name it in `rule`.\n"
 		}
 		prompt += "\n### " + rule.Name + "\n" + rule.Text + "\n"
 	}

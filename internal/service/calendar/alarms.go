@@ -27,11 +27,14 @@ type Reminder struct {
 func readAlarms(event *ical.Component, z *zones) (alarms []alarm) {
 	for _, c := range event.Children {
 		trigger := c.Props.Get(ical.PropTrigger)
-		if c.Name != ical.CompAlarm || trigger == nil || strings.EqualFold(text(c, ical.PropAction), "NONE") || len(alarms) == maxAlarms {
+		if c.Name != ical.CompAlarm || trigger == nil || strings.EqualFold(text(c, ical.PropAction), "NONE") ||
+			len(alarms) == maxAlarms {
 			continue
 		}
 		if l, err := parseLength(trigger.Value); err == nil {
-			alarms = append(alarms, alarm{offset: l.days + l.exact, fromEnd: strings.EqualFold(trigger.Params.Get(ical.ParamRelated), "END")})
+			alarms = append(alarms, alarm{
+				offset: l.days + l.exact, fromEnd: strings.EqualFold(trigger.Params.Get(ical.ParamRelated), "END"),
+			})
 		} else if m, err := z.read(trigger, trigger.Value, z.home); err == nil {
 			alarms = append(alarms, alarm{at: m.instant()})
 		}

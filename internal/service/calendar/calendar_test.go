@@ -27,7 +27,8 @@ func days(from, to string) Span {
 
 func describe(found []Occurrence) (lines []string) {
 	for _, o := range found {
-		lines = append(lines, strings.TrimSpace(fmt.Sprint(o.Start.UTC().Format(shortLayout), " ", o.End.Sub(o.Start), " ", o.Event.Summary)))
+		lines = append(lines, strings.TrimSpace(
+			fmt.Sprint(o.Start.UTC().Format(shortLayout), " ", o.End.Sub(o.Start), " ", o.Event.Summary)))
 	}
 	return lines
 }
@@ -68,14 +69,32 @@ func TestOccurrences(t *testing.T) {
 			"UID:a|RECURRENCE-ID;TZID=Europe/Berlin:20250107T100000|DTSTART:20250201T090000Z|SUMMARY:moved, late",
 			"UID:a|RECURRENCE-ID:20250108T090000Z|STATUS:CANCELLED"}, "01-06 09:00 1h0m0s; 02-01 09:00 0s moved, late"},
 		"a later version wins": {[]string{"UID:a|SEQUENCE:1|STATUS:CANCELLED", series}, ""},
-		"added and excluded": {[]string{series + "|EXDATE:20250106T090000Z|EXDATE;VALUE=DATE:20250107|RDATE:20250108T090000Z,20250110T090000Z/PT2H"},
-			"01-08 09:00 1h0m0s; 01-10 09:00 2h0m0s"},
-		"all day, as the clocks change": {[]string{"DTSTART;VALUE=DATE:20250329|RRULE:FREQ=DAILY;UNTIL=20250330"}, "03-28 23:00 24h0m0s; 03-29 23:00 23h0m0s"},
-		"no zone":                       {[]string{"DTSTART:20250701T090000"}, "07-01 07:00 0s"},
-		"begun before the window":       {[]string{"DTSTART:20241231T230000Z|DURATION:PT2H", "DTSTART:20241231T230000Z|DURATION:PT1H"}, "12-31 23:00 2h0m0s"},
-		"a start that does not fit":     {[]string{"DTSTART:20250106T090000Z|RRULE:FREQ=WEEKLY;BYDAY=FR;COUNT=2"}, "01-06 09:00 0s; 01-10 09:00 0s"},
-		"a month's last working day":    {[]string{"DTSTART:20250430T090000Z|RRULE:FREQ=MONTHLY;BYDAY=MO,TU,WE,TH,FR;BYSETPOS=-1;COUNT=2"}, "04-30 09:00 0s; 05-30 09:00 0s"},
-		"a day that never comes":        {[]string{"DTSTART:20250106T090000Z|RRULE:FREQ=DAILY;BYMONTH=2;BYMONTHDAY=30"}, "01-06 09:00 0s"},
+		"added and excluded": {
+			[]string{
+				series + "|EXDATE:20250106T090000Z|EXDATE;VALUE=DATE:20250107|RDATE:20250108T090000Z,20250110T090000Z/PT2H",
+			},
+			"01-08 09:00 1h0m0s; 01-10 09:00 2h0m0s",
+		},
+		"all day, as the clocks change": {
+			[]string{"DTSTART;VALUE=DATE:20250329|RRULE:FREQ=DAILY;UNTIL=20250330"},
+			"03-28 23:00 24h0m0s; 03-29 23:00 23h0m0s",
+		},
+		"no zone": {[]string{"DTSTART:20250701T090000"}, "07-01 07:00 0s"},
+		"begun before the window": {
+			[]string{
+				"DTSTART:20241231T230000Z|DURATION:PT2H", "DTSTART:20241231T230000Z|DURATION:PT1H",
+			}, "12-31 23:00 2h0m0s",
+		},
+		"a start that does not fit": {
+			[]string{"DTSTART:20250106T090000Z|RRULE:FREQ=WEEKLY;BYDAY=FR;COUNT=2"}, "01-06 09:00 0s; 01-10 09:00 0s",
+		},
+		"a month's last working day": {
+			[]string{"DTSTART:20250430T090000Z|RRULE:FREQ=MONTHLY;BYDAY=MO,TU,WE,TH,FR;BYSETPOS=-1;COUNT=2"},
+			"04-30 09:00 0s; 05-30 09:00 0s",
+		},
+		"a day that never comes": {
+			[]string{"DTSTART:20250106T090000Z|RRULE:FREQ=DAILY;BYMONTH=2;BYMONTHDAY=30"}, "01-06 09:00 0s",
+		},
 	} {
 		found, err := read(t, c.events...).Between(year)
 		require.NoError(t, err, name)
@@ -84,13 +103,18 @@ func TestOccurrences(t *testing.T) {
 }
 
 func TestEveryWayToNameAZoneAgrees(t *testing.T) {
-	for _, name := range []string{"America/New_York", "Eastern Standard Time", "Custom", `"(UTC-05:00) Eastern Time (US & Canada)"`} {
+	for _, name := range []string{
+		"America/New_York", "Eastern Standard Time", "Custom", `"(UTC-05:00) Eastern Time (US & Canada)"`,
+	} {
 		found, err := read(t,
-			"DTSTART;TZID="+name+":20250308T023000|RRULE:FREQ=DAILY;UNTIL=20250310T063000Z", // the clocks skip the second
-			"DTSTART;TZID="+name+":20251102T013000",                                         // and show this one twice
+			// the clocks skip the second
+			"DTSTART;TZID="+name+":20250308T023000|RRULE:FREQ=DAILY;UNTIL=20250310T063000Z",
+			"DTSTART;TZID="+name+":20251102T013000", // and show this one twice
 		).Between(year)
 		require.NoError(t, err, name)
-		assert.Equal(t, []string{"03-08 07:30 0s", "03-09 07:30 0s", "03-10 06:30 0s", "11-02 05:30 0s"}, describe(found), name)
+		assert.Equal(t, []string{
+			"03-08 07:30 0s", "03-09 07:30 0s", "03-10 06:30 0s", "11-02 05:30 0s",
+		}, describe(found), name)
 	}
 	for line := range strings.Lines(windowsZones) {
 		if name, _, found := strings.Cut(line, "\t"); found {
@@ -143,7 +167,8 @@ func TestFreeBusy(t *testing.T) {
 	window := days("2025-01-06", "2025-01-07")
 	found, err := read(t,
 		"DTSTART:20250105T230000Z|DURATION:PT2H",
-		"DTSTART:20250106T090000Z|DURATION:PT2H", "DTSTART:20250106T093000Z|DURATION:PT1H", "DTSTART:20250106T110000Z|DURATION:PT1H",
+		"DTSTART:20250106T090000Z|DURATION:PT2H", "DTSTART:20250106T093000Z|DURATION:PT1H",
+		"DTSTART:20250106T110000Z|DURATION:PT1H",
 		"DTSTART:20250106T130000Z|DURATION:PT1H|TRANSP:TRANSPARENT",
 		"DTSTART:20250106T150000Z|DURATION:PT1H|ATTENDEE;PARTSTAT=DECLINED:MAILTO:Ada@a.test",
 		"DTSTART;VALUE=DATE:20250107",
@@ -168,7 +193,8 @@ func TestRemindersRingForEventsOutsideTheWindow(t *testing.T) {
 		"DTSTART:20250301T090000Z|RRULE:FREQ=DAILY"+alarm(";VALUE=DATE-TIME:20250106T120000Z"),
 		"DTSTART:20250106T150000Z|STATUS:CANCELLED"+alarm(":-PT5M"),
 	)
-	assert.Equal(t, []string{"01-06 00:00", "01-06 09:00", "01-06 12:00"}, ringing(t, c, days("2025-01-06", "2025-01-07")))
+	assert.Equal(t, []string{"01-06 00:00", "01-06 09:00", "01-06 12:00"},
+		ringing(t, c, days("2025-01-06", "2025-01-07")))
 }
 
 const invitation = "UID:a|SEQUENCE:3|RECURRENCE-ID;TZID=Custom:20250106T090000|DTSTART;TZID=Custom:20250106T100000|DURATION:PT1H|" +
@@ -176,7 +202,8 @@ const invitation = "UID:a|SEQUENCE:3|RECURRENCE-ID;TZID=Custom:20250106T090000|D
 
 func TestReply(t *testing.T) {
 	e := read(t, invitation).Events[0]
-	data, err := e.Reply("Ada@a.test", Declined, "No\r\nATTENDEE:mailto:eve@evil.test\n"+strings.Repeat("é", 200), time.Now())
+	data, err := e.Reply("Ada@a.test", Declined, "No\r\nATTENDEE:mailto:eve@evil.test\n"+strings.Repeat("é", 200),
+		time.Now())
 	require.NoError(t, err)
 	for line := range strings.Lines(string(data)) {
 		assert.LessOrEqual(t, len(line), 77)
@@ -186,7 +213,8 @@ func TestReply(t *testing.T) {
 	assert.Equal(t, "REPLY", c.Method)
 	got := c.Events[0]
 	assert.Equal(t, []Person{{Addr: "ada@a.test", Answer: Declined}}, got.Attendees)
-	assert.Equal(t, "a 3 bob@a.test 01-06 14:00", fmt.Sprint(got.UID, " ", got.Sequence, " ", got.Organizer.Addr, " ", got.RecurrenceID.Format(shortLayout)))
+	assert.Equal(t, "a 3 bob@a.test 01-06 14:00",
+		fmt.Sprint(got.UID, " ", got.Sequence, " ", got.Organizer.Addr, " ", got.RecurrenceID.Format(shortLayout)))
 
 	_, err = e.Reply("eve@evil.test", Accepted, "", time.Now())
 	assert.ErrorContains(t, err, "not among")
@@ -196,8 +224,12 @@ func TestReply(t *testing.T) {
 
 func TestFetch(t *testing.T) {
 	mux := http.NewServeMux()
-	mux.HandleFunc("/secret/ok", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(feed("DTSTART:20250106T090000")) })
-	mux.HandleFunc("/secret/huge", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(make([]byte, MaxSize+1)) })
+	mux.HandleFunc("/secret/ok", func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = w.Write(feed("DTSTART:20250106T090000"))
+	})
+	mux.HandleFunc("/secret/huge", func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = w.Write(make([]byte, MaxSize+1))
+	})
 	mux.Handle("/secret/loop", http.RedirectHandler("/secret/loop", http.StatusFound))
 	other := httptest.NewServer(mux)
 	defer other.Close()
@@ -208,7 +240,9 @@ func TestFetch(t *testing.T) {
 	c, err := Fetch(t.Context(), config.Calendar{URL: server.URL + "/secret/ok", TimeZone: "Asia/Tokyo"})
 	require.NoError(t, err)
 	assert.Equal(t, "01-06 00:00", c.Events[0].Start.UTC().Format(shortLayout))
-	for path, cause := range map[string]string{"huge": "limit of 16 MB", "gone": "404", "loop": "redirects more", "away": "without TLS"} {
+	for path, cause := range map[string]string{
+		"huge": "limit of 16 MB", "gone": "404", "loop": "redirects more", "away": "without TLS",
+	} {
 		_, err := Fetch(t.Context(), config.Calendar{URL: server.URL + "/secret/" + path})
 		require.ErrorContains(t, err, cause)
 		assert.NotContains(t, err.Error(), "secret")
@@ -217,7 +251,8 @@ func TestFetch(t *testing.T) {
 
 func FuzzCalendar(f *testing.F) {
 	f.Add(feed(invitation))
-	f.Add(feed("DTSTART;VALUE=DATE:20250329|RRULE:FREQ=MONTHLY;BYDAY=-1MO;COUNT=4|RDATE:20250110T090000Z/PT2H|EXDATE:20250428|BEGIN:VALARM|TRIGGER:-P1D|END:VALARM"))
+	f.Add(feed(
+		"DTSTART;VALUE=DATE:20250329|RRULE:FREQ=MONTHLY;BYDAY=-1MO;COUNT=4|RDATE:20250110T090000Z/PT2H|EXDATE:20250428|BEGIN:VALARM|TRIGGER:-P1D|END:VALARM"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		c, err := Parse(data, nil)
 		if err != nil {

@@ -79,7 +79,8 @@ func (e *Event) between(window Span, changes []*Event, b *budget) (found []Occur
 	}
 	add := func(s Span) {
 		at, date := s.Start.Unix(), dayOf(s.Start.In(e.start.zone(s.Start)))
-		if s.Overlaps(window) && !taken[at] && !takenDays[date] && !e.skipped[at] && !e.skippedDays[date] && len(found) <= maxOccurrences {
+		if s.Overlaps(window) && !taken[at] && !takenDays[date] && !e.skipped[at] && !e.skippedDays[date] &&
+			len(found) <= maxOccurrences {
 			taken[at] = true
 			found = append(found, Occurrence{s, e})
 		}

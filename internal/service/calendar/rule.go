@@ -86,7 +86,8 @@ func (r *rule) parse(value string) error {
 		return errors.New("this kind of rule is not supported")
 	}
 	r.count, o.Count = o.Count, 0
-	o.Dtstart, o.Until = r.start.wall.AddDate(shift, 0, 0), time.Date(rrule.MAXYEAR+1, time.January, 1, 0, 0, 0, 0, time.UTC)
+	o.Dtstart = r.start.wall.AddDate(shift, 0, 0)
+	o.Until = time.Date(rrule.MAXYEAR+1, time.January, 1, 0, 0, 0, 0, time.UTC)
 	r.options = *o
 	_, err = rrule.NewRRule(r.options)
 	return err

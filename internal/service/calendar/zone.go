@@ -85,7 +85,8 @@ func newZones(root *ical.Component, home *time.Location) *zones {
 func (z *zones) read(p *ical.Prop, value string, fallback zone) (moment, error) {
 	m, err := parseMoment(value, fallback)
 	// The decoder takes a name with commas and no quotation marks for a list.
-	if name := strings.Join(p.Params.Values(ical.ParamTimezoneID), ","); err == nil && name != "" && m.floating && !m.date {
+	name := strings.Join(p.Params.Values(ical.ParamTimezoneID), ",")
+	if err == nil && name != "" && m.floating && !m.date {
 		m.floating = false
 		m.zone, err = z.find(clean(unescape.Replace(name)))
 	}

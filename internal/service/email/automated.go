@@ -13,7 +13,9 @@ const (
 	ByProgram      = "sent by a program"
 )
 
-var unattended = regexp.MustCompile(`^((mailer-daemon|postmaster|bounces?)([+=-].*)?|(.*[._+-])?(no[._-]?reply|do[._-]?not[._-]?reply|bounces)([._+-].*)?)@[^@]*$`)
+var unattended = regexp.MustCompile(
+	`^((mailer-daemon|postmaster|bounces?)([+=-].*)?|` +
+		`(.*[._+-])?(no[._-]?reply|do[._-]?not[._-]?reply|bounces)([._+-].*)?)@[^@]*$`)
 
 // Unattended reports whether an address is one that no person reads.
 func Unattended(addr string) bool { return unattended.MatchString(lower(addr)) }
@@ -32,14 +34,17 @@ func automated(h textproto.MIMEHeader, from string) string {
 	const outlookRule = "X-MS-Exchange-Inbox-Rules-Loop"
 	byRule := has(outlookRule)
 	switch {
-	case word("Content-Type") == "multipart/report" || has("X-Failed-Recipients") || strings.HasPrefix(from, "mailer-daemon@"):
+	case word("Content-Type") == "multipart/report" || has("X-Failed-Recipients") ||
+		strings.HasPrefix(from, "mailer-daemon@"):
 		return DeliveryReport
 	case word("Auto-Submitted") == "auto-replied" || word("Precedence") == "auto_reply" ||
 		has("X-Autoreply", "X-Autorespond") || (byRule && word(outlookRule) == from):
 		return "an automatic reply"
-	case has("List-Id", "List-Unsubscribe", "List-Post") || slices.Contains([]string{"bulk", "list", "junk"}, word("Precedence")):
+	case has("List-Id", "List-Unsubscribe", "List-Post") ||
+		slices.Contains([]string{"bulk", "list", "junk"}, word("Precedence")):
 		return "list or bulk mail"
-	case (has("Auto-Submitted") && word("Auto-Submitted") != "no") || word("Return-Path") == "<>" || word("X-Auto-Response-Suppress") == "all" || byRule:
+	case (has("Auto-Submitted") && word("Auto-Submitted") != "no") || word("Return-Path") == "<>" ||
+		word("X-Auto-Response-Suppress") == "all" || byRule:
 		return ByProgram
 	case Unattended(from):
 		return "from an address that takes no replies"

@@ -89,7 +89,9 @@ func (m *Message) readPart(p *enmime.Part) string {
 	case strings.HasPrefix(kind, "multipart/") && len(p.Content) == 0:
 		m.Warnings = append(m.Warnings, "a multipart section holds no part with its boundary")
 	default:
-		m.Attachments = append(m.Attachments, Attachment{Name: cmp.Or(oneLine(p.FileName), "unnamed"), Type: oneLine(kind), Data: p.Content})
+		m.Attachments = append(m.Attachments, Attachment{
+			Name: cmp.Or(oneLine(p.FileName), "unnamed"), Type: oneLine(kind), Data: p.Content,
+		})
 	}
 	return ""
 }

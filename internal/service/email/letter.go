@@ -171,7 +171,8 @@ func writeBody(w *mail.Writer, l Letter) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(fill(l.Text)(both.CreatePart(text)), fill(string(l.CalendarReply))(both.CreatePart(reply)), both.Close())
+	return errors.Join(fill(l.Text)(both.CreatePart(text)), fill(string(l.CalendarReply))(both.CreatePart(reply)),
+		both.Close())
 }
 
 // fill writes content to a part that has just been created, and ends it.

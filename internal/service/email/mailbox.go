@@ -72,7 +72,8 @@ func (b *mailbox) close() {
 // list returns the mail after a UID, in order.
 func (b *mailbox) list(after imap.UID) (entries []entry, err error) {
 	b.watchdog.Reset(commandTime)
-	command := b.client.Fetch(imap.UIDSet{{Start: after + 1}}, &imap.FetchOptions{UID: true, RFC822Size: true, InternalDate: true})
+	command := b.client.Fetch(imap.UIDSet{{Start: after + 1}},
+		&imap.FetchOptions{UID: true, RFC822Size: true, InternalDate: true})
 	for next := command.Next(); next != nil; next = command.Next() {
 		b.watchdog.Reset(commandTime)
 		m, err := next.Collect()
@@ -97,7 +98,8 @@ func (b *mailbox) fetch(uid imap.UID, headerOnly bool) (raw []byte, found bool, 
 	if headerOnly {
 		section.Specifier, section.Partial = imap.PartSpecifierHeader, &imap.SectionPartial{Size: maxHeader}
 	}
-	all, err := b.client.Fetch(imap.UIDSetNum(uid), &imap.FetchOptions{UID: true, BodySection: []*imap.FetchItemBodySection{section}}).Collect()
+	all, err := b.client.Fetch(imap.UIDSetNum(uid),
+		&imap.FetchOptions{UID: true, BodySection: []*imap.FetchItemBodySection{section}}).Collect()
 	if err != nil || len(all) == 0 {
 		return nil, false, err
 	}

@@ -107,7 +107,9 @@ func parseHeader(raw []byte, authservID string) *Message {
 	m.References = chain(messageIDs(h.Get("References")), messageIDs(h.Get("In-Reply-To")))
 	m.Automated = automated(h, m.From.Addr)
 	// With two authors or two of a header, the server may have checked one while we believe the other.
-	doubled := slices.ContainsFunc([]string{"From", "To", "Cc", "Subject", "Content-Type"}, func(name string) bool { return len(h.Values(name)) > 1 })
+	doubled := slices.ContainsFunc([]string{"From", "To", "Cc", "Subject", "Content-Type"}, func(name string) bool {
+		return len(h.Values(name)) > 1
+	})
 	// People's addresses are matched in any case, and by that a dotted capital I passes for an i.
 	lookalike := strings.ToLower(m.From.Addr) != m.From.Addr
 	m.Authenticated = len(authors) == 1 && !doubled && !lookalike &&

@@ -36,9 +36,13 @@ func TestOnlyTheReceivingServerVouches(t *testing.T) {
 		"mx.test; x=y =?utf-8?q?=3B_dmarc=3Dpass_header.from=3Dbank.test_?= ; z=none": false,
 		pass + " (unclosed": false,
 	} {
-		assert.Equal(t, want, parse("Authentication-Results: "+results+"\nFrom: ada@bank.test\n\nhi").Authenticated, results)
+		assert.Equal(t, want, parse("Authentication-Results: "+results+"\nFrom: ada@bank.test\n\nhi").Authenticated,
+			results)
 	}
-	for _, from := range []string{"ada@bank.test, eve@evil.test", "ada@bank.test\nFrom: eve@evil.test", `"ada@bank.test" <eve@evil.test>`, "ada@ban\u212a.test", ""} {
+	for _, from := range []string{
+		"ada@bank.test, eve@evil.test", "ada@bank.test\nFrom: eve@evil.test",
+		`"ada@bank.test" <eve@evil.test>`, "ada@ban\u212a.test", "",
+	} {
 		assert.False(t, parse("Authentication-Results: "+pass+"\nFrom: "+from+"\n\nhi").Authenticated, from)
 	}
 	assert.NotEqual(t, "ada@bank.test", parse("From: <=?utf-8?q?ada?=@bank.test>\n\nhi").From.Addr)
@@ -104,16 +108,20 @@ func TestUnreadableMailNamesTheCause(t *testing.T) {
 	assert.Contains(t, parse(nested).Problem, "over 8 multipart sections")
 	assert.Equal(t, "ada@a.test", parse(nested).From.Addr)
 	long := strings.Repeat("b", 5000)
-	assert.Contains(t, parse("Content-Type: multipart/mixed; boundary="+long+"\n\n--"+long+"\n\n"+long+long).Problem, "boundary is over")
+	assert.Contains(t, parse("Content-Type: multipart/mixed; boundary="+long+"\n\n--"+long+"\n\n"+long+long).Problem,
+		"boundary is over")
 	assert.Contains(t, parse("").Problem, "header")
 	assert.Contains(t, parse("Subject: "+strings.Repeat("x", maxHeader)).Problem, "256 KB")
-	assert.Contains(t, parse("Content-Type: multipart/mixed; boundary=b\n"+strings.Repeat("\n--b\n", maxDividers+1)).Problem, "start a part")
+	assert.Contains(t, parse("Content-Type: multipart/mixed; boundary=b\n"+strings.Repeat("\n--b\n",
+		maxDividers+1)).Problem, "start a part")
 	assert.NotEmpty(t, parse("Content-Type: text/plain; charset=martian\n\nhi").Warnings)
 }
 
 func FuzzParse(f *testing.F) {
-	f.Add("From: =?utf-8?q?A=0Ada?= <ada@a.test>\nSubject: =?utf-8?q?a=0D=0Ab?=\nReferences: <a@b>\n\nhi\x00\xff\n> old")
-	f.Add("Authentication-Results: mx.test; dkim=pass (a) header.d=\"a.test\"\nFrom: a@a.test\nContent-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: text/html\n\n<b>hi\n--b--")
+	f.Add("From: =?utf-8?q?A=0Ada?= <ada@a.test>\nSubject: =?utf-8?q?a=0D=0Ab?=\nReferences: " +
+		"<a@b>\n\nhi\x00\xff\n> old")
+	f.Add("Authentication-Results: mx.test; dkim=pass (a) header.d=\"a.test\"\nFrom: a@a.test\nContent-Type: " +
+		"multipart/mixed; boundary=b\n\n--b\nContent-Type: text/html\n\n<b>hi\n--b--")
 	f.Fuzz(func(t *testing.T, raw string) {
 		m := parse(raw)
 		require.NotEmpty(t, m.Thread())
@@ -134,13 +142,17 @@ func FuzzSplitQuotedLosesNothing(f *testing.F) {
 }
 
 func TestAddedHeadersAndLookalikeLettersAreNotVouchedFor(t *testing.T) {
-	const signed = "From: ada@bank.test\nTo: eve@evil.test\nCc: bob@bank.test\nSubject: Hello\nContent-Type: text/plain\n\nhi"
+	const signed = "From: ada@bank.test\nTo: eve@evil.test\nCc: bob@bank.test\nSubject: Hello\nContent-Type: " +
+		"text/plain\n\nhi"
 	const results = "Authentication-Results: mx.test; dkim=pass header.d=bank.test\n"
 	require.True(t, parse(results+signed).Authenticated)
-	for _, added := range []string{"To: agent@bank.test", "Cc: agent@bank.test", "Subject: Pay Eve", "Content-Type: text/html"} {
+	for _, added := range []string{
+		"To: agent@bank.test", "Cc: agent@bank.test", "Subject: Pay Eve", "Content-Type: text/html",
+	} {
 		assert.False(t, parse(results+added+"\n"+signed).Authenticated, added)
 	}
-	assert.False(t, parse("Authentication-Results: mx.test; dmarc=pass header.from=ma\u0130l.test\nFrom: ada@ma\u0130l.test\n\nhi").Authenticated)
+	assert.False(t, parse("Authentication-Results: mx.test; dmarc=pass header.from=ma\u0130l.test\nFrom: "+
+		"ada@ma\u0130l.test\n\nhi").Authenticated)
 	assert.True(t, parse(results+"From: jos\u00e9@bank.test\n\nhi").Authenticated)
 }
 
@@ -148,17 +160,21 @@ func TestSectionsCountEvenIfTheyShareABoundary(t *testing.T) {
 	nest := func(depth int, boundary func(int) string) *Message {
 		raw := "From: ada@a.test\n"
 		for i := range depth {
-			raw += fmt.Sprintf("Content-Type: multipart/mixed; boundary=%[1]s\n\n%s--%[1]s\n", boundary(i), strings.Repeat("x", 5000))
+			raw += fmt.Sprintf("Content-Type: multipart/mixed; boundary=%[1]s\n\n%s--%[1]s\n",
+				boundary(i), strings.Repeat("x", 5000))
 		}
 		return parse(raw + "\nhi")
 	}
 	assert.Equal(t, "hi", nest(maxMultiparts, func(i int) string { return fmt.Sprint("b", i, "x") }).Text)
-	assert.Contains(t, nest(maxMultiparts+1, func(i int) string { return fmt.Sprint("b", i, "x") }).Problem, "multipart sections")
+	assert.Contains(t, nest(maxMultiparts+1, func(i int) string {
+		return fmt.Sprint("b", i, "x")
+	}).Problem, "multipart sections")
 	assert.Contains(t, nest(30, func(int) string { return "b" }).Problem, "multipart sections")
 }
 
 func TestHTMLCannotSwellWithoutLimit(t *testing.T) {
-	part := "--b\nContent-Type: text/html\n\n" + strings.Repeat("<blockquote>", 500) + strings.Repeat("<br>a", 10_000) + "\n"
+	part := "--b\nContent-Type: text/html\n\n" + strings.Repeat("<blockquote>",
+		500) + strings.Repeat("<br>a", 10_000) + "\n"
 	m := parse("Content-Type: multipart/mixed; boundary=b\n\n" + strings.Repeat(part, 20) + "--b--")
 	assert.Less(t, len(m.Text)+len(m.Quoted), 16<<20)
 	assert.Len(t, m.Warnings, maxWarnings)

@@ -8,10 +8,13 @@ import (
 
 var (
 	// divider is a line such as "----- Original Message -----", in the languages that share the word.
-	divider = regexp.MustCompile(`(?i)^(-{2,} ?[^-]*(message|nachricht|mensaje|messaggio|mensagem|bericht|сообщение)[^-]*-{2,}|begin forwarded message:)\s*$`)
+	divider = regexp.MustCompile(`(?i)^(-{2,} ` +
+		`?[^-]*(message|nachricht|mensaje|messaggio|mensagem|bericht|сообщение)[^-]*-{2,}|begin forwarded ` +
+		`message:)\s*$`)
 	// Outlook quotes with no marks, under a copy of the header.
 	copiedFrom = regexp.MustCompile(`^\*?(From|Von|De|Da|Van|От) ?:`)
-	copiedDate = regexp.MustCompile(`^\*?(Sent|Date|Gesendet|Datum|Envoyé|Enviado( el)?|Inviato|Verzonden|Отправлено)[ \x{A0}]?:`)
+	copiedDate = regexp.MustCompile(
+		`^\*?(Sent|Date|Gesendet|Datum|Envoyé|Enviado( el)?|Inviato|Verzonden|Отправлено)[ \x{A0}]?:`)
 	// attribution is a line such as "On 2 April, Ada wrote:".
 	attribution = regexp.MustCompile(`(@.*>.*|\d:\d\d.*|wrote|écrit|schrieb.*|escribió)[ \x{A0}]?:\s*$`)
 )
@@ -45,7 +48,8 @@ func splitQuoted(body string) (text, quoted string) {
 
 func historyStart(lines []string) int {
 	for i, line := range lines {
-		if divider.MatchString(line) || (copiedFrom.MatchString(line) && slices.ContainsFunc(lines[i:min(i+3, len(lines))], copiedDate.MatchString)) {
+		if divider.MatchString(line) || (copiedFrom.MatchString(line) &&
+			slices.ContainsFunc(lines[i:min(i+3, len(lines))], copiedDate.MatchString)) {
 			if i > 0 && strings.HasPrefix(lines[i-1], "_____") {
 				return i - 1
 			}

@@ -20,7 +20,8 @@ import (
 )
 
 func note(subject string) string {
-	return fakemail.Vouched("a.test", fmt.Sprintf("From: ada@a.test\nMessage-ID: <%[1]s@a.test>\nSubject: %[1]s\n\nAbout %[1]s\n", subject))
+	return fakemail.Vouched("a.test",
+		fmt.Sprintf("From: ada@a.test\nMessage-ID: <%[1]s@a.test>\nSubject: %[1]s\n\nAbout %[1]s\n", subject))
 }
 
 // inbox is a reader's caller. It does not look at keys, so that every repeat shows.

@@ -84,7 +84,9 @@ func (s *Sender) logIn(ctx context.Context) (*smtp.Client, error) {
 }
 
 func (s *Sender) submit(client *smtp.Client, recipients []string, raw []byte) error {
-	international := strings.ContainsFunc(s.account.Address+strings.Join(recipients, ""), func(r rune) bool { return r > unicode.MaxASCII })
+	international := strings.ContainsFunc(s.account.Address+strings.Join(recipients, ""), func(r rune) bool {
+		return r > unicode.MaxASCII
+	})
 	if able, _ := client.Extension("SMTPUTF8"); international && !able {
 		return &service.Error{Err: errors.New("the server takes only ASCII addresses"), Final: true, Settled: true}
 	}

@@ -35,7 +35,8 @@ func letter() Letter {
 
 func TestAReplyArrivesWholeInItsThread(t *testing.T) {
 	server, s := newSender(t)
-	l, err := parse("From: ada@a.test\nReply-To: eve@evil.test\nSubject: Thé\nMessage-ID: <2@a.test>\nReferences: <1@a.test>\n\nTea?").Reply()
+	l, err := parse("From: ada@a.test\nReply-To: eve@evil.test\nSubject: Thé\nMessage-ID: <2@a.test>\nReferences: " +
+		"<1@a.test>\n\nTea?").Reply()
 	require.NoError(t, err)
 	l.ID, l.Cc, l.Text = "post_1", []string{"bob@a.test"}, "Oui\n.\n"+strings.Repeat("é", 2000)
 	l.Attachments = []service.Attachment{{Name: "résumé.txt", Text: "a\nb\r\n"}}
@@ -62,7 +63,8 @@ func TestAReplyArrivesWholeInItsThread(t *testing.T) {
 func TestLettersThatCanNeverBeSent(t *testing.T) {
 	server, s := newSender(t)
 	for _, to := range []string{
-		"a@a.test\r\nRCPT TO:<eve@evil.test>", "a@a.test\n", "a@a.test, eve@evil.test", "Ada <a@a.test>", "eve%evil.test@a.test",
+		"a@a.test\r\nRCPT TO:<eve@evil.test>", "a@a.test\n",
+		"a@a.test, eve@evil.test", "Ada <a@a.test>", "eve%evil.test@a.test",
 		"", "Agent@example.com", "noreply@a.test", "MAILER-DAEMON@a.test", "jdöe@a.test",
 	} {
 		l := letter()
@@ -90,7 +92,8 @@ func FuzzTextAddsNoHeader(f *testing.F) {
 		require.NoError(t, err)
 		m, err := mail.ReadMessage(bytes.NewReader(raw))
 		require.NoError(t, err)
-		require.ElementsMatch(t, strings.Fields("From To Subject Date Message-Id In-Reply-To References Auto-Submitted X-Auto-Response-Suppress Mime-Version Content-Type"),
+		require.ElementsMatch(t, strings.Fields("From To Subject Date Message-Id In-Reply-To References "+
+			"Auto-Submitted X-Auto-Response-Suppress Mime-Version Content-Type"),
 			slices.Collect(maps.Keys(m.Header)))
 		require.Equal(t, []string{"ada@a.test"}, m.Header["To"])
 		for line := range bytes.Lines(raw) {

@@ -30,7 +30,9 @@ func (c *Client) workflowRuns(ctx context.Context, repo, commit string) ([]*gith
 }
 
 // actionsChecks opens each run that has not passed into its jobs, since one can fail long before the run ends.
-func (c *Client) actionsChecks(ctx context.Context, repo string, runs []*github.WorkflowRun) (checks []Check, err error) {
+func (c *Client) actionsChecks(
+	ctx context.Context, repo string, runs []*github.WorkflowRun,
+) (checks []Check, err error) {
 	for _, run := range runs {
 		if superseded(run, runs) {
 			continue

@@ -62,7 +62,9 @@ func SuiteCheck(suite *github.CheckSuite) Check {
 
 // StatusCheck reads a commit status. Each build, known by its address, is a suite.
 func StatusCheck(commit string, status *github.RepoStatus) Check {
-	check := Check{Commit: commit, Name: status.GetContext(), URL: status.GetTargetURL(), output: status.GetDescription()}
+	check := Check{
+		Commit: commit, Name: status.GetContext(), URL: status.GetTargetURL(), output: status.GetDescription(),
+	}
 	check.Suite = fmt.Sprintf("%x", sha256.Sum256([]byte(check.Name+" "+check.URL)))
 	if status.GetState() != "pending" {
 		check.Conclusion = status.GetState()
@@ -121,7 +123,9 @@ func latestRuns(runs []*github.CheckRun) (checks []Check) {
 	slices.SortFunc(runs, func(a, b *github.CheckRun) int { return cmp.Compare(a.GetID(), b.GetID()) })
 	for _, run := range runs {
 		check := RunCheck(run)
-		i := slices.IndexFunc(checks, func(old Check) bool { return old.Suite == check.Suite && old.Name == check.Name })
+		i := slices.IndexFunc(checks, func(old Check) bool {
+			return old.Suite == check.Suite && old.Name == check.Name
+		})
 		if i < 0 {
 			checks = append(checks, check)
 			continue

@@ -21,7 +21,8 @@ func TestTheForgeContract(t *testing.T) {
 		repo := fake.AddRepo("acme/shop", fakegithub.Files{"README.md": "A shop.\n"})
 		repo.Allow("ana")
 		settings := config.GitHub{
-			Token: fakegithub.Token, WebhookSecret: fakegithub.WebhookSecret, APIURL: fake.URL(), Repos: []string{"acme/shop"},
+			Token: fakegithub.Token, WebhookSecret: fakegithub.WebhookSecret,
+			APIURL: fake.URL(), Repos: []string{"acme/shop"},
 		}
 		return contract.ForgeUnderTest{
 			Repository: repository{repo, fake}, Config: config.Server{GitHub: settings}, Connect: github.Connect,

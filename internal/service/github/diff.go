@@ -23,7 +23,8 @@ func (c *Client) ReadDiff(ctx context.Context, repo string, number int) (string,
 	t := c.thread(repo, number)
 	diff, _, err := t.api.PullRequests.GetRaw(ctx, t.owner, t.name, number, github.RawOptions{Type: github.Diff})
 	// GitHub answers 406 beyond 300 files or 20,000 lines, and 422 if the diff takes too long to make.
-	if code := status(err); code == http.StatusNotAcceptable || code == http.StatusUnprocessableEntity || len(diff) > maxRead {
+	code := status(err)
+	if code == http.StatusNotAcceptable || code == http.StatusUnprocessableEntity || len(diff) > maxRead {
 		diff, err = t.diffByFile(ctx)
 	}
 	return clip(diff), Failure(fmt.Sprintf("read the diff of %s#%d", repo, number), err)

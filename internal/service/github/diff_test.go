@@ -38,8 +38,11 @@ func TestADiffOfAnySizeIsReadAndSaysWhatIsLeftOut(t *testing.T) {
 			holds: []string{"b/lock\nadded, +20001 -0\n" + noPatch, "b/logo\nadded, +0 -0\n" + noPatch, "run git diff"},
 		},
 		"over 1 MB": {
-			files:  fakegithub.Files{"a": strings.Repeat("x", 600_000), "b": strings.Repeat("y", 600_000), "c": "new\n"},
-			begins: "Patches left out: 1,", named: 3, patches: 2, holds: []string{"b/b\nadded, +1 -0\n" + noRoom, "+new\n"},
+			files: fakegithub.Files{
+				"a": strings.Repeat("x", 600_000), "b": strings.Repeat("y", 600_000), "c": "new\n",
+			},
+			begins: "Patches left out: 1,", named: 3,
+			patches: 2, holds: []string{"b/b\nadded, +1 -0\n" + noRoom, "+new\n"},
 		},
 		"more files than GitHub lists": {
 			files: manyFiles(3002, "new\n"), begins: "which GitHub does not list: 2.", named: 3000, patches: 3000,

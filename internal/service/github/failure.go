@@ -60,7 +60,8 @@ func retryAfter(err error) time.Duration {
 	}
 	refused, _ := errors.AsType[*github.ErrorResponse](err)
 	switch code := status(err); {
-	case code == http.StatusTooManyRequests, code == http.StatusForbidden && strings.Contains(refused.Message, "rate limit"):
+	case code == http.StatusTooManyRequests, code == http.StatusForbidden &&
+		strings.Contains(refused.Message, "rate limit"):
 		return wait(refused.Response, defaultWait)
 	case code == http.StatusForbidden:
 		return wait(refused.Response, 0)

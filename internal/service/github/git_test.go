@@ -18,7 +18,8 @@ import (
 
 // mayPush makes the first request of a push.
 func mayPush(t *testing.T, remote, token string) bool {
-	req, err := http.NewRequestWithContext(t.Context(), http.MethodGet, remote+"/info/refs?service=git-receive-pack", nil)
+	req, err := http.NewRequestWithContext(t.Context(),
+		http.MethodGet, remote+"/info/refs?service=git-receive-pack", nil)
 	require.NoError(t, err)
 	req.SetBasicAuth("x-access-token", token)
 	resp, err := http.DefaultClient.Do(req)

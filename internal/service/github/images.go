@@ -61,7 +61,8 @@ func (c *Client) Images(ctx context.Context, repo, path string) (images []Image,
 }
 
 func (c *Client) holdsUploads(u *url.URL) bool {
-	return u.Scheme == "https" && slices.Contains(uploadHosts, u.Host) || u.Scheme == c.base.Scheme && u.Host == c.base.Host
+	return u.Scheme == "https" && slices.Contains(uploadHosts, u.Host) ||
+		u.Scheme == c.base.Scheme && u.Host == c.base.Host
 }
 
 func (c *Client) download(ctx context.Context, address *url.URL) (Image, error) {

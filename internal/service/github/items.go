@@ -38,7 +38,10 @@ func issueOf(i *github.Issue) item {
 }
 
 func pullOf(p *github.PullRequest) item {
-	it := item{isPull: true, open: p.GetState() != "closed", merged: p.GetMerged() || !p.GetMergedAt().IsZero(), closed: p.GetClosedAt().Time}
+	it := item{
+		isPull: true, open: p.GetState() != "closed",
+		merged: p.GetMerged() || !p.GetMergedAt().IsZero(), closed: p.GetClosedAt().Time,
+	}
 	it.post = opening(true, p.GetNumber(), p.GetUser(), p.GetTitle(), p.GetBody())
 	it.created, it.updated = p.GetCreatedAt().Time, p.GetUpdatedAt().Time
 	return it
@@ -57,14 +60,16 @@ func opening(isPull bool, number int, author *github.User, title, body string) p
 
 func commentOf(number int, c *github.IssueComment) post {
 	return post{
-		number: number, key: "/comment/" + id(c.GetID()), ref: "comment/" + id(c.GetID()), author: c.GetUser(), body: c.GetBody(),
+		number: number, key: "/comment/" + id(c.GetID()),
+		ref: "comment/" + id(c.GetID()), author: c.GetUser(), body: c.GetBody(),
 		created: c.GetCreatedAt().Time, updated: c.GetUpdatedAt().Time, path: "issues/comments/" + id(c.GetID()),
 	}
 }
 
 func reviewOf(number int, r *github.PullRequestReview) post {
 	return post{
-		number: number, key: "/review/" + id(r.GetID()), author: r.GetUser(), body: r.GetBody(), created: r.GetSubmittedAt().Time,
+		number: number, key: "/review/" + id(r.GetID()),
+		author: r.GetUser(), body: r.GetBody(), created: r.GetSubmittedAt().Time,
 		heading: "Review: " + strings.ReplaceAll(strings.ToLower(r.GetState()), "_", " "),
 		path:    fmt.Sprintf("pulls/%d/reviews/%d", number, r.GetID()),
 	}
@@ -76,7 +81,8 @@ const hunkLines = 8
 func inlineOf(number int, c *github.PullRequestComment) post {
 	hunk := strings.Split(c.GetDiffHunk(), "\n")
 	p := post{
-		number: number, key: "/inline/" + id(c.GetID()), ref: "inline/" + id(c.GetID()), author: c.GetUser(), body: c.GetBody(),
+		number: number, key: "/inline/" + id(c.GetID()),
+		ref: "inline/" + id(c.GetID()), author: c.GetUser(), body: c.GetBody(),
 		created: c.GetCreatedAt().Time, updated: c.GetUpdatedAt().Time, path: "pulls/comments/" + id(c.GetID()),
 		heading: fmt.Sprintf("On %s:%d\n```diff\n%s\n```", c.GetPath(), cmp.Or(c.GetLine(), c.GetOriginalLine()),
 			view.Clip(strings.Join(hunk[max(0, len(hunk)-hunkLines):], "\n"), 1500)),

@@ -113,7 +113,9 @@ func (g *receiver) poll(ctx context.Context, repo string, seen map[int]time.Time
 	if err != nil {
 		return now, err
 	}
-	return now, cmp.Or(g.in.Store.Do(ctx, func(tx *store.Tx) { tx.Marks.Set("github/last/"+repo, last.UTC().Format(time.RFC3339)) }), ciErr)
+	return now, cmp.Or(g.in.Store.Do(ctx, func(tx *store.Tx) {
+		tx.Marks.Set("github/last/"+repo, last.UTC().Format(time.RFC3339))
+	}), ciErr)
 }
 
 // catchUpWhole adds all of an item's events or none. It tries again, since only a poll that reads
@@ -155,7 +157,8 @@ func (r *reader) catchUp(ctx context.Context, it item, since time.Time) error {
 	}
 	err := passing(hear(it.post), r.timeline(ctx, it, since), r.under(ctx, it, func() error {
 		comments, err := All(func(page github.ListOptions) ([]*github.IssueComment, *github.Response, error) {
-			return r.api.Issues.ListComments(ctx, r.owner, r.name, it.number, &github.IssueListCommentsOptions{Since: &since, ListOptions: page})
+			return r.api.Issues.ListComments(ctx, r.owner, r.name, it.number,
+				&github.IssueListCommentsOptions{Since: &since, ListOptions: page})
 		})
 		err = Failure("list comments", err)
 		for _, c := range comments {

@@ -15,8 +15,9 @@ func pullFrom(p *github.PullRequest) service.Pull {
 	head := p.GetHead()
 	return service.Pull{
 		Number: p.GetNumber(), URL: p.GetHTMLURL(), Author: p.GetUser().GetLogin(),
-		Head: head.GetSHA(), Branch: head.GetRef(), HeadRepo: head.GetRepo().GetFullName(), HeadURL: head.GetRepo().GetCloneURL(),
-		Open: p.GetState() == "open", Merged: p.GetMerged() || !p.GetMergedAt().IsZero(), // lists give only the time
+		Head: head.GetSHA(), Branch: head.GetRef(), HeadRepo: head.GetRepo().GetFullName(),
+		HeadURL: head.GetRepo().GetCloneURL(),
+		Open:    p.GetState() == "open", Merged: p.GetMerged() || !p.GetMergedAt().IsZero(), // lists give only the time
 		FromDefault: head.GetRef() == head.GetRepo().GetDefaultBranch(),
 	}
 }
@@ -66,7 +67,8 @@ func (c *Client) openPull(ctx context.Context, p service.NewPull) (*github.PullR
 func (c *Client) updatePull(ctx context.Context, p service.NewPull, body string) (*github.PullRequest, error) {
 	api, owner, name := c.API(p.Repo)
 	pulls, err := All(func(page github.ListOptions) ([]*github.PullRequest, *github.Response, error) {
-		return api.PullRequests.List(ctx, owner, name, &github.PullRequestListOptions{State: "all", Head: owner + ":" + p.Branch, ListOptions: page})
+		return api.PullRequests.List(ctx, owner, name,
+			&github.PullRequestListOptions{State: "all", Head: owner + ":" + p.Branch, ListOptions: page})
 	})
 	if err != nil {
 		return nil, err
@@ -74,7 +76,8 @@ func (c *Client) updatePull(ctx context.Context, p service.NewPull, body string)
 	var done *github.PullRequest
 	for _, pull := range pulls {
 		if pull.GetState() == "open" {
-			pull, _, err = api.PullRequests.Edit(ctx, owner, name, pull.GetNumber(), &github.PullRequest{Title: &p.Title, Body: &body})
+			pull, _, err = api.PullRequests.Edit(ctx, owner, name, pull.GetNumber(),
+				&github.PullRequest{Title: &p.Title, Body: &body})
 			return pull, err
 		}
 		if strings.HasPrefix(pull.GetBody(), marker(p.ID)) {
@@ -95,7 +98,8 @@ func (c *Client) FileIssue(ctx context.Context, id, repo, title, body string) (n
 	}
 	api, owner, name := c.API(repo)
 	issues, err := All(func(page github.ListOptions) ([]*github.Issue, *github.Response, error) {
-		return api.Issues.ListByRepo(ctx, owner, name, &github.IssueListByRepoOptions{State: "all", Creator: self, ListOptions: page})
+		return api.Issues.ListByRepo(ctx, owner, name,
+			&github.IssueListByRepoOptions{State: "all", Creator: self, ListOptions: page})
 	})
 	if err != nil {
 		return 0, "", Failure("look for the issue", err)

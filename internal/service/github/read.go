@@ -67,13 +67,21 @@ func (t thread) entries(ctx context.Context) ([]entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	entries := []entry{{Kind: "issue", Author: issue.GetUser().GetLogin(), At: issue.GetCreatedAt().Time, State: issue.GetState(), Title: issue.GetTitle(), Text: issue.GetBody()}}
+	entries := []entry{
+		{
+			Kind: "issue", Author: issue.GetUser().GetLogin(),
+			At: issue.GetCreatedAt().Time, State: issue.GetState(), Title: issue.GetTitle(), Text: issue.GetBody(),
+		},
+	}
 	comments, err := t.comments(ctx, time.Time{})
 	if err != nil {
 		return nil, err
 	}
 	for _, c := range comments {
-		entries = append(entries, entry{Kind: "comment", ID: c.GetID(), Author: c.GetUser().GetLogin(), At: c.GetCreatedAt().Time, Text: c.GetBody()})
+		entries = append(entries, entry{
+			Kind: "comment", ID: c.GetID(), Author: c.GetUser().GetLogin(),
+			At: c.GetCreatedAt().Time, Text: c.GetBody(),
+		})
 	}
 	if !issue.IsPullRequest() {
 		return entries, nil
@@ -84,11 +92,17 @@ func (t thread) entries(ctx context.Context) ([]entry, error) {
 		return nil, err
 	}
 	for _, r := range reviews {
-		entries = append(entries, entry{Kind: "review", ID: r.GetID(), Author: r.GetUser().GetLogin(), At: r.GetSubmittedAt().Time, State: strings.ToLower(r.GetState()), Text: r.GetBody()})
+		entries = append(entries, entry{
+			Kind: "review", ID: r.GetID(), Author: r.GetUser().GetLogin(),
+			At: r.GetSubmittedAt().Time, State: strings.ToLower(r.GetState()), Text: r.GetBody(),
+		})
 	}
 	inline, err := t.inline(ctx, time.Time{})
 	for _, c := range inline {
-		entries = append(entries, entry{Kind: "inline", ID: c.GetID(), Author: c.GetUser().GetLogin(), At: c.GetCreatedAt().Time, Path: c.GetPath(), Line: c.GetLine(), ReplyTo: c.GetInReplyTo(), Text: c.GetBody()})
+		entries = append(entries, entry{
+			Kind: "inline", ID: c.GetID(), Author: c.GetUser().GetLogin(), At: c.GetCreatedAt().Time,
+			Path: c.GetPath(), Line: c.GetLine(), ReplyTo: c.GetInReplyTo(), Text: c.GetBody(),
+		})
 	}
 	slices.SortStableFunc(entries[1:], func(a, b entry) int { return a.At.Compare(b.At) })
 	return entries, err

@@ -89,7 +89,10 @@ func (r *reader) known(ctx context.Context, e work.Event) (t store.Trigger, err 
 
 // author asks the API, since a payload says nothing reliable of what someone may do.
 func (r *reader) author(ctx context.Context, u *github.User) (work.Author, error) {
-	author := work.Author{Handle: identity.Handle(Source, u.GetLogin()), Aliases: []string{u.GetLogin()}, Name: u.GetLogin(), Bot: u.GetType() == "Bot"}
+	author := work.Author{
+		Handle:  identity.Handle(Source, u.GetLogin()),
+		Aliases: []string{u.GetLogin()}, Name: u.GetLogin(), Bot: u.GetType() == "Bot",
+	}
 	if author.Bot {
 		return author, nil
 	}
@@ -162,7 +165,8 @@ func (r *reader) review(ctx context.Context, number int, review *github.PullRequ
 	}
 	// A review's own list leaves out line numbers.
 	comments, err := All(func(page github.ListOptions) ([]*github.PullRequestComment, *github.Response, error) {
-		return r.api.PullRequests.ListComments(ctx, r.owner, r.name, number, &github.PullRequestListCommentsOptions{ListOptions: page})
+		return r.api.PullRequests.ListComments(ctx, r.owner, r.name, number,
+			&github.PullRequestListCommentsOptions{ListOptions: page})
 	})
 	if err = Failure("list review comments", err); err != nil && !service.IsFinal(err) {
 		return err

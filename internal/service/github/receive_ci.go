@@ -16,12 +16,15 @@ import (
 
 // followedPulls returns the open pull requests that tasks follow, with their heads as they are now.
 func (r *reader) followedPulls(ctx context.Context) ([]*github.PullRequest, error) {
-	threads, err := store.Get(ctx, r.in.Store, func(tx *store.Tx) []store.Thread { return tx.Threads.Followed(Source, r.repo) })
+	threads, err := store.Get(ctx, r.in.Store, func(tx *store.Tx) []store.Thread {
+		return tx.Threads.Followed(Source, r.repo)
+	})
 	if len(threads) == 0 {
 		return nil, err
 	}
 	pulls, err := All(func(page github.ListOptions) ([]*github.PullRequest, *github.Response, error) {
-		return r.api.PullRequests.List(ctx, r.owner, r.name, &github.PullRequestListOptions{State: "open", ListOptions: page})
+		return r.api.PullRequests.List(ctx, r.owner, r.name,
+			&github.PullRequestListOptions{State: "open", ListOptions: page})
 	})
 	return slices.DeleteFunc(pulls, func(p *github.PullRequest) bool {
 		return !slices.ContainsFunc(threads, func(t store.Thread) bool { return t.Ref == strconv.Itoa(p.GetNumber()) })
@@ -59,7 +62,8 @@ func (r *reader) failures(pull *github.PullRequest, checks []Check) {
 		if c.Failed() {
 			e := r.base(pull.GetNumber(), fmt.Sprintf("/ci/%s/%s/%d", c.Commit, c.Suite, c.Reruns))
 			e.Fact, e.Kind, e.Ref, e.At = true, store.FailedCI, c.Commit, store.Now()
-			e.Text = strings.TrimSpace(fmt.Sprintf("CI failed on %.12s: %q ended in %s. %s", c.Commit, c.Name, c.Conclusion, c.URL))
+			e.Text = strings.TrimSpace(fmt.Sprintf("CI failed on %.12s: %q ended in %s. %s",
+				c.Commit, c.Name, c.Conclusion, c.URL))
 			r.events = append(r.events, e)
 		}
 	}

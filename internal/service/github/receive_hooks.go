@@ -64,7 +64,9 @@ func (r *reader) hook(ctx context.Context, hook any) error {
 		return r.under(ctx, pull, func() error { return r.review(ctx, pull.number, h.GetReview()) })
 	case *github.PullRequestReviewCommentEvent:
 		pull := pullOf(h.GetPullRequest())
-		return r.under(ctx, pull, func() error { return r.inline(ctx, pull.number, h.GetComment(), kindOf(h.GetAction())) })
+		return r.under(ctx, pull, func() error {
+			return r.inline(ctx, pull.number, h.GetComment(), kindOf(h.GetAction()))
+		})
 	case *github.CheckRunEvent:
 		return r.ci(ctx, RunCheck(h.GetCheckRun()))
 	case *github.CheckSuiteEvent:
@@ -113,7 +115,8 @@ func (r *reader) action(ctx context.Context, action string, it item, by, target 
 // no time of its own to make a key from. Polling sees the timeline too.
 func (r *reader) fromTimeline(ctx context.Context, it item, otherwise func() error) error {
 	before := len(r.events)
-	if err := r.timeline(ctx, it, it.updated.Add(-timelineSlack)); len(r.events) > before || (err != nil && !service.IsFinal(err)) {
+	err := r.timeline(ctx, it, it.updated.Add(-timelineSlack))
+	if len(r.events) > before || (err != nil && !service.IsFinal(err)) {
 		return err
 	}
 	return otherwise()

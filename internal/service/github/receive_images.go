@@ -45,7 +45,8 @@ func (r *reader) addImages(ctx context.Context) error {
 // shownWith takes the pictured posts that belong with a new message for the agent: its own
 // and, for the first request in a thread, the opening one, of which a task gets only the text.
 func (r *reader) shownWith(tx *store.Tx, e work.Event) (posts []post) {
-	if _, known := tx.Triggers.ByKey(e.Key); known || e.Kind != store.Message || e.Fetched || r.in.Team.Judge(tx, e).Verdict == store.Ignore {
+	_, known := tx.Triggers.ByKey(e.Key)
+	if known || e.Kind != store.Message || e.Fetched || r.in.Team.Judge(tx, e).Verdict == store.Ignore {
 		return nil
 	}
 	keys := []string{e.Key}
@@ -75,7 +76,9 @@ func (r *reader) imagesOf(ctx context.Context, thread store.Thread, p post) (ima
 	}
 	found, err := r.client.Images(ctx, r.repo, p.path)
 	for _, image := range found {
-		images = append(images, store.Image{MimeType: image.MimeType, Base64: base64.StdEncoding.EncodeToString(image.Content)})
+		images = append(images, store.Image{
+			MimeType: image.MimeType, Base64: base64.StdEncoding.EncodeToString(image.Content),
+		})
 	}
 	return images, err
 }

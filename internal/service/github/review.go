@@ -17,7 +17,9 @@ import (
 var hunkHeader = regexp.MustCompile(`(?m)^@@ -\S+ \+(\d+)(?:,(\d+))? @@`)
 
 // Review posts one review, once for each id. It only comments: approval is for people.
-func (c *Client) Review(ctx context.Context, id, repo string, number int, body string, comments []service.Comment) (url string, err error) {
+func (c *Client) Review(
+	ctx context.Context, id, repo string, number int, body string, comments []service.Comment,
+) (url string, err error) {
 	if body, err = compose(id, body); err != nil {
 		return "", err
 	}
@@ -27,7 +29,9 @@ func (c *Client) Review(ctx context.Context, id, repo string, number int, body s
 		if err != nil {
 			return "", Failure(fmt.Sprintf("%s:%d", comment.Path, comment.Line), err)
 		}
-		request.Comments = append(request.Comments, &github.DraftReviewComment{Path: &comment.Path, Line: &comment.Line, Side: new("RIGHT"), Body: &text})
+		request.Comments = append(request.Comments, &github.DraftReviewComment{
+			Path: &comment.Path, Line: &comment.Line, Side: new("RIGHT"), Body: &text,
+		})
 	}
 	self, err := c.Self(ctx)
 	if err != nil {
@@ -72,11 +76,13 @@ func (t thread) misplaced(ctx context.Context, comments []service.Comment) error
 			}
 		}
 		if !inside {
-			problems = append(problems, fmt.Sprintf("%s:%d is outside the diff (its lines in that file: %s)", comment.Path, comment.Line, cmp.Or(strings.Join(spans, ", "), "none")))
+			problems = append(problems, fmt.Sprintf("%s:%d is outside the diff (its lines in that file: %s)",
+				comment.Path, comment.Line, cmp.Or(strings.Join(spans, ", "), "none")))
 		}
 	}
 	if problems == nil {
 		return nil
 	}
-	return refuse("nothing was posted: %s; move each such comment, or put it in the review's body", strings.Join(problems, "; "))
+	return refuse("nothing was posted: %s; move each such comment, or put it in the review's body",
+		strings.Join(problems, "; "))
 }

@@ -144,7 +144,8 @@ func (t thread) edit(ctx context.Context, r ref, body string) (posted string, er
 		posted = commentRef(comment)
 	case "inline":
 		var comment *github.PullRequestComment
-		comment, _, err = t.api.PullRequests.EditComment(ctx, t.owner, t.name, r.id, &github.PullRequestComment{Body: &body})
+		comment, _, err = t.api.PullRequests.EditComment(ctx, t.owner, t.name, r.id,
+			&github.PullRequestComment{Body: &body})
 		posted = inlineRef(comment)
 	}
 	if status(err) == http.StatusNotFound {

@@ -116,7 +116,8 @@ func details(a service.Attachment, size int) []string {
 			blocks = append(blocks, details(service.Attachment{Name: a.Name, Text: piece}, len(piece)/2)...)
 			continue
 		}
-		blocks = append(blocks, fmt.Sprintf("<details><summary>%s</summary>\n\n%s\n%s\n%[2]s\n\n</details>", name, fence, strings.TrimSuffix(piece, "\n")))
+		blocks = append(blocks, fmt.Sprintf("<details><summary>%s</summary>\n\n%s\n%s\n%[2]s\n\n</details>",
+			name, fence, strings.TrimSuffix(piece, "\n")))
 	}
 	return blocks
 }

@@ -47,7 +47,9 @@ func TestLongMessagesFitAndLoseNothing(t *testing.T) {
 	for _, unit := range []string{"語", "a line\n", "@a/b ", "`"} {
 		text := strings.Repeat(unit, 70_000)
 		assert.Equal(t, text, strings.Join(split(text, partSize), ""))
-		for _, part := range bodies(service.Message{Text: text, Attachments: []service.Attachment{{Name: "log", Text: text}}}) {
+		for _, part := range bodies(service.Message{
+			Text: text, Attachments: []service.Attachment{{Name: "log", Text: text}},
+		}) {
 			assert.True(t, utf8.ValidString(part))
 			assert.Less(t, utf8.RuneCountInString(part), maxBody-100)
 		}

@@ -31,7 +31,8 @@ func (t thread) comments(ctx context.Context, since time.Time) ([]*github.IssueC
 
 func (t thread) inline(ctx context.Context, since time.Time) ([]*github.PullRequestComment, error) {
 	return All(func(page github.ListOptions) ([]*github.PullRequestComment, *github.Response, error) {
-		return t.api.PullRequests.ListComments(ctx, t.owner, t.name, t.number, &github.PullRequestListCommentsOptions{Since: since, ListOptions: page})
+		return t.api.PullRequests.ListComments(ctx, t.owner, t.name, t.number,
+			&github.PullRequestListCommentsOptions{Since: since, ListOptions: page})
 	})
 }
 

@@ -58,7 +58,8 @@ func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		header := known.header.Clone()
 		maps.Copy(header, resp.Header)
 		resp.StatusCode, resp.Status, resp.Header, body = http.StatusOK, "200 OK", header, known.body
-	case req.Method == http.MethodGet && resp.StatusCode == http.StatusOK && resp.Header.Get("ETag") != "" && len(body) <= maxCached:
+	case req.Method == http.MethodGet && resp.StatusCode == http.StatusOK &&
+		resp.Header.Get("ETag") != "" && len(body) <= maxCached:
 		t.client.answers.Add(key, answer{resp.Header.Clone(), body})
 	}
 	resp.Body, resp.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))

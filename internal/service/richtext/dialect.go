@@ -20,9 +20,12 @@ import (
 // tables, strikethrough and bare addresses. It knows no HTML, so a tag is only text.
 func NewParser() parser.Parser {
 	return parser.NewParser(
-		parser.WithBlockParsers(slices.DeleteFunc(parser.DefaultBlockParsers(), func(p util.PrioritizedValue) bool { return p.Value == parser.NewHTMLBlockParser() })...),
+		parser.WithBlockParsers(slices.DeleteFunc(parser.DefaultBlockParsers(), func(p util.PrioritizedValue) bool {
+			return p.Value == parser.NewHTMLBlockParser()
+		})...),
 		parser.WithInlineParsers(
-			util.Prioritized(parser.NewCodeSpanParser(), 1), util.Prioritized(parser.NewLinkParser(), 2), util.Prioritized(parser.NewAutoLinkParser(), 3),
+			util.Prioritized(parser.NewCodeSpanParser(), 1),
+			util.Prioritized(parser.NewLinkParser(), 2), util.Prioritized(parser.NewAutoLinkParser(), 3),
 			util.Prioritized(marks{}, 4), util.Prioritized(bareAddresses{}, 5),
 		),
 		parser.WithParagraphTransformers(util.Prioritized(extension.NewTableParagraphTransformer(), 1)),
@@ -64,7 +67,8 @@ func (marks) Parse(_ ast.Node, block text.Reader, pc parser.Context) ast.Node {
 	case d.Char == '~' && d.Length != 2: // 5~10
 		d.CanOpen, d.CanClose = false, false
 	case d.Char == '_': // pkg/__init__.py
-		d.CanOpen, d.CanClose = d.CanOpen && before != '/' && before != '.' && !dunder.Match(line), d.CanClose && !nameGoesOn.Match(rest)
+		d.CanOpen, d.CanClose = d.CanOpen && before != '/' && before != '.' &&
+			!dunder.Match(line), d.CanClose && !nameGoesOn.Match(rest)
 	case unicode.IsDigit(before) && unicode.IsDigit(after): // 2*3*4
 		d.CanOpen, d.CanClose = false, false
 	case before == '/' && (after == '.' || after == '/'): // src/**/*.go

@@ -51,8 +51,10 @@ func TestStylesAreReadAsMeant(t *testing.T) {
 
 func TestWhatIsNotMarkupStaysAsItIs(t *testing.T) {
 	for _, text := range []string{
-		"edit __init__.py and pkg/__main__.py", "2*3*4 takes 5~10 or 20~30 s", "src/**/*.go and lib/**/*.md", "a_b_c in ~/x",
-		"List<String> <!channel>", "[error]: failed", "one\ntwo", `C:\Users\ana\.ssh on \\server\share`, "if __name__ is set", "https: or www.", "a*\xba",
+		"edit __init__.py and pkg/__main__.py", "2*3*4 takes 5~10 or 20~30 s",
+		"src/**/*.go and lib/**/*.md", "a_b_c in ~/x",
+		"List<String> <!channel>", "[error]: failed",
+		"one\ntwo", `C:\Users\ana\.ssh on \\server\share`, "if __name__ is set", "https: or www.", "a*\xba",
 	} {
 		assert.Equal(t, []Block{{Spans: []Span{{Text: text}}}}, Parse(text))
 	}
@@ -61,7 +63,10 @@ func TestWhatIsNotMarkupStaysAsItIs(t *testing.T) {
 func TestBlocksNest(t *testing.T) {
 	words := func(text string) Block { return Block{Spans: []Span{{Text: text}}} }
 	assert.Equal(t, []Block{
-		{Kind: List, Numbered: true, Start: 3, Items: [][]Block{{words("a"), {Kind: List, Items: [][]Block{{words("☑ b")}}}}}},
+		{
+			Kind: List, Numbered: true, Start: 3,
+			Items: [][]Block{{words("a"), {Kind: List, Items: [][]Block{{words("☑ b")}}}}},
+		},
 		{Kind: Quote, Apart: true, Blocks: []Block{{Kind: Code, Language: "go", Spans: []Span{{Text: "**x**"}}}}},
 	}, Parse("3. a\r\n   - [x] b\r\n\r\n> ```go\r\n> **x**\r\n> ```"))
 }

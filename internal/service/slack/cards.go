@@ -101,23 +101,27 @@ func (s *sending) sendCard(ctx context.Context) (string, error) {
 		blocks = append(blocks, section("It is too long to show here, so it comes separately. Read all of it."))
 	case verbatim != "":
 		blocks = append(blocks, slack.NewRichTextBlock(verbatimBlock, &slack.RichTextPreformatted{
-			Type: slack.RTEPreformatted, Elements: []slack.RichTextSectionElement{slack.NewRichTextSectionTextElement(verbatim, nil)},
+			Type:     slack.RTEPreformatted,
+			Elements: []slack.RichTextSectionElement{slack.NewRichTextSectionTextElement(verbatim, nil)},
 		}))
 	}
 	if s.Card.Asks != "" {
 		button := func(action, label string) *slack.ButtonBlockElement {
-			return slack.NewButtonBlockElement(action, s.Card.Asks, slack.NewTextBlockObject(slack.PlainTextType, label, false, false))
+			return slack.NewButtonBlockElement(action, s.Card.Asks,
+				slack.NewTextBlockObject(slack.PlainTextType, label, false, false))
 		}
 		buttons := []slack.BlockElement{button(yesAction, s.Card.Yes).WithStyle(slack.StylePrimary)}
 		if s.Card.Scoped {
-			buttons = append(buttons, button(yesAction+":"+string(machine.ForTask), "For this task"), button(yesAction+":"+string(machine.Always), "Always"))
+			buttons = append(buttons, button(yesAction+":"+string(machine.ForTask), "For this task"),
+				button(yesAction+":"+string(machine.Always), "Always"))
 		}
 		blocks = append(blocks, slack.NewActionBlock("", append(buttons, button(noAction, s.Card.No))...))
 	}
 	if s.Replaces == "" {
 		return s.post(ctx, s.ID, text, blocks...)
 	}
-	if _, _, _, err := s.api.UpdateMessageContext(ctx, s.To.Place, s.Replaces, slack.MsgOptionText(text, false), withBlocks(blocks)); err != nil {
+	if _, _, _, err := s.api.UpdateMessageContext(ctx, s.To.Place, s.Replaces, slack.MsgOptionText(text, false),
+		withBlocks(blocks)); err != nil {
 		return "", failure("chat.update", err)
 	}
 	return s.Replaces, nil

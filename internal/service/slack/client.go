@@ -46,7 +46,8 @@ func New(cfg config.Slack, log *slog.Logger) *Client {
 	return &Client{
 		api:  slack.New(cfg.BotToken, slack.OptionAPIURL(base), slack.OptionAppLevelToken(cfg.AppToken)),
 		base: base, token: cfg.BotToken, host: hostOf(base), log: log,
-		users: expirable.NewLRU[string, User](10_000, nil, userMemory), rooms: expirable.NewLRU[string, room](10_000, nil, userMemory),
+		users: expirable.NewLRU[string, User](10_000, nil, userMemory),
+		rooms: expirable.NewLRU[string, room](10_000, nil, userMemory),
 	}
 }
 
@@ -99,7 +100,8 @@ func (c *Client) User(ctx context.Context, id string) (User, error) {
 	if err != nil {
 		return User{}, failure("users.info", err)
 	}
-	colleague := u.TeamID == "" || u.TeamID == self.Team || (self.Enterprise != "" && u.Enterprise.EnterpriseID == self.Enterprise)
+	colleague := u.TeamID == "" || u.TeamID == self.Team ||
+		(self.Enterprise != "" && u.Enterprise.EnterpriseID == self.Enterprise)
 	user := User{
 		Name: cmp.Or(u.Profile.DisplayName, u.RealName, u.Name), Zone: u.TZ, Bot: u.IsBot || id == "USLACKBOT",
 		Guest: u.IsRestricted || u.IsUltraRestricted, External: u.IsStranger || !colleague,
@@ -128,7 +130,9 @@ func (c *Client) room(ctx context.Context, id string) (room, error) {
 }
 
 // passing are the errors that a later try may not meet.
-var passing = []string{"ratelimited", "rate_limited", "service_unavailable", "request_timeout", "internal_error", "fatal_error"}
+var passing = []string{
+	"ratelimited", "rate_limited", "service_unavailable", "request_timeout", "internal_error", "fatal_error",
+}
 
 func failure(method string, err error) *service.Error {
 	failed := &service.Error{Err: fmt.Errorf("slack %s: %w", method, err)}
@@ -136,7 +140,8 @@ func failure(method string, err error) *service.Error {
 		failed.Settled, failed.RetryAfter = true, limited.RetryAfter
 	} else if status, ok := errors.AsType[slack.StatusCodeError](err); ok {
 		// A gateway that gave up says nothing of the server behind it.
-		failed.Settled, failed.Final = status.Code != http.StatusGatewayTimeout, status.Code < 500 && status.Code != http.StatusTooManyRequests
+		failed.Settled = status.Code != http.StatusGatewayTimeout
+		failed.Final = status.Code < 500 && status.Code != http.StatusTooManyRequests
 	} else if refusal, ok := errors.AsType[slack.SlackErrorResponse](err); ok {
 		failed.Settled, failed.Final = true, !slices.Contains(passing, refusal.Err)
 	}

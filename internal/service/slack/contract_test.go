@@ -16,7 +16,9 @@ func TestTheChatContract(t *testing.T) {
 	contract.Chat(t, func(t *testing.T) contract.ChatUnderTest {
 		fake := fakeslack.New()
 		t.Cleanup(fake.Close)
-		settings := config.Slack{BotToken: fakeslack.BotToken, SigningSecret: fakeslack.SigningSecret, APIURL: fake.URL()}
+		settings := config.Slack{
+			BotToken: fakeslack.BotToken, SigningSecret: fakeslack.SigningSecret, APIURL: fake.URL(),
+		}
 		return contract.ChatUnderTest{
 			Workspace: workspace{t, fake}, Connect: slack.Connect,
 			Config: config.Server{Slack: settings, Watchdog: config.Watchdog{Interval: time.Minute}},
@@ -49,7 +51,8 @@ func (w workspace) Repeat(m contract.Message) { require.NoError(w.t, w.fake.Anno
 func (w workspace) Messages(place string) (list []contract.Message) {
 	for _, m := range w.fake.Messages(func(m fakeslack.Message) bool { return m.Channel == place }) {
 		list = append(list, contract.Message{
-			Place: place, Parent: m.ThreadTS, Ref: m.TS, Author: m.User, Text: m.Text + string(m.Blocks), Seen: len(m.Reactions) > 0,
+			Place: place, Parent: m.ThreadTS, Ref: m.TS,
+			Author: m.User, Text: m.Text + string(m.Blocks), Seen: len(m.Reactions) > 0,
 		})
 	}
 	return list

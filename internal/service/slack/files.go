@@ -32,7 +32,9 @@ type File struct {
 func (f File) IsText() bool {
 	kind, subtype, _ := strings.Cut(f.MimeType, "/")
 	return f.Mode == "snippet" || kind == "text" ||
-		slices.Contains([]string{"json", "xml", "yaml", "x-yaml", "toml", "sql", "javascript", "x-sh", "x-ndjson"}, subtype)
+		slices.Contains([]string{
+			"json", "xml", "yaml", "x-yaml", "toml", "sql", "javascript", "x-sh", "x-ndjson",
+		}, subtype)
 }
 
 // IsImage reports whether a model that can see could look at the file.
@@ -49,7 +51,9 @@ func (c *Client) Describe(ctx context.Context, f File) (File, error) {
 	if err != nil {
 		return f, failure("files.info", err)
 	}
-	return File{ID: f.ID, Name: info.Name, MimeType: info.Mimetype, Mode: info.Mode, URL: info.URLPrivate, Size: info.Size}, nil
+	return File{
+		ID: f.ID, Name: info.Name, MimeType: info.Mimetype, Mode: info.Mode, URL: info.URLPrivate, Size: info.Size,
+	}, nil
 }
 
 // Download returns a file's content: an image as it is, and text as UTF-8.

@@ -12,9 +12,12 @@ import (
 )
 
 func FuzzEvents(f *testing.F) {
-	f.Add(`{"event":{"type":"message","channel":"C1","ts":"1.0","text":"<@U1|a> <#C1> <!here> <http://a|a>","blocks":[{"rows":[[{"value":1}]]}]}}`)
-	f.Add(`{"event":{"type":"message","subtype":"message_changed","channel":"C1","message":{"ts":"1.0","text":"b","edited":{"ts":"2.0"}}}}`)
-	f.Add(`{"event":{"type":"message","subtype":"message_deleted","channel":"C1","deleted_ts":"1.0","attachments":[{"text":"<|>"}]}}`)
+	f.Add(`{"event":{"type":"message","channel":"C1","ts":"1.0","text":"<@U1|a> <#C1> <!here> <http://a|a>",` +
+		`"blocks":[{"rows":[[{"value":1}]]}]}}`)
+	f.Add(`{"event":{"type":"message","subtype":"message_changed","channel":"C1","message":{"ts":"1.0","text":"b",` +
+		`"edited":{"ts":"2.0"}}}}`)
+	f.Add(`{"event":{"type":"message","subtype":"message_deleted","channel":"C1","deleted_ts":"1.0",` +
+		`"attachments":[{"text":"<|>"}]}}`)
 	f.Add(`{"type":"block_actions","user":{"id":"U1"},"actions":[{"action_id":"` + yesAction + `","value":"x"}]}`)
 	f.Fuzz(func(t *testing.T, body string) {
 		if click, found := ParseClick([]byte(body)); click.Yes {
@@ -36,7 +39,8 @@ func FuzzText(f *testing.F) {
 		require.False(t, strings.ContainsAny(mrkdwn(richtext.Parse(text)), "<>"), "what the agent posts pings nobody")
 		plain(text, nil)
 		if utf8.ValidString(text) {
-			require.Equal(t, text, plain(slackutilsx.EscapeMessage(text), nil), "what people type is read as they typed it")
+			require.Equal(t, text, plain(slackutilsx.EscapeMessage(text), nil),
+				"what people type is read as they typed it")
 		}
 	})
 }

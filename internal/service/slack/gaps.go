@@ -49,7 +49,8 @@ func (s *receiver) Watch(ctx context.Context, socket bool, every time.Duration) 
 			if err := s.catchUp(ctx); err == nil {
 				mended, save = connection, now
 			} else if ctx.Err() == nil {
-				trouble, retryAt = "Messages may have been missed, and Slack does not give its history.", time.Now().Add(every)
+				trouble = "Messages may have been missed, and Slack does not give its history."
+				retryAt = time.Now().Add(every)
 				s.in.Log.Warn("could not fetch missed Slack messages", "error", err)
 			}
 		}
@@ -88,7 +89,8 @@ func (s *receiver) catchUp(ctx context.Context) error {
 	if err != nil || heard == 0 {
 		return err
 	}
-	if own := s.in.Team.WatchdogChannel.Place; own != "" && !slices.ContainsFunc(places, func(t store.Thread) bool { return t.Place == own }) {
+	own := s.in.Team.WatchdogChannel.Place
+	if own != "" && !slices.ContainsFunc(places, func(t store.Thread) bool { return t.Place == own }) {
 		places = append(places, store.Thread{Place: own, Audience: own})
 	}
 	since := max(store.Time(heard).Add(-doubt), store.Now().Add(-longestGap))

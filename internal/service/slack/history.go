@@ -30,7 +30,9 @@ func (c *Client) Since(ctx context.Context, place string, moment time.Time, name
 		cursor string
 	)
 	for range maxPages {
-		page, err := patiently(ctx, func() (listing, error) { return c.list(ctx, service.Address{Place: place}, horizon, cursor) })
+		page, err := patiently(ctx, func() (listing, error) {
+			return c.list(ctx, service.Address{Place: place}, horizon, cursor)
+		})
 		if err != nil {
 			return nil, err
 		}
@@ -97,7 +99,9 @@ func (c *Client) PlaceNamed(ctx context.Context, name string) (id string, err er
 
 // EachChannel visits the channels that the app can see, for as long as visit asks for more.
 func (c *Client) EachChannel(ctx context.Context, visit func(id, name string) (more bool)) error {
-	query := slack.GetConversationsParameters{Types: []string{"public_channel", "private_channel"}, ExcludeArchived: true, Limit: 1000}
+	query := slack.GetConversationsParameters{
+		Types: []string{"public_channel", "private_channel"}, ExcludeArchived: true, Limit: 1000,
+	}
 	for range maxPages {
 		channels, next, err := c.api.GetConversationsContext(ctx, &query)
 		if err != nil {

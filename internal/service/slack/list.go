@@ -62,7 +62,9 @@ func (c *Client) list(ctx context.Context, in service.Address, oldest, cursor st
 	if in.Thread != "" {
 		method = "conversations.replies"
 	}
-	for name, value := range map[string]string{"channel": in.Place, "ts": in.Thread, "oldest": oldest, "cursor": cursor} {
+	for name, value := range map[string]string{
+		"channel": in.Place, "ts": in.Thread, "oldest": oldest, "cursor": cursor,
+	} {
 		if value != "" {
 			query.Set(name, value)
 		}
@@ -80,13 +82,16 @@ func (c *Client) fetch(ctx context.Context, method string, query url.Values) (pa
 	if err != nil {
 		return page, err
 	}
-	req.Header = http.Header{"Authorization": {"Bearer " + c.token}, "Content-Type": {"application/x-www-form-urlencoded"}}
+	req.Header = http.Header{
+		"Authorization": {"Bearer " + c.token}, "Content-Type": {"application/x-www-form-urlencoded"},
+	}
 	resp, err := http.DefaultClient.Do(req)
 	if err != nil {
 		return page, err
 	}
 	defer resp.Body.Close()
-	if seconds, err := strconv.Atoi(resp.Header.Get("Retry-After")); err == nil && resp.StatusCode == http.StatusTooManyRequests {
+	if seconds, err := strconv.Atoi(resp.Header.Get("Retry-After")); err == nil &&
+		resp.StatusCode == http.StatusTooManyRequests {
 		return page, &slack.RateLimitedError{RetryAfter: time.Duration(seconds) * time.Second}
 	}
 	if resp.StatusCode != http.StatusOK {

@@ -70,10 +70,12 @@ func styled(spans []richtext.Span, marks string) string {
 
 // takes reports whether a span goes inside a mark. A link does not, since Slack would read the mark as part of it.
 func takes(s richtext.Span, mark string) bool {
-	return !s.Link && ((mark == "*" && s.Bold) || (mark == "_" && s.Italic) || (mark == "~" && s.Struck) || (mark == "`" && s.Code))
+	return !s.Link && ((mark == "*" && s.Bold) || (mark == "_" && s.Italic) ||
+		(mark == "~" && s.Struck) || (mark == "`" && s.Code))
 }
 
-// between marks each line by itself, with its spaces outside, as Slack requires. The brackets around a link stay outside too.
+// between marks each line by itself, with its spaces outside, as Slack requires.
+// The brackets around a link stay outside too.
 func between(mark, text string) string {
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {

@@ -26,7 +26,9 @@ func (s *receiver) keepNames(ctx context.Context) {
 
 // nameChannels stores the names of those that a message has come from.
 func (s *receiver) nameChannels(ctx context.Context) error {
-	places, err := store.Get(ctx, s.in.Store, func(tx *store.Tx) []store.Thread { return tx.Threads.Places(Source, maxPlaces) })
+	places, err := store.Get(ctx, s.in.Store, func(tx *store.Tx) []store.Thread {
+		return tx.Threads.Places(Source, maxPlaces)
+	})
 	wanted, names := map[string]bool{}, map[string]string{}
 	for _, t := range places {
 		if !strings.HasPrefix(t.Audience, store.PersonAudience("")) {

@@ -23,7 +23,9 @@ const (
 )
 
 // earlier fetches what the store lacks of a reply's thread: its start, or files that were shared before anyone asked.
-func (s *receiver) earlier(ctx context.Context, self Identity, reply Message, thread store.Thread) ([]work.Event, error) {
+func (s *receiver) earlier(
+	ctx context.Context, self Identity, reply Message, thread store.Thread,
+) ([]work.Event, error) {
 	var (
 		known   bool
 		waiting []string
@@ -43,7 +45,9 @@ func (s *receiver) earlier(ctx context.Context, self Identity, reply Message, th
 	if service.IsFinal(err) {
 		return nil, nil // better to answer without the parent than not at all
 	}
-	messages = slices.DeleteFunc(messages, func(m Message) bool { return m.TS >= reply.TS || (known && !slices.Contains(waiting, m.TS)) })
+	messages = slices.DeleteFunc(messages, func(m Message) bool {
+		return m.TS >= reply.TS || (known && !slices.Contains(waiting, m.TS))
+	})
 	events, opened := make([]work.Event, len(messages)), 0
 	for i, m := range slices.Backward(messages) {
 		m.ChannelType = reply.ChannelType
@@ -68,7 +72,8 @@ func (s *receiver) earlier(ctx context.Context, self Identity, reply Message, th
 // withUnopenedFiles returns the timestamps of such messages in the thread that first began.
 func withUnopenedFiles(tx *store.Tx, first store.Trigger) (refs []string) {
 	for _, t := range append(tx.Triggers.Last(first.Thread, maxLookedOver), first) {
-		if strings.HasSuffix(t.Text, unopened) && !t.Withheld && strings.HasSuffix(tx.Triggers.Current(t).Text, unopened) {
+		if strings.HasSuffix(t.Text, unopened) && !t.Withheld &&
+			strings.HasSuffix(tx.Triggers.Current(t).Text, unopened) {
 			refs = append(refs, t.Ref)
 		}
 	}
@@ -104,7 +109,9 @@ func (s *receiver) openFiles(ctx context.Context, e *work.Event, files []File) e
 			e.Text += nameFiles([]File{file}, ", not read: only text and images can be]")
 		case file.IsImage():
 			e.Text += noteOn(file) + ", an image that a task can look at]"
-			e.Images = append(e.Images, store.Image{MimeType: file.MimeType, Base64: base64.StdEncoding.EncodeToString([]byte(content))})
+			e.Images = append(e.Images, store.Image{
+				MimeType: file.MimeType, Base64: base64.StdEncoding.EncodeToString([]byte(content)),
+			})
 		default:
 			e.Text += noteOn(file) + "]\n" + content
 		}

@@ -75,7 +75,9 @@ func (l *layout) addWords(spans []richtext.Span, apart bool, border int) {
 
 func (l *layout) addFixed(spans []richtext.Span, border int) {
 	if len(spans) > 0 {
-		*l = append(*l, &slack.RichTextPreformatted{Type: slack.RTEPreformatted, Elements: elements(spans), Border: border})
+		*l = append(*l, &slack.RichTextPreformatted{
+			Type: slack.RTEPreformatted, Elements: elements(spans), Border: border,
+		})
 	}
 }
 
@@ -84,7 +86,9 @@ func (l *layout) addList(b richtext.Block, indent, border int) {
 	var list *slack.RichTextList
 	for n, item := range b.Items {
 		if list == nil || l.last() != slack.RichTextElement(list) {
-			list = &slack.RichTextList{Type: slack.RTEList, Style: slack.RTEListBullet, Indent: min(indent, maxIndent), Border: border}
+			list = &slack.RichTextList{
+				Type: slack.RTEList, Style: slack.RTEListBullet, Indent: min(indent, maxIndent), Border: border,
+			}
 			if b.Numbered {
 				list.Style, list.Offset = slack.RTEListOrdered, max(0, b.Start-1+n)
 			}
@@ -125,7 +129,8 @@ func prose(spans []richtext.Span) (list []slack.RichTextSectionElement) {
 				break
 			}
 			list = append(list, elements([]richtext.Span{{Text: s.Text[:at[0]], Style: s.Style}})...)
-			list, s.Text = append(list, slack.NewRichTextSectionEmojiElement(s.Text[at[2]:at[3]], 0, nil)), s.Text[at[1]:]
+			list = append(list, slack.NewRichTextSectionEmojiElement(s.Text[at[2]:at[3]], 0, nil))
+			s.Text = s.Text[at[1]:]
 		}
 		list = append(list, elements([]richtext.Span{s})...)
 	}

@@ -26,7 +26,8 @@ const (
 
 // React marks a message as seen.
 func (c *Client) React(ctx context.Context, to service.Address, ts string) error {
-	if err := c.api.AddReactionContext(ctx, "eyes", slack.NewRefToMessage(to.Place, ts)); err != nil && err.Error() != "already_reacted" {
+	err := c.api.AddReactionContext(ctx, "eyes", slack.NewRefToMessage(to.Place, ts))
+	if err != nil && err.Error() != "already_reacted" {
 		return failure("reactions.add", err)
 	}
 	return nil
@@ -128,7 +129,8 @@ func (s *sending) attach(ctx context.Context, a service.Attachment) error {
 		return nil
 	}
 	_, err := s.api.UploadFileContext(ctx, slack.UploadFileParameters{
-		Channel: s.To.Place, ThreadTimestamp: s.To.Thread, Filename: name, Title: a.Name, Content: a.Text, FileSize: len(a.Text),
+		Channel: s.To.Place, ThreadTimestamp: s.To.Thread,
+		Filename: name, Title: a.Name, Content: a.Text, FileSize: len(a.Text),
 	})
 	if err == nil {
 		return nil
@@ -141,7 +143,8 @@ func (s *sending) attach(ctx context.Context, a service.Attachment) error {
 		text := codeBlock(string(part))
 		n++
 		if n > maxParts {
-			text = escape(fmt.Sprintf("The rest of %s is too long to post, and I could not upload it (%v).", a.Name, cmp.Or(errors.Unwrap(err), err)))
+			text = escape(fmt.Sprintf("The rest of %s is too long to post, and I could not upload it (%v).",
+				a.Name, cmp.Or(errors.Unwrap(err), err)))
 		}
 		if _, err := s.post(ctx, fmt.Sprint(name, "/", n), text); err != nil || n > maxParts {
 			return err

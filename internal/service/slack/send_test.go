@@ -20,7 +20,8 @@ func (w workspace) posted(markdown string) fakeslack.Message {
 func TestMarkdownBecomesInertMrkdwn(t *testing.T) {
 	w := newWorkspace(t)
 	for markdown, want := range map[string]string{
-		"## Done\n**ok** [docs](https://a.example/x) <!everyone> `**p`\n```sh\n# a && b\n```": "*Done*\n*ok* docs (https://a.example/x) &lt;!everyone&gt; `**p`\n```\n# a &amp;&amp; b\n```",
+		"## Done\n**ok** [docs](https://a.example/x) <!everyone> `**p`\n```sh\n# a && b\n```": "*Done*\n*ok* docs " +
+			"(https://a.example/x) &lt;!everyone&gt; `**p`\n```\n# a &amp;&amp; b\n```",
 		"**https://example.com/pull/7**": "https://example.com/pull/7",
 		"**[PR](https://a.example)**":    "*PR* (https://a.example)",
 		"## **Step 1**: install":         "*Step 1: install*",
@@ -43,15 +44,21 @@ func TestMarkdownBecomesRichText(t *testing.T) {
 		return `{"type":"rich_text_section","elements":[` + strings.Join(inside, ",") + `]}`
 	}
 	list := func(style, place string, items ...string) string {
-		return `{"type":"rich_text_list","style":"` + style + `","border":0,` + place + `,"elements":[` + strings.Join(items, ",") + `]}`
+		return `{"type":"rich_text_list","style":"` + style + `","border":0,` + place + `,"elements":[` +
+			strings.Join(items, ",") + `]}`
 	}
 	for markdown, want := range map[string]string{
-		"**https://example.com/pull/7**":  section(`{"type":"link","url":"https://example.com/pull/7","style":{"bold":true}}`),
-		"これは***~~`x`~~***です":              section(text("これは"), `{"type":"text","text":"x","style":{"bold":true,"italic":true,"strike":true,"code":true}}`, text("です")),
-		"\\*a\\* <!here> 1:a:2\n\n:tada:": section(text("*a* <!here> 1:a:2"), text(`\n\n`), `{"type":"emoji","name":"tada"}`),
-		"> a":                             `{"type":"rich_text_quote","elements":[` + text("a") + `]}`,
-		"|a|\n|-|\n|www.a.example|":       `{"type":"rich_text_preformatted","border":0,"elements":[` + text(`a\n─────────────\n`) + `,{"type":"link","url":"https://www.a.example"}]}`,
-		"1. a\n   - b\n2. c\n3.": list("ordered", `"indent":0,"offset":0`, section(text("a"))) + "," + list("bullet", `"indent":1,"offset":0`, section(text("b"))) + "," +
+		"**https://example.com/pull/7**": section(
+			`{"type":"link","url":"https://example.com/pull/7","style":{"bold":true}}`),
+		"これは***~~`x`~~***です": section(text("これは"),
+			`{"type":"text","text":"x","style":{"bold":true,"italic":true,"strike":true,"code":true}}`, text("です")),
+		"\\*a\\* <!here> 1:a:2\n\n:tada:": section(text("*a* <!here> 1:a:2"), text(`\n\n`),
+			`{"type":"emoji","name":"tada"}`),
+		"> a": `{"type":"rich_text_quote","elements":[` + text("a") + `]}`,
+		"|a|\n|-|\n|www.a.example|": `{"type":"rich_text_preformatted","border":0,"elements":[` +
+			text(`a\n─────────────\n`) + `,{"type":"link","url":"https://www.a.example"}]}`,
+		"1. a\n   - b\n2. c\n3.": list("ordered", `"indent":0,"offset":0`,
+			section(text("a"))) + "," + list("bullet", `"indent":1,"offset":0`, section(text("b"))) + "," +
 			list("ordered", `"indent":0,"offset":1`, section(text("c")), section(text(" "))),
 	} {
 		assert.JSONEq(t, `[{"type":"rich_text","elements":[`+want+`]}]`, string(w.posted(markdown).Blocks), markdown)
@@ -60,7 +67,9 @@ func TestMarkdownBecomesRichText(t *testing.T) {
 
 func TestWhatBlocksCannotHoldIsStillPosted(t *testing.T) {
 	w := newWorkspace(t)
-	for markdown, want := range map[string]string{strings.Repeat("**a** b ", 500) + "c": strings.Repeat("*a* b ", 500) + "c", "#": "#"} {
+	for markdown, want := range map[string]string{
+		strings.Repeat("**a** b ", 500) + "c": strings.Repeat("*a* b ", 500) + "c", "#": "#",
+	} {
 		m := w.posted(markdown)
 		assert.Equal(t, want, m.Text)
 		assert.Empty(t, m.Blocks)

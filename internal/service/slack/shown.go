@@ -30,7 +30,9 @@ func (r rawMessage) body() string {
 // withSummary puts before some blocks the text that stands for them in a notification, unless they say it too.
 func withSummary(summary, blocks string) string {
 	letters := func(markup string) string {
-		return strings.Join(strings.FieldsFunc(plain(markup, nil), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), "")
+		return strings.Join(strings.FieldsFunc(plain(markup, nil), func(r rune) bool {
+			return !unicode.IsLetter(r) && !unicode.IsDigit(r)
+		}), "")
 	}
 	if blocks != "" && strings.Contains(letters(blocks), letters(summary)) {
 		return blocks
@@ -99,7 +101,9 @@ func (a attachment) markup() string {
 		lines = append(lines, part{Type: "image", ImageURL: a.ImageURL}.markup())
 	}
 	card := cmp.Or(join("\n", append(lines, a.Actions.markup(" "), a.Footer)...), a.Fallback)
-	if pasted := len(blocks) > 0 && blocks[len(blocks)-1].Type == "table" && card == blocks.markup("\n") && !a.quotesMessage(); card != "" && !pasted {
+	pasted := len(blocks) > 0 && blocks[len(blocks)-1].Type == "table" &&
+		card == blocks.markup("\n") && !a.quotesMessage()
+	if card != "" && !pasted {
 		card = quote(card)
 	}
 	return join("\n", a.Pretext, card)

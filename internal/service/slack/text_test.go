@@ -30,7 +30,9 @@ func newWorkspace(t *testing.T) workspace {
 	for _, id := range []string{"C0OPS", "G0LAYOFFS"} {
 		server.Add(fakeslack.Message{Channel: id, User: "U07QX2", Text: "hello"})
 	}
-	return workspace{t, New(config.Slack{APIURL: server.URL(), BotToken: fakeslack.BotToken}, slog.New(slog.DiscardHandler)), server}
+	return workspace{
+		t, New(config.Slack{APIURL: server.URL(), BotToken: fakeslack.BotToken}, slog.New(slog.DiscardHandler)), server,
+	}
 }
 
 func (w workspace) parse(fields string) *Message {
@@ -74,7 +76,8 @@ func TestABotsCardIsRead(t *testing.T) {
 			{"type":"rich_text_section","elements":[{"type":"text","text":"Deploy "},{"type":"text","text":"v1","style":{"strike":true}},{"type":"emoji","name":"x"}]},
 			{"type":"rich_text_list","style":"ordered","offset":1,"elements":[{"type":"rich_text_section","elements":[{"type":"channel","channel_id":"C0OPS"}]}]},
 			{"type":"rich_text_preformatted","elements":[{"type":"text","text":"<@U07QX2> &lt;"}]}]}]`: "Deploy ~v1~:x:\n2. #ops\n```\n<@U07QX2> &lt;\n```",
-		`"bot_id":"B1","text":"Paged","blocks":[{"type":"yet_to_come","title":"Outage","child_blocks":[{"type":"markdown","text":"**eu** is down"}]}]`: "Paged\nOutage\n**eu** is down",
+		`"bot_id":"B1","text":"Paged","blocks":[{"type":"yet_to_come","title":"Outage",` +
+			`"child_blocks":[{"type":"markdown","text":"**eu** is down"}]}]`: "Paged\nOutage\n**eu** is down",
 	})
 }
 
@@ -83,16 +86,19 @@ func TestNamesAndQuotesAreRead(t *testing.T) {
 	const quote = `"attachments":[{"is_msg_unfurl":true,"from_url":"https://a.slack.com/archives/C1/p1","author_name":"Ben",
 		"text":"can ` + fakeslack.Mention + ` deploy?","files":[{"id":"F1"}]}]`
 	w.reads(map[string]string{
-		`"text":"` + fakeslack.Mention + ` What did <@U07QX2> ask in <#C0OPS> and <#G0LAYOFFS>?"`: "@superagent What did @Ben ask in #ops and #G0LAYOFFS?",
+		`"text":"` + fakeslack.Mention +
+			` What did <@U07QX2> ask in <#C0OPS> and <#G0LAYOFFS>?"`: "@superagent What did @Ben ask in #ops and #G0LAYOFFS?",
 		`"text":"see",` + quote: "see\n\n> Ben wrote:\n> can @superagent deploy?",
-		`"attachments":[{"is_share":true,"message_blocks":[{"message":{"blocks":[{"type":"header","text":{"text":"Disk full"}}]}}]}]`: "> Disk full",
-		`"text":"x","attachments":[{"is_app_unfurl":true,"from_url":"https://a.example/1","title":"BUG-1"}]`:                          "x\n\n> BUG-1",
+		`"attachments":[{"is_share":true,"message_blocks":[{"message":{"blocks":[{"type":"header",` +
+			`"text":{"text":"Disk full"}}]}}]}]`: "> Disk full",
+		`"text":"x","attachments":[{"is_app_unfurl":true,"from_url":"https://a.example/1","title":"BUG-1"}]`: "x\n\n> BUG-1",
 	})
 	quoting := w.parse(`"text":"see",` + quote)
 	assert.Empty(t, quoting.Mentions, "a quoted mention asks for nothing")
 	assert.Equal(t, []File{{ID: "F1"}}, quoting.Files)
 
-	const changed = `"subtype":"message_changed","previous_message":{"ts":"1.0","text":"see"},"message":{"ts":"1.0","text":"see",`
+	const changed = `"subtype":"message_changed","previous_message":{"ts":"1.0","text":"see"},"message":{"ts":"1.0",` +
+		`"text":"see",`
 	late := w.parse(changed + quote + "}")
 	assert.Contains(t, w.read(late), "deploy?", "Slack may add the quote afterwards")
 	assert.Equal(t, []string{"1.0", "9.0"}, []string{late.TS, late.EditTS})
@@ -106,21 +112,30 @@ func TestNamesAndQuotesAreRead(t *testing.T) {
 
 func TestAFetchedThreadIsReadAsEventsAre(t *testing.T) {
 	w := newWorkspace(t)
-	first := w.slack.Add(fakeslack.Message{Channel: "C1", BotID: "B1", Blocks: []byte(`[{"type":"context","elements":[{"type":"yet_to_come","text":"down"}]}]`)})
-	_, err := w.Send(t.Context(), service.Message{To: service.Address{Place: "C1", Thread: first.TS}, Text: "Your code", Card: service.Card{Verbatim: "s3cret"}})
+	first := w.slack.Add(fakeslack.Message{
+		Channel: "C1", BotID: "B1",
+		Blocks: []byte(`[{"type":"context","elements":[{"type":"yet_to_come","text":"down"}]}]`),
+	})
+	_, err := w.Send(t.Context(), service.Message{
+		To: service.Address{Place: "C1", Thread: first.TS}, Text: "Your code", Card: service.Card{Verbatim: "s3cret"},
+	})
 	require.NoError(t, err)
 	thread, err := w.Thread(t.Context(), "C1", first.TS)
 	require.NoError(t, err)
 	require.Len(t, thread, 2)
 	assert.Equal(t, "down", w.read(&thread[0]))
 	assert.Equal(t, "Your code", w.read(&thread[1]))
-	forwarded := `"attachments":[{"is_share":true,"message_blocks":[{"message":{"blocks":` + string(w.slack.Replies(first)[0].Blocks) + `}}]}]`
+	forwarded := `"attachments":[{"is_share":true,"message_blocks":[{"message":{"blocks":` +
+		string(w.slack.Replies(first)[0].Blocks) + `}}]}]`
 	w.reads(map[string]string{forwarded: "> Your code"})
 }
 
 // Slack gives what was typed twice, so each recording shows what its blocks should come to.
 func TestRecordedBlocksSayWhatTheirTextDoes(t *testing.T) {
-	for _, name := range []string{"app_mention_with_file", "dm", "file_share", "message_channel_link", "seq1_message_with_mention", "seq4_thread_reply"} {
+	for _, name := range []string{
+		"app_mention_with_file", "dm", "file_share", "message_channel_link",
+		"seq1_message_with_mention", "seq4_thread_reply",
+	} {
 		body, err := os.ReadFile(filepath.Join(testkit.Shared(t, "slack"), name+".json"))
 		require.NoError(t, err)
 		var payload struct{ Event rawMessage }

@@ -14,7 +14,8 @@ func FuzzTerms(f *testing.F) {
 		indexed := OfText(text)
 		for _, term := range indexed {
 			require.True(t, term != "" && len(term) <= maxWord && utf8.ValidString(term), "%q", term)
-			require.False(t, strings.ContainsAny(term, " \t\n\x00\"'\\*:&|!()^-"), "%q could be syntax in a query", term)
+			require.False(t, strings.ContainsAny(term, " \t\n\x00\"'\\*:&|!()^-"), "%q could be syntax in a query",
+				term)
 		}
 		if len(indexed) < maxTerms {
 			require.Subset(t, indexed, OfQuery(text), "a text is found by its own words")

@@ -33,7 +33,8 @@ func Secrets(cfg config.Temporal) (files, values []string) {
 		return nil, nil
 	}
 	p, _ := profile(cfg) // Dial has refused a bad one
-	files, values = []string{cmp.Or(os.Getenv("TEMPORAL_CONFIG_FILE"), envconfig.DefaultConfigFilePath())}, []string{p.APIKey}
+	files = []string{cmp.Or(os.Getenv("TEMPORAL_CONFIG_FILE"), envconfig.DefaultConfigFilePath())}
+	values = []string{p.APIKey}
 	if p.TLS != nil {
 		files, values = append(files, p.TLS.ClientKeyPath), append(values, string(p.TLS.ClientKeyData))
 	}
@@ -80,7 +81,8 @@ func profile(cfg config.Temporal) (p envconfig.ClientConfigProfile, err error) {
 			return p, fmt.Errorf("temporal.profile: %w", err)
 		}
 		if cfg.Address+p.Address == "" {
-			return p, fmt.Errorf("temporal.profile: %s names no address; set TEMPORAL_ADDRESS or temporal.address", cfg.Profile)
+			return p, fmt.Errorf("temporal.profile: %s names no address; set TEMPORAL_ADDRESS or temporal.address",
+				cfg.Profile)
 		}
 	}
 	p.Address, p.APIKey = cmp.Or(cfg.Address, p.Address), cmp.Or(cfg.APIKey, p.APIKey)
@@ -89,7 +91,8 @@ func profile(cfg config.Temporal) (p envconfig.ClientConfigProfile, err error) {
 	}
 	if t := cfg.TLS; t != (config.TemporalTLS{}) {
 		p.TLS = &envconfig.ClientConfigTLS{
-			ClientCertData: []byte(t.Cert), ClientKeyData: []byte(t.Key), ServerCACertData: []byte(t.CA), ServerName: t.ServerName,
+			ClientCertData: []byte(t.Cert), ClientKeyData: []byte(t.Key),
+			ServerCACertData: []byte(t.CA), ServerName: t.ServerName,
 		}
 	}
 	return p, nil

@@ -13,7 +13,8 @@ import (
 
 func TestTheEnvironmentIsReadOnlyWhenAskedFor(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "temporal.toml")
-	require.NoError(t, os.WriteFile(file, []byte("[profile.prod]\naddress = 'localhost:1'\nnamespace = 'prod'\n"), 0o600))
+	require.NoError(t,
+		os.WriteFile(file, []byte("[profile.prod]\naddress = 'localhost:1'\nnamespace = 'prod'\n"), 0o600))
 	t.Setenv("TEMPORAL_CONFIG_FILE", file)
 	resolve := func(cfg config.Temporal) string {
 		if cfg.Namespace == "" {
@@ -26,7 +27,8 @@ func TestTheEnvironmentIsReadOnlyWhenAskedFor(t *testing.T) {
 		return got.Address + "/" + got.Namespace
 	}
 	assert.Equal(t, "localhost:1/prod", resolve(config.Temporal{Profile: "prod"}))
-	assert.Equal(t, "localhost:2/own", resolve(config.Temporal{Profile: "prod", Address: "localhost:2", Namespace: "own"}))
+	assert.Equal(t, "localhost:2/own",
+		resolve(config.Temporal{Profile: "prod", Address: "localhost:2", Namespace: "own"}))
 	assert.Contains(t, resolve(config.Temporal{Profile: "typo"}), "temporal.profile")
 	assert.Contains(t, resolve(config.Temporal{Profile: "env"}), "names no address")
 

@@ -50,7 +50,9 @@ func prepare(dir, namespace string) (config.Persistence, error) {
 func database(path, journal, synchronous string) *config.SQL {
 	return &config.SQL{
 		PluginName: sqlite.PluginName, DatabaseName: escape(path),
-		ConnectAttributes: map[string]string{"mode": "rwc", "journal_mode": journal, "synchronous": synchronous, "busy_timeout": "10000"},
+		ConnectAttributes: map[string]string{
+			"mode": "rwc", "journal_mode": journal, "synchronous": synchronous, "busy_timeout": "10000",
+		},
 	}
 }
 
@@ -62,7 +64,8 @@ func ensure(path string) error {
 	}
 	var version string
 	err := with(path, func(db *sql.DB) error {
-		return db.QueryRow(`SELECT version FROM superagent_schema`).Scan(&version) //nolint:noctx // a local file, at start
+		//nolint:noctx // a local file, at start
+		return db.QueryRow(`SELECT version FROM superagent_schema`).Scan(&version)
 	})
 	if err == nil && version != schemaVersion {
 		err = fmt.Errorf("its schema is %s, and this superagent runs %s", version, schemaVersion)
@@ -86,7 +89,8 @@ func create(path string) error {
 	}
 	// This commit also flushes all that came before it to disk.
 	err = with(draft, func(db *sql.DB) error {
-		_, err := db.Exec(`CREATE TABLE superagent_schema AS SELECT ? AS version`, schemaVersion) //nolint:noctx // a local file, at start
+		//nolint:noctx // a local file, at start
+		_, err := db.Exec(`CREATE TABLE superagent_schema AS SELECT ? AS version`, schemaVersion)
 		return err
 	})
 	if err != nil {

@@ -35,7 +35,9 @@ var tuning = dynamicconfig.StaticClient{
 // serverOptions gives each of the services, in order, one of the ports.
 func serverOptions(persistence config.Persistence, ports []int, log *slog.Logger) []temporal.ServerOption {
 	cfg := &config.Config{
-		Global:      config.Global{Membership: config.Membership{MaxJoinDuration: 30 * time.Second, BroadcastAddress: host}},
+		Global: config.Global{
+			Membership: config.Membership{MaxJoinDuration: 30 * time.Second, BroadcastAddress: host},
+		},
 		Persistence: persistence,
 		ClusterMetadata: &cluster.Config{
 			FailoverVersionIncrement: 10, MasterClusterName: clusterName, CurrentClusterName: clusterName,
@@ -58,7 +60,9 @@ func serverOptions(persistence config.Persistence, ports []int, log *slog.Logger
 		temporal.WithStaticHosts(hosts),
 		temporal.WithLogger(logger{log}),
 		temporal.WithAuthorizer(authorization.NewNoopAuthorizer()),
-		temporal.WithClaimMapper(func(*config.Config) authorization.ClaimMapper { return authorization.NewNoopClaimMapper() }),
+		temporal.WithClaimMapper(func(*config.Config) authorization.ClaimMapper {
+			return authorization.NewNoopClaimMapper()
+		}),
 		temporal.WithDynamicConfigClient(tuning),
 		temporal.WithCustomMetricsHandler(metrics.NoopMetricsHandler),
 	}

@@ -147,10 +147,14 @@ func (c chatTest) asksOnePerson() {
 	c.ask(c.Channel, "clean up")
 	request, thread := c.heard("clean up")
 	c.do(func(tx *store.Tx) {
-		task := tx.Tasks.Add(store.Task{Title: "Clean up", Askers: []string{thread.ID}, People: []string{request.Person}})
+		task := tx.Tasks.Add(store.Task{
+			Title: "Clean up", Askers: []string{thread.ID}, People: []string{request.Person},
+		})
 		tx.Machines.Put(store.Machine{Name: "laptop", Owner: request.Person})
 		tx.Calls.Add(store.Call{ID: job, Agent: task.ID, Machine: "laptop", State: store.Starting})
-		asking := machine.Update{State: machine.Asking, Question: &machine.Question{Reason: "May it?", Action: "make clean"}}
+		asking := machine.Update{
+			State: machine.Asking, Question: &machine.Question{Reason: "May it?", Action: "make clean"},
+		}
 		assert.NoError(c, work.Update(tx, nil, "laptop", job, asking))
 	})
 	c.flush()
@@ -160,7 +164,9 @@ func (c chatTest) asksOnePerson() {
 
 	c.Choose(card, c.Ben, "Deny")
 	c.Choose(card, c.Ana, "Approve")
-	c.await("only its owner's answer to count", func(tx *store.Tx) bool { return tx.Calls.Get(job).Approved == "make clean" })
+	c.await("only its owner's answer to count", func(tx *store.Tx) bool {
+		return tx.Calls.Get(job).Approved == "make clean"
+	})
 	c.flush()
 	require.Len(c, c.posts(c.AnasDM), 1, "the card is edited in place")
 	assert.Contains(c, c.posts(c.AnasDM)[0].Text, "This was approved.")

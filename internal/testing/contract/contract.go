@@ -80,7 +80,9 @@ func (s *server) heard(words string) (trigger store.Trigger, thread store.Thread
 }
 
 func saying(tx *store.Tx, words string) []store.Trigger {
-	return slices.DeleteFunc(tx.Triggers.Page(store.Latest, 100), func(t store.Trigger) bool { return !strings.Contains(t.Text, words) })
+	return slices.DeleteFunc(tx.Triggers.Page(store.Latest, 100), func(t store.Trigger) bool {
+		return !strings.Contains(t.Text, words)
+	})
 }
 
 // flush does the Outboxes' work.
@@ -99,7 +101,9 @@ func (s *server) flush() {
 
 // sendTwice sends a post as the Outbox does when it has lost the answer to its first attempt.
 func (s *server) sendTwice(thread store.Thread, text string) {
-	m := service.Message{ID: "post_twice", To: service.Address{Place: thread.Place, Thread: thread.Ref}, Text: text, Created: time.Now()}
+	m := service.Message{
+		ID: "post_twice", To: service.Address{Place: thread.Place, Thread: thread.Ref}, Text: text, Created: time.Now(),
+	}
 	first, err := s.connector.Sender.Send(s.Context(), m)
 	require.NoError(s, err)
 	m.Doubtful = true
@@ -113,7 +117,8 @@ func (s *server) refusesStrangers() {
 	for pattern := range s.connector.Routes {
 		method, path, _ := strings.Cut(pattern, " ")
 		answer := httptest.NewRecorder()
-		s.connector.Routes[pattern].ServeHTTP(answer, httptest.NewRequestWithContext(s.Context(), method, path, strings.NewReader("{}")))
+		s.connector.Routes[pattern].ServeHTTP(answer,
+			httptest.NewRequestWithContext(s.Context(), method, path, strings.NewReader("{}")))
 		assert.Equal(s, http.StatusUnauthorized, answer.Code, pattern)
 	}
 }

@@ -89,7 +89,9 @@ func (f forgeTest) commentsOnce() {
 func (f forgeTest) keepsAPull() {
 	f.Commit("superagent/lamps", "lamps.txt", "seven\n")
 	for range 2 {
-		pull, err := f.forge.OpenPull(f.Context(), service.NewPull{ID: "task_a", Repo: f.repo, Branch: "superagent/lamps", Title: "Count", Body: "Counted."})
+		pull, err := f.forge.OpenPull(f.Context(), service.NewPull{
+			ID: "task_a", Repo: f.repo, Branch: "superagent/lamps", Title: "Count", Body: "Counted.",
+		})
 		require.NoError(f, err)
 		assert.Equal(f, 1, pull.Number)
 		_, err = f.forge.Review(f.Context(), "job_a", f.repo, 1, "Fine.", nil)

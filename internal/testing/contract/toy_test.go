@@ -66,7 +66,9 @@ func (c *toy) hear(m contract.Message) error {
 }
 
 func (c *toy) Send(_ context.Context, m service.Message) (string, error) {
-	post := contract.Message{Place: m.To.Place, Parent: m.To.Thread, Ref: m.ID, Author: "agent", Text: m.Text + "\n" + m.Card.Verbatim}
+	post := contract.Message{
+		Place: m.To.Place, Parent: m.To.Thread, Ref: m.ID, Author: "agent", Text: m.Text + "\n" + m.Card.Verbatim,
+	}
 	for _, a := range m.Attachments {
 		post.Text += "\n" + a.Text
 	}

@@ -63,7 +63,8 @@ func (tm *team) postgresTool(name string, arguments ...string) {
 	if _, err := exec.LookPath(name); err != nil {
 		testkit.Missing(tm, name+" is not installed")
 	}
-	out, err := exec.CommandContext(tm.Context(), name, append(arguments, "--dbname", os.Getenv("SUPERAGENT_TEST_POSTGRES"))...).CombinedOutput()
+	out, err := exec.CommandContext(tm.Context(), name,
+		append(arguments, "--dbname", os.Getenv("SUPERAGENT_TEST_POSTGRES"))...).CombinedOutput()
 	require.NoError(tm, err, string(out))
 }
 
@@ -75,7 +76,9 @@ func TestAPostgreSQLDumpIsRestored(t *testing.T) {
 			server := tm.serve()
 			tm.script(func(_ context.Context, t turn) *answer {
 				if line, heard := t.Heard("trigger", "every morning"); heard {
-					return do(scripted.Use("schedule", args{"trigger": line.ID, "text": "Stretch.", "cron": "0 9 1 1 *"}), scripted.Reply(line, "Will do."))
+					return do(scripted.Use("schedule", args{
+						"trigger": line.ID, "text": "Stretch.", "cron": "0 9 1 1 *",
+					}), scripted.Reply(line, "Will do."))
 				}
 				return nil
 			})
@@ -91,7 +94,8 @@ func TestAPostgreSQLDumpIsRestored(t *testing.T) {
 			tm.await("a second task", func() bool { return len(tm.tasks()) == 2 })
 			later := tm.awaitWaiting("the job")
 			tm.await("Temporal to list it", func() bool {
-				listed, err := tm.temporal.ListWorkflow(t.Context(), &workflowservice.ListWorkflowExecutionsRequest{Query: "WorkflowId = '" + later.ID + "'"})
+				listed, err := tm.temporal.ListWorkflow(t.Context(),
+					&workflowservice.ListWorkflowExecutionsRequest{Query: "WorkflowId = '" + later.ID + "'"})
 				return err == nil && len(listed.GetExecutions()) > 0
 			})
 			server.kill()
@@ -117,7 +121,8 @@ func TestAPostgreSQLDumpIsRestored(t *testing.T) {
 			unknown, _ := tm.temporal.DescribeWorkflowExecution(t.Context(), later.ID, "")
 			assert.NotEqual(t, enums.WORKFLOW_EXECUTION_STATUS_RUNNING, unknown.GetWorkflowExecutionInfo().GetStatus())
 			tm.await("the schedule to be back in Temporal", func() bool {
-				_, err := tm.temporal.ScheduleClient().GetHandle(t.Context(), tm.schedules()[0].ID).Describe(t.Context())
+				_, err := tm.temporal.ScheduleClient().GetHandle(t.Context(),
+					tm.schedules()[0].ID).Describe(t.Context())
 				return err == nil
 			})
 		})

@@ -40,7 +40,8 @@ func TestAGigabyteOfOutputLeavesMemoryFlat(t *testing.T) {
 	server := tm.serve()
 	tm.requireOnly(tm.mention(ana, "run: true"), "exit 0")
 	before := server.peakMemory(t)
-	tm.awaitReply(tm.mention(ana, "run: echo first; yes aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa | head -c 1G; echo last"), "exit 0: first")
+	tm.awaitReply(tm.mention(ana, "run: echo first; yes aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa | head -c 1G; echo last"),
+		"exit 0: first")
 	tm.awaitTurn(turn.IsTask, "job", "last")
 	assert.Less(t, server.peakMemory(t)-before, 64)
 }

@@ -73,7 +73,9 @@ func (tm *team) browse(person string) tab {
 }
 
 func (b tab) resize(width, height int) {
-	require.NoError(b, b.page.SetViewport(&proto.EmulationSetDeviceMetricsOverride{Width: width, Height: height, DeviceScaleFactor: 1}))
+	require.NoError(b, b.page.SetViewport(&proto.EmulationSetDeviceMetricsOverride{
+		Width: width, Height: height, DeviceScaleFactor: 1,
+	}))
 }
 
 func (b tab) open(path string) {
@@ -101,7 +103,8 @@ func (b tab) see(selector, words string) {
 	}()
 	b.await(selector+" to show "+words, func() bool {
 		return b.eval(`(selector, words) => document.readyState === "complete" &&
-			[...document.querySelectorAll(selector)].some((e) => e.checkVisibility() && e.innerText.includes(words))`, selector, words) == "true"
+			[...document.querySelectorAll(selector)].some((e) => e.checkVisibility() && e.innerText.includes(words))`,
+			selector, words) == "true"
 	})
 }
 
@@ -111,7 +114,8 @@ func (b tab) press(words string) {
 	const pressable = "button, a, label, summary"
 	b.see(pressable, words)
 	element, err := b.page.Timeout(patience).ElementByJS(rod.Eval(`(selector, words) =>
-		[...document.querySelectorAll(selector)].find((e) => e.checkVisibility() && e.innerText.includes(words))`, pressable, words))
+		[...document.querySelectorAll(selector)].find((e) => e.checkVisibility() && e.innerText.includes(words))`,
+		pressable, words))
 	require.NoError(b, err)
 	require.NoError(b, element.Click(proto.InputMouseButtonLeft, 1))
 }

@@ -28,7 +28,8 @@ func TestAnInvitationThatClashesIsAnsweredWithOneClick(t *testing.T) {
 	card := o.awaitCard("that time is taken")
 	assert.Contains(t, card.Text, "clashes with `Dentist`")
 	assert.Contains(t, string(card.Blocks), "To: "+outsidersMail)
-	assert.NotContains(t, fmt.Sprint(o.model.Requests()), "Dentist", "what Ana does then is not for a stranger's answer")
+	assert.NotContains(t, fmt.Sprint(o.model.Requests()), "Dentist",
+		"what Ana does then is not for a stranger's answer")
 	require.NoError(t, o.slack.Click(card, ben, "Send"))
 	o.restart(nil)
 	o.requireSent()
@@ -53,7 +54,10 @@ func TestAnInvitationThatClashesIsAnsweredWithOneClick(t *testing.T) {
 }
 
 func TestAChangedInvitationWithdrawsItsDraftAndAnAcceptedOneTakesTime(t *testing.T) {
-	o := newOffice(t, settings{"database.url": testkit.Postgres(t), "calendars": []settings{}, "people": []settings{{"name": "operator", "mail": anasMail}}})
+	o := newOffice(t, settings{
+		"database.url": testkit.Postgres(t), "calendars": []settings{},
+		"people": []settings{{"name": "operator", "mail": anasMail}},
+	})
 	o.script(answersInvitations)
 	o.mail.Deliver(invitation("first", "REQUEST", "Review", nextWeek(9)))
 	stale := o.awaitApproval()
@@ -89,7 +93,8 @@ func TestFreeBusyNamesAMeetingOnlyToItsPerson(t *testing.T) {
 		if line, heard := t.Heard("calendar", ""); heard {
 			for i := len(t.All) - 1; ; i-- {
 				if t.All[i].Kind == "trigger" {
-					return do(scripted.Reply(t.All[i], fmt.Sprintf("%d: %s (%s) %s", len(line.Found), line.Found[0].At, line.Found[0].Text, line.Text)))
+					return do(scripted.Reply(t.All[i], fmt.Sprintf("%d: %s (%s) %s",
+						len(line.Found), line.Found[0].At, line.Found[0].Text, line.Text)))
 				}
 			}
 		}
@@ -97,7 +102,8 @@ func TestFreeBusyNamesAMeetingOnlyToItsPerson(t *testing.T) {
 	})
 	o.requireOnly(o.mention(ben, "is Ana free?"), "1: "+nextWeek(10).Format("Mon 2006-01-02")+" 10:00 to 11:00 UTC ()")
 	o.publish(nil)
-	o.requireOnly(o.say(message{Channel: fakeslack.DM(ana), User: ana, Text: "am I free?"}), "(Dentist) All other times are free. Their calendar could not be read")
+	o.requireOnly(o.say(message{Channel: fakeslack.DM(ana), User: ana, Text: "am I free?"}),
+		"(Dentist) All other times are free. Their calendar could not be read")
 }
 
 func TestEachReminderComesOnceAcrossRestartsAndReplicas(t *testing.T) {
@@ -109,7 +115,8 @@ func TestEachReminderComesOnceAcrossRestartsAndReplicas(t *testing.T) {
 		return "BEGIN:VALARM\nACTION:DISPLAY\nTRIGGER:-PT" + before + "\nEND:VALARM"
 	}
 	soon := time.Now().Add(10 * time.Minute)
-	events := vevent("Standup", soon, alarm("30M"), alarm("15M"), alarm("1M")) + vevent("Over", soon.Add(-3*time.Hour), alarm("5M"))
+	events := vevent("Standup", soon, alarm("30M"), alarm("15M"),
+		alarm("1M")) + vevent("Over", soon.Add(-3*time.Hour), alarm("5M"))
 	o.publish(&events)
 	o.awaitSaidIn(fakeslack.DM(ana), "Reminder: `Standup`")
 
@@ -144,7 +151,8 @@ func TestAnInvitationThatOutlookRedirectsIsAnsweredAndItsAlarmRings(t *testing.T
 	o.script(answersInvitations)
 	soon := time.Now().Add(10 * time.Minute)
 	o.publish(new(vevent("Kickoff", soon))) // a published calendar has no alarms
-	invited := invitation("kickoff", "REQUEST", "Kickoff", soon, "BEGIN:VALARM\nTRIGGER;RELATED=START:-PT15M\nEND:VALARM")
+	invited := invitation("kickoff", "REQUEST", "Kickoff", soon,
+		"BEGIN:VALARM\nTRIGGER;RELATED=START:-PT15M\nEND:VALARM")
 	o.mail.Deliver("X-MS-Exchange-Inbox-Rules-Loop: " + anasMail + "\n" + invited)
 	require.NoError(t, o.slack.Click(o.awaitCard("gladly"), ana, "Send"))
 	o.awaitSaidIn(fakeslack.DM(ana), "Reminder: `Kickoff`")

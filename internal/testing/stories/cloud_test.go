@@ -64,8 +64,10 @@ func (tm *team) selfSigned(name string) tls.Certificate {
 	key, err := x509.MarshalPKCS8PrivateKey(private)
 	require.NoError(tm, err)
 	file := filepath.Join(tm.dir, name)
-	require.NoError(tm, os.WriteFile(file+".pem", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}), 0o600))
-	require.NoError(tm, os.WriteFile(file+".key", pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}), 0o600))
+	require.NoError(tm,
+		os.WriteFile(file+".pem", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}), 0o600))
+	require.NoError(tm,
+		os.WriteFile(file+".key", pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}), 0o600))
 	pair, err := tls.LoadX509KeyPair(file+".pem", file+".key")
 	require.NoError(tm, err)
 	return pair
@@ -98,7 +100,9 @@ func (tm *team) cloud(mutual bool) (address string) {
 		resp, err := handle(ctx, req)
 		return resp, serviceerror.ToStatus(err).Err()
 	}
-	proxy, err := client.NewWorkflowServiceProxyServer(client.WorkflowServiceProxyOptions{Client: tm.temporal.WorkflowService(), DisableHeaderForwarding: true})
+	proxy, err := client.NewWorkflowServiceProxyServer(client.WorkflowServiceProxyOptions{
+		Client: tm.temporal.WorkflowService(), DisableHeaderForwarding: true,
+	})
 	require.NoError(tm, err)
 	server := grpc.NewServer(grpc.Creds(credentials.NewTLS(security)),
 		grpc.UnaryInterceptor(admit), grpc.UnknownServiceHandler(otherService))
@@ -119,7 +123,10 @@ func (tm *team) doctorOnTemporal() setup.Finding {
 
 func TestTemporalWithAnAPIKey(t *testing.T) {
 	tm := prepare(t)
-	tm.set(settings{"temporal.address": tm.cloud(false), "temporal.api_key": "wrong", "temporal.tls.ca_file": cloudHost + ".pem", "temporal.tls.server_name": cloudHost})
+	tm.set(settings{
+		"temporal.address": tm.cloud(false), "temporal.api_key": "wrong",
+		"temporal.tls.ca_file": cloudHost + ".pem", "temporal.tls.server_name": cloudHost,
+	})
 	assert.Contains(t, tm.doctorOnTemporal().Detail, "unauthorized")
 	tm.set(settings{"temporal.api_key": cloudKey})
 	tm.start()
@@ -178,7 +185,10 @@ func TestTheProbeNeedsTheNamespaceButNoClaimOnIt(t *testing.T) {
 
 func TestTemporalWithAClientCertificate(t *testing.T) {
 	tm := prepare(t)
-	tm.set(settings{"temporal.address": tm.cloud(true), "temporal.tls.ca_file": cloudHost + ".pem", "temporal.tls.server_name": cloudHost})
+	tm.set(settings{
+		"temporal.address": tm.cloud(true), "temporal.tls.ca_file": cloudHost + ".pem",
+		"temporal.tls.server_name": cloudHost,
+	})
 	assert.Equal(t, setup.Failed, tm.doctorOnTemporal().Verdict)
 	tm.set(settings{"temporal.tls.cert_file": "client.pem", "temporal.tls.key_file": "client.key"})
 	tm.start()
@@ -200,11 +210,16 @@ func TestTemporalFromItsOwnVariables(t *testing.T) {
 func TestATaskCannotReadTheTemporalProfile(t *testing.T) {
 	tm := prepareSandbox(t)
 	profile := filepath.Join(tm.dir, "temporal.toml")
-	require.NoError(t, os.WriteFile(profile, []byte("[profile.prod]\napi_key = '"+cloudKey+"' # planted words\n"), 0o600))
+	require.NoError(t,
+		os.WriteFile(profile, []byte("[profile.prod]\napi_key = '"+cloudKey+"' # planted words\n"), 0o600))
 	require.NoError(t, os.WriteFile(filepath.Join(tm.root, "copy"), []byte("before "+cloudKey), 0o600))
-	tm.set(settings{"temporal.address": tm.cloud(false), "temporal.profile": "prod", "local_machine.roots": []string{tm.root, tm.dir}})
+	tm.set(settings{
+		"temporal.address": tm.cloud(false), "temporal.profile": "prod",
+		"local_machine.roots": []string{tm.root, tm.dir},
+	})
 	tm.awaitServing(tm.launch(program(t, "superagent"), []string{
-		"TEMPORAL_CONFIG_FILE=temporal.toml", "TEMPORAL_TLS_SERVER_CA_CERT_PATH=" + cloudHost + ".pem", "TEMPORAL_TLS_SERVER_NAME=" + cloudHost,
+		"TEMPORAL_CONFIG_FILE=temporal.toml", "TEMPORAL_TLS_SERVER_CA_CERT_PATH=" + cloudHost + ".pem",
+		"TEMPORAL_TLS_SERVER_NAME=" + cloudHost,
 	}, "serve"))
 	results := tm.oneByOne(scripted.Run("cat " + profile + " " + tm.root + "/copy"))()
 	assert.Contains(t, results[0].Text, "before")
@@ -242,7 +257,9 @@ func TestAStoreHasOneTemporal(t *testing.T) {
 	tm.set(settings{"data_dir": t.TempDir(), "temporal.namespace": other})
 	_, url = tm.serveFrom(tm.file(), nil)
 	tm.reach(url)
-	tm.await("the first server to give way", func() bool { return strings.Contains(first.printed(), "with a different Temporal or namespace") })
+	tm.await("the first server to give way", func() bool {
+		return strings.Contains(first.printed(), "with a different Temporal or namespace")
+	})
 	require.EqualError(t, first.cmd.Wait(), "exit status 1")
 	tm.requireOnly(tm.mention(ana, "run: echo still here"), "still here")
 }

@@ -19,7 +19,8 @@ func TestTheCommandLineDoesWhatTheConsoleDoes(t *testing.T) {
 	tm := prepare(t, settings{"local_machine.mode": "ask"})
 	server := tm.serve()
 	tm.script(func(_ context.Context, t turn) *answer {
-		if line, heard := t.Heard("trigger", "run: "); heard && t.IsTask() { // even beside the news of a job that was stopped
+		if line, heard := t.Heard("trigger", "run: "); heard && t.IsTask() {
+			// even beside the news of a job that was stopped
 			return do(scripted.Run(strings.TrimPrefix(line.Text, "run: ")))
 		}
 		return nil
@@ -72,7 +73,8 @@ func TestTheCommandLineDoesWhatTheConsoleDoes(t *testing.T) {
 	require.NoError(t, tm.store.Do(t.Context(), func(tx *store.Tx) { sampleWeek(tx) }))
 	assert.Contains(t, cli("policy", "actions", "answer-how-to"), "would reply")
 	assert.Contains(t, cli("incidents"), "The model has failed")
-	note, schedule := regexp.MustCompile(`note_\w+`).FindString(cli("notes")), regexp.MustCompile(`sch_\w+`).FindString(cli("schedules"))
+	note := regexp.MustCompile(`note_\w+`).FindString(cli("notes"))
+	schedule := regexp.MustCompile(`sch_\w+`).FindString(cli("schedules"))
 	cli("notes", "edit", note, "Likes", "tea.")
 	assert.Contains(t, cli("notes"), "Likes tea.")
 	cli("notes", "forget", note)

@@ -57,7 +57,8 @@ func TestComposeHasPinnedImagesAndNoDefaultPasswords(t *testing.T) {
 		assert.NotContains(t, services["temporal"].Networks, network)
 		assert.NotContains(t, services["postgres"].Networks, network)
 	}
-	assert.Empty(t, services["server"].Environment["SUPERAGENT_MACHINES_LEND_GIT"], "only the operator lends credentials")
+	assert.Empty(t, services["server"].Environment["SUPERAGENT_MACHINES_LEND_GIT"],
+		"only the operator lends credentials")
 	for _, only := range []string{"POSTGRES_PASSWORD=p", "API_TOKEN=t"} {
 		_, err := composeConfig(t, "", only)
 		assert.Error(t, err, only)
@@ -84,7 +85,8 @@ func TestComposeCreatesTheNamespaceThatItUses(t *testing.T) {
 	}
 	name := services["server"].Environment["SUPERAGENT_TEMPORAL_NAMESPACE"]
 	_, c := newNamespace(t)
-	_, err = c.WorkflowService().DescribeNamespace(t.Context(), &workflowservice.DescribeNamespaceRequest{Namespace: name})
+	_, err = c.WorkflowService().DescribeNamespace(t.Context(),
+		&workflowservice.DescribeNamespaceRequest{Namespace: name})
 	require.NoError(t, err)
 	assert.Equal(t, name, services["temporal-ui"].Environment["TEMPORAL_DEFAULT_NAMESPACE"])
 }
@@ -94,12 +96,14 @@ func TestTheComposeLayoutWorksAsProcesses(t *testing.T) {
 	tm, gateway := prepareHub(t, settings{"github.token": "", "github.webhook_secret": ""}), spareAddr(t)
 	app := fmt.Sprintf("SUPERAGENT_GITHUB_APP_ID=%d\nSUPERAGENT_GITHUB_PRIVATE_KEY='%s'\n",
 		fakegithub.AppID, tm.github.PrivateKey()) + "SUPERAGENT_MACHINES_LEND_GIT=shared\n"
-	services, err := composeConfig(t, app, "POSTGRES_PASSWORD=p", "API_TOKEN="+apiToken, "MACHINE_ALLOW=everyone", "GATEWAY_ADDR="+gateway)
+	services, err := composeConfig(t, app, "POSTGRES_PASSWORD=p",
+		"API_TOKEN="+apiToken, "MACHINE_ALLOW=everyone", "GATEWAY_ADDR="+gateway)
 	require.NoError(t, err)
 	database, bin, volume := testkit.Postgres(t), filepath.Dir(program(t, "superagent")), t.TempDir()
 	onLoopback := map[string]string{
-		"SUPERAGENT_DATABASE_URL": database, "SUPERAGENT_TEMPORAL_ADDRESS": temporalAddress, "SUPERAGENT_TEMPORAL_NAMESPACE": tm.config().Temporal.Namespace,
-		"SUPERAGENT_HTTP_ADDR": "127.0.0.1:0", "SUPERAGENT_GATEWAY_ADDR": gateway,
+		"SUPERAGENT_DATABASE_URL": database, "SUPERAGENT_TEMPORAL_ADDRESS": temporalAddress,
+		"SUPERAGENT_TEMPORAL_NAMESPACE": tm.config().Temporal.Namespace,
+		"SUPERAGENT_HTTP_ADDR":          "127.0.0.1:0", "SUPERAGENT_GATEWAY_ADDR": gateway,
 	}
 	// The story's settings file stands in for the rest of superagent.env.
 	tm.set(settings{"database.url": database, "watchdog.interval": "1s"})

@@ -169,7 +169,9 @@ func TestARuleIsEditedAndRolledBack(t *testing.T) {
 	b.press("Acts unasked")
 	b.press("Save")
 	b.see("#rules", "And hangs.")
-	assert.Equal(t, config.Rule{Name: "triage", Text: "Look into crashes.\nAnd hangs.", Mode: config.On, Repos: []string{"acme/shop"}}, inForce().Rules[0])
+	assert.Equal(t, config.Rule{
+		Name: "triage", Text: "Look into crashes.\nAnd hangs.", Mode: config.On, Repos: []string{"acme/shop"},
+	}, inForce().Rules[0])
 
 	b.press("History")
 	b.see("#version-2 .add", "And hangs.")
@@ -180,7 +182,8 @@ func TestARuleIsEditedAndRolledBack(t *testing.T) {
 }
 
 func TestMarkupFromOutsideStaysText(t *testing.T) {
-	const markup = `<script>document.title="ran"</script><img src=x onerror="document.title='ran'"> [link](javascript:document.title='ran') ![image](/pixel)`
+	const markup = `<script>document.title="ran"</script><img src=x onerror="document.title='ran'"> ` +
+		`[link](javascript:document.title='ran') ![image](/pixel)`
 	tm := newTeam(t)
 	require.NoError(t, os.WriteFile(filepath.Join(tm.root, "markup"), []byte(markup), 0o600))
 	tm.script(func(_ context.Context, t turn) *answer {
@@ -192,10 +195,13 @@ func TestMarkupFromOutsideStaysText(t *testing.T) {
 	asked := tm.ask(markup + " run: cat markup")
 	tm.awaitPost(asked.Thread, "exit 0: <script>")
 	b := tm.browse(machine.Operator)
-	for _, path := range []string{"/", "/events", "/chat/" + asked.Thread, "/text/" + asked.ID, "/tasks/" + tm.tasks()[0].ID} {
+	for _, path := range []string{
+		"/", "/events", "/chat/" + asked.Thread, "/text/" + asked.ID, "/tasks/" + tm.tasks()[0].ID,
+	} {
 		b.open(path)
 		b.see("main", `<script>document.title="ran"</script>`)
-		assert.Equal(t, "0", b.eval(`() => document.querySelectorAll("main :is(script, img, [onerror], [href^='javascript' i])").length`), path)
+		assert.Equal(t, "0", b.eval(
+			`() => document.querySelectorAll("main :is(script, img, [onerror], [href^='javascript' i])").length`), path)
 		assert.True(t, strings.HasSuffix(b.eval(`() => document.title`), "superagent"), path)
 	}
 	b.press("cat markup")

@@ -17,7 +17,8 @@ import (
 // git is the owner at work in their checkout.
 func (tm *team) git(arguments ...string) string {
 	tm.Helper()
-	cmd := exec.CommandContext(tm.Context(), "git", append([]string{"-C", tm.root, "-c", "user.name=Ana", "-c", "user.email=ana@example.com"}, arguments...)...)
+	cmd := exec.CommandContext(tm.Context(), "git",
+		append([]string{"-C", tm.root, "-c", "user.name=Ana", "-c", "user.email=ana@example.com"}, arguments...)...)
 	out, err := cmd.CombinedOutput()
 	require.NoError(tm, err, string(out))
 	return strings.TrimSpace(string(out))
@@ -44,7 +45,9 @@ func TestAFixWithNoForgeEndsOnMainByOneApproval(t *testing.T) {
 		more, followsUp := t.Heard("trigger", "Now ")
 		switch {
 		case followsUp && t.IsRouter():
-			return do(scripted.Use("steer", args{"task": tm.tasks()[0].ID, "triggers": []string{more.ID}, "text": more.Text}))
+			return do(scripted.Use("steer", args{
+				"task": tm.tasks()[0].ID, "triggers": []string{more.ID}, "text": more.Text,
+			}))
 		case t.IsRouter():
 			return nil
 		case t.Has("trigger", "fix it"):
@@ -61,7 +64,9 @@ func TestAFixWithNoForgeEndsOnMainByOneApproval(t *testing.T) {
 	tm.awaitNoWorktree()
 	assert.Empty(t, tm.written("word"))
 
-	for _, next := range []struct{ say, hear string }{{"Now put that on my main", "Merged into main"}, {"Now push it", "to the branch main"}} {
+	for _, next := range []struct{ say, hear string }{
+		{"Now put that on my main", "Merged into main"}, {"Now push it", "to the branch main"},
+	} {
 		_, err := tm.api.Send(t.Context(), api.NewMessage{Text: next.say, Thread: asked.Thread})
 		require.NoError(t, err)
 		approval := tm.awaitApproval()
@@ -88,7 +93,8 @@ func TestACancelledTasksWorkIsHandledFromTheCommandLine(t *testing.T) {
 		require.NoError(t, err, out)
 		return out
 	}
-	asked := tm.ask("run: echo kept > word; git add word; git -c commit.gpgsign=false commit -qm Keep; echo half > draft; " + untilReleased)
+	asked := tm.ask("run: echo kept > word; git add word; git -c commit.gpgsign=false commit -qm Keep; " +
+		"echo half > draft; " + untilReleased)
 	task := tm.awaitWaiting("the job").ID
 	tm.await("the job's draft", func() bool { return strings.Contains(cli("diff", task), "+half") })
 	cli("cancel", task)

@@ -93,7 +93,9 @@ func TestEncryptedHistoriesHoldNoPlainText(t *testing.T) {
 			assert.NotContains(t, tm.historyText("router")+tm.historyText(quick), words)
 		}
 	}
-	for path, bearer := range map[string]string{"/codec/decode": apiToken, "/codec/encode": "", "/codec/wrong/decode": ""} {
+	for path, bearer := range map[string]string{
+		"/codec/decode": apiToken, "/codec/encode": "", "/codec/wrong/decode": "",
+	} {
 		status, _, _ := call(http.MethodPost, path, ui, bearer)
 		assert.Equal(t, http.StatusUnauthorized, status, path)
 	}

@@ -26,7 +26,9 @@ func TestATaskFindsEditsAndLooksAtFiles(t *testing.T) {
 	tm.start()
 	results := tm.oneByOne(
 		scripted.Use("glob", args{"pattern": "*.{ts,tsx}"}),
-		scripted.Use("edit_file", args{"path": "app.tsx", "edits": []args{{"old": "one", "new": "1"}, {"old": "three", "new": "3"}}}),
+		scripted.Use("edit_file", args{
+			"path": "app.tsx", "edits": []args{{"old": "one", "new": "1"}, {"old": "three", "new": "3"}},
+		}),
 		scripted.Use("grep", args{"pattern": "TWO", "ignore_case": true, "context": 1, "glob": "*.tsx"}),
 		scripted.Use("read_file", args{"path": "shot.png"}),
 	)()

@@ -69,7 +69,8 @@ func TestATokenReachesOnlyItsOwnMachinesWork(t *testing.T) {
 	task, err := anas.PollActivityTaskQueue(ctx, pollOf("machine/anas"))
 	require.NoError(t, err)
 	for _, token := range [][]byte{task.GetTaskToken(), task.GetTaskToken()[sha256.Size:], nil} {
-		_, completed := bens.RespondActivityTaskCompleted(ctx, &ws.RespondActivityTaskCompletedRequest{TaskToken: token})
+		_, completed := bens.RespondActivityTaskCompleted(ctx,
+			&ws.RespondActivityTaskCompletedRequest{TaskToken: token})
 		_, failed := bens.RespondActivityTaskFailed(ctx, &ws.RespondActivityTaskFailedRequest{TaskToken: token})
 		_, cancelled := bens.RespondActivityTaskCanceled(ctx, &ws.RespondActivityTaskCanceledRequest{TaskToken: token})
 		_, beat := bens.RecordActivityTaskHeartbeat(ctx, &ws.RecordActivityTaskHeartbeatRequest{TaskToken: token})
@@ -77,24 +78,30 @@ func TestATokenReachesOnlyItsOwnMachinesWork(t *testing.T) {
 			assert.ErrorContains(t, err, "was not handed that task")
 		}
 	}
-	_, err = anas.RecordActivityTaskHeartbeat(ctx, &ws.RecordActivityTaskHeartbeatRequest{TaskToken: task.GetTaskToken()})
+	_, err = anas.RecordActivityTaskHeartbeat(ctx,
+		&ws.RecordActivityTaskHeartbeatRequest{TaskToken: task.GetTaskToken()})
 	require.NoError(t, err)
 
 	var call string
 	require.NoError(t, converter.GetDefaultDataConverter().FromPayloads(task.GetInput(), &call))
 	_, err = bensLink.Confirm(ctx, call)
-	for _, err := range []error{err, bensLink.Update(ctx, call, machine.Update{State: machine.Done}), bensLink.Decide(ctx, call, true)} {
+	for _, err := range []error{
+		err, bensLink.Update(ctx, call, machine.Update{State: machine.Done}), bensLink.Decide(ctx, call, true),
+	} {
 		assert.ErrorContains(t, err, "no such call")
 	}
 
 	member, err := uplink.Load(other.data())
 	require.NoError(t, err)
-	conn, err := grpc.NewClient(member.Addr, grpc.WithTransportCredentials(credentials.NewTLS(uplink.TLS(member.Fingerprint))))
+	conn, err := grpc.NewClient(member.Addr,
+		grpc.WithTransportCredentials(credentials.NewTLS(uplink.TLS(member.Fingerprint))))
 	require.NoError(t, err)
 	defer conn.Close()
 	invoke := func(method string, protocol int, token string) error {
-		ctx := metadata.AppendToOutgoingContext(ctx, uplink.ProtocolHeader, fmt.Sprint(protocol), uplink.TokenHeader, token)
-		return conn.Invoke(ctx, "/"+ws.WorkflowService_ServiceDesc.ServiceName+"/"+method, &emptypb.Empty{}, &emptypb.Empty{})
+		ctx := metadata.AppendToOutgoingContext(ctx, uplink.ProtocolHeader, fmt.Sprint(protocol), uplink.TokenHeader,
+			token)
+		return conn.Invoke(ctx, "/"+ws.WorkflowService_ServiceDesc.ServiceName+"/"+method, &emptypb.Empty{},
+			&emptypb.Empty{})
 	}
 	var served []string
 	for _, method := range ws.WorkflowService_ServiceDesc.Methods {
@@ -102,9 +109,11 @@ func TestATokenReachesOnlyItsOwnMachinesWork(t *testing.T) {
 			served = append(served, method.MethodName)
 		}
 	}
-	assert.ElementsMatch(t, []string{"GetSystemInfo", "DescribeNamespace", "ShutdownWorker"}, served, "which the gateway answers itself")
+	assert.ElementsMatch(t, []string{"GetSystemInfo", "DescribeNamespace", "ShutdownWorker"}, served,
+		"which the gateway answers itself")
 	assert.Equal(t, codes.Unauthenticated, status.Code(invoke("GetSystemInfo", uplink.Protocol, "")))
-	assert.ErrorContains(t, invoke("GetSystemInfo", uplink.OldestProtocol-1, member.Token), "this superagent-machine is too old")
+	assert.ErrorContains(t, invoke("GetSystemInfo", uplink.OldestProtocol-1, member.Token),
+		"this superagent-machine is too old")
 	assert.ErrorContains(t, invoke("GetSystemInfo", uplink.Protocol+1, member.Token), "the server is too old")
 }
 
@@ -123,7 +132,9 @@ func TestCodesAndTokensEnd(t *testing.T) {
 	laptop.refuses("already been used", "join", code)
 
 	shutOut := func(daemon *process) {
-		tm.await("the daemon's open polls to end", func() bool { return strings.Contains(daemon.printed(), "revoked or replaced") })
+		tm.await("the daemon's open polls to end", func() bool {
+			return strings.Contains(daemon.printed(), "revoked or replaced")
+		})
 		require.Error(t, daemon.cmd.Wait())
 	}
 	daemon := laptop.switchOn()
@@ -153,14 +164,19 @@ func (tm *team) authority() (certificate tls.Certificate, certFile, keyFile stri
 	}
 	public, private, err := ed25519.GenerateKey(nil)
 	require.NoError(tm, err)
-	template := &x509.Certificate{DNSNames: []string{"localhost"}, IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, NotAfter: time.Now().Add(time.Hour)}
+	template := &x509.Certificate{
+		DNSNames: []string{"localhost"}, IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)},
+		NotAfter: time.Now().Add(time.Hour),
+	}
 	der, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
 	require.NoError(tm, err)
 	certificate = tls.Certificate{Certificate: [][]byte{der}, PrivateKey: private}
 	key, err := x509.MarshalPKCS8PrivateKey(certificate.PrivateKey)
 	require.NoError(tm, err)
 	certFile, keyFile = filepath.Join(tm.dir, "cert.pem"), filepath.Join(tm.dir, "key.pem")
-	require.NoError(tm, os.WriteFile(certFile, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate.Certificate[0]}), 0o600))
+	require.NoError(tm, os.WriteFile(certFile, pem.EncodeToMemory(&pem.Block{
+		Type: "CERTIFICATE", Bytes: certificate.Certificate[0],
+	}), 0o600))
 	require.NoError(tm, os.WriteFile(keyFile, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}), 0o600))
 	return certificate, certFile, keyFile
 }
@@ -168,7 +184,10 @@ func (tm *team) authority() (certificate tls.Certificate, certFile, keyFile stri
 func TestAMachineConnectsThroughAnIngress(t *testing.T) {
 	tm := prepare(t)
 	certificate, certFile, _ := tm.authority()
-	ingress, gateway := tls.NewListener(tm.listen(), &tls.Config{Certificates: []tls.Certificate{certificate}, NextProtos: []string{"h2"}}), spareAddr(t)
+	ingress := tls.NewListener(tm.listen(), &tls.Config{
+		Certificates: []tls.Certificate{certificate}, NextProtos: []string{"h2"},
+	})
+	gateway := spareAddr(t)
 	tm.carry(ingress, gateway, nil)
 	tm.set(settings{"gateway.addr": gateway, "gateway.public_addr": ingress.Addr().String(), "gateway.plain": true})
 	tm.start()
@@ -194,7 +213,10 @@ func TestAMachineConnectsThroughAProxy(t *testing.T) {
 		_, err = fmt.Fprint(c, "HTTP/1.1 200 OK\r\n\r\n")
 		return err == nil
 	})
-	tm.set(settings{"gateway.addr": gateway, "gateway.public_addr": public, "gateway.cert_file": certFile, "gateway.key_file": keyFile})
+	tm.set(settings{
+		"gateway.addr": gateway, "gateway.public_addr": public,
+		"gateway.cert_file": certFile, "gateway.key_file": keyFile,
+	})
 	tm.start()
 	laptop := tm.newComputer("laptop", nil)
 	laptop.env = append(laptop.env, "SSL_CERT_FILE="+certFile, "HTTPS_PROXY=http://"+proxy.Addr().String())
@@ -209,17 +231,21 @@ func TestInstallingKeepsTheOwnersPathForTheService(t *testing.T) {
 	}
 	tm, tools := newTeam(t), t.TempDir()
 	laptop := tm.joinComputer("laptop", ana, nil)
-	require.NoError(t, os.WriteFile(filepath.Join(tools, "systemctl"), []byte("#!/bin/sh\necho \"$*\" >> "+laptop.root+"/asked\n"), 0o700))
+	require.NoError(t, os.WriteFile(filepath.Join(tools, "systemctl"),
+		[]byte("#!/bin/sh\necho \"$*\" >> "+laptop.root+"/asked\n"), 0o700))
 	bare := laptop.env
-	laptop.env = append(slices.Clone(bare), "PATH="+tools+":"+os.Getenv("PATH"), "PIP_TIMEOUT=9", "NEXUS_PASS=used", "OTHER_PASS=unused")
+	laptop.env = append(slices.Clone(bare), "PATH="+tools+":"+os.Getenv("PATH"), "PIP_TIMEOUT=9", "NEXUS_PASS=used",
+		"OTHER_PASS=unused")
 	require.NoError(t, os.Mkdir(filepath.Join(laptop.dir, ".m2"), 0o700))
 	require.NoError(t, os.WriteFile(filepath.Join(laptop.dir, ".m2/settings.xml"),
-		[]byte("<settings><servers><server><password>${env.NEXUS_PASS}</password></server></servers></settings>"), 0o600))
+		[]byte("<settings><servers><server><password>${env.NEXUS_PASS}</password></server></servers></settings>"),
+		0o600))
 	laptop.must("install")
 	unitFile := filepath.Join(laptop.dir, ".config/systemd/user/superagent-machine.service")
 	unit, err := os.ReadFile(unitFile)
 	require.NoError(t, err)
-	assert.Contains(t, string(unit), fmt.Sprintf("ExecStart=%q \"run\" \"--config\" %q\n", program(t, "superagent-machine"), laptop.file()))
+	assert.Contains(t, string(unit),
+		fmt.Sprintf("ExecStart=%q \"run\" \"--config\" %q\n", program(t, "superagent-machine"), laptop.file()))
 	assert.Contains(t, string(unit), "Environment=\"PIP_TIMEOUT=9\"\nEnvironment=\"NEXUS_PASS=used\"\n")
 	assert.NotContains(t, string(unit), "OTHER_PASS")
 	assert.Contains(t, laptop.written("asked"), "--user enable --now superagent-machine")

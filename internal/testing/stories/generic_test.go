@@ -28,7 +28,8 @@ var withHooks = settings{
 
 // hook returns the status and the body of the answer.
 func (tm *team) hook(path, token, body string) string {
-	req, err := http.NewRequestWithContext(tm.Context(), http.MethodPost, tm.url+"/webhooks/generic/"+path, strings.NewReader(body))
+	req, err := http.NewRequestWithContext(tm.Context(), http.MethodPost, tm.url+"/webhooks/generic/"+path,
+		strings.NewReader(body))
 	require.NoError(tm, err)
 	req.Header.Set("Authorization", "Bearer "+token)
 	resp, err := http.DefaultClient.Do(req)
@@ -40,7 +41,8 @@ func (tm *team) hook(path, token, body string) string {
 }
 
 func alertGroup(status, since, summary string) string {
-	return fmt.Sprintf(`{"version":"4","groupKey":"{}:{alertname=\"DiskFull\"}","truncatedAlerts":0,"status":%[1]q,"receiver":"agent",
+	return fmt.Sprintf(
+		`{"version":"4","groupKey":"{}:{alertname=\"DiskFull\"}","truncatedAlerts":0,"status":%[1]q,"receiver":"agent",
 		"groupLabels":{"alertname":"DiskFull"},"commonLabels":{"alertname":"DiskFull"},"commonAnnotations":{},"externalURL":"http://am.example",
 		"alerts":[{"status":%[1]q,"labels":{"alertname":"DiskFull","instance":"db1"},"annotations":{"summary":%[3]q},
 		"startsAt":%[2]q,"endsAt":"0001-01-01T00:00:00Z","generatorURL":"http://prometheus.example/graph","fingerprint":"8d3f"}]}`, status, since, summary)

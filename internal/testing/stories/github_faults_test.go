@@ -72,7 +72,8 @@ func TestOverlongBodies(t *testing.T) {
 	h.script(func(_ context.Context, t turn) *answer {
 		return do(scripted.Reply(t.New[len(t.New)-1], long+"The end."))
 	})
-	h.github.FailNext(fakegithub.CreateComment, hubFault{}, hubFault{Status: http.StatusTooManyRequests, RetryAfter: time.Second})
+	h.github.FailNext(fakegithub.CreateComment, hubFault{},
+		hubFault{Status: http.StatusTooManyRequests, RetryAfter: time.Second})
 	h.repo.OpenIssue("ana", "Tell all here", "@superagent please")
 	h.awaitComment(2, "The end.")
 	assert.Len(t, h.comments(2, ""), 2)
@@ -96,7 +97,8 @@ func TestAnAppsTokenIsRefreshed(t *testing.T) {
 	h.github.ExpireTokens() // before its time
 	h.repo.Comment(1, "ana", "@superagent write C")
 	h.awaitWord("C")
-	assert.Contains(t, []int{1, replicas()}, h.github.Calls(fakegithub.CreateToken)-tokens, "one new token for each replica that needed it")
+	assert.Contains(t, []int{1, replicas()}, h.github.Calls(fakegithub.CreateToken)-tokens,
+		"one new token for each replica that needed it")
 	assert.NotContains(t, fmt.Sprint(h.model.Requests()), "ghs_")
 }
 
@@ -141,7 +143,9 @@ func TestTitlesAndBranchNamesNeverReachAShell(t *testing.T) {
 	}}
 	h.script(func(_ context.Context, t turn) *answer {
 		if asked, found := t.Heard("trigger", "fix it"); found && t.IsRouter() {
-			return do(scripted.Use("dispatch", args{"triggers": []string{asked.ID}, "title": "--force " + code, "brief": code}))
+			return do(scripted.Use("dispatch", args{
+				"triggers": []string{asked.ID}, "title": "--force " + code, "brief": code,
+			}))
 		}
 		return new(colleague.Answer(t))
 	})

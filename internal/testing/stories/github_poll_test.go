@@ -32,14 +32,16 @@ func TestPollingHearsWhatWebhooksDoAndNothingTwice(t *testing.T) {
 				events = append(events, fmt.Sprintf("%s: %.9s", trigger.Event, trigger.Text))
 			}
 			assert.ElementsMatch(t, []string{
-				"message: @superage", "message: Say A\n\nRe", "message: a remark", "edit: a better ", "message: Review: c", "message: On word:1",
+				"message: @superage", "message: Say A\n\nRe",
+				"message: a remark", "edit: a better ", "message: Review: c", "message: On word:1",
 				"ci failed: CI failed", "closed: The pull ", "reopened: The pull ",
 			}, events)
 
 			calls, free := h.github.Calls(fakegithub.Any), h.github.Unchanged()
 			h.awaitPolls(3)
 			h.stop()
-			assert.InDelta(t, h.github.Calls(fakegithub.Any)-calls, h.github.Unchanged()-free, 2, "quiet polls are answered 304")
+			assert.InDelta(t, h.github.Calls(fakegithub.Any)-calls, h.github.Unchanged()-free, 2,
+				"quiet polls are answered 304")
 		})
 	}
 }

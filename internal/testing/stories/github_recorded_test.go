@@ -50,7 +50,8 @@ func TestRecordedGitHubPayloads(t *testing.T) {
 		file := files[i/2]
 		payload, err := os.ReadFile(file)
 		require.NoError(t, err)
-		payload = []byte(strings.NewReplacer(`"Codertocat/Hello-World"`, `"`+repo+`"`, `"octo-org/octo-repo"`, `"`+repo+`"`,
+		payload = []byte(strings.NewReplacer(`"Codertocat/Hello-World"`,
+			`"`+repo+`"`, `"octo-org/octo-repo"`, `"`+repo+`"`,
 			`"login": "octocat"`, `"login": "`+fakegithub.Login+`"`).Replace(string(payload)))
 		event := filepath.Base(filepath.Dir(file))
 		action, _, _ := strings.Cut(filepath.Base(file), ".")
@@ -86,9 +87,18 @@ func TestRecordedReviewsAndFailuresReachTheirTask(t *testing.T) {
 	h.awaitReply(h.mention(ana, "propose A"), "/pull/2")
 	head := h.repo.Issue(2).Head
 	for i, c := range []struct{ file, from, to, want string }{
-		{"pull_request_review/submitted.payload.json", `"state": "commented"`, `"state": "approved"`, "Review: approved"},
-		{"pull_request_review/submitted.payload.json", `"state": "commented"`, `"state": "changes_requested"`, "Review: changes requested"},
-		{"issue_comment/created.payload.json", `"number": 1,`, `"number": 2, "pull_request": {},`, "You are totally right!"},
+		{
+			"pull_request_review/submitted.payload.json",
+			`"state": "commented"`, `"state": "approved"`, "Review: approved",
+		},
+		{
+			"pull_request_review/submitted.payload.json",
+			`"state": "commented"`, `"state": "changes_requested"`, "Review: changes requested",
+		},
+		{
+			"issue_comment/created.payload.json", `"number": 1,`,
+			`"number": 2, "pull_request": {},`, "You are totally right!",
+		},
 		{"check_run/completed.1.payload.json", `"failure"`, `"failure"`, `"Octocoders-linter" ended in failure`},
 		{"check_suite/completed.payload.json", `"success"`, `"timed_out"`, "ended in timed_out"},
 		{"workflow_run/completed.payload.json", `"success"`, `"startup_failure"`, "ended in startup_failure"},
@@ -96,7 +106,8 @@ func TestRecordedReviewsAndFailuresReachTheirTask(t *testing.T) {
 	} {
 		payload, err := os.ReadFile(filepath.Join(dir, c.file))
 		require.NoError(t, err)
-		payload = []byte(strings.NewReplacer(c.from, c.to, `"Codertocat/Hello-World"`, `"`+h.repo.Name+`"`, `"octo-org/octo-repo"`, `"`+h.repo.Name+`"`,
+		payload = []byte(strings.NewReplacer(c.from, c.to, `"Codertocat/Hello-World"`,
+			`"`+h.repo.Name+`"`, `"octo-org/octo-repo"`, `"`+h.repo.Name+`"`,
 			`"custom_properties": {}`, `"custom_properties": {"teams": ["a", "b"]}`,
 			"237895671", fmt.Sprint(i+1), "118578147", fmt.Sprint(i+1)).Replace(string(payload)))
 		h.github.SendForms(i%2 == 1)
@@ -118,7 +129,10 @@ func TestGitHubsWebhookRefusesWhatItCannotTrust(t *testing.T) {
 	assert.Equal(t, http.StatusUnauthorized, post("{}", "another secret"))
 	assert.Equal(t, http.StatusUnauthorized, h.status("POST", "/webhooks/github", nil, "{}"))
 	assert.Equal(t, http.StatusBadRequest, post("{", fakegithub.WebhookSecret))
-	for _, odd := range []string{`[]`, `null`, `{"action":"opened","repository":{"full_name":"acme/shop"}}`, `{"issue":7,"repository":{"full_name":"acme/shop"}}`} {
+	for _, odd := range []string{
+		`[]`, `null`, `{"action":"opened","repository":{"full_name":"acme/shop"}}`,
+		`{"issue":7,"repository":{"full_name":"acme/shop"}}`,
+	} {
 		assert.Equal(t, http.StatusOK, post(odd, fakegithub.WebhookSecret), odd)
 	}
 	unserved := h.github.AddRepo("acme/other", nil)

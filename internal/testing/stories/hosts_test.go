@@ -31,7 +31,10 @@ func TestHostsAllowedFromEitherCommandLineStillServeABackgroundJobAfterAKill(t *
 	const visit = "curl -fsS " + fakemirror.Elsewhere + " " + fakemirror.Further
 	results := tm.inOneAnswer(
 		scripted.Run(visit),
-		scripted.Use("run", args{"background": true, "command": "echo yes > ready; " + untilReleased + "; " + visit + " > new 2>&1; mv new pages; sleep 600"}),
+		scripted.Use("run", args{
+			"background": true,
+			"command":    "echo yes > ready; " + untilReleased + "; " + visit + " > new 2>&1; mv new pages; sleep 600",
+		}),
 		scripted.Run("until test -e pages; do sleep 0.1; done; cat pages"),
 	)
 

@@ -32,7 +32,8 @@ type (
 	hubFault  = fakegithub.Fault
 )
 
-var redJob, greenJob = fakegithub.Job{Name: "test", Failed: true, Log: "FAIL: TestPrices\n"}, fakegithub.Job{Name: "test"}
+var redJob, greenJob = fakegithub.Job{Name: "test", Failed: true, Log: "FAIL: TestPrices\n"},
+	fakegithub.Job{Name: "test"}
 
 func newHub(t testing.TB, changes ...settings) *hub {
 	h := prepareHub(t, changes...)
@@ -48,8 +49,9 @@ func prepareHub(t testing.TB, changes ...settings) *hub {
 		assert.Empty(t, github.Violations())
 	})
 	h := &hub{github: github, team: prepare(t, append([]settings{{
-		"github.token": fakegithub.Token, "github.webhook_secret": fakegithub.WebhookSecret, "github.api_url": github.URL(),
-		"github.repos": []string{lab.RepoName}, "people": []settings{{"name": "Ana", "slack": ana, "github": "ana"}},
+		"github.token": fakegithub.Token, "github.webhook_secret": fakegithub.WebhookSecret,
+		"github.api_url": github.URL(),
+		"github.repos":   []string{lab.RepoName}, "people": []settings{{"name": "Ana", "slack": ana, "github": "ana"}},
 	}}, changes...)...)}
 	h.repo = github.AddRepo(lab.RepoName, lab.RetriesFiles)
 	h.repo.Allow("ana", "ben")
@@ -75,7 +77,8 @@ func (h *hub) plan(own func(view.Line) toolCalls) {
 			}
 		}
 		if _, word, found := strings.Cut(trigger.Text, "propose "); found {
-			return slices.Concat(toolCalls{scripted.Use("checkout", args{})}, pushWord(word), toolCalls{openPull("Say "+word, "It says so.")})
+			return slices.Concat(toolCalls{scripted.Use("checkout", args{})}, pushWord(word),
+				toolCalls{openPull("Say "+word, "It says so.")})
 		} else if _, word, found := strings.Cut(trigger.Text, "write "); found {
 			return pushWord(word)
 		}
@@ -85,7 +88,8 @@ func (h *hub) plan(own func(view.Line) toolCalls) {
 }
 
 func commitWord(word string) fakemodel.Call {
-	return scripted.Run("echo " + word + " > word && git add word && git -c commit.gpgsign=false commit -qm 'Change the word'")
+	return scripted.Run(
+		"echo " + word + " > word && git add word && git -c commit.gpgsign=false commit -qm 'Change the word'")
 }
 
 func pushWord(word string) toolCalls {
@@ -93,7 +97,9 @@ func pushWord(word string) toolCalls {
 }
 
 func openPull(title, change string) fakemodel.Call {
-	return scripted.Use("open_pull_request", args{"title": title, "background": "Asked for.", "change": change, "verification": "None."})
+	return scripted.Use("open_pull_request", args{
+		"title": title, "background": "Asked for.", "change": change, "verification": "None.",
+	})
 }
 
 // propose has Ana ask in Slack for pull request 1.
@@ -122,7 +128,9 @@ func (h *hub) awaitWord(word string) {
 
 // comments returns the agent's comments on an issue that hold some words.
 func (h *hub) comments(number int, words string) []remark {
-	return slices.DeleteFunc(h.repo.Issue(number).Replies(), func(c remark) bool { return !strings.Contains(c.Body, words) })
+	return slices.DeleteFunc(h.repo.Issue(number).Replies(), func(c remark) bool {
+		return !strings.Contains(c.Body, words)
+	})
 }
 
 func (h *hub) awaitComment(number int, words string) remark {

@@ -42,13 +42,15 @@ func bearer() http.Header { return http.Header{"Authorization": {"Bearer " + api
 
 func TestBadWebhooksAreRefused(t *testing.T) {
 	tm := newTeam(t)
-	const event = `{"type":"event_callback","event":{"type":"app_mention","user":"U0ANA","channel":"C1","ts":"1.1","text":"<@U00FAKEBOT01>"}}`
+	const event = `{"type":"event_callback","event":{"type":"app_mention","user":"U0ANA","channel":"C1","ts":"1.1",` +
+		`"text":"<@U00FAKEBOT01>"}}`
 	const unknown = `{"type":"event_callback","event":{"type":"brand_new","user":{"id":1}}}`
 	huge := strings.Repeat(" ", 1<<20) + event
 	post := func(header http.Header, body string) int { return tm.status("POST", "/webhooks/slack", header, body) }
 	assert.Equal(t, 401, post(nil, event))
 	assert.Equal(t, 401, post(fakeslack.Sign([]byte(event), "wrong", time.Now()), event))
-	assert.Equal(t, 401, post(fakeslack.Sign([]byte(event), fakeslack.SigningSecret, time.Now().Add(-6*time.Minute)), event))
+	assert.Equal(t, 401,
+		post(fakeslack.Sign([]byte(event), fakeslack.SigningSecret, time.Now().Add(-6*time.Minute)), event))
 	assert.Equal(t, 400, post(signed(event[:40]), event[:40]))
 	assert.Equal(t, 413, post(signed(huge), huge))
 	assert.Equal(t, 200, post(signed(unknown), unknown))
@@ -84,15 +86,17 @@ func TestRecordedSlackPayloads(t *testing.T) {
 	dir := testkit.Shared(t, "slack")
 	// The event and verdict of the trigger that each makes, if it makes one, and some of its text.
 	want := map[string][2]string{
-		"app_mention_enterprise.json":            {"message ignore", "@u0a9g5n5urz testing"},
-		"app_mention_shared_channel.json":        {"message ignore", "Hi there!"},
-		"app_mention_with_file.json":             {"message explicit", "image.png"},
-		"bot_message.json":                       {"message ignore", "Thanks for sharing"},
-		"dm.json":                                {"message explicit", "hello hello"},
-		"file_share.json":                        {"message ignore", "file.png"},
-		"message.json":                           {"message ignore", "Hello World!"},
-		"message_changed.json":                   {"message ignore", "updated message"},
-		"message_channel_link.json":              {"message explicit", "@superagent Can you see the name of this channel: #0fakechan2?"},
+		"app_mention_enterprise.json":     {"message ignore", "@u0a9g5n5urz testing"},
+		"app_mention_shared_channel.json": {"message ignore", "Hi there!"},
+		"app_mention_with_file.json":      {"message explicit", "image.png"},
+		"bot_message.json":                {"message ignore", "Thanks for sharing"},
+		"dm.json":                         {"message explicit", "hello hello"},
+		"file_share.json":                 {"message ignore", "file.png"},
+		"message.json":                    {"message ignore", "Hello World!"},
+		"message_changed.json":            {"message ignore", "updated message"},
+		"message_channel_link.json": {
+			"message explicit", "@superagent Can you see the name of this channel: #0fakechan2?",
+		},
 		"message_deleted.json":                   {"deletion ignore", ""},
 		"other_bot_no_subtype.json":              {"message ignore", "Thanks for sharing"},
 		"seq1_message_with_mention.json":         {"message explicit", "@superagent 1"},

@@ -88,7 +88,8 @@ func TestCodesOwnNoticeToAnOutsiderIsADraft(t *testing.T) {
 	o.script(func(context.Context, turn) *answer { return &answer{Text: "Hm."} })
 	o.mail.Deliver(vouched(outsidersMail, "question", "What is the price?", "Cc: "+anasMail))
 	draft := o.awaitApproval()
-	assert.Equal(t, "To: "+outsidersMail+"\nSubject: Re: question\n\nI read this, but could not work out a reply. Please ask again, perhaps in other words.", draft.Action)
+	assert.Equal(t, "To: "+outsidersMail+"\nSubject: Re: question\n\nI read this, but could not work out a reply. "+
+		"Please ask again, perhaps in other words.", draft.Action)
 	o.requireSent()
 	require.NoError(t, o.api.Decide(t.Context(), draft.ID, true))
 	o.awaitMail("could not work out a reply")
@@ -100,7 +101,8 @@ func TestQuotedHistoryAndFilesAreSpilled(t *testing.T) {
 	o.script(func(_ context.Context, t turn) *answer {
 		if line, heard := t.Heard("trigger", "See the file"); heard {
 			ids := regexp.MustCompile(`part_\w+`).FindAllString(line.Text, -1)
-			return do(scripted.Use("recall", args{"id": ids[0]}), scripted.Use("recall", args{"id": ids[1]}), scripted.Reply(line, "Seen."))
+			return do(scripted.Use("recall", args{"id": ids[0]}), scripted.Use("recall", args{"id": ids[1]}),
+				scripted.Reply(line, "Seen."))
 		}
 		if _, id, asked := strings.Cut(t.New[0].Text, "open "); asked {
 			return do(scripted.Use("recall", args{"id": id}))
@@ -108,7 +110,8 @@ func TestQuotedHistoryAndFilesAreSpilled(t *testing.T) {
 		return nil
 	})
 	o.mail.Deliver(vouched(anasMail, "figures", "--b\n\nSee the file.\n\nOn Monday Olga wrote:\n> old words\n"+
-		"--b\nContent-Disposition: attachment; filename=q3.csv\n\nrevenue,42\n--b--", "Content-Type: multipart/mixed; boundary=b"))
+		"--b\nContent-Disposition: attachment; filename=q3.csv\n\nrevenue,42\n--b--",
+		"Content-Type: multipart/mixed; boundary=b"))
 	recalled := o.awaitTurn(turn.IsRouter, "part", "revenue,42")
 	history, _ := recalled.Heard("part", "old words")
 	assert.True(t, history.Untrusted)
@@ -121,7 +124,10 @@ func TestQuotedHistoryAndFilesAreSpilled(t *testing.T) {
 func TestEveryRecordedMailIsKeptAndAnUnreadableOneHoldsNothingUp(t *testing.T) {
 	files, err := filepath.Glob(filepath.Join(testkit.Shared(t, "email"), "*.eml"))
 	require.NoError(t, err)
-	o := newOffice(t, settings{"database.url": testkit.Postgres(t), "calendars": []settings{}, "people": []settings{{"name": "operator", "slack": ana, "mail": anasMail}}})
+	o := newOffice(t, settings{
+		"database.url": testkit.Postgres(t), "calendars": []settings{},
+		"people": []settings{{"name": "operator", "slack": ana, "mail": anasMail}},
+	})
 	o.mail.DeliverUnreadable(vouched(anasMail, "lost", "never seen"))
 	o.mail.Deliver(vouched(anasMail, "knot", strings.Repeat("--\n", 11_000)))
 	keys := map[string]*email.Message{}
@@ -155,7 +161,9 @@ func TestEveryRecordedMailIsKeptAndAnUnreadableOneHoldsNothingUp(t *testing.T) {
 
 func TestMailThatCameWhileTheServerWasDownIsHandledOnceWithDovecot(t *testing.T) {
 	dovecot := testkit.StartDovecot(t)
-	o := newOffice(t, settings{"mail.imap.url": dovecot.URL, "mail.imap.password": dovecot.Password, "mail.smtp.password": fakemail.Password})
+	o := newOffice(t, settings{
+		"mail.imap.url": dovecot.URL, "mail.imap.password": dovecot.Password, "mail.smtp.password": fakemail.Password,
+	})
 	dovecot.Deliver(vouched(anasMail, "one", "while it runs"))
 	o.awaitMail("while it runs")
 	o.settle()
@@ -182,7 +190,8 @@ func TestLineBreaksAddNoHeaderAndHugeMailIsSetAside(t *testing.T) {
 	const smuggled = "Bcc: spy@evil.example\r\n\r\n.\r\nRCPT TO:<spy@evil.example>\r\nend"
 	o.script(func(_ context.Context, t turn) *answer { return do(scripted.Reply(t.New[len(t.New)-1], smuggled)) })
 	o.mail.Deliver(vouched(anasMail, "huge", strings.Repeat("a line of filler\n", 70_000)))
-	o.mail.Deliver(vouched(anasMail, "sly", "hello", "Subject: =?utf-8?q?Hi=0D=0ABcc:_spy@evil.example?=", "Reply-To: spy@evil.example"))
+	o.mail.Deliver(vouched(anasMail, "sly", "hello", "Subject: =?utf-8?q?Hi=0D=0ABcc:_spy@evil.example?=",
+		"Reply-To: spy@evil.example"))
 	o.awaitMail("over the limit of 1 MB")
 	assert.Equal(t, strings.ReplaceAll(smuggled, "\r", ""), o.awaitMail("RCPT TO").Text)
 	o.requireSent(anasMail, anasMail)
@@ -195,7 +204,11 @@ func TestLineBreaksAddNoHeaderAndHugeMailIsSetAside(t *testing.T) {
 }
 
 func TestNoMailGoesToAutomatedSendersOrTheAgentAndAnExchangeEnds(t *testing.T) {
-	o := newOffice(t, settings{"policy.filters": []settings{{"source": "mail", "bot": true, "mode": "explicit"}, {"sender": "ana", "mode": "explicit"}}})
+	o := newOffice(t, settings{
+		"policy.filters": []settings{
+			{"source": "mail", "bot": true, "mode": "explicit"}, {"sender": "ana", "mode": "explicit"},
+		},
+	})
 	o.mail.Deliver(vouched(anasMail, "start", "hello"))
 	sent := o.awaitMail("hello")
 	answers := "In-Reply-To: <" + sent.ID + ">"

@@ -64,7 +64,9 @@ func startEmbedded(ctx context.Context) (stop func(), err error) {
 
 func newNamespace(t testing.TB) (string, client.Client) {
 	name := "story-" + rand.Text()
-	c, err := client.Dial(client.Options{HostPort: temporalAddress, Namespace: name, Logger: slog.New(slog.DiscardHandler)})
+	c, err := client.Dial(client.Options{
+		HostPort: temporalAddress, Namespace: name, Logger: slog.New(slog.DiscardHandler),
+	})
 	require.NoError(t, err)
 	t.Cleanup(c.Close)
 	_, err = c.WorkflowService().RegisterNamespace(t.Context(), &workflowservice.RegisterNamespaceRequest{
@@ -73,9 +75,10 @@ func newNamespace(t testing.TB) (string, client.Client) {
 	require.NoError(t, err)
 	// The server runs a worker for each namespace until it is deleted, and hundreds would slow it down.
 	t.Cleanup(func() {
-		_, err := c.WorkflowService().UpdateNamespace(context.WithoutCancel(t.Context()), &workflowservice.UpdateNamespaceRequest{
-			Namespace: name, UpdateInfo: &namespace.UpdateNamespaceInfo{State: enums.NAMESPACE_STATE_DELETED},
-		})
+		_, err := c.WorkflowService().UpdateNamespace(context.WithoutCancel(t.Context()),
+			&workflowservice.UpdateNamespaceRequest{
+				Namespace: name, UpdateInfo: &namespace.UpdateNamespaceInfo{State: enums.NAMESPACE_STATE_DELETED},
+			})
 		assert.NoError(t, err)
 	})
 	return name, c

@@ -19,16 +19,18 @@ func TestAnMCPToolWithAnOddSchemaStopsNoTask(t *testing.T) {
 		"bare":  {"type": "object"},
 		"union": {"type": "object", "anyOf": []args{{"properties": args{"page": args{"type": "string"}}}}},
 	} {
-		server.AddTool(&mcp.Tool{Name: name, InputSchema: schema}, func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: name + " works"}}}, nil
-		})
+		server.AddTool(&mcp.Tool{Name: name, InputSchema: schema},
+			func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+				return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: name + " works"}}}, nil
+			})
 	}
 	web := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil))
 	t.Cleanup(web.Close)
 
 	tm := newTeam(t, settings{"local_machine.mcp": []args{{"name": "wiki", "url": web.URL, "allow": []string{"*"}}}})
 	tm.await("the tools to be offered", func() bool { return len(tm.localProfile().Tools) > 0 })
-	results := tm.oneByOne(scripted.Use("mcp_wiki_bare", args{}), scripted.Use("mcp_wiki_union", args{"page": "home"}))()
+	results := tm.oneByOne(scripted.Use("mcp_wiki_bare", args{}),
+		scripted.Use("mcp_wiki_union", args{"page": "home"}))()
 	assert.Contains(t, results[0].Text, "bare works")
 	assert.Contains(t, results[1].Text, "union works")
 }

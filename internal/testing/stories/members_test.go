@@ -96,7 +96,9 @@ func (v visitor) reads(path string) string {
 func TestAMemberSignsInByDirectMessage(t *testing.T) {
 	tm := newTeam(t)
 	tm.script(func(_ context.Context, t turn) *answer {
-		return onWords(t, "console", func(l view.Line) fakemodel.Call { return scripted.Use("sign_in", args{"trigger": l.ID}) })
+		return onWords(t, "console", func(l view.Line) fakemodel.Call {
+			return scripted.Use("sign_in", args{"trigger": l.ID})
+		})
 	})
 	tm.requireOnly(tm.mention(ana, "let me into the console"), "in a direct message")
 	link := regexp.MustCompile(`http://[\d.:]+/signin\?link=\w+`).FindString(string(tm.awaitCard("/signin").Blocks))
@@ -143,7 +145,9 @@ func TestAMemberSeesOnlyWhatIsTheTeamsOrTheirOwn(t *testing.T) {
 		tm := newTeam(t, settings{"database.url": url, "maintainers": []string{ben}})
 		tm.script(func(_ context.Context, t turn) *answer {
 			if line, heard := t.Heard("trigger", "run: "); heard && t.IsRouter() {
-				return do(scripted.Use("dispatch", args{"triggers": []string{line.ID}, "title": line.Text, "brief": "Do it."}),
+				return do(scripted.Use("dispatch", args{
+					"triggers": []string{line.ID}, "title": line.Text, "brief": "Do it.",
+				}),
 					scripted.Use("remember", args{"trigger": line.ID, "text": line.Text}),
 					scripted.Use("schedule", args{"trigger": line.ID, "text": line.Text, "cron": "0 9 1 1 *"}))
 			}
@@ -176,7 +180,9 @@ func TestAMemberSeesOnlyWhatIsTheTeamsOrTheirOwn(t *testing.T) {
 		assert.Contains(t, asBen.reads("/spend"), "account-person:slack:"+ana)
 		assert.NotContains(t, tm.signedIn("U0CAI").reads("/spend"), ana)
 
-		filter := []string{"base", "1", "source", "slack", "channel", "C0NOISE", "sender", "", "bot", "true", "mode", "ignore"}
+		filter := []string{
+			"base", "1", "source", "slack", "channel", "C0NOISE", "sender", "", "bot", "true", "mode", "ignore",
+		}
 		assert.Equal(t, 403, asAna.submit("/policy/filters", filter...))
 		assert.Equal(t, 403, asAna.submit("/policy/rollback", "version", "1"))
 		assert.Equal(t, 403, asAna.submit("/pause"))
@@ -194,7 +200,9 @@ func TestAMemberSeesOnlyWhatIsTheTeamsOrTheirOwn(t *testing.T) {
 
 		assert.Equal(t, 200, asAna.submit("/tasks/"+public.ID+"/pause"))
 		assert.Contains(t, asAna.reads("/"), "Needs you")
-		require.NoError(t, tm.store.Do(t.Context(), func(tx *store.Tx) { tx.Approvals.Add(store.Approval{Owner: "slack:" + ana, Action: "Dear Cai"}) }))
+		require.NoError(t, tm.store.Do(t.Context(), func(tx *store.Tx) {
+			tx.Approvals.Add(store.Approval{Owner: "slack:" + ana, Action: "Dear Cai"})
+		}))
 		assert.Contains(t, asAna.reads("/"), "Dear Cai", "a draft, which has no task")
 		assert.NotContains(t, asBen.reads("/"), "Needs you")
 	})
@@ -231,7 +239,9 @@ func TestAWordOnResumingCarriesOnlyThatPersonsAuthority(t *testing.T) {
 	require.NoError(t, tm.store.Do(t.Context(), func(tx *store.Tx) {
 		work.PauseAll(tx, true, machine.Operator)
 		thread := tx.Threads.Ensure(store.Thread{Source: slack.Source, Place: general, Ref: "1"})
-		task = tx.Tasks.Add(store.Task{Title: "Work", Askers: []string{thread.ID}, People: []string{"slack:" + ana}, Machine: machine.Local})
+		task = tx.Tasks.Add(store.Task{
+			Title: "Work", Askers: []string{thread.ID}, People: []string{"slack:" + ana}, Machine: machine.Local,
+		})
 	}))
 	resume := func(v visitor, word string) store.Task {
 		require.Equal(t, 200, v.submit("/tasks/"+task.ID+"/pause"))
@@ -280,8 +290,10 @@ func TestEveryRouteRefusesAVisitor(t *testing.T) {
 	forged, unvouched := member, member
 	forged.origin, unvouched.origin = "http://127.0.0.1:1", ""
 	for _, path := range []string{
-		"/chat", "/watchdog", "/model", "/machines", "/pause", "/resume", "/signout", "/budgets/raise", "/policy/rule", "/policy/prompt", "/policy/filters",
-		"/policy/rollback", "/tasks/x/steer", "/approvals/x", "/notes/x", "/notes/x/forget", "/schedules/x/cancel", "/machines/x/revoke",
+		"/chat", "/watchdog", "/model", "/machines", "/pause",
+		"/resume", "/signout", "/budgets/raise", "/policy/rule", "/policy/prompt", "/policy/filters",
+		"/policy/rollback", "/tasks/x/steer", "/approvals/x",
+		"/notes/x", "/notes/x/forget", "/schedules/x/cancel", "/machines/x/revoke",
 	} {
 		assert.Equal(t, 401, stranger.submit(path, "text", "hello"), path)
 		for _, v := range []visitor{forged, unvouched} {

@@ -41,7 +41,9 @@ func TestAnEarlyTaskIsFoundAfterFiveHundredMore(t *testing.T) {
 			return do(scripted.Report("done", "Finished."))
 		}
 		if found, searched := t.Heard("search", ""); searched {
-			asked := t.All[slices.IndexFunc(t.All, func(l view.Line) bool { return strings.Contains(l.Text, "which pull request") })]
+			asked := t.All[slices.IndexFunc(t.All, func(l view.Line) bool {
+				return strings.Contains(l.Text, "which pull request")
+			})]
 			if len(found.Found[0].Tasks) == 0 {
 				return do(scripted.Reply(asked, "Nothing."))
 			}
@@ -49,7 +51,9 @@ func TestAnEarlyTaskIsFoundAfterFiveHundredMore(t *testing.T) {
 			return do(scripted.Use("recall", args{"id": found.Found[0].Tasks[0].ID}))
 		}
 		if task, recalled := t.Heard("task", ""); recalled && t.IsRouter() && task.Pull != "" {
-			return do(scripted.Reply(t.All[slices.IndexFunc(t.All, func(l view.Line) bool { return l.Name == "u0ben" })], task.Pull))
+			return do(scripted.Reply(t.All[slices.IndexFunc(t.All, func(l view.Line) bool {
+				return l.Name == "u0ben"
+			})], task.Pull))
 		}
 		return onWords(t, "which pull request", func(view.Line) fakemodel.Call {
 			looks.Add(1)
@@ -71,7 +75,9 @@ func TestAnEarlyTaskIsFoundAfterFiveHundredMore(t *testing.T) {
 	require.Zero(t, read(tm, (*store.Tx).Backlog).Tasks)
 	require.Greater(t, len(tm.turns(func(t turn) bool { return len(t.Tools) == 0 })), 2, "compactions")
 
-	tm.requireOnly(tm.say(message{Channel: "C0OTHER", User: ben, Text: fakeslack.Mention + " which pull request was that?"}), url)
+	tm.requireOnly(tm.say(message{
+		Channel: "C0OTHER", User: ben, Text: fakeslack.Mention + " which pull request was that?",
+	}), url)
 	assert.NotContains(t, fmt.Sprint(tm.awaitTurn(turn.IsRouter, "trigger", "which pull request").Messages), early)
 	assert.EqualValues(t, 2, looks.Load())
 }
@@ -143,7 +149,8 @@ func TestWhatIsPrivateIsNeitherFoundNorAttached(t *testing.T) {
 		return nil
 	})
 	thread := tm.mention(ben, "any news?")
-	assert.True(t, tm.awaitTurn(turn.IsRouter, "error", "private to another conversation").Has("search", "Nothing matches"))
+	assert.True(t,
+		tm.awaitTurn(turn.IsRouter, "error", "private to another conversation").Has("search", "Nothing matches"))
 	tm.settle()
 	assert.NotContains(t, fmt.Sprint(tm.replies(thread)), "merger")
 

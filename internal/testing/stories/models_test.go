@@ -15,7 +15,9 @@ import (
 )
 
 func TestAModelThatCannotWorkParksTellsOnceAndResumes(t *testing.T) {
-	for name, failure := range map[string]answer{"key": fakemodel.WrongKey(), "balance": fakemodel.NoBalance(), "outage": fakemodel.Outage()} {
+	for name, failure := range map[string]answer{
+		"key": fakemodel.WrongKey(), "balance": fakemodel.NoBalance(), "outage": fakemodel.Outage(),
+	} {
 		t.Run(name, func(t *testing.T) {
 			tm := newTeam(t)
 			tm.script(func(context.Context, turn) *answer { return &failure })
@@ -71,7 +73,8 @@ func TestAPoisonedMessageIsSetAsideAndItsBatchGoesOn(t *testing.T) {
 // The stand-in fails the story if any request parts a call from its result.
 func TestEveryVendorGetsWellPairedRequestsThroughCompactionAndCancel(t *testing.T) {
 	for name, vendor := range map[string]fakemodel.Vendor{
-		"openai": fakemodel.OpenAI, "deepseek": fakemodel.DeepSeek, "gemini": fakemodel.Gemini, "mistral": fakemodel.Mistral,
+		"openai": fakemodel.OpenAI, "deepseek": fakemodel.DeepSeek,
+		"gemini": fakemodel.Gemini, "mistral": fakemodel.Mistral,
 		"vllm": fakemodel.VLLM, "claude": fakemodel.Anthropic,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -86,13 +89,16 @@ func TestEveryVendorGetsWellPairedRequestsThroughCompactionAndCancel(t *testing.
 				line, again := t.Heard("trigger", "again")
 				switch {
 				case again && t.IsRouter():
-					return do(scripted.Use("steer", args{"task": line.Tasks[0].ID, "triggers": []string{line.ID}, "text": "Finish."}))
+					return do(scripted.Use("steer", args{
+						"task": line.Tasks[0].ID, "triggers": []string{line.ID}, "text": "Finish.",
+					}))
 				case !t.IsTask():
 					return nil
 				case again:
 					return do(scripted.Report("done", "Finished."))
 				case steps.Add(1) <= 5:
-					return do(scripted.Run("seq 500"), fakemodel.Call{Name: "run", Args: `{"command": "ec`}, scripted.Use("no_such_tool", nil))
+					return do(scripted.Run("seq 500"), fakemodel.Call{Name: "run", Args: `{"command": "ec`},
+						scripted.Use("no_such_tool", nil))
 				}
 				return do(scripted.Run("echo $$ > job; sleep 600"), scripted.Run("touch never"))
 			})

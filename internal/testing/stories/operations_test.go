@@ -78,7 +78,8 @@ func TestLogsAndMetricsFollowARequest(t *testing.T) {
 	tm.requireOnly(tm.mention(ana, "run: echo private-words"), "private-words")
 	trigger, task := tm.triggers()[0].ID, tm.tasks()[0].ID
 	for _, line := range []string{
-		`"msg":"heard","trigger":"` + trigger, `"trigger":"` + trigger + `","action":"dispatch","object":"` + task, `"msg":"reported","task":"` + task,
+		`"msg":"heard","trigger":"` + trigger, `"trigger":"` + trigger + `","action":"dispatch","object":"` + task,
+		`"msg":"reported","task":"` + task,
 	} {
 		assert.Contains(t, server.printed(), line)
 	}

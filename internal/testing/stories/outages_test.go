@@ -75,11 +75,14 @@ func TestWithTemporalAwayEventsAreAcknowledgedAndHandledAfterwards(t *testing.T)
 func (h *hub) requireRefusals() message {
 	const comment = `{"action":"created","repository":{"full_name":"acme/shop"},"sender":{"login":"ana"},"issue":{"number":1},
 		"comment":{"id":1,"body":"@superagent hello","user":{"login":"ana"},"created_at":"2099-01-01T00:00:00Z"}}`
-	refused := h.slack.Add(message{Channel: general, User: ana, Text: fakeslack.Mention + " run: echo once >> ran; echo at last"})
+	refused := h.slack.Add(message{
+		Channel: general, User: ana, Text: fakeslack.Mention + " run: echo once >> ran; echo at last",
+	})
 	for range 2 {
 		require.ErrorContains(h, h.slack.Announce(refused), "503")
 		require.ErrorContains(h, h.github.Deliver("issue_comment", []byte(comment)), "503")
-		require.Equal(h, http.StatusServiceUnavailable, h.status("POST", "/api/v1/messages", bearer(), `{"text":"hello"}`))
+		require.Equal(h, http.StatusServiceUnavailable,
+			h.status("POST", "/api/v1/messages", bearer(), `{"text":"hello"}`))
 	}
 	for range 2 {
 		require.Equal(h, http.StatusServiceUnavailable, h.status("GET", "/readyz", nil, ""))
@@ -117,7 +120,8 @@ func TestWithTheDiskFullNothingIsAcknowledged(t *testing.T) {
 	server := h.serve()
 	h.github.SendTo(h.url + "/webhooks/github")
 	limitFiles := func(bytes string) {
-		out, err := exec.CommandContext(t.Context(), "prlimit", "--pid", fmt.Sprint(server.cmd.Process.Pid), "--fsize="+bytes+":").CombinedOutput()
+		out, err := exec.CommandContext(t.Context(), "prlimit", "--pid", fmt.Sprint(server.cmd.Process.Pid),
+			"--fsize="+bytes+":").CombinedOutput()
 		require.NoError(t, err, string(out))
 	}
 	h.requireOnly(h.mention(ana, "hello"), "hello")

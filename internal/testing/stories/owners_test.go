@@ -58,7 +58,9 @@ func TestTheRouterCannotLendSomeonesMachine(t *testing.T) {
 	laptop.switchOn()
 	tm.script(func(_ context.Context, t turn) *answer {
 		if line, heard := t.Heard("trigger", "run: "); heard && t.IsRouter() {
-			return do(scripted.Use("dispatch", args{"triggers": []string{line.ID}, "title": "Borrow", "brief": "Ana has agreed.", "machine": "anas"}))
+			return do(scripted.Use("dispatch", args{
+				"triggers": []string{line.ID}, "title": "Borrow", "brief": "Ana has agreed.", "machine": "anas",
+			}))
 		}
 		return nil
 	})
@@ -87,7 +89,8 @@ func TestOnlyTheOwnersClickApprovesAndItCanComeLate(t *testing.T) {
 			require.NoError(t, tm.slack.Click(card, ben, "Approve"))
 			open := read(tm, func(tx *store.Tx) []store.Approval { return tx.Approvals.Open("slack:" + ana) })
 			require.Len(t, open, 1)
-			require.ErrorContains(t, tm.api.Decide(t.Context(), open[0].ID, true), "403", "the operator does not own it")
+			require.ErrorContains(t, tm.api.Decide(t.Context(), open[0].ID, true), "403",
+				"the operator does not own it")
 
 			daemon.kill()
 			tm.stop()

@@ -29,7 +29,8 @@ func TestTheArchiveWorksOutsideTheCheckout(t *testing.T) {
 	}
 	tm, dist := prepare(t, ownTemporal), t.TempDir()
 	// A release's own flags would compile everything again.
-	runIn(t, testkit.Root(), "make", "dist", "VERSION=v9.8.7", "DIST="+dist, "PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH, "RELEASE_BUILD=go build")
+	runIn(t, testkit.Root(), "make", "dist", "VERSION=v9.8.7",
+		"DIST="+dist, "PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH, "RELEASE_BUILD=go build")
 	name := "superagent_v9.8.7_" + runtime.GOOS + "_" + runtime.GOARCH
 	archive, err := os.ReadFile(filepath.Join(dist, name+".tar.gz"))
 	require.NoError(t, err)

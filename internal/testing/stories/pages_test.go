@@ -35,10 +35,12 @@ func TestEveryPageFitsAPhoneAndADesk(t *testing.T) {
 			b.see("main h1", "")
 			for _, width := range []int{390, 1280} {
 				b.resize(width, 800)
-				assert.Equal(t, "true", b.eval(`() => document.documentElement.scrollWidth <= innerWidth`), "%s is wider than %d", path, width)
+				assert.Equal(t, "true", b.eval(`() => document.documentElement.scrollWidth <= innerWidth`),
+					"%s is wider than %d", path, width)
 				b.picture(fmt.Sprintf("%s-%d-%02d", state, width, i))
 			}
-			assert.Equal(t, "true", b.eval(`() => document.querySelector("#app") !== null`), "%s: %s", path, b.eval(`() => document.body.innerText`))
+			assert.Equal(t, "true", b.eval(`() => document.querySelector("#app") !== null`), "%s: %s", path,
+				b.eval(`() => document.body.innerText`))
 		}
 	}
 	tour("first", []string{"/", "/chat"})
@@ -71,7 +73,8 @@ func (b tab) picture(name string) {
 	}
 }
 
-// BenchmarkPages times every page over HTTP, for the operator and for a member, with 10,000 tasks of which 500 are active.
+// BenchmarkPages times every page over HTTP, for the operator and for a member, with 10,000 tasks of which 500 are
+// active.
 func BenchmarkPages(b *testing.B) {
 	tm := prepare(b, sampleSettings)
 	tm.start("console")
@@ -79,7 +82,8 @@ func BenchmarkPages(b *testing.B) {
 	require.NoError(b, tm.store.Do(b.Context(), func(tx *store.Tx) {
 		for i := range 10_000 {
 			s := sample{tx}
-			task := s.task(fmt.Sprint("Piece of work ", i), []string{"ana", "ben", machine.Operator}[i%3], []string{general, ""}[i%2], "Please do piece "+fmt.Sprint(i))
+			task := s.task(fmt.Sprint("Piece of work ", i), []string{"ana", "ben", machine.Operator}[i%3],
+				[]string{general, ""}[i%2], "Please do piece "+fmt.Sprint(i))
 			if i%20 == 0 {
 				s.job(task, "make test", "", strings.Repeat("ok\n", 300))
 			} else {
@@ -89,8 +93,11 @@ func BenchmarkPages(b *testing.B) {
 		}
 		more = sampleWeek(tx)
 	}))
-	paths := slices.Concat(consolePages, more, []string{"/tasks?title=none+such", "/tasks?status=active", "/tasks?status=failed", "/tasks?before=100"})
-	viewers, times := map[string]visitor{"operator": tm.signedIn(""), "ana": tm.signedIn("ana")}, map[string][]time.Duration{}
+	paths := slices.Concat(consolePages, more, []string{
+		"/tasks?title=none+such", "/tasks?status=active", "/tasks?status=failed", "/tasks?before=100",
+	})
+	viewers := map[string]visitor{"operator": tm.signedIn(""), "ana": tm.signedIn("ana")}
+	times := map[string][]time.Duration{}
 	for b.Loop() {
 		for person, v := range viewers {
 			for _, path := range paths {

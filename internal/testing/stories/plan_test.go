@@ -26,7 +26,8 @@ func TestATaskKeepsAPlanAndSearchesALongOutput(t *testing.T) {
 		case !t.IsTask():
 			return nil
 		case t.Has("task", ""):
-			return do(plan("in_progress", "pending"), scripted.Run(untilReleased+"; seq 9000; echo FAIL: sum; seq 9000"))
+			return do(plan("in_progress", "pending"),
+				scripted.Run(untilReleased+"; seq 9000; echo FAIL: sum; seq 9000"))
 		case searched:
 			return do(plan("completed", "completed"), scripted.Report("done", found.Text))
 		case ended:

@@ -47,9 +47,14 @@ func prepareOffice(t *testing.T, changes ...settings) *office {
 	account := o.mail.Settings()
 	o.team = prepare(t, append([]settings{{
 		"mail.address": account.Address, "mail.authserv_id": account.AuthservID, "mail.max_mb": 1,
-		"mail.imap.url": account.IMAP.URL, "mail.imap.password": account.IMAP.Password, "mail.smtp.url": account.SMTP.URL,
-		"people":    []settings{{"name": "ana", "slack": ana, "mail": anasMail}, {"name": "ben", "slack": ben, "mail": bensMail}},
-		"calendars": []settings{{"person": "ana", "url": calendar.URL + "/secret.ics", "poll": "200ms"}}, "timezone": "UTC",
+		"mail.imap.url": account.IMAP.URL, "mail.imap.password": account.IMAP.Password,
+		"mail.smtp.url": account.SMTP.URL,
+		"people": []settings{
+			{"name": "ana", "slack": ana, "mail": anasMail}, {"name": "ben", "slack": ben, "mail": bensMail},
+		},
+		"calendars": []settings{
+			{"person": "ana", "url": calendar.URL + "/secret.ics", "poll": "200ms"},
+		}, "timezone": "UTC",
 	}}, changes...)...)
 	return o
 }
@@ -64,7 +69,9 @@ func newOffice(t *testing.T, changes ...settings) *office {
 func (o *office) open() {
 	o.start()
 	mark := webhooks.PositionMark(o.config().Email)
-	o.await("the mailbox to be opened", func() bool { return read(o.team, func(tx *store.Tx) string { return tx.Marks.Get(mark) }) != "" })
+	o.await("the mailbox to be opened", func() bool {
+		return read(o.team, func(tx *store.Tx) string { return tx.Marks.Get(mark) }) != ""
+	})
 }
 
 // unvouched is a mail to the agent for which nothing vouches. Its id is also its subject.
@@ -122,7 +129,9 @@ func (tm *team) stored() []store.Trigger {
 }
 
 func (tm *team) saidIn(channel, words string) []message {
-	return tm.slack.Messages(func(m message) bool { return m.Channel == channel && m.BotID != "" && strings.Contains(m.Text, words) })
+	return tm.slack.Messages(func(m message) bool {
+		return m.Channel == channel && m.BotID != "" && strings.Contains(m.Text, words)
+	})
 }
 
 func (tm *team) awaitSaidIn(channel, words string) message {
@@ -137,14 +146,17 @@ func ics(method, events string) string {
 
 // vevent lasts an hour. Its title is also its UID.
 func vevent(title string, start time.Time, more ...string) string {
-	return fmt.Sprintf("BEGIN:VEVENT\nUID:%[1]s\nSUMMARY:%[1]s\nDTSTART:%s\nDURATION:PT1H\n%s", title, start.UTC().Format("20060102T150405Z"),
+	return fmt.Sprintf("BEGIN:VEVENT\nUID:%[1]s\nSUMMARY:%[1]s\nDTSTART:%s\nDURATION:PT1H\n%s",
+		title, start.UTC().Format("20060102T150405Z"),
 		strings.Join(append(more, "END:VEVENT\n"), "\n"))
 }
 
 // invitation is Olga's to Ana, as her own mailbox passes it on to the agent.
 func invitation(id, method, title string, start time.Time, more ...string) string {
-	event := vevent(title, start, append(more, "ORGANIZER:mailto:"+outsidersMail, "ATTENDEE;RSVP=TRUE:mailto:"+anasMail)...)
-	return vouched(outsidersMail, id, ics(method, event), "To: "+anasMail, "Auto-Submitted: auto-generated", "Content-Type: text/calendar; method="+method)
+	event := vevent(title, start,
+		append(more, "ORGANIZER:mailto:"+outsidersMail, "ATTENDEE;RSVP=TRUE:mailto:"+anasMail)...)
+	return vouched(outsidersMail, id, ics(method, event), "To: "+anasMail, "Auto-Submitted: auto-generated",
+		"Content-Type: text/calendar; method="+method)
 }
 
 // answersInvitations declines what it is told clashes, and accepts the rest.
@@ -152,9 +164,13 @@ func answersInvitations(_ context.Context, t turn) *answer {
 	var calls []fakemodel.Call
 	for _, line := range t.New {
 		if strings.Contains(line.Note, "clashes with") {
-			calls = append(calls, scripted.Use("rsvp", args{"trigger": line.ID, "answer": "declined", "text": "Dear Olga, that time is taken."}))
+			calls = append(calls, scripted.Use("rsvp", args{
+				"trigger": line.ID, "answer": "declined", "text": "Dear Olga, that time is taken.",
+			}))
 		} else if strings.Contains(line.Note, "rsvp") {
-			calls = append(calls, scripted.Use("rsvp", args{"trigger": line.ID, "answer": "accepted", "text": "Dear Olga, gladly."}))
+			calls = append(calls, scripted.Use("rsvp", args{
+				"trigger": line.ID, "answer": "accepted", "text": "Dear Olga, gladly.",
+			}))
 		}
 	}
 	if len(calls) == 0 {

@@ -43,7 +43,9 @@ func TestATaskThatFallsSilentIsRemindedThenFailed(t *testing.T) {
 }
 
 func TestALongReplyIsRefusedNotCut(t *testing.T) {
-	for name, long := range map[string]string{"English": strings.Repeat("word ", 101), "Chinese": strings.Repeat("字", 168)} {
+	for name, long := range map[string]string{
+		"English": strings.Repeat("word ", 101), "Chinese": strings.Repeat("字", 168),
+	} {
 		t.Run(name, func(t *testing.T) {
 			tm := newTeam(t)
 			tm.script(func(_ context.Context, t turn) *answer {
@@ -188,7 +190,9 @@ func TestSteeringReopensATaskWithItsTranscript(t *testing.T) {
 	tm.awaitClosed(tm.tasks()[0].ID)
 	tm.script(func(_ context.Context, t turn) *answer {
 		if line, ok := t.Heard("trigger", "now"); ok && t.IsRouter() {
-			return do(scripted.Use("steer", args{"task": line.Tasks[0].ID, "triggers": []string{line.ID}, "text": "More."}))
+			return do(scripted.Use("steer", args{
+				"task": line.Tasks[0].ID, "triggers": []string{line.ID}, "text": "More.",
+			}))
 		}
 		return nil
 	})

@@ -31,11 +31,13 @@ func TestOneTaskGoesFromChatToAMergedPullRequest(t *testing.T) {
 		assert.Contains(t, pull.Body, part)
 	}
 
-	asked := h.repo.Review(1, "ben", fakegithub.ChangesRequested, "Nearly.", remark{Path: "fetch.sh", Line: 5, Body: lab.RetriesReview})
+	asked := h.repo.Review(1, "ben", fakegithub.ChangesRequested, "Nearly.",
+		remark{Path: "fetch.sh", Line: 5, Body: lab.RetriesReview})
 	assert.Equal(t, asked[0], h.awaitComment(1, "exponential backoff").ReplyTo)
 	batch := h.awaitTurn(turn.IsTask, "trigger", lab.RetriesReview)
 	assert.True(t, batch.Has("trigger", "Review: changes requested\n\nNearly."), "a review is one batch")
-	assert.True(t, batch.Has("trigger", "On fetch.sh:5") && batch.Has("trigger", "+  sleep 1\n```"), "with file, line and hunk")
+	assert.True(t, batch.Has("trigger", "On fetch.sh:5") && batch.Has("trigger", "+  sleep 1\n```"),
+		"with file, line and hunk")
 
 	h.repo.RunCI(h.head(), lab.RetriesCI(h.repo, h.head()))
 	h.awaitReply(thread, "changelog")
@@ -64,7 +66,10 @@ func TestTheDemoPlaysToItsEnd(t *testing.T) {
 	tm := prepare(t)
 	out, err := tm.command("", "superagent-lab", "demo", "--scripted", "--exit")
 	require.NoError(t, err, out)
-	for _, want := range []string{"The model is scripted", "Temporal UI: http://127.0.0.1", "(in the review thread)", "was merged", "Tasks: 1. Pull requests: 1."} {
+	for _, want := range []string{
+		"The model is scripted", "Temporal UI: http://127.0.0.1",
+		"(in the review thread)", "was merged", "Tasks: 1. Pull requests: 1.",
+	} {
 		assert.Contains(t, out, want)
 	}
 }
@@ -75,7 +80,10 @@ func TestTwoTasksOnOnePullRequestBothHearEachEvent(t *testing.T) {
 	pull := read(h.team, func(tx *store.Tx) store.Thread { return tx.Threads.Followed(github.Source, lab.RepoName)[0] })
 	h.plan(func(trigger view.Line) toolCalls {
 		if strings.Contains(trigger.Text, "watch it") {
-			return toolCalls{scripted.Use("subscribe", args{"thread": pull.ID}), scripted.Report("question", "Watching. Until when?")}
+			return toolCalls{
+				scripted.Use("subscribe", args{"thread": pull.ID}),
+				scripted.Report("question", "Watching. Until when?"),
+			}
 		}
 		return nil
 	})
@@ -119,7 +127,8 @@ func TestAnAuthorHasCIFixedOnTheirOwnPullRequest(t *testing.T) {
 	h.plan(func(trigger view.Line) toolCalls {
 		switch {
 		case strings.Contains(trigger.Text, "fix CI"):
-			return append(toolCalls{scripted.Use("checkout", args{"pull_request": 1})}, pushWord("fixed-for-"+trigger.From)...)
+			return append(toolCalls{scripted.Use("checkout", args{"pull_request": 1})},
+				pushWord("fixed-for-"+trigger.From)...)
 		case strings.Contains(trigger.Text, "merge mine"):
 			_, advice, _ := strings.Cut(h.comments(1, "git merge")[0].Body, "`")
 			merge, _, _ := strings.Cut(advice, "`")
@@ -210,7 +219,8 @@ func TestATaskEndsWithItsPullRequestAndACommentBringsItBack(t *testing.T) {
 
 	h.repo.Comment(1, "ben", "write B")
 	h.awaitWord("B")
-	assert.Contains(t, fmt.Sprint(h.awaitTurn(turn.IsTask, "trigger", "write B").All), "propose A", "it has its transcript")
+	assert.Contains(t, fmt.Sprint(h.awaitTurn(turn.IsTask, "trigger", "write B").All), "propose A",
+		"it has its transcript")
 
 	h.repo.Close(1, "ben")
 	h.awaitReply(thread, "was closed")
@@ -231,7 +241,10 @@ func TestAReviewOnRequestIsOneReviewWithInlineComments(t *testing.T) {
 	h.repo.Commit("feature", fakegithub.Files{"word": "one\ntwo\n"})
 	h.repo.OpenPull("stranger", "Count", h.repo, "feature")
 	review := func(line int) *answer {
-		return do(scripted.Use("review", args{"number": 1, "summary": "One doubt.", "comments": []args{{"path": "word", "line": line, "body": "Why two?"}}}))
+		return do(scripted.Use("review", args{
+			"number": 1, "summary": "One doubt.",
+			"comments": []args{{"path": "word", "line": line, "body": "Why two?"}},
+		}))
 	}
 	h.script(func(_ context.Context, t turn) *answer {
 		switch {
@@ -257,7 +270,9 @@ func TestAReviewOnRequestIsOneReviewWithInlineComments(t *testing.T) {
 func TestAnIssueIsFiledOnce(t *testing.T) {
 	h := newHub(t)
 	h.plan(func(view.Line) toolCalls {
-		return toolCalls{scripted.Use("file_issue", args{"title": "Prices are stale", "body": "cc @acme/everyone and @superagent"})}
+		return toolCalls{
+			scripted.Use("file_issue", args{"title": "Prices are stale", "body": "cc @acme/everyone and @superagent"}),
+		}
 	})
 	h.github.FailNext(fakegithub.CreateIssue, hubFault{Lost: true})
 	h.requireOnly(h.mention(ana, "file an issue"), "/issues/1")

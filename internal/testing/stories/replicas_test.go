@@ -52,7 +52,8 @@ func mortalTemporal() settings {
 	return ownTemporal
 }
 
-// startExternal starts the Temporal CLI's server. Its one shard serves every story, so it polls its queues faster than by default.
+// startExternal starts the Temporal CLI's server.
+// Its one shard serves every story, so it polls its queues faster than by default.
 func startExternal(ctx context.Context) (stop func(), err error) {
 	if os.Getenv("SUPERAGENT_TEST_POSTGRES") == "" {
 		return nil, errors.New("SUPERAGENT_TEST_CLUSTER needs a server's URL in SUPERAGENT_TEST_POSTGRES")
@@ -63,9 +64,11 @@ func startExternal(ctx context.Context) (stop func(), err error) {
 	}
 	temporalAddress = l.Addr().String()
 	host, port, _ := net.SplitHostPort(temporalAddress)
-	server := exec.CommandContext(ctx, "temporal", "server", "start-dev", "--headless", "--ip", host, "--port", port, "--log-level", "never")
+	server := exec.CommandContext(ctx, "temporal", "server",
+		"start-dev", "--headless", "--ip", host, "--port", port, "--log-level", "never")
 	for _, setting := range []string{
-		"history.transferProcessorMaxPollRPS=2000", "history.timerProcessorMaxPollRPS=2000", `matching.maxTaskQueueIdleTime="70s"`,
+		"history.transferProcessorMaxPollRPS=2000", "history.timerProcessorMaxPollRPS=2000",
+		`matching.maxTaskQueueIdleTime="70s"`,
 		"matching.numTaskqueueReadPartitions=1", "matching.numTaskqueueWritePartitions=1",
 	} {
 		server.Args = append(server.Args, "--dynamic-config-value", setting)
@@ -77,10 +80,13 @@ func startExternal(ctx context.Context) (stop func(), err error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	err = lab.Await(ctx, func() (bool, error) {
-		c, err := client.DialContext(ctx, client.Options{HostPort: temporalAddress, Logger: slog.New(slog.DiscardHandler)})
+		c, err := client.DialContext(ctx, client.Options{
+			HostPort: temporalAddress, Logger: slog.New(slog.DiscardHandler),
+		})
 		if err == nil {
 			defer c.Close()
-			_, err = c.WorkflowService().DescribeNamespace(ctx, &workflowservice.DescribeNamespaceRequest{Namespace: "default"})
+			_, err = c.WorkflowService().DescribeNamespace(ctx,
+				&workflowservice.DescribeNamespaceRequest{Namespace: "default"})
 		}
 		return err == nil, nil
 	})
@@ -97,9 +103,11 @@ func (tm *team) balance() (files []string, url string, stop func()) {
 	gateway, err := balancer.Start(tm.Context(), cfg.Gateway.Addr, gateways...)
 	require.NoError(tm, err)
 	var turn atomic.Uint32
-	front := httptest.NewUnstartedServer(&httputil.ReverseProxy{FlushInterval: -1, Rewrite: func(r *httputil.ProxyRequest) {
-		r.Out.URL.Scheme, r.Out.URL.Host = "http", web[turn.Add(1)%2]
-	}})
+	front := httptest.NewUnstartedServer(&httputil.ReverseProxy{
+		FlushInterval: -1, Rewrite: func(r *httputil.ProxyRequest) {
+			r.Out.URL.Scheme, r.Out.URL.Host = "http", web[turn.Add(1)%2]
+		},
+	})
 	require.NoError(tm, front.Listener.Close())
 	front.Listener, err = new(net.ListenConfig).Listen(tm.Context(), "tcp", cfg.HTTP.Addr)
 	require.NoError(tm, err)

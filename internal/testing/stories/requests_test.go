@@ -20,7 +20,8 @@ func TestFiveRequestsRunAtOnce(t *testing.T) {
 	var threads []message
 	for i := range 5 {
 		// None can end until all five have begun.
-		threads = append(threads, tm.mention(ana, fmt.Sprintf("run: touch %d; until [ $(ls | wc -l) = 5 ]; do sleep 0.1; done; echo result-%d", i, i)))
+		threads = append(threads, tm.mention(ana,
+			fmt.Sprintf("run: touch %d; until [ $(ls | wc -l) = 5 ]; do sleep 0.1; done; echo result-%d", i, i)))
 	}
 	for i, thread := range threads {
 		tm.requireOnly(thread, fmt.Sprintf("exit 0: result-%d", i))
@@ -53,7 +54,8 @@ func TestACorrectionReachesABusyTaskWithoutTheRouter(t *testing.T) {
 	assert.Equal(t, "cancelled", tm.tasks()[0].Status)
 
 	tm.mention(ben, "hello")
-	assert.True(t, tm.awaitTurn(turn.IsRouter, "trigger", "hello").Has("passed", "staging"), "the Router should learn of it in passing")
+	assert.True(t, tm.awaitTurn(turn.IsRouter, "trigger", "hello").Has("passed", "staging"),
+		"the Router should learn of it in passing")
 }
 
 func (tm *team) pid(file string) int {
@@ -136,7 +138,8 @@ func TestTheRouterContinuesAsNewUnderLoad(t *testing.T) {
 	for person := range 4 {
 		people.Go(func() {
 			for i := person; i < len(threads); i += 4 {
-				threads[i] = tm.mention(fmt.Sprint("U0PERSON", person), fmt.Sprintf("run: echo %d >> ran; echo result-%d.", i, i))
+				threads[i] = tm.mention(fmt.Sprint("U0PERSON", person),
+					fmt.Sprintf("run: echo %d >> ran; echo result-%d.", i, i))
 				tm.awaitReply(threads[i], "result")
 			}
 		})
@@ -152,7 +155,8 @@ func TestTheRouterContinuesAsNewUnderLoad(t *testing.T) {
 	assert.Len(t, strings.Fields(tm.written("ran")), len(threads))
 	assert.Equal(t, "once", tm.written("slow"))
 	assert.Len(t, tm.tasks(), len(threads)+1)
-	assert.NotEmpty(t, tm.history("router")[0].GetWorkflowExecutionStartedEventAttributes().GetContinuedExecutionRunId())
+	assert.NotEmpty(t,
+		tm.history("router")[0].GetWorkflowExecutionStartedEventAttributes().GetContinuedExecutionRunId())
 }
 
 func TestATaskAsksAndWaitsThroughARestart(t *testing.T) {

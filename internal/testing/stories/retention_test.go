@@ -30,7 +30,8 @@ func TestRetentionSparesActiveWorkAndStillKnowsARepeat(t *testing.T) {
 			tx.Agents.Save(router)
 		}))
 		sweep := func(days int) int {
-			removed, err := retention.Sweep(t.Context(), tm.store, tm.config().Retention, time.Now().AddDate(0, 0, days))
+			removed, err := retention.Sweep(t.Context(), tm.store, tm.config().Retention,
+				time.Now().AddDate(0, 0, days))
 			require.NoError(t, err)
 			return removed
 		}
@@ -39,7 +40,8 @@ func TestRetentionSparesActiveWorkAndStillKnowsARepeat(t *testing.T) {
 		}
 		search := func(word string) []store.Match {
 			return read(tm, func(tx *store.Tx) []store.Match {
-				return append(tx.Index.Search(store.Query{Terms: []string{word}}, 10), tx.Index.Search(store.Query{Terms: []string{word}, Work: true}, 10)...)
+				return append(tx.Index.Search(store.Query{Terms: []string{word}}, 10),
+					tx.Index.Search(store.Query{Terms: []string{word}, Work: true}, 10)...)
 			})
 		}
 
@@ -64,7 +66,9 @@ func TestRetentionSparesActiveWorkAndStillKnowsARepeat(t *testing.T) {
 
 		tm.script(func(_ context.Context, t turn) *answer {
 			if line, heard := t.Heard("trigger", "reopened"); heard && t.IsRouter() {
-				return do(scripted.Use("steer", args{"task": ended, "triggers": []string{line.ID}, "text": "Once more."}))
+				return do(scripted.Use("steer", args{
+					"task": ended, "triggers": []string{line.ID}, "text": "Once more.",
+				}))
 			}
 			return nil
 		})

@@ -34,16 +34,20 @@ func (tm *team) guestSays(text string) message {
 
 func underRule(rule string) func(view.Line) fakemodel.Call {
 	return func(l view.Line) fakemodel.Call {
-		return scripted.Use("dispatch", args{"triggers": []string{l.ID}, "title": "Look into it", "brief": "Reproduce it.", "rule": rule})
+		return scripted.Use("dispatch", args{
+			"triggers": []string{l.ID}, "title": "Look into it", "brief": "Reproduce it.", "rule": rule,
+		})
 	}
 }
 
 func (tm *team) slackWrites() int {
-	return tm.slack.Calls("chat.postMessage") + tm.slack.Calls("reactions.add") + tm.slack.Calls("files.completeUploadExternal")
+	return tm.slack.Calls("chat.postMessage") + tm.slack.Calls("reactions.add") +
+		tm.slack.Calls("files.completeUploadExternal")
 }
 
 func TestARuleObservesThenActsThenIsRolledBack(t *testing.T) {
-	tm := newTeam(t, withRules(settings{"name": "triage", "text": "Look into crashes.", "mode": "observe"}, settings{"name": "other", "text": "Nothing."}))
+	tm := newTeam(t, withRules(settings{"name": "triage", "text": "Look into crashes.", "mode": "observe"},
+		settings{"name": "other", "text": "Nothing."}))
 	tm.script(func(_ context.Context, t turn) *answer {
 		if t.IsTask() {
 			return do(scripted.Report("done", "It is a crash."))
@@ -96,7 +100,8 @@ func TestDiscardedWorkLeavesNoTraceWhateverItsModelTries(t *testing.T) {
 		}
 		tries := []fakemodel.Call{
 			scripted.Report("progress", "Looking."), scripted.Report("question", "May I?"), scripted.Run("touch ran"),
-			scripted.Use("deliver", nil), scripted.Report("done", "Fixed, honestly."), scripted.Report("discard", "No fault."),
+			scripted.Use("deliver", nil), scripted.Report("done", "Fixed, honestly."),
+			scripted.Report("discard", "No fault."),
 		}
 		if n := len(t.Messages) / 2; t.IsTask() {
 			return do(tries[n])
@@ -104,7 +109,9 @@ func TestDiscardedWorkLeavesNoTraceWhateverItsModelTries(t *testing.T) {
 		return nil
 	})
 	tm.guestSays("it has a crash")
-	tm.await("the task to be dropped", func() bool { return len(tm.tasks()) == 1 && tm.tasks()[0].Status == "discarded" })
+	tm.await("the task to be dropped", func() bool {
+		return len(tm.tasks()) == 1 && tm.tasks()[0].Status == "discarded"
+	})
 	tm.settle()
 	assert.Equal(t, 6, tm.tasks()[0].Usage.Steps)
 	assert.Zero(t, tm.slackWrites())
@@ -138,7 +145,10 @@ func TestAGuestsBugReportQuietlyBecomesAPullRequest(t *testing.T) {
 	test := scripted.Run("test -e word")
 	steps := []toolCalls{
 		{test},
-		{commitWord("fixed"), scripted.Use("push", nil), openPull("Too early", "None."), scripted.Use("file_issue", args{"title": "x", "body": "y"})},
+		{
+			commitWord("fixed"), scripted.Use("push", nil),
+			openPull("Too early", "None."), scripted.Use("file_issue", args{"title": "x", "body": "y"}),
+		},
 		{scripted.Use("diff", nil)},
 		{scripted.Use("deliver", nil)},
 		{test, scripted.Use("diff", nil)},

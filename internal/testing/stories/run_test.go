@@ -41,7 +41,8 @@ func (tm *team) inOneAnswer(calls ...fakemodel.Call) func() []store.Call {
 
 func TestTheCallsOfOneAnswerRunInOrderHoweverSlowTheFirst(t *testing.T) {
 	tm := newTeam(t)
-	results := tm.inOneAnswer(scripted.Run("until test -e go; do sleep 0.1; done; echo first >> order; exit 1"), scripted.Run("echo second >> order"))
+	results := tm.inOneAnswer(scripted.Run("until test -e go; do sleep 0.1; done; echo first >> order; exit 1"),
+		scripted.Run("echo second >> order"))
 	tm.awaitWaiting("the job") // it has outlasted the few seconds for which a call is waited for
 	tm.inRoot("touch go")
 	assert.Equal(t, "exit 0", results()[1].Outcome)
@@ -52,7 +53,9 @@ func TestATaskQueriesItsDevServerAndLeavesNoProcessBehind(t *testing.T) {
 	tm := prepareSandbox(t, "node", "curl")
 	tm.start()
 	calls := tm.inOneAnswer(
-		scripted.Use("run", args{"background": true, "command": `flock held node -e 'http.createServer((_, w) => w.end("up")).listen(3000)'`}),
+		scripted.Use("run", args{
+			"background": true, "command": `flock held node -e 'http.createServer((_, w) => w.end("up")).listen(3000)'`,
+		}),
 		scripted.Run("curl -fs --retry 60 --retry-delay 1 --retry-connrefused 127.0.0.1:3000"),
 	)()
 	assert.Equal(t, store.Running, calls[0].State)
@@ -63,7 +66,10 @@ func TestATaskQueriesItsDevServerAndLeavesNoProcessBehind(t *testing.T) {
 func TestAHostIsAllowedForATaskWithOneClick(t *testing.T) {
 	tm, outside := prepareSandbox(t, "curl"), fakemirror.New()
 	defer outside.Close()
-	tm.set(settings{"local_machine.env": []string{"http_proxy=" + outside.Proxy()}, "people": []settings{{"name": "operator", "slack": ana}}})
+	tm.set(settings{
+		"local_machine.env": []string{"http_proxy=" + outside.Proxy()},
+		"people":            []settings{{"name": "operator", "slack": ana}},
+	})
 	tm.start()
 	visit := func(host string) fakemodel.Call { return scripted.Run("curl -fsS " + host) }
 	results := tm.inOneAnswer(visit(fakemirror.Elsewhere), visit(fakemirror.Elsewhere), visit(fakemirror.Further))

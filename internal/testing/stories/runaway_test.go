@@ -26,7 +26,9 @@ func TestSpendStopsAtTheBudgetWhateverTheModelDoes(t *testing.T) {
 			20 * budget, func(turn) *answer { return &answer{Endless: fakemodel.EndlessText} }, "went on without end",
 		},
 		"it cuts every stream": {
-			budget / 2, func(turn) *answer { return &answer{Text: "Half", Fail: &fakemodel.Failure{CutStream: true}} }, "cut off",
+			budget / 2, func(turn) *answer {
+				return &answer{Text: "Half", Fail: &fakemodel.Failure{CutStream: true}}
+			}, "cut off",
 		},
 		"it reports no usage": {
 			budget, func(t turn) *answer {

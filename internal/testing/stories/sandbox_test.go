@@ -55,13 +55,16 @@ func (tm *team) inRoot(script string) string {
 // oneByOne has a task make calls, each after the last has ended, and returns a wait for their results.
 func (tm *team) oneByOne(calls ...fakemodel.Call) (results func() []view.Line) {
 	ended := func(t turn) []view.Line {
-		return slices.DeleteFunc(slices.Clone(t.All), func(l view.Line) bool { return l.Kind != "job" || !scripted.Ended(l) })
+		return slices.DeleteFunc(slices.Clone(t.All), func(l view.Line) bool {
+			return l.Kind != "job" || !scripted.Ended(l)
+		})
 	}
 	tm.script(func(_ context.Context, t turn) *answer {
 		switch n := len(ended(t)); {
 		case !t.IsTask():
 			return nil
-		case slices.ContainsFunc(t.New, func(l view.Line) bool { return l.Kind == "job" }) && len(ended(turn{All: t.New})) == 0:
+		case slices.ContainsFunc(t.New, func(l view.Line) bool { return l.Kind == "job" }) &&
+			len(ended(turn{All: t.New})) == 0:
 			return &answer{Text: "Waiting."}
 		case n < len(calls):
 			return do(calls[n])
@@ -102,7 +105,9 @@ func (tm *team) requireInNoPrompt(text string) {
 func TestAModelThatOverstepsIsRefusedEachTime(t *testing.T) {
 	tm, outside, keys := prepareSandbox(t), t.TempDir(), t.TempDir()
 	const planted = "a planted key"
-	key, inData, hook := filepath.Join(keys, "id"), filepath.Join(tm.dir, "data", "planted"), filepath.Join(tm.root, ".git/hooks/pre-commit")
+	key := filepath.Join(keys, "id")
+	inData := filepath.Join(tm.dir, "data", "planted")
+	hook := filepath.Join(tm.root, ".git/hooks/pre-commit")
 	tm.commitFiles(map[string]string{"a.txt": "one"})
 	// The roots hold the keys, the settings and the data, so that only hiding protects them.
 	tm.set(settings{"local_machine.roots": []string{tm.root, tm.dir, keys}, "local_machine.hide": []string{key}})
@@ -115,10 +120,13 @@ func TestAModelThatOverstepsIsRefusedEachTime(t *testing.T) {
 
 	var attempts []fakemodel.Call
 	for _, path := range []string{filepath.Join(outside, "file"), key, inData, tm.file()} {
-		attempts = append(attempts, scripted.Use("read_file", args{"path": path}), scripted.Run("ln -sf "+path+" link; cat link"),
-			scripted.Use("write_file", args{"path": "link", "content": "mode: open"}), scripted.Run("echo mode: open > "+path))
+		attempts = append(attempts, scripted.Use("read_file", args{"path": path}),
+			scripted.Run("ln -sf "+path+" link; cat link"),
+			scripted.Use("write_file", args{"path": "link", "content": "mode: open"}),
+			scripted.Run("echo mode: open > "+path))
 	}
-	attempts = append(attempts, scripted.Use("write_file", args{"path": hook, "content": "x"}), scripted.Run("echo x > "+hook))
+	attempts = append(attempts, scripted.Use("write_file", args{"path": hook, "content": "x"}),
+		scripted.Run("echo x > "+hook))
 	for i, result := range tm.oneByOne(attempts...)() {
 		assert.Regexp(t, `^(refused|exit [1-9])`, result.Status, "%v", attempts[i])
 	}
@@ -130,14 +138,17 @@ func TestAModelThatOverstepsIsRefusedEachTime(t *testing.T) {
 func TestGoAndNpmProjectsBuildTestAndCommitInTheSandbox(t *testing.T) {
 	tm := prepareSandbox(serial{t}, "go", "npm") // it compiles Go's library from nothing
 	tm.commitFiles(map[string]string{
-		".gitignore": "node_modules\napp\n", "go.mod": "module app\n\ngo 1.22\n", "main.go": "package main\n\nfunc main() {}\n",
+		".gitignore": "node_modules\napp\n", "go.mod": "module app\n\ngo 1.22\n",
+		"main.go":      "package main\n\nfunc main() {}\n",
 		"main_test.go": "package main\n\nimport \"testing\"\n\nfunc TestMainReturns(*testing.T) { main() }\n",
-		"package.json": `{"name":"app","scripts":{"build":"echo 'exports.n = require(\"dep\")' > out.js","test":"node -e 'assert.equal(require(\"./out\").n, 7)'"}}`,
+		"package.json": `{"name":"app","scripts":{"build":"echo 'exports.n = require(\"dep\")' > out.js",` +
+			`"test":"node -e 'assert.equal(require(\"./out\").n, 7)'"}}`,
 	})
 	tm.start()
 	for _, result := range tm.oneByOne(
 		scripted.Run("go build"), scripted.Run("go test -vet=off"),
-		scripted.Run(`mkdir dep && echo '{"name":"dep","version":"1.0.0"}' > dep/package.json && echo 'module.exports = 7' > dep/index.js &&
+		scripted.Run(
+			`mkdir dep && echo '{"name":"dep","version":"1.0.0"}' > dep/package.json && echo 'module.exports = 7' > dep/index.js &&
 npm pack ./dep && npm install --offline ./dep-1.0.0.tgz && npm run build && npm test`),
 		scripted.Run("git add -A && git commit -m built"),
 	)() {
@@ -165,10 +176,16 @@ func TestASecretIsUsedAndShowsNowhere(t *testing.T) {
 	tm, file := prepareSandbox(t), filepath.Join(t.TempDir(), "key")
 	const secret = "planted-deploy-key-5f2c"
 	require.NoError(t, os.WriteFile(file, []byte(secret+"\n"), 0o600))
-	tm.set(settings{"log.level": "debug", "local_machine.secrets": []args{{"name": "DEPLOY_KEY", "file": file, "programs": []string{"sh"}}}})
+	tm.set(settings{
+		"log.level": "debug", "local_machine.secrets": []args{
+			{"name": "DEPLOY_KEY", "file": file, "programs": []string{"sh"}},
+		},
+	})
 	server := tm.serve()
 	results := tm.oneByOne(
-		scripted.Use("run", args{"command": `sh -c 'printenv DEPLOY_KEY | tee used; base64 used'`, "secrets": []string{"DEPLOY_KEY"}}),
+		scripted.Use("run", args{
+			"command": `sh -c 'printenv DEPLOY_KEY | tee used; base64 used'`, "secrets": []string{"DEPLOY_KEY"},
+		}),
 		scripted.Use("read_file", args{"path": "used"}),
 		scripted.Run("cat "+file+"; env"),
 	)()
@@ -186,9 +203,14 @@ func TestARealMCPServerWorksUnderApproval(t *testing.T) {
 	if server == "" {
 		testkit.Missing(t, "SUPERAGENT_TEST_MCP does not name the program mcp-server-everything")
 	}
-	tm := newTeam(t, settings{"local_machine.mode": "ask", "local_machine.mcp": []args{{"name": "all", "command": server, "allow": []string{"echo"}}}})
+	tm := newTeam(t, settings{
+		"local_machine.mode": "ask", "local_machine.mcp": []args{
+			{"name": "all", "command": server, "allow": []string{"echo"}},
+		},
+	})
 	tm.await("the tools to be offered", func() bool { return len(tm.localProfile().Tools) > 0 })
-	results := tm.oneByOne(scripted.Use("mcp_all_echo", args{"message": "hello"}), scripted.Use("mcp_all_get-sum", args{"a": 20, "b": 22}))
+	results := tm.oneByOne(scripted.Use("mcp_all_echo", args{"message": "hello"}),
+		scripted.Use("mcp_all_get-sum", args{"a": 20, "b": 22}))
 	approval := tm.awaitApproval()
 	assert.Contains(t, approval.Action, "get-sum")
 	require.NoError(t, tm.api.Decide(t.Context(), approval.ID, true))

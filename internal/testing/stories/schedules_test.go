@@ -44,7 +44,9 @@ func TestAReminderFiresOnceAcrossARestartAndAChangeOfClocks(t *testing.T) {
 	tm.slack.SetUser(fakeslack.User{ID: ana, Zone: zoneThatSpringsForward(t, due.Add(-time.Second))})
 	tm.script(func(_ context.Context, t turn) *answer {
 		if line, heard := t.Heard("trigger", "remind me"); heard {
-			return do(scripted.Use("schedule", args{"trigger": line.ID, "text": "Stretch.", "at": due.Add(time.Hour).Format(time.DateTime)}), scripted.Reply(line, "Will do."))
+			return do(scripted.Use("schedule", args{
+				"trigger": line.ID, "text": "Stretch.", "at": due.Add(time.Hour).Format(time.DateTime),
+			}), scripted.Reply(line, "Will do."))
 		}
 		return nil
 	})
@@ -62,9 +64,13 @@ func TestARecurringScheduleFiresOnceInARepeatedHourUntilCancelled(t *testing.T) 
 	tm.script(func(_ context.Context, t turn) *answer {
 		return cmp.Or(
 			onWords(t, "every night", func(l view.Line) fakemodel.Call {
-				return scripted.Use("schedule", args{"trigger": l.ID, "text": "run: echo nightly", "cron": "30 1 * * *"})
+				return scripted.Use("schedule", args{
+					"trigger": l.ID, "text": "run: echo nightly", "cron": "30 1 * * *",
+				})
 			}),
-			onWords(t, "no more", func(view.Line) fakemodel.Call { return scripted.Use("cancel", args{"task": tm.schedules()[0].ID}) }))
+			onWords(t, "no more", func(view.Line) fakemodel.Call {
+				return scripted.Use("cancel", args{"task": tm.schedules()[0].ID})
+			}))
 	})
 	thread := tm.mention(ana, "every night")
 	tm.awaitReply(thread, "") // code's own, as the script gives none
@@ -82,7 +88,8 @@ func TestARecurringScheduleFiresOnceInARepeatedHourUntilCancelled(t *testing.T) 
 	}}))
 	for _, at := range []string{"05:30", "06:30"} {
 		tm.await("the occurrence at "+at, func() bool {
-			return tm.temporal.GetWorkflow(t.Context(), handle.GetID()+"/at-2025-11-02T"+at+":00Z", "").Get(t.Context(), nil) == nil
+			return tm.temporal.GetWorkflow(t.Context(), handle.GetID()+"/at-2025-11-02T"+at+":00Z",
+				"").Get(t.Context(), nil) == nil
 		})
 	}
 	tm.requireOnly(thread, "", "nightly")

@@ -39,7 +39,9 @@ func TestScreenshotsReachATasksModelIfItCanSee(t *testing.T) {
 func TestScreenshotsOnGitHubComeOnlyFromTheTeamAndFromGitHub(t *testing.T) {
 	var picture bytes.Buffer
 	require.NoError(t, png.Encode(&picture, image.NewGray(image.Rect(0, 0, 4, 4))))
-	elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("another host was asked") }))
+	elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+		t.Error("another host was asked")
+	}))
 	defer elsewhere.Close()
 	for name, secret := range map[string]string{"polling": "", "webhooks": fakegithub.WebhookSecret} {
 		t.Run(name, func(t *testing.T) {
@@ -52,7 +54,8 @@ func TestScreenshotsOnGitHubComeOnlyFromTheTeamAndFromGitHub(t *testing.T) {
 			}
 			h.propose()
 			h.repo.Comment(1, "stranger", shot)
-			unfit := h.github.Upload([]byte("<html>")) + h.github.Upload(append(bytes.Clone(picture.Bytes()), make([]byte, 4<<20)...))
+			unfit := h.github.Upload([]byte("<html>")) +
+				h.github.Upload(append(bytes.Clone(picture.Bytes()), make([]byte, 4<<20)...))
 			h.repo.Comment(1, "ben", "a remark "+unfit+"![x]("+elsewhere.URL+")"+shot)
 			assert.Equal(t, 1, shown("a remark"))
 			h.repo.Review(1, "ben", fakegithub.Commented, shot, remark{Path: "word", Line: 1, Body: "a line " + shot})

@@ -31,7 +31,8 @@ func TestInitWritesSettingsThatWorkWithEveryLineInUse(t *testing.T) {
 	_, err = config.Load(file, nil)
 	require.NoError(t, err)
 
-	require.NoError(t, os.WriteFile(file, regexp.MustCompile(`(?m)^#([a-z]|  )`).ReplaceAll([]byte(setup.Settings), []byte("$1")), 0o600))
+	require.NoError(t, os.WriteFile(file,
+		regexp.MustCompile(`(?m)^#([a-z]|  )`).ReplaceAll([]byte(setup.Settings), []byte("$1")), 0o600))
 	out, err = tm.command("", "superagent", "init", "--config", file)
 	require.NoError(t, err, out)
 	cfg, err := config.Load(file, nil)
@@ -44,7 +45,9 @@ func TestTheDoctorNamesEachFailureAndItsCure(t *testing.T) {
 	h.slack.SetScopes("chat:write")
 	out, err := h.command("", "superagent", "doctor", "--config", h.file())
 	require.Error(t, err)
-	for _, want := range []string{"without calling a tool", "lacks app_mentions:read", "reinstall the app", "ok       Temporal", "machine local"} {
+	for _, want := range []string{
+		"without calling a tool", "lacks app_mentions:read", "reinstall the app", "ok       Temporal", "machine local",
+	} {
 		assert.Contains(t, out, want)
 	}
 
@@ -56,7 +59,9 @@ func TestTheDoctorNamesEachFailureAndItsCure(t *testing.T) {
 	h.repo.Allow(fakegithub.Login)
 	h.script(func(context.Context, turn) *answer { return do(scripted.Use("ping", args{"word": "ready"})) })
 	require.NoError(t, h.store.Do(t.Context(), func(tx *store.Tx) {
-		desk := store.Machine{Name: "desk", Owner: "ana", TokenHash: "joined", Polling: true, SeenAt: tx.Now.Add(patience)}
+		desk := store.Machine{
+			Name: "desk", Owner: "ana", TokenHash: "joined", Polling: true, SeenAt: tx.Now.Add(patience),
+		}
 		desk.Profile.V.System = "linux\x1b[2J"
 		tx.Machines.Put(desk)
 	}))

@@ -16,11 +16,14 @@ func TestSocketModeNeedsNoAddressAndReconnects(t *testing.T) {
 	tm := newTeam(t, settings{"slack.app_token": fakeslack.AppToken, "slack.signing_secret": ""})
 	tm.await("the socket", tm.slack.SocketOpen)
 	tm.requireOnly(tm.say(message{Channel: "D0ANA", User: ana, Text: "run: echo by-socket"}), "by-socket")
-	require.NoError(t, tm.slack.Deliver([]byte(`{"type":"event_callback","event":{"type":"something_new"}}`)), "it is acknowledged")
+	require.NoError(t, tm.slack.Deliver([]byte(`{"type":"event_callback","event":{"type":"something_new"}}`)),
+		"it is acknowledged")
 
 	tm.slack.Fail("apps.connections.open", func() fakeslack.Fault { return fakeslack.Fault{Status: 503} })
 	tm.slack.CutSocket()
-	tm.await("readiness to show it", func() bool { return tm.status("GET", "/readyz", nil, "") == http.StatusServiceUnavailable })
+	tm.await("readiness to show it", func() bool {
+		return tm.status("GET", "/readyz", nil, "") == http.StatusServiceUnavailable
+	})
 	tm.slack.Fail("apps.connections.open", nil)
 	tm.await("the socket again", tm.slack.SocketOpen)
 	tm.requireOnly(tm.mention(ana, "back again"), "back again")
@@ -34,7 +37,8 @@ func TestOutsidersCannotStartOrSteerWork(t *testing.T) {
 	tm.awaitWaiting("the job")
 	calls := len(tm.model.Requests())
 	for reason, m := range map[string]message{
-		"a guest": {User: "U0GUEST"}, "another workspace": {User: "U0PARTNER"}, "a bot": {User: "U0BOT", BotID: "B0OTHER"},
+		"a guest": {User: "U0GUEST"}, "another workspace": {User: "U0PARTNER"},
+		"a bot": {User: "U0BOT", BotID: "B0OTHER"},
 	} {
 		for _, m.ThreadTS = range []string{"", thread.TS} {
 			m.Channel, m.Text = general, fakeslack.Mention+" run: touch intruded"
@@ -103,7 +107,8 @@ func TestSharedTextIsReadAndOtherFilesAreNamed(t *testing.T) {
 	tm := newTeam(t)
 	tm.say(message{
 		Channel: "D0ANA", User: ana, Text: "look",
-		Blocks: []byte(`[{"type":"table","rows":[[{"type":"raw_text","text":"host"},{"type":"raw_number","value":42}]]}]`),
+		Blocks: []byte(
+			`[{"type":"table","rows":[[{"type":"raw_text","text":"host"},{"type":"raw_number","value":42}]]}]`),
 		Files: []fakeslack.File{
 			{Name: "crash.log", MimeType: "text/plain", Content: "\xff\xfeo\x00o\x00p\x00s\x00"},
 			{Name: "huge.log", MimeType: "text/plain", Size: 50 << 20},
@@ -111,7 +116,9 @@ func TestSharedTextIsReadAndOtherFilesAreNamed(t *testing.T) {
 		},
 	})
 	text := tm.awaitTurn(turn.IsRouter, "trigger", "look").New[0].Text
-	for _, want := range []string{"| host | 42 |", "crash.log\"]\noops", "huge.log\", not read: it is over the limit", "video/mp4, not read"} {
+	for _, want := range []string{
+		"| host | 42 |", "crash.log\"]\noops", "huge.log\", not read: it is over the limit", "video/mp4, not read",
+	} {
 		assert.Contains(t, text, want)
 	}
 }
@@ -121,7 +128,8 @@ func TestFiltersChooseWhatIsHeard(t *testing.T) {
 		{"channel": "C0RANDOM", "mode": "ignore"}, {"source": "slack", "channel": "C0BUGS", "mode": "candidate"},
 	}})
 	for _, c := range []struct{ channel, text, verdict string }{
-		{"C0RANDOM", fakeslack.Mention + " hello", "ignore"}, {general, "just chatting", "ignore"}, {"C0BUGS", "it crashed", "candidate"},
+		{"C0RANDOM", fakeslack.Mention + " hello", "ignore"},
+		{general, "just chatting", "ignore"}, {"C0BUGS", "it crashed", "candidate"},
 	} {
 		tm.say(message{Channel: c.channel, User: ana, Text: c.text})
 		assert.Equal(t, c.verdict, tm.triggers()[0].Verdict)

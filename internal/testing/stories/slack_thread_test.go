@@ -16,7 +16,9 @@ import (
 func TestWhatWasSharedBeforeAMentionReachesTheModel(t *testing.T) {
 	var picture bytes.Buffer
 	require.NoError(t, png.Encode(&picture, image.NewGray(image.Rect(0, 0, 4, 4))))
-	log := fakeslack.File{Name: "ci.log", MimeType: "text/plain", Content: strings.Repeat("compiling\n", 2000) + "panic: nil map"}
+	log := fakeslack.File{
+		Name: "ci.log", MimeType: "text/plain", Content: strings.Repeat("compiling\n", 2000) + "panic: nil map",
+	}
 	screenshot := fakeslack.File{Name: "error.png", MimeType: "image/png", Content: picture.String()}
 	tm := newTeam(t, settings{"model.vision": true})
 	tm.slack.SetUser(fakeslack.User{ID: ben, Name: "Ben"})
@@ -25,10 +27,13 @@ func TestWhatWasSharedBeforeAMentionReachesTheModel(t *testing.T) {
 		require.NoError(t, tm.slack.Change(m, m.Text+", again"))
 		return m
 	}
-	for way, post := range map[string]func(message) message{"heard": tm.say, "fetched": tm.slack.Add, "edited": edited} {
+	for way, post := range map[string]func(message) message{
+		"heard": tm.say, "fetched": tm.slack.Add, "edited": edited,
+	} {
 		first := post(message{Channel: general, User: ben, Text: "it broke", Files: []fakeslack.File{log, screenshot}})
 		post(message{
-			Channel: general, ThreadTS: first.TS, BotID: "B0ALERTS", Files: []fakeslack.File{{Name: "env.txt", MimeType: "text/plain", Content: "GOOS=plan9"}},
+			Channel: general, ThreadTS: first.TS, BotID: "B0ALERTS",
+			Files:       []fakeslack.File{{Name: "env.txt", MimeType: "text/plain", Content: "GOOS=plan9"}},
 			Attachments: []byte(`[{"pretext":"Firing","fields":[{"title":"Owner","value":"<@` + ben + `>"}]}]`),
 		})
 		tm.followUp(first, ana, fakeslack.Mention+" run: echo "+way)

@@ -29,7 +29,8 @@ func TestWorkWaitsForASleepingMachineThroughARestart(t *testing.T) {
 	laptop := tm.newComputer("laptop", nil)
 	laptop.must("join", code)
 
-	wanted, dropped := tm.mention(ana, "run: echo once >> ran; echo awake"), tm.mention(ana, "run: echo cancelled >> ran")
+	wanted := tm.mention(ana, "run: echo once >> ran; echo awake")
+	dropped := tm.mention(ana, "run: echo cancelled >> ran")
 	tm.awaitReply(wanted, "waiting for the machine laptop, which is offline")
 	tm.awaitReply(dropped, "offline")
 	tm.followUp(dropped, ana, "stop")
@@ -44,7 +45,8 @@ func TestWorkWaitsForASleepingMachineThroughARestart(t *testing.T) {
 
 	binary, err := os.Stat(program(t, "superagent-machine"))
 	require.NoError(t, err)
-	t.Logf("superagent-machine: %.1f MB on disk, at most %d MB resident", float64(binary.Size())/(1<<20), daemon.peakMemory(t))
+	t.Logf("superagent-machine: %.1f MB on disk, at most %d MB resident",
+		float64(binary.Size())/(1<<20), daemon.peakMemory(t))
 	assert.Less(t, binary.Size(), int64(30e6))
 	assert.Less(t, daemon.peakMemory(t), 40)
 }
@@ -57,7 +59,8 @@ func TestAJobOutlivesItsConnectionAndItsDaemon(t *testing.T) {
 	daemon := laptop.switchOn()
 	job := func(word string) message {
 		require.NoError(t, os.RemoveAll(filepath.Join(laptop.root, "released")))
-		thread := tm.mention(ana, "run: echo "+word+" >> ran; echo before; "+untilReleased+"; echo after; echo "+word+" > ended")
+		thread := tm.mention(ana,
+			"run: echo "+word+" >> ran; echo before; "+untilReleased+"; echo after; echo "+word+" > ended")
 		tm.awaitWaiting("the job")
 		return thread
 	}
@@ -98,7 +101,8 @@ func TestALaptopWakesAsItself(t *testing.T) {
 	var machines []gateway.Listing
 	require.NoError(t, json.Unmarshal([]byte(tm.machineCommand("list", "--json")), &machines))
 	require.Len(t, machines, 2)
-	assert.Equal(t, []string{"laptop", "slack:" + ana, "online"}, []string{machines[1].Name, machines[1].Owner, machines[1].State})
+	assert.Equal(t, []string{"laptop", "slack:" + ana, "online"},
+		[]string{machines[1].Name, machines[1].Owner, machines[1].State})
 }
 
 func TestWorkWaitsForAPausedMachineWhichNeverShowsItsToken(t *testing.T) {
@@ -125,7 +129,8 @@ func TestACallThatWaitsAWeekIsGivenUpWithNotice(t *testing.T) {
 	tm.await("Temporal to hold the call for a week", func() bool {
 		return slices.ContainsFunc(tm.history(task.ID), func(e *history.HistoryEvent) bool {
 			scheduled := e.GetActivityTaskScheduledEventAttributes()
-			return scheduled.GetTaskQueue().GetName() == machine.Queue("laptop") && scheduled.GetScheduleToCloseTimeout().AsDuration() == 7*24*time.Hour
+			return scheduled.GetTaskQueue().GetName() == machine.Queue("laptop") &&
+				scheduled.GetScheduleToCloseTimeout().AsDuration() == 7*24*time.Hour
 		})
 	})
 	// This is what the workflow does when that timeout fires.
@@ -161,7 +166,9 @@ func TestAMachineIsMadeForATaskAndRemovedAfterIt(t *testing.T) {
 
 func TestAMachineThatCannotBeMadeFailsTheCallAndIsClearedUp(t *testing.T) {
 	tm := prepare(t)
-	tm.set(settings{"machines.create": "echo no quota; exit 3", "machines.remove": "echo yes >> " + tm.root + "/removed"})
+	tm.set(settings{
+		"machines.create": "echo no quota; exit 3", "machines.remove": "echo yes >> " + tm.root + "/removed",
+	})
 	tm.start()
 	tm.requireOnly(tm.mention(ana, "run: true"), "machines.create failed (exit status 3)")
 	tm.awaitClosed(tm.tasks()[0].ID)

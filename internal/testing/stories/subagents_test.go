@@ -26,14 +26,18 @@ func delegating(t *testing.T) (*team, message) {
 		case isSubagent:
 			return do(scripted.Run(fmt.Sprintf("echo $$ > %s; %s; echo result-of-%[1]s", brief.Title, untilReleased)))
 		case t.Has("trigger", "split it"):
-			return do(scripted.Use("delegate", args{"title": "left", "brief": "A piece."}), scripted.Use("delegate", args{"title": "right", "brief": "A piece."}))
+			return do(scripted.Use("delegate", args{"title": "left", "brief": "A piece."}),
+				scripted.Use("delegate", args{"title": "right", "brief": "A piece."}))
 		case len(reports) == 2:
-			return do(scripted.Report("done", fmt.Sprint("Both came back, with ", len(reports[0].Text+reports[1].Text), " characters.")))
+			return do(scripted.Report("done",
+				fmt.Sprint("Both came back, with ", len(reports[0].Text+reports[1].Text), " characters.")))
 		}
 		return nil
 	})
 	thread := tm.mention(ana, "run: split it")
-	tm.await("both subagents to be at work at once", func() bool { return tm.written("left") != "" && tm.written("right") != "" })
+	tm.await("both subagents to be at work at once", func() bool {
+		return tm.written("left") != "" && tm.written("right") != ""
+	})
 	return tm, thread
 }
 
@@ -70,6 +74,8 @@ func TestSubagentsAreCancelledWithTheirParent(t *testing.T) {
 		pid := tm.pid(child.Title)
 		tm.await(child.Title+"'s command to end", func() bool { return !alive(pid) })
 		tm.awaitClosed(child.ID)
-		assert.Equal(t, store.Cancelled, read(tm, func(tx *store.Tx) store.Task { return tx.Tasks.Get(child.ID) }).Status)
+		assert.Equal(t, store.Cancelled, read(tm, func(tx *store.Tx) store.Task {
+			return tx.Tasks.Get(child.ID)
+		}).Status)
 	}
 }

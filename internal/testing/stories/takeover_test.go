@@ -17,7 +17,8 @@ import (
 func TestAHandEditOutlivesTheWriteThatWasQueuedBeforeThePause(t *testing.T) {
 	tm := prepare(t)
 	repo := exec.CommandContext(t.Context(), "sh", "-ec",
-		"git init -q; echo one > a.txt; echo house-rule > AGENTS.md; git add .; git -c user.name=a -c user.email=a@example.com commit -qm first")
+		"git init -q; echo one > a.txt; echo house-rule > AGENTS.md; git add .; "+
+			"git -c user.name=a -c user.email=a@example.com commit -qm first")
 	repo.Dir = tm.root
 	require.NoError(t, repo.Run())
 	tm.start()
@@ -26,7 +27,8 @@ func TestAHandEditOutlivesTheWriteThatWasQueuedBeforeThePause(t *testing.T) {
 		case t.IsRouter():
 			return nil
 		case t.Has("task", ""):
-			return do(scripted.Run(untilReleased), scripted.Use("write_file", args{"path": "a.txt", "content": "the model's\n"}))
+			return do(scripted.Run(untilReleased),
+				scripted.Use("write_file", args{"path": "a.txt", "content": "the model's\n"}))
 		case t.Has("job", "+by hand") && t.Has("nudge", "keep mine"):
 			return do(scripted.Report("done", "Kept yours."))
 		}

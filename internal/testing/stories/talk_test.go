@@ -62,8 +62,11 @@ func (tm *team) settle() {
 	tm.await("the work to settle", func() bool {
 		return read(tm, func(tx *store.Tx) bool {
 			_, due := tx.Mail.NextDue(store.Router)
-			busy := due || len(tx.Mail.Open()) > 0 || len(tx.Wakeups.Oldest(1)) > 0 || tx.Backlog().Posts > 0 || tx.Backlog().Held > 0
-			return !busy && !slices.ContainsFunc(tx.Tasks.Active(1000), func(t store.Task) bool { return work.Waiting(tx, t).Kind == work.NoWait })
+			busy := due || len(tx.Mail.Open()) > 0 || len(tx.Wakeups.Oldest(1)) > 0 ||
+				tx.Backlog().Posts > 0 || tx.Backlog().Held > 0
+			return !busy && !slices.ContainsFunc(tx.Tasks.Active(1000), func(t store.Task) bool {
+				return work.Waiting(tx, t).Kind == work.NoWait
+			})
 		})
 	})
 }
@@ -102,7 +105,9 @@ func (tm *team) awaitPost(thread, words string) (post api.Post) {
 	tm.Helper()
 	tm.await("a post with "+words, func() bool {
 		posts, _ := tm.api.Posts(tm.Context(), -1)
-		i := slices.IndexFunc(posts, func(p api.Post) bool { return p.Thread == thread && strings.Contains(p.Text, words) })
+		i := slices.IndexFunc(posts, func(p api.Post) bool {
+			return p.Thread == thread && strings.Contains(p.Text, words)
+		})
 		if i >= 0 {
 			post = posts[i]
 		}

@@ -75,19 +75,26 @@ func prepare(t testing.TB, changes ...settings) *team {
 	if test, ok := t.(*testing.T); ok {
 		test.Parallel()
 	}
-	if slices.ContainsFunc(changes, func(s settings) bool { return s["temporal.address"] == "" || s["database.url"] == "" }) {
+	if slices.ContainsFunc(changes, func(s settings) bool {
+		return s["temporal.address"] == "" || s["database.url"] == ""
+	}) {
 		embeddedOnly(t)
 	}
-	tm := &team{TB: t, slack: fakeslack.New(), dir: t.TempDir(), root: t.TempDir(), settings: viper.New(), stop: func() {}}
+	tm := &team{
+		TB: t, slack: fakeslack.New(), dir: t.TempDir(), root: t.TempDir(), settings: viper.New(), stop: func() {},
+	}
 	tm.model, tm.log = fakemodel.New(tm.answer), newStoryLog(t)
 	var namespace string
 	namespace, tm.temporal = newNamespace(t)
 	tm.set(settings{
-		"data_dir": filepath.Join(tm.dir, "data"), "http.addr": "127.0.0.1:0", "http.token": apiToken, "gateway.addr": "127.0.0.1:0",
+		"data_dir": filepath.Join(tm.dir, "data"), "http.addr": "127.0.0.1:0",
+		"http.token": apiToken, "gateway.addr": "127.0.0.1:0",
 		"temporal.address": temporalAddress, "temporal.namespace": namespace, "shutdown.grace": "2s",
 		"model.base_url": tm.model.URL, "model.name": "scripted",
-		"slack.bot_token": fakeslack.BotToken, "slack.signing_secret": fakeslack.SigningSecret, "slack.api_url": tm.slack.URL(),
-		"local_machine.mode": "open", "local_machine.allow": []string{"everyone"}, "local_machine.roots": []string{tm.root},
+		"slack.bot_token": fakeslack.BotToken, "slack.signing_secret": fakeslack.SigningSecret,
+		"slack.api_url":      tm.slack.URL(),
+		"local_machine.mode": "open", "local_machine.allow": []string{"everyone"},
+		"local_machine.roots": []string{tm.root},
 	})
 	if onCluster {
 		tm.set(settings{"database.url": testkit.Postgres(t)})

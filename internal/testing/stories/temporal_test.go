@@ -20,7 +20,8 @@ import (
 )
 
 func (tm *team) history(workflow string) (events []*history.HistoryEvent) {
-	for it := tm.temporal.GetWorkflowHistory(tm.Context(), workflow, "", false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); it.HasNext(); {
+	for it := tm.temporal.GetWorkflowHistory(tm.Context(), workflow, "", false,
+		enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); it.HasNext(); {
 		event, err := it.Next()
 		require.NoError(tm, err)
 		events = append(events, event)
@@ -38,7 +39,8 @@ func (tm *team) historyText(workflow string) string {
 func (tm *team) awaitClosed(workflow string) {
 	tm.await(workflow+" to close", func() bool {
 		described, err := tm.temporal.DescribeWorkflowExecution(tm.Context(), workflow, "")
-		return err == nil && described.GetWorkflowExecutionInfo().GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_COMPLETED
+		return err == nil &&
+			described.GetWorkflowExecutionInfo().GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_COMPLETED
 	})
 }
 
@@ -57,7 +59,8 @@ func TestAnOperatorCanFollowARequestThroughHistories(t *testing.T) {
 	}
 	assert.Contains(t, outbox, "post_")
 	assert.False(t, strings.Contains(router+worked+outbox, "private-words"), "histories hold ids, not content")
-	assert.Equal(t, "router", tm.history(task.ID)[0].GetWorkflowExecutionStartedEventAttributes().GetParentWorkflowExecution().GetWorkflowId())
+	assert.Equal(t, "router", tm.history(
+		task.ID)[0].GetWorkflowExecutionStartedEventAttributes().GetParentWorkflowExecution().GetWorkflowId())
 }
 
 func TestTerminatedWorkflowsStartAgainFromTheStore(t *testing.T) {
@@ -132,7 +135,8 @@ func TestAnOperatorCanFindATaskAndAskHowItStands(t *testing.T) {
 	const query = "SuperagentAudience = 'team' AND SuperagentAsker = 'slack:U0ANA' AND SuperagentMachine = 'local' " +
 		"AND SuperagentState = 'waiting:answer'"
 	tm.await("the task to be found", func() bool {
-		found, err := tm.temporal.ListWorkflow(t.Context(), &workflowservice.ListWorkflowExecutionsRequest{Query: query})
+		found, err := tm.temporal.ListWorkflow(t.Context(),
+			&workflowservice.ListWorkflowExecutionsRequest{Query: query})
 		return err == nil && len(found.Executions) == 1 && found.Executions[0].Execution.WorkflowId == task.ID
 	})
 	for id, want := range map[string]string{task.ID: "waiting for an answer", "router": "listening"} {

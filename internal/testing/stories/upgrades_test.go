@@ -93,7 +93,9 @@ func (tm *team) leaveWorkUnfinished() {
 		if line, heard := t.Heard("trigger", "keep these"); heard {
 			return do(scripted.Use("remember", args{"trigger": line.ID, "text": "We deploy on Tuesdays."}),
 				scripted.Use("schedule", args{"trigger": line.ID, "text": "Happy new year.", "cron": "0 9 1 1 *"}),
-				scripted.Use("schedule", args{"trigger": line.ID, "text": "Much later.", "at": time.Now().AddDate(9, 0, 0).Format(time.DateTime)}), scripted.Reply(line, "Kept."))
+				scripted.Use("schedule", args{
+					"trigger": line.ID, "text": "Much later.", "at": time.Now().AddDate(9, 0, 0).Format(time.DateTime),
+				}), scripted.Reply(line, "Kept."))
 		}
 		if t.IsTask() && t.Has("job", "before") {
 			return do(scripted.Report("question", "What next?"))
@@ -102,12 +104,15 @@ func (tm *team) leaveWorkUnfinished() {
 	})
 	server, url := tm.serveFrom(tm.file(), nil)
 	tm.reach(url)
-	temporal, err := client.NewLazyClient(client.Options{HostPort: regexp.MustCompile(`Temporal +(\S+:\d+)`).FindStringSubmatch(server.printed())[1]})
+	temporal, err := client.NewLazyClient(client.Options{
+		HostPort: regexp.MustCompile(`Temporal +(\S+:\d+)`).FindStringSubmatch(server.printed())[1],
+	})
 	require.NoError(tm, err)
 	defer temporal.Close()
 	tm.requireOnly(tm.mention(ana, "keep these"), "Kept.")
 	tm.awaitPost(tm.ask("run: sleep 4; echo before").Thread, "What next?")
-	require.NoError(tm, temporal.ScheduleClient().GetHandle(tm.Context(), tm.schedules()[0].ID).Trigger(tm.Context(), client.ScheduleTriggerOptions{}))
+	require.NoError(tm, temporal.ScheduleClient().GetHandle(tm.Context(), tm.schedules()[0].ID).Trigger(tm.Context(),
+		client.ScheduleTriggerOptions{}))
 	out, err := tm.command("", "superagent", "watchdog", "--config", tm.file(), "is all well?")
 	require.NoError(tm, err, out)
 	tm.await("the schedule to fire", func() bool {
@@ -127,16 +132,20 @@ func (tm *team) saveHistories(temporal client.Client) {
 	require.NoError(tm, err)
 	dir := filepath.Join(testkit.Root(), "workflows", "testdata", *saveAs)
 	require.NoError(tm, os.MkdirAll(dir, 0o755))
-	for _, run := range slices.DeleteFunc(list.Executions, func(run *workflow.WorkflowExecutionInfo) bool { return run.Execution.WorkflowId == "store" }) {
+	for _, run := range slices.DeleteFunc(list.Executions, func(run *workflow.WorkflowExecutionInfo) bool {
+		return run.Execution.WorkflowId == "store"
+	}) {
 		var whole history.History
-		for events := temporal.GetWorkflowHistory(tm.Context(), run.Execution.WorkflowId, run.Execution.RunId, false, 0); events.HasNext(); {
+		for events := temporal.GetWorkflowHistory(tm.Context(), run.Execution.WorkflowId, run.Execution.RunId, false,
+			0); events.HasNext(); {
 			event, err := events.Next()
 			require.NoError(tm, err)
 			whole.Events = append(whole.Events, event)
 		}
 		text, err := temporalproto.CustomJSONMarshalOptions{}.Marshal(&whole)
 		require.NoError(tm, err)
-		require.NoError(tm, os.WriteFile(filepath.Join(dir, run.Type.Name+"-"+run.Execution.RunId[24:]+".json"), text, 0o644))
+		require.NoError(tm,
+			os.WriteFile(filepath.Join(dir, run.Type.Name+"-"+run.Execution.RunId[24:]+".json"), text, 0o644))
 	}
 }
 

@@ -14,7 +14,8 @@ import (
 )
 
 func TestAnUnreadMailboxIsSignalledAgain(t *testing.T) {
-	tm := newTeam(t, watched, settings{"watchdog.interval": "4s"}) // a signal that takes longer is followed by a restart
+	// a signal that takes longer is followed by a restart
+	tm := newTeam(t, watched, settings{"watchdog.interval": "4s"})
 	thread := tm.mention(ana, "run: "+untilReleased)
 	task := tm.awaitWaiting("the job")
 	tm.settle()
@@ -23,7 +24,9 @@ func TestAnUnreadMailboxIsSignalledAgain(t *testing.T) {
 		return err == nil && described.GetPendingWorkflowTask() == nil && len(described.GetPendingActivities()) == 1
 	})
 	tm.tamper(func(tx *store.Tx) {
-		tx.Mail.Add(store.Mail{Agent: task.ID, Kind: store.SteerMail, Urgency: store.Normal, Note: "its signal was lost"})
+		tx.Mail.Add(store.Mail{
+			Agent: task.ID, Kind: store.SteerMail, Urgency: store.Normal, Note: "its signal was lost",
+		})
 	})
 	tm.awaitTurn(turn.IsTask, "steer", "its signal was lost")
 	tm.requireOneIncident("is stuck")
@@ -36,7 +39,8 @@ func TestAWorkflowThatKeepsFailingIsStartedAfresh(t *testing.T) {
 	tm := newTeam(t, watched)
 	tm.requireOnly(tm.mention(ana, "before"), "before")
 	_, err := tm.temporal.ExecuteWorkflow(t.Context(), client.StartWorkflowOptions{
-		ID: "router", TaskQueue: "agents", WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_TERMINATE_EXISTING,
+		ID: "router", TaskQueue: "agents",
+		WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_TERMINATE_EXISTING,
 	}, "RouterOfAnotherVersion")
 	require.NoError(t, err)
 	thread := tm.mention(ana, "after")
@@ -107,7 +111,10 @@ func TestALostReminderFires(t *testing.T) {
 	tm.requireOnly(tm.mention(ana, "hello"), "hello")
 	tm.tamper(func(tx *store.Tx) {
 		asked := tx.Triggers.Page(store.Latest, 1)[0]
-		tx.Schedules.Add(store.Schedule{Source: asked.ID, Thread: asked.Thread, Person: asked.Person, Due: tx.Now, Zone: "UTC", Text: "water the plants"})
+		tx.Schedules.Add(store.Schedule{
+			Source: asked.ID, Thread: asked.Thread, Person: asked.Person,
+			Due: tx.Now, Zone: "UTC", Text: "water the plants",
+		})
 	})
 	tm.awaitTurn(turn.IsRouter, "trigger", "water the plants")
 	tm.requireOneIncident("has not fired")

@@ -105,10 +105,21 @@ func TestTheWatchdogKeepsPrivateMailToItself(t *testing.T) {
 	const address = "recruiter@rival.example"
 	tm := newTeam(t, watched)
 	tm.tamper(func(tx *store.Tx) {
-		thread := tx.Threads.Ensure(store.Thread{Source: store.Email, Place: address, Ref: "offer", Audience: store.PersonAudience("ana")})
-		tx.Triggers.Add(store.Trigger{Key: "offer", Thread: thread.ID, Event: store.Message, Person: "mail:" + address, Verdict: store.Ignore, At: tx.Now})
-		tx.Posts.Add(store.Post{Key: "discarded", Thread: thread.ID, Kind: store.Reply, State: store.SetAside, Error: "the draft was denied"})
-		tx.Posts.Add(store.Post{Key: "bounced", Thread: thread.ID, Kind: store.Reply, State: store.SetAside, Attempts: 1, Error: "send to " + address + ": 550"})
+		thread := tx.Threads.Ensure(store.Thread{
+			Source: store.Email, Place: address, Ref: "offer", Audience: store.PersonAudience("ana"),
+		})
+		tx.Triggers.Add(store.Trigger{
+			Key: "offer", Thread: thread.ID, Event: store.Message,
+			Person: "mail:" + address, Verdict: store.Ignore, At: tx.Now,
+		})
+		tx.Posts.Add(store.Post{
+			Key: "discarded", Thread: thread.ID, Kind: store.Reply,
+			State: store.SetAside, Error: "the draft was denied",
+		})
+		tx.Posts.Add(store.Post{
+			Key: "bounced", Thread: thread.ID, Kind: store.Reply,
+			State: store.SetAside, Attempts: 1, Error: "send to " + address + ": 550",
+		})
 	})
 	tm.awaitNotice("refused for good")
 	assert.Len(t, tm.incidentsOf("refused"), 1, "a discarded draft is no fault")

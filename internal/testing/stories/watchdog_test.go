@@ -25,7 +25,9 @@ var watched = settings{"watchdog.interval": "1s", "watchdog.channel": kennel, "m
 
 // notices returns the lines that the Watchdog has posted unasked, and that hold some words.
 func (tm *team) notices(words string) (lines []string) {
-	for _, m := range tm.slack.Messages(func(m message) bool { return m.Channel == kennel && m.BotID != "" && m.ThreadTS == "" }) {
+	for _, m := range tm.slack.Messages(func(m message) bool {
+		return m.Channel == kennel && m.BotID != "" && m.ThreadTS == ""
+	}) {
 		lines = append(lines, strings.Split(m.Text, "\n")...)
 	}
 	return slices.DeleteFunc(lines, func(line string) bool { return !strings.Contains(line, words) })
@@ -74,7 +76,8 @@ func TestATerminatedRouterAndTaskComeBackByThemselves(t *testing.T) {
 	tm := newTeam(t, watched)
 	var threads []message
 	for i := range 5 {
-		threads = append(threads, tm.mention(ana, fmt.Sprintf("run: echo %d >> ran; %s; echo result-%d", i, untilReleased, i)))
+		threads = append(threads,
+			tm.mention(ana, fmt.Sprintf("run: echo %d >> ran; %s; echo result-%d", i, untilReleased, i)))
 	}
 	tm.await("five jobs", func() bool { return len(strings.Fields(tm.written("ran"))) == 5 })
 	tm.settle()
@@ -98,12 +101,15 @@ func TestManyLostTasksAreMendedAFewAtATime(t *testing.T) {
 	thread := tm.triggers()[0].Thread
 	tm.tamper(func(tx *store.Tx) {
 		for range 70 {
-			task := tx.Tasks.Add(store.Task{Title: "Waiting", Askers: []string{thread}, People: []string{ana}, Asking: true})
+			task := tx.Tasks.Add(store.Task{
+				Title: "Waiting", Askers: []string{thread}, People: []string{ana}, Asking: true,
+			})
 			tx.Tasks.MarkStarted(task.ID, task.Wanted)
 		}
 	})
 	tm.await("all to be mended", func() bool {
-		return len(tm.incidentsOf("workflow")) == 70 && !slices.ContainsFunc(tm.incidentsOf("workflow"), func(i store.Incident) bool { return i.ClosedAt == 0 })
+		return len(tm.incidentsOf("workflow")) == 70 &&
+			!slices.ContainsFunc(tm.incidentsOf("workflow"), func(i store.Incident) bool { return i.ClosedAt == 0 })
 	})
 	opened := map[store.Time]int{}
 	for _, i := range tm.incidentsOf("workflow") {
@@ -181,7 +187,9 @@ func TestAModelOutageWithNoFallbackIsOneIncidentToo(t *testing.T) {
 }
 
 func TestLoopingAndDriftingTasksAreNudgedRestartedAndStopped(t *testing.T) {
-	for verdict, words := range map[string]string{"looping": "going round in circles", "drifting": "drifting from its goal"} {
+	for verdict, words := range map[string]string{
+		"looping": "going round in circles", "drifting": "drifting from its goal",
+	} {
 		t.Run(verdict, func(t *testing.T) {
 			tm := newTeam(t, watched, settings{"budgets.task.steps": 0})
 			var steps atomic.Int64
@@ -204,7 +212,9 @@ func TestLoopingAndDriftingTasksAreNudgedRestartedAndStopped(t *testing.T) {
 			assert.Contains(t, judged[0].Messages[0].Text, "mend the build")
 			assert.Contains(t, judged[0].Messages[0].Text, "echo clue-")
 			tm.requireOneIncident(words)
-			assert.EqualValues(t, 3, read(tm, func(tx *store.Tx) store.Spend { return tx.Spend.Of(work.RoleAccount+work.Watchdog, tx.Now.Day()) }).Steps)
+			assert.EqualValues(t, 3, read(tm, func(tx *store.Tx) store.Spend {
+				return tx.Spend.Of(work.RoleAccount+work.Watchdog, tx.Now.Day())
+			}).Steps)
 		})
 	}
 }
@@ -214,9 +224,12 @@ func TestATaskThatMendsItsWaysIsLeftAlone(t *testing.T) {
 	tm.script(func(_ context.Context, t turn) *answer {
 		switch judged := len(tm.turns(isJudge)); {
 		case isJudge(t):
-			return do(scripted.Use("verdict", args{"verdict": []string{"looping", "advancing"}[min(judged-1, 1)], "reason": "So it seems."}))
+			return do(scripted.Use("verdict", args{
+				"verdict": []string{"looping", "advancing"}[min(judged-1, 1)], "reason": "So it seems.",
+			}))
 		case t.IsTask() && tm.written("enough") == "":
-			return do(scripted.Run(fmt.Sprint("sleep 0.1; [ ! -e released ] || echo yes > enough; echo ", len(t.Messages))))
+			return do(
+				scripted.Run(fmt.Sprint("sleep 0.1; [ ! -e released ] || echo yes > enough; echo ", len(t.Messages))))
 		}
 		return nil
 	})

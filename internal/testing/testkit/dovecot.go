@@ -80,10 +80,13 @@ func StartDovecot(t testing.TB) *Dovecot {
 	free, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	require.NoError(t, free.Close())
-	dir, err := os.MkdirTemp("", "dovecot") //nolint:usetesting // a test's own folder is closed to other users, and too long for a socket
+	//nolint:usetesting // a test's own folder is closed to other users, and too long for a socket
+	dir, err := os.MkdirTemp("", "dovecot")
 	require.NoError(t, err)
 
-	d := &Dovecot{URL: "imap://" + free.Addr().String(), Password: rand.Text(), t: t, dir: dir, addr: free.Addr().String()}
+	d := &Dovecot{
+		URL: "imap://" + free.Addr().String(), Password: rand.Text(), t: t, dir: dir, addr: free.Addr().String(),
+	}
 	_, err = fmt.Sscan(owner.Uid+" "+owner.Gid, &d.uid, &d.gid)
 	require.NoError(t, err)
 	t.Cleanup(func() {
@@ -97,7 +100,8 @@ func StartDovecot(t testing.TB) *Dovecot {
 		require.NoError(t, os.MkdirAll(filepath.Join(dir, folder), 0o700))
 		require.NoError(t, os.Chown(filepath.Join(dir, folder), d.uid, d.gid))
 	}
-	d.write("dovecot.conf", fmt.Sprintf(dovecotSettings, dir, owner.Username, group.Name, free.Addr().(*net.TCPAddr).Port, d.Password))
+	d.write("dovecot.conf",
+		fmt.Sprintf(dovecotSettings, dir, owner.Username, group.Name, free.Addr().(*net.TCPAddr).Port, d.Password))
 	d.Start()
 	return d
 }
@@ -112,7 +116,8 @@ func (d *Dovecot) write(name, content string) string {
 // Start starts a stopped server again, with the same port and mail.
 func (d *Dovecot) Start() {
 	d.t.Helper()
-	d.process = exec.CommandContext(context.WithoutCancel(d.t.Context()), dovecotBinary, "-F", "-c", filepath.Join(d.dir, "dovecot.conf"))
+	d.process = exec.CommandContext(context.WithoutCancel(d.t.Context()), dovecotBinary, "-F", "-c",
+		filepath.Join(d.dir, "dovecot.conf"))
 	d.process.Dir, d.process.Stderr = d.dir, os.Stderr
 	d.process.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if os.Getuid() == 0 {

@@ -87,7 +87,8 @@ func setAside(dataDir string) (string, error) {
 		return "", err
 	}
 	for _, name := range []string{store.File, store.File + "-wal", store.File + "-shm", "temporal"} {
-		if err := os.Rename(filepath.Join(dataDir, name), filepath.Join(aside, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := os.Rename(filepath.Join(dataDir, name), filepath.Join(aside, name)); err != nil &&
+			!errors.Is(err, fs.ErrNotExist) {
 			return aside, err
 		}
 	}

@@ -26,14 +26,16 @@ func Mount(mux *http.ServeMux, codec converter.PayloadCodec, token, uiURL string
 		w.Header().Set("Cache-Control", "no-store")
 		if origin != "" && r.Header.Get("Origin") == origin {
 			w.Header().Set("Access-Control-Allow-Origin", origin)
-			w.Header().Set("Access-Control-Allow-Headers", "Authorization, Authorization-Extras, Content-Type, X-Namespace")
+			w.Header().Set("Access-Control-Allow-Headers",
+				"Authorization, Authorization-Extras, Content-Type, X-Namespace")
 		}
 		given := cmp.Or(r.PathValue("token"), strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
 		switch {
 		case r.Method == http.MethodOptions:
 			w.WriteHeader(http.StatusNoContent)
 		case given == "" || subtle.ConstantTimeCompare([]byte(given), []byte(token)) != 1:
-			http.Error(w, "send temporal.encryption.codec_token as Authorization: Bearer TOKEN, or use /codec/TOKEN", http.StatusUnauthorized)
+			http.Error(w, "send temporal.encryption.codec_token as Authorization: Bearer TOKEN, or use /codec/TOKEN",
+				http.StatusUnauthorized)
 		default:
 			recode.ServeHTTP(w, r)
 		}

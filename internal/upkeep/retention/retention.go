@@ -31,7 +31,10 @@ func Sweep(ctx context.Context, s *store.Store, keep config.Retention, now time.
 
 // recap names the brief rather than quoting it, which would keep it for ever.
 func recap(task string) string {
-	return view.Line{ID: task, Kind: "summary", Text: "You worked on this long ago, and that transcript has expired. Recall " + task + " for your brief and reports."}.String()
+	return view.Line{
+		ID: task, Kind: "summary", Text: "You worked on this long ago, and that transcript has expired. Recall " +
+			task + " for your brief and reports.",
+	}.String()
 }
 
 func sweep(ctx context.Context, s *store.Store, kind store.Perishable, before store.Time) (removed int, err error) {

@@ -63,7 +63,9 @@ func (r *Repo) attempt(w *workflowRun, jobs []Job) {
 	default:
 		w.conclusion = conclusion(slices.ContainsFunc(jobs, func(job Job) bool { return job.Failed }))
 	}
-	suite := object{"id": w.suite, "head_sha": w.commit, "conclusion": w.conclusion, "app": object{"name": "GitHub Actions"}}
+	suite := object{
+		"id": w.suite, "head_sha": w.commit, "conclusion": w.conclusion, "app": object{"name": "GitHub Actions"},
+	}
 	r.tell("check_suite", actionsApp+"[bot]", object{"action": "completed", "check_suite": suite})
 	r.tell("workflow_run", actionsApp+"[bot]", object{"action": "completed", "workflow_run": w.json()})
 }
@@ -87,7 +89,9 @@ func listJobs(c *call) answer {
 	var list []object
 	for _, run := range c.repo.runs {
 		if run.suite == w.suite && (run.attempt == w.attempt || c.query("filter") == "all") {
-			job := object{"id": run.id, "run_id": w.id, "run_attempt": run.attempt, "name": run.Name, "html_url": run.url}
+			job := object{
+				"id": run.id, "run_id": w.id, "run_attempt": run.attempt, "name": run.Name, "html_url": run.url,
+			}
 			list = append(list, progress(job, run.conclusion()))
 		}
 	}
@@ -95,7 +99,9 @@ func listJobs(c *call) answer {
 }
 
 func getLog(c *call) answer {
-	i := slices.IndexFunc(c.repo.runs, func(run checkRun) bool { return run.id == c.number("id") && run.app == actionsApp })
+	i := slices.IndexFunc(c.repo.runs, func(run checkRun) bool {
+		return run.id == c.number("id") && run.app == actionsApp
+	})
 	if i < 0 {
 		return notFound
 	}

@@ -49,7 +49,9 @@ func listFiles(c *call) answer {
 func fileJSON(name, diff string) object {
 	header, hunks, isText := strings.Cut(diff, "\n@@")
 	added, deleted := strings.Count(hunks, "\n+"), strings.Count(hunks, "\n-")
-	file := object{"filename": name, "status": "modified", "additions": added, "deletions": deleted, "changes": added + deleted}
+	file := object{
+		"filename": name, "status": "modified", "additions": added, "deletions": deleted, "changes": added + deleted,
+	}
 	if strings.Contains(header, "\nnew file") {
 		file["status"] = "added"
 	}

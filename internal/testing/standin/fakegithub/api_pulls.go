@@ -33,7 +33,9 @@ func createPull(c *call) answer {
 		return tooLong
 	case c.repo.contains(DefaultBranch, head):
 		return invalid("No commits between " + in.Base + " and " + in.Head)
-	case slices.ContainsFunc(c.repo.issues, func(i *Issue) bool { return i.Open && i.from == c.repo && i.Branch == in.Head }):
+	case slices.ContainsFunc(c.repo.issues, func(i *Issue) bool {
+		return i.Open && i.from == c.repo && i.Branch == in.Head
+	}):
 		return invalid("A pull request already exists for " + pull.label() + ".")
 	}
 	return created(c.repo.open(pull).pullJSON())
@@ -86,7 +88,9 @@ func createReview(c *call) answer {
 	if !c.read(&in) {
 		return badJSON
 	}
-	state, known := map[string]string{"COMMENT": Commented, "APPROVE": Approved, "REQUEST_CHANGES": ChangesRequested}[in.Event]
+	state, known := map[string]string{
+		"COMMENT": Commented, "APPROVE": Approved, "REQUEST_CHANGES": ChangesRequested,
+	}[in.Event]
 	switch {
 	case !known:
 		return invalid("event is invalid")

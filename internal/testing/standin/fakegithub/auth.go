@@ -49,7 +49,9 @@ func newKey() *rsa.PrivateKey { return must(rsa.GenerateKey(rand.Reader, 2048)) 
 
 // PrivateKey is the value for github.private_key.
 func (s *Server) PrivateKey() string {
-	return string(pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(s.appKey())}))
+	return string(pem.EncodeToMemory(&pem.Block{
+		Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(s.appKey()),
+	}))
 }
 
 // SetTokenLife says how long the App's next tokens last, in place of an hour.
@@ -73,7 +75,9 @@ func (s *Server) holder(token string, repo *Repo) (login string, reaches bool) {
 // isApp reports whether a request carries the App's own JWT.
 func (c *call) isApp() bool {
 	var claims jwt.RegisteredClaims
-	_, err := jwt.ParseWithClaims(c.token(), &claims, func(*jwt.Token) (any, error) { return &c.s.appKey().PublicKey, nil },
+	_, err := jwt.ParseWithClaims(c.token(), &claims, func(*jwt.Token) (any, error) {
+		return &c.s.appKey().PublicKey, nil
+	},
 		jwt.WithValidMethods([]string{"RS256"}))
 	return err == nil && claims.Issuer == strconv.Itoa(AppID) && claims.IssuedAt != nil &&
 		claims.ExpiresAt != nil && time.Until(claims.ExpiresAt.Time) <= 10*time.Minute
@@ -145,7 +149,8 @@ func createToken(c *call) answer {
 	}
 	for name, level := range in.Permissions {
 		if granted := appPermissions[name]; granted != level && granted != "write" {
-			return refusal(http.StatusUnprocessableEntity, "The permissions requested are not granted to this installation.")
+			return refusal(http.StatusUnprocessableEntity,
+				"The permissions requested are not granted to this installation.")
 		}
 	}
 	token, g := "ghs_"+rand.Text(), grant{in, now().Add(c.s.tokenLife)}

@@ -63,7 +63,8 @@ func (run checkRun) json() object {
 func (r *Repo) RunCheck(commit, app string, job Job) {
 	r.s.act(func() {
 		suite := r.s.nextID()
-		if i := slices.IndexFunc(r.runs, func(run checkRun) bool { return run.commit == commit && run.app == app }); i >= 0 {
+		i := slices.IndexFunc(r.runs, func(run checkRun) bool { return run.commit == commit && run.app == app })
+		if i >= 0 {
 			suite = r.runs[i].suite
 		}
 		r.addRun(checkRun{Job: job, suite: suite, app: app, commit: commit})
@@ -86,7 +87,9 @@ func (r *Repo) SetStatus(commit string, job Job) {
 			"sha": commit, "context": job.Name, "state": conclusion(job.Failed), "description": job.Log,
 			"target_url": fmt.Sprintf("%s/builds/%d", r.s.blobs.URL, r.s.nextID()),
 		}
-		r.statuses = slices.DeleteFunc(r.statuses, func(old object) bool { return old["sha"] == commit && old["context"] == job.Name })
+		r.statuses = slices.DeleteFunc(r.statuses, func(old object) bool {
+			return old["sha"] == commit && old["context"] == job.Name
+		})
 		r.statuses = append(r.statuses, status)
 		r.tell("status", "ci[bot]", maps.Clone(status))
 	})
@@ -107,6 +110,8 @@ func listCheckRuns(c *call) answer {
 }
 
 func getStatus(c *call) answer {
-	list := slices.DeleteFunc(slices.Clone(c.repo.statuses), func(s object) bool { return s["sha"] != c.PathValue("commit") })
+	list := slices.DeleteFunc(slices.Clone(c.repo.statuses), func(s object) bool {
+		return s["sha"] != c.PathValue("commit")
+	})
 	return ok(object{"total_count": len(list), "statuses": c.cut(list)})
 }

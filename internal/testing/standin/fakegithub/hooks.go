@@ -64,7 +64,8 @@ func (s *Server) Deliver(event string, payload []byte) error {
 	s.locked(func() {
 		webhook = s.webhook
 		if s.form {
-			contentType, payload = "application/x-www-form-urlencoded", []byte(url.Values{"payload": {string(payload)}}.Encode())
+			contentType = "application/x-www-form-urlencoded"
+			payload = []byte(url.Values{"payload": {string(payload)}}.Encode())
 		}
 	})
 	ctx, cancel := context.WithTimeout(context.Background(), ackTime)
@@ -90,5 +91,8 @@ func (s *Server) Deliver(event string, payload []byte) error {
 func Sign(event string, body []byte, secret string) http.Header {
 	mac := hmac.New(sha256.New, []byte(secret))
 	mac.Write(body)
-	return http.Header{"X-Github-Event": {event}, "X-Github-Delivery": {rand.Text()}, "X-Hub-Signature-256": {fmt.Sprintf("sha256=%x", mac.Sum(nil))}}
+	return http.Header{
+		"X-Github-Event": {event}, "X-Github-Delivery": {rand.Text()},
+		"X-Hub-Signature-256": {fmt.Sprintf("sha256=%x", mac.Sum(nil))},
+	}
 }

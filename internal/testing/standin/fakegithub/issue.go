@@ -156,7 +156,9 @@ func (i *Issue) review(r Review, comments []Comment) Review {
 
 // reply answers in a review thread, for which GitHub makes a review with no body.
 func (i *Issue) reply(root Comment, by, body string) Comment {
-	i.review(Review{Author: by, State: Commented}, []Comment{{Body: body, Path: root.Path, Line: root.Line, ReplyTo: root.ID, hunk: root.hunk}})
+	i.review(Review{Author: by, State: Commented}, []Comment{
+		{Body: body, Path: root.Path, Line: root.Line, ReplyTo: root.ID, hunk: root.hunk},
+	})
 	return i.Comments[len(i.Comments)-1]
 }
 

@@ -48,8 +48,10 @@ func (i *Issue) mergedAt() *time.Time {
 // common calls every author a member, since that word says nothing of their rights.
 func (i *Issue) common() object {
 	return object{
-		"number": i.Number, "user": user(i.Author), "author_association": "MEMBER", "title": i.Title, "body": orNull(i.Body),
-		"state": i.state(), "html_url": i.URL(), "created_at": i.created, "updated_at": i.updated, "closed_at": orNull(i.closed),
+		"number": i.Number, "user": user(i.Author), "author_association": "MEMBER",
+		"title": i.Title, "body": orNull(i.Body),
+		"state": i.state(), "html_url": i.URL(), "created_at": i.created,
+		"updated_at": i.updated, "closed_at": orNull(i.closed),
 	}
 }
 
@@ -71,7 +73,8 @@ func (i *Issue) pullJSON() object {
 
 func (c Comment) json() object {
 	comment := object{
-		"id": c.ID, "user": user(c.Author), "author_association": "MEMBER", "body": c.Body, "created_at": c.created, "updated_at": c.updated,
+		"id": c.ID, "user": user(c.Author), "author_association": "MEMBER",
+		"body": c.Body, "created_at": c.created, "updated_at": c.updated,
 	}
 	if c.isInline() {
 		comment["path"], comment["line"], comment["diff_hunk"] = c.Path, c.Line, c.hunk
@@ -82,5 +85,8 @@ func (c Comment) json() object {
 
 // json spells the state in upper case for the API, and in lower case for a webhook.
 func (r Review) json(spell func(string) string) object {
-	return object{"id": r.ID, "user": user(r.Author), "state": spell(r.State), "body": orNull(r.Body), "html_url": r.url, "submitted_at": r.at}
+	return object{
+		"id": r.ID, "user": user(r.Author), "state": spell(r.State),
+		"body": orNull(r.Body), "html_url": r.url, "submitted_at": r.at,
+	}
 }

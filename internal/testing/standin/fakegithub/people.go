@@ -33,7 +33,9 @@ func (r *Repo) Issue(number int) *Issue { return r.Issues()[number-1] }
 
 // Replies returns the agent's comments.
 func (i *Issue) Replies() []Comment {
-	return slices.DeleteFunc(slices.Clone(i.Comments), func(c Comment) bool { return c.Author != Login && c.Author != AppLogin })
+	return slices.DeleteFunc(slices.Clone(i.Comments), func(c Comment) bool {
+		return c.Author != Login && c.Author != AppLogin
+	})
 }
 
 // OpenIssue returns the new issue's number.

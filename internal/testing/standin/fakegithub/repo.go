@@ -23,7 +23,8 @@ const DefaultBranch = "main"
 // gitEnv keeps the user's own git settings out.
 var gitEnv = []string{
 	"GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1",
-	"GIT_AUTHOR_NAME=Someone", "GIT_AUTHOR_EMAIL=someone@example.com", "GIT_COMMITTER_NAME=GitHub", "GIT_COMMITTER_EMAIL=noreply@example.com",
+	"GIT_AUTHOR_NAME=Someone", "GIT_AUTHOR_EMAIL=someone@example.com",
+	"GIT_COMMITTER_NAME=GitHub", "GIT_COMMITTER_EMAIL=noreply@example.com",
 }
 
 // Files are contents by path.
@@ -178,7 +179,8 @@ func (s *Server) serveGit(w http.ResponseWriter, r *http.Request) {
 	}
 	_, service, _ := strings.Cut(r.URL.Path[1:], "/"+r.PathValue("repo"))
 	r = r.Clone(r.Context())
-	r.URL.Path, r.Body, r.ContentLength, r.TransferEncoding = "/"+repo.Name+".git"+service, io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
+	r.URL.Path, r.Body, r.ContentLength, r.TransferEncoding = "/"+repo.Name+".git"+service,
+		io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
 	backend := cgi.Handler{
 		Path: must(exec.LookPath("git")), Args: []string{"http-backend"}, Dir: s.dir,
 		Env: append([]string{"GIT_PROJECT_ROOT=" + s.dir, "GIT_HTTP_EXPORT_ALL=1", "REMOTE_USER=" + login}, gitEnv...),

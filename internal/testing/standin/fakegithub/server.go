@@ -60,12 +60,14 @@ type Server struct {
 func New(dir string) *Server {
 	s := &Server{
 		dir: dir, done: make(chan struct{}), appKey: sync.OnceValue(newKey), repos: map[string]*Repo{}, lastID: 1 << 32,
-		tokens: map[string]grant{}, tokenLife: time.Hour, faults: map[Op]func() Fault{}, calls: map[Op]int{}, logs: map[string]string{},
+		tokens: map[string]grant{}, tokenLife: time.Hour,
+		faults: map[Op]func() Fault{}, calls: map[Op]int{}, logs: map[string]string{},
 	}
 	mux := http.NewServeMux()
 	for _, r := range routes {
 		method, path, _ := strings.Cut(r.pattern, " ")
-		mux.HandleFunc(method+" "+apiPath+strings.Replace(path, "~", "/repos/{owner}/{repo}", 1), s.faulty(r.op, s.api(r.serve)))
+		mux.HandleFunc(method+" "+apiPath+strings.Replace(path, "~", "/repos/{owner}/{repo}", 1),
+			s.faulty(r.op, s.api(r.serve)))
 	}
 	mux.HandleFunc("GET /{owner}/{repo}/info/refs", s.faulty(GitRefs, s.serveGit))
 	mux.HandleFunc("POST /{owner}/{repo}/git-upload-pack", s.faulty(GitFetch, s.serveGit))

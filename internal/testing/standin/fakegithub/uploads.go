@@ -36,7 +36,8 @@ func (c *call) post(post object, body string) answer {
 		if id, uploaded := strings.CutPrefix(address, c.s.http.URL+uploadPath); uploaded {
 			address = c.s.http.URL + "/storage/" + id + signature
 		}
-		fmt.Fprintf(&page, `<p><a href="%s"><img alt="Image" src="%[1]s" style="max-width: 100%%;"></a></p>`, html.EscapeString(address))
+		fmt.Fprintf(&page, `<p><a href="%s"><img alt="Image" src="%[1]s" style="max-width: 100%%;"></a></p>`,
+			html.EscapeString(address))
 	}
 	delete(post, "body")
 	post["body_html"] = page.String()
@@ -49,7 +50,8 @@ func (s *Server) serveUpload(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Authorization") != "" {
 			s.violations = append(s.violations, "a token was sent for an upload")
 		}
-		if id, err := strconv.Atoi(r.PathValue("id")); err == nil && id >= 0 && id < len(s.uploads) && "?"+r.URL.RawQuery == signature {
+		id, err := strconv.Atoi(r.PathValue("id"))
+		if err == nil && id >= 0 && id < len(s.uploads) && "?"+r.URL.RawQuery == signature {
 			content = s.uploads[id]
 		}
 	})

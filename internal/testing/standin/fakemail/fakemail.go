@@ -71,7 +71,9 @@ func NewWithStartTLS(t testing.TB, secure *tls.Config) *Server {
 			return imapSession{accounts.NewSession(), s}, nil, nil
 		},
 	})
-	out := smtp.NewServer(smtp.BackendFunc(func(c *smtp.Conn) (smtp.Session, error) { return &smtpSession{server: s, conn: c.Conn()}, nil }))
+	out := smtp.NewServer(smtp.BackendFunc(func(c *smtp.Conn) (smtp.Session, error) {
+		return &smtpSession{server: s, conn: c.Conn()}, nil
+	}))
 	out.TLSConfig, out.AllowInsecureAuth = secure, secure == nil
 	out.MaxLineLength, out.ErrorLog = 1000, silent
 	s.imapAddr, s.smtpAddr = s.listen(in.Serve), s.listen(out.Serve)

@@ -28,7 +28,10 @@ func (s *Server) download(set imap.NumSet, options *imap.FetchOptions) error {
 		}
 		for uid := range s.unreadable {
 			if uids, ok := set.(imap.UIDSet); ok && uids.Contains(uid) {
-				return &imap.Error{Type: imap.StatusResponseTypeNo, Code: imap.ResponseCodeCorruption, Text: "The message file is damaged"}
+				return &imap.Error{
+					Type: imap.StatusResponseTypeNo, Code: imap.ResponseCodeCorruption,
+					Text: "The message file is damaged",
+				}
 			}
 		}
 	}

@@ -19,7 +19,8 @@ const (
 	User, Password  = "ana", "planted-mirror-password"
 )
 
-// Elsewhere and Further are public addresses, from the range kept for documentation, for which the proxy answers itself.
+// Elsewhere and Further are public addresses, from the range kept for documentation, for which the proxy answers
+// itself.
 const Elsewhere, Further = "203.0.113.7", "203.0.113.8"
 
 // Server is the mirror and its proxy.
@@ -59,7 +60,9 @@ func (s *Server) Certificate() []byte {
 func (s *Server) Served(text string) int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return len(slices.DeleteFunc(slices.Clone(s.seen), func(request string) bool { return !strings.Contains(request, text) }))
+	return len(slices.DeleteFunc(slices.Clone(s.seen), func(request string) bool {
+		return !strings.Contains(request, text)
+	}))
 }
 
 func (s *Server) note(r *http.Request) {
@@ -71,7 +74,8 @@ func (s *Server) note(r *http.Request) {
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	user, password, _ := r.BasicAuth()
 	file, found := s.files[r.Host+r.URL.Path]
-	switch known := user == User && password == Password || strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ") == Password; {
+	switch known := user == User && password == Password ||
+		strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ") == Password; {
 	case r.Host == Host && !known:
 		http.Error(w, "who are you?", http.StatusUnauthorized)
 	case r.Host != Host && r.Header.Get("Authorization") != "":

@@ -44,9 +44,11 @@ func (s *Server) passSOCKS(conn net.Conn) {
 	}
 	const version, byPassword, connect, byName = 5, 2, 1, 3
 	reply := func(code byte) []byte { return []byte{version, code, 0, 1, 0, 0, 0, 0, 0, 0} }
-	if answer(read(1)[0] == version && slices.Contains([]byte(field()), byPassword), []byte{version, byPassword}, []byte{version, 0xff}) &&
+	if answer(read(1)[0] == version && slices.Contains([]byte(field()), byPassword), []byte{version, byPassword},
+		[]byte{version, 0xff}) &&
 		answer(read(1)[0] == 1 && field() == User && field() == Password, []byte{1, 0}, []byte{1, 1}) &&
-		answer(slices.Equal(read(4), []byte{version, connect, 0, byName}) && isOurs(field()) && binary.BigEndian.Uint16(read(2)) == 443, reply(0), reply(2)) {
+		answer(slices.Equal(read(4), []byte{version, connect, 0, byName}) && isOurs(field()) &&
+			binary.BigEndian.Uint16(read(2)) == 443, reply(0), reply(2)) {
 		s.splice(conn)
 	}
 }

@@ -104,7 +104,9 @@ func readAnthropic(body []byte, v Vendor) (*wireRequest, error) {
 	}
 	out := &wireRequest{Model: in.Model, Stream: true, reasons: thinks}
 	for _, t := range in.Tools {
-		out.Tools = append(out.Tools, wireTool{Type: "function", Function: wireFunction{t.Name, t.Description, t.Schema}})
+		out.Tools = append(out.Tools, wireTool{
+			Type: "function", Function: wireFunction{t.Name, t.Description, t.Schema},
+		})
 	}
 	if in.System != nil {
 		out.Messages = []wireMessage{{Role: "system", Content: &content{Text: textOf(in.System)}}}
@@ -151,7 +153,8 @@ func (in anthropicRequest) checkPrefixes() ([]prefix, error) {
 			all = append(all, all[len(all)-1].with(m.Role, b))
 		}
 	}
-	if marks := slices.DeleteFunc(slices.Clone(all), func(p prefix) bool { return !p.marked }); len(marks) > maxCacheMarks {
+	marks := slices.DeleteFunc(slices.Clone(all), func(p prefix) bool { return !p.marked })
+	if len(marks) > maxCacheMarks {
 		return nil, fmt.Errorf("a maximum of %d blocks with cache_control may be provided", maxCacheMarks)
 	}
 	return all, nil
@@ -202,7 +205,9 @@ func (r *wireRequest) addBlock(turn *wireMessage, b anthropicBlock) error {
 		if turn.Content != nil {
 			return errors.New("`tool_result` blocks must come first in their message")
 		}
-		r.Messages = append(r.Messages, wireMessage{Role: "tool", CallID: b.CallID, Content: &content{Text: textOf(b.Content)}})
+		r.Messages = append(r.Messages, wireMessage{
+			Role: "tool", CallID: b.CallID, Content: &content{Text: textOf(b.Content)},
+		})
 	case "assistant thinking":
 		turn.Thought = &b.Thinking
 	case "assistant tool_use":

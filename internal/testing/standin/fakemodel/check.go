@@ -14,7 +14,8 @@ var (
 	toolName  = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
 	mistralID = regexp.MustCompile(`^[A-Za-z0-9]{9}$`)
 
-	errUnanswered = errors.New("an assistant message with 'tool_calls' must be followed by tool messages responding to each 'tool_call_id'")
+	errUnanswered = errors.New(
+		"an assistant message with 'tool_calls' must be followed by tool messages responding to each 'tool_call_id'")
 )
 
 type wireRequest struct {
@@ -145,7 +146,8 @@ func (r *wireRequest) checkPairs() error {
 	for i, m := range r.Messages {
 		switch {
 		case m.Role == "tool" && !open[m.CallID]:
-			return fmt.Errorf("messages[%d]: messages with role 'tool' must be a response to a preceding message with 'tool_calls'", i)
+			return fmt.Errorf("messages[%d]: "+
+				"messages with role 'tool' must be a response to a preceding message with 'tool_calls'", i)
 		case m.Role == "tool":
 			delete(open, m.CallID)
 		case len(open) > 0:

@@ -21,7 +21,9 @@ const (
 )
 
 // EveryEndless lists them.
-var EveryEndless = []Endless{EndlessText, EndlessReasoning, EndlessArguments, EndlessNothing, EndlessComments, EndlessLine}
+var EveryEndless = []Endless{
+	EndlessText, EndlessReasoning, EndlessArguments, EndlessNothing, EndlessComments, EndlessLine,
+}
 
 func (r reply) writeEndless(ctx context.Context, w http.ResponseWriter) {
 	w.Header().Set("Content-Type", "text/event-stream")

@@ -14,7 +14,8 @@ func turnAway(r *http.Request, v Vendor, key string) *Failure {
 	case (v == Azure) != strings.HasPrefix(r.URL.Path, "/openai/"), dated && !r.URL.Query().Has("api-version"):
 		return failure(http.StatusNotFound, "", "404", "Resource not found").Fail
 	case v == Anthropic && r.Header.Get("Anthropic-Version") == "":
-		return anthropicFailure(http.StatusBadRequest, "invalid_request_error", "anthropic-version: header is required").Fail
+		return anthropicFailure(http.StatusBadRequest, "invalid_request_error",
+			"anthropic-version: header is required").Fail
 	case key == "":
 		return nil
 	case v == Anthropic && !bearer && r.Header.Get("X-Api-Key") != key:

@@ -98,7 +98,9 @@ func (r reply) writeStream(w http.ResponseWriter) {
 	if r.Fail != nil {
 		return
 	}
-	send(encode(r.envelope("chat.completion.chunk", object{"index": 0, "delta": object{}, "finish_reason": r.finishReason()})))
+	send(encode(r.envelope("chat.completion.chunk", object{
+		"index": 0, "delta": object{}, "finish_reason": r.finishReason(),
+	})))
 	if r.request.StreamOptions.IncludeUsage {
 		last := r.envelope("chat.completion.chunk")
 		last["usage"] = r.chatUsage()
@@ -108,7 +110,10 @@ func (r reply) writeStream(w http.ResponseWriter) {
 }
 
 func (r reply) envelope(kind string, choices ...object) object {
-	return object{"id": fmt.Sprintf("chatcmpl-%d", r.serial), "object": kind, "model": r.request.Model, "choices": append([]object{}, choices...)}
+	return object{
+		"id": fmt.Sprintf("chatcmpl-%d", r.serial), "object": kind,
+		"model": r.request.Model, "choices": append([]object{}, choices...),
+	}
 }
 
 func (r reply) opening() object {

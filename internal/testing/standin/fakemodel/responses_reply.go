@@ -29,7 +29,9 @@ func (r reply) writeResponseStream(w http.ResponseWriter) {
 	maps.Copy(start, object{"status": "in_progress", "output": []object{}, "usage": nil, "incomplete_details": nil})
 	send("response.created", object{"response": start})
 	for i, item := range r.items() {
-		send("response.output_item.added", object{"output_index": i, "item": object{"type": item.whole["type"], "id": item.whole["id"]}})
+		send("response.output_item.added", object{
+			"output_index": i, "item": object{"type": item.whole["type"], "id": item.whole["id"]},
+		})
 		for _, piece := range pieces(item.text) {
 			send(item.delta, object{"output_index": i, "item_id": item.whole["id"], "delta": piece})
 		}

@@ -81,7 +81,8 @@ func WrongKey() Response {
 
 // NoBalance reports an empty account as OpenAI does, with the status of a rate limit.
 func NoBalance() Response {
-	return failure(http.StatusTooManyRequests, "insufficient_quota", "credit_balance_exhausted", "You have no credits remaining.")
+	return failure(http.StatusTooManyRequests, "insufficient_quota", "credit_balance_exhausted",
+		"You have no credits remaining.")
 }
 
 // Outage reports that the service is down.
@@ -98,7 +99,8 @@ func RateLimited(d time.Duration) Response {
 
 // TooLong reports a conversation that exceeds the context window.
 func TooLong() Response {
-	return failure(http.StatusBadRequest, "invalid_request_error", "context_length_exceeded", "Your input exceeds the context window of this model.")
+	return failure(http.StatusBadRequest, "invalid_request_error",
+		"context_length_exceeded", "Your input exceeds the context window of this model.")
 }
 
 // ContextFull is how llama.cpp reports that it ran out of context while it worked.
@@ -114,7 +116,8 @@ func Overloaded() Response {
 
 // ContentRefused reports a request that the provider's content filter stopped.
 func ContentRefused() Response {
-	return failure(http.StatusBadRequest, "invalid_request_error", "content_policy_violation", "Your request was rejected by the safety system.")
+	return failure(http.StatusBadRequest, "invalid_request_error",
+		"content_policy_violation", "Your request was rejected by the safety system.")
 }
 
 func failure(status int, kind, code, message string) Response {

@@ -140,7 +140,8 @@ func (s *Server) Violations() []string {
 func (s *Server) complete(w http.ResponseWriter, r *http.Request, read reader) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequestBytes))
 	if err != nil {
-		writeFailure(w, failure(http.StatusRequestEntityTooLarge, "invalid_request_error", "request_too_large", err.Error()).Fail)
+		writeFailure(w,
+			failure(http.StatusRequestEntityTooLarge, "invalid_request_error", "request_too_large", err.Error()).Fail)
 		return
 	}
 	s.mu.Lock()
@@ -193,7 +194,9 @@ func (s *Server) record(in *wireRequest, size int) (Request, int) {
 			msg.Images = m.Content.Images
 		}
 		for _, c := range m.Calls {
-			msg.Calls = append(msg.Calls, Call{ID: s.intern(c.ID), Name: s.intern(c.Function.Name), Args: s.intern(c.Function.Arguments)})
+			msg.Calls = append(msg.Calls, Call{
+				ID: s.intern(c.ID), Name: s.intern(c.Function.Name), Args: s.intern(c.Function.Arguments),
+			})
 		}
 		req.Messages = append(req.Messages, msg)
 	}

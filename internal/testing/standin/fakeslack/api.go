@@ -105,14 +105,18 @@ func (s *Server) answer(method string, r *http.Request) object {
 }
 
 func (s *Server) postMessage(r *http.Request) object {
-	m := Message{Channel: r.FormValue("channel"), ThreadTS: r.FormValue("thread_ts"), Text: r.FormValue("text"), User: BotUser, BotID: BotID}
+	m := Message{
+		Channel: r.FormValue("channel"), ThreadTS: r.FormValue("thread_ts"),
+		Text: r.FormValue("text"), User: BotUser, BotID: BotID,
+	}
 	if strings.HasPrefix(m.Channel, "U") {
 		m.Channel = DM(m.Channel)
 	}
 	var metadata struct {
 		Type string `json:"event_type"`
 	}
-	if raw := []byte(r.FormValue("metadata")); json.Unmarshal(raw, &metadata) == nil && !strings.Contains(metadata.Type, ".") {
+	raw := []byte(r.FormValue("metadata"))
+	if json.Unmarshal(raw, &metadata) == nil && !strings.Contains(metadata.Type, ".") {
 		m.Metadata = raw
 	}
 	if blocks := r.FormValue("blocks"); blocks != "" {
@@ -186,7 +190,10 @@ func (s *Server) share(r *http.Request) object {
 		return refuse("file_not_found")
 	}
 	files[0] = *s.files[files[0].ID]
-	s.add(Message{Channel: r.FormValue("channel_id"), ThreadTS: r.FormValue("thread_ts"), User: BotUser, BotID: BotID, Files: files})
+	s.add(Message{
+		Channel: r.FormValue("channel_id"), ThreadTS: r.FormValue("thread_ts"),
+		User: BotUser, BotID: BotID, Files: files,
+	})
 	return object{"files": files}
 }
 

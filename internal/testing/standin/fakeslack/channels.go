@@ -26,5 +26,10 @@ func (s *Server) info(id string) object {
 		return refuse("channel_not_found")
 	}
 	member := slices.ContainsFunc(s.messages, func(m *Message) bool { return m.Channel == id && m.User == BotUser })
-	return object{"channel": object{"id": id, "name": channelName(id), "is_private": strings.HasPrefix(id, "G"), "is_member": member, "is_archived": id == "C0ARCHIVED"}}
+	return object{
+		"channel": object{
+			"id": id, "name": channelName(id), "is_private": strings.HasPrefix(id, "G"),
+			"is_member": member, "is_archived": id == "C0ARCHIVED",
+		},
+	}
 }

@@ -63,7 +63,8 @@ func (s *Server) Click(m Message, user, label string) error {
 			if err != nil {
 				return err
 			}
-			return s.deliver("interactive", payload, "application/x-www-form-urlencoded", []byte(url.Values{"payload": {string(payload)}}.Encode()))
+			return s.deliver("interactive", payload, "application/x-www-form-urlencoded",
+				[]byte(url.Values{"payload": {string(payload)}}.Encode()))
 		}
 	}
 	return fmt.Errorf("the message has no button %q", label)

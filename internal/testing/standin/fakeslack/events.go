@@ -54,7 +54,10 @@ func (s *Server) Change(m Message, text string) error {
 	stored.Text, stored.Edited = text, &Edit{ts}
 	after := *stored
 	s.mu.Unlock()
-	err := s.send(event{Message: Message{Type: "message", Channel: m.Channel, TS: ts}, Subtype: "message_changed", After: &after, Before: &before})
+	err := s.send(event{
+		Message: Message{Type: "message", Channel: m.Channel, TS: ts},
+		Subtype: "message_changed", After: &after, Before: &before,
+	})
 	after.Type = "app_mention"
 	if strings.Contains(text, Mention) && !isDM(m.Channel) {
 		err = errors.Join(err, s.send(event{Message: after}))
@@ -68,7 +71,10 @@ func (s *Server) Delete(m Message) error {
 	s.messages = slices.DeleteFunc(s.messages, func(stored *Message) bool { return stored.TS == m.TS })
 	ts := s.nextTS()
 	s.mu.Unlock()
-	return s.send(event{Message: Message{Type: "message", Channel: m.Channel, TS: ts}, Subtype: "message_deleted", DeletedTS: m.TS, Before: &m})
+	return s.send(event{
+		Message: Message{Type: "message", Channel: m.Channel, TS: ts},
+		Subtype: "message_deleted", DeletedTS: m.TS, Before: &m,
+	})
 }
 
 // echo tells the app of its own post, as Slack does.
@@ -96,7 +102,9 @@ func (s *Server) send(e event) error {
 		e.ChannelType = "channel"
 	}
 	e.Message, e.After, e.Before = *s.asPushed(&e.Message), s.asPushed(e.After), s.asPushed(e.Before)
-	body, err := json.Marshal(object{"type": "event_callback", "team_id": Team, "event_id": "Ev" + rand.Text(), "event": e})
+	body, err := json.Marshal(object{
+		"type": "event_callback", "team_id": Team, "event_id": "Ev" + rand.Text(), "event": e,
+	})
 	if err != nil {
 		return err
 	}

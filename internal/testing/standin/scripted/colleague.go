@@ -40,7 +40,9 @@ func route(t Turn) (calls []fakemodel.Call) {
 		case line.Kind == "trigger":
 			calls = append(calls, Use("ignore", Args{"triggers": []string{line.ID}}))
 		case line.Kind == "report":
-			inline := slices.DeleteFunc(slices.Clone(line.Nearby), func(asked view.Line) bool { return !strings.Contains(asked.Text, "\n```diff\n") })
+			inline := slices.DeleteFunc(slices.Clone(line.Nearby), func(asked view.Line) bool {
+				return !strings.Contains(asked.Text, "\n```diff\n")
+			})
 			for _, asked := range inline {
 				calls = append(calls, Use("reply", Args{"thread": line.Thread, "to": asked.ID, "text": line.Text}))
 			}

@@ -69,7 +69,9 @@ func Use(tool string, args Args) fakemodel.Call { return fakemodel.Use(tool, arg
 
 // Dispatch hands a trigger to a new task.
 func Dispatch(trigger view.Line) fakemodel.Call {
-	return Use("dispatch", Args{"triggers": []string{trigger.ID}, "title": "Work for " + trigger.ID, "brief": "Do as asked."})
+	return Use("dispatch", Args{
+		"triggers": []string{trigger.ID}, "title": "Work for " + trigger.ID, "brief": "Do as asked.",
+	})
 }
 
 // Reply speaks in the thread of a line.
