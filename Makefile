@@ -42,7 +42,7 @@ demo: build
 
 # test: needs no key, network service or other install. The stories mostly wait, so several run at once.
 test:
-	go test -timeout 30m -parallel 6 ./...
+	go test -timeout 30m -parallel 8 ./...
 
 .PHONY: test-race test-cluster chaos chaos-short chaos-guards fuzz
 
@@ -50,10 +50,13 @@ test:
 test-race:
 	go test -race -timeout 60m -parallel 3 ./...
 
-# test-cluster: the stories on two replicas. It needs the Temporal CLI, and a server's URL in SUPERAGENT_TEST_POSTGRES.
+# test-cluster: on two replicas, the stories that replicas or PostgreSQL can change.
+# It needs the Temporal CLI, and a server's URL in SUPERAGENT_TEST_POSTGRES.
 # The test cache does not see the variable, and would answer with the result of make test.
+CLUSTER_STORIES := replicas outages temporal gateway slack github_poll schedules members retention watchdog_checks watchdog_outages
 test-cluster:
-	SUPERAGENT_TEST_CLUSTER=1 go test -count 1 -timeout 30m -parallel 6 ./internal/testing/stories
+	cd internal/testing/stories && SUPERAGENT_TEST_CLUSTER=1 go test -count 1 -timeout 30m -parallel 6 \
+		-run "^($$(sed -n 's/^func \(Test[A-Za-z]*\)(.*/\1/p' $(CLUSTER_STORIES:=_test.go) | paste -sd '|' -))$$"
 
 # chaos: the fault campaign. It needs the Temporal CLI and PostgreSQL's server programs.
 SEED ?= 1

@@ -58,8 +58,8 @@ func (a *Activities) compact(ctx context.Context, role *role, t transcript) erro
 	return cmp.Or(err, errReshaped)
 }
 
-// canSqueeze reports whether a transcript with no steps left to summarise has results, guides or messages that could be
-// shorter.
+// canSqueeze reports whether a transcript with no steps left to summarise has results,
+// guides or messages that could be shorter.
 func (t transcript) canSqueeze() bool {
 	cuttable := func(m store.Mail) bool {
 		return m.Kind == store.JobMail || m.Kind == store.GuideMail || len(t.next.Input) > 2*leastRoom

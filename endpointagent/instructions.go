@@ -19,8 +19,8 @@ func instructions(read func(name string) (string, error), dir string) string {
 	return section(read, "Instructions", maxInstructions, path.Join(dir, "AGENTS.md"), path.Join(dir, "CLAUDE.md"))
 }
 
-// untoldFolders yields the top of the task's folder, and the folders above a file that it touches, unless it has had
-// their guides.
+// untoldFolders yields the top of the task's folder, and the folders above a file that it touches,
+// unless it has had their guides.
 func (t *task) untoldFolders(touched string) iter.Seq2[*home, string] {
 	return func(yield func(*home, string) bool) {
 		h := t.homeOf(touched)

@@ -69,8 +69,8 @@ type network struct {
 	close    func()
 }
 
-// connect serves a job's proxy. A job that an earlier worker started comes with its keeper's pid, and has its port
-// already.
+// connect serves a job's proxy. A job that an earlier worker started comes with its keeper's pid,
+// and has its port already.
 func (a *Agent) connect(g *gate, keeperPID int) (n network, err error) {
 	ctx, stop := context.WithCancel(context.Background())
 	leave := func() {}

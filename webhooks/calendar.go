@@ -22,10 +22,8 @@ const (
 
 // Calendars is the connector for people's calendars.
 func Calendars(in *Intake) (Connector, error) {
-	c := Connector{
-		Service: store.Service{Source: store.Calendar}, Sender: service.SendFunc(
-			func(ctx context.Context, m service.Message) (string, error) { return in.forward(ctx, m.To.Place, m) }),
-	}
+	send := func(ctx context.Context, m service.Message) (string, error) { return in.forward(ctx, m.To.Place, m) }
+	c := Connector{Service: store.Service{Source: store.Calendar}, Sender: service.SendFunc(send)}
 	if in.Config.HasCalendars() {
 		c.Loops = append(c.Loops, in.ring)
 	}

@@ -62,8 +62,8 @@ func (g generic) hook(name string) config.Webhook {
 
 func (g generic) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	hook := g.hook(r.PathValue("name"))
-	if hook.Token == "" || subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")),
-		[]byte("Bearer "+hook.Token)) != 1 {
+	got, want := r.Header.Get("Authorization"), "Bearer "+hook.Token
+	if hook.Token == "" || subtle.ConstantTimeCompare([]byte(got), []byte(want)) != 1 {
 		http.Error(w, "send this name's token as Authorization: Bearer TOKEN", http.StatusUnauthorized)
 		return
 	}

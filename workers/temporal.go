@@ -79,7 +79,6 @@ func (s *Server) keepClaim(ctx context.Context) {
 		case err == nil:
 			s.gauges.temporalUp.Set(1)
 			announce()
-			s.checkLabels(ctx)
 			pause = claimEvery
 		case ctx.Err() == nil:
 			s.gauges.temporalUp.Set(0)
@@ -108,7 +107,11 @@ func (s *Server) claim(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	labelled, unsure := s.mayLabel(brief)
 	err = s.store.Write(ctx, func(tx *store.Tx) error {
+		if unsure == nil || !work.InStep(tx, claim) {
+			work.SetLabelled(tx, labelled)
+		}
 		switch inStep := work.InStep(tx, claim); {
 		case !inStep && resync == "" && claim == s.lastClaim:
 			return errTwoTemporals
@@ -127,15 +130,20 @@ func (s *Server) claim(ctx context.Context) error {
 	return err
 }
 
-// checkLabels leaves search attributes off if payloads are encrypted: they name people, and cannot be encrypted.
-func (s *Server) checkLabels(ctx context.Context) {
-	brief, cancel := context.WithTimeout(ctx, claimTime)
-	defer cancel()
-	var mark string
-	if len(s.cfg.Temporal.Encryption.Keys) == 0 && cluster.HasLabels(brief, s.temporal, s.cfg.Temporal.Namespace) {
-		mark = "yes"
+// mayLabel leaves search attributes off if payloads are encrypted: they name people, and cannot be encrypted.
+func (s *Server) mayLabel(ctx context.Context) (bool, error) {
+	if len(s.cfg.Temporal.Encryption.Keys) > 0 {
+		return false, nil
 	}
-	_ = s.store.Do(ctx, func(tx *store.Tx) { tx.Marks.Set(work.LabelsMark, mark) }) // the next claim tries again
+	has, err := cluster.HasLabels(ctx, s.temporal)
+	if err == nil && !has {
+		if err := cluster.AddLabels(ctx, s.temporal, s.cfg.Temporal.Namespace); err != nil {
+			s.toldOfLabels.Do(func() {
+				s.log.Info("workflows have no search attributes, since Temporal will not add them", "error", err)
+			})
+		}
+	}
+	return has, err
 }
 
 func (s *Server) endWorkflows(ctx context.Context) error {

@@ -33,17 +33,7 @@ func (a *agent) startTasks(ctx workflow.Context, wanted []wire.Start) {
 			continue
 		}
 		a.starting[start.Task] = true
-		// Disconnected, so that cancelling the Router does not cancel its tasks.
-		childCtx, _ := workflow.NewDisconnectedContext(ctx)
-		starts, children = append(starts, start), append(children,
-			workflow.ExecuteChildWorkflow(workflow.WithChildOptions(childCtx, workflow.ChildWorkflowOptions{
-				WorkflowID:            start.Task,
-				WorkflowIDReusePolicy: enums.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE,
-				ParentClosePolicy:     enums.PARENT_CLOSE_POLICY_ABANDON,
-				StaticSummary:         start.Title,
-				StaticDetails:         start.Details,
-				TypedSearchAttributes: startingLabels(start.Labels),
-			}), wire.TaskWorkflow, start.Task))
+		starts, children = append(starts, start), append(children, startTask(ctx, start))
 	}
 	if len(starts) == 0 {
 		return
@@ -61,4 +51,18 @@ func (a *agent) startTasks(ctx workflow.Context, wanted []wire.Start) {
 		}
 		return err
 	})
+}
+
+func startTask(ctx workflow.Context, start wire.Start) workflow.ChildWorkflowFuture {
+	// Disconnected, so that cancelling the Router does not cancel its tasks.
+	ctx, _ = workflow.NewDisconnectedContext(ctx)
+	ctx = workflow.WithChildOptions(ctx, workflow.ChildWorkflowOptions{
+		WorkflowID:            start.Task,
+		WorkflowIDReusePolicy: enums.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE,
+		ParentClosePolicy:     enums.PARENT_CLOSE_POLICY_ABANDON,
+		StaticSummary:         start.Title,
+		StaticDetails:         start.Details,
+		TypedSearchAttributes: startingLabels(start.Labels),
+	})
+	return workflow.ExecuteChildWorkflow(ctx, wire.TaskWorkflow, start.Task)
 }

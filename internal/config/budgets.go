@@ -5,8 +5,8 @@ type Budgets struct {
 	// Task covers one task with its subagents, and Speculative one that is still silent.
 	Task        Budget `mapstructure:"task"`
 	Speculative Budget `mapstructure:"speculative"`
-	// Person covers a day of one requester's tasks, Unasked a day of candidates and speculative tasks, and Day a day of
-	// everything.
+	// Person covers a day of one requester's tasks, Unasked a day of candidates and speculative tasks,
+	// and Day a day of everything.
 	Person  Budget `mapstructure:"person"`
 	Unasked Budget `mapstructure:"unasked"`
 	Day     Budget `mapstructure:"day"`

@@ -129,7 +129,7 @@ func (g Mailboxes) Open() []Mail {
 	return all[Mail](g.tx, `SELECT $columns FROM mail WHERE open ORDER BY thread, seq`)
 }
 
-// OpenIn is OpenMail for one thread.
+// OpenIn is Open for one thread.
 func (g Mailboxes) OpenIn(thread string) []Mail {
 	return all[Mail](g.tx, `SELECT $columns FROM mail WHERE open AND thread = ? ORDER BY seq`, thread)
 }
@@ -161,8 +161,8 @@ func (g Mailboxes) InstructionsTo(task string, limit int) []Instruction {
 		ORDER BY m.seq DESC LIMIT ?`, task, limit)
 }
 
-// InstructionsRead returns the last things that people or the Router have told a task and that it has read, newest
-// first.
+// InstructionsRead returns the last things that people or the Router have told a
+// task and that it has read, newest first.
 func (g Mailboxes) InstructionsRead(task string, limit int) []Mail {
 	return all[Mail](g.tx,
 		`SELECT $columns FROM mail WHERE agent = ? AND step > 0 AND kind IN ('trigger', 'steer') AND NOT aside

@@ -19,8 +19,8 @@ import (
 )
 
 const (
-	// sampleSize is how many tasks are checked at each look although nothing is due, and maxOverdue how many because it
-	// is.
+	// sampleSize is how many tasks are checked at each look although nothing is due,
+	// and maxOverdue how many because it is.
 	sampleSize = 50
 	maxOverdue = 50
 	// failingAt is the attempt at which a workflow task has failed more often than a restart would explain.

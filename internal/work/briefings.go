@@ -31,8 +31,8 @@ func askForGuide(tx *store.Tx, task store.Task) {
 }
 
 // deliverBriefing puts a finished briefing at the head of its task's mail. One that failed is left out:
-// a plain folder has no diff, and if there is no guide to be had, the first call meets the same trouble and explains
-// it.
+// a plain folder has no diff, and if there is no guide to be had,
+// the first call meets the same trouble and explains it.
 func deliverBriefing(tx *store.Tx, call store.Call) {
 	m := store.Mail{Agent: call.Agent, Kind: store.JobMail, Object: call.ID, Urgency: store.Foremost}
 	switch {

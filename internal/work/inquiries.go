@@ -138,6 +138,6 @@ func apply(tx *store.Tx, p store.Proposal, author, why string) (outcome, diff st
 	if err != nil {
 		return "Nothing was changed: " + err.Error() + ".", ""
 	}
-	return fmt.Sprintf("Version %d of the policy is in force. Say “undo that” to go back.",
-		now.Version), PolicyDiff(tx, now)
+	outcome = fmt.Sprintf("Version %d of the policy is in force. Say “undo that” to go back.", now.Version)
+	return outcome, PolicyDiff(tx, now)
 }

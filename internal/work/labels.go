@@ -13,6 +13,15 @@ import (
 // LabelsMark is set while workflows are to have search attributes.
 const LabelsMark = "temporal/labels"
 
+// SetLabelled sets or clears that mark.
+func SetLabelled(tx *store.Tx, labelled bool) {
+	var mark string
+	if labelled {
+		mark = "yes"
+	}
+	tx.Marks.Set(LabelsMark, mark)
+}
+
 // labelsOf gives operators something to find an agent's workflow by. Each change costs a write in Temporal,
 // so the state tells only of the waits that can last.
 func labelsOf(tx *store.Tx, id string) wire.Labels {

@@ -44,7 +44,7 @@ func retryNow(tx *store.Tx, id string) {
 	}
 }
 
-// retryAllNow rouses all who have a part in some tasks.
+// retryAllNow is retryNow for all who have a part in some tasks.
 func retryAllNow(tx *store.Tx, tasks []store.Task) {
 	retryNow(tx, store.Router)
 	for _, task := range tasks {

@@ -21,8 +21,9 @@ func Hello(tx *store.Tx, people identity.People, name string, p machine.Profile)
 	if !found {
 		m = store.Machine{Name: name, Owner: machine.Operator, Shared: true}
 	}
-	p.System, p.Version, p.Mode = view.Clip(p.System, maxWord),
-		view.Clip(p.Version, maxWord), view.Clip(p.Mode, maxWord)
+	p.System = view.Clip(p.System, maxWord)
+	p.Version = view.Clip(p.Version, maxWord)
+	p.Mode = view.Clip(p.Mode, maxWord)
 	p.Labels, p.Repos = clipAll(p.Labels), clipAll(p.Repos)
 	secrets := p.Secrets[:min(len(p.Secrets), maxListed)]
 	p.Secrets = nil

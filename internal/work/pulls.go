@@ -175,7 +175,7 @@ func idleDeadline(tx *store.Tx, task store.Task) (store.Time, bool) {
 	return tx.Steps.Get(task.ID, tx.Agents.Get(task.ID).Step).At.Add(idleLimit), true
 }
 
-// IdleTooLong reports whether Tend has something to do for an agent.
+// IdleTooLong reports whether ExpireIdle has something to do for an agent.
 func IdleTooLong(tx *store.Tx, agent string) bool {
 	if store.RoleOf(agent) == store.RouterRole {
 		return false

@@ -60,12 +60,12 @@ func watchRepeats(tx *store.Tx, id string) {
 func fruitless(tx *store.Tx, task string, repeats int) int {
 	steps := tx.Calls.LastSteps(task, repeats+2)
 	for n := 0; n+2 < len(steps); n++ {
-		same := slices.EqualFunc(tx.Calls.OfStep(task, steps[n]),
-			tx.Calls.OfStep(task, steps[n+2]), func(a, b store.Call) bool {
-				now, known := resultOf(tx, a)
-				before, knownBefore := resultOf(tx, b)
-				return !known || !knownBefore || now == before
-			})
+		later, earlier := tx.Calls.OfStep(task, steps[n]), tx.Calls.OfStep(task, steps[n+2])
+		same := slices.EqualFunc(later, earlier, func(a, b store.Call) bool {
+			now, known := resultOf(tx, a)
+			before, knownBefore := resultOf(tx, b)
+			return !known || !knownBefore || now == before
+		})
 		if !same {
 			return n
 		}

@@ -74,8 +74,8 @@ func Schedule(tx *store.Tx, p Plan) (store.Schedule, error) {
 func parseCron(text string, now store.Time) (string, error) {
 	fields := strings.Fields(text)
 	text = strings.Join(fields, " ")
-	// Temporal reads the same five fields, but takes a day of the month and of the week as both, where cron takes
-	// either.
+	// Temporal reads the same five fields,
+	// but takes a day of the month and of the week as both, where cron takes either.
 	if len(fields) != 5 || strings.ContainsAny(text, "@=?") || (fields[2] != "*" && fields[4] != "*") {
 		return "", errors.New(
 			"cron has five fields, such as 0 9 * * 1-5, and names days of the month or of the week, not both")

@@ -47,8 +47,8 @@ func speakUp(tx *store.Tx, task store.Task) {
 
 var changedLine = regexp.MustCompile(`(?m)^[+-]($|[^+-]|[+-][^+-]|[+-]{2}[^ ])`)
 
-// checkFix looks through a task's calls, newest first, for a command that failed and now passes, and a small diff
-// since.
+// checkFix looks through a task's calls, newest first,
+// for a command that failed and now passes, and a small diff since.
 func checkFix(calls []store.Call, maxLines int) error {
 	if len(calls) == 0 || calls[0].Tool != machine.DiffTool || calls[0].Outcome != "ok" {
 		return errors.New("call diff last, and read it")
@@ -71,8 +71,8 @@ func checkFix(calls []store.Call, maxLines int) error {
 	return errors.New("no command failed before the fix and passes after it; run the same test both times")
 }
 
-// warnOfOverlap tells the speculative tasks of a thread about a task that was asked for there, so that nothing is done
-// twice.
+// warnOfOverlap tells the speculative tasks of a thread about a task that was asked for there,
+// so that nothing is done twice.
 func warnOfOverlap(tx *store.Tx, others []store.Task, asked store.Task) {
 	for _, other := range others {
 		if other.Speculative && !asked.Confined() {

@@ -68,8 +68,8 @@ func workOf(tx *store.Tx, s view.Scope, person string) (lines []view.Line) {
 	return lines
 }
 
-// waits lists all that a task and its subagents wait for, what needs a person first, with who can end each wait and
-// how.
+// waits lists all that a task and its subagents wait for, what needs a person first,
+// with who can end each wait and how.
 func waits(tx *store.Tx, task store.Task) (list []string) {
 	if task.Status != store.Active {
 		return nil

@@ -187,8 +187,8 @@ func fellSilent(tx *store.Tx, task string) bool {
 func onlyServes(tx *store.Tx, task string) bool {
 	calls := tx.Calls.Unfinished(task)
 	_, mail := tx.Mail.NextDue(task)
-	return len(calls) > 0 && !mail && waitingFor(tx, tx.Tasks.Get(task),
-		slices.DeleteFunc(calls, serving)).Kind == NoWait
+	others := slices.DeleteFunc(slices.Clone(calls), serving)
+	return len(calls) > 0 && !mail && waitingFor(tx, tx.Tasks.Get(task), others).Kind == NoWait
 }
 
 // MayWait reports whether a task has something recorded to wait for.

@@ -80,8 +80,8 @@ func (c talk) notices() (texts []string) {
 
 func TestAStopEndsWhatCameBeforeItAndNothingAfterInEveryOrderOfArrival(t *testing.T) {
 	for _, order := range [][]int{{0, 1, 2}, {0, 2, 1}, {1, 0, 2}, {1, 2, 0}, {2, 0, 1}, {2, 1, 0}} {
-		// Each bit of the pace says whether the Router acts after one arrival, and the third whether the stop is a
-		// mention.
+		// Each bit of the pace says whether the Router acts after one arrival,
+		// and the third whether the stop is a mention.
 		for pace := range 8 {
 			t.Run(fmt.Sprint(order, pace), func(t *testing.T) {
 				withTalk(t, func(c talk) {

@@ -279,7 +279,7 @@ func TestTheRouterAnswersForATaskWhoseDiffWaitsForItsMachine(t *testing.T) {
 		Hello(s.tx, nil, machine.Local, machine.Profile{Allow: everyone.Allow, Paused: true})
 		require.NoError(t, ResumeTask(s.tx, s.tx.Tasks.Get(s.task.ID), "ana", ""))
 		require.False(t, Freeze(s.tx, s.task.ID, 4000))
-		assert.Equal(t, "the machine local", Waiting(s.tx, s.tx.Tasks.Get(s.task.ID)))
+		assert.Equal(t, Wait{MachineWait, machine.Local}, Waiting(s.tx, s.tx.Tasks.Get(s.task.ID)))
 		m, _ := s.tx.Mail.To(store.Router, s.says("any news?").ID)
 		assert.True(t, m.Open)
 		assert.False(t, Freeze(s.tx, s.task.ID, 4000))

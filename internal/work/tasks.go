@@ -41,8 +41,8 @@ func Report(tx *store.Tx, task store.Task, status store.Status, text string) {
 			m.Kind, m.Urgency, m.Open = store.EndedMail, store.Quiet, false
 		}
 		if awaited {
-			m.Kind, m.Urgency, m.Open, m.Debt, threads = store.ReportMail,
-				store.Urgent, true, store.Owed, []string{askedIn}
+			m.Kind, m.Urgency, m.Open, m.Debt = store.ReportMail, store.Urgent, true, store.Owed
+			threads = []string{askedIn}
 		}
 	case store.Question:
 		task.Asking = true

@@ -37,8 +37,11 @@ func (k Kit) checkout(ctx context.Context, call store.Call, args machine.Checkou
 			return "", err
 		}
 	}
-	asked := args.PullRequest != 0 && slices.Contains(task.People,
-		identity.People(k.Config.People).Identify(identity.Handle(repo.Source(), pull.Author)))
+	var asked bool
+	if args.PullRequest != 0 {
+		author := identity.People(k.Config.People).Identify(identity.Handle(repo.Source(), pull.Author))
+		asked = slices.Contains(task.People, author)
+	}
 	fork := !strings.EqualFold(pull.HeadRepo, repo.name)
 	if args.PullRequest != 0 && fork && !asked {
 		writes, err := repo.CanWrite(ctx, repo.name, pull.Author)

@@ -21,7 +21,7 @@ func schedule(u *use, args scheduleArgs) (result, error) {
 	}
 	// It is not quiet: the model may have told the person another time than this.
 	line := view.ScheduleLine(s)
-	line.Note = "It is next due on " + work.NextDue(s,
-		u.tx.Now).Format("Monday 2006-01-02 at 15:04 MST") + ". If you have told them so, say no more."
+	due := work.NextDue(s, u.tx.Now).Format("Monday 2006-01-02 at 15:04 MST")
+	line.Note = "It is next due on " + due + ". If you have told them so, say no more."
 	return result{text: line.String(), object: s.ID}, nil
 }

@@ -21,8 +21,8 @@ const javaStore = "certificates.p12"
 var javaDisplaced = regexp.MustCompile(`(?i)proxy|user\.home|maven\.repo\.local|javax\.net\.ssl`)
 
 // java sets the options of Maven and Gradle. A home in the cache moves both Maven's settings and its downloads there.
-// It goes after the other tools: the proxy speaks for a host at which any of them has a login, and then Java must trust
-// it.
+// It goes after the other tools: the proxy speaks for a host at which any of them has a login,
+// and then Java must trust it.
 func (o Owner) java(ctx context.Context, s *Settings) error {
 	maven := append(o.javaOptions("MAVEN_OPTS"), "-Duser.home="+filepath.Join(o.Cache, "maven"))
 	gradle := o.javaOptions("GRADLE_OPTS")

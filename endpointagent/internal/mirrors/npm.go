@@ -65,8 +65,8 @@ func (o Owner) npm(ctx context.Context, s *Settings) error {
 	return nil
 }
 
-// npmLogin matches the key of a login. Its place may be a registry that only a project names, or where one keeps its
-// files.
+// npmLogin matches the key of a login.
+// Its place may be a registry that only a project names, or where one keeps its files.
 var npmLogin = regexp.MustCompile(`^(//.+):(?:_authToken|_auth|username)$`)
 
 // npmPlace takes //host/path to be HTTPS, unless it is on this computer.

@@ -78,8 +78,7 @@ func (v *Viewer) Posts(after int64) api.Posts {
 func (v *Viewer) Threads(p api.Page) api.Threads {
 	rows, more := paged(p, func(before int64, limit int) []store.Thread {
 		return v.tx.Threads.Chats(v.reader.Person, before, limit)
-	},
-		func(t store.Thread) int64 { return t.Seq })
+	}, func(t store.Thread) int64 { return t.Seq })
 	return api.Threads{Threads: convert(rows, v.topicOf), More: more}
 }
 
@@ -123,8 +122,7 @@ func (v *Viewer) Thread(id string) (api.Thread, error) {
 func (v *Viewer) Triggers(heard bool, p api.Page) api.Triggers {
 	rows, more := paged(p, func(before int64, limit int) []store.Trigger {
 		return v.tx.Triggers.For(v.reader, heard, before, limit)
-	},
-		func(t store.Trigger) int64 { return t.Seq })
+	}, func(t store.Trigger) int64 { return t.Seq })
 	return api.Triggers{Triggers: convert(rows, v.triggerOf), More: more}
 }
 

@@ -12,8 +12,7 @@ import (
 func (v *Viewer) Notes(p api.Page) api.Notes {
 	rows, more := paged(p, func(before int64, limit int) []store.Note {
 		return v.tx.Notes.For(v.reader, before, limit)
-	},
-		func(n store.Note) int64 { return n.Seq })
+	}, func(n store.Note) int64 { return n.Seq })
 	return api.Notes{More: more, Notes: convert(rows, func(n store.Note) api.Note {
 		return api.Note{
 			Seq: n.Seq, ID: n.ID, Text: n.Text, Person: n.Person,

@@ -47,8 +47,7 @@ func (v *Viewer) RollBack(to api.Rollback) (api.Policy, error) {
 func (v *Viewer) RuleActions(rule string, p api.Page) api.Actions {
 	rows, more := paged(p, func(before int64, limit int) []store.Action {
 		return v.tx.Actions.For(v.reader, rule, before, limit)
-	},
-		func(a store.Action) int64 { return a.Seq })
+	}, func(a store.Action) int64 { return a.Seq })
 	return api.Actions{More: more, Actions: convert(rows, func(a store.Action) api.Action {
 		action, t := actionOf(a), v.tx.Triggers.Get(a.Trigger)
 		action.Thread, action.About = t.Thread, view.Clip(t.Text, aboutText)

@@ -46,8 +46,8 @@ func (v *Viewer) temporalURL() string {
 	if v.cfg.Temporal.UIURL == "" || !v.reader.All {
 		return ""
 	}
-	return strings.TrimRight(v.cfg.Temporal.UIURL,
-		"/") + "/namespaces/" + url.PathEscape(v.cfg.Temporal.Namespace) + "/workflows"
+	base := strings.TrimRight(v.cfg.Temporal.UIURL, "/")
+	return base + "/namespaces/" + url.PathEscape(v.cfg.Temporal.Namespace) + "/workflows"
 }
 
 // PauseAll stops all work, or starts it again.

@@ -1,7 +1,7 @@
 // Package github is the Forge behind GitHub, where the agent's account is a token or an App.
 // It hears events, posts, opens pull requests and reads, in ways that are safe to repeat.
 //
-// A repo is always "owner/name", and every error is a *channel.Error.
+// A repo is always "owner/name", and every error is a *service.Error.
 package github
 
 import (

@@ -2,27 +2,34 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/operatorservice/v1"
+	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 
 	"superagent/internal/temporal/wire"
 )
 
-// HasLabels reports whether the namespace has the workflows' search attributes. If not, it asks for them.
-// They take a while to spread, so only a later call says yes. Temporal Cloud refuses, and there an admin adds them.
-func HasLabels(ctx context.Context, c client.Client, namespace string) bool {
+// HasLabels reports whether the namespace has the workflows' search attributes. It fails only if Temporal cannot say.
+func HasLabels(ctx context.Context, c client.Client) (bool, error) {
 	query := strings.Join(wire.LabelNames, " = '' AND ") + " = ''"
-	if _, err := c.CountWorkflow(ctx, &workflowservice.CountWorkflowExecutionsRequest{Query: query}); err == nil {
-		return true
+	_, err := c.CountWorkflow(ctx, &workflowservice.CountWorkflowExecutionsRequest{Query: query})
+	if _, unknown := errors.AsType[*serviceerror.InvalidArgument](err); unknown {
+		return false, nil
 	}
-	_, _ = c.OperatorService().AddSearchAttributes(ctx, &operatorservice.AddSearchAttributesRequest{
+	return err == nil, err
+}
+
+// AddLabels asks for them. They take a while to spread. Temporal Cloud refuses, and there an admin adds them.
+func AddLabels(ctx context.Context, c client.Client, namespace string) error {
+	_, err := c.OperatorService().AddSearchAttributes(ctx, &operatorservice.AddSearchAttributesRequest{
 		Namespace: namespace, SearchAttributes: LabelTypes(),
 	})
-	return false
+	return err
 }
 
 // LabelTypes is how a namespace lists those attributes.

@@ -73,8 +73,8 @@ func (b tab) picture(name string) {
 	}
 }
 
-// BenchmarkPages times every page over HTTP, for the operator and for a member, with 10,000 tasks of which 500 are
-// active.
+// BenchmarkPages times every page over HTTP, for the operator and for a member,
+// with 10,000 tasks of which 500 are active.
 func BenchmarkPages(b *testing.B) {
 	tm := prepare(b, sampleSettings)
 	tm.start("console")

@@ -118,7 +118,8 @@ func TestIntakeNeedsNoTemporal(t *testing.T) {
 func TestAnOperatorCanFindATaskAndAskHowItStands(t *testing.T) {
 	tm := newTeam(t)
 	tm.await("the search attributes", func() bool {
-		return cluster.HasLabels(t.Context(), tm.temporal, tm.config().Temporal.Namespace)
+		has, _ := cluster.HasLabels(t.Context(), tm.temporal)
+		return has
 	})
 	tm.restart(nil) // rather than wait a minute for the server to look again
 	tm.await("the server to see them", func() bool {

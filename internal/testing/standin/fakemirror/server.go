@@ -19,8 +19,8 @@ const (
 	User, Password  = "ana", "planted-mirror-password"
 )
 
-// Elsewhere and Further are public addresses, from the range kept for documentation, for which the proxy answers
-// itself.
+// Elsewhere and Further are public addresses, from the range kept for documentation,
+// for which the proxy answers itself.
 const Elsewhere, Further = "203.0.113.7", "203.0.113.8"
 
 // Server is the mirror and its proxy.
