@@ -56,7 +56,7 @@ func newRig(t *testing.T, contextTokens int) *rig {
 		m, _ := tx.Mail.To(store.Router, trigger.ID)
 		m.Step = 1
 		tx.Mail.Save(m)
-		_, err := work.Dispatch(tx, work.Order{Triggers: []string{trigger.ID}, Title: "Work"})
+		_, err := work.Dispatch(tx, store.Router, work.Order{Triggers: []string{trigger.ID}, Title: "Work"})
 		require.NoError(t, err)
 		d.task = tx.Tasks.Page(store.Latest, 1)[0].ID
 	})

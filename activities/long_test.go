@@ -70,10 +70,10 @@ func TestATaskBeginsWithItsRequestsAndCanReadThemAll(t *testing.T) {
 				d.window = c.window
 				d.order(func(tx *store.Tx, triggers []string) {
 					if steered {
-						require.NoError(t, work.Steer(tx, d.task, triggers, "", "More."))
+						require.NoError(t, work.Steer(tx, store.Router, d.task, triggers, "", "More."))
 						return
 					}
-					task, err := work.Dispatch(tx, work.Order{Triggers: triggers, Title: "Read"})
+					task, err := work.Dispatch(tx, store.Router, work.Order{Triggers: triggers, Title: "Read"})
 					require.NoError(t, err)
 					d.task = task.ID
 				}, c.texts...)

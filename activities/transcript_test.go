@@ -127,10 +127,10 @@ func (r *ramble) instruct(tx *store.Tx, task store.Task) {
 	m.Step = max(tx.Agents.Get(store.Router).Step, 1)
 	tx.Mail.Save(m)
 	if task.ID != "" {
-		require.NoError(r, work.Steer(tx, task.ID, []string{trigger.ID}, "", "Again."))
+		require.NoError(r, work.Steer(tx, store.Router, task.ID, []string{trigger.ID}, "", "Again."))
 		return
 	}
-	_, err := work.Dispatch(tx, work.Order{Triggers: []string{trigger.ID}, Title: "Work"})
+	_, err := work.Dispatch(tx, store.Router, work.Order{Triggers: []string{trigger.ID}, Title: "Work"})
 	require.NoError(r, err)
 }
 

@@ -180,9 +180,8 @@ func (g generic) send(ctx context.Context, m service.Message) (string, error) {
 	// What people say under the heading reaches the work. The channel counts as private until the chat says otherwise.
 	err = g.Store.Do(ctx, func(tx *store.Tx) {
 		tx.Marks.Set(mark, parent)
-		inChat := tx.Threads.Ensure(store.Thread{
-			Source: config.HomeChat, Place: to, Ref: parent, Audience: store.RoomAudience(config.HomeChat, to),
-		})
+		inChat := store.Thread{Source: config.HomeChat, Place: to, Ref: parent}
+		inChat = tx.Threads.Ensure(work.WithAudience(tx, inChat))
 		tx.Threads.Engage(inChat.ID)
 		for _, task := range tx.Tasks.In(thread.ID) {
 			if slices.Contains(task.Askers, thread.ID) {

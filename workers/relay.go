@@ -155,7 +155,7 @@ func (r *relay) signal(ctx context.Context, id string, reasons []wire.Reason) (e
 	options := client.StartWorkflowOptions{TaskQueue: wire.AgentsQueue}
 	switch {
 	case store.RoleOf(id) == store.RouterRole:
-		options.StaticSummary = "Hears everything, talks to people, and hands out work"
+		options.StaticSummary = "Hears one audience, talks to its people, and hands out work"
 		_, err = r.temporal.SignalWithStartWorkflow(ctx, id, wire.WakeSignal, reasons, options, wire.RouterWorkflow)
 	case strings.HasPrefix(id, store.ThreadPrefix):
 		options.StaticSummary = "Posts to " + id + ", in order"

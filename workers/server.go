@@ -103,7 +103,7 @@ func (s *Server) start(ctx context.Context) (err error) {
 		return err
 	}
 	s.onStop(func() { _ = s.store.Close() })
-	if err := s.store.Write(ctx, func(tx *store.Tx) error { return work.SeedPolicy(tx, s.cfg.Policy) }); err != nil {
+	if err := s.store.Write(ctx, s.adoptSettings); err != nil {
 		return err
 	}
 	if err := s.connect(ctx); err != nil {
@@ -135,6 +135,11 @@ func (s *Server) start(ctx context.Context) (err error) {
 		return err
 	}
 	return s.serveHTTP(ctx)
+}
+
+func (s *Server) adoptSettings(tx *store.Tx) error {
+	work.AdoptPeople(tx, s.cfg.People)
+	return work.SeedPolicy(tx, s.cfg.Policy)
 }
 
 // Stop finishes the requests in hand and stops. Jobs carry on, and a later start picks them up.

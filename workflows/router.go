@@ -10,7 +10,7 @@ import (
 	"superagent/internal/temporal/wire"
 )
 
-// Router is the one agent that talks to people and hands out work. It never
+// Router is the agent that talks to one audience and hands out its work. It never
 // ends. If it is terminated, the next signal starts it again.
 func Router(ctx workflow.Context) error {
 	_, err := newAgent(ctx, workflow.GetInfo(ctx).WorkflowExecution.ID).run(ctx)

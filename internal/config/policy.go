@@ -14,6 +14,8 @@ import (
 type Policy struct {
 	Filters []Filter `mapstructure:"filters" json:"filters,omitempty" yaml:"filters,omitempty"`
 	Rules   []Rule   `mapstructure:"rules" json:"rules,omitempty" yaml:"rules,omitempty"`
+	// Routers are the channels and repositories of the team's that each have a Router of their own.
+	Routers []string `mapstructure:"routers" json:"routers,omitempty" yaml:"routers,omitempty"`
 	Prompts Prompts  `mapstructure:"prompts" json:"prompts,omitzero" yaml:"prompts,omitempty"`
 }
 
@@ -84,6 +86,7 @@ func (policy Policy) Enabled() []Rule {
 const (
 	maxFilters  = 1000
 	maxRules    = 50
+	maxRouters  = 100
 	maxRuleText = 4000
 	maxPrompt   = 40_000
 )
@@ -100,6 +103,11 @@ func (policy *Policy) Check() error {
 func (policy *Policy) check(p *problems) {
 	p.unless(len(policy.Filters) <= maxFilters, "policy.filters", "there may be %d", maxFilters)
 	p.unless(len(policy.Rules) <= maxRules, "policy.rules", "there may be %d", maxRules)
+	p.unless(len(policy.Routers) <= maxRouters, "policy.routers", "there may be %d", maxRouters)
+	for _, place := range policy.Routers {
+		p.unless(IsSlackChannel(place) || repoName.MatchString(place),
+			"policy.routers", "%q is not a channel's id, such as C0123456789, or owner/name", place)
+	}
 	for i := range policy.Filters {
 		f, key := &policy.Filters[i], fmt.Sprintf("policy.filters[%d].", i)
 		p.oneOf(key+"mode", &f.Mode, "ignore", "explicit", "candidate")

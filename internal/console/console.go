@@ -6,9 +6,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"html/template"
 	"log/slog"
 	"net/http"
 	"strconv"
+	"sync"
 
 	"superagent/internal/config"
 	"superagent/internal/console/access"
@@ -25,14 +27,16 @@ const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; 
 	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
 type console struct {
-	store *store.Store
-	cfg   *config.Server
-	log   *slog.Logger
+	store     *store.Store
+	cfg       *config.Server
+	log       *slog.Logger
+	templates func() map[string]*template.Template
 }
 
 // Handler serves the API under /api/v1, and the pages everywhere else.
 func Handler(s *store.Store, cfg config.Server, log *slog.Logger) http.Handler {
 	c := &console{store: s, cfg: &cfg, log: log}
+	c.templates = sync.OnceValue(func() map[string]*template.Template { return parseTemplates(namer(s)) })
 	mux := http.NewServeMux()
 	mux.Handle("/api/", c.withToken(c.apiRoutes()))
 	mux.Handle("/", c.sameOrigin(c.withSession(c.pageRoutes())))

@@ -11,7 +11,6 @@ import (
 	"net/url"
 	"path"
 	"strings"
-	"sync"
 	"time"
 
 	"superagent/internal/console/access"
@@ -21,17 +20,18 @@ import (
 //go:embed templates assets
 var files embed.FS
 
-// templates holds each page, by the name of its file, inside the layout.
-var templates = sync.OnceValue(func() map[string]*template.Template {
-	shared := template.Must(template.New("").Funcs(functions).ParseFS(files, "templates/shared/*.html"))
+// parseTemplates gives the pages who, which turns handles into names.
+func parseTemplates(who func(string) string) map[string]*template.Template {
+	shared := template.New("").Funcs(functions).Funcs(template.FuncMap{"who": who})
+	shared = template.Must(shared.ParseFS(files, "templates/shared/*.html"))
 	names, _ := fs.Glob(files, "templates/*.html") // the pattern is well formed
 	pages := map[string]*template.Template{}
 	for _, name := range names {
-		pages[strings.TrimSuffix(path.Base(name),
-			".html")] = template.Must(template.Must(shared.Clone()).ParseFS(files, name))
+		screen := strings.TrimSuffix(path.Base(name), ".html")
+		pages[screen] = template.Must(template.Must(shared.Clone()).ParseFS(files, name))
 	}
 	return pages
-})
+}
 
 // screen describes a kind of page.
 type screen struct {
@@ -66,7 +66,7 @@ func etag(content []byte) string { return fmt.Sprintf(`"%.12x"`, sha256.Sum256(c
 // render tags each page, so that asking again for one that has not changed costs no transfer.
 func render[Data any](c *console, w http.ResponseWriter, r *http.Request, status int, f frame[Data]) {
 	var page bytes.Buffer
-	if err := templates()[f.File].ExecuteTemplate(&page, "layout", f); err != nil {
+	if err := c.templates()[f.File].ExecuteTemplate(&page, "layout", f); err != nil {
 		c.log.Error("a page could not be drawn", "page", f.File, "error", err)
 		http.Error(w, "This page could not be drawn. The server's log says why.", http.StatusInternalServerError)
 		return

@@ -14,8 +14,8 @@ import (
 const maxOwnMachines = 5
 
 // SendJoinCode answers someone who asked, in private, to connect a computer of their own.
-func SendJoinCode(tx *store.Tx, trigger, name string) error {
-	t, err := work.Request(tx, trigger)
+func SendJoinCode(tx *store.Tx, router, trigger, name string) error {
+	t, err := work.Request(tx, router, trigger)
 	switch {
 	case err != nil:
 		return err
@@ -58,4 +58,19 @@ func ownCode(tx *store.Tx, owner, name string) (string, error) {
 		return "", fmt.Errorf("they have %d machines already; the operator can add more", maxOwnMachines)
 	}
 	return AddMachine(tx, NewMachine{Name: name, Owner: owner}, CodeLife)
+}
+
+// Depart ends all that acts for someone who has left the team: their sessions, schedules and machines.
+func Depart(tx *store.Tx, person string) {
+	tx.Passes.DropAllOf(person)
+	for _, s := range tx.Schedules.Active() {
+		if s.Person == person {
+			_ = work.Unschedule(tx, s.ID, person) // it is active, and theirs
+		}
+	}
+	for _, m := range tx.Machines.All() {
+		if m.Owner == person && !m.Revoked {
+			revoke(tx, m, "The machine's owner has left the team.")
+		}
+	}
 }

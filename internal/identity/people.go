@@ -76,3 +76,8 @@ func handles(p config.Person) (list []string) {
 	}
 	return list
 }
+
+// Names reports whether an id is the name of one of the people.
+func (p People) Names(id string) bool {
+	return slices.ContainsFunc(p, func(person config.Person) bool { return person.Name == id })
+}

@@ -205,9 +205,9 @@ func Await(ctx context.Context, ready func() (bool, error)) error {
 
 // AtRest reports whether everything has been said, and only people can move the work on.
 func AtRest(tx *store.Tx) bool {
-	_, due := tx.Mail.NextDue(store.Router)
+
 	backlog := tx.Backlog()
-	if due || len(tx.Mail.Open()) > 0 || len(tx.Wakeups.Oldest(1)) > 0 || backlog.Posts > 0 || backlog.Held > 0 {
+	if len(tx.Mail.Open()) > 0 || len(tx.Wakeups.Oldest(1)) > 0 || backlog.Posts > 0 || backlog.Held > 0 {
 		return false
 	}
 	return !slices.ContainsFunc(tx.Tasks.Active(math.MaxInt32), func(t store.Task) bool {

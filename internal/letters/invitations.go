@@ -125,7 +125,7 @@ func (s Settings) keepInvitation(tx *store.Tx, a Arrival, t store.Trigger) {
 		ID: origin, Trigger: t.ID, Person: in.Person,
 		Attendee: in.Attendee, Sequence: in.Event.Sequence, Calendar: string(in.Raw),
 	})
-	if m, found := tx.Mail.To(store.Router, t.ID); found && m.Kind == store.TriggerMail && len(in.Meetings) > 0 {
+	if m, found := tx.Mail.ToRouter(t.ID); found && m.Kind == store.TriggerMail && len(in.Meetings) > 0 {
 		m.Note = fmt.Sprintf(
 			"This invites %s. %s Draft their answer with rsvp, which needs no rule: it goes out only if they agree.",
 			in.Person, s.clashes(tx, in.Person, in.Meetings, false))
@@ -134,11 +134,11 @@ func (s Settings) keepInvitation(tx *store.Tx, a Arrival, t store.Trigger) {
 }
 
 // RSVP drafts the invited person's answer to an invitation, in place of any earlier draft.
-func (s Settings) RSVP(tx *store.Tx, trigger string, answer calendar.Answer, text string) error {
+func (s Settings) RSVP(tx *store.Tx, router, trigger string, answer calendar.Answer, text string) error {
 	in, found := tx.Invitations.Find(trigger)
-	scope := view.ScopeOf(tx, work.ThreadsServed(tx)...)
+	scope := view.ScopeOfAgent(tx, router)
 	if !found || (!scope.Includes(store.PersonAudience(in.Person)) &&
-		!slices.Contains(scope.Threads, tx.Triggers.Get(in.Trigger).Thread)) {
+		!slices.Contains(work.ThreadsServed(tx, router), tx.Triggers.Get(in.Trigger).Thread)) {
 		return fmt.Errorf("%q is not an invitation that you may answer here, or a newer one has replaced it",
 			view.Clip(trigger, view.MaxTitle))
 	}
@@ -161,7 +161,7 @@ func (s Settings) RSVP(tx *store.Tx, trigger string, answer calendar.Answer, tex
 			Source: store.Email, Place: event.Organizer.Addr, Ref: in.ID, Audience: audience,
 		})
 	}
-	key := fmt.Sprintf("rsvp/%s/%d/%x", in.Trigger, tx.Agents.Get(store.Router).Turn,
+	key := fmt.Sprintf("rsvp/%s/%d/%x", in.Trigger, tx.Agents.Get(router).Turn,
 		sha256.Sum256(fmt.Append(nil, answer, text)))
 	p, added := tx.Posts.Add(store.Post{Key: key, Thread: thread.ID, Kind: store.Reply, State: store.Draft, Text: text})
 	if !added {

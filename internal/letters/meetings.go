@@ -13,6 +13,7 @@ import (
 	"superagent/internal/service/calendar"
 	"superagent/internal/store"
 	"superagent/internal/view"
+	"superagent/internal/work"
 )
 
 // The prefixes of the origins of meetings.
@@ -151,16 +152,23 @@ func (s Settings) gaps(tx *store.Tx, person string) string {
 }
 
 // FreeBusy lists when a person is taken, from one day to another on their own clock.
-// It says what with only if every thread in scope is the person's own.
-func (s Settings) FreeBusy(tx *store.Tx, scope view.Scope, who, first, last string) (view.Line, error) {
-	person := s.People.Resolve(who)
+// It says what with only if every thread that the agent serves is the person's own.
+func (s Settings) FreeBusy(tx *store.Tx, agent, who, first, last string) (view.Line, error) {
+	person, scope, threads := s.People.Resolve(who), view.ScopeOfAgent(tx, agent), work.ThreadsServed(tx, agent)
+	if task, isTask := tx.Tasks.Find(agent); isTask {
+		threads = task.Askers
+	}
 	if len(s.People.Handles(person)) == 0 && !s.hasFeed(person) {
 		return view.Line{}, fmt.Errorf("nobody is named %q", view.Clip(who, view.MaxTitle))
 	}
-	owns := func(id string) bool { return tx.Threads.Get(id).Audience == store.PersonAudience(person) }
-	if scope.Only && !slices.ContainsFunc(scope.Threads, owns) {
+	owns := func(id string) bool {
+		own := store.PersonAudience(person)
+		return tx.Threads.Get(id).Audience == own && tx.Agents.AudienceOf(agent) == own
+	}
+	if scope.Only && !slices.ContainsFunc(threads, owns) {
 		return view.Line{}, errors.New(
-			"work that nobody asked for may see only the calendar of the person whose mail or reminder it is")
+			"guests, and work that nobody asked for, " +
+				"may see only the calendar of the person whose mail or reminder it is")
 	}
 	from, fromErr := time.ParseInLocation(time.DateOnly, first, s.clock(person))
 	to, toErr := time.ParseInLocation(time.DateOnly, cmp.Or(last, first), s.clock(person))
@@ -172,7 +180,7 @@ func (s Settings) FreeBusy(tx *store.Tx, scope view.Scope, who, first, last stri
 		return view.Line{}, fmt.Errorf("calendars are known from today, %s, for a year",
 			tx.Now.UTC().In(s.clock(person)).Format(time.DateOnly))
 	}
-	titled := len(scope.Threads) > 0 && !slices.ContainsFunc(scope.Threads, func(id string) bool {
+	titled := len(threads) > 0 && !slices.ContainsFunc(threads, func(id string) bool {
 		thread := tx.Threads.Get(id)
 		writer, _ := s.personAt(thread.Place)
 		return !owns(id) || (thread.Source == store.Email && writer != person)

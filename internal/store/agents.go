@@ -2,9 +2,6 @@ package store
 
 import "strings"
 
-// Router is the id of the one agent that is not a task.
-const Router = "router"
-
 // Role says which prompt, tools and budgets an agent has.
 type Role string
 
@@ -20,10 +17,11 @@ func RoleOf(agent string) Role {
 	if strings.HasPrefix(agent, TaskPrefix) {
 		return TaskRole
 	}
-	return Role(agent)
+	role, _, _ := strings.Cut(agent, "/")
+	return Role(role)
 }
 
-// Agent is where the Router or a task stands in its loop.
+// Agent is where a Router or a task stands in its loop.
 type Agent struct {
 	Seq int64  `db:"seq"`
 	ID  string `db:"id"`
@@ -72,6 +70,9 @@ type Agents struct{ tx *Tx }
 
 // Get returns an agent that must exist.
 func (g Agents) Get(id string) Agent { return must[Agent](g.tx, agentByID, id) }
+
+// Find looks up one that may not exist.
+func (g Agents) Find(id string) (Agent, bool) { return one[Agent](g.tx, agentByID, id) }
 
 // Save stores changes to a.
 func (g Agents) Save(a Agent) { g.tx.update("agents", a.ID, a) }

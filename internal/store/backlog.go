@@ -16,7 +16,7 @@ func (tx *Tx) Backlog() Backlog {
 	return must[Backlog](tx, `SELECT
 		(SELECT COUNT(*) FROM tasks WHERE status = 'active') AS tasks,
 		(SELECT COUNT(*) FROM agents WHERE parks > 0) AS parked,
-		(SELECT COUNT(*) FROM mail WHERE agent = 'router' AND step = 0 AND urgency > 0) AS unread,
+		(SELECT COUNT(*) FROM mail WHERE open AND step = 0) AS unread,
 		(SELECT COUNT(*) FROM posts WHERE state = 'pending') AS posts,
 		(SELECT COUNT(*) FROM held) AS held,
 		(SELECT COUNT(*) FROM wakeups) AS wakeups,

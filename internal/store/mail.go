@@ -15,6 +15,10 @@ const (
 	BriefMail Kind = "task"
 	SteerMail Kind = "steer"
 	NudgeMail Kind = "nudge"
+	// NoteMail tells a Router of a note that it did not write, as that now reads.
+	NoteMail Kind = "note"
+	// PeerMail is a word from the task Object to another. It is Owed if that waits for an answer.
+	PeerMail Kind = "peer"
 )
 
 // Urgency orders a batch, and says whether a row is worth a model call.
@@ -124,9 +128,24 @@ func (g Mailboxes) Cited(task string, limit int) []Mail {
 	return all[Mail](g.tx, `SELECT $columns FROM mail WHERE agent = ? AND cited ORDER BY seq DESC LIMIT ?`, task, limit)
 }
 
-// Open returns the Router's open rows, read or not, thread by thread.
+// Open returns every Router's open rows, read or not, thread by thread.
 func (g Mailboxes) Open() []Mail {
 	return all[Mail](g.tx, `SELECT $columns FROM mail WHERE open ORDER BY thread, seq`)
+}
+
+// OpenOf is Open for one Router. The || keeps the planner off the index by agent, which has all that it ever read.
+func (g Mailboxes) OpenOf(router string) []Mail {
+	return all[Mail](g.tx, `SELECT $columns FROM mail WHERE open AND agent || '' = ? ORDER BY thread, seq`, router)
+}
+
+// ToRouter returns the last row that brought an object to any Router.
+func (g Mailboxes) ToRouter(object string) (last Mail, found bool) {
+	for _, m := range g.About(object) {
+		if RoleOf(m.Agent) == RouterRole {
+			last, found = m, true
+		}
+	}
+	return last, found
 }
 
 // OpenIn is Open for one thread.
@@ -167,4 +186,10 @@ func (g Mailboxes) InstructionsRead(task string, limit int) []Mail {
 	return all[Mail](g.tx,
 		`SELECT $columns FROM mail WHERE agent = ? AND step > 0 AND kind IN ('trigger', 'steer') AND NOT aside
 		ORDER BY seq DESC LIMIT ?`, task, limit)
+}
+
+// Questions returns what other tasks have asked a task, and still wait on.
+func (g Mailboxes) Questions(task string) []Mail {
+	return all[Mail](g.tx, `SELECT $columns FROM mail WHERE agent = ? AND kind = 'peer' AND debt <> 0 ORDER BY seq`,
+		task)
 }

@@ -40,6 +40,7 @@ func migrate(tx *Tx) error {
 	if tx.postgres {
 		dialect = strings.NewReplacer("SERIAL_KEY", "BIGSERIAL PRIMARY KEY", "-- postgres: ", "")
 	}
+	oneRouter := version > 0 && version < audiencesVersion
 	for ; version < len(files); version++ {
 		script, err := migrations.ReadFile(files[version])
 		if err != nil {
@@ -50,6 +51,9 @@ func migrate(tx *Tx) error {
 	}
 	if _, found := one[Agent](tx, agentByID, Router); !found {
 		tx.insert("agents", Agent{ID: Router})
+	}
+	if oneRouter {
+		splitRouter(tx)
 	}
 	return nil
 }

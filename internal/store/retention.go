@@ -5,7 +5,7 @@ package store
 type Perishable struct {
 	// rows selects x.seq where it is older than the one argument, and no work needs it.
 	rows  string
-	erase func(tx *Tx, seq int64)
+	erase func(tx *Tx, seq int64, before Time)
 }
 
 // expiredAnswer marks the step that stands in for a task's deleted transcript.
@@ -16,7 +16,7 @@ const (
 		WHERE s.thread = x.thread AND t.status = 'active')
 		AND NOT EXISTS (SELECT 1 FROM mail m WHERE m.open AND m.thread = x.thread)`
 	unneeded = ` AND NOT EXISTS (SELECT 1 FROM mail m LEFT JOIN tasks t ON t.id = m.agent
-		WHERE m.object = x.id AND (m.open OR t.status = 'active' OR (m.agent = 'router' AND m.step = 0)))`
+		WHERE m.object = x.id AND (m.open OR t.status = 'active' OR (m.agent LIKE 'router%' AND m.step = 0 AND m.kind <> 'passed')))`
 	// endedTasks go by their last step.
 	endedTasks = `SELECT x.seq FROM tasks x JOIN agents a ON a.id = x.id
 		LEFT JOIN steps l ON l.agent = a.id AND l.n = a.step
@@ -25,12 +25,12 @@ const (
 		AND NOT EXISTS (SELECT 1 FROM tasks p WHERE p.id = x.parent AND p.status = 'active')`
 )
 
-// Transcripts are the steps of ended tasks with their calls' output, and the Router's steps that a
+// Transcripts are the steps of ended tasks with their calls' output, and each Router's steps that a
 // summary stands in for. A task is left with recap, from which it goes on if it is opened again.
 func Transcripts(recap func(task string) string) []Perishable {
 	return []Perishable{{
 		endedTasks + ` AND l.answer <> '` + expiredAnswer + `'`,
-		func(tx *Tx, seq int64) {
+		func(tx *Tx, seq int64, _ Time) {
 			agent := tx.Agents.Get(must[string](tx, `SELECT id FROM tasks WHERE seq = ?`, seq))
 			last := tx.Steps.Get(agent.ID, agent.Step)
 			tx.exec(`DELETE FROM host_questions WHERE call_id IN (SELECT id FROM calls WHERE agent = ?)`, agent.ID)
@@ -45,12 +45,15 @@ func Transcripts(recap func(task string) string) []Perishable {
 			tx.Agents.Save(agent)
 		},
 	}, {
-		`SELECT x.seq FROM (SELECT s.n AS seq, s.at FROM steps s JOIN agents a ON a.id = s.agent WHERE a.id = ` +
-			`'router' AND s.n < a.compacted) x WHERE x.at < ?`,
-		func(tx *Tx, n int64) {
-			tx.exec(`DELETE FROM mail WHERE agent = 'router' AND step = ? AND NOT open`, n)
-			tx.exec(`DELETE FROM calls WHERE agent = 'router' AND step = ?`, n)
-			tx.Steps.Drop(Router, int(n))
+		`SELECT x.seq FROM agents x WHERE x.id NOT LIKE 'task%'
+AND EXISTS (SELECT 1 FROM steps s WHERE s.agent = x.id AND s.n < x.compacted AND s.at < ?)`,
+		func(tx *Tx, seq int64, before Time) {
+			router := must[Agent](tx, `SELECT $columns FROM agents WHERE seq = ?`, seq)
+			last := must[int](tx, `SELECT MAX(n) FROM steps WHERE agent = ? AND n < ? AND at < ?`,
+				router.ID, router.Compacted, before)
+			tx.exec(`DELETE FROM mail WHERE agent = ? AND step BETWEEN 1 AND ? AND NOT open`, router.ID, last)
+			tx.exec(`DELETE FROM calls WHERE agent = ? AND step <= ?`, router.ID, last)
+			tx.exec(`DELETE FROM steps WHERE agent = ? AND n <= ?`, router.ID, last)
 		},
 	}}
 }
@@ -59,7 +62,7 @@ func Transcripts(recap func(task string) string) []Perishable {
 func Messages() []Perishable {
 	return []Perishable{{
 		`SELECT x.seq FROM triggers x WHERE x.at < ? AND NOT x.deleted` + unfollowed + unneeded,
-		func(tx *Tx, seq int64) {
+		func(tx *Tx, seq int64, _ Time) {
 			id := must[string](tx, `UPDATE triggers SET text = '', deleted = TRUE WHERE seq = ? RETURNING id`, seq)
 			tx.exec(`UPDATE actions SET text = '' WHERE trigger_id = ?`, id)
 			tx.Images.Drop(id)
@@ -67,22 +70,22 @@ func Messages() []Perishable {
 		},
 	}, {
 		`SELECT x.seq FROM posts x WHERE x.at < ? AND x.state <> 'pending' AND x.text <> ''` + unfollowed,
-		func(tx *Tx, seq int64) {
+		func(tx *Tx, seq int64, _ Time) {
 			tx.exec(`UPDATE posts SET text = '', attachments = '[]', card = '{}' WHERE seq = ?`, seq)
 		},
 	}, {
 		`SELECT x.seq FROM reports x JOIN tasks o ON o.id = x.task WHERE x.at < ? AND x.text <> '' AND o.status ` +
 			`<> 'active'` + unneeded,
-		func(tx *Tx, seq int64) {
+		func(tx *Tx, seq int64, _ Time) {
 			tx.Index.drop(must[string](tx, `UPDATE reports SET text = '' WHERE seq = ? RETURNING id`, seq))
 		},
 	}, {
 		`SELECT x.seq FROM parts x WHERE x.text <> ''
 			AND NOT EXISTS (SELECT 1 FROM triggers g WHERE g.thread = x.thread AND (g.at >= ? OR NOT g.deleted))`,
-		func(tx *Tx, seq int64) { tx.exec(`UPDATE parts SET text = '' WHERE seq = ?`, seq) },
+		func(tx *Tx, seq int64, _ Time) { tx.exec(`UPDATE parts SET text = '' WHERE seq = ?`, seq) },
 	}, {
 		endedTasks + ` AND x.brief <> ''`,
-		func(tx *Tx, seq int64) {
+		func(tx *Tx, seq int64, _ Time) {
 			id := must[string](tx, `UPDATE tasks SET brief = '' WHERE seq = ? RETURNING id`, seq)
 			tx.exec(`UPDATE mail SET note = '' WHERE agent = ?`, id)
 			tx.Index.drop(id)
@@ -98,6 +101,6 @@ func (tx *Tx) Expired(p Perishable, before Time, after int64, limit int) []int64
 // Erase removes something that Expired found, unless work has come to need it since.
 func (tx *Tx) Erase(p Perishable, before Time, seq int64) {
 	if _, still := one[int64](tx, p.rows+` AND x.seq = ?`, before, seq); still {
-		p.erase(tx, seq)
+		p.erase(tx, seq, before)
 	}
 }

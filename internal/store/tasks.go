@@ -27,6 +27,9 @@ type Task struct {
 	ID     string `db:"id"`
 	Title  string `db:"title"`
 	Status Status `db:"status"`
+	// Audience is who may see it, and never changes. Router is the one that starts its workflow.
+	Audience string `db:"audience"`
+	Router   string `db:"router"`
 	// Askers are the threads that are owed its result.
 	Askers List[string] `db:"askers"`
 	// People are all who have instructed it, the requester first.
@@ -77,9 +80,15 @@ const taskByID = `SELECT $columns FROM tasks WHERE id = ?`
 // Tasks reads and writes tasks.
 type Tasks struct{ tx *Tx }
 
-// Add stores t as an active task that the Router has yet to start.
+// Add stores t as an active task that has yet to start. Its audience is its parent's, or else its thread's.
 func (g Tasks) Add(t Task) Task {
 	t.ID, t.Status, t.Wanted, t.Owes, t.At = NewID(TaskPrefix), Active, 1, true, g.tx.Now
+	if parent, found := g.Find(t.Parent); found {
+		t.Audience, t.Router = parent.Audience, parent.Router
+	} else {
+		thread, _ := g.tx.Threads.Find(t.Thread())
+		t.Audience, t.Router = thread.Audience, g.tx.Agents.BeginRouter(thread)
+	}
 	g.tx.insert("agents", Agent{ID: t.ID})
 	g.tx.insert("tasks", t)
 	g.tx.Index.add(t.ID, true, t.Thread(), t.Title+"\n"+t.Brief, t.People...)
@@ -109,7 +118,7 @@ func (g Tasks) Active(limit int) []Task {
 // oldest first. The Router takes the subagents of a task that has ended.
 func (g Tasks) ToStart(agent string, limit int) []Task {
 	return all[Task](g.tx, `SELECT $columns FROM tasks t WHERE wanted > started
-		AND COALESCE((SELECT p.id FROM tasks p WHERE p.id = t.parent AND p.status = 'active'), 'router') = ?
+		AND COALESCE((SELECT p.id FROM tasks p WHERE p.id = t.parent AND p.status = 'active'), t.router) = ?
 		ORDER BY seq LIMIT ?`, agent, limit)
 }
 

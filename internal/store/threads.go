@@ -24,12 +24,6 @@ type Thread struct {
 	Engaged bool `db:"engaged"`
 }
 
-// PersonAudience is the audience of what one person says to the agent alone, wherever they say it.
-func PersonAudience(person string) string { return "person:" + person }
-
-// RoomAudience is the audience of a private channel.
-func RoomAudience(source, place string) string { return source + ":" + place }
-
 // Key is the natural key of the post that opens the thread.
 func (t Thread) Key() string { return t.Source + "/" + t.Place + "/" + t.Ref }
 
@@ -75,9 +69,10 @@ func (g Threads) Before(t Thread, limit int) []Thread {
 		t.Source, t.Place, t.Ref, limit)
 }
 
-// SetAudience corrects who may see a thread.
-func (g Threads) SetAudience(thread, audience string) {
-	g.tx.exec(`UPDATE threads SET audience = ? WHERE id = ?`, audience, thread)
+// SetAudience changes who may see the threads of a place.
+func (g Threads) SetAudience(source, place, audience string) {
+	g.tx.exec(`UPDATE threads SET audience = ? WHERE source = ? AND place = ? AND audience <> ?`,
+		audience, source, place, audience)
 }
 
 // Engage records that the agent takes part in a thread.

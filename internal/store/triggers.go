@@ -174,7 +174,8 @@ func (g Triggers) Current(t Trigger) Trigger {
 
 // NameOf returns what a person last called themselves.
 func (g Triggers) NameOf(person string) string {
-	name, _ := one[string](g.tx, `SELECT name FROM triggers WHERE person = ? AND verdict <> 'ignore' AND name <> '' `+
-		`ORDER BY at DESC LIMIT 1`, person)
+	name, _ := one[string](g.tx,
+		`SELECT name FROM triggers WHERE person = ? AND verdict <> 'ignore' AND trusted AND name <> '' `+
+			`ORDER BY at DESC LIMIT 1`, person)
 	return name
 }

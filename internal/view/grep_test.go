@@ -86,7 +86,8 @@ func TestAPatternShowsNoMoreThanRecallWould(t *testing.T) {
 	require.NoError(t, open(t, "", t.TempDir()).Do(t.Context(), func(tx *store.Tx) {
 		outsider := hear(tx, "C1", "1", "guest", "word")
 		private, withheld := hear(tx, "D1", "1", "ana", "word"), hear(tx, "C1", "2", "ana", "word")
-		tx.Threads.SetAudience(private.Thread, store.PersonAudience("ana"))
+		at := tx.Threads.Get(private.Thread)
+		tx.Threads.SetAudience(at.Source, at.Place, store.PersonAudience("ana"))
 		withheld.Withheld = true
 		tx.Triggers.Save(withheld)
 		l, err := Grep(tx, Scope{}, outsider.ID, "word", 0)

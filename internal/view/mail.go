@@ -32,6 +32,17 @@ func Mail(tx *store.Tx, m store.Mail) Line {
 				l.Nearby = append(l.Nearby, near(t, nearSize))
 			}
 		}
+	case store.NoteMail:
+		if n, found := tx.Notes.Find(m.Object); found {
+			return noteLine(n, nearSize)
+		}
+		return Line{ID: m.Object, Kind: string(m.Kind), Text: "This note was removed. Do not rely on it."}
+	case store.PeerMail:
+		l.Task, l.Title, l.Untrusted = m.Object, tx.Tasks.Get(m.Object).Title, true
+		if m.Debt == store.Owed {
+			l.Note = "That task waits for your answer: use tell_task."
+		}
+		return l
 	case store.JobMail:
 		c := tx.Calls.Get(m.Object)
 		l = Job(c)
@@ -96,18 +107,21 @@ func triggerMail(tx *store.Tx, m store.Mail) Line {
 		if t.Verdict == store.Candidate {
 			l.Status = string(t.Verdict)
 		}
-		// The team's notes are in its transcript already.
-		if audience := tx.Threads.Get(t.Thread).Audience; audience != "" && l.Parent == nil {
-			l.Notes = noteLines(tx.Notes.Of(audience, related), nearSize)
-		}
 		return l
 	}
-	l := surround(tx, request(t, verbatimSize), t, known)
+	l := request(t, verbatimSize)
+	if store.MayRead(tx.Agents.AudienceOf(m.Agent), tx.Threads.Get(t.Thread).Audience) {
+		// it may have turned private since
+		l = surround(tx, l, t, known)
+		l.Said = said(tx.Posts.Last(t.Thread, 2))
+	}
 	l.Untrusted = l.Untrusted || m.Aside
-	l.Task, l.Said = m.Agent, said(tx.Posts.Last(t.Thread, 2))
+	l.Task = m.Agent
 	l.Tasks = slices.DeleteFunc(l.Tasks, func(other Line) bool { return other.ID == m.Agent })
 	return l
 }
+
+const recappedTasks = 100
 
 // Recap restates an agent's open work from the store, to stand beside a summary
 // of its transcript: a summary may be wrong about what is done, and this is not.
@@ -116,13 +130,14 @@ func Recap(tx *store.Tx, agent, summary string) string {
 	if store.RoleOf(agent) == store.RouterRole {
 		recap.Note = "Your earlier transcript, summarised. The tasks listed here were the active ones; " +
 			"all others have ended."
-		recap.Notes = notesIn(tx, Scope{}, inlinedNotes, nearSize)
-		for _, t := range tx.Tasks.Active(100) {
-			if t.Parent == "" {
+		scope := ScopeOfAgent(tx, agent)
+		recap.Notes = notesIn(tx, scope, inlinedNotes, nearSize)
+		for _, t := range tx.Tasks.Active(maxListed) {
+			if t.Parent == "" && scope.SeesTask(tx, t) && len(recap.Tasks) < recappedTasks {
 				recap.Tasks = append(recap.Tasks, TaskStub(t))
 			}
 		}
-		for _, m := range tx.Mail.Open() {
+		for _, m := range tx.Mail.OpenOf(agent) {
 			if m.Step > 0 && m.Step <= tx.Agents.Get(agent).Step {
 				recap.Nearby = append(recap.Nearby, Mail(tx, m))
 			}

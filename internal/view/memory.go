@@ -31,12 +31,12 @@ func notesIn(tx *store.Tx, s Scope, limit, size int) []Line {
 	if s.All {
 		return noteLines(tx.Notes.Page(store.Latest, limit), size)
 	}
-	if s.Only {
-		return nil
-	}
+
 	var notes []store.Note
 	for _, audience := range slices.Compact(slices.Sorted(slices.Values(append([]string{""}, s.Audiences...)))) {
-		notes = append(notes, tx.Notes.Of(audience, limit)...)
+		if s.Includes(audience) {
+			notes = append(notes, tx.Notes.Of(audience, limit)...)
+		}
 	}
 	slices.SortFunc(notes, func(a, b store.Note) int { return cmp.Compare(b.Seq, a.Seq) })
 	return noteLines(notes[:min(len(notes), limit)], size)

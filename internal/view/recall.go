@@ -15,30 +15,44 @@ type Scope struct {
 	Audiences []string
 	// Threads are open to the reader whatever their audience.
 	Threads []string
-	// Only closes all but Threads, even what is the team's.
+	// Only closes what is the team's.
 	Only bool
 	// All lifts every limit, for the operator.
 	All bool
 }
 
-// ScopeOf returns the scope of someone who serves these threads.
-func ScopeOf(tx *store.Tx, threads ...string) Scope {
-	s := Scope{Threads: threads}
-	for _, id := range threads {
-		s.Audiences = append(s.Audiences, tx.Threads.Get(id).Audience)
+// ScopeOf returns what the readers of a thread may see.
+func ScopeOf(tx *store.Tx, thread string) Scope {
+	return ScopeOfAudience(tx.Threads.Get(thread).Audience)
+}
+
+// ScopeOfAudience returns what an audience may see.
+func ScopeOfAudience(audience string) Scope {
+	return Scope{Audiences: []string{audience}, Only: !store.MayRead(audience, store.Team)}
+}
+
+// ScopeOfAgent returns what a Router or a task may see.
+func ScopeOfAgent(tx *store.Tx, id string) Scope {
+	if store.RoleOf(id) == store.TaskRole {
+		return ScopeOfTask(tx, tx.Tasks.Get(id))
 	}
-	return s
+	return ScopeOfAudience(tx.Agents.AudienceOf(id))
 }
 
 // ScopeOfTask returns what a task may see. One that nobody asked for may publish
 // where an outsider reads, so it sees only its own threads.
 func ScopeOfTask(tx *store.Tx, t store.Task) Scope {
-	s := Scope{Only: true, Threads: t.Askers}
 	if !tx.Tasks.Principal(t).Confined() {
-		s = ScopeOf(tx, t.Askers...)
+		return ScopeOfAudience(t.Audience)
 	}
-	for _, thread := range tx.Threads.Of(t.ID) {
-		s.Threads = append(s.Threads, thread.ID)
+	s, threads := Scope{Only: true}, tx.Threads.Of(t.ID)
+	for _, id := range t.Askers {
+		threads = append(threads, tx.Threads.Get(id))
+	}
+	for _, thread := range threads {
+		if store.MayRead(t.Audience, thread.Audience) {
+			s.Threads = append(s.Threads, thread.ID)
+		}
 	}
 	return s
 }
@@ -53,9 +67,11 @@ func (s Scope) Includes(audience string) bool {
 	return s.All || (audience == "" && !s.Only) || slices.Contains(s.Audiences, audience)
 }
 
-// SeesTask reports whether a task is in scope, as it is for every thread that asked for it.
+// SeesTask reports whether a task is in scope: by its audience, or by a thread of that audience that asked for it.
 func (s Scope) SeesTask(tx *store.Tx, t store.Task) bool {
-	return slices.ContainsFunc(t.Askers, func(id string) bool { return s.Sees(tx.Threads.Get(id)) })
+	return s.Includes(t.Audience) || slices.ContainsFunc(t.Askers, func(id string) bool {
+		return slices.Contains(s.Threads, id) && tx.Threads.Get(id).Audience == t.Audience
+	})
 }
 
 // object is anything with an id.
@@ -218,9 +234,9 @@ func (s Scope) report(tx *store.Tx, id string) object {
 		return object{}
 	}
 	t := tx.Tasks.Get(r.Task)
-	sentHere := func(m store.Mail) bool { return slices.Contains(s.Threads, m.Thread) }
+
 	return object{
-		r.Text, id + ".md", s.SeesTask(tx, t) || slices.ContainsFunc(tx.Mail.About(id), sentHere),
+		r.Text, id + ".md", s.SeesTask(tx, t),
 		func(offset int) Line {
 			l := report(r, offset, pageSize)
 			l.Thread, l.Title, l.Tasks = t.Thread(), t.Title, []Line{withPull(tx, TaskStub(t))}

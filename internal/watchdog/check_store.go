@@ -36,7 +36,9 @@ func (l *look) checkStore(tx *store.Tx) {
 		l.checked = append(l.checked, kindPosts, kindReminder, kindUnanswered)
 		l.checkPosts(tx)
 		l.checkReminders(tx)
-		l.checkRequests(tx)
+		for _, router := range tx.Agents.BusyRouters() {
+			l.checkRequests(tx, router)
+		}
 	}
 }
 
@@ -119,36 +121,36 @@ func (l *look) checkReminders(tx *store.Tx) {
 }
 
 // checkRequests finds a reply that the Router has long owed, unless the reason is known.
-func (l *look) checkRequests(tx *store.Tx) {
-	owed := slices.DeleteFunc(tx.Mail.Open(), func(m store.Mail) bool { return m.Debt == store.Settled })
-	if len(owed) == 0 || len(l.down) > 0 || work.Halted(tx, store.Router) || tx.Agents.Get(store.Router).Parked() {
+func (l *look) checkRequests(tx *store.Tx, router string) {
+	owed := slices.DeleteFunc(tx.Mail.OpenOf(router), func(m store.Mail) bool { return m.Debt == store.Settled })
+	if len(owed) == 0 || len(l.down) > 0 || work.Halted(tx, router) || tx.Agents.Get(router).Parked() {
 		return
 	}
 	oldest := slices.MinFunc(owed, func(a, b store.Mail) int { return int(a.Seq - b.Seq) })
 	explained := slices.ContainsFunc(l.open, func(i store.Incident) bool {
-		return i.Kind == kindQueue || (i.Kind == kindWorkflow && store.RoleOf(i.Subject) == store.RouterRole)
+		return i.Kind == kindQueue || (i.Kind == kindWorkflow && i.Subject == router)
 	})
 	if explained {
 		return
 	}
 	f := finding{
-		kind: kindUnanswered, subject: store.Router, state: oldest.ID, patience: longWait,
+		kind: kindUnanswered, subject: router, state: oldest.ID, patience: longWait,
 		text: fmt.Sprintf("%s in %s has had no answer. The Router is still waiting for its model.",
 			oldest.Object, oldest.Thread),
 	}
-	if idle(tx) {
+	if idle(tx, router) {
 		f.text = fmt.Sprintf("%s in %s has had no answer, and the Router is idle.", oldest.Object, oldest.Thread)
 		f.patience = 1
 		f.repair = l.inStore("Reminded it.", func(tx *store.Tx) {
-			if idle(tx) {
-				work.RemindRouter(tx)
+			if idle(tx, router) {
+				work.RemindRouter(tx, router)
 			}
 		})
 	}
 	l.find(f)
 }
 
-func idle(tx *store.Tx) bool {
-	agenda := work.Agenda(tx, store.Router, anyQueue)
+func idle(tx *store.Tx, router string) bool {
+	agenda := work.Agenda(tx, router, anyQueue)
 	return agenda.StepOn == "" && agenda.WakeIn == 0
 }

@@ -88,9 +88,12 @@ func dutyOf(tx *store.Tx, id string) duty {
 	return d
 }
 
-// chooseAgents picks the Router, the tasks under suspicion, those that are overdue, and the next few of the rest.
+// chooseAgents picks the Routers that are busy, the tasks under suspicion, those that are overdue, and the next few of
+// the rest.
 func (l *look) chooseAgents(tx *store.Tx) []string {
-	ids := []string{store.Router}
+	ids := tx.Agents.BusyRouters()
+	ids = ids[:min(len(ids), maxOverdue)]
+	ids = append(ids, store.Router)
 	for _, s := range l.last.Suspects {
 		ids = append(ids, s.Subject)
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"superagent/internal/store"
+	"superagent/internal/work"
 )
 
 // maxLines keeps a notice readable when much fails at once. The log and the store have all.
@@ -46,8 +47,7 @@ func (w *Watchdog) compose(tx *store.Tx) {
 		lines = append(lines[:maxLines], fmt.Sprintf("…and %d more.", len(lines)-maxLines))
 	}
 	if channel := w.channel(); channel.Place != "" && len(lines) > 0 {
-		channel.Audience = store.RoomAudience(channel.Source, channel.Place)
-		thread := tx.Threads.Ensure(channel)
+		thread := tx.Threads.Ensure(work.WithAudience(tx, channel))
 		tx.Posts.Add(store.Post{
 			Key: store.NewID("incidents/"), Thread: thread.ID,
 			Kind: store.Notice, State: store.Pending, Text: strings.Join(lines, "\n"),

@@ -23,6 +23,8 @@ func policyTools() []tool {
 		define("set_filter", "Give a mode to the events that match. It goes first, "+
 			"in place of any filter with the same match.", (*turn).setFilter),
 		define("set_rule", "Add or change a standing rule. What you leave out stays as it is.", (*turn).setRule),
+		define("set_router", "Give a busy channel or repository a Router of its own, or take that away.",
+			(*turn).setRouter),
 		define("read_prompt", "Read one of the prompts in force.", (*turn).readPrompt),
 		define("set_prompt", "Replace one of the prompts, whole.", (*turn).setPrompt),
 		define("roll_back", "Go back to an earlier version of the policy.", (*turn).rollBack),
@@ -92,6 +94,26 @@ func (t *turn) setFilter(ctx context.Context, args filterArgs) (_ string, err er
 		next.Filters = slices.Insert(next.Filters, 0, filter)
 	} else if len(next.Filters) == len(t.draft.Filters) {
 		return "", errors.New("no filter has exactly that match")
+	}
+	return t.redraft(next)
+}
+
+type routerArgs struct {
+	Channel string `json:"channel" jsonschema:"A channel's #name or id, or a repository."`
+	Own     bool   `json:"own"`
+}
+
+func (t *turn) setRouter(ctx context.Context, args routerArgs) (string, error) {
+	place, err := t.placeOf(ctx, args.Channel)
+	if err != nil {
+		return "", err
+	}
+	next := t.draft
+	next.Routers = slices.DeleteFunc(slices.Clone(next.Routers), func(other string) bool {
+		return strings.EqualFold(other, place)
+	})
+	if args.Own {
+		next.Routers = append(next.Routers, place)
 	}
 	return t.redraft(next)
 }

@@ -3,7 +3,6 @@ package watchdog
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -30,7 +29,7 @@ func readingTools() []tool {
 			(*turn).verdicts),
 		define("recall", "Open any id, with the ids of what is related to it. The ids tasks, "+
 			"schedules and notes list those.", (*turn).recall),
-		define("transcript", "Read the last steps of a task, or of the Router.", (*turn).transcript),
+		define("transcript", "Read the last steps of a task, or of a Router.", (*turn).transcript),
 		define("history", "Read the end of a workflow's history in Temporal, and what it has in flight.",
 			(*turn).history),
 		define("machines", "List the machines, and how each stands.", (*turn).machines),
@@ -145,23 +144,20 @@ func errPrivate(id string) error {
 }
 
 type transcriptArgs struct {
-	Agent string `json:"agent" jsonschema:"A task's id, or router."`
+	Agent string `json:"agent" jsonschema:"A task's id, router for the team's Router, or router/ and an audience."`
 	Step  int    `json:"step,omitempty" jsonschema:"The last step to show, if not the latest."`
 }
 
 func (t *turn) transcript(ctx context.Context, args transcriptArgs) (string, error) {
 	return t.show(ctx, func(tx *store.Tx) ([]view.Line, error) {
-		switch task, found := tx.Tasks.Find(args.Agent); {
-		case !found && store.RoleOf(args.Agent) != store.RouterRole:
+		agent, found := tx.Agents.Find(args.Agent)
+		if role := store.RoleOf(agent.ID); !found || (role != store.RouterRole && role != store.TaskRole) {
 			return nil, fmt.Errorf("no agent has the id %q", args.Agent)
-		case found && !t.scope.SeesTask(tx, task):
-			return nil, errPrivate(task.ID)
-		case !found && !t.scope.All:
-			return nil, errors.New("the Router's transcript mixes in private conversations; use verdicts, " +
-				"or have the operator ask with superagent watchdog")
 		}
-		last := tx.Agents.Get(args.Agent).Step
-		return stepLines(tx, args.Agent, min(cmp.Or(args.Step, last), last), shownSteps/2, t.room()/8), nil
+		if !t.scope.Includes(tx.Agents.AudienceOf(agent.ID)) {
+			return nil, errPrivate(agent.ID)
+		}
+		return stepLines(tx, agent.ID, min(cmp.Or(args.Step, agent.Step), agent.Step), shownSteps/2, t.room()/8), nil
 	})
 }
 
@@ -171,9 +167,9 @@ type historyArgs struct {
 
 func (t *turn) history(ctx context.Context, args historyArgs) (string, error) {
 	err := t.Store.Read(ctx, func(tx *store.Tx) error { // a failure's message can hold what is private
-		task, isTask := tx.Tasks.Find(args.Workflow)
+		_, isAgent := tx.Agents.Find(args.Workflow)
 		thread, isOutbox := tx.Threads.Find(strings.TrimPrefix(args.Workflow, wire.OutboxID("")))
-		if (isTask && !t.scope.SeesTask(tx, task)) || (isOutbox && !t.scope.Sees(thread)) {
+		if (isAgent && !t.scope.Includes(tx.Agents.AudienceOf(args.Workflow))) || (isOutbox && !t.scope.Sees(thread)) {
 			return errPrivate(args.Workflow)
 		}
 		return nil

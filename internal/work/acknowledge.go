@@ -39,8 +39,8 @@ func passedWords(tx *store.Tx, task store.Task) string {
 }
 
 // acknowledgeTaken follows a step of the Router, for the requests that it gave a task and said nothing to.
-func acknowledgeTaken(tx *store.Tx) {
-	for _, m := range beingServed(tx.Mail.Open()) {
+func acknowledgeTaken(tx *store.Tx, router string) {
+	for _, m := range inHand(tx, router) {
 		if m.Kind != store.TriggerMail || m.Debt != store.Settled {
 			continue
 		}
@@ -60,7 +60,7 @@ func acknowledgeTaken(tx *store.Tx) {
 
 // repliedSince reports whether the Router has replied in a row's thread since it read the row.
 func repliedSince(tx *store.Tx, m store.Mail) bool {
-	read := tx.Steps.Get(store.Router, m.Step).At
+	read := tx.Steps.Get(m.Agent, m.Step).At
 	return slices.ContainsFunc(tx.Posts.Last(m.Thread, recentTalk), func(p store.Post) bool {
 		return p.Kind == store.Reply && p.At >= read
 	})

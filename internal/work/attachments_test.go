@@ -25,7 +25,7 @@ func (s *scene) tells(report, reply string, outputs ...string) store.Post {
 		attach = append(attach, call.ID)
 	}
 	step(s.tx)
-	require.NoError(s, Reply(s.tx, s.task.Thread(), "", "", reply, attach))
+	require.NoError(s, Reply(s.tx, store.Router, s.task.Thread(), "", "", reply, attach))
 	return s.tx.Posts.Last(s.task.Thread(), 1)[0]
 }
 

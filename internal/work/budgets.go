@@ -82,7 +82,7 @@ func Left(tx *store.Tx, budgets config.Budgets, agent string) (tokens, cost int6
 // Charge adds what a model call used to each of an agent's accounts.
 func Charge(tx *store.Tx, agent string, spend store.Spend) {
 	accounts := accountsOf(tx, config.Budgets{}, agent)
-	if store.RoleOf(agent) == store.RouterRole && onlyCandidates(tx) {
+	if store.RoleOf(agent) == store.RouterRole && onlyCandidates(tx, agent) {
 		accounts = append(accounts, account{name: UnaskedAccount, day: tx.Now.Day()})
 	}
 	for _, a := range accounts {
@@ -91,8 +91,8 @@ func Charge(tx *store.Tx, agent string, spend store.Spend) {
 	}
 }
 
-func onlyCandidates(tx *store.Tx) bool {
-	open := beingServed(tx.Mail.Open())
+func onlyCandidates(tx *store.Tx, router string) bool {
+	open := inHand(tx, router)
 	return len(open) > 0 && !slices.ContainsFunc(open, func(m store.Mail) bool {
 		return m.Kind != store.TriggerMail || tx.Triggers.Get(m.Object).Verdict != store.Candidate
 	})
@@ -127,9 +127,9 @@ func askForMore(tx *store.Tx, agent string, a account) {
 	// The notice of wasted calls has said that it would come to this, and what to do.
 	foretold := func(thread string) bool { return raises == 0 && toldOfWaste(tx, tx.Agents.Get(agent), thread) }
 	if store.RoleOf(agent) == store.RouterRole {
-		for _, m := range tx.Mail.Open() {
+		for _, m := range tx.Mail.OpenOf(agent) {
 			if m.Debt != store.Settled && !foretold(m.Thread) {
-				tellIfHalted(tx, m.Thread)
+				tellIfHalted(tx, agent, m.Thread)
 			}
 		}
 		return

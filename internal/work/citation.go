@@ -12,15 +12,17 @@ import (
 
 // citation is the triggers on whose authority the Router acts.
 type citation struct {
-	all []store.Trigger
+	router string
+	all    []store.Trigger
 	// requests are the open ones with trusted authors or, under a rule, the open candidates.
 	// The others are only context, so a model cannot borrow authority from an old message.
 	requests []store.Trigger
 	rule     config.Rule
 }
 
-func cite(tx *store.Tx, ids []string, rule string) (c citation, err error) {
-	scope := view.ScopeOf(tx, ThreadsServed(tx)...)
+func cite(tx *store.Tx, router string, ids []string, rule string) (c citation, err error) {
+	scope := view.ScopeOfAgent(tx, router)
+	c.router = router
 	var stopped string
 	for _, id := range ids {
 		t, found := tx.Triggers.Find(id)
@@ -32,7 +34,7 @@ func cite(tx *store.Tx, ids []string, rule string) (c citation, err error) {
 			stopped = id
 			continue
 		}
-		m, _ := tx.Mail.To(store.Router, id)
+		m, _ := tx.Mail.To(router, id)
 		if m.Open && m.Step > 0 && !t.Deleted && (t.Trusted || t.Verdict == store.Candidate) {
 			c.requests = append(c.requests, t)
 		}
@@ -55,17 +57,6 @@ func cite(tx *store.Tx, ids []string, rule string) (c citation, err error) {
 	if len(c.requests) == 0 {
 		return c, errors.New("cite at least one trigger of this turn that is neither untrusted nor deleted")
 	}
-	// A turn may serve several conversations, and a task belongs only to those that ask for it.
-	var askers []string
-	for _, t := range c.requests {
-		askers = append(askers, t.Thread)
-	}
-	scope = view.ScopeOf(tx, askers...)
-	for _, t := range c.all {
-		if !scope.Sees(tx.Threads.Get(t.Thread)) {
-			return c, fmt.Errorf("%s is private to another conversation", t.ID)
-		}
-	}
 	return c, nil
 }
 
@@ -81,14 +72,14 @@ func (c citation) handTo(tx *store.Tx, task store.Task) {
 		give(tx, task.ID, t, true)
 	}
 	for _, t := range c.requests {
-		if m, _ := tx.Mail.To(store.Router, t.ID); !task.Speculative {
+		if m, _ := tx.Mail.To(c.router, t.ID); !task.Speculative {
 			m.Debt = store.Settled
 			tx.Mail.Save(m)
 		}
 		tx.Threads.Subscribe(task.ID, t.Thread)
 	}
 	for _, t := range c.requests {
-		for _, m := range tx.Mail.UnreadIn(store.Router, t.Thread) {
+		for _, m := range tx.Mail.UnreadIn(c.router, t.Thread) {
 			_, has := tx.Mail.To(task.ID, m.Object)
 			if has || (m.Kind != store.TriggerMail && m.Kind != store.PassedMail) {
 				continue
@@ -119,8 +110,8 @@ func Instruction(tx *store.Tx, agent, id string) (store.Trigger, error) {
 }
 
 // Request returns a trigger of the Router's turn, if that can act on it.
-func Request(tx *store.Tx, id string) (store.Trigger, error) {
-	cited, err := cite(tx, []string{id}, "")
+func Request(tx *store.Tx, router, id string) (store.Trigger, error) {
+	cited, err := cite(tx, router, []string{id}, "")
 	if err != nil {
 		return store.Trigger{}, err
 	}

@@ -65,7 +65,7 @@ func IsPrivate(tx *store.Tx, t store.Trigger) bool {
 // AnswerWithSecret pays what the Router owes a private request with a card, which no model sees.
 func AnswerWithSecret(tx *store.Tx, request store.Trigger, key, text, secret string) {
 	postCard(tx, request.Thread, key, text, service.Card{Verbatim: secret})
-	asked, _ := tx.Mail.To(store.Router, request.ID)
+	asked, _ := tx.Mail.ToRouter(request.ID)
 	asked.Debt = store.Settled
 	tx.Mail.Save(asked)
 }

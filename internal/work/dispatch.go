@@ -24,8 +24,8 @@ type Order struct {
 // Dispatch makes a task. It answers to the trusted authors of the cited triggers, or to the
 // maintainer of its rule. The debt to their threads passes to its final report.
 // It never adds to speculative work: only Steer, which names that work, does.
-func Dispatch(tx *store.Tx, o Order) (store.Task, error) {
-	cited, err := cite(tx, o.Triggers, o.Rule)
+func Dispatch(tx *store.Tx, router string, o Order) (store.Task, error) {
+	cited, err := cite(tx, router, o.Triggers, o.Rule)
 	if err != nil {
 		return store.Task{}, err
 	}
@@ -48,7 +48,7 @@ func Dispatch(tx *store.Tx, o Order) (store.Task, error) {
 	if task.Machine, err = PickMachine(tx, task, o.Machine); err != nil {
 		return store.Task{}, err
 	}
-	others := followers(tx, task.Thread())
+	others := speakers(tx, task.Thread())
 	for _, twin := range others {
 		// Speculative work overhears requests, so having this one does not make it the task for it.
 		_, same := tx.Mail.To(twin.ID, cited.requests[0].ID)
@@ -98,19 +98,17 @@ func Grants(task store.Task, repo string) bool {
 }
 
 // Steer gives a task new instructions. One that has ended opens again, with its transcript.
-func Steer(tx *store.Tx, id string, triggers []string, rule, text string) error {
-	task, found := tx.Tasks.Find(id)
-	if !found || task.Parent != "" {
-		return fmt.Errorf("no task has the id %q", id)
-	}
-	cited, err := cite(tx, triggers, rule)
+func Steer(tx *store.Tx, router, id string, triggers []string, rule, text string) error {
+	task, err := taskFor(tx, router, id)
 	if err != nil {
 		return err
 	}
-	for _, t := range cited.requests {
-		if !view.ScopeOf(tx, t.Thread).SeesTask(tx, task) {
-			return fmt.Errorf("%s is private to another conversation", id)
-		}
+	if task.Audience != tx.Agents.AudienceOf(router) {
+		return branchOff(tx, router, task, triggers, rule, text)
+	}
+	cited, err := cite(tx, router, triggers, rule)
+	if err != nil {
+		return err
 	}
 	if err := maySteer(cited.rule, task); err != nil {
 		return err
@@ -139,26 +137,39 @@ func Steer(tx *store.Tx, id string, triggers []string, rule, text string) error 
 		}
 	}
 	tx.Tasks.Save(task)
-	retryAllNow(tx, []store.Task{task})
+	retryAllNow(tx, router, []store.Task{task})
 	enqueue(tx, store.Mail{Agent: id, Kind: store.SteerMail, Urgency: store.Normal, Cited: true, Note: text})
 	cited.handTo(tx, task)
 	for _, t := range cited.requests {
 		if t.Addressed && !task.Speculative && !slices.Contains(task.Askers, t.Thread) {
-			acknowledge(tx, t.Thread, "steered/"+id+"/"+t.ID, fmt.Sprintf("I have passed that on to “%s”.", task.Title))
+			acknowledge(tx, router, t.Thread, "steered/"+id+"/"+t.ID,
+				fmt.Sprintf("I have passed that on to “%s”.", task.Title))
 		}
 	}
 	return nil
 }
 
+// taskFor returns a task that a Router names, if it may see that.
+func taskFor(tx *store.Tx, router, id string) (store.Task, error) {
+	task, found := tx.Tasks.Find(id)
+	switch {
+	case !found || task.Parent != "":
+		return task, fmt.Errorf("no task has the id %q", id)
+	case !view.ScopeOfAgent(tx, router).SeesTask(tx, task):
+		return task, fmt.Errorf("%s is private to another conversation", id)
+	}
+	return task, nil
+}
+
 // Ignore lets the Router pass over some triggers. Its debts stand, but for a
 // report in whose thread it has replied since.
-func Ignore(tx *store.Tx, triggers []string) error {
+func Ignore(tx *store.Tx, router string, triggers []string) error {
 	for _, id := range triggers {
-		if _, found := tx.Mail.To(store.Router, id); !found {
+		if _, found := tx.Mail.To(router, id); !found {
 			return fmt.Errorf("%w: you were not shown %q", ErrUnknownID, id)
 		}
 	}
-	for _, m := range beingServed(tx.Mail.Open()) {
+	for _, m := range inHand(tx, router) {
 		switch {
 		case !slices.Contains(triggers, m.Object):
 		case m.Kind == store.TriggerMail:

@@ -9,7 +9,7 @@ type Event struct {
 	Kind        string
 	// Thread has its address and audience, and no id.
 	Thread store.Thread
-	// AudienceKnown lets the event correct the audience of a thread that is already stored.
+	// AudienceKnown says that the audience is that of the thread's whole place, which follows it.
 	AudienceKnown bool
 	Ref           string
 	Author        Author

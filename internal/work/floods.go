@@ -69,7 +69,7 @@ func mayRepeat(tx *store.Tx, request store.Trigger, task store.Task) error {
 // goesInCircles reports whether a trigger has come back to the Router too often, and tells its author if so.
 func goesInCircles(tx *store.Tx, t store.Trigger) bool {
 	rows := slices.DeleteFunc(tx.Mail.About(t.ID), func(m store.Mail) bool {
-		return store.RoleOf(m.Agent) == store.TaskRole || m.Kind != store.TriggerMail
+		return store.RoleOf(m.Agent) != store.RouterRole || m.Kind != store.TriggerMail
 	})
 	if len(rows) < maxRouterVisits {
 		return false

@@ -16,7 +16,7 @@ func TestARequestThatNoTaskGetsToReadIsGivenUpOnce(t *testing.T) {
 		asked := c.arrive(c.write("work"))
 		for range 50 {
 			step(c.tx)
-			task, err := Dispatch(c.tx, Order{Triggers: []string{asked.ID}, Title: "Work"})
+			task, err := Dispatch(c.tx, store.Router, Order{Triggers: []string{asked.ID}, Title: "Work"})
 			if err != nil {
 				break
 			}
@@ -33,12 +33,12 @@ func TestWorkThatIsDoneIsNotStartedAgain(t *testing.T) {
 	withTalk(t, func(c talk) {
 		order := Order{Triggers: []string{c.arrive(c.write("work")).ID}, Title: "Work"}
 		step(c.tx)
-		task, err := Dispatch(c.tx, order)
+		task, err := Dispatch(c.tx, store.Router, order)
 		require.NoError(t, err)
 		require.True(t, Freeze(c.tx, task.ID, 1<<20))
 		c.answer(task.ID)
 		Report(c.tx, c.tx.Tasks.Get(task.ID), store.Done, "Done.")
-		_, err = Dispatch(c.tx, order)
+		_, err = Dispatch(c.tx, store.Router, order)
 		require.ErrorContains(t, err, task.ID+" has already done this")
 	})
 }
@@ -48,7 +48,8 @@ func TestOneRequestStartsOnlySoManyTasks(t *testing.T) {
 		asked := c.arrive(c.write("work"))
 		step(c.tx)
 		for n := range 50 {
-			_, err := Dispatch(c.tx, Order{Triggers: []string{asked.ID}, Title: fmt.Sprint("Work, take ", n)})
+			_, err := Dispatch(c.tx, store.Router,
+				Order{Triggers: []string{asked.ID}, Title: fmt.Sprint("Work, take ", n)})
 			assert.Equal(t, n >= maxTasksPerRequest, err != nil, err)
 		}
 		assert.Len(t, c.active(), maxTasksPerRequest)
@@ -84,9 +85,10 @@ func TestTheRouterCannotFloodAThread(t *testing.T) {
 			thread := c.arrive(c.write("hello")).Thread
 			step(c.tx)
 			for n := range 50 {
-				assert.Equal(t, n > spareReplies, Reply(c.tx, thread, "", "", fmt.Sprint("Hello ", n), nil) != nil)
+				assert.Equal(t, n > spareReplies,
+					Reply(c.tx, store.Router, thread, "", "", fmt.Sprint("Hello ", n), nil) != nil)
 			}
-			require.NoError(t, Reply(c.tx, thread, "", "", "Hello 0", nil), "a repeat is no new reply")
+			require.NoError(t, Reply(c.tx, store.Router, thread, "", "", "Hello 0", nil), "a repeat is no new reply")
 			Conclude(c.tx, store.Router, 1, false)
 			assert.Len(t, c.tx.Posts.Last(thread, 100), turn*(1+spareReplies))
 		}

@@ -74,7 +74,7 @@ func noteRepeats(tx *store.Tx, task, action string) {
 }
 
 // RemindRouter has a Router that has fallen idle see to the replies that it owes.
-func RemindRouter(tx *store.Tx) { keepPromises(tx) }
+func RemindRouter(tx *store.Tx, router string) { keepPromises(tx, router) }
 
 // WatchdogAffords reports whether the day's budget allows the Watchdog a model call.
 func WatchdogAffords(tx *store.Tx, b config.Budgets) bool {

@@ -57,16 +57,16 @@ func (o office) hear(e Event) store.Trigger {
 
 // dispatch starts a task for an event, and ends the Router's turn.
 func (o office) dispatch(e Event) store.Task {
-	task, err := Dispatch(o.tx, Order{Triggers: []string{o.hear(e).ID}, Title: "Fix it"})
+	task, err := Dispatch(o.tx, store.Router, Order{Triggers: []string{o.hear(e).ID}, Title: "Fix it"})
 	require.NoError(o, err)
-	keepPromises(o.tx)
+	keepPromises(o.tx, store.Router)
 	return o.tx.Tasks.Get(task.ID)
 }
 
 func (o office) schedule(p Plan) store.Schedule {
 	t := o.hear(asks("a"))
 	p.Trigger, p.Text = t.ID, "Stretch."
-	s, err := Schedule(o.tx, p)
+	s, err := Schedule(o.tx, store.Router, p)
 	require.NoError(o, err)
 	return s
 }
@@ -79,7 +79,7 @@ var (
 func TestAPromotedTaskGetsTheRequestAsAnInstruction(t *testing.T) {
 	withOffice(t, silentRule, func(o office) {
 		silent, asked := o.dispatch(guestAsks("a")), o.hear(asks("a"))
-		require.NoError(t, Steer(o.tx, silent.ID, []string{asked.ID}, "", "Fix it."))
+		require.NoError(t, Steer(o.tx, store.Router, silent.ID, []string{asked.ID}, "", "Fix it."))
 		assert.False(t, o.tx.Tasks.Get(silent.ID).Confined())
 		m, found := o.tx.Mail.To(silent.ID, asked.ID)
 		assert.True(t, found && !m.Aside)
@@ -91,7 +91,7 @@ func TestADispatchedRequestNeverJoinsSpeculativeWork(t *testing.T) {
 		withOffice(t, silentRule, func(o office) {
 			silent, asked := o.dispatch(guestAsks("a")), o.hear(asks("a"))
 			origin, _ := o.tx.Triggers.First(silent.Thread())
-			task, err := Dispatch(o.tx, Order{Triggers: []string{asked.ID, origin.ID}, Title: title})
+			task, err := Dispatch(o.tx, store.Router, Order{Triggers: []string{asked.ID, origin.ID}, Title: title})
 			require.NoError(t, err)
 			assert.NotEqual(t, silent.ID, task.ID)
 			assert.False(t, task.Confined())
@@ -108,9 +108,10 @@ func TestADispatchedRequestNeverJoinsSpeculativeWork(t *testing.T) {
 func TestASilentRuleLeavesNoTrace(t *testing.T) {
 	withOffice(t, silentRule, func(o office) {
 		task, again := o.dispatch(guestAsks("a")), o.hear(guestAsks("b"))
-		require.ErrorContains(t, Reply(o.tx, again.Thread, "", "", "On it.", nil), "only through work that delivers")
-		require.NoError(t, Steer(o.tx, task.ID, []string{again.ID}, "", "The same."))
-		keepPromises(o.tx)
+		require.ErrorContains(t, Reply(o.tx, store.Router, again.Thread, "", "", "On it.", nil),
+			"only through work that delivers")
+		require.NoError(t, Steer(o.tx, store.Router, task.ID, []string{again.ID}, "", "The same."))
+		keepPromises(o.tx, store.Router)
 		assert.Empty(t, o.tx.Posts.Last(again.Thread, 1))
 
 		overheard, _ := o.tx.Mail.To(task.ID, o.hear(asks("a")).ID)
@@ -127,22 +128,27 @@ func TestARuleCannotSteerWhatHasDeliveredOrWasStopped(t *testing.T) {
 		withOffice(t, silentRule, func(o office) {
 			task := o.dispatch(guestAsks("a"))
 			change(o.tx, task)
-			assert.ErrorContains(t, Steer(o.tx, task.ID, []string{o.hear(guestAsks("b")).ID}, "", "More."), refusal)
+			assert.ErrorContains(t,
+				Steer(o.tx, store.Router, task.ID, []string{o.hear(guestAsks("b")).ID}, "", "More."), refusal)
 		})
 	}
 }
 
 func TestAnOutsiderIsAnsweredOnlyByARuleInTheirThreadAndWithWhatIsTheirs(t *testing.T) {
 	withOffice(t, nil, func(o office) {
-		assert.ErrorContains(t, Reply(o.tx, o.hear(guestAsks("a")).Thread, "", "", "Hello.", nil), "only a rule")
+		assert.ErrorContains(t, Reply(o.tx, store.Router, o.hear(guestAsks("a")).Thread, "", "", "Hello.", nil),
+			"only a rule")
 	})
 	withOffice(t, openRule, func(o office) {
 		teams, guest := o.dispatch(asks("a")), o.hear(guestAsks("b"))
 		o.tx.Notes.Put(store.Note{Text: "We deploy on Tuesdays."})
-		require.ErrorContains(t, Reply(o.tx, teams.Thread(), "", "", "Hello.", nil), "only in its own thread")
-		require.ErrorContains(t, Reply(o.tx, guest.Thread, "", "", "Hello.", []string{"notes"}), "no text to attach")
-		require.ErrorContains(t, Reply(o.tx, guest.Thread, "", "", "Hello.", []string{teams.ID}), "private")
-		assert.NoError(t, Reply(o.tx, guest.Thread, "", "", "Hello.", []string{guest.ID}))
+		require.ErrorContains(t, Reply(o.tx, store.Router, teams.Thread(), "", "", "Hello.", nil),
+			"only in its own thread")
+		require.ErrorContains(t, Reply(o.tx, store.Router, guest.Thread, "", "", "Hello.", []string{"notes"}),
+			"no text to attach")
+		require.ErrorContains(t, Reply(o.tx, store.Router, guest.Thread, "", "", "Hello.", []string{teams.ID}),
+			"private")
+		assert.NoError(t, Reply(o.tx, store.Router, guest.Thread, "", "", "Hello.", []string{guest.ID}))
 	})
 }
 
@@ -158,12 +164,12 @@ func TestAnObservedRemarkMakesNoNote(t *testing.T) {
 func TestAPrivateMessageIsNoContextForAnotherConversationsTask(t *testing.T) {
 	withOffice(t, nil, func(o office) {
 		secret := o.hear(asksInPrivate("dm"))
-		require.NoError(t, Reply(o.tx, secret.Thread, "", "", "Noted.", nil))
-		keepPromises(o.tx)
+		require.NoError(t, Reply(o.tx, store.Router, secret.Thread, "", "", "Noted.", nil))
+		keepPromises(o.tx, store.Router)
 		private, public := o.hear(asksInPrivate("dm")), o.hear(asks("a"))
-		_, err := Dispatch(o.tx, Order{Triggers: []string{public.ID, secret.ID}, Title: "Work"})
+		_, err := Dispatch(o.tx, store.Router, Order{Triggers: []string{public.ID, secret.ID}, Title: "Work"})
 		require.ErrorContains(t, err, "private")
-		_, err = Dispatch(o.tx, Order{Triggers: []string{private.ID, secret.ID}, Title: "Work"})
+		_, err = Dispatch(o.tx, store.Router, Order{Triggers: []string{private.ID, secret.ID}, Title: "Work"})
 		assert.NoError(t, err)
 	})
 }
@@ -187,7 +193,7 @@ func TestOccurrencesThatPileUpCountAsOneAndStayTheRouters(t *testing.T) {
 		for hour := range 3 {
 			Fire(o.tx, s.ID, at.Add(time.Duration(hour)*time.Hour))
 		}
-		_, err := Dispatch(o.tx, Order{Triggers: []string{s.Source}, Title: "Other work"})
+		_, err := Dispatch(o.tx, store.Router, Order{Triggers: []string{s.Source}, Title: "Other work"})
 		require.NoError(t, err)
 		due := o.tx.Mail.UnreadIn(store.Router, s.Thread)
 		require.Len(t, due, 1)

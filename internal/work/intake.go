@@ -64,11 +64,10 @@ func (s Settings) Admit(tx *store.Tx, e Event) store.Trigger {
 	if e.Fact {
 		return admitFact(tx, e)
 	}
-	thread, found := tx.Threads.At(e.Thread.Source, e.Thread.Place, e.Thread.Ref)
-	if found && e.AudienceKnown && !e.Fetched && thread.Audience != e.Thread.Audience {
-		thread.Audience = e.Thread.Audience
-		tx.Threads.SetAudience(thread.ID, thread.Audience)
+	if e.AudienceKnown {
+		e.Thread.Audience = NoteAudience(tx, e.Thread, e.At)
 	}
+	thread, found := tx.Threads.At(e.Thread.Source, e.Thread.Place, e.Thread.Ref)
 	original, amending := store.Trigger{}, false
 	if e.Amends != "" {
 		original, amending = tx.Triggers.ByKey(e.Amends)

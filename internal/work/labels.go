@@ -28,10 +28,11 @@ func labelsOf(tx *store.Tx, id string) wire.Labels {
 	if tx.Marks.Get(LabelsMark) == "" {
 		return wire.Labels{}
 	}
-	labels, wait := wire.Labels{Audience: "team", State: string(store.Active)}, Halt(tx, id)
+	labels := wire.Labels{Audience: cmp.Or(tx.Agents.AudienceOf(id), "team"), State: string(store.Active)}
+	wait := Halt(tx, id)
 	if store.RoleOf(id) == store.TaskRole {
 		task := tx.Tasks.Get(id)
-		labels.Audience = cmp.Or(tx.Threads.Get(task.Thread()).Audience, labels.Audience)
+
 		labels.Asker, labels.Machine, labels.State = task.Requester(), task.Machine, string(task.Status)
 		wait = Waiting(tx, task)
 	} else if tx.Agents.Get(id).Parked() {

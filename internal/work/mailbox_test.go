@@ -157,13 +157,15 @@ func (w *walk) route(m store.Mail) {
 	switch choice, tasks := w.random.IntN(6), w.tx.Tasks.In(m.Thread); {
 	case m.Thread == "" || choice == 0:
 	case m.Kind == store.TriggerMail && choice <= 2:
-		task, err := Dispatch(w.tx, Order{Triggers: []string{m.Object}, Title: fmt.Sprintf("work %04d", len(w.trail))})
+		task, err := Dispatch(w.tx, store.Router, Order{
+			Triggers: []string{m.Object}, Title: fmt.Sprintf("work %04d", len(w.trail)),
+		})
 		w.note("dispatch", task.ID, err)
 	case m.Kind == store.TriggerMail && choice == 3 && len(tasks) > 0:
 		task := slices.MaxFunc(tasks, func(a, b store.Task) int { return strings.Compare(a.Title, b.Title) })
-		w.note("steer", task.ID, Steer(w.tx, task.ID, []string{m.Object}, "", "More."))
+		w.note("steer", task.ID, Steer(w.tx, store.Router, task.ID, []string{m.Object}, "", "More."))
 	default:
-		w.note("reply", Reply(w.tx, m.Thread, "", "", "About "+m.ID, nil))
+		w.note("reply", Reply(w.tx, store.Router, m.Thread, "", "", "About "+m.ID, nil))
 	}
 }
 

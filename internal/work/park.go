@@ -45,8 +45,8 @@ func retryNow(tx *store.Tx, id string) {
 }
 
 // retryAllNow is retryNow for all who have a part in some tasks.
-func retryAllNow(tx *store.Tx, tasks []store.Task) {
-	retryNow(tx, store.Router)
+func retryAllNow(tx *store.Tx, router string, tasks []store.Task) {
+	retryNow(tx, router)
 	for _, task := range tasks {
 		for _, t := range withSubagents(tx, task) {
 			retryNow(tx, t.ID)
@@ -72,7 +72,7 @@ func Park(tx *store.Tx, p wire.Parking) {
 		}
 		return
 	}
-	for _, m := range tx.Mail.Open() {
+	for _, m := range tx.Mail.OpenOf(agent.ID) {
 		if m.Debt != store.Settled {
 			tellIfParked(tx, agent, m.Thread)
 		}
@@ -109,5 +109,12 @@ func Resume(tx *store.Tx, why string) {
 		tx.Wake(agent.ID, "", why)
 	}
 	release(tx, why)
-	tx.Wake(store.Router, "", why)
+	wakeRouters(tx, why)
+}
+
+// wakeRouters leaves the idle ones asleep.
+func wakeRouters(tx *store.Tx, why string) {
+	for _, router := range tx.Agents.BusyRouters() {
+		tx.Wake(router, "", why)
+	}
 }

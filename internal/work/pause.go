@@ -23,7 +23,7 @@ func PauseAll(tx *store.Tx, paused bool, by string) {
 		mark, why = fmt.Sprint(by, "/", tx.Now), "all work was paused"
 	}
 	tx.Marks.Set(pausedMark, mark)
-	tx.Wake(store.Router, "", why)
+	wakeRouters(tx, why)
 	for _, task := range tx.Tasks.Active(math.MaxInt32) {
 		tx.Wake(task.ID, "", why)
 		if !paused {
@@ -33,13 +33,13 @@ func PauseAll(tx *store.Tx, paused bool, by string) {
 }
 
 // tellIfHalted explains to someone who waits for the Router why it says nothing.
-func tellIfHalted(tx *store.Tx, thread string) {
-	switch router := tx.Agents.Get(store.Router); {
+func tellIfHalted(tx *store.Tx, id, thread string) {
+	switch router := tx.Agents.Get(id); {
 	case Paused(tx):
 		Notify(tx, thread, "paused/"+tx.Marks.Get(pausedMark),
 			"All my work is paused for now. Nothing is lost, and I will take this up when it resumes.")
-	case Halted(tx, store.Router):
-		Notify(tx, thread, fmt.Sprint("budget/router/", router.Step),
+	case Halted(tx, id):
+		Notify(tx, thread, fmt.Sprint("budget/", id, "/", router.Step),
 			budgetWords("I have", EverythingAccount)+wasteWords(router))
 	}
 }

@@ -33,6 +33,9 @@ func SeedPolicy(tx *store.Tx, settings config.Policy) error {
 	if PolicyText(config.Policy{Filters: before.Filters}) != PolicyText(config.Policy{Filters: settings.Filters}) {
 		next.Filters = settings.Filters
 	}
+	if !slices.Equal(before.Routers, settings.Routers) {
+		next.Routers = settings.Routers
+	}
 	if before.Prompts != settings.Prompts {
 		next.Prompts = settings.Prompts
 	}

@@ -16,12 +16,16 @@ const maxAttachments = 5
 
 // Reply says something in a thread for the Router, and so pays what it owes there.
 // It may name the trigger that it answers.
-func Reply(tx *store.Tx, threadID, to, rule, text string, attach []string) error {
+func Reply(tx *store.Tx, router, threadID, to, rule, text string, attach []string) error {
 	thread, found := tx.Threads.Find(threadID)
-	if !found {
+	if !found || !view.ScopeOfAgent(tx, router).Sees(thread) {
 		return fmt.Errorf("%w: no thread has the id %q", ErrUnknownID, threadID)
 	}
-	open := beingServed(tx.Mail.OpenIn(threadID))
+	if thread.Audience != tx.Agents.AudienceOf(router) {
+		return fmt.Errorf(
+			"nothing was posted: this conversation is private and %s is not. They can write there themselves", threadID)
+	}
+	open := inHandIn(tx, router, threadID)
 	if !thread.Engaged && len(open) == 0 {
 		return fmt.Errorf("nobody has asked you into %s", threadID)
 	}
@@ -56,12 +60,12 @@ func Reply(tx *store.Tx, threadID, to, rule, text string, attach []string) error
 	}
 
 	// A model that repeats a reply within a turn, as when it retries a failed call, posts once.
-	turnKey := fmt.Sprintf("reply/%s/%d/", threadID, tx.Agents.Get(store.Router).Turn)
+	turnKey := fmt.Sprintf("reply/%s/%s/%d/", threadID, router, tx.Agents.Get(router).Turn)
 	reply.Key = fmt.Sprintf("%s%x", turnKey, sha256.Sum256(fmt.Append(nil, text, attach, to)))
 	if err := mayReplyAgain(tx, reply, turnKey, len(open)); err != nil {
 		return err
 	}
-	if err := maySpeak(tx, thread, open, rule, text); err != nil {
+	if err := maySpeak(tx, router, thread, open, rule, text); err != nil {
 		return err
 	}
 	post(tx, sayOnce(tx, reply, open))

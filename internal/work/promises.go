@@ -11,14 +11,21 @@ import (
 	"superagent/internal/store"
 )
 
-// beingServed keeps the open rows that the Router has read.
-func beingServed(open []store.Mail) []store.Mail {
-	return slices.DeleteFunc(open, func(m store.Mail) bool { return m.Step == 0 })
+// inHand returns the open rows that a Router has read.
+func inHand(tx *store.Tx, router string) []store.Mail {
+	return slices.DeleteFunc(tx.Mail.OpenOf(router), func(m store.Mail) bool { return m.Step == 0 })
+}
+
+// inHandIn is inHand for one thread.
+func inHandIn(tx *store.Tx, router, thread string) []store.Mail {
+	return slices.DeleteFunc(tx.Mail.OpenIn(thread), func(m store.Mail) bool {
+		return m.Step == 0 || m.Agent != router
+	})
 }
 
 // ThreadsServed returns the threads that the Router is deciding on.
-func ThreadsServed(tx *store.Tx) (threads []string) {
-	for _, m := range beingServed(tx.Mail.Open()) {
+func ThreadsServed(tx *store.Tx, router string) (threads []string) {
+	for _, m := range inHand(tx, router) {
 		threads = append(threads, m.Thread)
 	}
 	return slices.Compact(threads)
@@ -42,9 +49,9 @@ func pay(tx *store.Tx, open []store.Mail, attached []string) {
 
 // keepPromises ends a turn of the Router. It is reminded once of each reply that
 // it owes; after that, code says the least that is true.
-func keepPromises(tx *store.Tx) {
+func keepPromises(tx *store.Tx, router string) {
 	var forgotten []store.Mail
-	for _, m := range beingServed(tx.Mail.Open()) {
+	for _, m := range inHand(tx, router) {
 		if m.Debt == store.Owed {
 			m.Debt, forgotten = store.Overdue, append(forgotten, m)
 		} else {
@@ -64,14 +71,14 @@ func keepPromises(tx *store.Tx) {
 		note += " If a reply of yours has already covered a report, ignore it by its id."
 	}
 	// It is due at once and goes first, so that the reminder is read before the debt falls due.
-	enqueue(tx, store.Mail{Agent: store.Router, Kind: store.NudgeMail, Urgency: store.Foremost, Note: note})
+	enqueue(tx, store.Mail{Agent: router, Kind: store.NudgeMail, Urgency: store.Foremost, Note: note})
 }
 
 // ErrUnknownID refuses an id that a model made up or miscopied.
 var ErrUnknownID = errors.New("wrong id")
 
 // OpenIDs lists what the Router is deciding on.
-func OpenIDs(tx *store.Tx) string { return idsOf(beingServed(tx.Mail.Open())) }
+func OpenIDs(tx *store.Tx, router string) string { return idsOf(inHand(tx, router)) }
 
 func idsOf(rows []store.Mail) string {
 	ids := make([]string, len(rows))
@@ -86,16 +93,19 @@ func replyPlainly(tx *store.Tx, m store.Mail) {
 	case m.Plain != "":
 		Notify(tx, m.Thread, fmt.Sprintf("plain/%d/%s", m.Step, m.Plain), m.Plain)
 	case m.Kind == store.ReportMail:
-		r := tx.Reports.Get(m.Object)
-		heading := fmt.Sprintf("“%s” %s", tx.Tasks.Get(r.Task).Title, outcomeWords(r.Status))
-		if text := heading + ": " + r.Text; policy.CheckChat(text) == nil {
-			Notify(tx, m.Thread, "plain/"+r.ID, text)
-		} else {
-			Notify(tx, m.Thread, "plain/"+r.ID, heading+".", service.Attachment{Name: r.ID + ".md", Text: r.Text})
-		}
+		tellPlainly(tx, m.Thread, tx.Reports.Get(m.Object))
 	default:
 		Notify(tx, m.Thread, fmt.Sprintf("plain/%d", m.Step),
 			"I read this, but could not work out a reply. Please ask again, perhaps in other words.")
+	}
+}
+
+func tellPlainly(tx *store.Tx, thread string, r store.Report) {
+	heading := fmt.Sprintf("“%s” %s", tx.Tasks.Get(r.Task).Title, outcomeWords(r.Status))
+	if text := heading + ": " + r.Text; policy.CheckChat(text) == nil {
+		Notify(tx, thread, "plain/"+r.ID, text)
+	} else {
+		Notify(tx, thread, "plain/"+r.ID, heading+".", service.Attachment{Name: r.ID + ".md", Text: r.Text})
 	}
 }
 
@@ -116,8 +126,8 @@ func outcomeWords(s store.Status) string {
 
 // acknowledge makes sure that a thread hears of something that the Router did: in
 // the Router's own words if it replies there this turn, and otherwise in these.
-func acknowledge(tx *store.Tx, thread, key, plain string) {
-	for _, m := range beingServed(tx.Mail.OpenIn(thread)) {
+func acknowledge(tx *store.Tx, router, thread, key, plain string) {
+	for _, m := range inHandIn(tx, router, thread) {
 		if m.Kind == store.TriggerMail && m.Plain == "" {
 			m.Debt, m.Plain = store.Overdue, plain
 			tx.Mail.Save(m)

@@ -106,7 +106,9 @@ func admitFact(tx *store.Tx, e Event) store.Trigger {
 	for _, pull := range tx.Pulls.In(t.Thread) {
 		task := tx.Tasks.Get(pull.Task)
 		if t.Event == store.FailedCI {
-			countFailure(tx, task, pull, t.Ref)
+			if fixesCI(tx, task, t.Thread) {
+				countFailure(tx, task, pull, t.Ref)
+			}
 			continue
 		}
 		pull.Open = t.Event == store.Reopened
@@ -117,12 +119,17 @@ func admitFact(tx *store.Tx, e Event) store.Trigger {
 	}
 	for _, task := range followers(tx, t.Thread) {
 		m := store.Mail{Agent: task.ID, Kind: store.TriggerMail, Object: t.ID, Thread: t.Thread}
-		if MayPush(tx, task.ID) == nil {
+		if MayPush(tx, task.ID) == nil && fixesCI(tx, task, t.Thread) {
 			m.Urgency, m.DueAt = store.Normal, tx.Now.Add(ciWait)
 		}
 		enqueue(tx, m)
 	}
 	return t
+}
+
+// fixesCI leaves a pull request's checks to the private task that opened it, until a task of the team's takes it up.
+func fixesCI(tx *store.Tx, task store.Task, thread string) bool {
+	return speaksIn(tx, task, thread) || len(speakers(tx, thread)) == 0
 }
 
 func countFailure(tx *store.Tx, task store.Task, pull store.Pull, head string) {
@@ -155,7 +162,7 @@ func retire(tx *store.Tx, task store.Task, why string) {
 			Notify(tx, thread, "retired/"+r.ID, why)
 		}
 	}
-	enqueue(tx, store.Mail{Agent: store.Router, Kind: store.EndedMail, Object: r.ID, Thread: task.Thread()})
+	enqueue(tx, store.Mail{Agent: task.Router, Kind: store.EndedMail, Object: r.ID, Thread: task.Thread()})
 }
 
 // forgetUnanswered forgets the remarks that a task came to rest without answering. Otherwise
@@ -195,11 +202,12 @@ func ExpireIdle(tx *store.Tx, agent string) {
 
 // reopenFor brings back the task of a pull request on which someone has more to say.
 func reopenFor(tx *store.Tx, t store.Trigger) {
-	if !t.Trusted || t.Verdict != store.Explicit || len(followers(tx, t.Thread)) > 0 {
+	if !t.Trusted || t.Verdict != store.Explicit || len(speakers(tx, t.Thread)) > 0 {
 		return
 	}
 	for _, pull := range slices.Backward(tx.Pulls.In(t.Thread)) {
-		if task := tx.Tasks.Get(pull.Task); task.Status == store.Done && (pull.Open || t.Addressed) {
+		task := tx.Tasks.Get(pull.Task)
+		if task.Status == store.Done && speaksIn(tx, task, t.Thread) && (pull.Open || t.Addressed) {
 			task.Status = store.Active
 			tx.Tasks.Save(task)
 			tx.Threads.Subscribe(task.ID, t.Thread)

@@ -39,11 +39,13 @@ func replicas(t *testing.T, test func(t *testing.T, atOnce func(...func(*store.T
 	})
 }
 
-// step has the Router read its mail.
+// step has each Router read its mail.
 func step(tx *store.Tx) {
-	if Freeze(tx, store.Router, 1<<20) {
-		agent := tx.Agents.Get(store.Router)
-		Advance(tx, agent, tx.Steps.Get(agent.ID, agent.Step+1))
+	for _, id := range tx.Agents.Routers() {
+		if Freeze(tx, id, 1<<20) {
+			agent := tx.Agents.Get(id)
+			Advance(tx, agent, tx.Steps.Get(id, agent.Step+1))
+		}
 	}
 }
 
@@ -70,7 +72,9 @@ func TestAFollowUpThatRacesATasksStartOrEndIsHeard(t *testing.T) {
 			atOnce(func(tx *store.Tx) { first = Settings{}.Admit(tx, request(thread, thread)); step(tx) })
 			atOnce(
 				func(tx *store.Tx) { early = Settings{}.Admit(tx, request(thread+"early", thread)) },
-				func(tx *store.Tx) { task, _ = Dispatch(tx, Order{Triggers: []string{first.ID}, Title: "work"}) })
+				func(tx *store.Tx) {
+					task, _ = Dispatch(tx, store.Router, Order{Triggers: []string{first.ID}, Title: "work"})
+				})
 			atOnce(func(tx *store.Tx) {
 				_, heard := tx.Mail.To(task.ID, early.ID)
 				assert.True(t, heard, "the task has what came as it was dispatched")

@@ -46,7 +46,7 @@ func Rewake(tx *store.Tx, claim, resync string) {
 	if tx.Marks.Get(ResyncMark) == resync {
 		tx.Marks.Set(ResyncMark, "")
 	}
-	targets := append([]string{store.Router}, tx.Unsettled()...)
+	targets := append(tx.Agents.BusyRouters(), tx.Unsettled()...)
 	for _, task := range tx.Tasks.Active(math.MaxInt32) {
 		targets = append(targets, task.ID)
 	}

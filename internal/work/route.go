@@ -26,13 +26,14 @@ func route(tx *store.Tx, t store.Trigger) {
 	if obeyStop(tx, t, tasks) {
 		return
 	}
+	tasks = slices.DeleteFunc(tasks, func(task store.Task) bool { return !overhears(tx, task, t.Thread) })
 	if t.Verdict == store.Explicit {
-		retryAllNow(tx, tasks)
+		retryAllNow(tx, routerOf(tx, t.Thread), tasks)
 	}
 	var readers, parked []string
 	for _, task := range tasks {
 		switch {
-		case task.Speculative: // it cannot answer
+		case task.Speculative || !speaksIn(tx, task, t.Thread): // it cannot answer
 		case tx.Agents.Get(task.ID).Parked() || Halted(tx, task.ID) || briefingHeldUp(tx, task):
 			parked = append(parked, task.ID)
 		default:
@@ -48,11 +49,14 @@ func route(tx *store.Tx, t store.Trigger) {
 	case len(readers) > 0:
 		acknowledgePassed(tx, t, readers)
 		enqueue(tx, store.Mail{
-			Agent: store.Router, Kind: store.PassedMail,
+			Agent: routerOf(tx, t.Thread), Kind: store.PassedMail,
 			Object: t.ID, Thread: t.Thread, Note: strings.Join(readers, " "),
 		})
 	case len(parked) > 0:
 		toRouter(tx, t, strings.Join(parked, " ")+" cannot read at present, and will get this when it can.")
+	case len(tx.Pulls.In(t.Thread)) > 0 && len(speakers(tx, t.Thread)) == 0:
+		toRouter(tx, t,
+			"This is on a pull request of yours. If it asks for a change, dispatch a task to check that out.")
 	default:
 		toRouter(tx, t, "")
 	}
@@ -60,6 +64,11 @@ func route(tx *store.Tx, t store.Trigger) {
 
 func followers(tx *store.Tx, thread string) []store.Task {
 	return slices.DeleteFunc(tx.Tasks.In(thread), func(t store.Task) bool { return t.Status != store.Active })
+}
+
+// speakers are the followers that can answer there.
+func speakers(tx *store.Tx, thread string) []store.Task {
+	return slices.DeleteFunc(followers(tx, thread), func(task store.Task) bool { return !speaksIn(tx, task, thread) })
 }
 
 // give puts a trigger in a task's mailbox, once. Untrusted text never causes a step.
@@ -70,7 +79,7 @@ func give(tx *store.Tx, task string, t store.Trigger, cited bool) {
 	m := store.Mail{Agent: task, Kind: store.TriggerMail, Object: t.ID, Thread: t.Thread, Cited: cited}
 	reader := tx.Tasks.Get(task)
 	unasked := reader.Speculative || (reader.Confined() && t.Verdict == store.Candidate)
-	m.Aside = !t.Trusted || unasked || (!cited && isBystander(tx, reader, t))
+	m.Aside = !t.Trusted || unasked || !speaksIn(tx, reader, t.Thread) || (!cited && isBystander(tx, reader, t))
 	if !m.Aside {
 		m.Urgency = store.Normal
 	}
@@ -91,7 +100,7 @@ func isBystander(tx *store.Tx, task store.Task, t store.Trigger) bool {
 // toRouter asks the Router for a decision on a trigger.
 func toRouter(tx *store.Tx, t store.Trigger, note string) {
 	m := store.Mail{
-		Agent: store.Router, Kind: store.TriggerMail,
+		Agent: routerOf(tx, t.Thread), Kind: store.TriggerMail,
 		Object: t.ID, Thread: t.Thread, Urgency: store.Urgent, Open: true, Note: note,
 	}
 	switch {
@@ -108,7 +117,7 @@ func toRouter(tx *store.Tx, t store.Trigger, note string) {
 
 // handBack returns to the Router a trigger that went past it.
 func handBack(tx *store.Tx, t store.Trigger, why string) {
-	if m, found := tx.Mail.To(store.Router, t.ID); found && m.Step == 0 {
+	if m, found := tx.Mail.ToRouter(t.ID); found && m.Step == 0 {
 		tx.Mail.Drop(m.ID)
 	}
 	if !dropIfStopped(tx, t) && !goesInCircles(tx, t) {
@@ -123,7 +132,7 @@ func HandBack(tx *store.Tx, task string, triggers []string, reason string) error
 		if !found || m.Kind != store.TriggerMail || !tx.Triggers.Get(id).Trusted {
 			return fmt.Errorf("%q is not a request that you were given", id)
 		}
-		if m.Cited {
+		if m.Cited || !speaksIn(tx, tx.Tasks.Get(task), m.Thread) {
 			return fmt.Errorf("the Router already knows of %s; report instead", id)
 		}
 	}
@@ -147,8 +156,8 @@ func enqueue(tx *store.Tx, m store.Mail) {
 		summary += " in " + m.Thread
 	}
 	tx.Wake(m.Agent, m.Object, summary)
-	if m.Debt == store.Owed {
+	if m.Debt == store.Owed && m.Open {
 		tellIfParked(tx, tx.Agents.Get(m.Agent), m.Thread)
-		tellIfHalted(tx, m.Thread)
+		tellIfHalted(tx, m.Agent, m.Thread)
 	}
 }

@@ -72,8 +72,8 @@ func record(tx *store.Tx, triggers []store.Trigger, rule config.Rule, tool, obje
 }
 
 // maySpeak decides whether the Router may reply in a thread, given what is open there, and records it.
-func maySpeak(tx *store.Tx, thread store.Thread, open []store.Mail, ruleName, text string) error {
-	if len(open) == 0 && allRows(tx, beingServed(tx.Mail.Open()), isCandidate) {
+func maySpeak(tx *store.Tx, router string, thread store.Thread, open []store.Mail, ruleName, text string) error {
+	if len(open) == 0 && allRows(tx, inHand(tx, router), isCandidate) {
 		return errors.New("nothing was posted: a candidate can be answered only in its own thread")
 	}
 	var triggers []store.Trigger

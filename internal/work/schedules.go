@@ -25,8 +25,8 @@ const (
 type Plan struct{ Trigger, Text, At, Cron, Zone string }
 
 // Schedule keeps a plan, with the authority of whoever asked for it.
-func Schedule(tx *store.Tx, p Plan) (store.Schedule, error) {
-	t, err := Instruction(tx, store.Router, p.Trigger)
+func Schedule(tx *store.Tx, router string, p Plan) (store.Schedule, error) {
+	t, err := Instruction(tx, router, p.Trigger)
 	if err != nil {
 		return store.Schedule{}, err
 	}
@@ -108,9 +108,9 @@ func Unschedule(tx *store.Tx, id, person string) error {
 }
 
 // UnscheduleForRouter is Unschedule on the word of someone who spoke in this turn.
-func UnscheduleForRouter(tx *store.Tx, id string) error {
-	for _, m := range beingServed(tx.Mail.Open()) {
-		if t, err := Instruction(tx, store.Router, m.Object); err == nil && Unschedule(tx, id, t.Person) == nil {
+func UnscheduleForRouter(tx *store.Tx, router, id string) error {
+	for _, m := range inHand(tx, router) {
+		if t, err := Instruction(tx, router, m.Object); err == nil && Unschedule(tx, id, t.Person) == nil {
 			return nil
 		}
 	}
@@ -129,8 +129,8 @@ func Fire(tx *store.Tx, id string, at time.Time) {
 	if _, fired := tx.Triggers.ByKey(key); fired || !s.Active {
 		return
 	}
-	note := id + " is due. Do it now."
-	if slices.ContainsFunc(tx.Mail.UnreadIn(store.Router, s.Thread),
+	router, note := routerOf(tx, s.Thread), id+" is due. Do it now."
+	if slices.ContainsFunc(tx.Mail.UnreadIn(router, s.Thread),
 		func(m store.Mail) bool { return m.Note == note }) {
 		return // after a pause or an outage, once is enough
 	}
@@ -142,7 +142,7 @@ func Fire(tx *store.Tx, id string, at time.Time) {
 		Verdict: store.Explicit, Reason: "the schedule " + id + " fell due", At: tx.Now, Text: s.Text,
 	})
 	enqueue(tx, store.Mail{
-		Agent: store.Router, Kind: store.TriggerMail,
+		Agent: router, Kind: store.TriggerMail,
 		Object: t.ID, Thread: t.Thread, Urgency: store.Urgent, Open: true, Debt: store.Owed,
 		Plain: "Reminder: " + s.Text, Note: note,
 	})

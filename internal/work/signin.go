@@ -10,8 +10,8 @@ import (
 
 // SendSignInLink answers someone who asked for the console. Wherever they asked,
 // the link goes to them alone, on a card, which no model sees.
-func SendSignInLink(tx *store.Tx, people identity.People, trigger string) error {
-	t, err := Instruction(tx, store.Router, trigger)
+func SendSignInLink(tx *store.Tx, people identity.People, router, trigger string) error {
+	t, err := Instruction(tx, router, trigger)
 	if err != nil {
 		return err
 	}
@@ -29,7 +29,7 @@ func SendSignInLink(tx *store.Tx, people identity.People, trigger string) error 
 	const words = "This link signs you in to the console. It works once, within 15 minutes. Show it to nobody."
 	if !private {
 		NotifyPerson(tx, people, t.Person, "signin/"+t.ID, words, service.Card{Verbatim: link})
-		acknowledge(tx, t.Thread, "signin/"+t.ID, "I have sent you a link in a direct message.")
+		acknowledge(tx, router, t.Thread, "signin/"+t.ID, "I have sent you a link in a direct message.")
 		return nil
 	}
 	AnswerWithSecret(tx, t, "signin/"+t.ID, words, link)

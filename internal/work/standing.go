@@ -21,13 +21,13 @@ const (
 
 // WithStanding adds their present state to the active tasks that a line shows.
 func WithStanding(tx *store.Tx, s view.Scope, l view.Line) view.Line {
-	inHand := l.ID
+	shown := l.ID
 	add := func(l *view.Line) {
 		if l.Kind != "task" {
 			return
 		}
 		if task, _ := tx.Tasks.Find(l.ID); task.Status == store.Active {
-			l.WaitingFor, l.Instructions = waits(tx, task), view.Instructions(tx, s, task.ID, inHand)
+			l.WaitingFor, l.Instructions = waits(tx, task), view.Instructions(tx, s, task.ID, shown)
 		}
 	}
 	add(&l)
@@ -169,7 +169,7 @@ func awaitedIn(tx *store.Tx, task store.Task) (thread string, found bool) {
 		last := tx.Reports.Of(task.ID, 1)
 		unanswered := given.Step == tx.Agents.Get(task.ID).Step &&
 			(len(last) == 0 || last[0].At < tx.Triggers.Get(given.Trigger).At)
-		mayHear := tx.Threads.Get(m.Thread).IsChat() && view.ScopeOf(tx, m.Thread).SeesTask(tx, task)
+		mayHear := tx.Threads.Get(m.Thread).IsChat() && mayBeTold(tx, m.Thread, task)
 		return m.Thread, !m.Cited && unanswered && mayHear
 	}
 	return "", false

@@ -1,7 +1,9 @@
 package work
 
 import (
+	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -26,7 +28,7 @@ func typed(text, thread string) Event {
 func inTerminal(t *testing.T, test func(*scene)) {
 	inScene(t, func(s *scene) {
 		s.dispatch(typed("mend it", "a"))
-		Conclude(s.tx, store.Router, 1, false)
+		Conclude(s.tx, s.task.Router, 1, false)
 		s.brief(machine.Update{Folder: "/work"})
 		s.step(s.task.ID)
 		test(s)
@@ -40,9 +42,11 @@ func (s *scene) posts(thread string) (texts []string) {
 	return texts
 }
 
-// routerReads returns the last line of the Router's next step.
+func bySeq(a, b store.Mail) int { return cmp.Compare(a.Seq, b.Seq) }
+
+// routerReads returns the last line of the next step of the Router that was last given something.
 func (s *scene) routerReads() (l view.Line) {
-	lines := strings.Split(s.step(store.Router), "\n")
+	lines := strings.Split(s.step(slices.MaxFunc(s.tx.Mail.Open(), bySeq).Agent), "\n")
 	for _, line := range lines {
 		if !strings.Contains(line, `"kind":"passed"`) {
 			require.NoError(s, json.Unmarshal([]byte(line), &l))
@@ -64,9 +68,9 @@ func TestAFollowUpThatReopensATaskIsAcknowledged(t *testing.T) {
 		Cancel(s.tx, s.tx.Tasks.Get(s.task.ID), "Stop.")
 		again := Settings{}.Admit(s.tx, typed("go on after all", "a"))
 		step(s.tx)
-		require.NoError(t, Steer(s.tx, s.task.ID, []string{again.ID}, "", "Go on."))
-		Conclude(s.tx, store.Router, 1, true)
-		Conclude(s.tx, store.Router, 0, false)
+		require.NoError(t, Steer(s.tx, s.task.Router, s.task.ID, []string{again.ID}, "", "Go on."))
+		Conclude(s.tx, s.task.Router, 1, true)
+		Conclude(s.tx, s.task.Router, 0, false)
 		assert.Equal(t, []string{"Got it, and passed on to “Mend it”."}, s.posts(again.Thread)[2:])
 	})
 }
@@ -74,8 +78,8 @@ func TestAFollowUpThatReopensATaskIsAcknowledged(t *testing.T) {
 func TestTheRoutersOwnReplyTakesTheAcknowledgementsPlace(t *testing.T) {
 	inScene(t, func(s *scene) {
 		s.dispatch(typed("mend it", "a"))
-		require.NoError(t, Reply(s.tx, s.task.Thread(), "", "", "Looking.", nil))
-		Conclude(s.tx, store.Router, 2, false)
+		require.NoError(t, Reply(s.tx, s.task.Router, s.task.Thread(), "", "", "Looking.", nil))
+		Conclude(s.tx, s.task.Router, 2, false)
 		assert.Equal(t, []string{"Looking."}, s.posts(s.task.Thread()))
 	})
 }
@@ -145,7 +149,7 @@ func TestAQuestionInATasksThreadIsAnsweredWithItsApproval(t *testing.T) {
 		Report(s.tx, s.tx.Tasks.Get(s.task.ID), store.Progress, "I need your approval.")
 		assert.Contains(t, s.routerReads().WaitingFor[0], "an approval")
 		for range 2 { // a Router that says nothing
-			Conclude(s.tx, store.Router, 0, false)
+			Conclude(s.tx, s.task.Router, 0, false)
 			step(s.tx)
 		}
 		assert.Equal(t, "“Mend it” is under way: I need your approval.", s.tx.Posts.Last(asked.Thread, 1)[0].Text)

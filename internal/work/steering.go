@@ -11,8 +11,8 @@ import (
 // Word is what a person says to a task itself, from its page.
 type Word struct {
 	Person, Text string
-	// Key makes a retry safe. Audience is who may see it, and the answer.
-	Key, Audience string
+	// Key makes a retry safe.
+	Key string
 }
 
 // Direct gives a task a person's word, with their authority and without the Router.
@@ -22,7 +22,7 @@ func (s Settings) Direct(tx *store.Tx, task store.Task, w Word) error {
 	if _, repeat := tx.Triggers.ByKey(key); repeat {
 		return nil
 	}
-	at := store.Thread{Source: store.API, Place: task.ID, Ref: w.Audience, Audience: w.Audience}
+	at := store.Thread{Source: store.API, Place: task.ID, Ref: task.Audience, Audience: task.Audience}
 	switch ruling := s.Judge(tx, Event{Thread: at, Author: s.AuthorOf(w.Person), Addressed: true}); {
 	case task.Parent != "":
 		return fmt.Errorf("%s is a subagent; steer %s, which it works for", task.ID, task.Parent)

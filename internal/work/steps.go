@@ -129,12 +129,12 @@ func Conclude(tx *store.Tx, id string, calls int, toRead bool) {
 }
 
 func concludeRouter(tx *store.Tx, id string, toRead bool) {
-	acknowledgeTaken(tx)
+	acknowledgeTaken(tx, id)
 	router := tx.Agents.Get(id)
 	over := !toRead || router.TurnSteps+1 >= maxRouterTurn
 	tx.Agents.Save(countStep(router, over))
 	if over {
-		keepPromises(tx)
+		keepPromises(tx, id)
 	}
 }
 
@@ -153,6 +153,7 @@ func concludeTask(tx *store.Tx, id string, calls int, toRead bool) {
 	tx.Agents.Save(agent)
 	if !toRead {
 		forgetUnanswered(tx, tx.Tasks.Get(id))
+		releaseAskers(tx, id)
 	}
 	switch {
 	case agent.Nudged && nudged:

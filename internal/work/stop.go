@@ -81,8 +81,8 @@ func answers(tx *store.Tx, t store.Trigger, task store.Task) bool {
 		return false
 	}
 	question, _ := tx.Reports.Last(task.ID, store.Question)
-	relay, _ := tx.Mail.To(store.Router, question.ID)
-	if relay.Debt != store.Settled {
+	relayed, _ := tx.Mail.ToRouter(question.ID)
+	if relayed.Debt != store.Settled {
 		return false // the question has yet to reach them
 	}
 	asked := question.At
@@ -154,24 +154,15 @@ func confirmStop(tx *store.Tx, stop store.Trigger) {
 
 // takeFromRouter keeps the Router from acting on a trigger, and reports whether it had yet to.
 func takeFromRouter(tx *store.Tx, t store.Trigger) (taken bool) {
-	m, _ := tx.Mail.To(store.Router, t.ID)
-	router := tx.Agents.Get(store.Router)
-	read := m.Step > 0 && m.Step <= router.Step
-	if !m.Open || (read && len(tx.Actions.On(t.ID)) > 0) {
+	m, _ := tx.Mail.ToRouter(t.ID)
+	if !m.Open || (m.Step > 0 && m.Step <= tx.Agents.Get(m.Agent).Step && len(tx.Actions.On(t.ID)) > 0) {
 		return false
 	}
-	if m.Step > 0 {
-		tx.Agents.Save(thaw(tx, router)) // an answer that is on its way would act on it
+	if read := closeRow(tx, m); read {
+		enqueue(tx, store.Mail{
+			Agent: m.Agent, Kind: store.NudgeMail, Thread: t.Thread,
+			Note: "Do nothing about " + t.ID + ". Its author said stop, and has been told that it stopped.",
+		})
 	}
-	if !read {
-		tx.Mail.Drop(m.ID)
-		return true
-	}
-	m.Open, m.Debt = false, store.Settled
-	tx.Mail.Save(m)
-	enqueue(tx, store.Mail{
-		Agent: store.Router, Kind: store.NudgeMail, Thread: t.Thread,
-		Note: "Do nothing about " + t.ID + ". Its author said stop, and has been told that it stopped.",
-	})
 	return true
 }

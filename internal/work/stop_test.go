@@ -38,12 +38,12 @@ func (c talk) arrive(e Event) store.Trigger { return Settings{}.Admit(c.tx, e) }
 // route has the Router read its mail and dispatch each request, and any task read its own.
 func (c talk) route() {
 	step(c.tx)
-	for _, m := range beingServed(c.tx.Mail.Open()) {
+	for _, m := range inHand(c.tx, store.Router) {
 		if t, found := c.tx.Triggers.Find(m.Object); found && isRequest(t) {
-			_, err := Dispatch(c.tx, Order{Triggers: []string{t.ID}, Title: t.Text})
+			_, err := Dispatch(c.tx, store.Router, Order{Triggers: []string{t.ID}, Title: t.Text})
 			require.NoError(c, err)
 		} else {
-			require.NoError(c, Reply(c.tx, m.Thread, "", "", "About "+m.ID, nil))
+			require.NoError(c, Reply(c.tx, store.Router, m.Thread, "", "", "About "+m.ID, nil))
 		}
 	}
 	Conclude(c.tx, store.Router, 1, false)
@@ -136,12 +136,12 @@ func TestTheRouterCannotDispatchWhatWasStoppedInTheMiddleOfItsTurn(t *testing.T)
 			asked := c.arrive(c.write("work"))
 			step(c.tx)
 			if replied {
-				require.NoError(t, Reply(c.tx, asked.Thread, "", "", "Let me look.", nil))
+				require.NoError(t, Reply(c.tx, store.Router, asked.Thread, "", "", "Let me look.", nil))
 			}
 			Conclude(c.tx, store.Router, 1, true)
 			c.arrive(c.write("stop"))
 			step(c.tx)
-			_, err := Dispatch(c.tx, Order{Triggers: []string{asked.ID}, Title: "work"})
+			_, err := Dispatch(c.tx, store.Router, Order{Triggers: []string{asked.ID}, Title: "work"})
 			assert.ErrorContains(t, err, "has since said stop")
 		})
 	}
@@ -182,7 +182,7 @@ func TestALateStopSparesATaskThatWasOpenedAgainAfterIt(t *testing.T) {
 		Report(c.tx, task, store.Done, "Done.")
 		stop, again := c.write("stop"), c.arrive(c.write("again"))
 		step(c.tx)
-		require.NoError(t, Steer(c.tx, task.ID, []string{again.ID}, "", "Again."))
+		require.NoError(t, Steer(c.tx, store.Router, task.ID, []string{again.ID}, "", "Again."))
 		c.arrive(stop)
 		assert.Equal(t, []string{"work"}, c.active())
 	})

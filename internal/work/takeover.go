@@ -90,18 +90,19 @@ const routerPatience = time.Second
 // awaitsRouter returns when a task that is behind should look again, if the Router has yet to decide
 // on something that one of its people said elsewhere. That may be what they paused it for.
 func awaitsRouter(tx *store.Tx, agent store.Agent) (until store.Time) {
-	if !agent.Behind || Halted(tx, store.Router) {
+	if !agent.Behind {
 		return 0
 	}
 	task := tx.Tasks.Principal(tx.Tasks.Get(agent.ID))
 	for _, m := range tx.Mail.Open() {
-		if m.Kind != store.TriggerMail ||
-			m.Step > 0 && m.Debt == store.Settled && tx.Agents.Get(store.Router).Step >= m.Step {
+		router := tx.Agents.Get(m.Agent)
+		decided := m.Step > 0 && m.Debt == store.Settled && router.Step >= m.Step
+		if m.Kind != store.TriggerMail || decided || !speaksIn(tx, task, m.Thread) || Halted(tx, router.ID) {
 			continue
 		}
 		_, has := tx.Mail.To(task.ID, m.Object)
 		if !has && slices.Contains(task.People, tx.Triggers.Get(m.Object).Person) {
-			return max(tx.Now.Add(routerPatience), tx.Agents.Get(store.Router).ParkedUntil)
+			return max(tx.Now.Add(routerPatience), router.ParkedUntil)
 		}
 	}
 	return 0

@@ -47,7 +47,7 @@ func (s *scene) dispatch(e Event) {
 	asked := Settings{}.Admit(s.tx, e)
 	step(s.tx)
 	var err error
-	s.task, err = Dispatch(s.tx, Order{Triggers: []string{asked.ID}, Title: "Mend it"})
+	s.task, err = Dispatch(s.tx, routerOf(s.tx, asked.Thread), Order{Triggers: []string{asked.ID}, Title: "Mend it"})
 	require.NoError(s, err)
 }
 
@@ -344,7 +344,7 @@ func TestWordsSaidInAnotherThreadDuringAPauseComeBeforeTheNextStep(t *testing.T)
 		assert.Positive(t, agenda.WakeIn)
 
 		step(s.tx)
-		require.NoError(t, Steer(s.tx, s.task.ID, []string{said.ID}, "", "Mind this."))
+		require.NoError(t, Steer(s.tx, store.Router, s.task.ID, []string{said.ID}, "", "Mind this."))
 		s.brief(handEdit)
 		assert.Contains(t, s.step(s.task.ID), "leave the migration alone")
 	})

@@ -23,17 +23,17 @@ func Report(tx *store.Tx, task store.Task, status store.Status, text string) {
 	}
 	if task.Speculative { // it has not delivered, so however it ended, nobody hears
 		end(tx, task, status)
-		enqueue(tx, store.Mail{Agent: store.Router, Kind: store.EndedMail, Object: r.ID, Thread: task.Thread()})
+		enqueue(tx, store.Mail{Agent: task.Router, Kind: store.EndedMail, Object: r.ID, Thread: task.Thread()})
 		return
 	}
 	m := store.Mail{
-		Agent: store.Router, Kind: store.ReportMail, Object: r.ID, Urgency: store.Urgent, Open: true, Debt: store.Owed,
+		Kind: store.ReportMail, Object: r.ID, Urgency: store.Urgent, Open: true, Debt: store.Owed,
 	}
 	threads := []string{task.Thread()}
 	switch status {
 	case store.Progress:
 		// These words were written for those who asked, and nobody looks them over.
-		if !slices.ContainsFunc(task.Askers, func(id string) bool { return tx.Threads.Get(id).Audience != "" }) {
+		if task.Audience == store.Team {
 			showStatus(tx, task, text)
 		}
 		m.Urgency, m.Debt = store.Normal, store.Settled
@@ -52,7 +52,7 @@ func Report(tx *store.Tx, task store.Task, status store.Status, text string) {
 	}
 	tx.Tasks.Save(task)
 	for _, m.Thread = range threads {
-		enqueue(tx, m)
+		relay(tx, task, m)
 	}
 	switch {
 	case status == store.Progress || status == store.Question:
@@ -78,15 +78,15 @@ func Cancel(tx *store.Tx, task store.Task, why string) {
 		}
 	}
 	tellEditsInPlace(tx, task)
-	enqueue(tx, store.Mail{Agent: store.Router, Kind: store.EndedMail, Object: r.ID, Thread: task.Thread()})
+	enqueue(tx, store.Mail{Agent: task.Router, Kind: store.EndedMail, Object: r.ID, Thread: task.Thread()})
 }
 
 // CancelForRouter is Cancel for the Router, which may tell people in its own words.
 // It needs the word, in this turn, of someone with a say in the task.
-func CancelForRouter(tx *store.Tx, id string) error {
-	task, found := tx.Tasks.Find(id)
-	if !found || task.Parent != "" {
-		return fmt.Errorf("no task has the id %q", id)
+func CancelForRouter(tx *store.Tx, router, id string) error {
+	task, err := taskFor(tx, router, id)
+	if err != nil {
+		return err
 	}
 	if task.Status != store.Active {
 		return fmt.Errorf("%s has already ended: it is %s", id, task.Status)
@@ -95,14 +95,14 @@ func CancelForRouter(tx *store.Tx, id string) error {
 		return m.Kind == store.TriggerMail && tx.Triggers.Get(m.Object).Trusted &&
 			HasSay(tx, task, tx.Triggers.Get(m.Object).Person)
 	}
-	if !slices.ContainsFunc(beingServed(tx.Mail.Open()), asked) {
+	if !slices.ContainsFunc(inHand(tx, router), asked) {
 		return fmt.Errorf(
 			"only those who directed %s, its machine's owner or the operator can cancel it, so it carries on", id)
 	}
 	r := cancel(tx, task, "The Router cancelled it.")
 	for _, thread := range task.Askers {
 		if !task.Speculative {
-			acknowledge(tx, thread, "cancelled/"+r.ID, stoppedWords(tx, task))
+			acknowledge(tx, router, thread, "cancelled/"+r.ID, stoppedWords(tx, task))
 		}
 	}
 	tellEditsInPlace(tx, task)
@@ -136,13 +136,14 @@ func end(tx *store.Tx, task store.Task, status store.Status) {
 	tx.Agents.Save(agent)
 	stopWork(tx, task)
 	cleanUp(tx, task)
+	releaseAskers(tx, task.ID)
 	for _, m := range tx.Mail.Unread(task.ID, math.MaxInt32) {
 		if m.Kind == store.BriefMail {
 			continue // it needs this if it opens again
 		}
 		tx.Mail.Drop(m.ID)
 		// A task that finishes has missed even what the Router sent it.
-		routers, _ := tx.Mail.To(store.Router, m.Object)
+		routers, _ := tx.Mail.ToRouter(m.Object)
 		sent := m.Cited && routers.Kind != store.PassedMail
 		missed := m.Kind == store.TriggerMail && !m.Aside && tx.Triggers.Get(m.Object).Trusted &&
 			(!sent || status != store.Cancelled)
@@ -178,7 +179,7 @@ func Restart(tx *store.Tx, id string) {
 	}
 	task.Wanted++
 	tx.Tasks.Save(task)
-	starter := store.Router
+	starter := task.Router
 	if task.Parent != "" && tx.Tasks.Get(task.Parent).Status == store.Active {
 		starter = task.Parent
 	}

@@ -19,6 +19,7 @@ const (
 	ForgeWait     WaitKind = "forge"
 	MachineWait   WaitKind = "machine"
 	SubagentsWait WaitKind = "subagents"
+	PeerWait      WaitKind = "task"
 	PullWait      WaitKind = "pull_request"
 	ModelWait     WaitKind = "model"
 	PauseAllWait  WaitKind = "pause_all"
@@ -35,6 +36,7 @@ type Wait struct {
 var waitWords = map[WaitKind]string{
 	ApprovalWait: "an approval", AnswerWait: "an answer", JobWait: "the job ", ForgeWait: "the forge",
 	MachineWait: "the machine ", SubagentsWait: "its subagents", PullWait: "its pull request", ModelWait: "the model: ",
+	PeerWait:     "another task's answer",
 	PauseAllWait: "the end of the pause on all work", PauseWait: "someone to resume it", BudgetWait: "a higher budget",
 }
 
@@ -95,6 +97,8 @@ func waitingFor(tx *store.Tx, task store.Task, calls []store.Call) Wait {
 		return Wait{MachineWait, calls[0].Machine}
 	case len(activeSubagents(tx, task.ID)) > 0:
 		return Wait{Kind: SubagentsWait}
+	case len(questionsOf(tx, task.ID)) > 0:
+		return Wait{Kind: PeerWait}
 	case !task.Owes && hasOpenPull(tx, task.ID):
 		return Wait{Kind: PullWait}
 	}

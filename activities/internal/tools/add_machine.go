@@ -12,7 +12,7 @@ type addMachineArgs struct {
 }
 
 func addMachine(u *use, args addMachineArgs) (result, error) {
-	if err := fleet.SendJoinCode(u.tx, args.Trigger, cmp.Or(args.Name, "laptop")); err != nil {
+	if err := fleet.SendJoinCode(u.tx, u.agent, args.Trigger, cmp.Or(args.Name, "laptop")); err != nil {
 		u.letDown([]string{args.Trigger})
 		return result{}, err
 	}

@@ -16,8 +16,8 @@ func cancel(u *use, args cancelArgs) (result, error) {
 	if strings.HasPrefix(args.Task, store.SchedulePrefix) {
 		end = work.UnscheduleForRouter
 	}
-	if err := end(u.tx, args.Task); err != nil {
-		for _, thread := range work.ThreadsServed(u.tx) {
+	if err := end(u.tx, u.agent, args.Task); err != nil {
+		for _, thread := range work.ThreadsServed(u.tx, u.agent) {
 			u.unkept[thread] = true // any of their replies may say that it has stopped
 		}
 		return result{}, err

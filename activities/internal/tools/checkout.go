@@ -40,7 +40,11 @@ func (k Kit) checkout(ctx context.Context, call store.Call, args machine.Checkou
 	var asked bool
 	if args.PullRequest != 0 {
 		author := identity.People(k.Config.People).Identify(identity.Handle(repo.Source(), pull.Author))
-		asked = slices.Contains(task.People, author)
+		own, err := k.isOwnPull(ctx, repo, pull)
+		if err != nil {
+			return "", err
+		}
+		asked = own || slices.Contains(task.People, author)
 	}
 	fork := !strings.EqualFold(pull.HeadRepo, repo.name)
 	if args.PullRequest != 0 && fork && !asked {
@@ -64,4 +68,17 @@ func (k Kit) checkout(ctx context.Context, call store.Call, args machine.Checkou
 			work.Adopt(tx, task.ID, tx.Threads.Ensure(repo.pullThread(pull.Number)), pull.URL)
 		}
 	})
+}
+
+// isOwnPull reports whether a private task opened a pull request. That cannot answer its reviewers, so the team's may.
+func (k Kit) isOwnPull(ctx context.Context, in repo, pull service.Pull) (own bool, err error) {
+	at := in.pullThread(pull.Number)
+	err = k.change(ctx, func(tx *store.Tx) {
+		thread, _ := tx.Threads.At(at.Source, at.Place, at.Ref)
+		own = slices.ContainsFunc(tx.Pulls.In(thread.ID), func(p store.Pull) bool {
+			opener := tx.Tasks.Get(p.Task)
+			return opener.Audience != store.Team && opener.Git.V.Branch == pull.Branch
+		})
+	})
+	return own, err
 }

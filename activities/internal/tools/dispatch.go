@@ -17,7 +17,7 @@ type dispatchArgs struct {
 }
 
 func dispatch(u *use, args dispatchArgs) (result, error) {
-	task, err := work.Dispatch(u.tx, work.Order{
+	task, err := work.Dispatch(u.tx, u.agent, work.Order{
 		Triggers: args.Triggers, Title: args.Title, Brief: args.Brief,
 		Machine: args.Machine, Rule: args.Rule, Speculative: args.Speculative,
 	})

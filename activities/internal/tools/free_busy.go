@@ -9,6 +9,6 @@ type freeBusyArgs struct {
 }
 
 func (k Kit) freeBusy(u *use, args freeBusyArgs) (result, error) {
-	line, err := letters.SettingsOf(k.Config).FreeBusy(u.tx, u.scope(), args.Person, args.From, args.To)
+	line, err := letters.SettingsOf(k.Config).FreeBusy(u.tx, u.agent, args.Person, args.From, args.To)
 	return result{text: line.String()}, err
 }

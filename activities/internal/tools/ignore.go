@@ -7,7 +7,7 @@ type ignoreArgs struct {
 }
 
 func ignore(u *use, args ignoreArgs) (result, error) {
-	if err := work.Ignore(u.tx, args.Triggers); err != nil {
+	if err := work.Ignore(u.tx, u.agent, args.Triggers); err != nil {
 		return result{}, err
 	}
 	return done("")

@@ -19,7 +19,7 @@ func reply(u *use, args replyArgs) (result, error) {
 		return result{},
 			errors.New("nothing was posted, since another call for this thread failed. Mend that, then reply")
 	}
-	if err := work.Reply(u.tx, args.Thread, args.To, args.Rule, args.Text, args.Attach); err != nil {
+	if err := work.Reply(u.tx, u.agent, args.Thread, args.To, args.Rule, args.Text, args.Attach); err != nil {
 		return result{}, err
 	}
 	return done(args.Thread)

@@ -15,5 +15,6 @@ type rsvpArgs struct {
 
 func (k Kit) rsvp(u *use, args rsvpArgs) (result, error) {
 	answer := calendar.Answer(strings.ToUpper(args.Answer))
-	return u.made(args.Trigger, args.Trigger, letters.SettingsOf(k.Config).RSVP(u.tx, args.Trigger, answer, args.Text))
+	return u.made(args.Trigger, args.Trigger,
+		letters.SettingsOf(k.Config).RSVP(u.tx, u.agent, args.Trigger, answer, args.Text))
 }

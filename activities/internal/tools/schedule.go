@@ -14,7 +14,7 @@ type scheduleArgs struct {
 }
 
 func schedule(u *use, args scheduleArgs) (result, error) {
-	s, err := work.Schedule(u.tx, work.Plan(args))
+	s, err := work.Schedule(u.tx, u.agent, work.Plan(args))
 	if err != nil {
 		u.letDown([]string{args.Trigger})
 		return result{}, err

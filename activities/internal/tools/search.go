@@ -26,7 +26,7 @@ func search(u *use, args searchArgs) (result, error) {
 	}
 	inHand := []string{u.agent}
 	if store.RoleOf(u.agent) == store.RouterRole {
-		inHand = store.ObjectsOf(u.tx.Mail.Open())
+		inHand = store.ObjectsOf(u.tx.Mail.OpenOf(u.agent))
 	} else {
 		inHand = append(inHand, store.ObjectsOf(u.tx.Mail.Cited(u.agent, 10))...)
 	}

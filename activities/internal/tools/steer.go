@@ -10,7 +10,7 @@ type steerArgs struct {
 }
 
 func steer(u *use, args steerArgs) (result, error) {
-	if err := work.Steer(u.tx, args.Task, args.Triggers, args.Rule, args.Text); err != nil {
+	if err := work.Steer(u.tx, u.agent, args.Task, args.Triggers, args.Rule, args.Text); err != nil {
 		u.letDown(args.Triggers)
 		return result{}, err
 	}

@@ -9,7 +9,6 @@ import (
 	"superagent/internal/llm"
 	"superagent/internal/store"
 	"superagent/internal/view"
-	"superagent/internal/work"
 )
 
 // Tool is something that a model can do. It runs inside the step's transaction,
@@ -103,13 +102,8 @@ func (u *use) made(object, trigger string, err error) (result, error) {
 	}, err
 }
 
-// scope is what the people whom an agent is serving may see.
-func (u *use) scope() view.Scope {
-	if store.RoleOf(u.agent) == store.RouterRole {
-		return view.ScopeOf(u.tx, work.ThreadsServed(u.tx)...)
-	}
-	return view.ScopeOfTask(u.tx, u.tx.Tasks.Get(u.agent))
-}
+// scope is what the agent's audience may see.
+func (u *use) scope() view.Scope { return view.ScopeOfAgent(u.tx, u.agent) }
 
 //go:embed *.md
 var descriptions embed.FS

@@ -52,6 +52,7 @@ func (k Kit) ForTask() []Tool {
 		guarded(define("subscribe", subscribe), notSubagent),
 		define("unsubscribe", unsubscribe),
 		define("hand_back", handBack),
+		guarded(define("tell_task", tellTask), notSubagent),
 		guarded(define("deliver", deliver), notSubagent),
 	}, memoryTools(), []Tool{
 		guarded(withService(onMachine[machine.CheckoutArgs](machine.CheckoutTool), k.checkout), notSubagent),

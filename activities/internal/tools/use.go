@@ -53,7 +53,7 @@ func (u *use) carryOut(t Tool, call *store.Call, cut bool) result {
 		return result{object: "observed", quiet: true}
 	case err != nil:
 		if store.RoleOf(u.agent) == store.RouterRole && errors.Is(err, work.ErrUnknownID) {
-			err = fmt.Errorf("%w. Open now: %s", err, work.OpenIDs(u.tx))
+			err = fmt.Errorf("%w. Open now: %s", err, work.OpenIDs(u.tx, u.agent))
 		}
 		if cut {
 			err = fmt.Errorf("%w (your answer ran out of tokens; do less at a time)", err)

@@ -20,10 +20,12 @@ import (
 
 // Status says who the viewer is, and what should catch their eye.
 func (v *Viewer) Status() api.Status {
+	own, _ := v.tx.Agents.Find(v.tx.Agents.RouterOf(store.Thread{Audience: store.PersonAudience(v.reader.Person)}))
 	status := api.Status{
 		Person: v.reader.Person, Operator: v.reader.All, Maintainer: v.maintains(), TemporalURL: v.temporalURL(),
 		Needs:  len(v.tx.Approvals.Open(v.reader.Person)) + len(v.tx.Tasks.Needing(v.reader, v.maintains(), maxNeeds)),
-		Paused: work.Paused(v.tx), HasModel: v.hasModel(), Parked: v.tx.Agents.Get(store.Router).ParkCause,
+		Paused: work.Paused(v.tx), HasModel: v.hasModel(),
+		Parked: cmp.Or(own.ParkCause, v.tx.Agents.Get(store.Router).ParkCause),
 	}
 	if status.Maintainer {
 		status.Incidents = len(v.tx.Incidents.Open())
@@ -154,15 +156,20 @@ func (v *Viewer) Link(link api.Link) (_ api.Link, err error) {
 // SignOut ends all of a person's sessions and links.
 func (v *Viewer) SignOut(written string) error {
 	person, err := v.person(written)
-	if err == nil {
-		v.tx.Passes.DropAllOf(person)
+	if err != nil {
+		return err
 	}
-	return err
+	known := v.team.People.Names(person) || person == machine.Operator || v.tx.Triggers.HeardSince(person, 0) > 0
+	if !known && !slices.Contains(v.tx.PeopleWithStanding(), person) {
+		return notFound("person", person)
+	}
+	v.tx.Passes.DropAllOf(person)
+	return nil
 }
 
 func (v *Viewer) person(written string) (string, error) {
 	person := v.team.People.Resolve(cmp.Or(written, v.reader.Person))
-	named := slices.ContainsFunc(v.team.People, func(p config.Person) bool { return p.Name == person })
+	named := v.team.People.Names(person)
 	if _, account, _ := strings.Cut(person, ":"); !named && account == "" && person != machine.Operator {
 		return "", fmt.Errorf("%q is not a name from people, a Slack member id, or a handle such as github:octocat",
 			written)

@@ -142,19 +142,11 @@ func (v *Viewer) resume(task store.Task, words api.Words) error {
 	return v.steer(v.tx.Tasks.Get(task.ID), words)
 }
 
-// steer speaks to the audience through which the viewer sees the task, so that the same people see what follows.
+// steer speaks to the task's own audience, so that the same people see what follows.
 func (v *Viewer) steer(task store.Task, words api.Words) error {
 	if err := checkWords(words.Text, words.Key); err != nil {
 		return err
 	}
-	word := work.Word{
-		Person: v.reader.Person, Text: words.Text, Key: cmp.Or(words.Key, store.NewID("")),
-		Audience: store.PersonAudience(v.reader.Person),
-	}
-	for _, id := range slices.Backward(task.Askers) {
-		if thread, sees := v.tx.Threads.FindFor(v.reader, id); sees {
-			word.Audience = thread.Audience
-		}
-	}
+	word := work.Word{Person: v.reader.Person, Text: words.Text, Key: cmp.Or(words.Key, store.NewID(""))}
 	return v.team.Direct(v.tx, task, word)
 }

@@ -98,7 +98,9 @@ func (s *server) thread() string {
 }
 
 func (s *server) reply(thread, text string) {
-	s.write(func(tx *store.Tx) { require.NoError(s.t, work.Reply(tx, thread, "", "", text, nil)) })
+	s.write(func(tx *store.Tx) {
+		require.NoError(s.t, work.Reply(tx, tx.Agents.RouterOf(tx.Threads.Get(thread)), thread, "", "", text, nil))
+	})
 }
 
 func (s *server) task(thread string) (task store.Task) {

@@ -10,7 +10,6 @@ import (
 
 	"superagent/internal/config"
 	"superagent/internal/store"
-	"superagent/internal/work"
 )
 
 const (
@@ -54,7 +53,7 @@ func Try(ctx context.Context, cfg config.Server, situation Situation, log *slog.
 	if err := s.stage(ctx, situation, cfg.Policy.Prompts); err != nil {
 		return result, fmt.Errorf("set up %s: %w", situation.Name, err)
 	}
-	past, err := store.Get(ctx, s.store, func(tx *store.Tx) int { return tx.Agents.Get(store.Router).Step })
+	past, err := store.Get(ctx, s.store, routerSteps)
 	if err != nil {
 		return result, err
 	}
@@ -63,8 +62,13 @@ func Try(ctx context.Context, cfg config.Server, situation Situation, log *slog.
 	}
 	err = s.store.Read(ctx, func(tx *store.Tx) error {
 		var calls []store.Call
-		for _, step := range tx.Steps.After(store.Router, past) {
-			calls = append(calls, tx.Calls.OfStep(store.Router, step.N)...)
+		for _, step := range routerSteps(tx) {
+			if slices.ContainsFunc(past, func(old store.Step) bool {
+				return old.Agent == step.Agent && old.N == step.N
+			}) {
+				continue
+			}
+			calls = append(calls, tx.Calls.OfStep(step.Agent, step.N)...)
 			result.add(Result{
 				Calls: 1, PromptTokens: step.PromptTokens, CachedTokens: step.CachedTokens,
 				CompletionTokens: step.CompletionTokens, Seconds: float64(step.Millis) / 1000,
@@ -79,12 +83,19 @@ func Try(ctx context.Context, cfg config.Server, situation Situation, log *slog.
 	return result, err
 }
 
+func routerSteps(tx *store.Tx) (steps []store.Step) {
+	for _, router := range tx.Agents.Routers() {
+		steps = append(steps, tx.Steps.After(router, 0)...)
+	}
+	return steps
+}
+
 // decide steps the Router for as long as its workflow would.
 func (s *scene) decide(ctx context.Context, model config.Model, log *slog.Logger) error {
 	router := s.router(model, log)
 	for calls, failures := 0, 0; calls < mostCalls; {
 		due, err := store.Get(ctx, s.store, func(tx *store.Tx) bool {
-			return work.Agenda(tx, store.Router, model.Queue).StepOn != ""
+			return dueRouter(tx) != ""
 		})
 		switch {
 		case err != nil || (!due && calls > 0):
@@ -92,7 +103,7 @@ func (s *scene) decide(ctx context.Context, model config.Model, log *slog.Logger
 		case !due:
 			return errors.New("nothing in it reaches the Router")
 		}
-		switch err := step(ctx, router); {
+		switch err := s.step(ctx, router); {
 		case err == nil:
 			calls++
 		case failures == mostFailures:

@@ -49,13 +49,27 @@ func (s *scene) router(model config.Model, log *slog.Logger) *activities.Activit
 	return activities.New(cfg, s.store, activities.Services{}, log)
 }
 
-// step runs the Router's Step activity once, with no Temporal server.
-func step(ctx context.Context, acts *activities.Activities) error {
+// dueRouter returns a Router that has a step to take, if any has.
+func dueRouter(tx *store.Tx) string {
+	for _, router := range tx.Agents.Routers() {
+		if work.Agenda(tx, router, "any").StepOn != "" {
+			return router
+		}
+	}
+	return ""
+}
+
+// step runs that Router's Step activity once, with no Temporal server.
+func (s *scene) step(ctx context.Context, acts *activities.Activities) error {
+	router, err := store.Get(ctx, s.store, dueRouter)
+	if err != nil || router == "" {
+		return err
+	}
 	var suite testsuite.WorkflowTestSuite
 	suite.SetLogger(slog.New(slog.DiscardHandler))
 	env := suite.NewTestActivityEnvironment().SetWorkerOptions(worker.Options{BackgroundActivityContext: ctx})
 	env.RegisterActivity(acts.Step)
-	_, err := env.ExecuteActivity(acts.Step, store.Router)
+	_, err = env.ExecuteActivity(acts.Step, router)
 	return cmp.Or(errors.Unwrap(err), err)
 }
 
@@ -77,7 +91,11 @@ func (s *scene) stage(ctx context.Context, situation Situation, prompts config.P
 		if len(tx.Mail.Open()) > 0 {
 			return errors.New("its past leaves the Router with something to do")
 		}
-		if router := tx.Agents.Get(store.Router); situation.Forgotten {
+		for _, id := range tx.Agents.Routers() {
+			router := tx.Agents.Get(id)
+			if !situation.Forgotten || router.Step == 0 {
+				continue
+			}
 			last := tx.Steps.Get(router.ID, router.Step)
 			last.Summary = view.Recap(tx, router.ID, "Various requests were dealt with. No reply is owed.")
 			router.Compacted = router.Step
@@ -96,7 +114,7 @@ func (s *scene) replay(ctx context.Context, standIn *fakemodel.Server, past Past
 		standIn.SetScript(func(context.Context, fakemodel.Request) fakemodel.Response { return scripted.Do(call) })
 		model := config.Defaults().Model
 		model.BaseURL, model.Name = standIn.URL, "past"
-		return step(ctx, s.router(model, slog.New(slog.DiscardHandler)))
+		return s.step(ctx, s.router(model, slog.New(slog.DiscardHandler)))
 	}
 	reply := func(text string) error {
 		return decide(scripted.Reply(view.Line{Thread: s.threads[past.Thread]}, text))

@@ -85,6 +85,7 @@ func (c *Client) Self(ctx context.Context) (Identity, error) {
 type User struct {
 	Name, Zone           string
 	Bot, Guest, External bool
+	Deactivated          bool
 }
 
 // User looks an account up.
@@ -104,7 +105,7 @@ func (c *Client) User(ctx context.Context, id string) (User, error) {
 		(self.Enterprise != "" && u.Enterprise.EnterpriseID == self.Enterprise)
 	user := User{
 		Name: cmp.Or(u.Profile.DisplayName, u.RealName, u.Name), Zone: u.TZ, Bot: u.IsBot || id == "USLACKBOT",
-		Guest: u.IsRestricted || u.IsUltraRestricted, External: u.IsStranger || !colleague,
+		Deactivated: u.Deleted, Guest: u.IsRestricted || u.IsUltraRestricted, External: u.IsStranger || !colleague,
 	}
 	c.users.Add(id, user)
 	return user, nil

@@ -27,7 +27,9 @@ func Connect(in *webhooks.Intake) (webhooks.Connector, error) {
 	}
 	if cfg.BotToken != "" {
 		c.Sender = s.client
-		c.Loops = append(c.Loops, func(ctx context.Context) { s.Watch(ctx, socket, in.Config.Watchdog.Interval) })
+		c.Loops = append(c.Loops, func(ctx context.Context) {
+			s.Watch(ctx, socket, in.Config.Watchdog.Interval)
+		}, s.survey)
 	}
 	return c, nil
 }

@@ -52,6 +52,8 @@ type Message struct {
 	BotID, BotName       string
 	// ChannelType is channel, group, mpim or im. A mention's own event does not give it.
 	ChannelType string
+	// Shared is set if another workspace is in its channel.
+	Shared bool
 	// Mentions are the people whom its author names, and not those in what it quotes.
 	Mentions []string
 	Files    []File
@@ -96,6 +98,7 @@ func Parse(body []byte) (Event, error) {
 	var envelope struct {
 		Type      string `json:"type"`
 		Challenge string `json:"challenge"`
+		Shared    bool   `json:"is_ext_shared_channel"`
 		Event     struct {
 			Type string `json:"type"`
 		} `json:"event"`
@@ -115,7 +118,11 @@ func Parse(body []byte) (Event, error) {
 	if err := json.Unmarshal(body, &callback); err != nil {
 		return Event{}, fmt.Errorf("the body is not a Slack message: %w", err)
 	}
-	return Event{Message: callback.Event.message()}, nil
+	m := callback.Event.message()
+	if m != nil {
+		m.Shared = envelope.Shared
+	}
+	return Event{Message: m}, nil
 }
 
 // message returns nil for what nobody wrote, such as someone joining.

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"superagent/internal/service"
@@ -28,9 +27,7 @@ const (
 // Watch keeps the health of the connection in the store, and after each gap in it, a restart
 // included, fetches what was said meanwhile. With no socket, a gap is the time that no server ran.
 func (s *receiver) Watch(ctx context.Context, socket bool, every time.Duration) {
-	var naming sync.WaitGroup
-	defer naming.Wait()
-	naming.Go(func() { s.keepNames(ctx) })
+
 	var (
 		// mended is the connection before which nothing is missing.
 		mended        = int64(-1)
@@ -114,13 +111,16 @@ func (s *receiver) catchUpIn(ctx context.Context, known store.Thread, since stor
 		return err
 	}
 	messages, err := s.client.Since(ctx, known.Place, since.UTC(), followed)
-	for _, m := range messages {
-		// History does not say what kind of place it is. Left unsaid, it counts as private.
-		if strings.HasPrefix(known.Place, "D") {
-			m.ChannelType = "im"
-		} else if known.Audience == "" {
-			m.ChannelType = "channel"
+	place := Message{Channel: known.Place}
+	if strings.HasPrefix(known.Place, "D") {
+		place.ChannelType, place.Shared = "im", known.Audience == store.GuestAudience(Source, known.Place)
+	} else if len(messages) > 0 {
+		if err := s.client.place(ctx, &place); err != nil {
+			return err
 		}
+	}
+	for _, m := range messages {
+		m.ChannelType, m.Shared = place.ChannelType, place.Shared
 		if err := s.takeMissed(ctx, m); err != nil {
 			return err
 		}
@@ -130,10 +130,7 @@ func (s *receiver) catchUpIn(ctx context.Context, known store.Thread, since stor
 
 // takeMissed gives a message the key that its event would have had, so it counts once however it comes.
 func (s *receiver) takeMissed(ctx context.Context, m Message) error {
-	heard, err := store.Get(ctx, s.in.Store, func(tx *store.Tx) bool {
-		t, found := tx.Triggers.ByKey(messageKey(m, m.TS))
-		return found && t.Verdict != store.Fetched
-	})
+	heard, err := s.heard(ctx, m)
 	if err != nil || heard {
 		return err
 	}
@@ -142,4 +139,11 @@ func (s *receiver) takeMissed(ctx context.Context, m Message) error {
 		return err
 	}
 	return s.in.Admit(ctx, events)
+}
+
+func (s *receiver) heard(ctx context.Context, m Message) (bool, error) {
+	return store.Get(ctx, s.in.Store, func(tx *store.Tx) bool {
+		t, found := tx.Triggers.ByKey(messageKey(m, m.TS))
+		return found && t.Verdict != store.Fetched
+	})
 }

@@ -85,9 +85,9 @@ func (c *Client) PlaceNamed(ctx context.Context, name string) (id string, err er
 	case c.token == "":
 		return "", &service.Error{Err: errors.New("there is no Slack in which to look that name up"), Final: true}
 	}
-	err = c.EachChannel(ctx, func(listed, called string) bool {
-		if strings.EqualFold(called, name) {
-			id = listed
+	err = c.EachChannel(ctx, func(listed slack.Channel) bool {
+		if strings.EqualFold(listed.Name, name) {
+			id = listed.ID
 		}
 		return id == ""
 	})
@@ -98,7 +98,7 @@ func (c *Client) PlaceNamed(ctx context.Context, name string) (id string, err er
 }
 
 // EachChannel visits the channels that the app can see, for as long as visit asks for more.
-func (c *Client) EachChannel(ctx context.Context, visit func(id, name string) (more bool)) error {
+func (c *Client) EachChannel(ctx context.Context, visit func(slack.Channel) (more bool)) error {
 	query := slack.GetConversationsParameters{
 		Types: []string{"public_channel", "private_channel"}, ExcludeArchived: true, Limit: 1000,
 	}
@@ -108,7 +108,7 @@ func (c *Client) EachChannel(ctx context.Context, visit func(id, name string) (m
 			return failure("conversations.list", err)
 		}
 		for _, listed := range channels {
-			if !visit(listed.ID, listed.Name) {
+			if !visit(listed) {
 				return nil
 			}
 		}

@@ -19,6 +19,15 @@ func (s *receiver) events(ctx context.Context, payload []byte) ([]work.Event, er
 	if parsed.Message == nil {
 		return nil, nil
 	}
+	if m := parsed.Message; m.ChannelType == "" {
+		// Its message's own event has mostly come first, and then there is no more to learn.
+		if heard, err := s.heard(ctx, *m); err != nil || (heard && m.Change == Posted) {
+			return nil, err
+		}
+		if err := s.client.place(ctx, m); err != nil {
+			return nil, err
+		}
+	}
 	return s.eventsOf(ctx, parsed.Message)
 }
 
@@ -61,15 +70,7 @@ func (s *receiver) event(ctx context.Context, self Identity, m Message) (work.Ev
 		Addressed: m.ChannelType == "im" || slices.Contains(m.Mentions, self.UserID),
 		Text:      text,
 	}
-	// A channel counts as private until an event says that it is not.
-	e.AudienceKnown = m.ChannelType != ""
-	switch m.ChannelType {
-	case "channel":
-	case "im":
-		e.Thread.Audience = store.PersonAudience(s.in.Team.People.Identify(author.Handle))
-	default:
-		e.Thread.Audience = store.RoomAudience(Source, m.Channel)
-	}
+	e.AudienceKnown, e.Thread.Audience = m.ChannelType != "", s.audienceOf(m, author.Handle)
 	switch m.Change {
 	case Edited:
 		e.Kind, e.Amends, e.Key, e.At = store.Edit, e.Key, e.Key+"/edit/"+m.EditTS, max(e.At, timeOf(m.EditTS))

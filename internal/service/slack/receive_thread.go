@@ -63,7 +63,7 @@ func (s *receiver) earlier(
 				return nil, err
 			}
 		}
-		e.Fetched, e.Completes, e.Thread = true, known, thread
+		e.Fetched, e.Completes, e.Thread, e.AudienceKnown = true, known, thread, false
 		events[i] = e
 	}
 	return events, err

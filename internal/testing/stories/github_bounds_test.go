@@ -3,6 +3,7 @@ package stories
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -32,15 +33,20 @@ func TestAFilterLetsInNeitherWhomItIgnoresNorANamesake(t *testing.T) {
 
 func TestWhatIsSaidInPrivateStaysOffThePullRequest(t *testing.T) {
 	h := newHub(t)
-	thread := h.say(message{Channel: "D0ANA", User: ana, Text: "propose A"})
+	thread := h.direct(ana, "For Initech, propose A")
 	h.awaitReply(thread, "/pull/1")
 	h.rest()
-	h.repo.Comment(1, "ben", "Looks fine.")
-	h.awaitTurn(turn.IsTask, "trigger", "Looks fine.")
-	h.rest()
-	h.plan(func(view.Line) toolCalls {
-		return toolCalls{scripted.Report("progress", "Asking Initech."), scripted.Run("echo It is for Initech.")}
+	h.plan(func(trigger view.Line) toolCalls {
+		if strings.Contains(trigger.Text, "Which customer") {
+			return toolCalls{scripted.Report("progress", "Asking Initech."), scripted.Run("echo It is for Initech.")}
+		}
+		return slices.Concat(toolCalls{scripted.Use("checkout", args{"pull_request": 1})}, pushWord("B"))
 	})
+	h.repo.Comment(1, "ben", "@superagent B would be better.")
+	h.await("the team's task to push", func() bool { return h.repo.File(h.repo.Issue(1).Head, "word") == "B" })
+	h.rest()
+	h.assertApart("Initech", "B would be better.")
+
 	h.followUp(thread, ana, "Which customer is this for?")
 	h.awaitReply(thread, "It is for Initech.")
 	h.rest()

@@ -61,8 +61,8 @@ func (tm *team) settle() {
 	tm.Helper()
 	tm.await("the work to settle", func() bool {
 		return read(tm, func(tx *store.Tx) bool {
-			_, due := tx.Mail.NextDue(store.Router)
-			busy := due || len(tx.Mail.Open()) > 0 || len(tx.Wakeups.Oldest(1)) > 0 ||
+
+			busy := len(tx.Mail.Open()) > 0 || len(tx.Wakeups.Oldest(1)) > 0 ||
 				tx.Backlog().Posts > 0 || tx.Backlog().Held > 0
 			return !busy && !slices.ContainsFunc(tx.Tasks.Active(1000), func(t store.Task) bool {
 				return work.Waiting(tx, t).Kind == work.NoWait

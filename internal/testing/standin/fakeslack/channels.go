@@ -12,7 +12,7 @@ func (s *Server) channels() object {
 	for _, m := range s.messages {
 		if !isDM(m.Channel) && !slices.Contains(ids, m.Channel) {
 			ids = append(ids, m.Channel)
-			list = append(list, object{"id": m.Channel, "name": channelName(m.Channel)})
+			list = append(list, s.describe(m.Channel))
 		}
 	}
 	return object{"channels": list, "response_metadata": object{"next_cursor": ""}}
@@ -25,11 +25,23 @@ func (s *Server) info(id string) object {
 	if !slices.ContainsFunc(s.messages, func(m *Message) bool { return m.Channel == id }) {
 		return refuse("channel_not_found")
 	}
+	return object{"channel": s.describe(id)}
+}
+
+func (s *Server) describe(id string) object {
 	member := slices.ContainsFunc(s.messages, func(m *Message) bool { return m.Channel == id && m.User == BotUser })
 	return object{
-		"channel": object{
-			"id": id, "name": channelName(id), "is_private": strings.HasPrefix(id, "G"),
-			"is_member": member, "is_archived": id == "C0ARCHIVED",
-		},
+		"id": id, "name": channelName(id), "is_private": s.isPrivate(id),
+		"is_im": isDM(id), "is_ext_shared": s.shared[id],
+		"is_member": member, "is_archived": id == "C0ARCHIVED",
 	}
+}
+
+func (s *Server) isPrivate(id string) bool { return strings.HasPrefix(id, "G") != s.converted[id] }
+
+// ConvertChannel makes an open channel private, or a private one open. It keeps its id.
+func (s *Server) ConvertChannel(id string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.converted[id] = !s.converted[id]
 }

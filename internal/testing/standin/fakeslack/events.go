@@ -92,11 +92,14 @@ type event struct {
 func isDM(channel string) bool { return strings.HasPrefix(channel, "D") }
 
 func (s *Server) send(e event) error {
+	s.mu.Lock()
+	private, shared := s.isPrivate(e.Channel), s.shared[e.Channel]
+	s.mu.Unlock()
 	switch {
 	case e.Type != "message":
 	case isDM(e.Channel):
 		e.ChannelType = "im"
-	case strings.HasPrefix(e.Channel, "G"):
+	case private:
 		e.ChannelType = "group"
 	default:
 		e.ChannelType = "channel"
@@ -104,6 +107,7 @@ func (s *Server) send(e event) error {
 	e.Message, e.After, e.Before = *s.asPushed(&e.Message), s.asPushed(e.After), s.asPushed(e.Before)
 	body, err := json.Marshal(object{
 		"type": "event_callback", "team_id": Team, "event_id": "Ev" + rand.Text(), "event": e,
+		"is_ext_shared_channel": shared,
 	})
 	if err != nil {
 		return err

@@ -70,6 +70,8 @@ type User struct {
 	Bot   bool   `json:"is_bot"`
 	Guest bool   `json:"is_restricted"`
 	Zone  string `json:"tz"`
+	// Deactivated accounts stay listed.
+	Deactivated bool `json:"deleted"`
 }
 
 // Fault is how a call fails. The zero Fault is success.
@@ -87,23 +89,25 @@ type Server struct {
 	http   *httptest.Server
 	done   chan struct{}
 
-	mu       sync.Mutex
-	messages []*Message
-	files    map[string]*File
-	users    map[string]User
-	shared   map[string]bool
-	faults   map[string]func() Fault
-	calls    map[string]int
-	lastTS   int64
-	webhook  string
-	sockets  []*socket
+	mu        sync.Mutex
+	messages  []*Message
+	files     map[string]*File
+	users     map[string]User
+	shared    map[string]bool
+	converted map[string]bool
+	faults    map[string]func() Fault
+	calls     map[string]int
+	lastTS    int64
+	webhook   string
+	sockets   []*socket
 }
 
 // New starts a server on loopback.
 func New() *Server {
 	s := &Server{
 		done: make(chan struct{}), files: map[string]*File{}, users: map[string]User{},
-		faults: map[string]func() Fault{}, calls: map[string]int{}, shared: map[string]bool{},
+		faults: map[string]func() Fault{}, calls: map[string]int{},
+		shared: map[string]bool{}, converted: map[string]bool{},
 	}
 	mux := http.NewServeMux()
 	mux.HandleFunc("/api/{method}", s.serveAPI)

@@ -1,0 +1,37 @@
+package store
+
+import (
+	"encoding/json"
+	"fmt"
+)
+
+// MergePeople gives one person all that was another's. What they said to the agent alone becomes one audience.
+func (tx *Tx) MergePeople(from, to string) {
+	for _, column := range [][2]string{
+		{"triggers", "person"}, {"tasks", "paused_by"},
+		{"approvals", "owner"}, {"machines", "owner"}, {"notes", "person"},
+		{"schedules", "person"}, {"passes", "person"},
+		{"policies", "author"}, {"meetings", "person"}, {"invitations", "person"},
+	} {
+		tx.exec(fmt.Sprintf(`UPDATE %[1]s SET %[2]s = ? WHERE %[2]s = ?`, column[0], column[1]), to, from)
+	}
+	was, _ := json.Marshal(from) // strings always encode
+	is, _ := json.Marshal(to)
+	for _, list := range [][2]string{
+		{"tasks", "people"}, {"approvals", "people"}, {"machines", "allowed"}, {"policies", "maintainers"},
+	} {
+		tx.exec(fmt.Sprintf(`UPDATE %[1]s SET %[2]s = REPLACE(%[2]s, ?, ?) WHERE REPLACE(%[2]s, ?, '') <> %[2]s`,
+			list[0], list[1]),
+			string(was), string(is), string(was))
+	}
+	tx.policy = nil
+	for _, table := range []string{"threads", "notes", "tasks"} {
+		tx.exec(`UPDATE `+table+` SET audience = ? WHERE audience = ?`, PersonAudience(to), PersonAudience(from))
+	}
+}
+
+// PeopleWithStanding returns those who have something that acts for them: a session, a schedule or a machine.
+func (tx *Tx) PeopleWithStanding() []string {
+	return all[string](tx, `SELECT person FROM passes WHERE expires > ? UNION SELECT person FROM schedules WHERE active
+UNION SELECT owner FROM machines WHERE NOT revoked`, tx.Now)
+}
