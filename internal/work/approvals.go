@@ -77,7 +77,7 @@ func askOwner(tx *store.Tx, people identity.People, task store.Task, a store.App
 	}
 	switch {
 	case a.AtMachine:
-		text = text + " Answer there: `superagent-machine status` shows how."
+		text += " Answer there: `superagent-machine status` shows how."
 		card = service.Card{Verbatim: a.Action}
 		where = atMachine
 	case HasChat(tx, people, a.Owner):
