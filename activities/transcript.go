@@ -53,6 +53,9 @@ func (e exchange) withoutResults() exchange {
 
 func loadTranscript(tx *store.Tx, id string) (transcript, error) {
 	t := transcript{agent: tx.Agents.Get(id), policy: tx.Policies.Current().Policy.V, mcp: tools.MCP(tx, id)}
+	if store.HasGuests(tx.Agents.AudienceOf(id)) {
+		t.policy.Rules = nil // they are the team's
+	}
 	t.mayWait = store.RoleOf(id) == store.TaskRole && work.MayWait(tx, id)
 	if t.agent.Compacted > 0 {
 		t.recap = tx.Steps.Get(id, t.agent.Compacted).Summary

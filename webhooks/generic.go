@@ -134,6 +134,8 @@ func (g generic) keep(tx *store.Tx, hook config.Webhook, n notice) (store.Trigge
 	}
 	current := fmt.Sprintf("generic/%s/thread/%q", hook.Name, n.Thread)
 	e.Thread = store.Thread{Source: store.Generic, Place: hook.Name, Ref: cmp.Or(tx.Marks.Get(current), rand.Text())}
+	// Its answers go to the channel, so it has that audience.
+	e.Thread.Audience, _, _ = work.AudienceAt(tx, store.Thread{Source: config.HomeChat, Place: hook.Channel})
 	switch {
 	case n.resolved:
 		tx.Marks.Set(current, "")

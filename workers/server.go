@@ -56,11 +56,11 @@ type Server struct {
 	// claimed is closed once the namespace is known to be this store's.
 	claimed chan struct{}
 	// reclaimed fires for each new claim. Only keepClaim uses lastClaim.
-	reclaimed    chan struct{}
-	lastClaim    string
-	toldOfLabels sync.Once
-	refused      chan error
-	draining     atomic.Bool
+	reclaimed chan struct{}
+	lastClaim string
+
+	refused  chan error
+	draining atomic.Bool
 	// working holds what stops each worker.
 	working []func()
 

@@ -135,15 +135,7 @@ func (s *Server) mayLabel(ctx context.Context) (bool, error) {
 	if len(s.cfg.Temporal.Encryption.Keys) > 0 {
 		return false, nil
 	}
-	has, err := cluster.HasLabels(ctx, s.temporal)
-	if err == nil && !has {
-		if err := cluster.AddLabels(ctx, s.temporal, s.cfg.Temporal.Namespace); err != nil {
-			s.toldOfLabels.Do(func() {
-				s.log.Info("workflows have no search attributes, since Temporal will not add them", "error", err)
-			})
-		}
-	}
-	return has, err
+	return cluster.HasLabels(ctx, s.temporal)
 }
 
 func (s *Server) endWorkflows(ctx context.Context) error {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"superagent/internal/machine"
 	"superagent/internal/store"
 	"superagent/internal/work"
 )
@@ -62,6 +63,9 @@ func ownCode(tx *store.Tx, owner, name string) (string, error) {
 
 // Depart ends all that acts for someone who has left the team: their sessions, schedules and machines.
 func Depart(tx *store.Tx, person string) {
+	if person == machine.Operator { // whose machines are the team's, whoever's account it was
+		return
+	}
 	tx.Passes.DropAllOf(person)
 	for _, s := range tx.Schedules.Active() {
 		if s.Person == person {

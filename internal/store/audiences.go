@@ -20,5 +20,8 @@ func GuestAudience(source, place string) string { return guestsPrefix + RoomAudi
 
 // MayRead reports whether one audience may read what is another's. All but guests may read what is the team's.
 func MayRead(reader, owner string) bool {
-	return reader == owner || (owner == Team && !strings.HasPrefix(reader, guestsPrefix))
+	return reader == owner || (owner == Team && !HasGuests(reader))
 }
+
+// HasGuests reports whether outsiders are in an audience.
+func HasGuests(audience string) bool { return strings.HasPrefix(audience, guestsPrefix) }

@@ -1,5 +1,7 @@
 package store
 
+import "slices"
+
 // audiencesVersion is the format from which each audience has a Router.
 const audiencesVersion = 14
 
@@ -26,6 +28,17 @@ AND (step = 0 OR step > ? OR debt <> 0) ORDER BY seq`, old.Step)
 				task.Audience, task.Router = thread.Audience, tx.Agents.BeginRouter(thread)
 				tx.Tasks.Save(task)
 			}
+		}
+	}
+	// Private words that a wider task has yet to read go to their own Router instead.
+	for _, m := range all[Mail](tx,
+		`SELECT m.$columns FROM mail m JOIN tasks t ON t.id = m.agent JOIN threads h ON h.id = m.thread
+WHERE m.step = 0 AND m.kind = 'trigger' AND h.audience <> '' AND h.audience <> t.audience ORDER BY m.seq`) {
+		tx.exec(`DELETE FROM mail WHERE id = ? OR (agent = ? AND step = 0 AND kind = 'steer')`, m.ID, m.Agent)
+		if !m.Aside && !slices.ContainsFunc(inHand, func(other Mail) bool { return other.Object == m.Object }) {
+			inHand = append(inHand, Mail{
+				Kind: TriggerMail, Object: m.Object, Thread: m.Thread, Urgency: Urgent, Open: true, Debt: Owed,
+			})
 		}
 	}
 	for _, m := range inHand {

@@ -7,8 +7,10 @@ import (
 
 // MergePeople gives one person all that was another's. What they said to the agent alone becomes one audience.
 func (tx *Tx) MergePeople(from, to string) {
+	// as the index has them
+	tx.exec(`UPDATE triggers SET person = ? WHERE person = ? AND verdict <> 'ignore'`, to, from)
 	for _, column := range [][2]string{
-		{"triggers", "person"}, {"tasks", "paused_by"},
+		{"tasks", "paused_by"},
 		{"approvals", "owner"}, {"machines", "owner"}, {"notes", "person"},
 		{"schedules", "person"}, {"passes", "person"},
 		{"policies", "author"}, {"meetings", "person"}, {"invitations", "person"},
@@ -27,6 +29,10 @@ func (tx *Tx) MergePeople(from, to string) {
 	tx.policy = nil
 	for _, table := range []string{"threads", "notes", "tasks"} {
 		tx.exec(`UPDATE `+table+` SET audience = ? WHERE audience = ?`, PersonAudience(to), PersonAudience(from))
+	}
+	if old, found := tx.Agents.Find(tx.Agents.RouterOf(Thread{Audience: PersonAudience(from)})); found {
+		router := tx.Agents.BeginRouter(Thread{Audience: PersonAudience(to)})
+		tx.exec(`UPDATE tasks SET router = ? WHERE router = ?`, router, old.ID)
 	}
 }
 

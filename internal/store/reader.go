@@ -42,16 +42,18 @@ func (r Reader) seesThread() clause {
 	}
 }
 
-// seesTask is a condition on the task t. One of a private channel is open to whoever sees a thread that asked for it.
+// seesTask is a condition on the task t. One of a private channel is open to those who directed it,
+// and to whoever sees a thread that asked for it.
 func (tx *Tx) seesTask(r Reader) clause {
 	c := r.seesThread()
 	if r.All {
 		return c
 	}
 	return clause{
-		`(t.audience IN ('', ?) OR EXISTS (SELECT 1 FROM ` + tx.items("t.askers") + ` CROSS JOIN threads h
+		`(t.audience IN ('', ?) OR EXISTS (SELECT 1 FROM ` + tx.items("t.people") + ` WHERE item.value = ?)
+OR EXISTS (SELECT 1 FROM ` + tx.items("t.askers") + ` CROSS JOIN threads h
 WHERE h.id = item.value AND h.audience = t.audience AND ` + c.sql + `))`,
-		slices.Concat([]any{PersonAudience(r.Person)}, c.args),
+		slices.Concat([]any{PersonAudience(r.Person), r.Person}, c.args),
 	}
 }
 

@@ -16,7 +16,8 @@ const (
 		WHERE s.thread = x.thread AND t.status = 'active')
 		AND NOT EXISTS (SELECT 1 FROM mail m WHERE m.open AND m.thread = x.thread)`
 	unneeded = ` AND NOT EXISTS (SELECT 1 FROM mail m LEFT JOIN tasks t ON t.id = m.agent
-		WHERE m.object = x.id AND (m.open OR t.status = 'active' OR (m.agent LIKE 'router%' AND m.step = 0 AND m.kind <> 'passed')))`
+		WHERE m.object = x.id AND (m.open OR t.status = 'active'
+		OR (m.agent LIKE 'router%' AND m.step = 0 AND m.kind <> 'passed')))`
 	// endedTasks go by their last step.
 	endedTasks = `SELECT x.seq FROM tasks x JOIN agents a ON a.id = x.id
 		LEFT JOIN steps l ON l.agent = a.id AND l.n = a.step
@@ -45,17 +46,31 @@ func Transcripts(recap func(task string) string) []Perishable {
 			tx.Agents.Save(agent)
 		},
 	}, {
-		`SELECT x.seq FROM agents x WHERE x.id NOT LIKE 'task%'
-AND EXISTS (SELECT 1 FROM steps s WHERE s.agent = x.id AND s.n < x.compacted AND s.at < ?)`,
+		`SELECT x.seq FROM agents x WHERE x.id NOT LIKE 'task%' AND x.seal = '' AND x.turn_steps = 0
+AND EXISTS (SELECT 1 FROM steps s WHERE s.agent = x.id AND s.at < ? AND ` + expirable + `)`,
 		func(tx *Tx, seq int64, before Time) {
-			router := must[Agent](tx, `SELECT $columns FROM agents WHERE seq = ?`, seq)
-			last := must[int](tx, `SELECT MAX(n) FROM steps WHERE agent = ? AND n < ? AND at < ?`,
-				router.ID, router.Compacted, before)
-			tx.exec(`DELETE FROM mail WHERE agent = ? AND step BETWEEN 1 AND ? AND NOT open`, router.ID, last)
-			tx.exec(`DELETE FROM calls WHERE agent = ? AND step <= ?`, router.ID, last)
-			tx.exec(`DELETE FROM steps WHERE agent = ? AND n <= ?`, router.ID, last)
+			expireRouter(tx, must[Agent](tx, `SELECT $columns FROM agents WHERE seq = ?`, seq), before, recap)
 		},
 	}}
+}
+
+// expirable is a condition on the step s of the Router x. Only the team's is busy enough to wait for a summary.
+const expirable = `(s.n < x.compacted OR (x.id LIKE 'router/%' AND s.answer <> '` + expiredAnswer + `'))`
+
+func expireRouter(tx *Tx, router Agent, before Time, recap func(agent string) string) {
+	last := must[Step](tx, `SELECT s.$columns FROM steps s JOIN agents x ON x.id = s.agent
+WHERE x.id = ? AND s.at < ? AND `+expirable+` ORDER BY s.n DESC LIMIT 1`, router.ID, before)
+	tx.exec(`DELETE FROM mail WHERE agent = ? AND step BETWEEN 1 AND ? AND NOT open`, router.ID, last.N)
+	tx.exec(`DELETE FROM calls WHERE agent = ? AND step <= ?`, router.ID, last.N)
+	tx.exec(`DELETE FROM steps WHERE agent = ? AND n <= ?`, router.ID, last.N)
+	if last.N >= router.Compacted {
+		tx.insert("steps", Step{
+			Agent: router.ID, N: last.N, At: last.At, Answer: expiredAnswer, Summary: recap(router.ID),
+		})
+		router.Compacted = last.N
+		tx.Agents.Save(router)
+		tx.Agents.seedNotes(router.ID)
+	}
 }
 
 // Messages are what people and the agent said: triggers, posts, reports, attachments and briefs.

@@ -69,10 +69,10 @@ func (g Threads) Before(t Thread, limit int) []Thread {
 		t.Source, t.Place, t.Ref, limit)
 }
 
-// SetAudience changes who may see the threads of a place.
-func (g Threads) SetAudience(source, place, audience string) {
-	g.tx.exec(`UPDATE threads SET audience = ? WHERE source = ? AND place = ? AND audience <> ?`,
-		audience, source, place, audience)
+// SetAudience changes who may see the threads of a place, and reports whether that changed any.
+func (g Threads) SetAudience(source, place, audience string) bool {
+	return len(all[string](g.tx, `UPDATE threads SET audience = ? WHERE source = ? AND place = ? AND audience <> ?
+RETURNING id`, audience, source, place, audience)) > 0
 }
 
 // Engage records that the agent takes part in a thread.

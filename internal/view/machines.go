@@ -21,7 +21,11 @@ type Machine struct {
 
 func machines(tx *store.Tx, t store.Task) (list []Machine) {
 	for _, m := range tx.Machines.For(t) {
-		if p := m.Profile.V; len(list) < maxMachines || m.Name == t.Machine {
+		p, guests := m.Profile.V, store.HasGuests(t.Audience)
+		if guests { // the team's other machines, and what this one holds, are not theirs to know
+			p = machine.Profile{System: p.System, Mode: p.Mode}
+		}
+		if m.Name == t.Machine || (len(list) < maxMachines && !guests) {
 			list = append(list, Machine{
 				Name: m.Name, Owner: m.Owner, State: string(m.State(tx.Now)),
 				System: p.System, Mode: p.Mode, Labels: p.Labels, Repos: p.Repos, Secrets: p.Secrets,

@@ -152,7 +152,8 @@ func Recap(tx *store.Tx, agent, summary string) string {
 	recap.Jobs, recap.Plan = jobStubs(tx.Calls.Unfinished(agent)), tx.Tasks.Plan(agent)
 	recap.Machines = machines(tx, tx.Tasks.Get(agent))
 	for _, m := range slices.Backward(tx.Mail.Cited(agent, neighbours)) {
-		if m.Kind == store.TriggerMail {
+		if m.Kind == store.TriggerMail && store.MayRead(tx.Agents.AudienceOf(agent),
+			tx.Threads.Get(m.Thread).Audience) {
 			recap.Nearby = append(recap.Nearby, request(tx.Triggers.Get(m.Object), pageSize))
 		}
 	}

@@ -91,7 +91,9 @@ func where(t store.Thread) string {
 	if t.Medium == store.Forge {
 		place += "#" + t.Ref
 	}
-	if t.Audience != "" {
+	if store.HasGuests(t.Audience) {
+		place += " (shared with outsiders)"
+	} else if t.Audience != store.Team {
 		place += " (private)"
 	}
 	return place

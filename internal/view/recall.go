@@ -28,7 +28,7 @@ func ScopeOf(tx *store.Tx, thread string) Scope {
 
 // ScopeOfAudience returns what an audience may see.
 func ScopeOfAudience(audience string) Scope {
-	return Scope{Audiences: []string{audience}, Only: !store.MayRead(audience, store.Team)}
+	return Scope{Audiences: []string{audience}, Only: store.HasGuests(audience)}
 }
 
 // ScopeOfAgent returns what a Router or a task may see.

@@ -53,7 +53,7 @@ func addApproval(tx *store.Tx, task store.Task, call store.Call, q machine.Quest
 
 // announce asks the owner, and tells the task's thread the first time.
 func announce(tx *store.Tx, people identity.People, task store.Task, a store.Approval) {
-	Notify(tx, task.Thread(), "approval/"+task.ID+"/"+a.Machine,
+	notifyOf(tx, task, task.Thread(), "approval/"+task.ID+"/"+a.Machine,
 		fmt.Sprintf("“%s” needs %s approval on the machine %s. %s",
 			task.Title, whose(a.Owner), a.Machine, askOwner(tx, people, task, a)))
 }

@@ -34,27 +34,43 @@ func mayBeTold(tx *store.Tx, thread string, task store.Task) bool {
 // relay gives a task's report to the Router of its thread. If that thread now has readers who may not
 // see the task, its requester gets the report in private.
 func relay(tx *store.Tx, task store.Task, m store.Mail) {
-	if mayBeTold(tx, m.Thread, task) {
+	r := tx.Reports.Get(m.Object)
+	switch {
+	case mayBeTold(tx, m.Thread, task):
 		m.Agent = routerOf(tx, m.Thread)
 		enqueue(tx, m)
-		return
+	case m.Debt != store.Settled:
+		tellPlainly(tx, threadFor(tx, task, m.Thread), r)
+		Notify(tx, m.Thread, "moved/"+r.ID,
+			"Who can read this place has changed since I was asked, so I have answered in private.")
 	}
-	if m.Debt == store.Settled {
-		return
+	if r.Status == store.Question && !speaksIn(tx, task, m.Thread) {
+		notifyOf(tx, task, m.Thread, "page/"+r.ID,
+			"Who can read the place that asked has changed, so please answer on the task's page in the console.")
 	}
-	r, where := tx.Reports.Get(m.Object), "on its page in the console"
-	if thread, inChat := directThread(tx, KnownPeople(tx), task.Requester()); inChat {
-		where = "in a direct message to whoever asked"
-		tellPlainly(tx, tx.Threads.Ensure(thread).ID, r)
+}
+
+// threadFor returns a thread if it may hear of a task, and otherwise the requester's own.
+func threadFor(tx *store.Tx, task store.Task, thread string) string {
+	if mayBeTold(tx, thread, task) {
+		return thread
 	}
-	Notify(tx, m.Thread, "moved/"+r.ID,
-		"Who can read this place has changed since I was asked, so my answer is "+where+".")
+	own, inChat := directThread(tx, KnownPeople(tx), task.Requester())
+	if !inChat {
+		own.Ref = task.Requester() // among their topics in the console
+	}
+	return tx.Threads.Ensure(own).ID
+}
+
+// notifyOf is Notify for words about a task.
+func notifyOf(tx *store.Tx, task store.Task, thread, key, text string) {
+	Notify(tx, threadFor(tx, task, thread), key, text)
 }
 
 func audienceMark(t store.Thread) string { return "audience/" + t.Source + "/" + t.Place }
 
-// audienceAt returns the audience of a thread's place, if a chat has told of it, and since when.
-func audienceAt(tx *store.Tx, t store.Thread) (audience string, since store.Time, known bool) {
+// AudienceAt returns the audience of a thread's place, if a chat has told of it, and since when.
+func AudienceAt(tx *store.Tx, t store.Thread) (audience string, since store.Time, known bool) {
 	when, audience, known := strings.Cut(tx.Marks.Get(audienceMark(t)), " ")
 	millis, _ := strconv.ParseInt(when, 10, 64)
 	return audience, store.Time(millis), known
@@ -63,7 +79,7 @@ func audienceAt(tx *store.Tx, t store.Thread) (audience string, since store.Time
 // WithAudience gives a new thread the audience of its channel, which counts as private until its chat says otherwise.
 func WithAudience(tx *store.Tx, t store.Thread) store.Thread {
 	t.Audience = store.RoomAudience(t.Source, t.Place)
-	if audience, _, known := audienceAt(tx, t); known {
+	if audience, _, known := AudienceAt(tx, t); known {
 		t.Audience = audience
 	}
 	return t
@@ -72,12 +88,13 @@ func WithAudience(tx *store.Tx, t store.Thread) store.Thread {
 // NoteAudience takes a chat's word on who could read a thread's place at a moment, and returns who now can.
 // A word that comes late changes nothing.
 func NoteAudience(tx *store.Tx, t store.Thread, at store.Time) string {
-	if audience, since, known := audienceAt(tx, t); known && (audience == t.Audience || at < since) {
+	if audience, since, known := AudienceAt(tx, t); known && (audience == t.Audience || at < since) {
 		return audience
 	}
 	tx.Marks.Set(audienceMark(t), fmt.Sprint(at, " ", t.Audience))
-	tx.Threads.SetAudience(t.Source, t.Place, t.Audience)
-	rehome(tx)
+	if tx.Threads.SetAudience(t.Source, t.Place, t.Audience) {
+		rehome(tx)
+	}
 	return t.Audience
 }
 
@@ -124,7 +141,7 @@ func branchOff(tx *store.Tx, router string, team store.Task, triggers []string, 
 	if err == nil {
 		tell(tx, task, "private/"+task.ID,
 			fmt.Sprintf("“%s” is the team's and this is private, so I am doing it as separate work. "+
-				"To change the team's task itself, say so in its thread or on its page.", team.Title))
+				"To change the team's task itself, say so on its page, or where the team can read it.", team.Title))
 	}
 	return err
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"superagent/internal/config"
+	"superagent/internal/machine"
 	"superagent/internal/store"
 )
 
@@ -27,6 +28,8 @@ func (s *scene) start(e Event) (task store.Task) {
 		task, err = Dispatch(s.tx, router, Order{Triggers: triggers, Title: e.Text})
 		require.NoError(s, err)
 	})
+	s.task = task
+	s.brief(machine.Update{})
 	s.step(task.ID)
 	return task
 }
@@ -73,8 +76,9 @@ func TestLaterMessagesFollowAChannelThatTurnsPrivate(t *testing.T) {
 		require.Len(t, readers, 1)
 		assert.Equal(t, "router/"+room, readers[0].Agent)
 
-		Report(s.tx, team, store.Done, "Fixed.")
-		assert.Contains(t, s.step("router/"+room), "Fixed.")
+		Report(s.tx, team, store.Question, "Which one?")
+		assert.Contains(t, s.step("router/"+room), "Which one?")
+		assert.Contains(t, s.posts(said.Thread)[0], "answer on the task's page")
 	})
 }
 
@@ -98,7 +102,7 @@ func TestATeamsResultIsKeptFromAChannelThatHasBeenShared(t *testing.T) {
 			assert.Empty(t, s.tx.Mail.Open())
 			assert.Equal(t, []string{
 				"Who can read this place has changed since I was asked, " +
-					"so my answer is in a direct message to whoever asked.",
+					"so I have answered in private.",
 			}, s.posts(team.Thread()))
 			direct, _ := s.tx.Threads.At("slack", "UANA", "")
 			assert.Contains(t, s.posts(direct.ID)[0], "Our margin is 60%.")

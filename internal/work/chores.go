@@ -152,8 +152,8 @@ func tellOfFiles(tx *store.Tx, task store.Task, words string) {
 	ending, _ := tx.Reports.Last(task.ID, store.Cancelled)
 	for _, thread := range task.Askers {
 		// Anyone may read a repository's threads, and these are a private machine's paths.
-		if !task.Speculative && tx.Threads.Get(thread).Medium != store.Forge && mayBeTold(tx, thread, task) {
-			Notify(tx, thread, "left/"+ending.ID,
+		if !task.Speculative && tx.Threads.Get(thread).Medium != store.Forge {
+			notifyOf(tx, task, thread, "left/"+ending.ID,
 				fmt.Sprintf("“%s” left work on the machine %s. %s", task.Title, task.Machine, words))
 		}
 	}

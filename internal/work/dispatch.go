@@ -61,6 +61,9 @@ func Dispatch(tx *store.Tx, router string, o Order) (store.Task, error) {
 	}
 
 	task = begin(tx, task)
+	if task.Router != router { // its place has just been given a Router of its own
+		tx.Wake(task.Router, task.ID, "a task to start")
+	}
 	warnOfOverlap(tx, others, task)
 	cited.handTo(tx, task)
 	askForGuide(tx, task)

@@ -57,9 +57,10 @@ func (o office) hear(e Event) store.Trigger {
 
 // dispatch starts a task for an event, and ends the Router's turn.
 func (o office) dispatch(e Event) store.Task {
-	task, err := Dispatch(o.tx, store.Router, Order{Triggers: []string{o.hear(e).ID}, Title: "Fix it"})
+	t := o.hear(e)
+	task, err := Dispatch(o.tx, routerOf(o.tx, t.Thread), Order{Triggers: []string{t.ID}, Title: "Fix it"})
 	require.NoError(o, err)
-	keepPromises(o.tx, store.Router)
+	keepPromises(o.tx, task.Router)
 	return o.tx.Tasks.Get(task.ID)
 }
 
@@ -164,12 +165,13 @@ func TestAnObservedRemarkMakesNoNote(t *testing.T) {
 func TestAPrivateMessageIsNoContextForAnotherConversationsTask(t *testing.T) {
 	withOffice(t, nil, func(o office) {
 		secret := o.hear(asksInPrivate("dm"))
-		require.NoError(t, Reply(o.tx, store.Router, secret.Thread, "", "", "Noted.", nil))
-		keepPromises(o.tx, store.Router)
+		own := routerOf(o.tx, secret.Thread)
+		require.NoError(t, Reply(o.tx, own, secret.Thread, "", "", "Noted.", nil))
+		keepPromises(o.tx, own)
 		private, public := o.hear(asksInPrivate("dm")), o.hear(asks("a"))
 		_, err := Dispatch(o.tx, store.Router, Order{Triggers: []string{public.ID, secret.ID}, Title: "Work"})
-		require.ErrorContains(t, err, "private")
-		_, err = Dispatch(o.tx, store.Router, Order{Triggers: []string{private.ID, secret.ID}, Title: "Work"})
+		require.ErrorIs(t, err, ErrUnknownID)
+		_, err = Dispatch(o.tx, own, Order{Triggers: []string{private.ID, secret.ID}, Title: "Work"})
 		assert.NoError(t, err)
 	})
 }

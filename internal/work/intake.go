@@ -66,6 +66,8 @@ func (s Settings) Admit(tx *store.Tx, e Event) store.Trigger {
 	}
 	if e.AudienceKnown {
 		e.Thread.Audience = NoteAudience(tx, e.Thread, e.At)
+	} else if e.Thread.Audience == store.RoomAudience(e.Thread.Source, e.Thread.Place) {
+		e.Thread = WithAudience(tx, e.Thread)
 	}
 	thread, found := tx.Threads.At(e.Thread.Source, e.Thread.Place, e.Thread.Ref)
 	original, amending := store.Trigger{}, false

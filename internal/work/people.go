@@ -2,8 +2,10 @@ package work
 
 import (
 	"encoding/json"
+	"slices"
 
 	"superagent/internal/identity"
+	"superagent/internal/machine"
 	"superagent/internal/store"
 )
 
@@ -16,18 +18,41 @@ func KnownPeople(tx *store.Tx) (people identity.People) {
 	return people
 }
 
-// AdoptPeople keeps each person whole when the settings name them for the first time, or by a new name.
-// An account that passes from one named person to another takes nothing along.
+// AdoptPeople keeps each person whole when the settings name them for the first time, rename them or stop
+// naming them. An account that passes from one named person to another takes nothing along.
 func AdoptPeople(tx *store.Tx, people identity.People) {
 	before := KnownPeople(tx)
+	for _, was := range before {
+		if !people.Names(was.Name) && was.Name != machine.Operator {
+			dropName(tx, was.Name, before, people)
+		}
+	}
 	for _, person := range people {
 		for _, handle := range people.Handles(person.Name) {
-			if was := before.Identify(handle); !people.Names(was) {
-				tx.MergePeople(was, person.Name)
+			if before.Identify(handle) == handle {
+				tx.MergePeople(handle, person.Name)
 			}
 		}
 	}
 	rehome(tx)
 	text, _ := json.Marshal(people) // strings always encode
 	tx.Marks.Set(peopleMark, string(text))
+}
+
+// dropName gives what was a name's to a new name that has all its accounts, or else to the first account that is
+// now nobody's. With neither, it is set apart, so that nobody who is given the name later inherits it.
+func dropName(tx *store.Tx, name string, before, now identity.People) {
+	handles := before.Handles(name)
+	for _, handle := range handles {
+		heir := now.Identify(handle)
+		renamed := !before.Names(heir) && !slices.ContainsFunc(handles, func(other string) bool {
+			return now.Identify(other) != heir
+		})
+		if renamed || heir == handle {
+			tx.MergePeople(name, heir)
+			return
+		}
+	}
+	tx.Passes.DropAllOf(name)
+	tx.MergePeople(name, store.NewID("former:"))
 }

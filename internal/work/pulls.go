@@ -159,7 +159,7 @@ func retire(tx *store.Tx, task store.Task, why string) {
 	pull, _ := tx.Pulls.Of(task.ID)
 	for _, thread := range task.Askers {
 		if thread != pull.Thread && (task.Owes || tx.Threads.Get(thread).Medium != store.Forge) {
-			Notify(tx, thread, "retired/"+r.ID, why)
+			notifyOf(tx, task, thread, "retired/"+r.ID, why)
 		}
 	}
 	enqueue(tx, store.Mail{Agent: task.Router, Kind: store.EndedMail, Object: r.ID, Thread: task.Thread()})

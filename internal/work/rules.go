@@ -22,6 +22,9 @@ func ruleFor(tx *store.Tx, name string, triggers []store.Trigger) (config.Rule, 
 		(name == "" && len(enabled) == 0) {
 		return config.Rule{}, nil
 	}
+	if store.HasGuests(tx.Threads.Get(triggers[0].Thread).Audience) {
+		return config.Rule{}, errors.New("nobody asked you, and no rule holds where outsiders read, so ignore it")
+	}
 	names := []string{}
 	for _, rule := range enabled {
 		if rule.Name == name || (name == "" && len(enabled) == 1) {

@@ -19,7 +19,7 @@ var ErrSilent = errors.New(
 // tell gives a task's requester a notice, once for each key, unless the task must keep silent.
 func tell(tx *store.Tx, task store.Task, key, text string) {
 	if !tx.Tasks.Principal(task).Speculative {
-		Notify(tx, task.Thread(), key, text)
+		notifyOf(tx, task, task.Thread(), key, text)
 	}
 }
 

@@ -161,7 +161,8 @@ func TestAPrivateTasksProgressStaysOutOfAThreadThatItOnlyFollows(t *testing.T) {
 		open := Settings{}.Admit(s.tx, request("a question", "b")).Thread
 		s.tx.Threads.Subscribe(s.task.ID, open)
 		Settings{}.Admit(s.tx, request("any news?", "b"))
-		s.step(s.task.ID)
+		enqueue(s.tx, store.Mail{Agent: s.task.ID, Kind: store.NudgeMail, Urgency: store.Normal})
+		assert.Contains(t, s.step(s.task.ID), "any news?")
 		Report(s.tx, s.tx.Tasks.Get(s.task.ID), store.Progress, "The salaries are read.")
 		for _, m := range s.tx.Mail.About(s.tx.Reports.Of(s.task.ID, 1)[0].ID) {
 			assert.Equal(t, s.task.Thread(), m.Thread)

@@ -344,7 +344,7 @@ func TestWordsSaidInAnotherThreadDuringAPauseComeBeforeTheNextStep(t *testing.T)
 		assert.Positive(t, agenda.WakeIn)
 
 		step(s.tx)
-		require.NoError(t, Steer(s.tx, store.Router, s.task.ID, []string{said.ID}, "", "Mind this."))
+		require.NoError(t, Steer(s.tx, s.task.Router, s.task.ID, []string{said.ID}, "", "Mind this."))
 		s.brief(handEdit)
 		assert.Contains(t, s.step(s.task.ID), "leave the migration alone")
 	})

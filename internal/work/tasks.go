@@ -74,7 +74,7 @@ func Cancel(tx *store.Tx, task store.Task, why string) {
 	}
 	for _, thread := range task.Askers {
 		if !task.Speculative {
-			Notify(tx, thread, "cancelled/"+r.ID, stoppedWords(tx, task))
+			notifyOf(tx, task, thread, "cancelled/"+r.ID, stoppedWords(tx, task))
 		}
 	}
 	tellEditsInPlace(tx, task)
@@ -102,7 +102,7 @@ func CancelForRouter(tx *store.Tx, router, id string) error {
 	r := cancel(tx, task, "The Router cancelled it.")
 	for _, thread := range task.Askers {
 		if !task.Speculative {
-			acknowledge(tx, router, thread, "cancelled/"+r.ID, stoppedWords(tx, task))
+			acknowledge(tx, router, threadFor(tx, task, thread), "cancelled/"+r.ID, stoppedWords(tx, task))
 		}
 	}
 	tellEditsInPlace(tx, task)
@@ -164,7 +164,7 @@ func stopWork(tx *store.Tx, task store.Task) {
 
 func heldByAnother(tx *store.Tx, trigger string) bool {
 	return slices.ContainsFunc(tx.Mail.About(trigger), func(m store.Mail) bool {
-		if store.RoleOf(m.Agent) == store.RouterRole {
+		if store.RoleOf(m.Agent) != store.TaskRole {
 			return m.Open
 		}
 		return m.Step > 0 || tx.Tasks.Get(m.Agent).Status == store.Active

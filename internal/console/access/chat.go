@@ -136,7 +136,7 @@ func (v *Viewer) triggerOf(t store.Trigger) api.Trigger {
 	}
 	for _, m := range v.tx.Mail.About(t.ID) {
 		switch {
-		case store.RoleOf(m.Agent) == store.RouterRole:
+		case store.RoleOf(m.Agent) != store.TaskRole:
 			trigger.Pending = m.Open && len(trigger.Actions) == 0
 		case !slices.ContainsFunc(trigger.Actions, func(a api.Action) bool { return a.Object == m.Agent }):
 			trigger.Actions = append(trigger.Actions,

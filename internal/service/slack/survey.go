@@ -3,6 +3,7 @@ package slack
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -33,7 +34,7 @@ func (s *receiver) survey(ctx context.Context) {
 // surveyChannels covers those that a message has come from.
 func (s *receiver) surveyChannels(ctx context.Context) error {
 	places, err := store.Get(ctx, s.in.Store, func(tx *store.Tx) []store.Thread {
-		return tx.Threads.Places(Source, maxPlaces)
+		return tx.Threads.Places(Source, math.MaxInt32)
 	})
 	places = slices.DeleteFunc(places, func(t store.Thread) bool { return strings.HasPrefix(t.Place, "D") })
 	if err != nil || len(places) == 0 {

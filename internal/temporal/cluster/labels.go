@@ -24,7 +24,7 @@ func HasLabels(ctx context.Context, c client.Client) (bool, error) {
 	return err == nil, err
 }
 
-// AddLabels asks for them. They take a while to spread. Temporal Cloud refuses, and there an admin adds them.
+// AddLabels asks for them. They take a while to spread. On a server that is not ours, an admin adds them.
 func AddLabels(ctx context.Context, c client.Client, namespace string) error {
 	_, err := c.OperatorService().AddSearchAttributes(ctx, &operatorservice.AddSearchAttributesRequest{
 		Namespace: namespace, SearchAttributes: LabelTypes(),

@@ -15,7 +15,10 @@ import (
 	ui "github.com/temporalio/ui-server/v2/server"
 	uiconfig "github.com/temporalio/ui-server/v2/server/config"
 	uioptions "github.com/temporalio/ui-server/v2/server/server_options"
+	"go.temporal.io/sdk/client"
 	"go.temporal.io/server/temporal"
+
+	"superagent/internal/temporal/cluster"
 )
 
 const host = "127.0.0.1"
@@ -73,6 +76,9 @@ func (s *Server) start(ctx context.Context, o Options) error {
 		return err
 	}
 	s.temporal = server
+	if err := s.addLabels(ctx, o); err != nil {
+		o.Log.Warn("workflows will have no search attributes", "error", err)
+	}
 	if o.UIPort >= 0 {
 		s.uiURL = "http://" + address(ports[4])
 		s.ui = ui.NewServer(uioptions.WithConfigProvider(&uiconfig.Config{
@@ -82,6 +88,19 @@ func (s *Server) start(ctx context.Context, o Options) error {
 		go s.ui.Start() //nolint:errcheck // it reports its own failure
 	}
 	return nil
+}
+
+// addLabels is for a namespace that was made without them.
+func (s *Server) addLabels(ctx context.Context, o Options) error {
+	c, err := client.NewLazyClient(client.Options{HostPort: s.address, Namespace: o.Namespace, Logger: o.Log})
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	if has, err := cluster.HasLabels(ctx, c); has || err != nil {
+		return err
+	}
+	return cluster.AddLabels(ctx, c, o.Namespace)
 }
 
 // reserve checks that ports are free, and picks one for each 0. The server would exit the process instead.

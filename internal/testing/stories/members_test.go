@@ -106,7 +106,7 @@ func TestAMemberSignsInByDirectMessage(t *testing.T) {
 	assert.Less(t, tm.model.Requests()[0].Bytes, 10_000, "the Router's first request")
 
 	v := tm.visitor()
-	assert.Contains(t, tm.visitor().reads("/signin?link="+secret), "Sign in as slack:"+ana, "a preview")
+	assert.Contains(t, tm.visitor().reads("/signin?link="+secret), "Sign in as u0ana", "a preview")
 	require.Equal(t, 200, v.follow(link))
 	assert.Equal(t, 401, tm.visitor().follow(link), "a link works once")
 

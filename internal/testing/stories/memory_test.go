@@ -132,7 +132,7 @@ func TestNotesAreKeptShownAndCorrected(t *testing.T) {
 	brief := tm.awaitTurn(turn.IsTask, "task", "").New[0]
 	require.Len(t, brief.Notes, 1, "a private note stays private")
 	assert.Equal(t, "We deploy on Thursdays.", brief.Notes[0].Text)
-	tm.awaitTurn(turn.IsRouter, "nudge", "now reads: We deploy on Thursdays")
+	tm.awaitTurn(turn.IsRouter, "note", "We deploy on Thursdays")
 
 	require.NoError(t, tm.api.ForgetNote(t.Context(), notes[1].ID))
 	assert.ErrorContains(t, tm.api.ForgetNote(t.Context(), notes[1].ID), "404")

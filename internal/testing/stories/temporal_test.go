@@ -117,6 +117,7 @@ func TestIntakeNeedsNoTemporal(t *testing.T) {
 
 func TestAnOperatorCanFindATaskAndAskHowItStands(t *testing.T) {
 	tm := newTeam(t)
+	require.NoError(t, cluster.AddLabels(t.Context(), tm.temporal, tm.config().Temporal.Namespace))
 	tm.await("the search attributes", func() bool {
 		has, _ := cluster.HasLabels(t.Context(), tm.temporal)
 		return has

@@ -30,10 +30,13 @@ func Sweep(ctx context.Context, s *store.Store, keep config.Retention, now time.
 }
 
 // recap names the brief rather than quoting it, which would keep it for ever.
-func recap(task string) string {
+func recap(agent string) string {
+	if store.RoleOf(agent) == store.RouterRole {
+		return view.Line{ID: agent, Kind: "summary", Text: "Your earlier transcript has expired."}.String()
+	}
 	return view.Line{
-		ID: task, Kind: "summary", Text: "You worked on this long ago, and that transcript has expired. Recall " +
-			task + " for your brief and reports.",
+		ID: agent, Kind: "summary", Text: "You worked on this long ago, and that transcript has expired. Recall " +
+			agent + " for your brief and reports.",
 	}.String()
 }
 
