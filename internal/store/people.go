@@ -13,7 +13,7 @@ func (tx *Tx) MergePeople(from, to string) {
 		{"tasks", "paused_by"},
 		{"approvals", "owner"}, {"machines", "owner"}, {"notes", "person"},
 		{"schedules", "person"}, {"passes", "person"},
-		{"policies", "author"}, {"meetings", "person"}, {"invitations", "person"},
+		{"policies", "author"}, {"meetings", "person"}, {"invitations", "person"}, {"links", "person"},
 	} {
 		tx.exec(fmt.Sprintf(`UPDATE %[1]s SET %[2]s = ? WHERE %[2]s = ?`, column[0], column[1]), to, from)
 	}

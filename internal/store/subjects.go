@@ -16,6 +16,7 @@ type subjects struct {
 	Inquiries     Inquiries
 	Invitations   Invitations
 	Letters       Letters
+	Links         Links
 	Machines      Machines
 	Mail          Mailboxes
 	Marks         Marks
@@ -41,7 +42,8 @@ type subjects struct {
 func subjectsOf(tx *Tx) subjects {
 	return subjects{
 		Actions{tx}, Agents{tx}, Approvals{tx}, Calls{tx}, Guides{tx}, HeldEvents{tx}, HostQuestions{tx}, Images{tx},
-		Incidents{tx}, Index{tx}, Inquiries{tx}, Invitations{tx}, Letters{tx}, Machines{tx}, Mailboxes{tx}, Marks{tx},
+		Incidents{tx}, Index{tx}, Inquiries{tx}, Invitations{tx},
+		Letters{tx}, Links{tx}, Machines{tx}, Mailboxes{tx}, Marks{tx},
 		Meetings{tx}, Notes{tx}, Parts{tx}, Passes{tx}, Pictures{tx}, Policies{tx}, Posts{tx}, Pulls{tx}, Reports{tx},
 		Schedules{tx}, Services{tx}, Accounts{tx}, Steps{tx}, Tasks{tx}, Threads{tx}, Triggers{tx}, Wakeups{tx},
 	}

@@ -49,6 +49,7 @@ func Confirm(tx *store.Tx, people identity.People, on, id string) (machine.Call,
 	if call.IsChore() && (call.Tool == machine.CleanTool || call.Approved == machine.ByOwner) {
 		return confirmed, nil // none of those who direct the task has a part in it
 	}
+	people = people.Linked(tx)
 	admitted := decided(tx, task.ID, on, store.Approved)
 	for _, person := range task.People {
 		confirmed.People = append(confirmed.People, machine.Person{

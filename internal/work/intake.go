@@ -17,6 +17,7 @@ const (
 
 // Judge says what the filter makes of e.
 func (s Settings) Judge(tx *store.Tx, e Event) policy.Ruling {
+	s.People = s.People.Linked(tx)
 	thread, _ := tx.Threads.At(e.Thread.Source, e.Thread.Place, e.Thread.Ref)
 	return s.judgeIn(tx, thread, e)
 }
@@ -64,6 +65,7 @@ func (s Settings) Admit(tx *store.Tx, e Event) store.Trigger {
 	if e.Fact {
 		return admitFact(tx, e)
 	}
+	s.People = s.People.Linked(tx)
 	if e.AudienceKnown {
 		e.Thread.Audience = NoteAudience(tx, e.Thread, e.At)
 	} else if e.Thread.Audience == store.RoomAudience(e.Thread.Source, e.Thread.Place) {
@@ -134,7 +136,7 @@ func (s Settings) Admit(tx *store.Tx, e Event) store.Trigger {
 			post(tx, store.Post{Key: "seen/" + t.ID, Thread: thread.ID, Kind: store.Reaction, Ref: t.Ref})
 		}
 	}
-	if t.Verdict == store.Explicit && s.carryOn(tx, t) {
+	if t.Verdict == store.Explicit && (s.carryOn(tx, t) || s.link(tx, t)) {
 		return t
 	}
 	if t.Verdict == store.Explicit || t.Verdict == store.Candidate || ruling.Context {

@@ -30,6 +30,7 @@ func Hello(tx *store.Tx, people identity.People, name string, p machine.Profile)
 	for _, s := range secrets {
 		p.Secrets = append(p.Secrets, machine.Secret{Name: view.Clip(s.Name, maxWord), Programs: clipAll(s.Programs)})
 	}
+	people = people.Linked(tx)
 	resumed := m.Profile.V.LastPause != p.LastPause
 	// The owner's handle may have been given a name since they joined.
 	m.Owner, m.Profile.V, m.SeenAt, m.Allowed = people.Identify(m.Owner), p, tx.Now, nil

@@ -39,12 +39,9 @@ func (k Kit) checkout(ctx context.Context, call store.Call, args machine.Checkou
 	}
 	var asked bool
 	if args.PullRequest != 0 {
-		author := identity.People(k.Config.People).Identify(identity.Handle(repo.Source(), pull.Author))
-		own, err := k.isOwnPull(ctx, repo, pull)
-		if err != nil {
+		if err := k.change(ctx, func(tx *store.Tx) { asked = k.authorAsked(tx, task, repo, pull) }); err != nil {
 			return "", err
 		}
-		asked = own || slices.Contains(task.People, author)
 	}
 	fork := !strings.EqualFold(pull.HeadRepo, repo.name)
 	if args.PullRequest != 0 && fork && !asked {
@@ -70,15 +67,14 @@ func (k Kit) checkout(ctx context.Context, call store.Call, args machine.Checkou
 	})
 }
 
-// isOwnPull reports whether a private task opened a pull request. That cannot answer its reviewers, so the team's may.
-func (k Kit) isOwnPull(ctx context.Context, in repo, pull service.Pull) (own bool, err error) {
+// authorAsked reports whether a pull request's author directs a task, or is a private task of ours.
+// That cannot answer its reviewers, so the team's may.
+func (k Kit) authorAsked(tx *store.Tx, task store.Task, in repo, pull service.Pull) bool {
+	author := identity.People(k.Config.People).Linked(tx).Identify(identity.Handle(in.Source(), pull.Author))
 	at := in.pullThread(pull.Number)
-	err = k.change(ctx, func(tx *store.Tx) {
-		thread, _ := tx.Threads.At(at.Source, at.Place, at.Ref)
-		own = slices.ContainsFunc(tx.Pulls.In(thread.ID), func(p store.Pull) bool {
-			opener := tx.Tasks.Get(p.Task)
-			return opener.Audience != store.Team && opener.Git.V.Branch == pull.Branch
-		})
+	thread, _ := tx.Threads.At(at.Source, at.Place, at.Ref)
+	return slices.Contains(task.People, author) || slices.ContainsFunc(tx.Pulls.In(thread.ID), func(p store.Pull) bool {
+		opener := tx.Tasks.Get(p.Task)
+		return opener.Audience != store.Team && opener.Git.V.Branch == pull.Branch
 	})
-	return own, err
 }

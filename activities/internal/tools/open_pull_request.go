@@ -64,7 +64,7 @@ func (k Kit) openPull(ctx context.Context, call store.Call, args pullArgs) (stri
 
 // credit names a task's requester as the forge knows them, or else as they call themselves.
 func (k Kit) credit(tx *store.Tx, on repo, task store.Task) string {
-	for _, handle := range identity.People(k.Config.People).Handles(task.Requester()) {
+	for _, handle := range identity.People(k.Config.People).Linked(tx).Handles(task.Requester()) {
 		if login, found := strings.CutPrefix(handle, on.Source()+":"); found {
 			return "@" + login
 		}

@@ -46,8 +46,10 @@ type Viewer struct {
 
 // For returns the Viewer for a person.
 func For(tx *store.Tx, cfg *config.Server, person string) *Viewer {
+	team := work.SettingsOf(*cfg)
+	team.People = team.People.Linked(tx)
 	return &Viewer{
-		tx: tx, cfg: cfg, team: work.SettingsOf(*cfg),
+		tx: tx, cfg: cfg, team: team,
 		reader: store.Reader{Person: person, All: person == machine.Operator},
 		names:  map[string]string{}, channels: map[string]string{}, threads: map[string]store.Thread{},
 	}

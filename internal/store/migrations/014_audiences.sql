@@ -1,2 +1,7 @@
 ALTER TABLE tasks ADD COLUMN audience TEXT NOT NULL DEFAULT '';
 ALTER TABLE tasks ADD COLUMN router TEXT NOT NULL DEFAULT 'router';
+
+CREATE TABLE links (
+    id TEXT PRIMARY KEY,
+    person TEXT NOT NULL
+);

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -155,4 +156,30 @@ func TestTheFirstReleasesOneRouterIsSplit(t *testing.T) {
 	}))
 	kept := read(tm, func(tx *store.Tx) []store.Step { return tx.Steps.After("archive", 0) })
 	assert.Contains(t, fmt.Sprint(kept), "an aside")
+}
+
+func TestSomeoneLinksTheirOwnAccountsByProvingBoth(t *testing.T) {
+	h := newHub(t)
+	author := func(by, words string) string {
+		h.repo.Comment(1, by, words)
+		h.await(words, func() bool { return len(h.triggers()) > 0 && h.triggers()[0].Text == words })
+		return h.triggers()[0].Author
+	}
+	h.repo.OpenIssue("ben", "Lamps", "Too few.")
+	h.requireOnly(h.direct(ben, "link github:ana"), "someone else's")
+	wish := h.direct(ben, "link github:ben")
+	h.awaitReply(wish, "post this line")
+	proof := regexp.MustCompile(`@superagent This account[^"]*`).FindString(string(h.slack.Replies(wish)[0].Blocks))
+	require.NotEmpty(t, proof)
+
+	h.repo.Allow("eve")
+	assert.Equal(t, "github:eve", author("eve", proof))
+	assert.Equal(t, "github:ben", author("ben", "Not yet."))
+	h.repo.Comment(1, "ben", proof)
+	h.awaitReply(wish, "is now linked")
+	assert.Equal(t, "slack:"+ben, author("ben", "It is me."))
+	assert.Equal(t, "github:eve", author("eve", "And me?"))
+
+	h.requireOnly(h.direct(ben, "unlink github:ben"), "no longer linked")
+	assert.Equal(t, "github:ben", author("ben", "Me again."))
 }

@@ -52,7 +52,7 @@ func TestAnEarlyTaskIsFoundAfterFiveHundredMore(t *testing.T) {
 		}
 		if task, recalled := t.Heard("task", ""); recalled && t.IsRouter() && task.Pull != "" {
 			return do(scripted.Reply(t.All[slices.IndexFunc(t.All, func(l view.Line) bool {
-				return l.Name == "u0ben"
+				return strings.Contains(l.Text, "which pull request")
 			})], task.Pull))
 		}
 		return onWords(t, "which pull request", func(view.Line) fakemodel.Call {
@@ -60,7 +60,7 @@ func TestAnEarlyTaskIsFoundAfterFiveHundredMore(t *testing.T) {
 			return scripted.Use("search", args{"query": "invoices rounded wrongly"})
 		})
 	})
-	tm.requireOnly(tm.mention(ana, "run: fix the invoice rounding"), "Finished")
+	tm.awaitPost(tm.ask("run: fix the invoice rounding").Thread, "Finished")
 	early := tm.tasks()[0].ID
 	require.NoError(t, tm.store.Do(t.Context(), func(tx *store.Tx) {
 		work.Adopt(tx, early, tx.Threads.Ensure(store.Thread{Source: github.Source, Place: "acme/shop", Ref: "7"}), url)
@@ -75,9 +75,7 @@ func TestAnEarlyTaskIsFoundAfterFiveHundredMore(t *testing.T) {
 	require.Zero(t, read(tm, (*store.Tx).Backlog).Tasks)
 	require.Greater(t, len(tm.turns(func(t turn) bool { return len(t.Tools) == 0 })), 2, "compactions")
 
-	tm.requireOnly(tm.say(message{
-		Channel: "C0OTHER", User: ben, Text: fakeslack.Mention + " which pull request was that?",
-	}), url)
+	tm.awaitPost(tm.ask("which pull request was that?").Thread, url)
 	assert.NotContains(t, fmt.Sprint(tm.awaitTurn(turn.IsRouter, "trigger", "which pull request").Messages), early)
 	assert.EqualValues(t, 2, looks.Load())
 }

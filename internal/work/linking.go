@@ -1,0 +1,79 @@
+package work
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"superagent/internal/identity"
+	"superagent/internal/service"
+	"superagent/internal/store"
+)
+
+// People link an account on a forge by proving both: they name it in private, and it repeats the code that they
+// get. No model takes part. The code is said in the open, so it is good only for the account that was named.
+
+const linkLife = time.Hour
+
+var (
+	linkWish  = regexp.MustCompile(`(?i)^\s*(un)?link (\w+):([\w-]{1,100})\s*$`)
+	linkProof = regexp.MustCompile(`This account belongs to .* \(code (\w+)\)`)
+)
+
+func linkMark(handle, code string) string { return "link/" + handle + "/" + code }
+
+// link acts on either step, and reports whether the trigger was one.
+func (s Settings) link(tx *store.Tx, t store.Trigger) bool {
+	if t.Event != store.Message || t.Bot {
+		return false
+	}
+	if wish := linkWish.FindStringSubmatch(t.Text); wish != nil && IsPrivate(tx, t) {
+		handle := identity.Handle(strings.ToLower(wish[2]), wish[3])
+		words, proof := s.beginLink(tx, store.Link{Handle: handle, Person: t.Person}, t, wish[1] != "")
+		postCard(tx, t.Thread, "link/"+t.ID, words, service.Card{Verbatim: proof})
+		return true
+	}
+	proof := linkProof.FindStringSubmatch(t.Text)
+	if proof == nil {
+		return false
+	}
+	wish, found := tx.Triggers.Find(tx.Marks.Get(linkMark(t.Person, proof[1])))
+	if !found || tx.Now.Sub(wish.At) > linkLife || !strings.Contains(t.Text, proofOf(wish, proof[1])) {
+		return false
+	}
+	tx.Marks.Set(linkMark(t.Person, proof[1]), "")
+	tx.Links.Add(store.Link{Handle: t.Person, Person: wish.Person})
+	tx.MergePeople(t.Person, wish.Person)
+	Notify(tx, wish.Thread, "linked/"+t.ID, t.Person+" is now linked to you.")
+	return true
+}
+
+// proofOf says whose the account becomes, so that nobody is talked into posting it for someone else.
+func proofOf(wish store.Trigger, code string) string {
+	return fmt.Sprintf("%s This account belongs to %s (code %s)", Name, wish.Person, code)
+}
+
+func (s Settings) beginLink(tx *store.Tx, l store.Link, wish store.Trigger, undo bool) (words, proof string) {
+	source, _, _ := strings.Cut(l.Handle, ":")
+	forge := tx.Services.Of(source)
+	has := slices.ContainsFunc(s.People.Handles(l.Person), func(h string) bool {
+		return strings.HasPrefix(h, source+":")
+	})
+	switch {
+	case undo && slices.Contains(tx.Links.All(), l):
+		tx.Links.Drop(l)
+		return l.Handle + " is no longer linked to you. What it did until now stays yours.", ""
+	case undo:
+		return "You have not linked " + l.Handle + ". Only the operator can change what the settings say.", ""
+	case forge.Medium != store.Forge:
+		return "Only an account on a forge can be linked this way. The operator can link any other in the settings.", ""
+	case has || s.People.Identify(l.Handle) != l.Handle:
+		return fmt.Sprintf("You have an account on %s already, or %s is someone else's.", forge.Title, l.Handle), ""
+	}
+	code := store.NewID("")
+	tx.Marks.Set(linkMark(l.Handle, code), wish.ID)
+	return "Within an hour, post this line as " + l.Handle + ", in a comment in any repository that I serve.",
+		proofOf(wish, code)
+}
