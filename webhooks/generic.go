@@ -135,7 +135,8 @@ func (g generic) keep(tx *store.Tx, hook config.Webhook, n notice) (store.Trigge
 	current := fmt.Sprintf("generic/%s/thread/%q", hook.Name, n.Thread)
 	e.Thread = store.Thread{Source: store.Generic, Place: hook.Name, Ref: cmp.Or(tx.Marks.Get(current), rand.Text())}
 	// Its answers go to the channel, so it has that audience.
-	e.Thread.Audience, _, _ = work.AudienceAt(tx, store.Thread{Source: config.HomeChat, Place: hook.Channel})
+	e.Thread.Audience, _, e.AudienceKnown = work.AudienceAt(tx,
+		store.Thread{Source: config.HomeChat, Place: hook.Channel})
 	switch {
 	case n.resolved:
 		tx.Marks.Set(current, "")
@@ -149,8 +150,7 @@ func (g generic) keep(tx *store.Tx, hook config.Webhook, n notice) (store.Trigge
 func (g generic) send(ctx context.Context, m service.Message) (string, error) {
 	to := g.hook(m.To.Place).Channel
 	if to == "" {
-		m.Text = fmt.Sprintf("About an event from %s: %s", m.To.Place, m.Text)
-		return g.forward(ctx, machine.Operator, m)
+		return g.tellOperator(ctx, m)
 	}
 	chat, found := g.Senders()[config.HomeChat]
 	if !found {
@@ -159,16 +159,22 @@ func (g generic) send(ctx context.Context, m service.Message) (string, error) {
 	var (
 		thread  store.Thread
 		heading string
+		shut    bool
 	)
 	mark := fmt.Sprintf("generic/%s/%s/%s/%s", m.To.Place, config.HomeChat, to, m.To.Thread)
 	parent, err := store.Get(ctx, g.Store, func(tx *store.Tx) string {
 		thread, _ = tx.Threads.At(store.Generic, m.To.Place, m.To.Thread)
+		readers, _, known := work.AudienceAt(tx, store.Thread{Source: config.HomeChat, Place: to})
+		shut = known && !store.MayRead(readers, thread.Audience)
 		first, _ := tx.Triggers.First(thread.ID)
 		heading, _, _ = strings.Cut(strings.TrimSpace(first.Text), "\n")
 		return tx.Marks.Get(mark)
 	})
 	if err != nil {
 		return "", storeFailure(err)
+	}
+	if shut { // the channel has new readers since the event came
+		return g.tellOperator(ctx, m)
 	}
 	if parent == "" {
 		text := m.To.Place + ": " + view.Quote(view.Clip(heading, maxGenericKey))
@@ -196,6 +202,11 @@ func (g generic) send(ctx context.Context, m service.Message) (string, error) {
 	}
 	m.To = service.Address{Place: to, Thread: parent}
 	return chat.Send(ctx, m)
+}
+
+func (g generic) tellOperator(ctx context.Context, m service.Message) (string, error) {
+	m.Text = fmt.Sprintf("About an event from %s: %s", m.To.Place, m.Text)
+	return g.forward(ctx, machine.Operator, m)
 }
 
 func digest(text string) string { return fmt.Sprintf("%.16x", sha256.Sum256([]byte(text))) }

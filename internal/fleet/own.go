@@ -61,12 +61,13 @@ func ownCode(tx *store.Tx, owner, name string) (string, error) {
 	return AddMachine(tx, NewMachine{Name: name, Owner: owner}, CodeLife)
 }
 
-// Depart ends all that acts for someone who has left the team: their sessions, schedules and machines.
+// Depart ends all that acts for someone who has left the team: their sessions, linked accounts, schedules and machines.
 func Depart(tx *store.Tx, person string) {
 	if person == machine.Operator { // whose machines are the team's, whoever's account it was
 		return
 	}
 	tx.Passes.DropAllOf(person)
+	tx.Links.DropAllOf(person)
 	for _, s := range tx.Schedules.Active() {
 		if s.Person == person {
 			_ = work.Unschedule(tx, s.ID, person) // it is active, and theirs

@@ -9,13 +9,17 @@ type Link struct {
 // Links reads and writes links.
 type Links struct{ tx *Tx }
 
-// Add stores l.
-func (g Links) Add(l Link) { g.tx.insert("links", l) }
-
-// Drop removes l.
-func (g Links) Drop(l Link) {
-	g.tx.exec(`DELETE FROM links WHERE id = ? AND person = ?`, l.Handle, l.Person)
+// Put stores l, in place of any link of its account.
+func (g Links) Put(l Link) {
+	g.Drop(l.Handle)
+	g.tx.insert("links", l)
 }
+
+// Drop removes the link of an account.
+func (g Links) Drop(handle string) { g.tx.exec(`DELETE FROM links WHERE id = ?`, handle) }
+
+// DropAllOf removes a person's.
+func (g Links) DropAllOf(person string) { g.tx.exec(`DELETE FROM links WHERE person = ?`, person) }
 
 // All returns them all.
 func (g Links) All() []Link { return all[Link](g.tx, `SELECT $columns FROM links ORDER BY id`) }

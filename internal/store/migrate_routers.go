@@ -6,7 +6,6 @@ import "slices"
 const audiencesVersion = 14
 
 // archive holds the transcript from before that, which mixes audiences.
-// No model reads it, and it expires like any other.
 const archive = "archive"
 
 // splitRouter gives each task its audience, and each request that is in hand to its audience's Router.
@@ -14,13 +13,7 @@ func splitRouter(tx *Tx) {
 	old := tx.Agents.Get(Router)
 	inHand := all[Mail](tx, `SELECT $columns FROM mail WHERE agent = 'router' AND open
 AND (step = 0 OR step > ? OR debt <> 0) ORDER BY seq`, old.Step)
-	tx.insert("agents", Agent{ID: archive, Step: old.Step, Compacted: old.Step + 2}) // past a frozen step too
-	for _, table := range []string{"steps", "calls", "mail"} {
-		tx.exec(`UPDATE ` + table + ` SET agent = 'archive' WHERE agent = 'router'`)
-	}
-	tx.exec(`UPDATE mail SET open = FALSE WHERE open`)
-	tx.Agents.Save(Agent{ID: Router})
-	tx.Agents.seedNotes(Router)
+	tx.Agents.Archive(Router, archive)
 
 	for _, task := range all[Task](tx, `SELECT $columns FROM tasks ORDER BY seq`) {
 		for _, id := range task.Askers {

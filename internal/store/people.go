@@ -30,14 +30,17 @@ func (tx *Tx) MergePeople(from, to string) {
 	for _, table := range []string{"threads", "notes", "tasks"} {
 		tx.exec(`UPDATE `+table+` SET audience = ? WHERE audience = ?`, PersonAudience(to), PersonAudience(from))
 	}
+	// Threads that go by a person's id must not be found by whoever is given that next.
+	tx.exec(`UPDATE threads SET ref = id WHERE source = 'api' AND place IN ('', 'watchdog') AND ref = ?`, from)
 	if old, found := tx.Agents.Find(tx.Agents.RouterOf(Thread{Audience: PersonAudience(from)})); found {
 		router := tx.Agents.BeginRouter(Thread{Audience: PersonAudience(to)})
 		tx.exec(`UPDATE tasks SET router = ? WHERE router = ?`, router, old.ID)
 	}
 }
 
-// PeopleWithStanding returns those who have something that acts for them: a session, a schedule or a machine.
+// PeopleWithStanding returns those who have something that acts for them: a session, a schedule, a machine or a linked
+// account.
 func (tx *Tx) PeopleWithStanding() []string {
 	return all[string](tx, `SELECT person FROM passes WHERE expires > ? UNION SELECT person FROM schedules WHERE active
-UNION SELECT owner FROM machines WHERE NOT revoked`, tx.Now)
+UNION SELECT owner FROM machines WHERE NOT revoked UNION SELECT person FROM links`, tx.Now)
 }

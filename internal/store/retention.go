@@ -47,6 +47,7 @@ func Transcripts(recap func(task string) string) []Perishable {
 		},
 	}, {
 		`SELECT x.seq FROM agents x WHERE x.id NOT LIKE 'task%' AND x.seal = '' AND x.turn_steps = 0
+			AND NOT EXISTS (SELECT 1 FROM mail m WHERE m.open AND m.agent || '' = x.id AND m.step > 0)
 AND EXISTS (SELECT 1 FROM steps s WHERE s.agent = x.id AND s.at < ? AND ` + expirable + `)`,
 		func(tx *Tx, seq int64, before Time) {
 			expireRouter(tx, must[Agent](tx, `SELECT $columns FROM agents WHERE seq = ?`, seq), before, recap)

@@ -75,3 +75,14 @@ func (g Agents) BusyRouters() []string {
 	return all[string](g.tx, `SELECT id FROM agents WHERE id = 'router' UNION SELECT agent FROM mail WHERE open
 UNION SELECT router FROM tasks WHERE wanted > started`)
 }
+
+// Archive has a Router begin afresh. Its transcript moves to an id that no model reads, and expires like any other.
+func (g Agents) Archive(router, as string) {
+	step := g.Get(router).Step
+	g.tx.insert("agents", Agent{ID: as, Step: step, Compacted: step + 2}) // past a frozen step too
+	g.tx.exec(`UPDATE mail SET agent = ?, open = FALSE WHERE agent = ?`, as, router)
+	g.tx.exec(`UPDATE steps SET agent = ? WHERE agent = ?`, as, router)
+	g.tx.exec(`UPDATE calls SET agent = ? WHERE agent = ?`, as, router)
+	g.Save(Agent{ID: router})
+	g.seedNotes(router)
+}

@@ -16,6 +16,8 @@ type Event struct {
 	Addressed     bool
 	At            store.Time
 	Text          string
+	// Edited marks a message that is not as it was first posted, so that someone else may have written it.
+	Edited bool
 	// Fetched marks an earlier message that was read only as context.
 	Fetched bool
 	// Completes marks a fetched message that was stored before its files were read.

@@ -40,13 +40,19 @@ func (s Settings) link(tx *store.Tx, t store.Trigger) bool {
 		return false
 	}
 	wish, found := tx.Triggers.Find(tx.Marks.Get(linkMark(t.Person, proof[1])))
-	if !found || tx.Now.Sub(wish.At) > linkLife || !strings.Contains(t.Text, proofOf(wish, proof[1])) {
+	// Only the bare line counts, so that quoting it proves nothing.
+	if !found || tx.Now.Sub(wish.At) > linkLife || strings.TrimSpace(t.Text) != proofOf(wish, proof[1]) {
 		return false
 	}
 	tx.Marks.Set(linkMark(t.Person, proof[1]), "")
-	tx.Links.Add(store.Link{Handle: t.Person, Person: wish.Person})
-	tx.MergePeople(t.Person, wish.Person)
-	Notify(tx, wish.Thread, "linked/"+t.ID, t.Person+" is now linked to you.")
+	l := store.Link{Handle: t.Person, Person: wish.Person}
+	words := s.linkRefusal(tx, l)
+	if words == "" {
+		tx.Links.Put(l)
+		merge(tx, l.Handle, l.Person)
+		words = l.Handle + " is now linked to you."
+	}
+	Notify(tx, wish.Thread, "linked/"+t.ID, words)
 	return true
 }
 
@@ -56,24 +62,30 @@ func proofOf(wish store.Trigger, code string) string {
 }
 
 func (s Settings) beginLink(tx *store.Tx, l store.Link, wish store.Trigger, undo bool) (words, proof string) {
-	source, _, _ := strings.Cut(l.Handle, ":")
-	forge := tx.Services.Of(source)
-	has := slices.ContainsFunc(s.People.Handles(l.Person), func(h string) bool {
-		return strings.HasPrefix(h, source+":")
-	})
-	switch {
+	switch refusal := s.linkRefusal(tx, l); {
 	case undo && slices.Contains(tx.Links.All(), l):
-		tx.Links.Drop(l)
+		tx.Links.Drop(l.Handle)
 		return l.Handle + " is no longer linked to you. What it did until now stays yours.", ""
 	case undo:
 		return "You have not linked " + l.Handle + ". Only the operator can change what the settings say.", ""
-	case forge.Medium != store.Forge:
-		return "Only an account on a forge can be linked this way. The operator can link any other in the settings.", ""
-	case has || s.People.Identify(l.Handle) != l.Handle:
-		return fmt.Sprintf("You have an account on %s already, or %s is someone else's.", forge.Title, l.Handle), ""
+	case refusal != "":
+		return refusal, ""
 	}
 	code := store.NewID("")
 	tx.Marks.Set(linkMark(l.Handle, code), wish.ID)
-	return "Within an hour, post this line as " + l.Handle + ", in a comment in any repository that I serve.",
-		proofOf(wish, code)
+	words = "Within an hour, post this line alone as " + l.Handle + ", in a new comment in any repository that I serve."
+	return words, proofOf(wish, code)
+}
+
+func (s Settings) linkRefusal(tx *store.Tx, l store.Link) string {
+	source, _, _ := strings.Cut(l.Handle, ":")
+	forge := tx.Services.Of(source)
+	there := func(handle string) bool { return strings.HasPrefix(handle, source+":") }
+	switch {
+	case forge.Medium != store.Forge:
+		return "Only an account on a forge can be linked this way. The operator can link any other in the settings."
+	case slices.ContainsFunc(s.People.Handles(l.Person), there) || s.People.Identify(l.Handle) != l.Handle:
+		return fmt.Sprintf("You have an account on %s already, or %s is someone else's.", forge.Title, l.Handle)
+	}
+	return ""
 }

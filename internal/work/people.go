@@ -30,11 +30,10 @@ func AdoptPeople(tx *store.Tx, people identity.People) {
 	for _, person := range people {
 		for _, handle := range people.Handles(person.Name) {
 			if before.Identify(handle) == handle {
-				tx.MergePeople(handle, person.Name)
+				merge(tx, handle, person.Name)
 			}
 		}
 	}
-	rehome(tx)
 	text, _ := json.Marshal(people) // strings always encode
 	tx.Marks.Set(peopleMark, string(text))
 }
@@ -49,10 +48,20 @@ func dropName(tx *store.Tx, name string, before, now identity.People) {
 			return now.Identify(other) != heir
 		})
 		if renamed || heir == handle {
-			tx.MergePeople(name, heir)
+			merge(tx, name, heir)
 			return
 		}
 	}
 	tx.Passes.DropAllOf(name)
-	tx.MergePeople(name, store.NewID("former:"))
+	tx.Links.DropAllOf(name)
+	merge(tx, name, store.NewID("former:"))
+}
+
+// merge gives one person all that was another's. The Router of the old id forgets, since that id may be used again.
+func merge(tx *store.Tx, from, to string) {
+	tx.MergePeople(from, to)
+	if old, found := tx.Agents.Find(tx.Agents.RouterOf(store.Thread{Audience: store.PersonAudience(from)})); found {
+		rehome(tx)
+		tx.Agents.Archive(old.ID, store.NewID("archive/"))
+	}
 }

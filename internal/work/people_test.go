@@ -28,6 +28,7 @@ func TestWhatWasSomeonesFollowsOnlyThem(t *testing.T) {
 			assert.Equal(t, store.PersonAudience(task.Requester()), task.Audience)
 			assert.Equal(t, task.Audience, s.tx.Threads.Get(task.Thread()).Audience)
 			assert.Equal(t, task.Audience, s.tx.Agents.AudienceOf(task.Router))
+			assert.Empty(t, s.tx.Steps.After("router/"+anas, 0), "the id that she had keeps nothing")
 		})
 	}
 }

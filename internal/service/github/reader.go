@@ -114,6 +114,7 @@ func (r *reader) say(ctx context.Context, p post, kind string) (err error) {
 	r.notePictures(p)
 	e := r.base(p.number, p.key)
 	e.Kind, e.Ref, e.At = kind, p.ref, store.At(p.created)
+	e.Edited = kind != store.Message || !p.updated.Equal(p.created)
 	e.Addressed = r.mention.MatchString(quoted.ReplaceAllString(Visible(p.body), " "))
 	e.Text = r.mention.ReplaceAllString(p.text(), "${1}"+work.Name+"${2}")
 	switch kind {

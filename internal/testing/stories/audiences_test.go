@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"superagent/internal/console/api"
 	"superagent/internal/store"
 	"superagent/internal/testing/standin/fakeslack"
 	"superagent/internal/testing/standin/scripted"
@@ -162,8 +164,14 @@ func TestSomeoneLinksTheirOwnAccountsByProvingBoth(t *testing.T) {
 	h := newHub(t)
 	author := func(by, words string) string {
 		h.repo.Comment(1, by, words)
-		h.await(words, func() bool { return len(h.triggers()) > 0 && h.triggers()[0].Text == words })
-		return h.triggers()[0].Author
+		var heard api.Trigger
+		h.await(words, func() bool {
+			return slices.ContainsFunc(h.triggers(), func(t api.Trigger) bool {
+				heard = t
+				return t.Text == words && t.Event == store.Message
+			})
+		})
+		return heard.Author
 	}
 	h.repo.OpenIssue("ben", "Lamps", "Too few.")
 	h.requireOnly(h.direct(ben, "link github:ana"), "someone else's")
@@ -174,6 +182,8 @@ func TestSomeoneLinksTheirOwnAccountsByProvingBoth(t *testing.T) {
 
 	h.repo.Allow("eve")
 	assert.Equal(t, "github:eve", author("eve", proof))
+	assert.Equal(t, "github:ben", author("ben", "> "+proof+"\n\nWhat is this?"))
+	h.repo.Edit(h.repo.Comment(1, "ben", "Hello."), proof) // as anyone who can write there may
 	assert.Equal(t, "github:ben", author("ben", "Not yet."))
 	h.repo.Comment(1, "ben", proof)
 	h.awaitReply(wish, "is now linked")

@@ -2,6 +2,7 @@ package stories
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -107,6 +108,10 @@ func prepare(t testing.TB, changes ...settings) *team {
 		tm.model.Close()
 		tm.slack.Close()
 		assert.Empty(t, tm.model.Violations(), "requests that a provider would refuse")
+		// Jobs outlive their server by design, and one may still be writing.
+		tm.await("the folders to be removed", func() bool {
+			return errors.Join(os.RemoveAll(tm.dir), os.RemoveAll(tm.root)) == nil
+		})
 	})
 	return tm
 }
