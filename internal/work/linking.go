@@ -26,10 +26,10 @@ func linkMark(handle, code string) string { return "link/" + handle + "/" + code
 
 // link acts on either step, and reports whether the trigger was one.
 func (s Settings) link(tx *store.Tx, t store.Trigger) bool {
-	if t.Event != store.Message || t.Bot {
+	if t.Event != store.Message || t.Bot || !t.Trusted {
 		return false
 	}
-	if wish := linkWish.FindStringSubmatch(t.Text); wish != nil && IsPrivate(tx, t) {
+	if wish := linkWish.FindStringSubmatch(t.Text); wish != nil && t.Verdict == store.Explicit && IsPrivate(tx, t) {
 		handle := identity.Handle(strings.ToLower(wish[2]), wish[3])
 		words, proof := s.beginLink(tx, store.Link{Handle: handle, Person: t.Person}, t, wish[1] != "")
 		postCard(tx, t.Thread, "link/"+t.ID, words, service.Card{Verbatim: proof})
@@ -58,7 +58,7 @@ func (s Settings) link(tx *store.Tx, t store.Trigger) bool {
 
 // proofOf says whose the account becomes, so that nobody is talked into posting it for someone else.
 func proofOf(wish store.Trigger, code string) string {
-	return fmt.Sprintf("%s This account belongs to %s (code %s)", Name, wish.Person, code)
+	return fmt.Sprintf("This account belongs to %s (code %s)", wish.Person, code)
 }
 
 func (s Settings) beginLink(tx *store.Tx, l store.Link, wish store.Trigger, undo bool) (words, proof string) {

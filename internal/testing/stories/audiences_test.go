@@ -177,7 +177,7 @@ func TestSomeoneLinksTheirOwnAccountsByProvingBoth(t *testing.T) {
 	h.requireOnly(h.direct(ben, "link github:ana"), "someone else's")
 	wish := h.direct(ben, "link github:ben")
 	h.awaitReply(wish, "post this line")
-	proof := regexp.MustCompile(`@superagent This account[^"]*`).FindString(string(h.slack.Replies(wish)[0].Blocks))
+	proof := regexp.MustCompile(`This account[^"]*`).FindString(string(h.slack.Replies(wish)[0].Blocks))
 	require.NotEmpty(t, proof)
 
 	h.repo.Allow("eve")
