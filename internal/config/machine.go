@@ -27,7 +27,7 @@ type Machine struct {
 	Repos   []Repo `mapstructure:"repos"`
 	// Labels help the server choose it, such as gpu or ios.
 	Labels []string `mapstructure:"labels"`
-	// Approvals is server, or machine if only its own command line may give them.
+	// Approvals says where its owner answers: auto, machine or server. Default: auto.
 	Approvals string `mapstructure:"approvals"`
 	// Network gives commands in the sandbox the whole network.
 	Network bool `mapstructure:"network"`
@@ -61,14 +61,18 @@ const (
 	Open    = "open"
 )
 
-// AtMachine is the value of Machine.Approvals that leaves the server no say.
-const AtMachine = "machine"
+// Where an owner answers. With ByKind, only what stays inside the sandbox may be answered through the server.
+const (
+	ByKind    = "auto"
+	AtMachine = "machine"
+	AtServer  = "server"
+)
 
 var hostPattern = regexp.MustCompile(`^((\*\.)?[\w-]+(\.[\w-]+)*(:\d{1,5})?|\[[\da-fA-F:]+\]:\d{1,5})$`)
 
 func (m *Machine) check(p *problems, prefix string) {
 	p.oneOf(prefix+"mode", &m.Mode, Sandbox, Ask, Open)
-	p.oneOf(prefix+"approvals", &m.Approvals, "", "server", AtMachine)
+	p.oneOf(prefix+"approvals", &m.Approvals, "", ByKind, AtMachine, AtServer)
 	p.atLeast(prefix+"max_jobs", m.MaxJobs, 1)
 	p.atLeast(prefix+"min_free_mb", m.MinFreeMB, 0)
 	p.variables(prefix+"env", m.Env)

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"sync"
 	"testing"
 	"time"
@@ -33,6 +34,7 @@ func TestMain(m *testing.M) {
 	for _, name := range []string{"ANTHROPIC_API_KEY", "DEEPSEEK_API_KEY", "OPENAI_API_KEY"} {
 		_ = os.Unsetenv(name)
 	}
+	debug.SetGCPercent(400) // the server's garbage is otherwise a tenth of the stories' time
 	var err error
 	if scratch, err = os.MkdirTemp("", "stories"); err != nil {
 		log.Fatal(err)
