@@ -40,9 +40,9 @@ run: build
 demo: build
 	@bin/superagent-lab demo $(if $(CONFIG),--config "$(CONFIG)")
 
-# test: needs no key, network service or other install. The stories mostly wait, so several run at once.
+# test: needs no key, network service or other install. The stories often wait, so they go first, several at once.
 test:
-	go test -timeout 30m -parallel 8 ./...
+	GOGC=400 go test -timeout 30m -parallel 8 ./internal/testing/stories ./...
 
 .PHONY: test-race test-cluster chaos chaos-short chaos-guards fuzz
 

@@ -159,15 +159,17 @@ func (g *gossip) step(agent string) {
 	require.NoError(g, err)
 }
 
-// survey lists every id, and returns the agents that have a step to take.
-func (g *gossip) survey(tx *store.Tx) []string {
+// survey lists every id, and picks an agent that has a step to take, if one has.
+func (g *gossip) survey(tx *store.Tx) string {
 	g.ids = nil
 	agents := tx.Agents.Routers()
 	for _, t := range tx.Triggers.Page(store.Latest, 1000) {
-		g.ids = append(g.ids, t.ID, t.Thread)
-		for _, p := range tx.Posts.Last(t.Thread, 3) {
-			g.ids = append(g.ids, p.ID)
+		if !slices.Contains(g.ids, t.Thread) {
+			for _, p := range tx.Posts.Last(t.Thread, 3) {
+				g.ids = append(g.ids, p.ID)
+			}
 		}
+		g.ids = append(g.ids, t.ID, t.Thread)
 	}
 	for _, t := range tx.Tasks.Page(store.Latest, 1000) {
 		g.ids, agents = append(g.ids, t.ID), append(agents, t.ID)
@@ -181,7 +183,12 @@ func (g *gossip) survey(tx *store.Tx) []string {
 	for _, s := range tx.Schedules.Active() {
 		g.ids = append(g.ids, s.ID)
 	}
-	return slices.DeleteFunc(agents, func(id string) bool { return work.Agenda(tx, id, "any").StepOn == "" })
+	for _, i := range g.random.Perm(len(agents)) {
+		if work.Agenda(tx, agents[i], "any").StepOn != "" {
+			return agents[i]
+		}
+	}
+	return ""
 }
 
 // checkOutput looks through every post, and all that the console and the API show someone who is only in the team.
@@ -210,16 +217,14 @@ func TestNoWordReachesAWiderAudience(t *testing.T) {
 			dir := t.TempDir()
 			g, summarised := newGossip(t, seed, dir), false
 			for move := range 250 {
-				var due []string
-				g.do(func(tx *store.Tx) { due = g.survey(tx) })
+				g.do(func(tx *store.Tx) { g.asker = g.survey(tx) })
 				if move == 125 {
 					g.restart(dir, g.cfg)
 				}
-				if len(due) == 0 || g.random.IntN(4) == 0 {
+				if g.asker == "" || g.random.IntN(4) == 0 {
 					g.do(g.speak)
 					continue
 				}
-				g.asker = oneOf(g.ramble, due...)
 				g.step(g.asker)
 				g.do(func(tx *store.Tx) { summarised = summarised || tx.Agents.Get(g.asker).Compacted > 0 })
 			}

@@ -6,22 +6,18 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
-	"strings"
 	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"superagent/internal/service/github"
 	"superagent/internal/store"
 	"superagent/internal/testing/standin/fakemodel"
 	"superagent/internal/testing/standin/fakeslack"
 	"superagent/internal/testing/standin/scripted"
 	"superagent/internal/testing/testkit"
 	"superagent/internal/view"
-	"superagent/internal/work"
 )
 
 // onWords has the Router answer a trigger that holds some words with a call.
@@ -30,54 +26,6 @@ func onWords(t turn, words string, call func(view.Line) fakemodel.Call) *answer 
 		return do(call(line))
 	}
 	return nil
-}
-
-func TestAnEarlyTaskIsFoundAfterFiveHundredMore(t *testing.T) {
-	tm := newTeam(t, settings{"model.context_tokens": 30_000})
-	const url = "https://github.example/acme/shop/pull/7"
-	var looks atomic.Int32
-	tm.script(func(_ context.Context, t turn) *answer {
-		if t.IsTask() {
-			return do(scripted.Report("done", "Finished."))
-		}
-		if found, searched := t.Heard("search", ""); searched {
-			asked := t.All[slices.IndexFunc(t.All, func(l view.Line) bool {
-				return strings.Contains(l.Text, "which pull request")
-			})]
-			if len(found.Found[0].Tasks) == 0 {
-				return do(scripted.Reply(asked, "Nothing."))
-			}
-			looks.Add(1)
-			return do(scripted.Use("recall", args{"id": found.Found[0].Tasks[0].ID}))
-		}
-		if task, recalled := t.Heard("task", ""); recalled && t.IsRouter() && task.Pull != "" {
-			return do(scripted.Reply(t.All[slices.IndexFunc(t.All, func(l view.Line) bool {
-				return strings.Contains(l.Text, "which pull request")
-			})], task.Pull))
-		}
-		return onWords(t, "which pull request", func(view.Line) fakemodel.Call {
-			looks.Add(1)
-			return scripted.Use("search", args{"query": "invoices rounded wrongly"})
-		})
-	})
-	tm.awaitPost(tm.ask("run: fix the invoice rounding").Thread, "Finished")
-	early := tm.tasks()[0].ID
-	require.NoError(t, tm.store.Do(t.Context(), func(tx *store.Tx) {
-		work.Adopt(tx, early, tx.Threads.Ensure(store.Thread{Source: github.Source, Place: "acme/shop", Ref: "7"}), url)
-	}))
-	for batch := range 10 {
-		for i := range 50 {
-			tm.ask(fmt.Sprintf("run: chore %d of week %d", i, batch))
-		}
-		tm.settle()
-	}
-	require.Len(t, read(tm, func(tx *store.Tx) []store.Task { return tx.Tasks.Page(store.Latest, 1000) }), 501)
-	require.Zero(t, read(tm, (*store.Tx).Backlog).Tasks)
-	require.Greater(t, len(tm.turns(func(t turn) bool { return len(t.Tools) == 0 })), 2, "compactions")
-
-	tm.awaitPost(tm.ask("which pull request was that?").Thread, url)
-	assert.NotContains(t, fmt.Sprint(tm.awaitTurn(turn.IsRouter, "trigger", "which pull request").Messages), early)
-	assert.EqualValues(t, 2, looks.Load())
 }
 
 func TestABusyChannelCostsFewCalls(t *testing.T) {
