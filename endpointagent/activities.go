@@ -3,6 +3,7 @@ package endpointagent
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -31,6 +32,12 @@ type action struct {
 	touches string
 }
 
+// askFirst is what the owner must agree to before a call can even be planned.
+// A guide is not worth a question, so that fails, and the task's first call of its own asks.
+type askFirst struct{ machine.Question }
+
+func (q askFirst) Error() string { return "the owner must be asked first: " + q.Reason }
+
 // start carries a call out, unless an earlier attempt has begun to.
 func (a *Agent) start(ctx context.Context, id string) (string, error) {
 	defer heartbeat.Keep(ctx)()
@@ -44,13 +51,14 @@ func (a *Agent) start(ctx context.Context, id string) (string, error) {
 	if err != nil || !call.Wanted {
 		return "not wanted", err
 	}
-	if call, err = a.withOwnApprovals(ctx, call); err != nil {
+	if err := a.keepAnswer(ctx, call); err != nil {
 		return "", err
 	}
-	if question := a.strangers(call); question != nil {
-		return a.ask(ctx, call, *question)
-	}
 	act, err := a.plan(ctx, call)
+	if first, asks := errors.AsType[askFirst](err); asks && call.Tool != machine.GuideTool {
+		first.Action = a.shown(first.Action)
+		return a.ask(ctx, call, first.Question)
+	}
 	if act.question != nil {
 		act.question.Action = a.shown(act.question.Action)
 	}
@@ -65,7 +73,7 @@ func (a *Agent) start(ctx context.Context, id string) (string, error) {
 		act = action{
 			what: "not run, before the repository's instructions: " + act.what, touches: act.touches, do: holdBack,
 		}
-	case act.question != nil && act.question.Action != call.Approved:
+	case act.question != nil && !a.agreed(call, *act.question):
 		return a.ask(ctx, call, *act.question)
 	case act.job != nil:
 		return a.startJob(ctx, call, act)

@@ -39,6 +39,8 @@ type Options struct {
 	Unseen []string
 	Link   machine.Link
 	Log    *slog.Logger
+	// Notify, if set, tells the owner that a question waits which can be answered only here.
+	Notify func(context.Context)
 	// GitToken, if set, gives a call a token for a repository's https address.
 	// Nothing, or machine.ErrNotLent, leaves git to its own credentials.
 	GitToken func(ctx context.Context, call, url string) (string, error)

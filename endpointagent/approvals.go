@@ -23,22 +23,42 @@ func (a *Agent) shown(action string) string {
 	return text
 }
 
-func (a *Agent) trustsOnlyItsDesk() bool { return a.options.Policy.Approvals == config.AtMachine }
+// heedsServer reports whether the server's word counts for an answer. By default it does only for a question
+// that stays inside the sandbox, or where the server needs nobody's word to do the same: on itself, and in open mode.
+func (a *Agent) heedsServer(q machine.Question) bool {
+	switch policy := a.options.Policy; policy.Approvals {
+	case config.AtServer:
+		return true
+	case config.AtMachine:
+		return false
+	default:
+		return q.Contained || a.options.Name == machine.Local || policy.Mode == config.Open
+	}
+}
+
+// agreed reports whether the owner has said yes to just this question.
+func (a *Agent) agreed(call machine.Call, q machine.Question) bool {
+	ask, answer := a.control.Find(call.ID)
+	if answer != nil && answer.Approve && ask.Task == call.Task && len(ask.Question.People) == 0 &&
+		ask.Question.Action == q.Action {
+		return true
+	}
+	return a.heedsServer(q) && (call.Approved == q.Action || call.Chore && call.Approved == machine.ByOwner)
+}
 
 func originOf(call machine.Call) control.Origin {
 	o := control.Origin{Call: call.ID, Task: call.Task, Title: call.Title}
 	for _, person := range call.People {
-		o.People = append(o.People, person.ID)
+		o.People = append(o.People, person.String())
 	}
 	return o
 }
 
 // ask puts a question to the owner, at the machine and through the server.
 func (a *Agent) ask(ctx context.Context, call machine.Call, q machine.Question) (summary string, err error) {
-	q.AtMachine = a.trustsOnlyItsDesk()
 	// The lock keeps an answer from reaching the server ahead of its question, or after the next one.
 	err = a.locks.with(ctx, "ask/"+call.ID, func() error {
-		if err := a.control.Put(control.Ask{Origin: originOf(call), Question: q}); err != nil {
+		if err := a.putToOwner(ctx, originOf(call), &q); err != nil {
 			return err
 		}
 		summary, err = a.tell(ctx, call.ID, machine.Update{State: machine.Asking, Question: &q})
@@ -47,23 +67,32 @@ func (a *Agent) ask(ctx context.Context, call machine.Call, q machine.Question) 
 	return summary, err
 }
 
-// withOwnApprovals replaces the server's word on what the owner has agreed to, if the policy says so.
-func (a *Agent) withOwnApprovals(ctx context.Context, call machine.Call) (machine.Call, error) {
-	if !a.trustsOnlyItsDesk() {
-		return call, nil
+// putToOwner leaves a question at the machine, and notes in it whether that is the only place to answer.
+func (a *Agent) putToOwner(ctx context.Context, origin control.Origin, q *machine.Question) error {
+	q.AtMachine = !a.heedsServer(*q)
+	isNew, err := a.control.Put(control.Ask{Origin: origin, Question: *q})
+	if isNew && q.AtMachine && a.options.Notify != nil {
+		go a.options.Notify(context.WithoutCancel(ctx))
 	}
-	call.Approved, call.People = "", slices.Clone(call.People)
-	err := a.withTask(ctx, call.Task, func(t *task) error {
-		if ask, answer := a.control.Find(call.ID); answer != nil && answer.Approve && ask.Task == call.Task {
-			t.Admitted = slices.Compact(slices.Sorted(slices.Values(append(t.Admitted, ask.Question.People...))))
-			call.Approved = ask.Question.Action
-		}
-		for i, person := range call.People {
-			call.People[i].Admitted = slices.Contains(t.Admitted, person.ID)
+	return err
+}
+
+// keepAnswer records what outlasts a call, of a yes that the owner gave at the machine.
+func (a *Agent) keepAnswer(ctx context.Context, call machine.Call) error {
+	ask, answer := a.control.Find(call.ID)
+	switch q := ask.Question; {
+	case answer == nil || !answer.Approve || ask.Task != call.Task:
+		return nil
+	case q.Repo != "":
+		return a.control.Repos().Add(q.Repo)
+	}
+	return a.withTask(ctx, call.Task, func(t *task) error {
+		t.Admitted = slices.Compact(slices.Sorted(slices.Values(append(t.Admitted, ask.Question.People...))))
+		if branch := ask.Question.Branch; answer.Scope == machine.ForTask && branch != "" {
+			t.Branches = slices.Compact(append(t.Branches, branch))
 		}
 		return nil
 	})
-	return call, err
 }
 
 // sendAnswers passes on what the owner has said at the machine. What fails is tried again next time.
@@ -74,7 +103,7 @@ func (a *Agent) sendAnswers(ctx context.Context) {
 			if answer == nil || answer.Sent {
 				return nil
 			}
-			if err := a.options.Link.Decide(ctx, id, answer.Approve); err != nil {
+			if err := a.options.Link.Decide(ctx, id, answer.Word()); err != nil {
 				return err
 			}
 			answer.Sent = true

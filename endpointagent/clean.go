@@ -36,7 +36,9 @@ func (a *Agent) planClean(call machine.Call, t *task, args machine.CleanArgs) ac
 				act.what += "\n" + h.Dir
 			}
 		}
-		act.question = unlessByOwner(call, "May what this task left behind be deleted?", act.what)
+		act.question = &machine.Question{
+			Reason: "May what this task left behind be deleted?", Action: act.what, Contained: true,
+		}
 	}
 	act.do = func(ctx context.Context) machine.Update {
 		a.awaitJobs(call.Task, stopPatience)
@@ -59,12 +61,7 @@ func (a *Agent) planClean(call machine.Call, t *task, args machine.CleanArgs) ac
 // awaitJobs says whether all of a task's jobs, its subagents' included, ended in time.
 func (a *Agent) awaitJobs(task string, patience time.Duration) bool {
 	timeUp := time.After(patience)
-	for _, e := range a.journal.entries() {
-		var j job
-		saved, _ := os.ReadFile(e.path(jobFile))
-		if json.Unmarshal(saved, &j) != nil || j.Task != task || !e.isJob() {
-			continue
-		}
+	for _, e := range a.jobsOf(task) {
 		select {
 		case <-e.done:
 		case <-timeUp:

@@ -11,7 +11,6 @@ import (
 
 	"superagent/endpointagent/internal/egress"
 	"superagent/internal/machine"
-	"superagent/internal/machine/control"
 )
 
 const (
@@ -168,7 +167,7 @@ func (g *gate) late(site string, err error) string {
 
 // recallHost returns what the owner has already said of a site, if anything. It uses up a "once".
 func (a *Agent) recallHost(ctx context.Context, id, site string) (scope machine.Scope, err error) {
-	if always, err := a.control.Hosts(); err != nil || slices.Contains(always, site) {
+	if always, err := a.control.Hosts().List(); err != nil || slices.Contains(always, site) {
 		return machine.Always, err
 	}
 	err = a.withTask(ctx, id, func(t *task) error {
@@ -188,7 +187,7 @@ func (a *Agent) rememberHost(ctx context.Context, id, site string, scope machine
 	case machine.Once:
 		return nil
 	case machine.Always:
-		return a.control.AllowHost(site)
+		return a.control.Hosts().Add(site)
 	}
 	return a.withTask(context.WithoutCancel(ctx), id, func(t *task) error {
 		t.Hosts = append(t.Hosts, machine.HostAnswer{Host: site, Scope: scope})
@@ -201,16 +200,16 @@ func (a *Agent) rememberHost(ctx context.Context, id, site string, scope machine
 func (a *Agent) askHost(ctx context.Context, e *entry, j job, site string) (machine.Scope, error) {
 	q := machine.Question{
 		Reason: fmt.Sprintf("May a command in the sandbox reach %s?", site),
-		Action: j.What, Host: site, AtMachine: a.trustsOnlyItsDesk(),
+		Action: j.What, Host: site, Contained: true,
 	}
-	if err := a.control.Put(control.Ask{Origin: j.Origin, Question: q}); err != nil {
+	if err := a.putToOwner(ctx, j.Origin, &q); err != nil {
 		return "", err
 	}
 	defer a.control.Drop(e.id)
 	for began, told := time.Now(), false; ; {
 		if _, answer := a.control.Find(e.id); answer != nil {
 			a.sendAnswers(ctx)
-			return answer.HostScope(), nil
+			return answer.Word(), nil
 		}
 		if !told {
 			u := a.progress(e)

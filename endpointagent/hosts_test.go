@@ -11,7 +11,6 @@ import (
 
 	"superagent/internal/config"
 	"superagent/internal/machine"
-	"superagent/internal/machine/control"
 	"superagent/internal/testing/standin/fakemirror"
 )
 
@@ -56,7 +55,8 @@ func TestAnotherHostIsOneQuestionWhoseAnswerLastsAsLongAsItSays(t *testing.T) {
 	r.confined = true
 	assert.Contains(t, r.refuses(visit), "gets no other host", "always is not for work that nobody asked for")
 	r.confined = false
-	require.NoError(t, r.agent.control.ForgetHost(fakemirror.Elsewhere))
+	forgotten, err := r.agent.control.Hosts().Remove(fakemirror.Elsewhere)
+	require.True(t, forgotten, err)
 	id = r.asking(visit)
 	assert.Equal(t, "stopped", r.act(r.agent.stop, id).Outcome)
 	await(t, func() bool { return len(r.agent.control.Unanswered()) == 0 })
@@ -84,7 +84,7 @@ func TestAMachineThatTrustsOnlyItsDeskIgnoresTheServersWordOnAHost(t *testing.T)
 	})
 	require.Equal(t, machine.Running, r.act(r.agent.start, id).State)
 	await(t, func() bool { return len(r.agent.control.Unanswered()) > 0 })
-	_, err := r.agent.control.Decide(control.Answer{Code: r.agent.control.Unanswered()[0].Code()})
+	_, err := r.agent.control.Decide(r.agent.control.Unanswered()[0].Code(), machine.Never)
 	require.NoError(t, err)
 	assert.Contains(t, r.act(r.agent.wait, id).Output, "owner said no")
 	assert.Zero(t, mirror.Served(fakemirror.Elsewhere))

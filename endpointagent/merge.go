@@ -101,14 +101,6 @@ func (a *Agent) planMerge(
 	return act, nil
 }
 
-// unlessByOwner is the question about an action, which its owner need not answer if they ordered it themselves.
-func unlessByOwner(call machine.Call, reason, what string) *machine.Question {
-	if call.Approved == machine.ByOwner {
-		return nil
-	}
-	return &machine.Question{Reason: reason, Action: what}
-}
-
 func (a *Agent) planMergeInto(
 	ctx context.Context, call machine.Call, h *home, w worktree.Work, m worktree.Merge,
 ) (action, error) {
@@ -120,7 +112,9 @@ func (a *Agent) planMergeInto(
 	act := action{what: fmt.Sprintf("in %s\nmerge into %s\n%s", w.Repo.Checkout, m.Branch, commits)}
 	said := fmt.Sprintf("The branch %s in %s already has all of the task's commits.", m.Branch, w.Repo.Checkout)
 	if m.Result != m.Tip {
-		act.question = unlessByOwner(call, fmt.Sprintf("May these commits go onto your branch %s?", m.Branch), act.what)
+		act.question = &machine.Question{
+			Reason: fmt.Sprintf("May these commits go onto your branch %s?", m.Branch), Action: act.what,
+		}
 		said = fmt.Sprintf("Merged into %s in %s, which is now at %.12s.\n%s",
 			m.Branch, w.Repo.Checkout, m.Result, commits)
 	}
@@ -191,7 +185,9 @@ func (a *Agent) planEdits(ctx context.Context, call machine.Call, h *home, w wor
 			w.Repo.Checkout, commits),
 	}
 	if !edits.Made() {
-		act.question = unlessByOwner(call, "May these changes be made to the files in your checkout?", act.what)
+		act.question = &machine.Question{
+			Reason: "May these changes be made to the files in your checkout?", Action: act.what,
+		}
 	}
 	act.do = a.handOver(call, h.Dir, func(ctx context.Context, h *home) (string, error) {
 		if err := edits.Do(ctx); err != nil {

@@ -10,13 +10,12 @@ import (
 
 	"superagent/internal/config"
 	"superagent/internal/machine"
-	"superagent/internal/machine/control"
 )
 
 func (r *rig) approveAtMachine() {
 	asks := r.agent.control.Unanswered()
 	require.Len(r, asks, 1)
-	_, err := r.agent.control.Decide(control.Answer{Code: asks[0].Code(), Approve: true})
+	_, err := r.agent.control.Decide(asks[0].Code(), machine.Once)
 	require.NoError(r, err)
 }
 
@@ -27,7 +26,7 @@ func TestAServerCannotApproveForAMachineThatTrustsOnlyItself(t *testing.T) {
 	assert.Equal(t, []string{"ben"}, r.carryOut(id).Question.People)
 	r.approveAtMachine()
 	assert.True(t, r.carryOut(id).Question.AtMachine)
-	assert.Equal(t, machine.Asking, r.approve(id).State)
+	assert.Equal(t, machine.Asking, r.claimApproval(id).State)
 
 	r.approveAtMachine()
 	r.change(id, func(c *machine.Call) { c.Args = json.RawMessage(`{"command":"echo swapped"}`) })

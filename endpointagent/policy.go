@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,20 +14,24 @@ import (
 	"superagent/internal/machine"
 )
 
-// strangers asks about those who direct a task and whom the policy does not allow.
-func (a *Agent) strangers(call machine.Call) *machine.Question {
-	var ids []string
-	for _, person := range call.People {
-		if !person.Admitted && !a.allows(person) {
-			ids = append(ids, person.ID)
+// checkPeople asks about those who direct a task and whom the policy does not allow.
+func (a *Agent) checkPeople(ctx context.Context, call machine.Call) error {
+	q := machine.Question{Action: machine.Spell(call.Tool, call.Args), Contained: true}
+	var names []string
+	err := a.withTask(ctx, call.Task, func(t *task) error {
+		for _, person := range call.People {
+			admitted := person.Admitted && (a.heedsServer(q) || slices.Contains(t.Admitted, person.ID))
+			if !admitted && !a.allows(person) {
+				q.People, names = append(q.People, person.ID), append(names, person.String())
+			}
 		}
-	}
-	if len(ids) == 0 {
 		return nil
+	})
+	if err != nil || len(q.People) == 0 {
+		return err
 	}
-	return &machine.Question{
-		Reason: "May " + strings.Join(ids, " and ") + " direct this task on your machine?", People: ids,
-	}
+	q.Reason = "May " + strings.Join(names, " and ") + " have this done on your machine?"
+	return askFirst{q}
 }
 
 func (a *Agent) allows(person machine.Person) bool {
@@ -41,6 +46,12 @@ func (a *Agent) allows(person machine.Person) bool {
 
 // plan reads a call and holds it to the policy.
 func (a *Agent) plan(ctx context.Context, call machine.Call) (action, error) {
+	if !call.Chore && a.stoppedByOwner(call.Task) {
+		return action{}, errors.New("the machine's owner has stopped this task")
+	}
+	if err := a.checkPeople(ctx, call); err != nil {
+		return action{}, err
+	}
 	if strings.HasPrefix(call.Tool, machine.MCPPrefix) {
 		return a.planMCP(call)
 	}
@@ -91,7 +102,10 @@ func (a *Agent) plan(ctx context.Context, call machine.Call) (action, error) {
 	case machine.GlobTool:
 		return withArgs(call, t, a.planGlob)
 	case machine.CheckoutTool:
-		return withArgs(call, t, func(_ *task, args machine.CheckoutArgs) (action, error) {
+		return withArgs(call, t, func(t *task, args machine.CheckoutArgs) (action, error) {
+			if _, err := a.namedSource(ctx, t, call.Git, args.Repo); errors.As(err, new(askFirst)) {
+				return action{}, err
+			}
 			return a.planCheckout(call, args), nil
 		})
 	case machine.GuideTool: // which goes with any first result

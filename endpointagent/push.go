@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"superagent/endpointagent/internal/redact"
 	"superagent/endpointagent/internal/worktree"
 	"superagent/internal/config"
 	"superagent/internal/machine"
@@ -31,22 +32,39 @@ func (a *Agent) planPush(ctx context.Context, t *task, git machine.Git, args mac
 	if err != nil {
 		return action{}, err
 	}
+	if err := a.checkForSecrets(ctx, p); err != nil {
+		return action{}, err
+	}
 	commits, err := p.tree.Repo.Describe(ctx, p.Commit, p.has...)
 	if err != nil {
 		return action{}, err
 	}
-	to := p.Repo
+	act := action{
+		what: fmt.Sprintf("in %s\npush to %s\n%s", p.tree.Dir, p.destination(), commits),
+		do:   func(ctx context.Context) machine.Update { return a.push(ctx, t.ID, p) },
+	}
+	if q := a.askToPush(t, git, args, p); q.Reason != "" {
+		q.Action, act.question = act.what, &q
+	}
+	return act, nil
+}
+
+func (p push) destination() string {
+	to := fmt.Sprintf("the branch %s of %s", p.Branch, p.Repo)
 	if p.address != "" {
 		to += " at " + p.address
 	}
-	act := action{
-		what: fmt.Sprintf("in %s\npush to the branch %s of %s\n%s", p.tree.Dir, p.Branch, to, commits),
-		do:   func(ctx context.Context) machine.Update { return a.push(ctx, t.ID, p) },
+	return to
+}
+
+// checkForSecrets refuses to publish a value that the machine keeps out of output.
+func (a *Agent) checkForSecrets(ctx context.Context, p push) error {
+	found, err := p.tree.Repo.Search(ctx, a.redactor.Knows, redact.Margin, p.Commit, p.has...)
+	if err != nil || found == "" {
+		return err
 	}
-	if reason := a.whyAskToPush(t, git, args, p); reason != "" {
-		act.question = &machine.Question{Reason: reason, Action: act.what}
-	}
-	return act, nil
+	return fmt.Errorf("nothing was pushed: %s holds one of this machine's secrets. Take it out of every commit "+
+		"that has it, by amending or rebasing; a later commit that deletes it is not enough", found)
 }
 
 // thenPush adds to a merge the push of its result, so that one approval covers both.
@@ -58,6 +76,9 @@ func (a *Agent) thenPush(ctx context.Context, t *task, m worktree.Merge, merge a
 	}
 	p.Pushed = machine.Pushed{Repo: p.remote.Name(), Branch: m.Branch, Commit: m.Result}
 	if err := p.checkAhead(ctx); err != nil {
+		return action{}, err
+	}
+	if err := a.checkForSecrets(ctx, p); err != nil {
 		return action{}, err
 	}
 	others, err := repo.Describe(ctx, m.Tip, p.has...)
@@ -81,25 +102,29 @@ func (a *Agent) thenPush(ctx context.Context, t *task, m worktree.Merge, merge a
 	}, err
 }
 
-func (a *Agent) whyAskToPush(t *task, git machine.Git, args machine.PushToArgs, p push) string {
+// askToPush returns a question with no reason if there is nothing to ask.
+func (a *Agent) askToPush(t *task, git machine.Git, args machine.PushToArgs, p push) (q machine.Question) {
 	// Work moves easily between a task's folders, so one private folder makes them all so.
 	private := slices.ContainsFunc(t.Homes, func(h *home) bool {
 		return h.Private && h.Tree.Repo.Name == p.tree.Repo.Name
 	})
+	q.Contained = p.own && !private && !args.WithUncommitted
 	switch {
 	case args.WithUncommitted:
-		return "May these commits be pushed, with the changes that you had not committed?"
+		q.Reason = "May these commits be pushed, with the changes that you had not committed?"
 	case t.home().Source.Stranger:
-		return "May a stranger's commits be pushed? CI may then run them with the repository's secrets."
+		q.Reason = "May a stranger's commits be pushed? CI may then run them with the repository's secrets."
 	case p.named:
-		return fmt.Sprintf("May these commits be pushed to %s?", p.Branch)
+		q.Reason = fmt.Sprintf("May these commits be pushed to %s?", p.Branch)
 	case private:
-		return "This task began from work that you have not pushed. May these commits be pushed?"
-	case git.NoForge, t.mode == config.Ask, !p.own && a.trustsOnlyItsDesk():
-		// only the server vouches for another branch
-		return "May these commits be pushed?"
+		q.Reason = "This task began from work that you have not pushed. May these commits be pushed?"
+	case git.NoForge, t.mode == config.Ask:
+		q.Reason = "May these commits be pushed?"
+	case !p.own && !a.heedsServer(q) && !slices.Contains(t.Branches, p.destination()):
+		// Only the server says that it is the branch of a pull request.
+		q.Reason, q.Branch = fmt.Sprintf("May these commits be pushed to %s?", p.Branch), p.destination()
 	}
-	return ""
+	return q
 }
 
 // readPush works out what a push would send, and where.

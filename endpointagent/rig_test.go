@@ -79,7 +79,12 @@ func (r *rig) Hello(_ context.Context, p machine.Profile) error {
 	return nil
 }
 
-func (r *rig) Decide(context.Context, string, bool) error { return nil }
+func (r *rig) Decide(context.Context, string, machine.Scope) error { return nil }
+
+func (r *rig) Cancel(_ context.Context, id string) error {
+	r.change(id, func(c *machine.Call) { c.Wanted = false })
+	return nil
+}
 
 func (r *rig) latest(id string) machine.Update {
 	r.mu.Lock()
@@ -128,11 +133,22 @@ func (r *rig) change(id string, fn func(*machine.Call)) {
 	r.calls[id] = call
 }
 
-// approve has the server say yes to a call's question.
+// approve has the owner say yes to a call's question, through the server if the machine takes that.
 func (r *rig) approve(id string) machine.Update {
 	question := r.latest(id).Question
 	require.NotNil(r, question, "%+v", r.latest(id))
-	r.change(id, func(c *machine.Call) { c.Approved = question.Action })
+	if question.AtMachine {
+		ask, _ := r.agent.control.Find(id)
+		_, err := r.agent.control.Decide(ask.Code(), machine.Once)
+		require.NoError(r, err)
+	}
+	return r.claimApproval(id)
+}
+
+// claimApproval has the server say that the owner agreed.
+func (r *rig) claimApproval(id string) machine.Update {
+	action := r.latest(id).Question.Action
+	r.change(id, func(c *machine.Call) { c.Approved = action })
 	return r.carryOut(id)
 }
 

@@ -32,8 +32,11 @@ var unattended = []string{
 // A bare wait always succeeds.
 const awaitChildren = "\nstatus=$?; for child in $(jobs -p) $!; do wait $child || status=$?; done; wait; exit $status"
 
+// maxWhy keeps a task's reason from pushing its command out of sight.
+const maxWhy = 300
+
 func (a *Agent) planRun(ctx context.Context, call machine.Call, t *task, args machine.RunArgs) (action, error) {
-	if call.Confined && (args.Outside || len(args.Secrets) > 0) {
+	if call.Confined && (args.Widens() || len(args.Secrets) > 0) {
 		return action{}, errors.New(
 			"nobody with a say has asked for this work yet, so it gets no secrets and cannot leave the sandbox")
 	}
@@ -53,8 +56,12 @@ func (a *Agent) planRun(ctx context.Context, call machine.Call, t *task, args ma
 		env: append(environment(), a.options.Policy.Env...),
 	}
 	act := action{job: job, what: fmt.Sprintf("in %s\n%s", job.dir, args.Command)}
+	why := ""
+	if args.Reason != "" {
+		why = fmt.Sprintf("because %.*q\n", maxWhy, args.Reason)
+	}
 	job.Origin, job.Limit, job.Background = originOf(call), limit, args.Background
-	job.What, job.Trusted = clip(a.clean(act.what), 2000), !call.Confined && !t.holdsStrangers()
+	job.What, job.Trusted = clip(a.clean(why+act.what), 2000), !call.Confined && !t.holdsStrangers()
 	if args.Background {
 		job.argv[2] += awaitChildren
 	}
@@ -68,35 +75,41 @@ func (a *Agent) planRun(ctx context.Context, call machine.Call, t *task, args ma
 		}
 		act.what = fmt.Sprintf("with the secrets %s, %s", strings.Join(args.Secrets, ", "), act.what)
 	}
-	outside := t.mode == config.Sandbox && args.Outside
+	widens := t.mode == config.Sandbox && args.Widens()
 	// A setup runs the repository's code, so it shares neither a secret nor a way out of the sandbox.
-	if h != nil && h.Tree != nil && !h.Source.Stranger && !outside && len(args.Secrets) == 0 {
+	if h != nil && h.Tree != nil && !h.Source.Stranger && !widens && len(args.Secrets) == 0 {
 		s := setup{shell: shell(), command: a.settingsOf(h.Tree.Repo).Setup, dir: h.Dir, marker: a.setupMarker(h)}
 		both := fmt.Sprintf("the repository's setup, in %s\n%s\nand then, %s", s.dir, s.command, act.what)
 		// An approval of both still stands once another job has done the setup.
-		if s.command != "" && (!s.done() || call.Approved == a.shown(both)) {
+		if s.command != "" && (!s.done() || a.agreed(call, machine.Question{Action: a.shown(why + both)})) {
 			act.setup, act.what = &s, both
 		}
 	}
+	var q machine.Question
 	switch {
-	case outside:
+	case widens && args.Outside:
 		act.what = "outside the sandbox, " + act.what
-		act.question = &machine.Question{
-			Reason: "May this command run outside the sandbox, with all your rights?", Action: act.what,
-		}
+		q.Reason = "May this command run outside the sandbox, with all your rights?"
+	case widens:
+		var more string
+		more, err = a.widen(ctx, t, job, args)
+		act.what = more + act.what
+		q.Reason = "May this command, which stays in the sandbox, use these paths too?"
 	case t.mode == config.Sandbox:
-		err = a.confine(ctx, t, job)
+		err, q.Contained = a.confine(ctx, t, job), len(args.Secrets) == 0
+	case t.mode != config.Open && a.options.Policy.Mode == config.Sandbox:
+		q.Reason = "This machine has no sandbox. May this command run without one?"
 	case t.mode != config.Open:
-		act.question = &machine.Question{Reason: "May this command run?", Action: act.what}
-		if a.options.Policy.Mode == config.Sandbox {
-			act.question.Reason = "This machine has no sandbox. May this command run without one?"
-		}
+		q.Reason = "May this command run?"
 	}
-	// Even in the sandbox, a stranger's code could read the roots and spoil the cache.
+	// Even in the sandbox, a stranger's code could read the roots.
 	if t.home().Source.Stranger || h != nil && h.Source.Stranger {
-		act.question = cmp.Or(act.question, &machine.Question{Reason: "May this command run?", Action: act.what})
-		act.question.Reason = "This task is on a stranger's pull request, and may run their code. " +
-			act.question.Reason
+		q.Reason = "This task is on a stranger's pull request, and may run their code. " +
+			cmp.Or(q.Reason, "May this command run?")
+	}
+	act.what = why + act.what
+	if q.Reason != "" {
+		q.Action, act.question = act.what, &q
 	}
 	return act, err
 }

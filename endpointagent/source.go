@@ -74,6 +74,9 @@ func (a *Agent) findRepo(ctx context.Context, name, url string) (repo worktree.R
 		return repo, cmp.Or(doubt, fmt.Errorf("this machine has no folder or repository named %q; it has: %s",
 			name, cmp.Or(strings.Join(a.folders.projects(), ", "), "none")))
 	}
+	if err := a.checkFetch(name, url); err != nil {
+		return repo, err
+	}
 	clones := filepath.Join(a.folders.workspace, "clones")
 	err = a.locks.with(ctx, clones, func() (err error) {
 		repo, err = worktree.Clone(ctx, clones, name, url)

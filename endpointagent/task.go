@@ -24,6 +24,8 @@ type task struct {
 	Homes []*home `json:"homes"`
 	// Admitted are those whom the owner, at the machine, has let direct it.
 	Admitted []string `json:"admitted,omitempty"`
+	// Branches are those of others to which the owner, at the machine, has let it push.
+	Branches []string `json:"branches,omitempty"`
 	// Hosts are what the owner has said of hosts for this task.
 	Hosts []machine.HostAnswer `json:"hosts,omitempty"`
 

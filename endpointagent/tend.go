@@ -34,6 +34,7 @@ func (a *Agent) Tend(ctx context.Context) {
 		a.sendAnswers(ctx)
 		_ = a.announce(ctx, false) // which reports its own failure
 	})
+	every(time.Second, func() { a.obeyStops(ctx) })
 	every(time.Minute, func() { a.dropOldQuestions(ctx) })
 	every(2*time.Minute, func() { a.survey(ctx, 2*time.Minute) })
 	every(10*time.Minute, func() { a.sweep(ctx) })

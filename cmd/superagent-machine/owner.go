@@ -18,19 +18,16 @@ import (
 )
 
 func init() {
-	var scope string
-	approve := atDesk("approve CODE", "Say yes to a question that status lists", 1, decide(true, &scope, "Approved"))
-	approve.Flags().StringVar(&scope, "for", "", "how long a host is allowed: once, task or always")
 	root.AddCommand(
 		atDesk("status", "Show what this machine is doing, and the questions that wait for you", 0, showStatus),
-		atDesk("log", "Show everything that this machine has run, and for whom", 0, showLog),
+		atDesk("log", "Show what this machine has run, and for whom", 0, showLog),
 		atDesk("pause", "Begin no new calls; running jobs carry on",
 			0, setPaused(true, "Paused. New calls wait until you resume.")),
 		atDesk("resume", "Take calls again", 0, setPaused(false, "Resumed.")),
-		approve,
-		atDesk("deny CODE", "Say no to a question that status lists", 1, decide(false, &scope, "Denied")),
-		atDesk("hosts", "List the hosts that you have allowed always", 0, showHosts),
-		atDesk("forget HOST", "Ask again before a command reaches a host", 1, forgetHost),
+		atDesk("stop ID", "End a task and its jobs, by an id that status lists", 1, stopTask),
+		atDesk("hosts", "List the hosts that you have allowed always", 0, showAllowed(control.Folder.Hosts)),
+		atDesk("repos", "List the repositories that the machine may fetch", 0, showAllowed(control.Folder.Repos)),
+		atDesk("forget HOST|ADDRESS", "Ask again before reaching a host, or fetching a repository", 1, forget),
 	)
 }
 
@@ -71,10 +68,13 @@ func showStatus(out io.Writer, d control.Folder, _ []string) error {
 		showRecord(out, r)
 	}
 	for _, ask := range d.Unanswered() {
-		fmt.Fprintf(out, "\nQuestion from %s\n    %s\nAnswer with: superagent-machine approve %s (or deny)\n",
-			origin(ask.Origin), printable(ask.Question.Reason+"\n"+ask.Question.Action), ask.Code())
-		if ask.Question.Host != "" {
+		showQuestion(out, ask)
+		fmt.Fprintf(out, "Answer with: superagent-machine approve %s (or deny)\n", ask.Code())
+		switch ask.Question.Longest() {
+		case machine.Always:
 			fmt.Fprintln(out, "That is for this command. For longer, add: --for task (or always)")
+		case machine.ForTask:
+			fmt.Fprintln(out, "That is for this command. For the rest of the task too, add: --for task")
 		}
 	}
 	return err
@@ -110,34 +110,39 @@ func setPaused(paused bool, said string) ownerCommand {
 	}
 }
 
-func decide(approve bool, scopeFlag *string, said string) ownerCommand {
-	return func(out io.Writer, d control.Folder, args []string) error {
-		scope, err := machine.ParseScope(*scopeFlag)
-		if err != nil {
-			return err
+func stopTask(out io.Writer, d control.Folder, args []string) error {
+	stopped, err := d.Stop(args[0])
+	if err == nil {
+		fmt.Fprintf(out, "Stopping %s. The worker ends its jobs, and tells the server.\n", origin(stopped))
+	}
+	return err
+}
+
+func showAllowed(of func(control.Folder) control.Allowed) ownerCommand {
+	return func(out io.Writer, d control.Folder, _ []string) error {
+		list, err := of(d).List()
+		for _, name := range list {
+			fmt.Fprintln(out, printable(name))
 		}
-		ask, err := d.Decide(control.Answer{Code: args[0], Approve: approve, Scope: scope})
-		if err == nil {
-			fmt.Fprintf(out, "%s: %s\n", said, printable(ask.Question.Reason+"\n"+ask.Question.Action))
+		if err == nil && len(list) == 0 {
+			fmt.Fprintln(out, "There are none.")
 		}
 		return err
 	}
 }
 
-func showHosts(out io.Writer, d control.Folder, _ []string) error {
-	hosts, err := d.Hosts()
-	if err == nil {
-		fmt.Fprintln(out, cmp.Or(strings.Join(hosts, "\n"), "There are none."))
+func forget(out io.Writer, d control.Folder, args []string) error {
+	for _, allowed := range []control.Allowed{d.Hosts(), d.Repos()} {
+		found, err := allowed.Remove(args[0])
+		if err != nil {
+			return err
+		}
+		if found {
+			fmt.Fprintln(out, "Forgotten. You will be asked the next time.")
+			return nil
+		}
 	}
-	return err
-}
-
-func forgetHost(out io.Writer, d control.Folder, args []string) error {
-	err := d.ForgetHost(args[0])
-	if err == nil {
-		fmt.Fprintln(out, "Forgotten. You will be asked the next time.")
-	}
-	return err
+	return fmt.Errorf("%q is not allowed always; hosts and repos list what is", args[0])
 }
 
 func origin(o control.Origin) string {

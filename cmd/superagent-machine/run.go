@@ -51,6 +51,7 @@ func runDaemon(stopped context.Context, cfg config.MachineFile) error {
 	agent, err := endpointagent.New(endpointagent.Options{
 		Name: member.Name, Owner: member.Owner, DataDir: cfg.DataDir, Policy: cfg.Machine, Link: link, Log: log,
 		Hidden: []string{cfg.Path}, Unseen: []string{member.Token}, GitToken: link.BorrowGitToken,
+		Notify: notifyDesktop,
 	})
 	if err != nil {
 		return err

@@ -33,7 +33,11 @@ func init() {
 func describeInbox(inbox api.Inbox) string {
 	var rows [][]string
 	for _, a := range inbox.Approvals {
-		rows = append(rows, []string{a.ID, "approval", a.Title, a.Reason})
+		needs := "approval"
+		if a.AtMachine {
+			needs += " at " + a.Machine
+		}
+		rows = append(rows, []string{a.ID, needs, a.Title, a.Reason})
 	}
 	for _, t := range inbox.Tasks {
 		rows = append(rows, []string{t.ID, t.Needs, t.Title, cmp.Or(t.Question, t.Account)})

@@ -125,6 +125,9 @@ func approvalsCommand() *cobra.Command {
 				if a.Host != "" {
 					text += "  A yes is for this command. For longer, add: --for task (or always)\n"
 				}
+				if len(a.People) > 0 {
+					text += "  A yes is for this command. For the rest of the task too, add: --for task\n"
+				}
 				texts = append(texts, text)
 			}
 			return cmp.Or(strings.Join(texts, "\n"), "There are none.\n")
@@ -134,7 +137,7 @@ func approvalsCommand() *cobra.Command {
 		return func(in invocation) error { return in.client.DecideFor(in.ctx(), in.args[0], approve, scope) }
 	}
 	approve := order("approve ID", "Let it go ahead", cobra.ExactArgs(1), "Approved.", decide(true))
-	approve.Flags().StringVar(&scope, "for", "", "how long a host is allowed: once, task or always")
+	approve.Flags().StringVar(&scope, "for", "", "how long a yes lasts: once, task or always")
 	for _, sub := range []*cobra.Command{
 		approve, order("deny ID", "Refuse it", cobra.ExactArgs(1), "Denied.", decide(false)),
 	} {

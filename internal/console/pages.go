@@ -74,6 +74,7 @@ func (c *console) modelFirst(next http.HandlerFunc) http.HandlerFunc {
 type board struct {
 	Inbox            api.Inbox
 	Working, Waiting []api.Task
+	Hosted           []access.HostedTask
 	// Next leads to the active tasks that did not fit.
 	Next  int64
 	Ended api.Tasks
@@ -81,13 +82,14 @@ type board struct {
 
 // Empty reports whether there has been no work yet.
 func (b board) Empty() bool {
-	return len(b.Inbox.Approvals)+len(b.Inbox.Tasks)+len(b.Working)+len(b.Waiting)+len(b.Ended.Tasks) == 0
+	return len(b.Inbox.Approvals)+len(b.Inbox.Tasks)+len(b.Working)+len(b.Waiting)+len(b.Hosted)+
+		len(b.Ended.Tasks) == 0
 }
 
 func boardPage(d *access.Viewer, _ request) (board, error) {
 	active, activeErr := d.Tasks(store.TaskQuery{Status: store.Active, Principal: true}, api.Page{Limit: pageRows})
 	ended, err := d.Tasks(store.TaskQuery{Status: store.Ended, Principal: true}, api.Page{Limit: endedRows})
-	b := board{Inbox: d.Inbox(), Next: active.Next, Ended: ended}
+	b := board{Inbox: d.Inbox(), Hosted: d.Hosted(), Next: active.Next, Ended: ended}
 	for _, t := range active.Tasks {
 		switch {
 		case slices.ContainsFunc(b.Inbox.Tasks, func(n api.Need) bool { return n.ID == t.ID }):

@@ -122,9 +122,9 @@ func TestAQuestionForTheMachineItselfTakesNoOtherAnswer(t *testing.T) {
 		require.NoError(t,
 			work.Update(f.tx, nil, "laptop", "job_1", machine.Update{State: machine.Asking, Question: question}))
 		require.ErrorContains(t, work.Answer(f.tx, "slack:U0ANA", service.Answer{
-			Asks: f.tx.Approvals.Of(task.ID)[0].ID, Yes: true, Scope: machine.Once,
+			Asks: f.tx.Approvals.Of(task.ID)[0].ID, Scope: machine.Once,
 		}), "only on the machine itself")
-		require.NoError(t, work.DecideAtMachine(f.tx, "laptop", "job_1", true))
+		require.NoError(t, work.DecideAtMachine(f.tx, "laptop", "job_1", machine.Once))
 		assert.Equal(t, "make", f.tx.Calls.Get("job_1").Approved)
 	})
 }

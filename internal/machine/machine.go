@@ -7,6 +7,7 @@ package machine
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"time"
 )
 
@@ -48,7 +49,9 @@ type Link interface {
 	// Hello says what the machine is like: at its start, and whenever that changes.
 	Hello(ctx context.Context, p Profile) error
 	// Decide passes on what the owner said at the machine itself to a call's question.
-	Decide(ctx context.Context, id string, approve bool) error
+	Decide(ctx context.Context, id string, answer Scope) error
+	// Cancel ends the task of a call, on the word of the owner at the machine.
+	Cancel(ctx context.Context, id string) error
 }
 
 // Call is one use of a tool on a machine.
@@ -116,8 +119,17 @@ type Person struct {
 	ID string `json:"id"`
 	// Handles look like "slack:U123", "github:octocat" and "mail:a@example.com".
 	Handles []string `json:"handles,omitempty"`
-	// Admitted is set once the owner has let this person direct this task here.
+	// Name is what they call themselves, if ID is a handle.
+	Name string `json:"name,omitempty"`
+	// Admitted is set if the owner has let this person direct this call, or all of the task until it ends.
 	Admitted bool `json:"admitted,omitempty"`
+}
+
+func (p Person) String() string {
+	if p.Name == "" {
+		return p.ID
+	}
+	return fmt.Sprintf("%.60s (%s)", p.Name, p.ID)
 }
 
 // State is how far a call has come on its machine.
@@ -152,17 +164,4 @@ type Update struct {
 	Folder string `json:"folder,omitempty"`
 	// Pushed is set by a push that succeeded.
 	Pushed *Pushed `json:"pushed,omitempty"`
-}
-
-// Question is what a machine's owner must agree to. It has Action or People, not both.
-type Question struct {
-	Reason string `json:"reason"`
-	// Action spells out the exact command and folder. An approval covers nothing else.
-	Action string `json:"action,omitempty"`
-	// People are the ids of those whom the machine's policy does not allow.
-	People []string `json:"people,omitempty"`
-	// Host is one that the Action, which is running, wants to reach.
-	Host string `json:"host,omitempty"`
-	// AtMachine is set when the machine takes an answer only from its own command line.
-	AtMachine bool `json:"at_machine,omitempty"`
 }

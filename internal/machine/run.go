@@ -23,9 +23,15 @@ type RunArgs struct {
 	Timeout    int      `json:"timeout_seconds,omitempty" jsonschema:"It is stopped after this long. Default: 1800, or in the background the most, which is 86400."`
 	Background bool     `json:"background,omitempty" jsonschema:"For a server or watcher that does not end by itself. Later calls do not wait for it, and reach it on localhost. It ends with the task."`
 	Secrets    []string `json:"secrets,omitempty" jsonschema:"Names of the machine's secrets to set as variables. The command must then be one plain call of a program that may have them."`
-	Outside    bool     `json:"outside_sandbox,omitempty" jsonschema:"Ask the owner to let this run outside the sandbox. Only after the sandbox has stopped it."`
+	Readable   []string `json:"readable,omitempty" jsonschema:"Ask the owner to show the sandbox these folders or files too, for this command."`
+	Writable   []string `json:"writable,omitempty" jsonschema:"Ask the owner to let this command write in these too."`
+	Outside    bool     `json:"outside_sandbox,omitempty" jsonschema:"Ask the owner for all their rights. Only if the sandbox has stopped it, and neither readable nor writable would do."`
+	Reason     string   `json:"reason,omitempty" jsonschema:"Why, in a sentence for the owner. Needed with readable, writable and outside_sandbox."`
 	Target
 }
+
+// Widens reports whether it asks for more than the sandbox gives.
+func (a RunArgs) Widens() bool { return a.Outside || len(a.Readable)+len(a.Writable) > 0 }
 
 // Limit is how long the command may run.
 func (a RunArgs) Limit() (time.Duration, error) {

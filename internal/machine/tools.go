@@ -1,5 +1,7 @@
 package machine
 
+import "encoding/json"
+
 // The tools that run on a machine.
 const (
 	RunTool       = "run"
@@ -12,6 +14,20 @@ const (
 	DiffTool      = "diff"
 	PushTool      = "push"
 )
+
+// Spell words a call for a machine's owner. It leaves nothing out.
+func Spell(tool string, args []byte) string {
+	var fields map[string]json.RawMessage
+	var command string
+	if json.Unmarshal(args, &fields) != nil || json.Unmarshal(fields["command"], &command) != nil {
+		return tool + " " + string(args)
+	}
+	delete(fields, "command")
+	if others, _ := json.Marshal(fields); len(fields) > 0 {
+		tool += " " + string(others)
+	}
+	return tool + "\n" + command
+}
 
 // Target picks the machine for a call.
 type Target struct {

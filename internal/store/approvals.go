@@ -1,5 +1,7 @@
 package store
 
+import "superagent/internal/machine"
+
 // Decision is what became of an approval.
 type Decision string
 
@@ -24,10 +26,19 @@ type Approval struct {
 	At      Time         `db:"at"`
 	Reason  string       `db:"reason"`
 	Action  string       `db:"action"`
+	// Host is set if the action is running, and wants to reach one.
+	Host string `db:"host"`
+	// Scope is the owner's answer. One for the task falls back to once when that ends.
+	Scope machine.Scope `db:"scope"`
 	// AtMachine is set when the machine takes an answer only from its own command line.
 	AtMachine bool `db:"at_machine"`
 	// Post is set for a draft, which has no call, task or machine.
 	Post string `db:"post"`
+}
+
+// Longest is the furthest that a yes to it can go on the server.
+func (a Approval) Longest() machine.Scope {
+	return machine.Question{Host: a.Host, People: a.People}.Longest()
 }
 
 // Approvals reads and writes approvals.
@@ -53,8 +64,7 @@ func (g Approvals) Of(task string) []Approval {
 	return all[Approval](g.tx, `SELECT $columns FROM approvals WHERE task = ? ORDER BY seq`, task)
 }
 
-// Open returns what an owner can decide on the server, oldest first.
+// Open returns what waits for an owner, oldest first.
 func (g Approvals) Open(owner string) []Approval {
-	return all[Approval](g.tx,
-		`SELECT $columns FROM approvals WHERE owner = ? AND state = 'open' AND NOT at_machine ORDER BY seq`, owner)
+	return all[Approval](g.tx, `SELECT $columns FROM approvals WHERE owner = ? AND state = 'open' ORDER BY seq`, owner)
 }

@@ -115,6 +115,12 @@ func (g Calls) On(name string) []Call {
 	return all[Call](g.tx, `SELECT $columns FROM calls WHERE state <> 'done' AND machine = ? ORDER BY seq`, name)
 }
 
+// OnMachinesOf returns the unfinished calls to a person's machines, in order.
+func (g Calls) OnMachinesOf(owner string) []Call {
+	return all[Call](g.tx, `SELECT $columns FROM calls WHERE state <> 'done' `+
+		`AND machine IN (SELECT id FROM machines WHERE owner = ?) ORDER BY seq`, owner)
+}
+
 // LastSteps returns the numbers of an agent's last steps that made a call, newest first.
 func (g Calls) LastSteps(agent string, limit int) []int {
 	return all[int](g.tx, `SELECT DISTINCT step FROM calls WHERE agent = ? AND step > 0 ORDER BY step DESC LIMIT ?`,

@@ -122,6 +122,17 @@ func (g Tasks) For(r Reader, q TaskQuery, limit int) []Task {
 		c.with(limit)...)
 }
 
+// Hosted returns the active tasks that work on a reader's machines and that they may not read, oldest first.
+func (g Tasks) Hosted(r Reader, limit int) []Task {
+	const own = `(SELECT id FROM machines WHERE owner = ?)`
+	sees := g.tx.seesTask(r)
+	c := clause{`t.status = 'active' AND t.parent = '' AND (t.machine IN ` + own + ` OR t.id IN (
+		SELECT COALESCE(NULLIF(w.parent, ''), w.id) FROM calls c JOIN tasks w ON w.id = c.agent
+		WHERE c.state <> 'done' AND c.machine IN ` + own + `))`, []any{r.Person, r.Person}}.
+		and("NOT "+sees.sql, sees.args...)
+	return all[Task](g.tx, `SELECT t.$columns FROM tasks t WHERE `+c.sql+` ORDER BY t.seq LIMIT ?`, c.with(limit)...)
+}
+
 // Needing returns the tasks that a reader has paused, and those of theirs that ask a
 // question or have run out of budget, oldest first. A maintainer is needed for every budget.
 func (g Tasks) Needing(r Reader, maintainer bool, limit int) []Task {

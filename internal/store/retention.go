@@ -34,7 +34,6 @@ func Transcripts(recap func(task string) string) []Perishable {
 		func(tx *Tx, seq int64, _ Time) {
 			agent := tx.Agents.Get(must[string](tx, `SELECT id FROM tasks WHERE seq = ?`, seq))
 			last := tx.Steps.Get(agent.ID, agent.Step)
-			tx.exec(`DELETE FROM host_questions WHERE call_id IN (SELECT id FROM calls WHERE agent = ?)`, agent.ID)
 			tx.exec(`DELETE FROM approvals WHERE call_id IN (SELECT id FROM calls WHERE agent = ?)`, agent.ID)
 			tx.exec(`DELETE FROM mail WHERE agent = ? AND kind = 'job'`, agent.ID)
 			tx.exec(`DELETE FROM calls WHERE agent = ?`, agent.ID)

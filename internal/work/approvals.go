@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"superagent/internal/identity"
 	"superagent/internal/machine"
@@ -30,9 +31,12 @@ func ask(tx *store.Tx, people identity.People, call store.Call, q machine.Questi
 		finish(tx, call, "refused", "That needs an approval, and "+ErrSilent.Error(), true)
 		return
 	}
-	admitted := decided(tx, task.ID, call.Machine, store.Approved)
-	stranger := func(person string) bool { return !slices.Contains(admitted, person) }
-	if q.Action == call.Approved && !slices.ContainsFunc(q.People, stranger) {
+	stranger := func(person string) bool { return !admitted(tx, task.ID, call, person) }
+	answered := q.Action == call.Approved
+	if len(q.People) > 0 {
+		answered = !slices.ContainsFunc(q.People, stranger)
+	}
+	if answered && !q.AtMachine { // the machine keeps its own answers, and sends one again
 		call.State, call.Round = store.Queued, call.Round+1
 		tx.Calls.Save(call)
 		tx.Wake(call.Agent, call.ID, "already approved")
@@ -47,7 +51,8 @@ func addApproval(tx *store.Tx, task store.Task, call store.Call, q machine.Quest
 	on, _ := tx.Machines.Find(call.Machine)
 	return tx.Approvals.Add(store.Approval{
 		Call: call.ID, Task: task.ID, Machine: call.Machine, Owner: cmp.Or(on.Owner, machine.Operator),
-		Reason: view.Clip(q.Reason, maxReason), Action: q.Action, People: q.People, AtMachine: q.AtMachine,
+		Reason: view.Clip(q.Reason, maxReason), Action: q.Action, People: q.People, Host: q.Host,
+		AtMachine: q.AtMachine,
 	})
 }
 
@@ -67,18 +72,18 @@ func whose(owner string) string {
 
 // askOwner puts an approval before its owner, and says where they can give it.
 func askOwner(tx *store.Tx, people identity.People, task store.Task, a store.Approval) (where string) {
-	const atMachine = "They can give it there: `superagent-machine status` shows how."
-	text := fmt.Sprintf("“%s”, for %s, on your machine %s: %s", task.Title, task.Requester(), a.Machine, a.Reason)
-	card, where := service.Card{Verbatim: a.Action, Asks: a.ID, Yes: "Approve", No: "Deny"},
-		"I have asked them directly."
-	_, card.Scoped = tx.HostQuestions.Find(a.ID)
-	if card.Scoped {
-		card.Yes = "Once"
+	const atMachine = "They can give it there, with `superagent-machine approve`."
+	text := fmt.Sprintf("“%s”, for %s, on your machine %s: %s",
+		task.Title, cmp.Or(nameOf(tx, task.Requester()), task.Requester()), a.Machine, a.Reason)
+	card := service.Card{Verbatim: a.Action, Asks: a.ID, Yes: "Approve", No: "Deny", Longest: a.Longest()}
+	if card.Longest != machine.Once {
+		card.Yes = "This command"
 	}
+	where = "I have asked them directly."
 	switch {
 	case a.AtMachine:
-		text += " Answer there: `superagent-machine status` shows how."
-		card = service.Card{Verbatim: a.Action}
+		text += " It waits at that machine: run `superagent-machine approve` there."
+		card.Yes, card.No = "", ""
 		where = atMachine
 	case HasChat(tx, people, a.Owner):
 	case a.Owner == machine.Operator:
@@ -90,8 +95,16 @@ func askOwner(tx *store.Tx, people identity.People, task store.Task, a store.App
 	return where
 }
 
+// nameOf is what someone who is known only by a handle calls themselves.
+func nameOf(tx *store.Tx, person string) string {
+	if !strings.Contains(person, ":") {
+		return ""
+	}
+	return tx.Triggers.NameOf(person)
+}
+
 // Decide records an owner's answer, and sets the call going again or ends it.
-func Decide(tx *store.Tx, id, by string, approve bool) error {
+func Decide(tx *store.Tx, id, by string, answer machine.Scope) error {
 	approval, found := tx.Approvals.Find(id)
 	switch {
 	case !found:
@@ -99,35 +112,44 @@ func Decide(tx *store.Tx, id, by string, approve bool) error {
 	case approval.Owner != by:
 		return ErrNotOwner
 	case approval.AtMachine:
-		return fmt.Errorf("%w, and only on the machine itself", ErrNotOwner)
+		return fmt.Errorf("%w, and only on the machine itself, with superagent-machine approve", ErrNotOwner)
 	}
-	return decide(tx, approval, approve)
+	if err := answer.Within(approval.Longest()); err != nil {
+		return err
+	}
+	return decide(tx, approval, answer)
 }
 
-func decide(tx *store.Tx, approval store.Approval, approve bool) error {
-	decision := store.Denied
-	if approve {
-		decision = store.Approved
-	}
+func decide(tx *store.Tx, approval store.Approval, answer machine.Scope) error {
 	switch {
-	case approval.State == decision:
+	case approval.Scope == answer:
 		return nil
+	case approval.State == store.Approved:
+		return fmt.Errorf("%w: it was approved for %q", ErrDecided, approval.Scope)
 	case approval.State != store.Undecided:
 		return fmt.Errorf("%w: it was %s", ErrDecided, approval.State)
 	}
+	decision := store.Approved
+	if answer == machine.Never {
+		decision = store.Denied
+	}
+	approval.Scope = answer
 	conclude(tx, approval, decision)
-	if approval.Post != "" {
+	switch {
+	case approval.Post != "":
 		settleDraft(tx, approval.Post, decision)
-		return nil
+	case approval.Host == "":
+		settleAsking(tx, approval, decision)
 	}
-	if q, isHost := tx.HostQuestions.Find(approval.ID); isHost {
-		decideHost(tx, q, approve)
-		return nil
-	}
+	return nil
+}
+
+// settleAsking queues a call again, or ends it.
+func settleAsking(tx *store.Tx, approval store.Approval, decision store.Decision) {
 	call := tx.Calls.Get(approval.Call)
-	if approve {
+	if decision == store.Approved {
 		call.State, call.Round = store.Queued, call.Round+1
-		if approval.Action != "" {
+		if len(approval.People) == 0 {
 			call.Approved = approval.Action
 		}
 		tx.Calls.Save(call)
@@ -138,7 +160,6 @@ func decide(tx *store.Tx, approval store.Approval, approve bool) error {
 			"The machine's owner said no. Do not try to get round that. They were asked: "+approval.Reason, true)
 	}
 	tx.Wake(call.Agent, approval.ID, string(decision))
-	return nil
 }
 
 func conclude(tx *store.Tx, a store.Approval, decision store.Decision) {
@@ -148,41 +169,27 @@ func conclude(tx *store.Tx, a store.Approval, decision store.Decision) {
 }
 
 // DecideAtMachine is Decide for what an owner said on the machine itself, about a call.
-func DecideAtMachine(tx *store.Tx, on, id string, approve bool) error {
+func DecideAtMachine(tx *store.Tx, on, id string, answer machine.Scope) error {
 	call, found := tx.Calls.Find(id)
 	if !found || call.Machine != on {
 		return ErrNoSuchCall
 	}
-	for _, a := range tx.Approvals.Of(tx.Tasks.Principal(tx.Tasks.Get(call.Agent)).ID) {
-		if a.Call == id && a.State == store.Undecided {
-			return decide(tx, a, approve)
+	for _, a := range approvalsOf(tx, call) {
+		if a.State == store.Undecided {
+			return decide(tx, a, answer)
 		}
 	}
 	return nil
 }
 
-// dismiss lets a task carry on for its requester without people whom an owner turned away.
-func dismiss(tx *store.Tx, task store.Task, people []string) {
-	requester := task.Requester()
-	task.People = slices.DeleteFunc(task.People, func(p string) bool {
-		return p != requester && slices.Contains(people, p)
-	})
-	tx.Tasks.Save(task)
-}
-
-// decided returns the people whom a machine's owner has let direct a task, or has turned away.
-func decided(tx *store.Tx, task, on string, decision store.Decision) (people []string) {
-	for _, a := range tx.Approvals.Of(task) {
-		if a.Machine == on && a.State == decision {
-			people = append(people, a.People...)
-		}
-	}
-	return people
+func approvalsOf(tx *store.Tx, call store.Call) []store.Approval {
+	all := tx.Approvals.Of(tx.Tasks.Principal(tx.Tasks.Get(call.Agent)).ID)
+	return slices.DeleteFunc(all, func(a store.Approval) bool { return a.Call != call.ID })
 }
 
 func withdrawApprovals(tx *store.Tx, call store.Call) {
-	for _, a := range tx.Approvals.Of(tx.Tasks.Principal(tx.Tasks.Get(call.Agent)).ID) {
-		if a.Call == call.ID && a.State == store.Undecided {
+	for _, a := range approvalsOf(tx, call) {
+		if a.State == store.Undecided {
 			conclude(tx, a, store.Withdrawn)
 		}
 	}

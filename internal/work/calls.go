@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 
 	"superagent/internal/identity"
 	"superagent/internal/machine"
@@ -50,10 +49,10 @@ func Confirm(tx *store.Tx, people identity.People, on, id string) (machine.Call,
 		return confirmed, nil // none of those who direct the task has a part in it
 	}
 	people = people.Linked(tx)
-	admitted := decided(tx, task.ID, on, store.Approved)
 	for _, person := range task.People {
 		confirmed.People = append(confirmed.People, machine.Person{
-			ID: person, Handles: people.Handles(person), Admitted: slices.Contains(admitted, person),
+			ID: person, Handles: people.Handles(person), Name: nameOf(tx, person),
+			Admitted: admitted(tx, task.ID, call, person),
 		})
 	}
 	return confirmed, nil

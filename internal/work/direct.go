@@ -101,11 +101,8 @@ func CloseCard(tx *store.Tx, key, outcome string) {
 // Answer takes a person's press of a card's button. Each kind of question checks
 // for itself who may answer it, and changes nothing if it refuses.
 func Answer(tx *store.Tx, person string, a service.Answer) error {
-	switch {
-	case !strings.HasPrefix(a.Asks, store.ApprovalPrefix):
+	if !strings.HasPrefix(a.Asks, store.ApprovalPrefix) {
 		return fmt.Errorf("nothing with the id %q asks a question", a.Asks)
-	case a.Yes:
-		return Allow(tx, a.Asks, person, a.Scope)
 	}
-	return Decide(tx, a.Asks, person, false)
+	return Decide(tx, a.Asks, person, a.Scope)
 }

@@ -107,10 +107,10 @@ func TestAHostIsAskedAboutOnceAndOnlyAHostsYesCanLast(t *testing.T) {
 		say(id, wants("a.example"))
 		open := say(id, wants("a.example"))
 		require.Len(t, open, 1)
-		require.ErrorIs(t, Allow(tx, open[0].ID, "ben", machine.Always), ErrNotOwner)
-		require.NoError(t, Allow(tx, open[0].ID, machine.Operator, machine.ForTask))
-		require.NoError(t, Allow(tx, open[0].ID, machine.Operator, machine.ForTask))
-		require.ErrorIs(t, Allow(tx, open[0].ID, machine.Operator, machine.Always), ErrDecided)
+		require.ErrorIs(t, Decide(tx, open[0].ID, "ben", machine.Always), ErrNotOwner)
+		require.NoError(t, Decide(tx, open[0].ID, machine.Operator, machine.ForTask))
+		require.NoError(t, Decide(tx, open[0].ID, machine.Operator, machine.ForTask))
+		require.ErrorIs(t, Decide(tx, open[0].ID, machine.Operator, machine.Always), ErrDecided)
 		call, err := Confirm(tx, identity.People{}, machine.Local, id)
 		require.NoError(t, err)
 		assert.Equal(t, []machine.HostAnswer{{Host: "a.example", Scope: machine.ForTask}}, call.Hosts)
@@ -121,6 +121,6 @@ func TestAHostIsAskedAboutOnceAndOnlyAHostsYesCanLast(t *testing.T) {
 		open = say(calls[1].ID, machine.Update{
 			State: machine.Asking, Question: &machine.Question{Action: "make deploy"},
 		})
-		assert.ErrorIs(t, Allow(tx, open[0].ID, machine.Operator, machine.Always), machine.ErrOnlyOnce)
+		assert.ErrorContains(t, Decide(tx, open[0].ID, machine.Operator, machine.Always), "only a host")
 	})
 }

@@ -93,7 +93,7 @@ func isBystander(tx *store.Tx, task store.Task, t store.Trigger) bool {
 	if !found || on.Allows(t.Person) || slices.Contains(task.People, t.Person) {
 		return false
 	}
-	return slices.Contains(decided(tx, task.ID, on.Name, store.Denied), t.Person) ||
+	return turnedAway(tx, task.ID, on.Name, t.Person) ||
 		(tx.Threads.Get(t.Thread).IsChat() && !t.Addressed && !task.Asking)
 }
 

@@ -119,7 +119,7 @@ func howToDecide(tx *store.Tx, a store.Approval) string {
 	case !a.AtMachine && a.Owner == machine.Operator:
 		return "with /yes or /no in `superagent chat`, or in the console"
 	}
-	return "at that machine, where `superagent-machine status` shows how"
+	return "at that machine, with `superagent-machine approve`"
 }
 
 // holds lists what keeps a task from its next step.

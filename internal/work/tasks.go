@@ -109,10 +109,30 @@ func CancelForRouter(tx *store.Tx, router, id string) error {
 	return nil
 }
 
+// CancelAtMachine is Cancel for an owner who is at the machine that a call went to.
+func CancelAtMachine(tx *store.Tx, on, id string) error {
+	call, found := tx.Calls.Find(id)
+	if !found || call.Machine != on {
+		return ErrNoSuchCall
+	}
+	if task := tx.Tasks.Principal(tx.Tasks.Get(call.Agent)); task.Status == store.Active {
+		Cancel(tx, task, "It was cancelled by the owner of the machine "+on+".")
+	}
+	return nil
+}
+
 // HasSay reports whether a person may stop a task.
 func HasSay(tx *store.Tx, task store.Task, person string) bool {
 	on, _ := tx.Machines.Find(task.Machine)
-	return task.Confined() || person == machine.Operator || person == on.Owner || slices.Contains(task.People, person)
+	return task.Confined() || person == machine.Operator || person == on.Owner ||
+		slices.Contains(task.People, person) || len(CallsOnMachinesOf(tx, task, person)) > 0
+}
+
+// CallsOnMachinesOf returns the unfinished calls that a task and its subagents have sent to a person's machines.
+func CallsOnMachinesOf(tx *store.Tx, task store.Task, owner string) []store.Call {
+	return slices.DeleteFunc(tx.Calls.OnMachinesOf(owner), func(c store.Call) bool {
+		return c.Service || tx.Tasks.Principal(tx.Tasks.Get(c.Agent)).ID != task.ID
+	})
 }
 
 func stoppedWords(tx *store.Tx, task store.Task) string {
@@ -135,6 +155,7 @@ func end(tx *store.Tx, task store.Task, status store.Status) {
 	agent.OverBudget, agent.Repeats = "", 0
 	tx.Agents.Save(agent)
 	stopWork(tx, task)
+	endAdmissions(tx, task.ID)
 	cleanUp(tx, task)
 	releaseAskers(tx, task.ID)
 	for _, m := range tx.Mail.Unread(task.ID, math.MaxInt32) {

@@ -39,7 +39,7 @@ func (k Kit) ForRouter() []Tool {
 // ForTask returns a task's tools, but for those of MCP servers.
 func (k Kit) ForTask() []Tool {
 	return slices.Concat([]Tool{
-		onMachine[machine.RunArgs](machine.RunTool),
+		define(machine.RunTool, run),
 		define("stop", stop),
 		onMachine[machine.ReadFileArgs](machine.ReadFileTool),
 		onMachine[machine.WriteFileArgs](machine.WriteFileTool),

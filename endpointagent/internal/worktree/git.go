@@ -12,6 +12,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"slices"
@@ -47,6 +48,8 @@ type git struct {
 	settings []setting
 	env      []string
 	stdin    string
+	// stdout, if set, gets all that a command prints, however much.
+	stdout io.Writer
 	// warnings, if set, gets what a command printed on its standard error.
 	warnings *string
 }
@@ -68,6 +71,9 @@ func (g git) run(ctx context.Context, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, "git", append(flags, args...)...)
 	cmd.Dir, cmd.Env = cmp.Or(g.workTree, g.dir, g.gitDir), g.environment()
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(g.stdin), &stdout, &stderr
+	if g.stdout != nil {
+		cmd.Stdout = g.stdout
+	}
 	// With no terminal, ssh cannot wait for a password. SIGTERM lets git drop its locks.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }

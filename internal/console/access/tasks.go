@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"superagent/internal/console/api"
-	"superagent/internal/machine"
 	"superagent/internal/store"
 	"superagent/internal/view"
 	"superagent/internal/work"
@@ -47,7 +46,7 @@ func (v *Viewer) Tasks(q store.TaskQuery, p api.Page) (api.Tasks, error) {
 // Inbox lists what waits for the viewer.
 func (v *Viewer) Inbox() api.Inbox {
 	return api.Inbox{
-		Approvals: v.Approvals().Approvals,
+		Approvals: v.openApprovals(),
 		Tasks:     convert(v.tx.Tasks.Needing(v.reader, v.maintains(), maxNeeds), v.needOf),
 	}
 }
@@ -70,43 +69,13 @@ func (v *Viewer) needOf(t store.Task) api.Need {
 	return need
 }
 
-// Approvals lists the open ones that the viewer may decide.
-func (v *Viewer) Approvals() api.Approvals {
-	return api.Approvals{Approvals: convert(v.tx.Approvals.Open(v.reader.Person), func(a store.Approval) api.Approval {
-		task, _ := v.tx.Tasks.Find(a.Task)
-		about, _ := v.tx.HostQuestions.Find(a.ID)
-		return api.Approval{
-			ID: a.ID, Task: task.ID, Title: task.Title, Thread: task.Thread(),
-			Machine: a.Machine, Reason: a.Reason, Action: a.Action, Host: about.Host, People: a.People, At: a.At.UTC(),
-		}
-	})}
-}
-
-func (v *Viewer) approvalsOf(tasks ...api.Task) []api.Approval {
-	return slices.DeleteFunc(v.Approvals().Approvals, func(a api.Approval) bool {
-		return !slices.ContainsFunc(tasks, func(t api.Task) bool { return t.ID == a.Task })
-	})
-}
-
-// Decide answers an approval.
-func (v *Viewer) Decide(id string, decision api.Decision) error {
-	if decision.Approve == nil {
-		return errors.New("approve must be true or false")
-	}
-	scope, err := machine.ParseScope(decision.For)
-	switch {
-	case err != nil:
-		return err
-	case *decision.Approve:
-		return work.Allow(v.tx, id, v.reader.Person, scope)
-	}
-	return work.Decide(v.tx, id, v.reader.Person, false)
-}
-
 // ActOnTask steers, pauses, resumes or cancels a task. As in any other place,
 // whoever sees it may steer it, and its machine decides whether to act for them.
 func (v *Viewer) ActOnTask(id, verb string, words api.Words) error {
 	task, found := v.tx.Tasks.FindFor(v.reader, id)
+	if !found && verb == "cancel" {
+		task, found = v.hostedTask(id)
+	}
 	person := v.reader.Person
 	switch {
 	case !found:

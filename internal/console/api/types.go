@@ -155,20 +155,22 @@ type Approval struct {
 	Thread  string `json:"thread"`
 	Machine string `json:"machine"`
 	Reason  string `json:"reason"`
-	// Action is the exact command and folder, when it asks about a command.
+	// Action is the exact command and folder.
 	Action string `json:"action,omitempty"`
 	// Host is set when it asks whether that command, which is running, may reach a host.
 	Host string `json:"host,omitempty"`
 	// People are those who want to direct the task, when it asks about people.
-	People []string  `json:"people,omitempty"`
-	At     time.Time `json:"at"`
+	People []string `json:"people,omitempty"`
+	// AtMachine is set when it can be answered only on the machine itself.
+	AtMachine bool      `json:"at_machine,omitempty"`
+	At        time.Time `json:"at"`
 }
 
 // Decision is the body of POST /approvals/{id}, and its answer.
 // Contradicting an earlier decision gets 409.
 type Decision struct {
 	Approve *bool `json:"approve"`
-	// For is how long a yes to a host lasts: once, which is the default, task or always.
+	// For is how long a yes lasts: once, which is the default, task for people or a host, or always for a host.
 	For string `json:"for,omitempty"`
 }
 

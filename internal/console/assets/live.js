@@ -35,11 +35,18 @@ let tag = "";
 // turn counts the forms sent, so that an answer from before one cannot undo it.
 let turn = 0;
 
+// When a card goes, the next slides under the pointer. An answer that soon was meant for the one that went.
+const settling = 1000;
+let settledAt = 0;
+const cards = () => [...document.querySelectorAll("[data-weighty]")];
+
 function show(html, response) {
+  const before = cards();
   const page = parse(html);
   tag = response.headers.get("ETag") ?? "";
   document.title = page.title;
   morph(byId("app"), page.getElementById("app"));
+  if (before.some((card) => !card.isConnected)) settledAt = performance.now() + settling;
 }
 
 async function refresh() {
@@ -97,6 +104,7 @@ document.addEventListener("submit", async (event) => {
   const { target: form, submitter: button } = event;
   if (form.method !== "post" || "plain" in form.dataset) return;
   event.preventDefault();
+  if ("weighty" in form.dataset && performance.now() < settledAt) return complain(form, "That card has only just moved there. Read it, then answer.");
   const question = button?.dataset.confirm ?? form.dataset.confirm;
   if (form.ariaBusy || (question && !(await confirmed(question)))) return;
   form.ariaBusy = "true";
@@ -105,7 +113,9 @@ document.addEventListener("submit", async (event) => {
   form.ariaBusy = null;
 });
 
-document.addEventListener("click", ({ target }) => {
+document.addEventListener("click", (event) => {
+  const { target } = event;
+  if (event.detail > 1 && target.closest("button")?.type === "submit") event.preventDefault(); // a double click is one press
   if (target.id === "toast") target.hidden = true;
   const summary = target.closest("summary");
   if (summary) summary.parentNode.folded = true; // from now on, only the reader opens and closes it

@@ -59,7 +59,7 @@ func (a *approval) format(in *thread) string {
 	}
 	fmt.Fprintf(&b, "\n   Reason: %s", oneLine(a.Reason))
 	for _, person := range a.People {
-		fmt.Fprintf(&b, "\n   Lets this person direct the task: %s", strconv.Quote(person))
+		fmt.Fprintf(&b, "\n   Asked for by: %s", strconv.Quote(person))
 	}
 	if a.Action != "" {
 		fmt.Fprintf(&b, "\n   %s", formatAction(a.Action))
@@ -67,6 +67,9 @@ func (a *approval) format(in *thread) string {
 	fmt.Fprintf(&b, "\n   Answer /yes %[1]d or /no %[1]d", a.number)
 	if a.Host != "" {
 		fmt.Fprintf(&b, ". To allow it for longer than this command: /yes %[1]d task, or /yes %[1]d always", a.number)
+	}
+	if len(a.People) > 0 {
+		fmt.Fprintf(&b, ". To allow the rest of the task too: /yes %d task", a.number)
 	}
 	return b.String()
 }

@@ -34,12 +34,15 @@ func TestAYesToAHostSaysHowLongItLasts(t *testing.T) {
 		u.sees(fmt.Sprintf("/yes %d task", i+1))
 		u.send(want.line + "\n")
 		u.sees(fmt.Sprintf("Approved %d.", i+1))
-		s.write(func(tx *store.Tx) { assert.Equal(t, want.scope, tx.HostQuestions.Of(call.ID)[0].Scope, want.line) })
+		s.write(func(tx *store.Tx) {
+			asked := tx.Approvals.Of(call.Agent)
+			assert.Equal(t, want.scope, asked[len(asked)-1].Scope, want.line)
+		})
 	}
 
 	id := s.ask(task, "make deploy")
 	u.sees("Approval 5")
 	u.send("/yes always\n")
-	u.sees(machine.ErrOnlyOnce.Error())
+	u.sees("only a host can be allowed always")
 	assert.Equal(t, store.Undecided, s.decision(id))
 }

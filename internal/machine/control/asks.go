@@ -29,14 +29,14 @@ func (a Ask) Code() string {
 type Answer struct {
 	Code    string `json:"code"`
 	Approve bool   `json:"approve"`
-	// Scope is how far a yes to a host goes.
+	// Scope is how far a yes goes.
 	Scope machine.Scope `json:"scope,omitempty"`
 	// Sent is set once the server has it.
 	Sent bool `json:"sent,omitempty"`
 }
 
-// HostScope is the answer as the word on a host.
-func (a Answer) HostScope() machine.Scope {
+// Word is the answer as one scope.
+func (a Answer) Word() machine.Scope {
 	if !a.Approve {
 		return machine.Never
 	}
@@ -46,9 +46,18 @@ func (a Answer) HostScope() machine.Scope {
 func (f Folder) askFile(call string) string    { return f.path("asks/" + call + ".ask") }
 func (f Folder) answerFile(call string) string { return f.path("asks/" + call + ".answer") }
 
-// Put records a call's question, in the place of any earlier one.
-func (f Folder) Put(a Ask) error {
-	return errors.Join(os.RemoveAll(f.answerFile(a.Call)), save(f.askFile(a.Call), a))
+// Put records a call's question, in the place of any earlier one, and reports whether it is new.
+// The server has been asked the same again, so an answer that the owner has given must go again too.
+func (f Folder) Put(a Ask) (isNew bool, err error) {
+	earlier, answer := f.Find(a.Call)
+	switch {
+	case earlier.Code() != a.Code():
+		return true, errors.Join(os.RemoveAll(f.answerFile(a.Call)), save(f.askFile(a.Call), a))
+	case answer != nil:
+		answer.Sent = false
+		return false, f.SetAnswer(a.Call, *answer)
+	}
+	return false, save(f.askFile(a.Call), a)
 }
 
 // Drop forgets a call's question.
@@ -90,16 +99,17 @@ func (f Folder) Unanswered() (asks []Ask) {
 	return asks
 }
 
-// Decide answers the question that has the answer's code.
-func (f Folder) Decide(a Answer) (Ask, error) {
+// Decide answers the question that has a code.
+func (f Folder) Decide(code string, scope machine.Scope) (Ask, error) {
+	a := Answer{Code: code, Approve: scope != machine.Never, Scope: scope}
 	for _, ask := range f.Unanswered() {
-		switch {
-		case ask.Code() != a.Code:
-		case ask.Question.Host == "" && a.Scope.Lasts():
-			return ask, machine.ErrOnlyOnce
-		default:
-			return ask, f.SetAnswer(ask.Call, a)
+		if ask.Code() != a.Code {
+			continue
 		}
+		if err := scope.Within(ask.Question.Longest()); err != nil {
+			return ask, err
+		}
+		return ask, f.SetAnswer(ask.Call, a)
 	}
 	return Ask{}, fmt.Errorf("no open question has the code %q; status lists them", a.Code)
 }

@@ -22,7 +22,7 @@ type Folder struct{ dir string }
 // Open makes the folder if need be, and refuses one that a newer program has written.
 func Open(dir string) (Folder, error) {
 	f := Folder{dir}
-	if err := os.MkdirAll(f.path("asks"), 0o700); err != nil {
+	if err := errors.Join(os.MkdirAll(f.path("asks"), 0o700), os.MkdirAll(f.path("stops"), 0o700)); err != nil {
 		return f, err
 	}
 	found, err := load[int](f.path("format"))

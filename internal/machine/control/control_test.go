@@ -21,9 +21,29 @@ func TestAnAnswerFitsOnlyTheQuestionThatWasRead(t *testing.T) {
 	f, err := Open(t.TempDir())
 	require.NoError(t, err)
 	seen := Ask{Origin{Call: "job_a"}, machine.Question{Action: "ls"}}
-	require.NoError(t, f.Put(seen))
-	require.NoError(t, f.Put(Ask{seen.Origin, machine.Question{Action: "make deploy"}}))
-	_, err = f.Decide(Answer{Code: seen.Code(), Approve: true})
+	for _, ask := range []Ask{seen, {seen.Origin, machine.Question{Action: "make deploy"}}} {
+		isNew, err := f.Put(ask)
+		require.NoError(t, err)
+		assert.True(t, isNew)
+	}
+	_, err = f.Decide(seen.Code(), machine.Once)
 	require.ErrorContains(t, err, "no open question")
 	assert.Len(t, f.Unanswered(), 1)
+}
+
+func TestAQuestionThatIsRepeatedKeepsItsAnswerAndSendsItAgain(t *testing.T) {
+	f, err := Open(t.TempDir())
+	require.NoError(t, err)
+	ask := Ask{Origin{Call: "job_a"}, machine.Question{Action: "ls"}}
+	_, err = f.Put(ask)
+	require.NoError(t, err)
+	_, err = f.Decide(ask.Code(), machine.ForTask)
+	require.ErrorContains(t, err, "only a host, a person or a branch")
+	require.NoError(t, f.SetAnswer("job_a", Answer{Code: ask.Code(), Approve: true, Sent: true}))
+
+	isNew, err := f.Put(ask)
+	require.NoError(t, err)
+	assert.False(t, isNew)
+	_, answer := f.Find("job_a")
+	assert.Equal(t, &Answer{Code: ask.Code(), Approve: true}, answer)
 }

@@ -45,6 +45,8 @@ func beyondProtocol1(call machine.Call) string {
 		return "this kind of push"
 	case is(machine.RunTool, &run) && (run.Background || run.Timeout != 0):
 		return "background and timeout_seconds"
+	case is(machine.RunTool, &run) && len(run.Readable)+len(run.Writable) > 0:
+		return "readable and writable"
 	case is(machine.EditFileTool, &edit) && len(edit.Edits) > 0:
 		return "edits"
 	case is(machine.GrepTool, &grep) &&

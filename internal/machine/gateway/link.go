@@ -36,6 +36,11 @@ func (l Link) Hello(ctx context.Context, p machine.Profile) error {
 }
 
 // Decide implements machine.Link.
-func (l Link) Decide(ctx context.Context, id string, approve bool) error {
-	return l.Store.Write(ctx, func(tx *store.Tx) error { return work.DecideAtMachine(tx, l.Machine, id, approve) })
+func (l Link) Decide(ctx context.Context, id string, answer machine.Scope) error {
+	return l.Store.Write(ctx, func(tx *store.Tx) error { return work.DecideAtMachine(tx, l.Machine, id, answer) })
+}
+
+// Cancel implements machine.Link.
+func (l Link) Cancel(ctx context.Context, id string) error {
+	return l.Store.Write(ctx, func(tx *store.Tx) error { return work.CancelAtMachine(tx, l.Machine, id) })
 }

@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/types/known/wrapperspb"
 
 	"superagent/internal/fleet"
+	"superagent/internal/machine"
 	"superagent/internal/machine/uplink"
 	"superagent/internal/store"
 	"superagent/internal/work"
@@ -42,7 +43,14 @@ func (g *Gateway) linkService() *grpc.ServiceDesc {
 			})
 		},
 		uplink.DecideMethod: func(ctx context.Context, l Link, r uplink.Request) (uplink.Response, error) {
-			return uplink.Response{}, l.Decide(ctx, r.Call, r.Approve)
+			answer, err := machine.ScopeOf(r.Approve, r.For)
+			if err != nil {
+				return uplink.Response{}, err
+			}
+			return uplink.Response{}, l.Decide(ctx, r.Call, answer)
+		},
+		uplink.CancelMethod: func(ctx context.Context, l Link, r uplink.Request) (uplink.Response, error) {
+			return uplink.Response{}, l.Cancel(ctx, r.Call)
 		},
 	} {
 		service.Methods = append(service.Methods, grpc.MethodDesc{MethodName: name, Handler: g.handler(name, method)})

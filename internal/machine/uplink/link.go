@@ -163,8 +163,14 @@ func (l *Link) Hello(ctx context.Context, p machine.Profile) error {
 }
 
 // Decide implements machine.Link.
-func (l *Link) Decide(ctx context.Context, id string, approve bool) error {
-	_, err := l.call(ctx, DecideMethod, Request{Call: id, Approve: approve})
+func (l *Link) Decide(ctx context.Context, id string, answer machine.Scope) error {
+	_, err := l.call(ctx, DecideMethod, Request{Call: id, Approve: answer != machine.Never, For: string(answer)})
+	return err
+}
+
+// Cancel implements machine.Link.
+func (l *Link) Cancel(ctx context.Context, id string) error {
+	_, err := l.call(ctx, CancelMethod, Request{Call: id})
 	return err
 }
 

@@ -30,6 +30,7 @@ const (
 	UpdateMethod  = "Update"
 	HelloMethod   = "Hello"
 	DecideMethod  = "Decide"
+	CancelMethod  = "Cancel"
 	BorrowMethod  = "Borrow"
 )
 
@@ -39,6 +40,7 @@ type Request struct {
 	Call    string          `json:"call,omitempty"`
 	Remote  string          `json:"remote,omitempty"`
 	Approve bool            `json:"approve,omitempty"`
+	For     string          `json:"for,omitempty"`
 	Update  machine.Update  `json:"update,omitzero"`
 	Profile machine.Profile `json:"profile,omitzero"`
 }

@@ -47,8 +47,8 @@ func ParseClick(payload []byte) (Click, bool) {
 	}
 	action := p.Actions[0]
 	verb, word, _ := strings.Cut(action.ID, ":")
-	scope, err := machine.ParseScope(word)
-	answer := service.Answer{Asks: action.Value, Yes: verb == yesAction, Scope: scope}
+	scope, err := machine.ScopeOf(verb == yesAction, word)
+	answer := service.Answer{Asks: action.Value, Scope: scope}
 	return Click{p.User.ID, answer}, err == nil && (verb == yesAction || verb == noAction)
 }
 
@@ -105,15 +105,17 @@ func (s *sending) sendCard(ctx context.Context) (string, error) {
 			Elements: []slack.RichTextSectionElement{slack.NewRichTextSectionTextElement(verbatim, nil)},
 		}))
 	}
-	if s.Card.Asks != "" {
+	if s.Card.Yes != "" {
 		button := func(action, label string) *slack.ButtonBlockElement {
 			return slack.NewButtonBlockElement(action, s.Card.Asks,
 				slack.NewTextBlockObject(slack.PlainTextType, label, false, false))
 		}
 		buttons := []slack.BlockElement{button(yesAction, s.Card.Yes).WithStyle(slack.StylePrimary)}
-		if s.Card.Scoped {
-			buttons = append(buttons, button(yesAction+":"+string(machine.ForTask), "For this task"),
-				button(yesAction+":"+string(machine.Always), "Always"))
+		if s.Card.Longest == machine.ForTask || s.Card.Longest == machine.Always {
+			buttons = append(buttons, button(yesAction+":"+string(machine.ForTask), "This task"))
+		}
+		if s.Card.Longest == machine.Always {
+			buttons = append(buttons, button(yesAction+":"+string(machine.Always), "Always"))
 		}
 		blocks = append(blocks, slack.NewActionBlock("", append(buttons, button(noAction, s.Card.No))...))
 	}

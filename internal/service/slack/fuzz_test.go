@@ -8,6 +8,8 @@ import (
 	"github.com/slack-go/slack/slackutilsx"
 	"github.com/stretchr/testify/require"
 
+	"superagent/internal/machine"
+
 	"superagent/internal/service/richtext"
 )
 
@@ -20,7 +22,7 @@ func FuzzEvents(f *testing.F) {
 		`"attachments":[{"text":"<|>"}]}}`)
 	f.Add(`{"type":"block_actions","user":{"id":"U1"},"actions":[{"action_id":"` + yesAction + `","value":"x"}]}`)
 	f.Fuzz(func(t *testing.T, body string) {
-		if click, found := ParseClick([]byte(body)); click.Yes {
+		if click, found := ParseClick([]byte(body)); click.Scope != "" && click.Scope != machine.Never {
 			require.True(t, found)
 		}
 		if event, _ := Parse([]byte(body)); event.Message != nil {

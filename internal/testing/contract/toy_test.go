@@ -119,6 +119,9 @@ func (c *toy) Messages(place string) []contract.Message {
 }
 
 func (c *toy) Choose(m contract.Message, account, label string) {
-	answer := service.Answer{Asks: c.cards[m.Ref].Asks, Yes: label == c.cards[m.Ref].Yes, Scope: machine.Once}
+	answer := service.Answer{Asks: c.cards[m.Ref].Asks, Scope: machine.Never}
+	if label == c.cards[m.Ref].Yes {
+		answer.Scope = machine.Once
+	}
 	require.NoError(c.t, c.in.Answer(c.t.Context(), identity.Handle("toy", account), answer))
 }

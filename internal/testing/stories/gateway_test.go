@@ -86,7 +86,8 @@ func TestATokenReachesOnlyItsOwnMachinesWork(t *testing.T) {
 	require.NoError(t, converter.GetDefaultDataConverter().FromPayloads(task.GetInput(), &call))
 	_, err = bensLink.Confirm(ctx, call)
 	for _, err := range []error{
-		err, bensLink.Update(ctx, call, machine.Update{State: machine.Done}), bensLink.Decide(ctx, call, true),
+		err, bensLink.Update(ctx, call, machine.Update{State: machine.Done}), bensLink.Decide(ctx, call, machine.Once),
+		bensLink.Cancel(ctx, call),
 	} {
 		assert.ErrorContains(t, err, "no such call")
 	}

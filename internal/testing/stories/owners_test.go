@@ -79,7 +79,7 @@ func TestOnlyTheOwnersClickApprovesAndItCanComeLate(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			tm := newTeam(t, transport, settings{"gateway.addr": spareAddr(t)})
 			connected := func() bool { return len(transport) == 0 || tm.slack.SocketOpen() }
-			laptop := tm.joinComputer("laptop", ana, settings{"mode": "ask"})
+			laptop := tm.joinComputer("laptop", ana, settings{"mode": "ask", "approvals": "server"})
 			daemon := laptop.switchOn()
 			tm.await("Slack", connected)
 			thread := tm.mention(ana, "run: echo *once* >> ran # \u202e")

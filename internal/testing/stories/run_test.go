@@ -78,7 +78,7 @@ func TestAHostIsAllowedForATaskWithOneClick(t *testing.T) {
 	tm.awaitWaiting("an approval")
 	require.NoError(t, tm.slack.Click(card, ben, "Always"))
 	assert.Equal(t, fakemirror.Elsewhere, tm.awaitApproval().Host, "it is not ben's machine")
-	require.NoError(t, tm.slack.Click(card, ana, "For this task"))
+	require.NoError(t, tm.slack.Click(card, ana, "This task"))
 	tm.awaitCard("reach " + fakemirror.Further)
 	require.NoError(t, tm.api.Decide(t.Context(), tm.awaitApproval().ID, false))
 

@@ -259,6 +259,6 @@ func TestAnOwnerPausesApprovesAndReadsTheLogAtTheMachine(t *testing.T) {
 	assert.Equal(t, "refused", results()[1].Status)
 	assert.Equal(t, "yes", tm.written("ran"))
 	log := owner("log")
-	assert.Contains(t, log, "for slack:"+ana+": exit 0, with approval")
+	assert.Contains(t, log, "(slack:"+ana+"): exit 0, with approval")
 	assert.Contains(t, log, `echo yes >> ran #\x1b[2K`)
 }
