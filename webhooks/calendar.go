@@ -29,7 +29,7 @@ func Calendars(in *Intake) (Connector, error) {
 	}
 	for _, feed := range in.Config.Calendars {
 		c.Loops = append(c.Loops, func(ctx context.Context) {
-			in.every(ctx, cmp.Or(feed.Poll, feedPoll), "read a calendar", func() error {
+			in.Every(ctx, cmp.Or(feed.Poll, feedPoll), "read a calendar", func() error {
 				return in.readFeed(ctx, feed)
 			})
 		})
@@ -66,7 +66,7 @@ func (in *Intake) readFeed(ctx context.Context, feed config.Calendar) error {
 // ring turns alarms into triggers. It first forgets the feeds that the settings no longer name.
 func (in *Intake) ring(ctx context.Context) {
 	var tidy bool
-	in.every(ctx, time.Second, "ring reminders", func() error {
+	in.Every(ctx, time.Second, "ring reminders", func() error {
 		due, err := store.Get(ctx, in.Store, func(tx *store.Tx) []store.Meeting { return tx.Meetings.Ringing(1) })
 		if err != nil || (tidy && len(due) == 0) {
 			return err

@@ -69,8 +69,8 @@ func (in *Intake) Forges() (forges service.Forges) {
 	return forges
 }
 
-// every runs step at once and then at an interval, until ctx ends.
-func (in *Intake) every(ctx context.Context, interval time.Duration, what string, step func() error) {
+// Every runs step at once and then at an interval, until ctx ends.
+func (in *Intake) Every(ctx context.Context, interval time.Duration, what string, step func() error) {
 	for tick := time.Tick(interval); ; {
 		if err := step(); err != nil && ctx.Err() == nil {
 			in.Log.Warn("could not "+what, "error", err)

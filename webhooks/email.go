@@ -38,7 +38,7 @@ func PositionMark(account config.Email) string {
 // readEmail may run in many processes. Each reads every mail, and the first to store one wins.
 func (in *Intake) readEmail(ctx context.Context, reader *email.Reader) {
 	mark := PositionMark(in.Config.Email)
-	in.every(ctx, time.Second, "find the place in the mailbox", func() error {
+	in.Every(ctx, time.Second, "find the place in the mailbox", func() error {
 		stored, err := store.Get(ctx, in.Store, func(tx *store.Tx) string { return tx.Marks.Get(mark) })
 		if err == nil {
 			var from email.Position

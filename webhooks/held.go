@@ -10,7 +10,7 @@ import (
 
 // RetryHeld keeps trying held events until ctx ends.
 func (in *Intake) RetryHeld(ctx context.Context) {
-	in.every(ctx, time.Second, "retry held events", func() error { return in.retryDue(ctx) })
+	in.Every(ctx, time.Second, "retry held events", func() error { return in.retryDue(ctx) })
 }
 
 func (in *Intake) retryDue(ctx context.Context) error {

@@ -29,14 +29,13 @@ func labelsOf(tx *store.Tx, id string) wire.Labels {
 		return wire.Labels{}
 	}
 	labels := wire.Labels{Audience: cmp.Or(tx.Agents.AudienceOf(id), "team"), State: string(store.Active)}
-	wait := Halt(tx, id)
+	var wait Wait
 	if store.RoleOf(id) == store.TaskRole {
 		task := tx.Tasks.Get(id)
-
 		labels.Asker, labels.Machine, labels.State = task.Requester(), task.Machine, string(task.Status)
 		wait = Waiting(tx, task)
-	} else if tx.Agents.Get(id).Parked() {
-		wait.Kind = cmp.Or(wait.Kind, ModelWait)
+	} else if wait = Halt(tx, id); wait.Kind == NoWait && tx.Agents.Get(id).Parked() {
+		wait.Kind = ModelWait
 	}
 	if !slices.Contains([]WaitKind{NoWait, JobWait, ForgeWait, MachineWait, SubagentsWait}, wait.Kind) {
 		labels.State = "waiting:" + string(wait.Kind)

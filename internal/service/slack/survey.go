@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/slack-go/slack"
 
@@ -20,15 +19,9 @@ const surveyLooks = 2
 
 // survey keeps up with what changes when nobody says anything: channels' names and readers, and who has left.
 func (s *receiver) survey(ctx context.Context) {
-	for tick := time.Tick(surveyLooks * s.in.Config.Watchdog.Interval); ctx.Err() == nil; {
-		if err := errors.Join(s.surveyChannels(ctx), s.surveyPeople(ctx)); err != nil && ctx.Err() == nil {
-			s.in.Log.Warn("could not look up Slack's channels and people", "error", err)
-		}
-		select {
-		case <-ctx.Done():
-		case <-tick:
-		}
-	}
+	s.in.Every(ctx, surveyLooks*s.in.Config.Watchdog.Interval, "look up Slack's channels and people", func() error {
+		return errors.Join(s.surveyChannels(ctx), s.surveyPeople(ctx))
+	})
 }
 
 // surveyChannels covers those that a message has come from.
