@@ -53,7 +53,7 @@ func (f folders) tempDir(t *task) string { return filepath.Join(f.workspace, "tm
 
 // limits returns what a task may see and change, git's own folders apart.
 func (a *Agent) limits(t *task) sandbox.Spec {
-	f, s := a.folders, sandbox.Spec{Network: a.options.Policy.Network}
+	f, s := a.folders, sandbox.Spec{}
 	s.Add(sandbox.Hide, "/run", "/mnt", "/media", "/Volumes")
 	s.Add(sandbox.Scratch, realPath("/tmp"), realPath("/var/tmp"))
 	if runtime.GOOS == "darwin" { // its compilers ignore TMPDIR
@@ -174,20 +174,19 @@ func (a *Agent) confine(ctx context.Context, t *task, c *command) error {
 		return slices.Contains(policy, variable) && d.Withholds(variable) && !slices.Contains(inherited, name)
 	})
 	c.sandbox, c.env, c.argv = &s, slices.Concat(env, d.Env), watchingTemp(c.argv)
-	c.Walls = &walls{Dir: c.dir, Rules: s.Rules, Network: s.Network, Fixed: t.call.Confined}
+	c.Walls = &walls{Dir: c.dir, Rules: s.Rules, Fixed: t.call.Confined}
 	return err
 }
 
 func (a *Agent) sandboxGuide() string {
-	network := "Package managers download as usual. For another web host, just try it: " +
-		"the owner is asked while the command waits. " +
-		"Only HTTP and HTTPS get out, and localhost is the task's own. " +
-		"A result says when it was the sandbox that refused."
+	others := "For another web host, just try it: the owner is asked while the command waits. "
 	if a.options.Policy.Network {
-		network = "The network can be used."
+		others = "Other public hosts need no approval. "
 	}
 	return "Commands run in a sandbox. They can write only in the task's folder and $TMPDIR; " +
 		"/tmp does not last between commands. " +
 		"Git can commit, merge and rebase on your branch, but not stash, fetch or make other branches. " +
-		network + "\n\n"
+		"Package managers download as usual. " + others +
+		"Only HTTP and HTTPS get out, and localhost is the task's own. " +
+		"A result says when it was the sandbox that refused.\n\n"
 }

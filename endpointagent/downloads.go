@@ -50,7 +50,7 @@ func (a *Agent) downloads(ctx context.Context) (d *downloads, err error) {
 
 func (a *Agent) findDownloads(ctx context.Context, earlier *downloads) (_ *downloads, err error) {
 	policy := a.options.Policy
-	rules := &egress.Rules{Hosts: policy.Hosts, Open: policy.Network, Roots: x509.NewCertPool()}
+	rules := &egress.Rules{Hosts: policy.Hosts, Roots: x509.NewCertPool()}
 	if earlier != nil { // running commands trust the one and add to the other
 		rules.Authority, rules.Listings = earlier.rules.Authority, earlier.rules.Listings
 	} else {
@@ -61,6 +61,7 @@ func (a *Agent) findDownloads(ctx context.Context, earlier *downloads) (_ *downl
 	}
 	owner := mirrors.Owner{
 		Env: append(os.Environ(), policy.Env...), Cache: a.folders.cacheDir(), Authority: rules.Authority.PEM(),
+		Intercepted: len(a.secrets.keys()) > 0,
 	}
 	settings, err := owner.Find(ctx)
 	if err != nil {

@@ -4,9 +4,8 @@ import "superagent/endpointagent/internal/sandbox"
 
 // walls are what it takes to tell, once a job has ended, whether the sandbox was in its way.
 type walls struct {
-	Dir     string         `json:"dir"`
-	Rules   []sandbox.Rule `json:"rules"`
-	Network bool           `json:"network,omitempty"`
+	Dir   string         `json:"dir"`
+	Rules []sandbox.Rule `json:"rules"`
 	// Fixed is set if the task may not ask to leave.
 	Fixed bool `json:"fixed,omitempty"`
 }
@@ -16,7 +15,7 @@ func (w *walls) hint(output string, failed bool) string {
 	if w == nil {
 		return ""
 	}
-	spec := sandbox.Spec{Rules: w.Rules, Network: w.Network}
+	spec := sandbox.Spec{Rules: w.Rules}
 	switch {
 	case !spec.Stopped(w.Dir, output[max(0, len(output)-liveOutput):], failed):
 		return ""

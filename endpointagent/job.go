@@ -34,6 +34,8 @@ type job struct {
 	Walls *walls `json:"walls,omitempty"`
 	// Trusted is set if its downloads get the owner's credentials, and the owner is asked about other hosts.
 	Trusted bool `json:"trusted,omitempty"`
+	// Keys name the secrets that its proxy adds to requests.
+	Keys []string `json:"keys,omitempty"`
 }
 
 func (j job) settingUp() bool { return j.Setup != "" && !(setup{marker: j.Setup}).done() }
@@ -55,6 +57,10 @@ func (a *Agent) launch(e *entry, c command) {
 	fail := func(err error) {
 		release()
 		a.finish(e, ended("failed", "It could not start: "+err.Error()+g.close(false)))
+	}
+	if c.sandbox == nil && len(c.Keys) > 0 {
+		fail(errKeyOutside)
+		return
 	}
 	if c.sandbox != nil {
 		n, err := a.connect(g, 0)

@@ -16,6 +16,8 @@ import (
 type localhost struct {
 	sandbox.Loopback
 	jobs int
+	// keys name the secrets that its forwarded ports add, once for each running job that asked.
+	keys []string
 	// stop ends the forwarding of the owner's own ports.
 	stop context.CancelFunc
 }
@@ -62,6 +64,31 @@ func (l *localhosts) join(
 	}, nil
 }
 
+// lend has a localhost that the caller has joined add some secrets, until they are given back.
+func (l *localhosts) lend(task sharers, keys []string) (giveBack func()) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	shared := l.byTask[task]
+	shared.keys = append(shared.keys, keys...)
+	return func() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		for _, key := range keys {
+			i := slices.Index(shared.keys, key)
+			shared.keys = slices.Delete(shared.keys, i, i+1)
+		}
+	}
+}
+
+func (l *localhosts) lent(task sharers) []string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.byTask[task] == nil {
+		return nil
+	}
+	return slices.Compact(slices.Sorted(slices.Values(l.byTask[task].keys)))
+}
+
 // network is a sandboxed job's way out: its task's localhost, and on that a proxy of its own.
 type network struct {
 	loopback sandbox.Loopback
@@ -79,22 +106,28 @@ func (a *Agent) connect(g *gate, keeperPID int) (n network, err error) {
 	if err != nil {
 		return n, err
 	}
-	if !a.options.Policy.Network {
-		loopback, left, err := a.localhosts.join(sharers{g.job.Task, g.job.Trusted},
-			func(ctx context.Context) (sandbox.Loopback, error) {
-				return a.openLocalhost(ctx, d.rules, g.job, keeperPID)
-			})
-		if err != nil {
-			return n, err
-		}
-		n.loopback, leave = loopback, left
+	shared := sharers{g.job.Task, g.job.Trusted}
+	loopback, left, err := a.localhosts.join(shared, func(ctx context.Context) (sandbox.Loopback, error) {
+		return a.openLocalhost(ctx, d.rules, g.job, keeperPID)
+	})
+	if err != nil {
+		return n, err
 	}
+	giveBack := a.localhosts.lend(shared, g.job.Keys)
+	n.loopback, leave = loopback, func() { giveBack(); left() }
 	listener, err := n.loopback.Listen(ctx, fmt.Sprintf("127.0.0.1:%d", g.job.Port))
 	if err != nil {
 		return n, err
 	}
 	n.port = listener.Addr().(*net.TCPAddr).Port
-	go (&egress.Proxy{Rules: d.rules, Lend: g.job.Trusted, Ask: g.admit, Refused: g.refused}).Serve(ctx, listener)
+	keys := a.secrets.keysOf(g.job.Keys)
+	proxy := &egress.Proxy{
+		Rules: d.rules, Lend: g.job.Trusted, Keys: func() []egress.Key { return keys }, Ask: g.admit, Refused: g.refused,
+	}
+	if a.options.Policy.Network && g.job.Trusted {
+		proxy.Ask = func(context.Context, string) error { return nil }
+	}
+	go proxy.Serve(ctx, listener)
 	return n, nil
 }
 
@@ -110,14 +143,15 @@ func (a *Agent) openLocalhost(
 	if err != nil || !l.Private() {
 		return l, err
 	}
-	for _, target := range rules.Local() {
+	lent := func() []egress.Key { return a.secrets.keysOf(a.localhosts.lent(sharers{j.Task, j.Trusted})) }
+	for _, target := range rules.Local(a.secrets.keys()...) {
 		listener, err := l.Listen(ctx, fmt.Sprintf(":%d", target.Port))
 		if err != nil { // one below 1024, say, which is no reason to fail every command
 			a.options.Log.Warn("a port of localhost is not forwarded to the sandbox", "port", target.Port, "error", err)
 			continue
 		}
-		go (&egress.Proxy{Rules: rules, Lend: j.Trusted, Refused: func(egress.Refusal) {}}).Forward(ctx, listener,
-			target)
+		proxy := &egress.Proxy{Rules: rules, Lend: j.Trusted, Keys: lent, Refused: func(egress.Refusal) {}}
+		go proxy.Forward(ctx, listener, target)
 	}
 	return l, nil
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"superagent/endpointagent/internal/worktree"
+	"superagent/internal/config"
 	"superagent/internal/machine"
 	"superagent/internal/machine/control"
 )
@@ -87,8 +88,11 @@ func (a *Agent) profile() (p machine.Profile, problems []string) {
 		p.Version = build.Main.Version
 	}
 	for _, s := range policy.Secrets {
-		if len(s.Programs) > 0 {
-			p.Secrets = append(p.Secrets, machine.Secret{Name: s.Name, Programs: s.Programs})
+		if len(s.Hosts) > 0 && p.Mode != config.Sandbox {
+			problems = append(problems, "the secret "+s.Name+" cannot be used: only the sandbox's proxy adds it")
+		} else if len(s.Programs)+len(s.Hosts) > 0 {
+			p.Secrets = append(p.Secrets,
+				machine.Secret{Name: s.Name, Programs: s.Programs, Hosts: s.Hosts, Header: s.Header})
 		}
 	}
 	for _, s := range a.mcp {

@@ -134,6 +134,9 @@ func TestTheNetworkIsTheOwnersToGiveAndSocketsStayHidden(t *testing.T) {
 	r.refuses(connect(port + `, "127.0.0.1"`))
 	r.options.Policy.Network = true
 	r.restart()
+	r.refuses(connect(port + `, "127.0.0.1"`))
+	r.options.Policy.Hosts = []string{"127.0.0.1:" + port}
+	r.restart()
 	r.run(connect(port + `, "127.0.0.1"`))
 	r.refuses(connect(`"s"`))
 

@@ -3,19 +3,29 @@ package endpointagent
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
 
+	"superagent/endpointagent/internal/egress"
 	"superagent/endpointagent/internal/redact"
 	"superagent/internal/config"
 	"superagent/internal/machine"
 )
 
 // secrets are the policy's, by name, each with its Value filled in.
-type secrets map[string]config.Secret
+type secrets map[string]loadedSecret
+
+type loadedSecret struct {
+	config.Secret
+	// key is set if it has hosts.
+	key *egress.Key
+}
+
+var errKeyOutside = errors.New("a secret with hosts is added by the sandbox's proxy, so it works only in the sandbox")
 
 func loadSecrets(list []config.Secret) (secrets, error) {
 	loaded := secrets{}
@@ -33,9 +43,29 @@ func loadSecrets(list []config.Secret) (secrets, error) {
 			return nil, fmt.Errorf("secret %s: it has %d bytes, and needs from %d to %d to be kept out of output",
 				s.Name, len(s.Value), redact.MinLength, redact.MaxLength)
 		}
-		loaded[s.Name] = s
+		if len(s.Hosts) == 0 {
+			loaded[s.Name] = loadedSecret{Secret: s}
+			continue
+		}
+		key, err := egress.NewKey(s.Name, s.Value, s.Header, s.Hosts)
+		if err != nil {
+			return nil, fmt.Errorf("secret %s: %w", s.Name, err)
+		}
+		loaded[s.Name] = loadedSecret{s, &key}
 	}
 	return loaded, nil
+}
+
+// keys returns those that the proxy adds.
+func (s secrets) keys() []egress.Key { return s.keysOf(slices.Sorted(maps.Keys(s))) }
+
+func (s secrets) keysOf(names []string) (keys []egress.Key) {
+	for _, name := range names {
+		if key := s[name].key; key != nil {
+			keys = append(keys, *key)
+		}
+	}
+	return keys
 }
 
 var secretVariable = regexp.MustCompile(`^\w*(?:_KEY|TOKEN|SECRET|PASSWORD)=(.{12,})`)
@@ -54,16 +84,36 @@ func (s secrets) redactor(others []string) redact.Redactor {
 	return redact.New(values...)
 }
 
-// lend gives a command its secrets. No shell runs it, so only the program that may have them gets them.
-func (s secrets) lend(c *command, args machine.RunArgs) (err error) {
-	if c.argv, err = words(args.Command); err != nil {
+// lend gives a command its secrets, or the use of those that the proxy adds.
+func (s secrets) lend(c *command, args machine.RunArgs) error {
+	var held []loadedSecret
+	for _, name := range args.Secrets {
+		switch secret, known := s[name]; {
+		case !known:
+			return fmt.Errorf("this machine has no secret named %q", name)
+		case secret.key == nil:
+			held = append(held, secret)
+		case !c.Trusted:
+			return fmt.Errorf("the secret %s is not for work that nobody asked for, or on a stranger's code", name)
+		case args.Outside:
+			return errKeyOutside
+		default:
+			c.Keys, c.env = append(c.Keys, name), append(c.env, name+"="+secret.key.Placeholder)
+		}
+	}
+	if len(held) == 0 {
+		return nil
+	}
+	return hand(c, args.Command, held)
+}
+
+// hand puts secrets in a command's environment. No shell runs it, so only the program that may have them gets them.
+func hand(c *command, text string, held []loadedSecret) (err error) {
+	if c.argv, err = words(text); err != nil {
 		return err
 	}
-	for _, name := range args.Secrets {
-		secret, known := s[name]
-		if !known {
-			return fmt.Errorf("this machine has no secret named %q", name)
-		}
+	for _, secret := range held {
+		name := secret.Name
 		starts := func(program string) bool {
 			allowed := strings.Fields(program)
 			return len(allowed) > 0 && len(allowed) <= len(c.argv) && slices.Equal(allowed, c.argv[:len(allowed)])

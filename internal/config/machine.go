@@ -29,7 +29,7 @@ type Machine struct {
 	Labels []string `mapstructure:"labels"`
 	// Approvals says where its owner answers: auto, machine or server. Default: auto.
 	Approvals string `mapstructure:"approvals"`
-	// Network gives commands in the sandbox the whole network.
+	// Network lets commands in the sandbox reach any public host unasked.
 	Network bool `mapstructure:"network"`
 	// Hosts are those that they may reach unasked, besides the owner's package mirrors.
 	Hosts []string `mapstructure:"hosts"`

@@ -8,7 +8,8 @@ import (
 	"strings"
 )
 
-// Secret is a value that commands get in the variable Name, and tasks never see.
+// Secret is a value that tasks never see. Either some programs get it in the variable Name, or
+// the sandbox's proxy adds it to requests, and that variable holds a placeholder.
 type Secret struct {
 	Name string `mapstructure:"name"`
 	// It comes from one of these: the file's contents, the worker's own variable, or the value itself.
@@ -17,6 +18,10 @@ type Secret struct {
 	Value string `mapstructure:"value"`
 	// Programs may have it. Each is a program, and optionally the arguments that must come first.
 	Programs []string `mapstructure:"programs"`
+	// Hosts get it in Header. Each is name:port, or a name for port 443.
+	Hosts []string `mapstructure:"hosts"`
+	// Header is a name, and optionally a colon and a word to put before the value: "Authorization: Bearer".
+	Header string `mapstructure:"header"`
 }
 
 // MCPServer is a source of tools: a program to start, or a URL.
@@ -36,6 +41,10 @@ type MCPServer struct {
 
 var (
 	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	secretHeader = regexp.MustCompile(`^[A-Za-z][\w-]*(: *[!-~]*)?$`)
+	// framingHeader matches those that say how a request travels, and are not passed on as they are.
+	framingHeader = regexp.MustCompile(
+		`(?i)^(host|connection|upgrade|range|te|trailer|(content|transfer|accept|proxy)-[\w-]+)(:|$)`)
 	// serverName has no underscore, which parts it from a tool's name.
 	serverName = regexp.MustCompile(`^[A-Za-z0-9-]{1,24}$`)
 )
@@ -64,6 +73,20 @@ func (m *Machine) checkSecrets(p *problems, prefix string) {
 			p.unless(filepath.IsAbs(name) || name != "" && !strings.Contains(name, "/"),
 				key+".programs", "%q is not a name on the PATH or an absolute path", program)
 		}
+		if len(s.Hosts) > 0 || s.Header != "" {
+			s.checkAPI(p, key)
+		}
+	}
+}
+
+func (s Secret) checkAPI(p *problems, key string) {
+	p.unless(len(s.Programs) == 0, key, "it has programs, which would hold it, and hosts or a header; choose one")
+	p.unless(len(s.Hosts) > 0, key+".hosts", "it must name the hosts that get the header")
+	p.unless(secretHeader.MatchString(s.Header) && !framingHeader.MatchString(s.Header), key+".header",
+		`it must be a header for a credential, such as X-Api-Key or "Authorization: Bearer", without the value`)
+	for _, host := range s.Hosts {
+		p.unless(hostPattern.MatchString(host) && !strings.Contains(host, "*"), key+".hosts",
+			"%q must be a name or name:port, with no scheme, path or *", host)
 	}
 }
 

@@ -27,8 +27,11 @@ type Profile struct {
 
 // Secret is a value that a task can ask for by name, and never sees.
 type Secret struct {
-	Name     string   `json:"name"`
-	Programs []string `json:"programs"`
+	Name string `json:"name"`
+	// Programs get it in a variable. Or else Hosts get it in Header, and any command gets a placeholder.
+	Programs []string `json:"programs,omitempty"`
+	Hosts    []string `json:"hosts,omitempty"`
+	Header   string   `json:"header,omitempty"`
 }
 
 // MCPPrefix starts the name of every Tool.

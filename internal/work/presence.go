@@ -28,7 +28,10 @@ func Hello(tx *store.Tx, people identity.People, name string, p machine.Profile)
 	secrets := p.Secrets[:min(len(p.Secrets), maxListed)]
 	p.Secrets = nil
 	for _, s := range secrets {
-		p.Secrets = append(p.Secrets, machine.Secret{Name: view.Clip(s.Name, maxWord), Programs: clipAll(s.Programs)})
+		p.Secrets = append(p.Secrets, machine.Secret{
+			Name: view.Clip(s.Name, maxWord), Programs: clipAll(s.Programs),
+			Hosts: clipAll(s.Hosts), Header: view.Clip(s.Header, maxWord),
+		})
 	}
 	people = people.Linked(tx)
 	resumed := m.Profile.V.LastPause != p.LastPause

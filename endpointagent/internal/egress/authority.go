@@ -12,7 +12,7 @@ import (
 	"time"
 )
 
-// Authority signs the certificates with which the proxy speaks for a mirror. Only sandboxed
+// Authority signs the certificates with which the proxy speaks for a host. Only sandboxed
 // commands trust it, and its key never leaves the worker's memory.
 type Authority struct {
 	key  *ecdsa.PrivateKey

@@ -25,6 +25,8 @@ type Proxy struct {
 	Rules *Rules
 	// Lend has it add the owner's credentials to what is read from their mirrors.
 	Lend bool
+	// Keys returns those that may be used just now, if it is set.
+	Keys func() []Key
 	// Ask decides on a site that the rules do not name. It may wait for a person, and refuses with a Refusal.
 	Ask func(ctx context.Context, site string) error
 	// Refused hears of each refusal, since most programs hide a proxy's words.
@@ -80,10 +82,19 @@ func serve(ctx context.Context, l net.Listener, handler http.HandlerFunc) {
 	_ = server.Serve(l)
 }
 
+func (p *Proxy) route(t Target) route {
+	if p.Keys == nil {
+		return p.Rules.route(t)
+	}
+	return p.Rules.route(t, p.Keys()...)
+}
+
 // admit asks before any name is resolved, since a look-up alone can carry data out.
 func (p *Proxy) admit(ctx context.Context, t Target) (route, error) {
-	to := p.Rules.route(t)
+	to := p.route(t)
 	switch {
+	case len(to.keys) == 0 && len(to.mirrors) == 0 && t.Port == 80 && len(p.route(Target{t.Host, 443}).keys) > 0:
+		return to, inTheClear(t)
 	case to.named:
 		for _, m := range to.mirrors {
 			p.Rules.learn(ctx, p.client(), m)

@@ -42,13 +42,13 @@ func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { retur
 // client follows redirects, to public hosts and named ones.
 func (p *Proxy) client() *http.Client { return &http.Client{Transport: roundTripper(p.send)} }
 
-// send makes one request. A credential goes only with reading, so a command cannot publish as the owner.
+// send makes one request. A mirror's credential goes only with reading, so a command cannot publish as the owner.
 func (p *Proxy) send(r *http.Request) (*http.Response, error) {
 	t, err := TargetOf(r.URL)
 	if err != nil {
 		return nil, err
 	}
-	to, nearest := p.Rules.route(t), -1
+	to, nearest := p.route(t), -1
 	r = r.Clone(r.Context())
 	for _, m := range to.mirrors {
 		if p.Lend && reads(r) && m.Authorization != "" && m.holds(r.URL) && len(m.URL.Path) > nearest {
@@ -60,7 +60,7 @@ func (p *Proxy) send(r *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	return p.transports.get(r.URL.Scheme+"://"+t.String(), func() *http.Transport {
+	transport := p.transports.get(r.URL.Scheme+"://"+t.String(), func() *http.Transport {
 		transport := &http.Transport{
 			Proxy: http.ProxyURL(upstream), TLSClientConfig: &tls.Config{RootCAs: p.Rules.Roots},
 			TLSHandshakeTimeout: dialTime,
@@ -70,7 +70,11 @@ func (p *Proxy) send(r *http.Request) (*http.Response, error) {
 			transport.DialContext = dialer(to).DialContext
 		}
 		return transport
-	}).RoundTrip(r)
+	})
+	if len(to.keys) > 0 {
+		return sendWithKeys(transport, r, to)
+	}
+	return transport.RoundTrip(r)
 }
 
 // transports keep connections open, one for each origin, since each has a dialer of its own.

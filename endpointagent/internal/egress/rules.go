@@ -14,14 +14,13 @@ type Rules struct {
 	Mirrors []Mirror
 	// Defaults returns the mirrors that are slow to find. It is called only for a host that is not known otherwise.
 	Defaults func() []Mirror
-	// Hosts are patterns: name, *.name or name:port. Open stands for every host.
+	// Hosts are patterns: name, *.name or name:port.
 	Hosts []string
-	Open  bool
 	// Upstream is for whatever has none of its own.
 	Upstream Upstream
 	// Roots are the certificates that the owner's tools trust, or nil for the system's.
 	Roots *x509.CertPool
-	// Authority lets the proxy speak for a mirror that needs a credential.
+	// Authority lets the proxy speak for a host that needs a credential.
 	Authority *Authority
 	// Listings is needed if a mirror has a Listing.
 	Listings *Listings
@@ -38,11 +37,14 @@ type route struct {
 	named bool
 	// mirrors are those that are at the target, and then their stores.
 	mirrors []Mirror
+	// keys are those of the command's that are for the target.
+	keys []Key
 }
 
-func (r *Rules) route(t Target) route {
+func (r *Rules) route(t Target, keys ...Key) route {
 	to := r.among(r.Mirrors, t)
-	to.named = to.named || r.Open || slices.ContainsFunc(r.Hosts, t.matches)
+	to.keys = slices.DeleteFunc(slices.Clone(keys), func(k Key) bool { return !slices.Contains(k.targets, t) })
+	to.named = to.named || len(to.keys) > 0 || slices.ContainsFunc(r.Hosts, t.matches)
 	if len(to.mirrors) == 0 && !to.named && r.Defaults != nil {
 		return r.among(r.Defaults(), t)
 	}
@@ -73,11 +75,16 @@ func (r *Rules) upstream(to route, scheme string) (*url.URL, error) {
 }
 
 // Local returns what the owner names on their own localhost, which a sandbox's is not.
-func (r *Rules) Local() (targets []Target) {
+func (r *Rules) Local(keys ...Key) (targets []Target) {
 	add := func(t Target, err error) {
 		if err == nil && t.Loopback() &&
 			!slices.ContainsFunc(targets, func(o Target) bool { return o.Port == t.Port }) {
 			targets = append(targets, t)
+		}
+	}
+	for _, key := range keys {
+		for _, t := range key.targets {
+			add(t, nil)
 		}
 	}
 	for _, m := range r.Mirrors {

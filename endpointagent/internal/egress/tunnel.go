@@ -11,6 +11,9 @@ import (
 	"sync"
 )
 
+// tlsHandshake is the first byte of a TLS connection.
+const tlsHandshake = 0x16
+
 // tunnel answers CONNECT.
 func (p *Proxy) tunnel(ctx context.Context, w http.ResponseWriter, r *http.Request) {
 	t, err := ParseTarget(r.Host)
@@ -38,7 +41,8 @@ func (p *Proxy) tunnel(ctx context.Context, w http.ResponseWriter, r *http.Reque
 
 // join carries a connection to where it goes. It is accepted only once the other end is there.
 func (p *Proxy) join(ctx context.Context, to route, accept func() (net.Conn, error)) error {
-	if p.Lend && slices.ContainsFunc(to.mirrors, func(m Mirror) bool { return m.Authorization != "" }) {
+	if len(to.keys) > 0 ||
+		p.Lend && slices.ContainsFunc(to.mirrors, func(m Mirror) bool { return m.Authorization != "" }) {
 		return p.intercept(ctx, to, accept)
 	}
 	far, err := p.Rules.dial(ctx, to)
@@ -64,20 +68,25 @@ func (p *Proxy) join(ctx context.Context, to route, accept func() (net.Conn, err
 	return nil
 }
 
-// intercept speaks for a mirror, so that each request can be given its credential.
+// intercept speaks for a host, so that each request can be given its credential.
 func (p *Proxy) intercept(ctx context.Context, to route, accept func() (net.Conn, error)) error {
 	conn, err := accept()
 	if err != nil {
 		return err
 	}
-	l := &single{Conn: conn, closed: make(chan struct{})}
-	l.next = l
-	if to.mirrors[0].URL.Scheme == "https" {
-		l.next = tls.Server(l, p.Rules.Authority.speakFor(to.Host))
-	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	serve(ctx, singleListener{l}, func(w http.ResponseWriter, r *http.Request) { p.relay(w, r, to) })
+	context.AfterFunc(ctx, func() { _ = conn.Close() })
+	reader, scheme := bufio.NewReader(conn), "http"
+	l := &single{Conn: buffered{conn, reader}, closed: make(chan struct{})}
+	l.next = l
+	if first, _ := reader.Peek(1); len(first) > 0 && first[0] == tlsHandshake {
+		l.next, scheme = tls.Server(l, p.Rules.Authority.speakFor(to.Host)), "https"
+	}
+	serve(ctx, singleListener{l}, func(w http.ResponseWriter, r *http.Request) {
+		r.URL.Scheme = scheme
+		p.relay(w, r, to)
+	})
 	return nil
 }
 

@@ -27,7 +27,7 @@ func (o Owner) java(ctx context.Context, s *Settings) error {
 	maven := append(o.javaOptions("MAVEN_OPTS"), "-Duser.home="+filepath.Join(o.Cache, "maven"))
 	gradle := o.javaOptions("GRADLE_OPTS")
 	var err error
-	if o.javaSetting("trustStore") != "" ||
+	if o.Intercepted || o.javaSetting("trustStore") != "" ||
 		slices.ContainsFunc(s.Mirrors, func(m egress.Mirror) bool { return m.Authorization != "" }) {
 		s.Certificates = distinct(append(s.Certificates, o.javaCertificates(ctx)...))
 		var store []byte

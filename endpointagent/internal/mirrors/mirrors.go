@@ -29,6 +29,8 @@ type Owner struct {
 	Cache string
 	// Authority is the proxy's certificate, in PEM, which they must trust too.
 	Authority []byte
+	// Intercepted is set if the proxy speaks for other hosts than mirrors.
+	Intercepted bool
 }
 
 // Settings are what the owner's tools say: the part that the proxy keeps, and the part that a sandbox gets.

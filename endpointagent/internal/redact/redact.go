@@ -56,7 +56,7 @@ func encodings(value string) []string {
 	digits, query := hex.EncodeToString([]byte(value)), url.QueryEscape(value)
 	forms := []string{
 		value, digits, strings.ToUpper(digits), query, strings.ReplaceAll(query, "+", "%20"), url.PathEscape(value),
-		string(escaped[1 : len(escaped)-1]), quoted.String()[1 : quoted.Len()-2],
+		string(escaped[1 : len(escaped)-1]), quoted.String()[1 : quoted.Len()-2], strings.ReplaceAll(value, "/", `\/`),
 	}
 	// Inside longer base64 a value starts at one of three offsets, and shares its end characters with its neighbours.
 	for _, alphabet := range []*base64.Encoding{base64.RawStdEncoding, base64.RawURLEncoding} {
@@ -102,18 +102,23 @@ func (r Redactor) Find(text string) (joined []Span) {
 // Settled returns how much of a growing text can be shown: the rest may yet turn out to start a secret.
 func (r Redactor) Settled(text string) int {
 	settled := strings.LastIndexAny(text, " \t\r\n") + 1
-	flat, held := unwrap(text), 0
+	flat := unwrap(text)
+	if held := r.begun(flat); held > 0 {
+		settled = min(settled, places(text, []int{len(flat) - held})[0])
+	}
+	return settled
+}
+
+// begun returns how many bytes at the end of text are the start of a known value.
+func (r Redactor) begun(text string) (held int) {
 	for _, form := range r.forms {
-		for n := min(len(form)-1, len(flat)); n > held; n-- {
-			if strings.HasSuffix(flat, form[:n]) {
+		for n := min(len(form)-1, len(text)); n > held; n-- {
+			if strings.HasSuffix(text, form[:n]) {
 				held = n
 			}
 		}
 	}
-	if held > 0 {
-		settled = min(settled, places(text, []int{len(flat) - held})[0])
-	}
-	return settled
+	return held
 }
 
 func (r Redactor) known(text string) (spans []Span) {

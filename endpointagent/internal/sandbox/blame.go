@@ -57,8 +57,6 @@ func (s Spec) blockedAction(line string) bool {
 		return true
 	case forbidden.MatchString(line): // on Linux, only root has lost any rights
 		return runtime.GOOS == "darwin" || os.Getuid() == 0
-	case s.Network:
-		return false
 	case noListener.MatchString(line):
 		listening := hostPorts()
 		for _, found := range portNumber.FindAllStringSubmatch(line, -1) {

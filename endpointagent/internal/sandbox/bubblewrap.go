@@ -14,10 +14,7 @@ func (s Spec) bubblewrap(dir string) []string {
 	argv := []string{
 		"bwrap", "--unshare-all", "--cap-drop", "ALL", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc",
 	}
-	switch {
-	case s.Network:
-		argv = append(argv, "--share-net")
-	case s.Loopback.Private():
+	if s.Loopback.Private() {
 		argv = slices.Concat(enter, argv, []string{"--share-net"})
 	}
 	var seal []string

@@ -34,8 +34,7 @@ type Rule struct {
 // for one path the later. With no rule, a path can be read.
 type Spec struct {
 	Rules []Rule
-	// Network gives it the host's whole network. Otherwise it has Loopback and no more.
-	Network  bool
+	// Loopback is all the network that it has.
 	Loopback Loopback
 	// Ports are those of the host's localhost that the owner lets it reach.
 	Ports []int

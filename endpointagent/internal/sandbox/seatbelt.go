@@ -32,13 +32,6 @@ const seatbeltSockets = `(allow network-bind network-inbound (local unix-socket 
 (allow network-outbound (remote unix-socket (subpath %[1]s)))
 `
 
-const seatbeltInternet = `(allow system-socket)
-(allow network-bind network-inbound (local ip))
-(allow network-outbound (remote ip) (literal "/private/var/run/mDNSResponder"))
-(allow mach-lookup (global-name "com.apple.networkd")
-  (global-name "com.apple.SystemConfiguration.configd") (global-name "com.apple.SystemConfiguration.DNSConfiguration"))
-`
-
 // seatbeltRules take a path's parameter. In a profile, the last rule that matches applies.
 var seatbeltRules = map[Access]string{
 	Read:    `(allow file-read-data file-read-xattr (subpath %[1]s)) (deny file-write* (subpath %[1]s))`,
@@ -77,9 +70,6 @@ func (s Spec) seatbelt() []string {
 }
 
 func (s Spec) seatbeltNetwork() string {
-	if s.Network {
-		return seatbeltInternet
-	}
 	text := seatbeltLocalhost
 	for _, port := range s.Loopback.Taken {
 		if !slices.Contains(s.Ports, port) {
