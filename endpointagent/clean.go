@@ -83,8 +83,12 @@ func (a *Agent) clearIfOver(ctx context.Context, t *task, call string, force boo
 			a.seal(h)
 		}
 	}
-	kept, err = a.clear(ctx, t, force)
-	return kept, errors.Join(err, os.RemoveAll(a.folders.tempDir(t)))
+	if err := a.syncGit(ctx, a.quarantines(t)); err != nil && !force { // which failed at a job's end too
+		return nil, err
+	}
+	err = removeAll(a.quarantineDir(t))
+	kept, cleared := a.clear(ctx, t, force)
+	return kept, errors.Join(err, cleared, removeAll(a.folders.tempDir(t)), removeAll(a.folders.ownCacheDir(t)))
 }
 
 // clear removes what an ended task has no more use for, and says what it kept.

@@ -47,8 +47,6 @@ func (t *task) holdsStrangers() bool {
 	return slices.ContainsFunc(t.Homes, func(h *home) bool { return h.Source.Stranger })
 }
 
-func (f folders) cacheDir() string { return filepath.Join(f.workspace, "cache") }
-
 func (f folders) tempDir(t *task) string { return filepath.Join(f.workspace, "tmp", t.ID) }
 
 // limits returns what a task may see and change, git's own folders apart.
@@ -66,7 +64,8 @@ func (a *Agent) limits(t *task) sandbox.Spec {
 	if !slices.Contains(f.roots, f.workspace) {
 		s.Add(sandbox.Hide, f.workspace)
 	}
-	s.Add(sandbox.Write, f.cacheDir(), f.tempDir(t))
+	s.Add(sandbox.Hide, f.cachesDir()) // even where the workspace is a root
+	s.Add(sandbox.Write, f.cacheDir(t), f.tempDir(t))
 	for _, h := range t.Homes {
 		if h.Ready {
 			s.Add(sandbox.Write, h.Dir)
@@ -146,19 +145,9 @@ func (a *Agent) confine(ctx context.Context, t *task, c *command) error {
 		return err
 	}
 	s := a.limits(t)
-	for _, h := range t.Homes {
-		if h.Tree == nil || !h.Ready {
-			continue
-		}
-		err := a.locks.with(ctx, h.Tree.Repo.GitDir, func() error {
-			if err := h.Tree.Repo.Pack(ctx); err != nil {
-				return err
-			}
-			return h.Tree.Share(&s)
-		})
-		if err != nil {
-			return err
-		}
+	c.Cache, c.Git = a.folders.cacheDir(t), a.quarantines(t)
+	if err := a.shareGit(ctx, c.Git, &s); err != nil {
+		return err
 	}
 	d, err := a.downloads(ctx)
 	if err != nil {
@@ -173,7 +162,7 @@ func (a *Agent) confine(ctx context.Context, t *task, c *command) error {
 		name, _, _ := strings.Cut(variable, "=")
 		return slices.Contains(policy, variable) && d.Withholds(variable) && !slices.Contains(inherited, name)
 	})
-	c.sandbox, c.env, c.argv = &s, slices.Concat(env, d.Env), watchingTemp(c.argv)
+	c.sandbox, c.env, c.argv = &s, slices.Concat(env, d.EnvFor(c.Cache)), watchingTemp(c.argv)
 	c.Walls = &walls{Dir: c.dir, Rules: s.Rules, Fixed: t.call.Confined}
 	return err
 }

@@ -26,6 +26,9 @@ var caches = []string{
 	"COREPACK_HOME", "PIP_CACHE_DIR", "UV_CACHE_DIR", "GRADLE_USER_HOME",
 }
 
+// ownerLacks is set by tests, which would otherwise spend seconds on asking tools that they never use.
+var ownerLacks func(tool string) bool
+
 // downloads is how sandboxed commands fetch what the owner's own tools would.
 type downloads struct {
 	mirrors.Settings
@@ -43,7 +46,7 @@ func (a *Agent) downloads(ctx context.Context) (d *downloads, err error) {
 			a.fetching = d
 		}
 		d = a.fetching
-		return writeFiles(a.folders.cacheDir(), d.Files...)
+		return nil
 	})
 	return d, err
 }
@@ -60,8 +63,8 @@ func (a *Agent) findDownloads(ctx context.Context, earlier *downloads) (_ *downl
 		}
 	}
 	owner := mirrors.Owner{
-		Env: append(os.Environ(), policy.Env...), Cache: a.folders.cacheDir(), Authority: rules.Authority.PEM(),
-		Intercepted: len(a.secrets.keys()) > 0,
+		Env: append(os.Environ(), policy.Env...), Authority: rules.Authority.PEM(),
+		Intercepted: len(a.secrets.keys()) > 0, Lacks: ownerLacks,
 	}
 	settings, err := owner.Find(ctx)
 	if err != nil {
@@ -77,10 +80,10 @@ func (a *Agent) findDownloads(ctx context.Context, earlier *downloads) (_ *downl
 // equip shows a sandbox the tools' settings, and returns the variables that point its tools at their caches.
 func (d *downloads) equip(f folders, t *task, s *sandbox.Spec) (env []string, err error) {
 	for _, name := range caches {
-		env = append(env, name+"="+filepath.Join(f.cacheDir(), strings.ToLower(name)))
+		env = append(env, name+"="+filepath.Join(f.cacheDir(t), strings.ToLower(name)))
 	}
 	for _, file := range d.Files {
-		s.Add(sandbox.Read, filepath.Join(f.cacheDir(), file.Name))
+		s.Add(sandbox.Read, filepath.Join(f.cacheDir(t), file.Name))
 	}
 	for _, path := range d.Show {
 		if filepath.IsAbs(path) && !f.withholds(realPath(path)) {

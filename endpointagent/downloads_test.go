@@ -27,9 +27,13 @@ func init() {
 	net.DefaultResolver = &net.Resolver{PreferGo: true, Dial: func(context.Context, string, string) (net.Conn, error) {
 		return nil, errors.New("tests have no name server")
 	}}
+	ownerLacks = func(tool string) bool { return !slices.Contains(strings.Fields(os.Getenv(ownersTools)), tool) }
 }
 
-// behindProxy gives the owner a new home, from which the only way out is a proxy on loopback.
+// ownersTools is the variable that lists the tools which a machine may ask for their settings.
+const ownersTools = "SUPERAGENT_TEST_OWNERS_TOOLS"
+
+// behindProxy gives the owner some tools and a new home, from which the only way out is a proxy on loopback.
 func behindProxy(t *testing.T, tools ...string) (mirror *fakemirror.Server, home string) {
 	for _, tool := range tools {
 		if _, err := exec.LookPath(tool); err != nil {
@@ -47,6 +51,8 @@ func behindProxy(t *testing.T, tools ...string) (mirror *fakemirror.Server, home
 	}
 	t.Setenv("RUSTUP_HOME", cmp.Or(os.Getenv("RUSTUP_HOME"), filepath.Join(os.Getenv("HOME"), ".rustup")))
 	t.Setenv("HOME", home)
+	t.Setenv(ownersTools, strings.NewReplacer("pip", "python3", "mvn", "mvn keytool").Replace(strings.Join(tools, " ")))
+	t.Setenv("MAVEN_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC") // which halves Java's time to start
 	t.Setenv("HTTP_PROXY", mirror.Proxy())
 	t.Setenv("HTTPS_PROXY", mirror.Proxy())
 	t.Setenv("GO_TELEMETRY_CHILD", "2") // or go leaves a child that writes in the home
@@ -198,6 +204,7 @@ func TestNoFileOrVariableShowsACommandAMirrorsCredential(t *testing.T) {
 }
 
 func TestACommandCannotMakeTheWorkerWriteOutsideTheCache(t *testing.T) {
+	t.Parallel()
 	cache, outside := t.TempDir(), t.TempDir()
 	sh(t, cache, "ln -s "+outside+"/file link; ln -s "+outside+" folder; mkfifo pipe")
 	require.NoError(t, writeFiles(cache, mirrors.File{Name: "link", Content: []byte("a")},

@@ -151,7 +151,8 @@ func (f folders) keepsFrom(own []string, path string) bool {
 // withholds says whether a file in the owner's checkout must stay out of worktrees.
 func (f folders) withholds(path string) bool {
 	inRoot := func(root string) bool { return within(f.workspace, root) && within(root, path) }
-	return f.hides(path) || within(f.workspace, path) && !slices.ContainsFunc(f.roots, inRoot)
+	return f.hides(path) || within(f.cachesDir(), path) ||
+		within(f.workspace, path) && !slices.ContainsFunc(f.roots, inRoot)
 }
 
 // inGitDir says whether a path is, or is under, a .git entry.

@@ -1,18 +1,21 @@
 package endpointagent
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
+	"superagent/endpointagent/internal/limit"
+	"superagent/endpointagent/internal/worktree"
 	"superagent/internal/machine"
 	"superagent/internal/machine/control"
 )
 
 const (
 	pollEvery = 500 * time.Millisecond
-	maxSpool  = 2 << 30
 	// maxNotes is the room that a result keeps for what the machine adds to a command's output.
 	maxNotes = 16 << 10
 )
@@ -36,6 +39,18 @@ type job struct {
 	Trusted bool `json:"trusted,omitempty"`
 	// Keys name the secrets that its proxy adds to requests.
 	Keys []string `json:"keys,omitempty"`
+	// Cache and Git are where it writes in the sandbox, besides the task's folders.
+	Cache string                `json:"cache,omitempty"`
+	Git   []worktree.Quarantine `json:"git,omitempty"`
+	// Measured is what its limits are held against.
+	Measured limit.Job `json:"measured,omitzero"`
+}
+
+// job returns what was saved of a call's job, and whether that has yet to finish.
+func (e *entry) job() (j job, running bool) {
+	saved, _ := os.ReadFile(e.path(jobFile))
+	err := json.Unmarshal(saved, &j)
+	return j, err == nil && e.isJob()
 }
 
 func (j job) settingUp() bool { return j.Setup != "" && !(setup{marker: j.Setup}).done() }
@@ -71,30 +86,42 @@ func (a *Agent) launch(e *entry, c command) {
 		}
 		c.Port, c.Taken, c.env, c.sandbox.Loopback = n.port, n.loopback.Taken, n.variables(c.env), n.loopback
 	}
+	c.Measured = c.measured(e)
 	saved, _ := json.Marshal(c.job)
 	if err := os.WriteFile(e.path(jobFile), saved, 0o600); err != nil {
 		fail(err)
 		return
 	}
-	process, exited, err := spawn(e, c)
+	process, exited, err := spawn(e, c, a.jobLimits().Wrap(scopes(), e.id))
 	if err != nil {
 		fail(err)
 		return
 	}
 	go func() {
-		end := watch(e, c.job, process.Process.Pid, exited)
+		end := a.watch(e, c.job, process.Process.Pid, exited)
 		release()
 		go process.Wait() //nolint:errcheck // the status file has told how it ended
 		a.finish(e, a.jobResult(e, c.job, end, g))
 	}()
 }
 
+// measured says where a command that is about to start will write.
+func (c command) measured(e *entry) limit.Job {
+	// A file's time comes from a clock that lags a little.
+	j := limit.Job{Began: time.Now().Add(-10 * time.Millisecond), Folders: []string{c.dir}}
+	if c.sandbox != nil {
+		j.Folders = slices.DeleteFunc(c.sandbox.Writable(), func(dir string) bool { return dir == c.Cache })
+		j.Shared, j.InMemory = c.Cache, c.sandbox.InMemory()
+	}
+	j.Folders = append(j.Folders, e.dir)
+	return j
+}
+
 // adoptJobs looks after what an earlier worker left running. Each job's time starts again.
 func (a *Agent) adoptJobs() {
 	for _, e := range a.journal.unfinishedJobs() {
-		j := job{Limit: machine.MaxTimeout}
-		saved, _ := os.ReadFile(e.path(jobFile))
-		_ = json.Unmarshal(saved, &j)
+		j, _ := e.job()
+		j.Limit = cmp.Or(j.Limit, machine.MaxTimeout)
 		g, release := a.newGate(e, j), func() {}
 		select {
 		case a.slotsFor(j) <- struct{}{}:
@@ -109,7 +136,7 @@ func (a *Agent) adoptJobs() {
 			}
 		}
 		go func() {
-			end := watch(e, j, 0, nil)
+			end := a.watch(e, j, 0, nil)
 			n.close()
 			release()
 			a.finish(e, a.jobResult(e, j, end, g))
@@ -117,50 +144,17 @@ func (a *Agent) adoptJobs() {
 	}
 }
 
-// ending is how a job ended: with an exit code, or stopped in one of these ways, or neither.
-type ending struct{ exit, stopped string }
-
-const (
-	stoppedOnRequest = "stopped"
-	stoppedByTime    = "timed out"
-)
-
-// watch returns once a job has ended, or been ended, with all that it started.
-// A job that this worker did not start comes with no session or channel, and is only polled.
-func watch(e *entry, j job, session int, exited <-chan struct{}) ending {
-	stopped, begun := "", false
-	for tick, timeUp := time.Tick(pollEvery), time.After(j.setupLimit()); ; {
-		if !begun && !j.settingUp() {
-			begun, timeUp = true, time.After(j.Limit)
-		}
-		s := e.status()
-		if s.alive && s.pid > 1 {
-			session = s.pid
-		}
-		if info, err := os.Stat(e.path(outputFile)); err == nil && info.Size() > maxSpool {
-			stopped = fmt.Sprintf("stopped at the limit of %d GB of output", maxSpool>>30)
-		}
-		if s.exit != "" || !s.alive || stopped != "" && s.pid > 1 {
-			endSession(session)
-			return ending{s.exit, stopped}
-		}
-		select {
-		case <-exited:
-			exited = nil
-		case <-tick:
-		case <-timeUp:
-			stopped = stoppedByTime
-		case <-e.stopping:
-			stopped = stoppedOnRequest
-		}
-	}
-}
-
 func (a *Agent) jobResult(e *entry, j job, end ending, g *gate) machine.Update {
 	output := a.output(e, machine.MaxOutput-maxNotes, false)
 	network := g.close(end.exit != "0" && end.stopped != stoppedOnRequest)
 	output += network
+	if end.unsynced != nil {
+		output += "\n[Its commits have not reached the repository yet: " + clip(end.unsynced.Error(), 1000) + "]"
+	}
 	switch {
+	case end.met.Limit != "":
+		return ended(end.stopped,
+			fmt.Sprintf("%s\n[It met this machine's limit of %s. %s]", output, end.met.Limit, end.met.Advice))
 	case end.stopped == stoppedByTime && j.settingUp():
 		return ended(end.stopped,
 			fmt.Sprintf("%s\n[The repository's setup was stopped after %d seconds, and this command never began. "+

@@ -36,7 +36,8 @@ func TestAStoppedJobMayCleanUp(t *testing.T) {
 	id := r.queue(machine.RunTool, args{
 		"command": apart + `sh -c 'trap "sleep 0.2; touch cleaned; exit" TERM; touch ready; sleep 600 & wait'; true`,
 	})
-	require.Equal(t, machine.Running, r.act(r.agent.start, id).State)
+	r.begin(id)
+	require.Equal(t, machine.Running, r.latest(id).State)
 	await(t, func() bool { return exists(filepath.Join(root, "ready")) })
 	assert.Equal(t, "stopped", r.act(r.agent.stop, id).Outcome)
 	assert.FileExists(t, filepath.Join(root, "cleaned"))

@@ -30,8 +30,8 @@ type command struct {
 	marker *os.File
 }
 
-// spawn starts a keeper. The channel closes when its command has ended.
-func spawn(e *entry, c command) (*exec.Cmd, <-chan struct{}, error) {
+// spawn starts a keeper, after the words that limit it. The channel closes when its command has ended.
+func spawn(e *entry, c command, limited []string) (*exec.Cmd, <-chan struct{}, error) {
 	const flags = os.O_WRONLY | os.O_CREATE | os.O_APPEND
 	output, err := os.OpenFile(e.path(outputFile), flags, 0o600)
 	if err != nil {
@@ -61,8 +61,8 @@ func spawn(e *entry, c command) (*exec.Cmd, <-chan struct{}, error) {
 	if c.sandbox != nil {
 		argv, files = append(c.sandbox.Wrap(c.dir), argv...), append(files, c.sandbox.Loopback.Files...)
 	}
-	//nolint:noctx // it must outlive us
-	cmd := exec.Command("/bin/sh", slices.Concat([]string{"-c", keeper, status.Name()}, argv)...)
+	argv = slices.Concat(limited, []string{"/bin/sh", "-c", keeper, status.Name()}, argv)
+	cmd := exec.Command(argv[0], argv[1:]...) //nolint:noctx // it must outlive us
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = c.dir, c.env, output, output, files
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if _, err := cmd.StdinPipe(); err != nil { // on which the keeper waits while this worker lives

@@ -106,6 +106,11 @@ func (a *Agent) connect(g *gate, keeperPID int) (n network, err error) {
 	if err != nil {
 		return n, err
 	}
+	if keeperPID == 0 {
+		if err := a.stock(ctx, g.job.Cache, d); err != nil {
+			return n, err
+		}
+	}
 	shared := sharers{g.job.Task, g.job.Trusted}
 	loopback, left, err := a.localhosts.join(shared, func(ctx context.Context) (sandbox.Loopback, error) {
 		return a.openLocalhost(ctx, d.rules, g.job, keeperPID)

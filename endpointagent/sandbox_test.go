@@ -31,6 +31,7 @@ func (r *rig) refuses(command string) string {
 }
 
 func TestGitWorksInTheSandboxAndTheOwnersRepositoryHolds(t *testing.T) {
+	t.Parallel()
 	checkout, _ := project(t, "")
 	const state = "git fsck --no-dangling; git log --format=%H main --; git status -s; git branch -r; git tag; " +
 		"cat .git/config; ls .git/hooks"
@@ -56,6 +57,7 @@ func TestGitWorksInTheSandboxAndTheOwnersRepositoryHolds(t *testing.T) {
 }
 
 func TestAClonesSetupRunsInTheSandbox(t *testing.T) {
+	t.Parallel()
 	_, remote := project(t, "")
 	policy := sandboxOn(t)
 	policy.Repos = []config.Repo{{Name: "acme/app", Setup: "echo ready >> log; test ! -e " + remote}}
@@ -90,6 +92,7 @@ echo seen | tee shared/a tool/lib/b; printf '#!/bin/sh\ncat ~/tool/lib/b\n' > to
 }
 
 func TestAPlainRootIsWritableAroundItsCheckoutsAndHiddenFiles(t *testing.T) {
+	t.Parallel()
 	root := realPath(t.TempDir())
 	sh(t, root, "mkdir etc; echo planted > etc/policy.yaml; ln -s etc/policy.yaml AGENTS.md; git init -q team/app")
 	policy := sandboxOn(t, root)
@@ -118,6 +121,7 @@ func TestAPlainRootIsWritableAroundItsCheckoutsAndHiddenFiles(t *testing.T) {
 }
 
 func TestTheNetworkIsTheOwnersToGiveAndSocketsStayHidden(t *testing.T) {
+	t.Parallel()
 	if _, err := exec.LookPath("node"); err != nil {
 		testkit.Missing(t, "no node")
 	}
@@ -152,7 +156,8 @@ func TestASandboxedJobMayCleanUpAndLeavesNothingBehind(t *testing.T) {
 	id := r.queue(machine.RunTool, args{
 		"command": `setsid flock held sleep 600 & trap 'sleep 0.2; touch cleaned' TERM; touch ready; wait`,
 	})
-	require.Equal(t, machine.Running, r.act(r.agent.start, id).State)
+	r.begin(id)
+	require.Equal(t, machine.Running, r.latest(id).State)
 	await(t, func() bool { return exists(filepath.Join(root, "ready")) && exists(filepath.Join(root, "held")) })
 	r.act(r.agent.stop, id)
 	assert.FileExists(t, filepath.Join(root, "cleaned"))
@@ -160,6 +165,7 @@ func TestASandboxedJobMayCleanUpAndLeavesNothingBehind(t *testing.T) {
 }
 
 func TestWithNoSandboxItAsksAndSaysSo(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, config.Machine{Mode: config.Sandbox})
 	r.agent.noSandbox = func() error { return errors.New("bwrap is not installed") }
 	assert.Contains(t, r.use(machine.RunTool, args{"command": "true"}).Question.Reason, "no sandbox")
@@ -169,6 +175,7 @@ func TestWithNoSandboxItAsksAndSaysSo(t *testing.T) {
 }
 
 func TestConfinedWorkIsSandboxedOnAnOpenMachine(t *testing.T) {
+	t.Parallel()
 	policy, elsewhere := sandboxOn(t), t.TempDir()
 	policy.Mode = config.Open
 	r := newRig(t, policy)

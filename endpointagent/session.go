@@ -12,11 +12,15 @@ import (
 const stopGrace = 2 * time.Second
 
 // endSession ends the processes of a session, whatever their groups, and then its leader.
-func endSession(leader int) {
+// Only if gently is set may they clean up first.
+func endSession(leader int, gently bool) {
 	if leader <= 1 {
 		return
 	}
-	asked := followers(leader, processes())
+	var asked []int
+	if gently {
+		asked = followers(leader, processes())
+	}
 	signal(asked, syscall.SIGTERM)
 	for deadline := time.Now().Add(stopGrace); len(followers(leader, asked)) > 0 && time.Now().Before(deadline); {
 		time.Sleep(5 * time.Millisecond)

@@ -11,7 +11,7 @@ import (
 )
 
 // Tend does the machine's chores until ctx ends. It passes on the owner's answers and changes
-// to the profile, and clears away the folders of finished tasks and old journal entries.
+// to the profile, clears away the folders of finished tasks and old journal entries, and trims the caches.
 func (a *Agent) Tend(ctx context.Context) {
 	leave, err := a.control.Attend()
 	if err != nil {
@@ -38,6 +38,12 @@ func (a *Agent) Tend(ctx context.Context) {
 	every(time.Minute, func() { a.dropOldQuestions(ctx) })
 	every(2*time.Minute, func() { a.survey(ctx, 2*time.Minute) })
 	every(10*time.Minute, func() { a.sweep(ctx) })
+	every(time.Hour, func() {
+		a.trimCaches(ctx)
+		if err := a.control.TrimServiceLog(); err != nil {
+			a.options.Log.Warn("could not trim the service's log", "error", err)
+		}
+	})
 	chores.Wait()
 	for _, s := range a.mcp {
 		s.Close()

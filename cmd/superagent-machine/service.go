@@ -17,6 +17,7 @@ import (
 
 	"superagent/endpointagent"
 	"superagent/internal/config"
+	"superagent/internal/machine/control"
 	"superagent/internal/machine/uplink"
 )
 
@@ -78,7 +79,7 @@ func installService(cmd *cobra.Command, cfg config.MachineFile, _ []string) erro
 		return err
 	}
 	_ = manage(cmd.Context(), s.stop)
-	if err := os.WriteFile(s.file, []byte(s.render(argv, env, filepath.Join(cfg.DataDir, "daemon.log"))),
+	if err := os.WriteFile(s.file, []byte(s.render(argv, env, filepath.Join(cfg.DataDir, control.ServiceLog))),
 		0o600); err != nil {
 		return err
 	}

@@ -38,8 +38,9 @@ type Machine struct {
 	Hide     []string `mapstructure:"hide"`
 	// Env holds NAME=value for every command.
 	Env []string `mapstructure:"env"`
-	// MinFreeMB is the disk space below which it refuses work. Default: 500.
+	// MinFreeMB is the disk space below which it refuses work, and stops jobs. Default: 500.
 	MinFreeMB int         `mapstructure:"min_free_mb"`
+	Limits    Limits      `mapstructure:"limits"`
 	Secrets   []Secret    `mapstructure:"secrets"`
 	MCP       []MCPServer `mapstructure:"mcp"`
 }
@@ -91,6 +92,7 @@ func (m *Machine) check(p *problems, prefix string) {
 		p.unless(hostPattern.MatchString(host), prefix+"hosts",
 			"%q must be a name, *.name or name:port, with no scheme or path", host)
 	}
+	m.Limits.check(p, prefix)
 	m.checkSecrets(p, prefix)
 	m.checkMCP(p, prefix)
 }

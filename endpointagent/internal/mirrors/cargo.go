@@ -68,7 +68,7 @@ func (o Owner) cargo(_ context.Context, s *Settings) error {
 	for _, name := range []string{"config", "config.toml", "credentials", "credentials.toml"} {
 		s.hide(filepath.Join(o.cargoHome(), name), filepath.Join(o.get("HOME"), ".cargo", name))
 	}
-	s.Env = append(s.Env, "CARGO_HOME="+filepath.Join(o.Cache, "cargo_home"))
+	s.Env = append(s.Env, "CARGO_HOME="+filepath.Join(anyCache, "cargo_home"))
 	own, tokens, err := o.readCargoConfig()
 	if err != nil {
 		return err

@@ -26,7 +26,7 @@ func (o Owner) bundle(s *Settings) {
 	s.Certificates = distinct(s.Certificates)
 	s.Files = append(s.Files, File{file, slices.Concat(s.Certificates, o.Authority)})
 	for _, name := range append([]string{"npm_config_cafile"}, certificateVariables...) {
-		s.Env = append(s.Env, name+"="+filepath.Join(o.Cache, file))
+		s.Env = append(s.Env, name+"="+filepath.Join(anyCache, file))
 	}
 }
 

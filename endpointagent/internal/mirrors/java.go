@@ -24,7 +24,7 @@ var javaDisplaced = regexp.MustCompile(`(?i)proxy|user\.home|maven\.repo\.local|
 // It goes after the other tools: the proxy speaks for a host at which any of them has a login,
 // and then Java must trust it.
 func (o Owner) java(ctx context.Context, s *Settings) error {
-	maven := append(o.javaOptions("MAVEN_OPTS"), "-Duser.home="+filepath.Join(o.Cache, "maven"))
+	maven := append(o.javaOptions("MAVEN_OPTS"), "-Duser.home="+filepath.Join(anyCache, "maven"))
 	gradle := o.javaOptions("GRADLE_OPTS")
 	var err error
 	if o.Intercepted || o.javaSetting("trustStore") != "" ||
@@ -33,11 +33,11 @@ func (o Owner) java(ctx context.Context, s *Settings) error {
 		var store []byte
 		store, err = pkcs12.Passwordless.EncodeTrustStore(parsed(slices.Concat(s.Certificates, o.Authority)), "")
 		s.Files = append(s.Files, File{javaStore, store})
-		trust := "-Djavax.net.ssl.trustStore=" + filepath.Join(o.Cache, javaStore)
+		trust := "-Djavax.net.ssl.trustStore=" + filepath.Join(anyCache, javaStore)
 		maven, gradle = append(maven, trust), append(gradle, trust)
 	}
 	s.Env = append(s.Env, "MAVEN_OPTS="+strings.Join(maven, " "), "GRADLE_OPTS="+strings.Join(gradle, " "),
-		"MAVEN_USER_HOME="+filepath.Join(o.Cache, "maven", ".m2"))
+		"MAVEN_USER_HOME="+filepath.Join(anyCache, "maven", ".m2"))
 	return err
 }
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/url"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -21,12 +22,15 @@ import (
 // patience is how long a tool has to answer.
 const patience = time.Minute
 
+// anyCache stands, in Settings.Env, for the folder in which a sandbox's tools keep things.
+const anyCache = "/{cache}"
+
 // Owner is the setting in which the owner's tools run.
 type Owner struct {
 	// Env is their environment. Of two values for a name, the later counts.
 	Env []string
-	// Cache is the folder that sandboxed tools share.
-	Cache string
+	// Lacks, if set, says which tools to take for not installed.
+	Lacks func(tool string) bool
 	// Authority is the proxy's certificate, in PEM, which they must trust too.
 	Authority []byte
 	// Intercepted is set if the proxy speaks for other hosts than mirrors.
@@ -52,6 +56,14 @@ type Settings struct {
 
 	// guessed are mirrors for which the settings give no scheme.
 	guessed []egress.Mirror
+}
+
+// EnvFor returns Env for a sandbox whose cache has the Files.
+func (s Settings) EnvFor(cache string) (env []string) {
+	for _, variable := range s.Env {
+		env = append(env, strings.ReplaceAll(variable, anyCache, cache))
+	}
+	return env
 }
 
 // File is a settings file, named from the top of the cache.
@@ -133,6 +145,9 @@ func (o Owner) get(names ...string) string {
 
 // run starts a tool where no project's settings apply: those are a repository's word, not the owner's.
 func (o Owner) run(ctx context.Context, env []string, argv ...string) ([]byte, error) {
+	if o.Lacks != nil && o.Lacks(filepath.Base(argv[0])) {
+		return nil, exec.ErrNotFound
+	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)

@@ -61,7 +61,7 @@ func (o Owner) npm(ctx context.Context, s *Settings) error {
 		}
 	}
 	s.Files = append(s.Files, File{"npmrc", []byte(npmrc)})
-	s.Env = append(s.Env, "npm_config_userconfig="+o.Cache+"/npmrc", "npm_config_update_notifier=false")
+	s.Env = append(s.Env, "npm_config_userconfig="+anyCache+"/npmrc", "npm_config_update_notifier=false")
 	return nil
 }
 

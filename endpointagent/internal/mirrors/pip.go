@@ -61,7 +61,7 @@ func (o Owner) pip(ctx context.Context, s *Settings) error {
 	s.Files = append(s.Files, File{
 		"pyenv/exec/no-rehash.bash", []byte("pyenv-rehash() { :; }; export -f pyenv-rehash\n"),
 	})
-	s.Env = append(s.Env, "PYENV_HOOK_PATH="+o.Cache+"/pyenv")
+	s.Env = append(s.Env, "PYENV_HOOK_PATH="+anyCache+"/pyenv")
 	return nil
 }
 

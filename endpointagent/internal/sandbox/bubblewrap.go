@@ -22,7 +22,7 @@ func (s Spec) bubblewrap(dir string) []string {
 	bound := map[string]bool{}
 	for i, r := range rules {
 		outer := nearest(rules[:i], r.Path)
-		info, err := os.Lstat(r.Path)
+		info, err := os.Lstat(s.source(r.Path))
 		switch {
 		case closedOff(r.Path):
 			continue
@@ -40,9 +40,9 @@ func (s Spec) bubblewrap(dir string) []string {
 		}
 		switch {
 		case r.Access == Read:
-			argv = append(argv, "--ro-bind-try", r.Path, r.Path)
+			argv = append(argv, "--ro-bind-try", s.source(r.Path), r.Path)
 		case r.Access == Write:
-			argv = append(argv, "--bind", r.Path, r.Path)
+			argv = append(argv, "--bind", s.source(r.Path), r.Path)
 		case r.Access == Scratch:
 			argv = append(argv, "--tmpfs", r.Path)
 		case r.Access == Blank:

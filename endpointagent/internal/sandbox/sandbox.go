@@ -22,6 +22,8 @@ const (
 	Locks
 	// Blank hides a file from a program that would fail if it could not read it: it seems empty, or absent.
 	Blank
+	// Replace lets one file be made, written and renamed in a folder that is read-only. Only macOS has it.
+	Replace
 )
 
 // Rule gives access to an absolute path.
@@ -34,6 +36,8 @@ type Rule struct {
 // for one path the later. With no rule, a path can be read.
 type Spec struct {
 	Rules []Rule
+	// From has, for some paths, the one on the host that is shown there. Only Linux can do that.
+	From map[string]string
 	// Loopback is all the network that it has.
 	Loopback Loopback
 	// Ports are those of the host's localhost that the owner lets it reach.
@@ -45,6 +49,38 @@ func (s *Spec) Add(access Access, paths ...string) {
 	for _, path := range paths {
 		s.Rules = append(s.Rules, Rule{filepath.Clean(path), access})
 	}
+}
+
+// Show gives access to a path, at which a command finds what the host has at another.
+func (s *Spec) Show(access Access, path, from string) {
+	if s.From == nil {
+		s.From = map[string]string{}
+	}
+	s.From[filepath.Clean(path)] = from
+	s.Add(access, path)
+}
+
+func (s Spec) source(path string) string { return cmp.Or(s.From[path], path) }
+
+// Writable returns the host's paths that a command can write, but for those that go with it.
+func (s Spec) Writable() (paths []string) {
+	for _, r := range s.ordered() {
+		if r.Access == Write {
+			paths = append(paths, s.source(r.Path))
+		}
+	}
+	return paths
+}
+
+// InMemory returns the folders in which, on Linux, a command's files take memory.
+func (s Spec) InMemory() []string {
+	paths := []string{"/dev"}
+	for _, r := range s.ordered() {
+		if r.Access == Scratch || r.Access == Locks {
+			paths = append(paths, r.Path)
+		}
+	}
+	return paths
 }
 
 // Access returns what may be done with a path.

@@ -39,6 +39,7 @@ var seatbeltRules = map[Access]string{
 	Scratch: `(allow file-read-data file-read-xattr file-write* (subpath %[1]s))`,
 	Hide:    `(deny file-read-data file-read-xattr file-write* (subpath %[1]s))`,
 	Blank:   `(deny file-read-data file-read-xattr file-read-metadata file-write* (subpath %[1]s))`,
+	Replace: `(allow file-read-data file-write* (literal %[1]s))`,
 	Locks: `(allow file-read-data file-read-xattr (subpath %[1]s)) (deny file-write* (subpath %[1]s))
 (allow file-write* (literal (string-append %[1]s "/packed-refs.lock")))`,
 }
@@ -56,6 +57,9 @@ func (s Spec) seatbelt() []string {
 	rules := s.ordered()
 	for i, r := range rules {
 		fmt.Fprintf(&profile, seatbeltRules[r.Access]+"\n", param(r.Path))
+		if r.Access == Replace {
+			continue
+		}
 		for _, dir := range append(between(nearest(rules[:i], r.Path), r), r.Path) {
 			fmt.Fprintf(&profile, "(deny file-write-unlink (literal %s))\n", param(dir))
 		}

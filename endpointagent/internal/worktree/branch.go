@@ -1,7 +1,9 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -43,6 +45,10 @@ func (t Tree) Attached(ctx context.Context) (bool, error) {
 
 // SetBranch puts the task's branch on a commit. It fails if anyone has the branch checked out.
 func (t Tree) SetBranch(ctx context.Context, commit string) error {
+	// Git would move the branch that it leads to, which could be the owner's.
+	if to, err := t.Repo.git().find(ctx, "symbolic-ref", "--quiet", "refs/heads/"+t.Branch); err != nil || to != "" {
+		return cmp.Or(err, fmt.Errorf("the branch %s is only another name for %s", t.Branch, to))
+	}
 	return t.Repo.git().do(ctx, "branch", "--quiet", "--force", "--no-track", "--", t.Branch, commit)
 }
 

@@ -9,32 +9,80 @@ import (
 	"superagent/endpointagent/internal/sandbox"
 )
 
-// Share adds to a sandbox what it takes to commit in the worktree, and no more of the repository.
-func (t Tree) Share(s *sandbox.Spec) error {
-	common := func(name string) string { return filepath.Join(t.Repo.GitDir, name) }
+// Share adds to a sandbox the worktree and its own part of the repository. To commit takes a Quarantine too.
+func (t Tree) Share(s *sandbox.Spec) (err error) {
 	own := func(name string) string { return filepath.Join(t.gitDir(), name) }
-	branches := filepath.Join("refs/heads", filepath.Dir(t.Branch))
 	// Only what exists can be made read-only, and git takes these for absent when they are empty.
-	var err error
-	for _, dir := range []string{"objects/pack", "objects/info", branches, "logs/" + branches} {
-		err = errors.Join(err, os.MkdirAll(common(dir), 0o755))
-	}
-	for _, path := range []string{common("packed-refs"), own("config.worktree")} {
-		if f, made := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o644); made == nil {
-			err = errors.Join(err, f.Close())
-		} else if !errors.Is(made, os.ErrExist) {
-			err = errors.Join(err, made)
-		}
+	for _, path := range []string{filepath.Join(t.Repo.GitDir, "packed-refs"), own("config.worktree")} {
+		err = errors.Join(err, ensureFile(path))
 	}
 	s.Add(sandbox.Locks, t.Repo.GitDir)
-	s.Add(sandbox.Write, t.Dir, t.gitDir(), common("objects"), common(branches))
-	s.Add(sandbox.Scratch, common("logs/"+branches))
-	s.Add(sandbox.Read, filepath.Join(t.Dir, ".git"), common("objects/pack"), common("objects/info"),
-		own("commondir"), own("gitdir"), own("config.worktree"))
+	s.Add(sandbox.Write, t.Dir, t.gitDir())
+	s.Add(sandbox.Read, filepath.Join(t.Dir, ".git"), own("commondir"), own("gitdir"), own("config.worktree"))
 	return err
 }
 
-// Pack copies loose objects, which a sandboxed command could delete, into a pack, which it cannot.
-func (r Repo) Pack(ctx context.Context) error {
-	return r.git().do(ctx, "maintenance", "run", "--quiet", "--task=loose-objects")
+// Changed is when git last wrote the worktree's HEAD or index, in nanoseconds.
+func (t Tree) Changed() int64 {
+	info, err := os.Stat(t.gitDir())
+	if err != nil {
+		return 0
+	}
+	return info.ModTime().UnixNano()
+}
+
+// ShareInPlace stands in for Share on macOS, whose sandbox cannot show one folder in another's place, but
+// can open a single name. Loose objects, which a command could delete there, are copied into a pack first.
+func (q Quarantine) ShareInPlace(ctx context.Context, s *sandbox.Spec) (err error) {
+	for _, dir := range []string{"objects/pack", "objects/info"} {
+		err = errors.Join(err, os.MkdirAll(q.common(dir), 0o755))
+		s.Add(sandbox.Read, q.common(dir))
+	}
+	s.Add(sandbox.Write, q.common("objects"))
+	for _, name := range q.branches() {
+		ref, log := q.common(taskRefs+name), q.common("logs/"+taskRefs+name)
+		err = errors.Join(err, os.MkdirAll(filepath.Dir(ref), 0o755), os.MkdirAll(filepath.Dir(log), 0o755))
+		s.Add(sandbox.Replace, ref, ref+".lock", log)
+	}
+	return errors.Join(err, q.Repo.git().do(ctx, "maintenance", "run", "--quiet", "--task=loose-objects"))
+}
+
+// Share shows the quarantine in the place of the repository's objects and its tasks' branches.
+func (q Quarantine) Share(ctx context.Context, s *sandbox.Spec) (err error) {
+	// The repository's own objects are read from beside their usual place, so a relative alternate of theirs holds.
+	shared := q.common("shared-objects")
+	for _, dir := range []string{"objects/pack", "objects/info", "branches", "logs"} {
+		err = errors.Join(err, os.MkdirAll(q.own(dir), 0o700))
+	}
+	if isAbsent(q.own("objects/info/alternates")) {
+		err = errors.Join(err, os.WriteFile(q.own("objects/info/alternates"), []byte(shared+"\n"), 0o600))
+	}
+	s.Show(sandbox.Read, shared, q.common("objects"))
+	s.Show(sandbox.Write, q.common("objects"), q.own("objects"))
+	for _, dir := range []string{"objects/pack", "objects/info"} {
+		s.Show(sandbox.Read, q.common(dir), q.own(dir))
+	}
+	if !isAbsent(q.common("reftable")) { // which keeps all branches in one file
+		return err
+	}
+	err = errors.Join(err, os.MkdirAll(q.common(taskRefs), 0o755), os.MkdirAll(q.common("logs/"+taskRefs), 0o755))
+	s.Show(sandbox.Write, q.common(taskRefs), q.own("branches"))
+	// Git refuses to move a branch whose log it cannot write, which is clearer than a move that does not last.
+	s.Show(sandbox.Read, q.common("logs/"+taskRefs), q.own("logs"))
+	for _, name := range q.branches() {
+		log := q.own("logs/" + name)
+		err = errors.Join(err, os.MkdirAll(filepath.Dir(log), 0o700), ensureFile(log))
+		s.Show(sandbox.Write, q.common("logs/"+taskRefs+name), log)
+	}
+	return errors.Join(err, q.Sync(ctx))
+}
+
+func ensureFile(path string) error {
+	f, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o644)
+	if errors.Is(err, os.ErrExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return f.Close()
 }
