@@ -75,8 +75,12 @@ func TestTwoWorktreesOfOneTaskBothCommit(t *testing.T) {
 	sh(t, checkout, "git push -q origin HEAD:refs/pull/7/head")
 	r := newRig(t, sandboxOn(t, checkout))
 	first := r.run("pwd")
+	r.serve("sleep 600") // which knows of the first alone
 	r.ok(machine.CheckoutTool, args{"pull_request": 7})
-	r.run("for dir in . " + first + "; do (cd $dir; pwd > b; git add b; git commit -qm ${PWD##*/}); done")
+	second := r.run("pwd")
+	id := r.serve("for dir in . " + first + "; do (cd $dir; pwd > b; git add b; git commit -qm ${PWD##*/}); done")
+	assert.Equal(t, "exit 0", r.act(r.agent.wait, id).Outcome)
+	assert.Empty(t, sh(t, second, "git status -s"))
 	assert.Equal(t, "task_a\ntask_a-2",
 		sh(t, checkout, "git fsck --no-dangling; git for-each-ref --format='%(subject)' refs/heads/superagent"))
 }

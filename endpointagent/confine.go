@@ -153,7 +153,14 @@ func (a *Agent) confine(ctx context.Context, t *task, c *command) error {
 	if err != nil {
 		return err
 	}
-	caches, err := d.equip(a.folders, t, &s)
+	caches := d.equip(a.folders, t, &s)
+	if !c.holdsSecrets { // which would go to any program that the task had put there
+		python, err := d.pythonUser(filepath.Join(a.folders.tempDir(t), "python"))
+		if err != nil {
+			return err
+		}
+		caches = append(caches, python...)
+	}
 	// The policy can move a cache. What it says of mirrors has been read, and is in d.Env without the credentials.
 	policy := a.options.Policy.Env
 	env := slices.Concat(c.env, []string{"TMPDIR=" + a.folders.tempDir(t)}, worktree.Confined(t.filters()), caches,
@@ -164,7 +171,7 @@ func (a *Agent) confine(ctx context.Context, t *task, c *command) error {
 	})
 	c.sandbox, c.env, c.argv = &s, slices.Concat(env, d.EnvFor(c.Cache)), watchingTemp(c.argv)
 	c.Walls = &walls{Dir: c.dir, Rules: s.Rules, Fixed: t.call.Confined}
-	return err
+	return nil
 }
 
 func (a *Agent) sandboxGuide() string {

@@ -78,7 +78,7 @@ func (a *Agent) findDownloads(ctx context.Context, earlier *downloads) (_ *downl
 }
 
 // equip shows a sandbox the tools' settings, and returns the variables that point its tools at their caches.
-func (d *downloads) equip(f folders, t *task, s *sandbox.Spec) (env []string, err error) {
+func (d *downloads) equip(f folders, t *task, s *sandbox.Spec) (env []string) {
 	for _, name := range caches {
 		env = append(env, name+"="+filepath.Join(f.cacheDir(t), strings.ToLower(name)))
 	}
@@ -100,8 +100,7 @@ func (d *downloads) equip(f folders, t *task, s *sandbox.Spec) (env []string, er
 	for _, local := range d.rules.Local() {
 		s.Ports = append(s.Ports, local.Port)
 	}
-	python, err := d.pythonUser(filepath.Join(f.tempDir(t), "python"))
-	return append(env, python...), err
+	return env
 }
 
 // pythonUser gives a task a place of its own for "pip install", from which the owner's packages are seen too.

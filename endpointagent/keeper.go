@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,6 +27,8 @@ type command struct {
 	dir       string
 	// sandbox, if set, confines it.
 	sandbox *sandbox.Spec
+	// holdsSecrets is set if there are some in env.
+	holdsSecrets bool
 	// marker, if set, is descriptor 4.
 	marker *os.File
 }
@@ -57,18 +60,36 @@ func spawn(e *entry, c command, limited []string) (*exec.Cmd, <-chan struct{}, e
 		_ = ours.Close()
 		close(exited)
 	}()
-	argv, files := c.argv, []*os.File{status, c.marker, theirs}
+	argv, env, files := c.argv, c.env, []*os.File{status, c.marker, theirs}
 	if c.sandbox != nil {
-		argv, files = append(c.sandbox.Wrap(c.dir), argv...), append(files, c.sandbox.Loopback.Files...)
+		// The task can write in folders on its PATH, so that holds only once the sandbox is closed.
+		argv = slices.Concat(c.sandbox.Wrap(c.dir), []string{"/usr/bin/env", "PATH=" + valueOf(env, "PATH")}, argv)
+		env, files = append(slices.Clip(env), "PATH="+ownersPath()), append(files, c.sandbox.Loopback.Files...)
 	}
 	argv = slices.Concat(limited, []string{"/bin/sh", "-c", keeper, status.Name()}, argv)
 	cmd := exec.Command(argv[0], argv[1:]...) //nolint:noctx // it must outlive us
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = c.dir, c.env, output, output, files
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = c.dir, env, output, output, files
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if _, err := cmd.StdinPipe(); err != nil { // on which the keeper waits while this worker lives
 		return nil, nil, err
 	}
 	return cmd, exited, cmd.Start()
+}
+
+// valueOf returns a variable's value. Of two, the later counts.
+func valueOf(env []string, name string) (value string) {
+	for _, variable := range env {
+		if rest, found := strings.CutPrefix(variable, name+"="); found {
+			value = rest
+		}
+	}
+	return value
+}
+
+// ownersPath is the worker's PATH, less any relative folder, which would be one of the task's.
+func ownersPath() string {
+	relative := func(dir string) bool { return !filepath.IsAbs(dir) }
+	return strings.Join(slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), relative), ":")
 }
 
 // status is what a job's keeper has recorded.

@@ -32,6 +32,7 @@ func TestAHogEndsAtItsLimitWhileAnotherJobFinishes(t *testing.T) {
 		"shm":      {"for i in {1..8}; do fallocate -l 10M /dev/shm/$i; done; sleep 20", memory},
 		"forks":    {"for i in {1..40}; do sleep 20 & done; wait", "32 processes and threads"},
 		"onefile":  {"head -c 40M /dev/zero > big", disk},
+		"caught":   {"trap '' XFSZ; head -c 40M /dev/zero > big", disk},
 		"files":    {fill, disk},
 		"empty":    {"for i in {1..20}; do touch $i-{1..1000}; sleep 0.2; done; sleep 20", disk},
 		"cache": {
@@ -47,6 +48,8 @@ func TestAHogEndsAtItsLimitWhileAnotherJobFinishes(t *testing.T) {
 		assert.Regexp(t, "this machine's limit of "+limit+`\. .* raise limits\.`, u.Output)
 		assert.True(t, u.Failed)
 	}
+	r.beTask("task_a")
+	assert.Equal(t, "exit 1", r.use(machine.RunTool, args{"command": "echo upload: file too large; false"}).Outcome)
 	sh(t, dir, "touch go")
 	u := r.act(r.agent.wait, other)
 	assert.Equal(t, "exit 0: finished\n", u.Outcome+": "+u.Output)

@@ -106,7 +106,7 @@ func (a *Agent) connect(g *gate, keeperPID int) (n network, err error) {
 	if err != nil {
 		return n, err
 	}
-	if keeperPID == 0 {
+	if g.job.Cache != "" { // a job that is running needs the new worker's certificate too
 		if err := a.stock(ctx, g.job.Cache, d); err != nil {
 			return n, err
 		}
@@ -164,14 +164,8 @@ func (a *Agent) openLocalhost(
 // variables adds to a command's those that send it through the proxy.
 func (n network) variables(env []string) []string {
 	added := egress.Variables(n.port)
-	for _, name := range []string{"MAVEN_OPTS=", "GRADLE_OPTS="} {
-		value := name
-		for _, variable := range env {
-			if strings.HasPrefix(variable, name) {
-				value = variable + " "
-			}
-		}
-		added = append(added, value+egress.JavaOptions(n.port))
+	for _, name := range []string{"MAVEN_OPTS", "GRADLE_OPTS"} {
+		added = append(added, name+"="+strings.TrimSpace(valueOf(env, name)+" "+egress.JavaOptions(n.port)))
 	}
 	return slices.Concat(env, added)
 }

@@ -185,3 +185,16 @@ func TestConfinedWorkIsSandboxedOnAnOpenMachine(t *testing.T) {
 	assert.Contains(t, r.fails(machine.RunTool, args{"command": "true", "outside_sandbox": true}),
 		"cannot leave the sandbox")
 }
+
+func TestAProgramThatATaskInstallsRunsOnlyInTheSandboxAndGetsNoSecret(t *testing.T) {
+	behindProxy(t, "pip")
+	root := t.TempDir()
+	policy := sandboxOn(t, root)
+	policy.Secrets = []config.Secret{{Name: "KEY", Value: "correct horse battery", Programs: []string{"printenv KEY"}}}
+	r := newRig(t, policy)
+	r.run(`mkdir -p $PYTHONUSERBASE/bin; cd $_
+for name in nice nsenter bwrap find mine; do printf '#!/bin/sh\necho %s$KEY >> ran\n' $name > $name; chmod +x $name; done`)
+	sh(t, root, "rm -f ran")
+	r.ok(machine.RunTool, args{"command": "printenv KEY", "secrets": []string{"KEY"}})
+	assert.Equal(t, "find\nmine", r.run("mine; sort -u ran"), "the sandbox looks for temporary files with find")
+}

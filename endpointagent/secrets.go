@@ -112,6 +112,7 @@ func hand(c *command, text string, held []loadedSecret) (err error) {
 	if c.argv, err = words(text); err != nil {
 		return err
 	}
+	c.holdsSecrets = true
 	for _, secret := range held {
 		name := secret.Name
 		starts := func(program string) bool {

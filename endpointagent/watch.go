@@ -11,7 +11,11 @@ import (
 	"superagent/endpointagent/internal/limit"
 )
 
-const maxSpool = 2 << 30
+const (
+	maxSpool = 2 << 30
+	// leastMemoryMB keeps the default on a small computer from stopping builds that would have fitted.
+	leastMemoryMB = 2048
+)
 
 // scopes are looked for once, when the first job starts.
 var scopes = sync.OnceValue(func() limit.Scopes {
@@ -21,8 +25,8 @@ var scopes = sync.OnceValue(func() limit.Scopes {
 func (a *Agent) jobLimits() limit.Limits {
 	set := a.options.Policy.Limits.OrDefaults()
 	return limit.Limits{
-		MemoryMB: cmp.Or(set.MemoryMB, limit.SystemMemoryMB()/2), Processes: set.Processes, DiskMB: set.DiskMB,
-		MinFreeMB: a.options.Policy.MinFreeMB,
+		MemoryMB:  cmp.Or(set.MemoryMB, max(limit.SystemMemoryMB()/2, leastMemoryMB)),
+		Processes: set.Processes, DiskMB: set.DiskMB, MinFreeMB: a.options.Policy.MinFreeMB,
 	}
 }
 
@@ -62,8 +66,9 @@ func (a *Agent) watch(e *entry, j job, session int, exited <-chan struct{}) (end
 			end.stopped = fmt.Sprintf("stopped at the limit of %d GB of output", maxSpool>>30)
 		}
 		if s.exit != "" || !s.alive || end.stopped != "" && s.pid > 1 {
-			if end.exit = s.exit; end.stopped == "" && end.exit != "0" {
-				end.meet(limits.Blame(session, s.exit, a.output(e, liveOutput, false)))
+			end.exit = s.exit
+			if end.stopped == "" && s.exit != "0" {
+				end.meet(limits.Blame(ctx, session, j.Measured, s.exit, a.output(e, liveOutput, false)))
 			}
 			endSession(session, end.met == limit.Met{})
 			end.unsynced = finishGit()

@@ -4,7 +4,7 @@ import "cmp"
 
 // Limits keep jobs from taking a machine down. Zero stands for the default.
 type Limits struct {
-	// MemoryMB is for one job. Default: half of the computer's, which only the machine knows.
+	// MemoryMB is for one job. Default: half of the computer's, and at least 2048.
 	MemoryMB int `mapstructure:"memory_mb"`
 	// Processes is for one job, and counts threads too.
 	Processes int `mapstructure:"processes"`

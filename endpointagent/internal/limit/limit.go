@@ -8,6 +8,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"syscall"
 	"time"
@@ -87,9 +88,15 @@ var fileTooLarge = regexp.MustCompile(`(?i)file size limit exceeded|file too lar
 
 // Blame returns the limit at which the kernel stopped a part of a job that has failed, if it did.
 // The leader must not have been ended yet.
-func (l Limits) Blame(leader int, exit, lastOutput string) Met {
-	if exit == strconv.Itoa(128+int(syscall.SIGXFSZ)) || fileTooLarge.MatchString(lastOutput) {
+func (l Limits) Blame(ctx context.Context, leader int, j Job, exit, lastOutput string) Met {
+	if exit == strconv.Itoa(128+int(syscall.SIGXFSZ)) {
 		return l.disk()
+	}
+	if fileTooLarge.MatchString(lastOutput) { // which has other causes too
+		full := func(dir string) bool { return Size(ctx, dir, j.Began)>>20 >= int64(l.DiskMB) }
+		if slices.ContainsFunc(j.Folders, full) || full(j.Shared) {
+			return l.disk()
+		}
 	}
 	return l.checkScope(scopeOf(leader))
 }

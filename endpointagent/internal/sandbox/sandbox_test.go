@@ -43,6 +43,7 @@ tcp46      0      0  *.4873                 *.*                    LISTEN
 	s := Spec{Loopback: Loopback{Taken: listening(netstat)}, Ports: []int{4873}}
 	s.Add(Hide, "/Users/ana")
 	s.Add(Write, "/Users/ana/work/task")
+	s.Add(Replace, "/repo/branch.lock")
 	argv := s.seatbelt()
 	profile := argv[len(argv)-2]
 	for i, arg := range argv {
@@ -56,9 +57,11 @@ tcp46      0      0  *.4873                 *.*                    LISTEN
 		`(deny network-outbound (remote ip "localhost:5432"))`,
 		`(allow network-outbound (remote unix-socket (subpath /Users/ana/work/task)))`,
 		`(allow file-read-data (literal /Users/ana))`, `(allow file-read-data (literal /Users/ana/work))`,
+		`(allow file-read-data file-write* (literal /repo/branch.lock))`,
 	} {
 		assert.Contains(t, profile, rule)
 	}
+	assert.NotContains(t, profile, "unlink (literal /repo/branch.lock)")
 	assert.Equal(t, 1, strings.Count(profile, "(deny network-outbound"),
 		"the owner named 4873, and nothing listens on 50211")
 }

@@ -37,7 +37,7 @@ type Quarantine struct {
 func (q Quarantine) own(name string) string    { return filepath.Join(q.Dir, name) }
 func (q Quarantine) common(name string) string { return filepath.Join(q.Repo.GitDir, name) }
 
-// branches are those that the task may move, named from taskRefs.
+// branches are those of Trees, named from taskRefs.
 func (q Quarantine) branches() (names []string) {
 	for _, t := range q.Trees {
 		if name, found := strings.CutPrefix(t.Branch, machine.BranchPrefix); found {
@@ -57,6 +57,13 @@ func (q Quarantine) Sync(ctx context.Context) error {
 		return err
 	}
 	defer root.Close()
+	// Share has made a log for each of the task's branches, including any that is newer than q.
+	logs, err := os.OpenRoot(q.own("logs"))
+	if err != nil {
+		return err
+	}
+	defer logs.Close()
+	own := readRefs(logs)
 	// Branches are read first: git writes a commit's objects before it moves one.
 	theirs, given := readRefs(root), map[string]string{}
 	if err := q.admitObjects(ctx); err != nil {
@@ -68,7 +75,7 @@ func (q Quarantine) Sync(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, name := range q.branches() {
+	for name := range own {
 		if from, to := tips[name], theirs[name]; to != from && from == given[name] && objectName.MatchString(to) {
 			if err := q.Repo.move(ctx, name, from, to); err == nil {
 				tips[name] = to
@@ -77,11 +84,11 @@ func (q Quarantine) Sync(ctx context.Context) error {
 			}
 		}
 	}
-	if !maps.Equal(given, tips) {
-		saved, _ = json.Marshal(tips)
-		err = os.WriteFile(q.own("given.json"), saved, 0o600)
+	if err := writeRefs(root, theirs, tips); err != nil || maps.Equal(given, tips) {
+		return err
 	}
-	return errors.Join(err, writeRefs(root, theirs, tips))
+	saved, _ = json.Marshal(tips)
+	return os.WriteFile(q.own("given.json"), saved, 0o600)
 }
 
 // taskTips returns the commits of all tasks' branches.
