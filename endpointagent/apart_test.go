@@ -45,7 +45,7 @@ func TestATaskMovesNoBranchButItsOwn(t *testing.T) {
 	assert.Equal(t, "Theirs", sh(t, checkout, "git log -1 --format=%s superagent/task_b"))
 	assert.Equal(t, "main\nsuperagent/task_a\nsuperagent/task_b", sh(t, checkout, "git branch --format='%(refname:short)'"))
 
-	sh(t, r.run("pwd"), "git commit -q --allow-empty -m Helped; git pack-refs --all")
+	sh(t, r.run("git clone -q . copy; pwd"), "git -C copy fsck; git commit -q --allow-empty -m Helped; git pack-refs --all")
 	assert.Equal(t, "More\nHelped", r.run("git commit -q --allow-empty -m More; git log -2 --format=%s"))
 	assert.Equal(t, "More", sh(t, checkout, "git log -1 --format=%s superagent/task_b"))
 	r.finishTasks()

@@ -51,6 +51,7 @@ func (q Quarantine) ShareInPlace(ctx context.Context, s *sandbox.Spec) (err erro
 func (q Quarantine) Share(ctx context.Context, s *sandbox.Spec) (err error) {
 	// The repository's own objects are read from beside their usual place, so a relative alternate of theirs holds.
 	shared := q.common("shared-objects")
+	_ = os.Symlink("objects", shared) // for a clone that a command makes, which keeps that path outside too
 	for _, dir := range []string{"objects/pack", "objects/info", "logs", "branches"} {
 		err = errors.Join(err, os.MkdirAll(q.own(dir), 0o700))
 	}
