@@ -2,8 +2,6 @@ package endpointagent
 
 import (
 	"context"
-	"encoding/json"
-	"os"
 	"slices"
 
 	"superagent/internal/machine/control"
@@ -34,8 +32,7 @@ func (a *Agent) stoppedByOwner(task string) bool {
 // jobsOf returns a task's running jobs, its subagents' included.
 func (a *Agent) jobsOf(task string) []*entry {
 	return slices.DeleteFunc(a.journal.entries(), func(e *entry) bool {
-		var j job
-		saved, _ := os.ReadFile(e.path(jobFile))
-		return json.Unmarshal(saved, &j) != nil || j.Task != task || !e.isJob()
+		j, running := e.job()
+		return !running || j.Task != task
 	})
 }

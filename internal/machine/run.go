@@ -22,7 +22,7 @@ type RunArgs struct {
 	Dir        string   `json:"dir,omitempty" jsonschema:"Where to run it. Default: the task's folder."`
 	Timeout    int      `json:"timeout_seconds,omitempty" jsonschema:"It is stopped after this long. Default: 1800, or in the background the most, which is 86400."`
 	Background bool     `json:"background,omitempty" jsonschema:"For a server or watcher that does not end by itself. Later calls do not wait for it, and reach it on localhost. It ends with the task."`
-	Secrets    []string `json:"secrets,omitempty" jsonschema:"Names of the machine's secrets to set as variables. The command must then be one plain call of a program that may have them."`
+	Secrets    []string `json:"secrets,omitempty" jsonschema:"Names of the machine's secrets to use. For one with programs, the command must be one plain call of such a program, which gets it as a variable. For one with hosts, any command will do: its header is added to requests to those hosts."`
 	Readable   []string `json:"readable,omitempty" jsonschema:"Ask the owner to show the sandbox these folders or files too, for this command."`
 	Writable   []string `json:"writable,omitempty" jsonschema:"Ask the owner to let this command write in these too."`
 	Outside    bool     `json:"outside_sandbox,omitempty" jsonschema:"Ask the owner for all their rights. Only if the sandbox has stopped it, and neither readable nor writable would do."`
