@@ -69,6 +69,18 @@ done`)
 	assert.Equal(t, "two", sh(t, checkout, "git fsck --no-dangling; git show main:a.txt"))
 }
 
+func TestACommandThatIsLentTheRepositoryCanStash(t *testing.T) {
+	t.Parallel()
+	checkout, _ := project(t, "")
+	r := newRig(t, sandboxOn(t, checkout))
+	id := r.queue(machine.RunTool, args{
+		"command": "echo two > a.txt; git stash -q", "writable": []string{checkout + "/.git"}, "reason": "to stash",
+	})
+	require.Equal(t, machine.Asking, r.carryOut(id).State)
+	assert.Equal(t, "exit 0", r.approve(id).Outcome)
+	assert.Equal(t, "two", sh(t, checkout, "git fsck --no-dangling; git show stash:a.txt"))
+}
+
 func TestTwoWorktreesOfOneTaskBothCommit(t *testing.T) {
 	t.Parallel()
 	checkout, _ := project(t, "")

@@ -51,13 +51,11 @@ func (q Quarantine) ShareInPlace(ctx context.Context, s *sandbox.Spec) (err erro
 func (q Quarantine) Share(ctx context.Context, s *sandbox.Spec) (err error) {
 	// The repository's own objects are read from beside their usual place, so a relative alternate of theirs holds.
 	shared := q.common("shared-objects")
-	_ = os.Symlink("objects", shared) // for a clone that a command makes, which keeps that path outside too
 	for _, dir := range []string{"objects/pack", "objects/info", "logs", "branches"} {
 		err = errors.Join(err, os.MkdirAll(q.own(dir), 0o700))
 	}
-	if isAbsent(q.own("objects/info/alternates")) {
-		err = errors.Join(err, os.WriteFile(q.own("objects/info/alternates"), []byte(shared+"\n"), 0o600))
-	}
+	// A clone that a command makes borrows from that path, so outside the sandbox it leads to them too.
+	err = errors.Join(err, borrow(q.own("objects"), shared), borrow(shared, "../objects"))
 	s.Show(sandbox.Read, shared, q.common("objects"))
 	s.Show(sandbox.Write, q.common("objects"), q.own("objects"))
 	for _, dir := range []string{"objects/pack", "objects/info"} {
@@ -76,6 +74,15 @@ func (q Quarantine) Share(ctx context.Context, s *sandbox.Spec) (err error) {
 		s.Show(sandbox.Write, q.common("logs/"+taskRefs+name), log)
 	}
 	return errors.Join(err, q.Sync(ctx))
+}
+
+// borrow has git look in another folder for the objects that one lacks.
+func borrow(objects, from string) error {
+	file := filepath.Join(objects, "info", "alternates")
+	if text, _ := os.ReadFile(file); string(text) == from+"\n" {
+		return nil
+	}
+	return errors.Join(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, []byte(from+"\n"), 0o644))
 }
 
 func ensureFile(path string) error {
