@@ -18,9 +18,10 @@ const spareProcesses = 2048
 
 // lowly runs a command with files of up to $1 blocks, and the user's processes held to $2. It dumps no core,
 // yields the processor, and is the first to go when memory runs out. Linux shares the processor between
-// sessions before it looks at nice, hence autogroup. dash has -p for -u. A step fails if a stricter limit stands.
+// sessions before it looks at nice, hence autogroup: at 5, a whole job weighs a third of any other session.
+// dash has -p for -u. A step fails if a stricter limit stands.
 const lowly = `{ ulimit -c 0; ulimit -f "$1"; ulimit -u "$2" || ulimit -p "$2"
-echo 1000 >/proc/self/oom_score_adj; echo 10 >/proc/self/autogroup; } 2>/dev/null; shift 2; exec nice -n 10 "$@"`
+echo 1000 >/proc/self/oom_score_adj; echo 5 >/proc/self/autogroup; } 2>/dev/null; shift 2; exec nice -n 10 "$@"`
 
 // Wrap returns the words to put before a job's leader, which keeps its process id and descriptors.
 // It must be started in a session of its own.
