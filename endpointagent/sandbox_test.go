@@ -63,6 +63,7 @@ func TestAClonesSetupRunsInTheSandbox(t *testing.T) {
 	policy.Repos = []config.Repo{{Name: "acme/app", Setup: "echo ready >> log; test ! -e " + remote}}
 	r := newRig(t, policy)
 	r.git.Repo, r.git.URL = "acme/app", remote
+	require.NoError(t, r.agent.control.Repos().Add(remote))
 	assert.Equal(t, "ready", r.run("git add log; git commit -qm log; cat log"))
 	assert.Equal(t, "ready", r.run("cat log"))
 	r.ok(machine.PushTool, nil)
