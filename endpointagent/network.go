@@ -127,7 +127,8 @@ func (a *Agent) connect(g *gate, keeperPID int) (n network, err error) {
 	n.port = listener.Addr().(*net.TCPAddr).Port
 	keys := a.secrets.keysOf(g.job.Keys)
 	proxy := &egress.Proxy{
-		Rules: d.rules, Lend: g.job.Trusted, Keys: func() []egress.Key { return keys }, Ask: g.admit, Refused: g.refused,
+		Rules: d.rules, Lend: g.job.Trusted, Keys: func() []egress.Key { return keys },
+		Ask: g.admit, Refused: g.refused,
 	}
 	if a.options.Policy.Network && g.job.Trusted {
 		proxy.Ask = func(context.Context, string) error { return nil }

@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"errors"
 	"io"
 	"strings"
 )
@@ -31,7 +32,7 @@ func (b *blanking) Read(p []byte) (int, error) {
 		n, b.err = b.source.Read(p)
 		text := b.redactor.Blank(b.held + string(p[:n]))
 		settled := len(text)
-		if b.err != io.EOF {
+		if !errors.Is(b.err, io.EOF) {
 			settled -= b.redactor.begun(text)
 		}
 		b.ready, b.held = text[:settled], text[settled:]

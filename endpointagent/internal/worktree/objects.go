@@ -51,7 +51,7 @@ func copyObject(from io.Reader, id, to string, packer *zlib.Writer) error {
 	}
 	content, err := zlib.NewReader(from)
 	if err != nil {
-		return nil //nolint:nilerr // it is no object
+		return nil // it is no object
 	}
 	if err := os.MkdirAll(filepath.Dir(to), 0o755); err != nil {
 		return err
