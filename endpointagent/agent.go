@@ -123,7 +123,7 @@ func (a *Agent) Describe() string {
 	case mode == config.Open:
 		manner = "runs commands without asking"
 	case mode == config.Sandbox && policy.Network:
-		manner = "runs commands in a sandbox, with the network"
+		manner = "runs commands in a sandbox, which reaches any public host"
 	case mode == config.Sandbox:
 		manner = "runs commands in a sandbox, which reaches your package mirrors and asks about other hosts"
 	case mode != policy.Mode:

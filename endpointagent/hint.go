@@ -23,6 +23,7 @@ func (w *walls) hint(output string, failed bool) string {
 		return "\n[The sandbox was in this command's way, " +
 			"and work that nobody with a say has asked for cannot leave it.]"
 	}
-	return "\n[The sandbox was in this command's way. If there is no way within it, " +
-		"run it again with outside_sandbox, and the owner will be asked.]"
+	return "\n[The sandbox was in this command's way. If there is no way within it, run it again with a reason " +
+		"and the least that serves, and the owner will be asked: readable or writable for a folder, " +
+		"or else outside_sandbox.]"
 }
