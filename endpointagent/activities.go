@@ -56,11 +56,11 @@ func (a *Agent) start(ctx context.Context, id string) (string, error) {
 	}
 	act, err := a.plan(ctx, call)
 	if first, asks := errors.AsType[askFirst](err); asks && call.Tool != machine.GuideTool {
-		first.Action = a.shown(first.Action)
+		first.Action = a.shown(call, first.Action)
 		return a.ask(ctx, call, first.Question)
 	}
 	if act.question != nil {
-		act.question.Action = a.shown(act.question.Action)
+		act.question.Action = a.shown(call, act.question.Action)
 	}
 	switch {
 	case ctx.Err() != nil:
@@ -124,7 +124,7 @@ func (a *Agent) begin(call machine.Call, act action) (e *entry, first bool, err 
 }
 
 func (a *Agent) log(call machine.Call, act action, outcome string) error {
-	what := clip(a.clean(cmp.Or(act.what, call.Tool+" "+string(call.Args))), maxLogged)
+	what := clip(a.shown(call, cmp.Or(act.what, call.Tool+" "+string(call.Args))), maxLogged)
 	return a.control.Log(control.Record{
 		Origin: originOf(call), What: what, Approved: act.question != nil, Outcome: outcome,
 	})

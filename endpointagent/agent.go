@@ -30,6 +30,8 @@ import (
 // Options describe a machine.
 type Options struct {
 	Name, Owner string
+	// InServer is set for the machine inside the server. No name says so, since the server gives the names.
+	InServer bool
 	// DataDir holds the journal, and the record of each task's folders.
 	DataDir string
 	Policy  config.Machine

@@ -39,7 +39,7 @@ func TestATaskMovesNoBranchButItsOwn(t *testing.T) {
 		"printf '%040d\\n' 1 > task_b", "git -C $OLDPWD rev-parse HEAD^{tree} > new; mv new task_b", "rm task_b; mkfifo task_b",
 		"rm task_b; mkdir -p task_b/x", "ln -sf ../main task_b",
 	} {
-		assert.Empty(t, r.run(refs+command), command)
+		assert.Regexp(t, `^$|^\[superagent/task_b was not moved to \w+: it is not a commit`, r.run(refs+command), command)
 		assert.Equal(t, before, sh(t, checkout, state), command)
 	}
 	assert.Equal(t, "Theirs", sh(t, checkout, "git log -1 --format=%s superagent/task_b"))
@@ -151,4 +151,20 @@ func TestCachesThatAreOldOrDoNotFitGoUnlessTheyAreInUse(t *testing.T) {
 	}
 	r.agent.trimCaches(t.Context())
 	assert.Equal(t, "new\ntask_a", sh(t, dir, "ls; chmod 700 new/mod"))
+}
+
+func TestACommitIsNeverDroppedInSilence(t *testing.T) {
+	t.Parallel()
+	checkout, _ := project(t, "")
+	r := newRig(t, sandboxOn(t, checkout))
+	const last = "git log -1 --format=%s superagent/task_a"
+	dir := r.run("pwd")
+	sh(t, checkout, "touch .git/refs/remotes/origin/broken")
+	assert.Empty(t, r.run("git commit -q --allow-empty -m Beside"))
+	assert.Equal(t, "Beside", sh(t, checkout, "rm .git/refs/remotes/origin/broken; "+last))
+
+	id := r.serve("until [ -e go ]; do sleep 0.02; done; git commit -q --allow-empty -m Later")
+	sh(t, r.options.DataDir, "echo '{' | tee quarantine/*/*/given.json; touch "+dir+"/go")
+	assert.Empty(t, r.act(r.agent.wait, id).Output)
+	assert.Equal(t, "Later", sh(t, checkout, last), "what a crash left is no move of the owner's")
 }

@@ -3,8 +3,10 @@ package endpointagent
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"superagent/internal/config"
 	"superagent/internal/machine"
@@ -14,9 +16,20 @@ import (
 // maxAction is the most of an action that a question spells out.
 const maxAction = 256 << 10
 
-// shown is an action as its owner sees it. If anything is left out, a digest keeps the approval exact.
-func (a *Agent) shown(action string) string {
-	text := clip(a.clean(action), maxAction)
+// shown is an action as its owner sees it. What the call itself spells out is never masked, or a command could
+// hide inside the shape of a secret. If anything is left out, a digest keeps the approval exact.
+func (a *Agent) shown(call machine.Call, action string) string {
+	var args any
+	_ = json.Unmarshal(call.Args, &args) // what cannot be read spells nothing out
+	var masked strings.Builder
+	spelled, from := fmt.Sprint(args), 0
+	for _, s := range a.redactor.Find(action) {
+		if !strings.Contains(spelled, action[s.From:s.To]) {
+			masked.WriteString(action[from:s.From] + machine.Mask)
+			from = s.To
+		}
+	}
+	text := clip(storable(masked.String()+action[from:]), maxAction)
 	if text != action {
 		text += fmt.Sprintf("\n[SHA-256 of the whole: %x]", sha256.Sum256([]byte(action)))
 	}
@@ -32,18 +45,24 @@ func (a *Agent) heedsServer(q machine.Question) bool {
 	case config.AtMachine:
 		return false
 	default:
-		return q.Contained || a.options.Name == machine.Local || policy.Mode == config.Open
+		return q.Contained || a.options.InServer || policy.Mode == config.Open
 	}
 }
 
 // agreed reports whether the owner has said yes to just this question.
 func (a *Agent) agreed(call machine.Call, q machine.Question) bool {
 	ask, answer := a.control.Find(call.ID)
-	if answer != nil && answer.Approve && ask.Task == call.Task && len(ask.Question.People) == 0 &&
-		ask.Question.Action == q.Action {
+	if answer != nil && answer.Approve && ask.Task == call.Task &&
+		ask.Question.Reason == q.Reason && ask.Question.Action == q.Action {
 		return true
 	}
 	return a.heedsServer(q) && (call.Approved == q.Action || call.Chore && call.Approved == machine.ByOwner)
+}
+
+// wasAsked reports whether a call's last question was about an action.
+func (a *Agent) wasAsked(call machine.Call, action string) bool {
+	ask, _ := a.control.Find(call.ID)
+	return ask.Question.Action == a.shown(call, action)
 }
 
 func originOf(call machine.Call) control.Origin {
@@ -87,13 +106,21 @@ func (a *Agent) keepAnswer(ctx context.Context, call machine.Call) error {
 		return a.control.Repos().Add(q.Repo)
 	}
 	return a.withTask(ctx, call.Task, func(t *task) error {
-		t.Admitted = slices.Compact(slices.Sorted(slices.Values(append(t.Admitted, ask.Question.People...))))
+		for _, person := range ask.Question.People {
+			if answer.Scope != machine.ForTask {
+				person = onlyFor(call, person)
+			}
+			t.Admitted = slices.Compact(append(t.Admitted, person))
+		}
 		if branch := ask.Question.Branch; answer.Scope == machine.ForTask && branch != "" {
 			t.Branches = slices.Compact(append(t.Branches, branch))
 		}
 		return nil
 	})
 }
+
+// onlyFor is the entry in task.Admitted for a person who was let in for one call.
+func onlyFor(call machine.Call, person string) string { return call.ID + "/" + person }
 
 // sendAnswers passes on what the owner has said at the machine. What fails is tried again next time.
 func (a *Agent) sendAnswers(ctx context.Context) {

@@ -19,7 +19,7 @@ const (
 	// cacheAge is how long a cache that nobody uses is kept.
 	cacheAge = 30 * 24 * time.Hour
 	// cacheRest is how long one must have gone unused before it may be trimmed.
-	cacheRest = time.Minute
+	cacheRest = time.Hour
 )
 
 func (f folders) cachesDir() string { return filepath.Join(f.workspace, "caches") }
@@ -30,7 +30,11 @@ func (f folders) cacheDir(t *task) string {
 	if t.call.Confined || t.holdsStrangers() {
 		return f.ownCacheDir(t)
 	}
-	people := slices.Compact(slices.Sorted(slices.Values(originOf(t.call).People)))
+	var people []string
+	for _, person := range t.call.People {
+		people = append(people, person.ID)
+	}
+	slices.Sort(people)
 	return filepath.Join(f.cachesDir(), nameFor(strings.Join(people, "\x00")))
 }
 
@@ -45,9 +49,13 @@ func (a *Agent) stock(ctx context.Context, cache string, d *downloads) error {
 		if err := writeFiles(cache, d.Files...); err != nil {
 			return err
 		}
-		return os.Chtimes(cache, time.Now(), time.Now())
+		markUsed(cache)
+		return nil
 	})
 }
+
+// markUsed does nothing for a job that has no cache.
+func markUsed(cache string) { _ = os.Chtimes(cache, time.Now(), time.Now()) }
 
 // trimCaches keeps the caches that were used last, as far as they fit the limit.
 // Each goes whole, since tools take a part of a package for all of it.

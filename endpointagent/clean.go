@@ -78,12 +78,13 @@ func (a *Agent) clearIfOver(ctx context.Context, t *task, call string, force boo
 	if err != nil || !latest.Ended || !a.awaitJobs(t.ID, 0) {
 		return nil, cmp.Or(err, errAtWork)
 	}
+	t.Admitted, t.Branches, t.Hosts = nil, nil, nil // if it is reopened, it asks again
 	for _, h := range t.Homes {
 		if h.Exposed && len(a.slots)+len(a.servers) == 0 { // or a job of the task's may be starting still
 			a.seal(h)
 		}
 	}
-	if err := a.syncGit(ctx, a.quarantines(t)); err != nil && !force { // which failed at a job's end too
+	if _, err := a.syncGit(ctx, a.quarantines(t)); err != nil && !force { // which failed at a job's end too
 		return nil, err
 	}
 	err = removeAll(a.quarantineDir(t))

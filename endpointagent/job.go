@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -114,6 +115,9 @@ func (c command) measured(e *entry) limit.Job {
 		j.Shared, j.InMemory = c.Cache, c.sandbox.InMemory()
 	}
 	j.Folders = append(j.Folders, e.dir)
+	for _, q := range c.Git { // to which its objects move
+		j.Folders = append(j.Folders, filepath.Join(q.Repo.GitDir, "objects"))
+	}
 	return j
 }
 
@@ -148,8 +152,8 @@ func (a *Agent) jobResult(e *entry, j job, end ending, g *gate) machine.Update {
 	output := a.output(e, machine.MaxOutput-maxNotes, false)
 	network := g.close(end.exit != "0" && end.stopped != stoppedOnRequest)
 	output += network
-	if end.unsynced != nil {
-		output += "\n[Its commits have not reached the repository yet: " + clip(end.unsynced.Error(), 1000) + "]"
+	if end.unsynced != "" {
+		output += "\n[" + clip(end.unsynced, 1000) + "]"
 	}
 	switch {
 	case end.met.Limit != "":

@@ -46,6 +46,8 @@ func (a *Agent) progress(e *entry) machine.Update {
 }
 
 // clean makes bytes fit to leave the machine: free of secrets, and text that any database takes.
-func (a *Agent) clean(text string) string {
-	return strings.ReplaceAll(strings.ToValidUTF8(a.redactor.Text(text), undecoded), "\x00", "?")
+func (a *Agent) clean(text string) string { return storable(a.redactor.Text(text)) }
+
+func storable(text string) string {
+	return strings.ReplaceAll(strings.ToValidUTF8(text, undecoded), "\x00", "?")
 }

@@ -20,7 +20,8 @@ func (a *Agent) checkPeople(ctx context.Context, call machine.Call) error {
 	var names []string
 	err := a.withTask(ctx, call.Task, func(t *task) error {
 		for _, person := range call.People {
-			admitted := person.Admitted && (a.heedsServer(q) || slices.Contains(t.Admitted, person.ID))
+			here := slices.Contains(t.Admitted, person.ID) || slices.Contains(t.Admitted, onlyFor(call, person.ID))
+			admitted := person.Admitted && (here || a.heedsServer(q))
 			if !admitted && !a.allows(person) {
 				q.People, names = append(q.People, person.ID), append(names, person.String())
 			}

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
+	"sync"
 	"time"
 
 	"superagent/endpointagent/internal/sandbox"
@@ -51,37 +53,60 @@ func (a *Agent) shareGit(ctx context.Context, quarantines []worktree.Quarantine,
 	return err
 }
 
-func (a *Agent) syncGit(ctx context.Context, quarantines []worktree.Quarantine) (err error) {
+// syncTime keeps a flood of objects from holding a job's result back for long.
+const syncTime = 5 * time.Minute
+
+func (a *Agent) syncGit(ctx context.Context, quarantines []worktree.Quarantine) (dropped []string, err error) {
+	ctx, cancel := context.WithTimeout(ctx, syncTime)
+	defer cancel()
 	for _, q := range quarantines {
-		err = errors.Join(err, a.locks.with(ctx, q.Dir, func() error { return q.Sync(ctx) }))
+		err = errors.Join(err, a.locks.with(ctx, q.Dir, func() error {
+			more, err := q.Sync(ctx)
+			dropped = append(dropped, more...)
+			return err
+		}))
 	}
-	return err
+	return dropped, err
 }
 
 // followGit carries a running job's commits over as it makes them, since the owner's git reads a worktree's
-// HEAD and index, and fails on objects that it lacks. The last are carried over by finish.
-func (a *Agent) followGit(j job) (finish func() error) {
-	ended, result := make(chan struct{}), make(chan error)
-	changed := func() (sum int64) {
-		for _, q := range j.Git {
-			for _, tree := range q.Trees {
-				sum += tree.Changed()
-			}
-		}
-		return sum
+// HEAD and index, and fails on objects that it lacks. finish carries the last, and says what did not get there.
+func (a *Agent) followGit(j job) (finish func() string) {
+	var notes []string
+	carry := func() error {
+		dropped, err := a.syncGit(context.Background(), j.Git)
+		notes = append(notes, dropped...)
+		return err
 	}
-	go func() {
+	ctx, stop := context.WithCancel(context.Background())
+	var following sync.WaitGroup
+	following.Go(func() {
 		for tick, synced := time.Tick(pollEvery), int64(0); ; {
 			select {
 			case <-tick:
-				if now := changed(); now != synced && a.syncGit(context.Background(), j.Git) == nil {
+				if now := lastChange(j.Git); now != synced && carry() == nil {
 					synced = now
 				}
-			case <-ended:
-				result <- a.syncGit(context.Background(), j.Git)
+			case <-ctx.Done():
 				return
 			}
 		}
-	}()
-	return func() error { close(ended); return <-result }
+	})
+	return func() string {
+		stop()
+		following.Wait()
+		if err := carry(); err != nil {
+			notes = append(notes, "Its commits have not reached the repository yet: "+err.Error())
+		}
+		return strings.Join(notes, " ")
+	}
+}
+
+func lastChange(quarantines []worktree.Quarantine) (sum int64) {
+	for _, q := range quarantines {
+		for _, tree := range q.Trees {
+			sum += tree.Changed()
+		}
+	}
+	return sum
 }

@@ -81,7 +81,7 @@ func (a *Agent) planRun(ctx context.Context, call machine.Call, t *task, args ma
 		s := setup{shell: shell(), command: a.settingsOf(h.Tree.Repo).Setup, dir: h.Dir, marker: a.setupMarker(h)}
 		both := fmt.Sprintf("the repository's setup, in %s\n%s\nand then, %s", s.dir, s.command, act.what)
 		// An approval of both still stands once another job has done the setup.
-		if s.command != "" && (!s.done() || a.agreed(call, machine.Question{Action: a.shown(why + both)})) {
+		if s.command != "" && (!s.done() || a.wasAsked(call, why+both)) {
 			act.setup, act.what = &s, both
 		}
 	}

@@ -35,7 +35,10 @@ func TestWhereAnOwnerAnswersDependsOnWhatAYesWouldLetOut(t *testing.T) {
 		{"laptop", config.Sandbox, config.AtServer, true, true},
 		{machine.Local, config.Open, config.AtMachine, false, false},
 	} {
-		a := Agent{options: Options{Name: c.name, Policy: config.Machine{Mode: c.mode, Approvals: c.approvals}}}
+		a := Agent{options: Options{
+			Name: machine.Local, InServer: c.name == machine.Local,
+			Policy: config.Machine{Mode: c.mode, Approvals: c.approvals},
+		}}
 		assert.Equal(t, c.contained, a.heedsServer(contained), "%+v", c)
 		assert.Equal(t, c.leaves, a.heedsServer(leaves), "%+v", c)
 	}
@@ -103,6 +106,9 @@ func TestAPullRequestsBranchIsPushedToOnceItsOwnerApprovesIt(t *testing.T) {
 	r.run("git commit -q --allow-empty -m last")
 	r.ok(machine.PushTool, nil)
 	assert.Equal(t, "last", sh(t, remote, "git log -1 --format=%s fix"))
+	r.finishTasks()
+	r.run("git commit -q --allow-empty -m reopened")
+	assert.Equal(t, machine.Asking, r.use(machine.PushTool, nil).State)
 	r.git.PushBranch = "main"
 	r.run("git commit -q --allow-empty -m elsewhere")
 	assert.True(t, r.use(machine.PushTool, nil).Question.AtMachine)
@@ -170,4 +176,25 @@ func TestAnOwnerStopsATaskAtTheMachine(t *testing.T) {
 	r.agent.obeyStops(t.Context())
 	assert.Equal(t, "stopped", r.act(r.agent.wait, job).Outcome)
 	assert.Empty(t, r.agent.control.Stops(), "the server has been told")
+}
+
+func TestAnApprovalShowsAllOfACommandAndFitsNoOtherKindOfCall(t *testing.T) {
+	t.Parallel()
+	checkout, _ := project(t, "")
+	r := newRig(t, config.Machine{Mode: config.Ask, Roots: []string{checkout}})
+	const hiding = "echo https://ci:x$(touch${IFS}ran)@example.test/; git commit -q --allow-empty -m '$(touch planted)'"
+	run := r.queue(machine.RunTool, args{"command": hiding})
+	assert.Contains(t, r.carryOut(run).Question.Action, hiding)
+	r.approve(run)
+
+	push := r.queue(machine.PushTool, args{"branch": "main"})
+	_, text, _ := strings.Cut(r.carryOut(push).Question.Action, "\n")
+	ask, _ := r.agent.control.Find(push)
+	_, err := r.agent.control.Decide(ask.Code(), machine.Once)
+	require.NoError(t, err)
+	asCommand := r.calls[r.queue(machine.RunTool, args{"command": text})]
+	r.change(push, func(c *machine.Call) { c.Tool, c.Args = asCommand.Tool, asCommand.Args })
+	swapped := r.carryOut(push)
+	require.Equal(t, machine.Asking, swapped.State)
+	assert.Equal(t, ask.Question.Action, swapped.Question.Action)
 }

@@ -35,8 +35,8 @@ type ending struct {
 	exit, stopped string
 	// met is the limit that stopped it.
 	met limit.Met
-	// unsynced is why its commits have not reached their repository.
-	unsynced error
+	// unsynced says which of its commits have not reached their repository.
+	unsynced string
 }
 
 const (
@@ -72,6 +72,7 @@ func (a *Agent) watch(e *entry, j job, session int, exited <-chan struct{}) (end
 			}
 			endSession(session, end.met == limit.Met{})
 			end.unsynced = finishGit()
+			markUsed(j.Cache)
 			return end
 		}
 		select {

@@ -106,7 +106,7 @@ func (l *local) hold(ctx context.Context) (held bool, err error) {
 	hidden, unseen := secrets(s.cfg)
 	options := endpointagent.Options{
 		Name: machine.Local, Owner: machine.Operator, Policy: s.cfg.LocalMachine, Log: s.log,
-		DataDir: l.dir, Hidden: hidden, Unseen: unseen, Link: l,
+		DataDir: l.dir, Hidden: hidden, Unseen: unseen, Link: l, InServer: true,
 	}
 	if forges := s.intake.Forges(); len(forges) > 0 {
 		options.GitToken = func(ctx context.Context, _, remote string) (string, error) {

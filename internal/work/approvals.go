@@ -49,6 +49,7 @@ func ask(tx *store.Tx, people identity.People, call store.Call, q machine.Questi
 
 func addApproval(tx *store.Tx, task store.Task, call store.Call, q machine.Question) store.Approval {
 	on, _ := tx.Machines.Find(call.Machine)
+	q.Action = cmp.Or(q.Action, machine.Spell(call.Tool, []byte(call.Args))) // no card goes without its command
 	return tx.Approvals.Add(store.Approval{
 		Call: call.ID, Task: task.ID, Machine: call.Machine, Owner: cmp.Or(on.Owner, machine.Operator),
 		Reason: view.Clip(q.Reason, maxReason), Action: q.Action, People: q.People, Host: q.Host,

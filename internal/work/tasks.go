@@ -112,7 +112,10 @@ func CancelForRouter(tx *store.Tx, router, id string) error {
 // CancelAtMachine is Cancel for an owner who is at the machine that a call went to.
 func CancelAtMachine(tx *store.Tx, on, id string) error {
 	call, found := tx.Calls.Find(id)
-	if !found || call.Machine != on {
+	switch {
+	case !found: // it has expired, long after its task ended
+		return nil
+	case call.Machine != on:
 		return ErrNoSuchCall
 	}
 	if task := tx.Tasks.Principal(tx.Tasks.Get(call.Agent)); task.Status == store.Active {

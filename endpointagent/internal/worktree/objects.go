@@ -15,6 +15,9 @@ import (
 	"time"
 )
 
+// maxObject bounds what a small file can inflate to. Forges take no file of a tenth of it.
+const maxObject = 2 << 30
+
 // admitObjects moves the quarantine's loose objects into the repository, and drops any that is not what its
 // name says. Git would take such a one for the object of that name, and never write the true one.
 func (q Quarantine) admitObjects(ctx context.Context) error {
@@ -66,7 +69,7 @@ func copyObject(from io.Reader, id, to string, packer *zlib.Writer) error {
 		sum = sha256.New()
 	}
 	packer.Reset(draft)
-	_, unread := io.Copy(io.MultiWriter(sum, packer), content)
+	_, unread := io.Copy(io.MultiWriter(sum, packer), io.LimitReader(content, maxObject))
 	err = errors.Join(packer.Close(), draft.Chmod(0o444), draft.Close()) // the first repeats any error in writing
 	if err != nil || unread != nil || hex.EncodeToString(sum.Sum(nil)) != id {
 		return err

@@ -1,13 +1,16 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"maps"
 	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -48,47 +51,52 @@ func (q Quarantine) branches() (names []string) {
 }
 
 // Sync brings the task's commits into the repository, and the repository's branches into the quarantine.
-// If both have moved a branch, the repository's move stands.
-func (q Quarantine) Sync(ctx context.Context) error {
+// It returns words on each move of the task's that does not stand.
+func (q Quarantine) Sync(ctx context.Context) (dropped []string, err error) {
 	root, err := os.OpenRoot(q.own("branches"))
 	if errors.Is(err, fs.ErrNotExist) { // no command has had it
-		return nil
+		return nil, nil
 	} else if err != nil {
-		return err
+		return nil, err
 	}
 	defer root.Close()
 	// Share has made a log for each of the task's branches, including any that is newer than q.
 	logs, err := os.OpenRoot(q.own("logs"))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer logs.Close()
 	own := readRefs(logs)
 	// Branches are read first: git writes a commit's objects before it moves one.
 	theirs, given := readRefs(root), map[string]string{}
 	if err := q.admitObjects(ctx); err != nil {
-		return err
+		return nil, err
 	}
 	saved, _ := os.ReadFile(q.own("given.json"))
-	_ = json.Unmarshal(saved, &given) // without it, the repository's word stands
+	_ = json.Unmarshal(saved, &given) // without it, only a move that loses nothing stands
 	tips, err := q.Repo.taskTips(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for name := range own {
-		if from, to := tips[name], theirs[name]; to != from && from == given[name] && objectName.MatchString(to) {
-			if err := q.Repo.move(ctx, name, from, to); err == nil {
-				tips[name] = to
-			} else if !errors.Is(err, errUnsound) {
-				return err
-			}
+		from, to := tips[name], theirs[name]
+		if to == from || to == given[name] || !objectName.MatchString(to) {
+			continue
+		}
+		switch err := q.Repo.move(ctx, name, from, to, from != given[name]); {
+		case err == nil:
+			tips[name] = to
+		case errors.Is(err, errUnsound), errors.Is(err, errOvertaken):
+			dropped = append(dropped, fmt.Sprintf("%s%s was not moved to %.12s: %v.", machine.BranchPrefix, name, to, err))
+		default:
+			return nil, err
 		}
 	}
 	if err := writeRefs(root, theirs, tips); err != nil || maps.Equal(given, tips) {
-		return err
+		return dropped, err
 	}
 	saved, _ = json.Marshal(tips)
-	return os.WriteFile(q.own("given.json"), saved, 0o600)
+	return dropped, os.WriteFile(q.own("given.json"), saved, 0o600)
 }
 
 // taskTips returns the commits of all tasks' branches.
@@ -102,17 +110,27 @@ func (r Repo) taskTips(ctx context.Context) (map[string]string, error) {
 	return tips, err
 }
 
-var errUnsound = errors.New("it is not a commit with all its history and files")
+var (
+	errUnsound   = errors.New("it is not a commit with all its history and files")
+	errOvertaken = errors.New("the branch has been moved outside the sandbox meanwhile, so merge that commit into it")
+)
 
-func (r Repo) move(ctx context.Context, name, from, to string) error {
+// move moves a task's branch. One that has also moved in the repository may only go forward.
+func (r Repo) move(ctx context.Context, name, from, to string, onlyForward bool) error {
 	commit, err := r.git().commit(ctx, to)
 	if err == nil && commit == to {
-		err = r.git().do(ctx, "rev-list", "--quiet", "--objects", to, "--not", "--branches", "--remotes", "--")
+		err = r.git().do(ctx, "rev-list", "--quiet", "--objects", to, "--not", cmp.Or(from, "--branches"), "--")
 	}
-	if ctx.Err() != nil {
-		return ctx.Err()
+	// A git that could not start, or was killed, has said nothing of the commit.
+	if exit, _ := errors.AsType[*exec.ExitError](err); err != nil && (exit == nil || !exit.Exited()) {
+		return err
 	} else if err != nil || commit != to {
 		return errUnsound
+	}
+	if onlyForward && from != "" {
+		if forward, err := r.Contains(ctx, to, from); !forward {
+			return cmp.Or(err, errOvertaken)
+		}
 	}
 	return r.git().withEnv(Identity...).
 		do(ctx, "update-ref", "--no-deref", "-m", "superagent: moved by its task", taskRefs+name, to, from)

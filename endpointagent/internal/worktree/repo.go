@@ -67,6 +67,7 @@ func Clone(ctx context.Context, dir, name, address string) (Repo, error) {
 	for _, args := range [][]string{
 		{"init", "--quiet", "--bare", "--template="},
 		{"config", "--", "remote.origin.url", address},
+		{"config", "--", "http.followRedirects", "false"}, // or an address could lead to any other
 		{"config", "--", "remote.origin.fetch", "+refs/heads/*:refs/remotes/origin/*"},
 	} {
 		if err := r.git().do(ctx, args...); err != nil {

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -23,6 +24,9 @@ func (r Repo) Search(
 	g := r.git()
 	if g.stdin, err = g.run(ctx, span...); err != nil || g.stdin == "" {
 		return "", err
+	}
+	if len(g.stdin) >= maxOutput-1 {
+		return "", errors.New("there are too many objects to look through for secrets")
 	}
 	objects, contents := io.Pipe()
 	defer objects.Close()

@@ -73,7 +73,8 @@ func (q Quarantine) Share(ctx context.Context, s *sandbox.Spec) (err error) {
 		err = errors.Join(err, os.MkdirAll(filepath.Dir(log), 0o700), ensureFile(log))
 		s.Show(sandbox.Write, q.common("logs/"+taskRefs+name), log)
 	}
-	return errors.Join(err, q.Sync(ctx))
+	_, unsynced := q.Sync(ctx) // the job that made a move has been told what became of it
+	return errors.Join(err, unsynced)
 }
 
 // borrow has git look in another folder for the objects that one lacks.

@@ -20,8 +20,8 @@ type Ask struct {
 
 // Code names an Ask by what it says, so an answer cannot be moved to another question.
 func (a Ask) Code() string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q%s", a.Call, a.Task, a.Question.Action, a.Question.People,
-		a.Question.Host))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q %q",
+		a.Call, a.Task, a.Question.Reason, a.Question.Action, a.Question.People, a.Question.Host))
 	return fmt.Sprintf("%x", sum[:8])
 }
 

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -43,7 +44,8 @@ func (g *Gateway) linkService() *grpc.ServiceDesc {
 			})
 		},
 		uplink.DecideMethod: func(ctx context.Context, l Link, r uplink.Request) (uplink.Response, error) {
-			answer, err := machine.ScopeOf(r.Approve, r.For)
+			// In protocol 1 there is one kind of yes, which lets a person in for the task.
+			answer, err := machine.ScopeOf(r.Approve, cmp.Or(r.For, string(machine.ForTask)))
 			if err != nil {
 				return uplink.Response{}, err
 			}
