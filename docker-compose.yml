@@ -20,6 +20,7 @@ x-server: &server
     SUPERAGENT_HTTP_ADDR: 0.0.0.0:8080
     SUPERAGENT_HTTP_PUBLIC_URL: ${PUBLIC_URL:-http://localhost:8080}
     SUPERAGENT_HTTP_TOKEN: ${API_TOKEN:?write it in .env}
+    SUPERAGENT_HTTP_METRICS_TOKEN: ${METRICS_TOKEN:-}
     SUPERAGENT_GATEWAY_ADDR: 0.0.0.0:7443
     SUPERAGENT_GATEWAY_PUBLIC_ADDR: ${GATEWAY_ADDR:-server:7443}
     SUPERAGENT_LOG_FORMAT: json
@@ -38,6 +39,8 @@ services:
     <<: *server
     command: [superagent, serve, --role, "intake,console,agents,llm,gateway"]
     ports: ["127.0.0.1:8080:8080", "${GATEWAY_BIND:-127.0.0.1}:7443:7443"]
+    # Its data folder has the secret that opens a model key saved in the console.
+    volumes: ["server:/home/superagent"]
     networks: [backend, machines]
     stop_grace_period: 30s
     healthcheck:
@@ -48,22 +51,24 @@ services:
   watchdog:
     <<: *server
     command: [superagent, serve, --role, watchdog]
+    volumes: ["watchdog:/home/superagent"]
 
   # Joins the shared machine once, so that the machine itself never holds the server's settings.
   enrol:
     <<: *server
     restart: on-failure
-    # Not the machine's home, where a task could have left a superagent.yaml.
+    # So that the token is root's alone.
+    user: "0"
     working_dir: /tmp
     command:
       - sh
       - -ec
       - |
-        test ! -e "$$HOME/enrolled" || exit 0
+        export SUPERAGENT_MACHINE_DATA_DIR=/enrolment/private
+        test ! -e /enrolment/private/membership.json || exit 0
         code=$$(superagent machine add shared --shared || superagent machine rotate shared)
         superagent-machine join "$$(echo "$$code" | tail -n 1)"
-        touch "$$HOME/enrolled"
-    volumes: ["machine:/home/superagent"]
+    volumes: ["enrolment:/enrolment"]
     depends_on:
       server: {condition: service_healthy}
 
@@ -71,11 +76,16 @@ services:
   # It has no git credentials. To lend it some, write SUPERAGENT_MACHINES_LEND_GIT=shared in superagent.env.
   machine:
     <<: *superagent
-    command: [superagent-machine, run]
+    # It starts as root only to open the token. The worker and its commands run as 10001, with no capability.
+    user: "0"
+    cap_add: [SETUID, SETGID, KILL]
+    working_dir: /
+    command: [superagent-shared-machine, /enrolment/private/membership.json]
     environment:
+      HOME: /home/superagent
       SUPERAGENT_MACHINE_MODE: open
       SUPERAGENT_MACHINE_ALLOW: ${MACHINE_ALLOW:-operator}
-    volumes: ["machine:/home/superagent"]
+    volumes: ["machine:/home/superagent", "enrolment:/enrolment:ro"]
     networks: [machines]
     depends_on:
       enrol: {condition: service_completed_successfully}
@@ -155,5 +165,8 @@ networks:
   machines:
 
 volumes:
+  enrolment:
   machine:
   postgres:
+  server:
+  watchdog:

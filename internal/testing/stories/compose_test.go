@@ -1,6 +1,7 @@
 package stories
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -14,13 +15,15 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.temporal.io/api/workflowservice/v1"
 
+	"superagent/internal/machine/uplink"
 	"superagent/internal/store"
 	"superagent/internal/testing/standin/fakegithub"
 	"superagent/internal/testing/testkit"
 )
 
 type composeService struct {
-	Image       string
+	Image, User string
+	WorkingDir  string `json:"working_dir"`
 	Entrypoint  []string
 	Command     []string
 	Environment map[string]string
@@ -91,6 +94,22 @@ func TestComposeCreatesTheNamespaceThatItUses(t *testing.T) {
 	assert.Equal(t, name, services["temporal-ui"].Environment["TEMPORAL_DEFAULT_NAMESPACE"])
 }
 
+// composeImage lays out, for the image's own user too, what the Dockerfile installs and the machine's volumes.
+func composeImage(t *testing.T) (dir string) {
+	if os.Geteuid() != 0 {
+		testkit.Missing(t, "only root can start a process as another user")
+	}
+	dir = t.TempDir()
+	build := exec.CommandContext(t.Context(), "sh", "-ec", `
+		chmod 755 .. . && mkdir bin enrolment && install -d -o 10001 -m 700 home
+		ln -s "$1" bin/ && install -m 711 "$2" bin/ && install "$3" bin/`, "sh", program(t, "superagent"),
+		program(t, "superagent-machine"), filepath.Join(testkit.Root(), "deploy", "superagent-shared-machine"))
+	build.Dir = dir
+	out, err := build.CombinedOutput()
+	require.NoError(t, err, "%s", out)
+	return dir
+}
+
 // This runs the file's own commands and variables, with addresses on loopback.
 func TestTheComposeLayoutWorksAsProcesses(t *testing.T) {
 	tm, gateway := prepareHub(t, settings{"github.token": "", "github.webhook_secret": ""}), spareAddr(t)
@@ -99,7 +118,8 @@ func TestTheComposeLayoutWorksAsProcesses(t *testing.T) {
 	services, err := composeConfig(t, app, "POSTGRES_PASSWORD=p",
 		"API_TOKEN="+apiToken, "MACHINE_ALLOW=everyone", "GATEWAY_ADDR="+gateway)
 	require.NoError(t, err)
-	database, bin, volume := testkit.Postgres(t), filepath.Dir(program(t, "superagent")), t.TempDir()
+	database, image := testkit.Postgres(t), composeImage(t)
+	mounted := strings.NewReplacer("/enrolment", image+"/enrolment", "/home/superagent", image+"/home")
 	onLoopback := map[string]string{
 		"SUPERAGENT_DATABASE_URL": database, "SUPERAGENT_TEMPORAL_ADDRESS": temporalAddress,
 		"SUPERAGENT_TEMPORAL_NAMESPACE": tm.config().Temporal.Namespace,
@@ -108,14 +128,21 @@ func TestTheComposeLayoutWorksAsProcesses(t *testing.T) {
 	// The story's settings file stands in for the rest of superagent.env.
 	tm.set(settings{"database.url": database, "watchdog.interval": "1s"})
 	up := func(name string) *process {
-		env := []string{"PATH=" + bin + ":" + os.Getenv("PATH"), "HOME=" + volume}
+		env := []string{"PATH=" + image + "/bin:" + os.Getenv("PATH")}
 		for variable, value := range services[name].Environment {
 			if local, found := onLoopback[variable]; found {
 				value = local
 			}
-			env = append(env, variable+"="+value)
+			env = append(env, variable+"="+mounted.Replace(value))
 		}
-		return tm.launch("env", env, services[name].Command...)
+		var command []string
+		if name == "machine" { // whose user cannot enter the story's folder
+			command = []string{"--chdir=" + services[name].WorkingDir}
+		}
+		for _, word := range services[name].Command {
+			command = append(command, mounted.Replace(word))
+		}
+		return tm.launch("env", env, command...)
 	}
 	tm.awaitServing(up("server"))
 	up("watchdog")
@@ -129,8 +156,28 @@ func TestTheComposeLayoutWorksAsProcesses(t *testing.T) {
 	assert.Equal(t, "A", tm.repo.File(tm.head(), "word"), "a command wrote it, and the machine pushed it")
 	assert.Equal(t, "shared", tm.tasks()[0].Machine)
 	assert.NotContains(t, services["machine"].Environment, "SUPERAGENT_GITHUB_PRIVATE_KEY")
+	assert.Equal(t, []string{"0", "0"}, []string{services["enrol"].User, services["machine"].User})
+	tm.requireTokenOutOfReach(image, machine.cmd.Process.Pid)
 	tm.await("the Watchdog to keep its schedule", func() bool {
 		described, err := tm.temporal.ScheduleClient().GetHandle(t.Context(), "watchdog").Describe(t.Context())
 		return err == nil && described.Info.NumActions > 0
 	})
+}
+
+// requireTokenOutOfReach has a task's command try the file, the worker's process, and all that it may itself write.
+func (h *hub) requireTokenOutOfReach(image string, worker int) {
+	member, err := uplink.Load(image + "/enrolment/private")
+	require.NoError(h, err)
+	h.script(func(context.Context, turn) *answer { return nil })
+	h.awaitReply(h.mention(ana, fmt.Sprintf("run: cd %s; exec > home/found 2>&1; id -u; env; "+
+		"cat enrolment/private/membership.json home/.superagent/machine/membership.json; "+
+		"for f in environ mem fd/0 cmdline; do cat /proc/%d/$f; done", image, worker)), "exit 0")
+	found, err := os.ReadFile(image + "/home/found")
+	require.NoError(h, err)
+	assert.True(h, strings.HasPrefix(string(found), "10001\n"), "%s", found)
+	for _, refused := range []string{"private/membership.json", "/environ", "/mem", "/fd/0"} {
+		assert.Contains(h, string(found), refused+": Permission denied")
+	}
+	out, err := exec.CommandContext(h.Context(), "grep", "-rlF", member.Token, image+"/home").CombinedOutput()
+	assert.EqualError(h, err, "exit status 1", "%s", out)
 }
