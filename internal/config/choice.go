@@ -13,11 +13,26 @@ type Choice struct {
 	// Name may be left out at a vendor that needs nothing but its key.
 	Name          string `json:"name,omitempty"`
 	ContextTokens int    `json:"context_tokens,omitempty"`
+	// KeyLost is set if it was saved with a key that this data folder cannot open.
+	KeyLost bool `json:"-"`
+}
+
+// Lost tells the operator what to do if the models need a key that is lost, and is otherwise empty.
+func (m Models) Lost(c Choice) string {
+	if !c.KeyLost || (m.Router.Fixed() && m.Task.Fixed()) {
+		return ""
+	}
+	return "The key that was saved for " + c.BaseURL + " is not here: it stays with the data folder, and no backup " +
+		"has it. Enter it again on the console's Model page, or with superagent model set --key-stdin."
 }
 
 // Or returns m if it is fixed or nothing was chosen, and otherwise the choice. Tasks get a vendor's strong model.
 func (m Model) Or(c Choice, strong bool) Model {
 	if m.Fixed() || c.BaseURL == "" {
+		return m
+	}
+	if c.KeyLost { // so there is no model: a key that happens to be set must not send the prompts elsewhere
+		m.BaseURL, m.APIKey, m.Name = "", "", ""
 		return m
 	}
 	m.BaseURL, m.APIKey, m.Name = strings.TrimRight(c.BaseURL, "/"), c.APIKey, c.Name

@@ -47,6 +47,8 @@ type HTTP struct {
 	PublicURL string `mapstructure:"public_url"`
 	// Token guards the API. When empty, one is generated and kept in the data folder.
 	Token string `mapstructure:"token"`
+	// MetricsToken opens /metrics and nothing else.
+	MetricsToken string `mapstructure:"metrics_token"`
 }
 
 // Database names the store. An empty URL means SQLite in the data folder.

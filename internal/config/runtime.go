@@ -24,23 +24,35 @@ const (
 
 // EnsureToken fills in the API token from the data folder, making one if need be.
 func (s *Server) EnsureToken() (err error) {
-	s.generatedToken = s.HTTP.Token == ""
-	if s.HTTP.Token, err = s.ReadToken(); !errors.Is(err, fs.ErrNotExist) {
-		return err
+	if s.generatedToken = s.HTTP.Token == ""; s.generatedToken {
+		s.HTTP.Token, err = EnsureFile(s.DataDir, tokenFile, func() (string, error) { return rand.Text(), nil })
 	}
-	if err := os.MkdirAll(s.DataDir, 0o700); err != nil {
-		return fmt.Errorf("data_dir: %w", err)
+	return err
+}
+
+// EnsureFile reads a private file of the data folder. The first process to ask for it generates it.
+func EnsureFile(dataDir, name string, generate func() (string, error)) (string, error) {
+	path := filepath.Join(dataDir, name)
+	if text, err := os.ReadFile(path); !errors.Is(err, fs.ErrNotExist) {
+		return strings.TrimSpace(string(text)), err
+	}
+	if err := os.MkdirAll(dataDir, 0o700); err != nil {
+		return "", fmt.Errorf("data_dir: %w", err)
 	}
 	// Processes that share the folder may start together.
-	lock := flock.New(filepath.Join(s.DataDir, tokenFile+".lock"))
+	lock := flock.New(path + ".lock")
 	if err := lock.Lock(); err != nil {
-		return fmt.Errorf("data_dir: %w", err)
+		return "", fmt.Errorf("data_dir: %w", err)
 	}
 	defer lock.Close()
-	if s.HTTP.Token, err = s.ReadToken(); !errors.Is(err, fs.ErrNotExist) {
-		return err
+	if text, err := os.ReadFile(path); !errors.Is(err, fs.ErrNotExist) {
+		return strings.TrimSpace(string(text)), err
 	}
-	return s.ReplaceToken(rand.Text())
+	text, err := generate()
+	if err != nil {
+		return "", err
+	}
+	return strings.TrimSpace(text), keep(dataDir, name, text)
 }
 
 // TokenIsGenerated reports whether EnsureToken found no token in the settings.
@@ -49,7 +61,7 @@ func (s *Server) TokenIsGenerated() bool { return s.generatedToken }
 // ReplaceToken keeps a generated token in the data folder.
 func (s *Server) ReplaceToken(token string) error {
 	s.HTTP.Token = token
-	return s.keep(tokenFile, token)
+	return keep(s.DataDir, tokenFile, token)
 }
 
 // ReadToken returns the API token.
@@ -66,7 +78,7 @@ func (s *Server) ReadToken() (string, error) {
 }
 
 // WriteAddress records where the server listens, which may not be the default port.
-func (s *Server) WriteAddress(url string) error { return s.keep(addressFile, url) }
+func (s *Server) WriteAddress(url string) error { return keep(s.DataDir, addressFile, url) }
 
 // APIURL is where the server with these settings listens.
 func (s *Server) APIURL() string {
@@ -77,16 +89,19 @@ func (s *Server) APIURL() string {
 	return strings.TrimSpace(string(url))
 }
 
-func (s *Server) keep(name, text string) error {
-	path := filepath.Join(s.DataDir, name)
-	if err := os.MkdirAll(s.DataDir, 0o700); err != nil {
+func keep(dataDir, name, text string) error {
+	if err := os.MkdirAll(dataDir, 0o700); err != nil {
 		return fmt.Errorf("data_dir: %w", err)
 	}
-	draft := path + "." + rand.Text()
-	if err := os.WriteFile(draft, []byte(text+"\n"), 0o600); err != nil {
+	draft, err := os.CreateTemp(dataDir, name+".")
+	if err == nil {
+		_, err = draft.WriteString(text + "\n")
+		err = errors.Join(err, draft.Sync(), draft.Close())
+	}
+	if err != nil {
 		return fmt.Errorf("data_dir: %w", err)
 	}
-	return os.Rename(draft, path)
+	return os.Rename(draft.Name(), filepath.Join(dataDir, name))
 }
 
 // StepPastBusyPorts moves each default port that is taken to the next free one.

@@ -13,6 +13,8 @@ type Temporal struct {
 	UIPort     int         `mapstructure:"ui_port"`
 	// UIURL is where people's browsers reach the Temporal UI. It is the embedded one's unless set.
 	UIURL string `mapstructure:"ui_url"`
+	// OwnUI is set while that UI is the embedded one, which takes its sessions from the console.
+	OwnUI bool `mapstructure:"-"`
 	// HistoryEvents is the history length at which an agent continues as new.
 	HistoryEvents int `mapstructure:"history_events"`
 }

@@ -37,6 +37,10 @@ type Machine struct {
 	TokenHash   string `db:"token_hash"`
 	JoinedAt    Time   `db:"joined_at"`
 	Revoked     bool   `db:"revoked"`
+	// RevokedBy is the person who revoked it, if one is known to have.
+	RevokedBy string `db:"revoked_by"`
+	// SelfAdded is set if its owner asked for its code, and not the operator.
+	SelfAdded bool `db:"self_added"`
 	// Polling is set while a gateway keeps SeenAt fresh.
 	Polling bool `db:"polling"`
 	SeenAt  Time `db:"seen_at"`

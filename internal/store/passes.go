@@ -8,6 +8,8 @@ type Pass struct {
 	Session bool   `db:"session"`
 	Person  string `db:"person"`
 	Expires Time   `db:"expires"`
+	// Parent is the hash of the session that it came from and ends with, if any.
+	Parent string `db:"parent"`
 }
 
 // Passes reads and writes passes.
@@ -25,8 +27,10 @@ func (g Passes) Find(hash string, session bool) (Pass, bool) {
 		hash, session, g.tx.Now)
 }
 
-// Drop removes one.
-func (g Passes) Drop(hash string) { g.tx.exec(`DELETE FROM passes WHERE id = ?`, hash) }
+// Drop removes one, and those that came from it.
+func (g Passes) Drop(hash string) {
+	g.tx.exec(`DELETE FROM passes WHERE id = ? OR parent = ?`, hash, hash)
+}
 
 // DropAllOf removes all of a person's.
 func (g Passes) DropAllOf(person string) {

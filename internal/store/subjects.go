@@ -3,39 +3,40 @@ package store
 // subjects group what a transaction can do. Get is for a row that must exist, Find for an id from outside,
 // and For gives what one reader may see.
 type subjects struct {
-	Actions     Actions
-	Agents      Agents
-	Approvals   Approvals
-	Calls       Calls
-	Guides      Guides
-	Held        HeldEvents
-	Images      Images
-	Incidents   Incidents
-	Index       Index
-	Inquiries   Inquiries
-	Invitations Invitations
-	Letters     Letters
-	Links       Links
-	Machines    Machines
-	Mail        Mailboxes
-	Marks       Marks
-	Meetings    Meetings
-	Notes       Notes
-	Parts       Parts
-	Passes      Passes
-	Pictures    Pictures
-	Policies    Policies
-	Posts       Posts
-	Pulls       Pulls
-	Reports     Reports
-	Schedules   Schedules
-	Services    Services
-	Spend       Accounts
-	Steps       Steps
-	Tasks       Tasks
-	Threads     Threads
-	Triggers    Triggers
-	Wakeups     Wakeups
+	Actions       Actions
+	Agents        Agents
+	Approvals     Approvals
+	Calls         Calls
+	Guides        Guides
+	Held          HeldEvents
+	Images        Images
+	Incidents     Incidents
+	Index         Index
+	Inquiries     Inquiries
+	Invitations   Invitations
+	Letters       Letters
+	Links         Links
+	Machines      Machines
+	Mail          Mailboxes
+	Marks         Marks
+	Meetings      Meetings
+	Notes         Notes
+	Parts         Parts
+	Passes        Passes
+	Pictures      Pictures
+	Policies      Policies
+	Posts         Posts
+	Pulls         Pulls
+	Reports       Reports
+	Schedules     Schedules
+	SealedChoices SealedChoices
+	Services      Services
+	Spend         Accounts
+	Steps         Steps
+	Tasks         Tasks
+	Threads       Threads
+	Triggers      Triggers
+	Wakeups       Wakeups
 }
 
 func subjectsOf(tx *Tx) subjects {
@@ -44,6 +45,7 @@ func subjectsOf(tx *Tx) subjects {
 		Incidents{tx}, Index{tx}, Inquiries{tx}, Invitations{tx},
 		Letters{tx}, Links{tx}, Machines{tx}, Mailboxes{tx}, Marks{tx},
 		Meetings{tx}, Notes{tx}, Parts{tx}, Passes{tx}, Pictures{tx}, Policies{tx}, Posts{tx}, Pulls{tx}, Reports{tx},
-		Schedules{tx}, Services{tx}, Accounts{tx}, Steps{tx}, Tasks{tx}, Threads{tx}, Triggers{tx}, Wakeups{tx},
+		Schedules{tx}, SealedChoices{tx},
+		Services{tx}, Accounts{tx}, Steps{tx}, Tasks{tx}, Threads{tx}, Triggers{tx}, Wakeups{tx},
 	}
 }
