@@ -3,6 +3,7 @@ package activities
 import (
 	"context"
 
+	"superagent/internal/chosen"
 	"superagent/internal/llm/meter"
 	"superagent/internal/store"
 	"superagent/internal/work"
@@ -29,7 +30,7 @@ func (a *Activities) withModel(ctx context.Context, agent string) (*role, error)
 	if r.model.Fixed() {
 		return r, nil
 	}
-	choice, err := store.Get(ctx, a.store, work.ChosenModel)
+	choice, err := chosen.Read(ctx, a.store, a.cfg.DataDir)
 	if err != nil {
 		return nil, err
 	}
@@ -37,8 +38,8 @@ func (a *Activities) withModel(ctx context.Context, agent string) (*role, error)
 	if known := r.chosen.Load(); known != nil && known.model == model {
 		return known, nil // its client remembers what the provider has objected to
 	}
-	chosen := *r
-	chosen.model, chosen.client = model, meter.New(model)
-	r.chosen.Store(&chosen)
-	return &chosen, nil
+	picked := *r
+	picked.model, picked.client = model, meter.New(model)
+	r.chosen.Store(&picked)
+	return &picked, nil
 }

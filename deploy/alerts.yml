@@ -1,4 +1,5 @@
-# Example Prometheus rules. They assume that every replica is scraped under the job "superagent".
+# Example Prometheus rules. They assume that every replica is scraped under the job "superagent",
+# with http.metrics_token as the job's bearer credential.
 groups:
   - name: superagent
     rules:

@@ -8,16 +8,19 @@ import (
 	"net/url"
 	"strings"
 
-	"superagent/internal/config"
 	"superagent/internal/console"
 	"superagent/internal/identity"
 	"superagent/internal/machine"
 	"superagent/internal/store"
-	"superagent/internal/work"
 )
 
 func (s *Server) mountConsole(mux *http.ServeMux) {
 	mux.Handle("/", console.Handler(s.store, s.cfg, s.log))
+}
+
+// GuardUI keeps all but the operator from the embedded Temporal's UI.
+func (s *Server) GuardUI(ui http.Handler) http.Handler {
+	return console.GuardTemporalUI(s.store, s.cfg, s.log, ui)
 }
 
 // publishConsole tells every process where the console is, for the links that they make.
@@ -45,10 +48,4 @@ func (s *Server) SignInLink(ctx context.Context) (link string, err error) {
 		})
 	}
 	return link, err
-}
-
-// Models returns the Router's and the tasks' models, from the settings or else from the console.
-func (s *Server) Models(ctx context.Context) (router, task config.Model, err error) {
-	choice, err := store.Get(ctx, s.store, work.ChosenModel)
-	return s.cfg.Models.Router.Or(choice, false), s.cfg.Models.Task.Or(choice, true), err
 }

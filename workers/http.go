@@ -41,7 +41,7 @@ func (s *Server) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", s.ready)
-	mux.Handle("GET /metrics", s.metrics())
+	mux.Handle("GET /metrics", guardMetrics(s.cfg.HTTP, s.URL, s.metrics()))
 	s.mountCodec(mux)
 	if s.plays(roleIntake) {
 		s.listen(mux)

@@ -12,7 +12,7 @@ func secrets(c config.Server) (files, values []string) {
 	files, values = cluster.Secrets(c.Temporal)
 	files = slices.Concat([]string{c.DataDir, c.File, c.Gateway.KeyFile}, c.ValueFiles, files)
 	values = slices.Concat(values, []string{
-		c.HTTP.Token, c.Database.URL, c.Models.Router.APIKey,
+		c.HTTP.Token, c.HTTP.MetricsToken, c.Database.URL, c.Models.Router.APIKey,
 		c.Models.Task.APIKey, c.Models.Watchdog.APIKey, c.Models.Fallback.APIKey,
 		c.Slack.BotToken, c.Slack.AppToken, c.Slack.SigningSecret,
 		c.GitHub.Token, c.GitHub.PrivateKey, c.GitHub.WebhookSecret,

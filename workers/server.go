@@ -118,6 +118,9 @@ func (s *Server) start(ctx context.Context) (err error) {
 	s.ctx, cancel = context.WithCancel(context.WithoutCancel(ctx))
 	s.onStop(s.background.Wait)
 	s.onStop(cancel)
+	if err := s.holdModelKey(ctx); err != nil {
+		return err
+	}
 	if err := s.awaitClaim(); err != nil {
 		return err
 	}

@@ -55,6 +55,9 @@ func Watch(ctx context.Context, cfg config.Server, log *slog.Logger) (err error)
 	if opened {
 		defer s.store.Close()
 		s.run(func(ctx context.Context) {
+			s.persist(ctx, "ask for the model's key", func() error { return s.holdModelKey(ctx) })
+		})
+		s.run(func(ctx context.Context) {
 			s.keepClaim(ctx)
 			cancel()
 		})

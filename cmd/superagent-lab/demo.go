@@ -76,14 +76,27 @@ func (d *demo) run(ctx context.Context, models config.Models, exit bool) error {
 		return err
 	}
 	defer d.Stop()
-	d.print("Temporal UI: %s\n", d.UIURL)
+	if err := d.showUI(ctx); err != nil {
+		return err
+	}
 	if err := d.play(ctx); err != nil || exit {
 		return err
 	}
-	d.print("\nEvery step is in the Temporal UI, at %s. Start from the workflow \"router\".", d.UIURL)
+	d.print("\nEvery step is in the Temporal UI. Start from the workflow \"router\".")
+	if err := d.showUI(ctx); err != nil {
+		return err
+	}
 	d.print("The repository is in %s. Ctrl-C stops the demo and removes its files.", d.Repo.Dir())
 	<-ctx.Done()
 	return nil
+}
+
+func (d *demo) showUI(ctx context.Context) error {
+	link, err := d.API.Link(ctx, "")
+	if err == nil {
+		d.print("Temporal UI: %s, once you have signed in at %s\n", d.Config.Temporal.UIURL, link.URL)
+	}
+	return err
 }
 
 func (d *demo) play(ctx context.Context) (err error) {

@@ -3,9 +3,11 @@ package main
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"superagent/internal/chosen"
 	"superagent/internal/config"
 	"superagent/internal/store"
 	"superagent/internal/upkeep/backup"
@@ -53,7 +55,10 @@ func restoreBackup(cmd *cobra.Command, cfg config.Server, args []string) (string
 		"Start the server, cancel the tasks that should not run again, and run: superagent resume"
 	switch postgres := cfg.Database.URL != ""; {
 	case postgres && len(args) == 0:
-		return text, backup.MarkRestored(cmd.Context(), cfg.Database.URL, cfg.DataDir)
+		if err := backup.MarkRestored(cmd.Context(), cfg.Database.URL, cfg.DataDir); err != nil {
+			return "", err
+		}
+		return withLostKey(cmd, cfg, text)
 	case postgres:
 		return "", errors.New("the store is in PostgreSQL, so run pg_restore, and then this command with no file; " +
 			"see docs/guides/backups.md")
@@ -61,10 +66,24 @@ func restoreBackup(cmd *cobra.Command, cfg config.Server, args []string) (string
 		return "", errors.New("name the file that superagent backup wrote")
 	}
 	replaced, err := backup.Restore(cmd.Context(), args[0], cfg.DataDir)
+	if err != nil {
+		return "", err
+	}
 	if replaced != "" {
 		text += "\nWhat the backup replaced is in " + replaced + "."
 	}
-	return text, err
+	return withLostKey(cmd, cfg, text)
+}
+
+// withLostKey adds to text what to do, if the restored store's model has a key that is not here.
+func withLostKey(cmd *cobra.Command, cfg config.Server, text string) (string, error) {
+	s, err := store.OpenExisting(cmd.Context(), cfg.Database.URL, cfg.DataDir)
+	if err != nil {
+		return "", err
+	}
+	defer s.Close()
+	choice, err := chosen.Read(cmd.Context(), s, cfg.DataDir)
+	return strings.TrimSpace(text + "\n" + cfg.Models.Lost(choice)), err
 }
 
 func resync(cmd *cobra.Command, cfg config.Server, _ []string) (string, error) {

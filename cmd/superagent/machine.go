@@ -124,7 +124,7 @@ func revokeMachineCommand() *cobra.Command {
 		Use: "revoke NAME", Short: "Shut a machine out, and give up on its calls", Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			err := changeMachines(cmd, func(tx *store.Tx, _ config.Server) error {
-				return fleet.RevokeMachine(tx, args[0])
+				return fleet.RevokeMachine(tx, args[0], machine.Operator)
 			})
 			if err != nil {
 				return err

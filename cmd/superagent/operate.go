@@ -81,6 +81,9 @@ func spendCommand() *cobra.Command {
 
 func modelCommand() *cobra.Command {
 	describe := func(m api.Models) string {
+		if m.Problem != "" {
+			return m.Problem + "\n"
+		}
 		return tabulate([][]string{{"Router", m.Router.Name, m.Router.BaseURL}, {"tasks", m.Task.Name, m.Task.BaseURL}},
 			"FOR\tMODEL\tAT", slices.Clone)
 	}

@@ -7,7 +7,6 @@ import (
 	"io"
 	"log/slog"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -52,24 +51,28 @@ func serve(ctx context.Context, cfg config.Server, roles []string, out io.Writer
 		return err
 	}
 	cfg.StepPastBusyPorts()
-	var ui string
+	var temporal *embedded.Server
 	if cfg.Temporal.Embedded() {
-		temporal, err := embedded.Start(ctx, embedded.Options{
-			Dir: filepath.Join(cfg.DataDir, "temporal"), Port: cfg.Temporal.Port, UIPort: cfg.Temporal.UIPort,
+		temporal, err = embedded.Start(ctx, embedded.Options{
+			DataDir: cfg.DataDir, Port: cfg.Temporal.Port, UIPort: cfg.Temporal.UIPort,
 			Namespace: cfg.Temporal.Namespace, Log: log,
 		})
 		if err != nil {
 			return err
 		}
 		defer temporal.Stop()
-		cfg.Temporal.Address, ui = temporal.Address(), temporal.UIURL()
+		cfg.Temporal = temporal.Settings(cfg.Temporal)
 	}
-	cfg.Temporal.UIURL = cmp.Or(cfg.Temporal.UIURL, ui)
 	server, err := workers.Start(ctx, cfg, roles, log)
 	if err != nil {
 		return err
 	}
 	defer server.Stop()
+	if temporal != nil {
+		if err := temporal.ServeUI(server.GuardUI); err != nil {
+			return err
+		}
+	}
 	if err := cmp.Or(cfg.WriteAddress(server.URL), announce(ctx, out, cfg, server)); err != nil {
 		return err
 	}
@@ -96,10 +99,11 @@ func newLogger(cfg config.Log) (*slog.Logger, error) {
 
 func announce(ctx context.Context, out io.Writer, cfg config.Server, server *workers.Server) error {
 	link, linkErr := server.SignInLink(ctx)
-	router, task, err := server.Models(ctx)
+	choice, err := server.Choice(ctx)
 	if err := cmp.Or(linkErr, err); err != nil {
 		return err
 	}
+	router, task := cfg.Models.Router.Or(choice, false), cfg.Models.Task.Or(choice, true)
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	text := "superagent is ready.\n\n"
 	for _, row := range [][2]string{
@@ -118,7 +122,9 @@ func announce(ctx context.Context, out io.Writer, cfg config.Server, server *wor
 			text += "  " + row[0] + "\t" + row[1] + "\n"
 		}
 	}
-	if !router.Ready() || !task.Ready() {
+	if lost := cfg.Models.Lost(choice); lost != "" {
+		text += "\n" + lost + "\nMessages are kept until then.\n"
+	} else if !router.Ready() || !task.Ready() {
 		text += "\nNo model is set, so messages are kept until there is one. The console asks for one.\n" +
 			"Or start again with " + config.VendorKeys + ".\n"
 	}

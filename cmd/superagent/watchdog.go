@@ -15,6 +15,7 @@ import (
 	"superagent/internal/config"
 	"superagent/internal/machine"
 	"superagent/internal/store"
+	"superagent/internal/temporal/cluster"
 	"superagent/internal/work"
 	"superagent/workers"
 )
@@ -69,9 +70,14 @@ func askWatchdog(ctx context.Context, cfg config.Server, text string) (q store.I
 }
 
 // watch runs the Watchdog alone. It takes no port and no embedded Temporal, so it can share the server's settings.
-func watch(ctx context.Context, cfg config.Server, log *slog.Logger, out io.Writer) error {
-	cfg.Temporal.Address = cmp.Or(cfg.Temporal.Address, fmt.Sprint("127.0.0.1:", cfg.Temporal.Port))
-	_, err := fmt.Fprintf(out, "The Watchdog looks every %s, through Temporal at %s, and alerts %s.\n",
+func watch(ctx context.Context, cfg config.Server, log *slog.Logger, out io.Writer) (err error) {
+	if cfg.Temporal.Embedded() {
+		cfg.Temporal.Address = fmt.Sprint("127.0.0.1:", cfg.Temporal.Port)
+		if cfg.Temporal.TLS, err = cluster.Credential(cfg.DataDir); err != nil {
+			return err
+		}
+	}
+	_, err = fmt.Fprintf(out, "The Watchdog looks every %s, through Temporal at %s, and alerts %s.\n",
 		cfg.Watchdog.Interval, cfg.Temporal.Address,
 		cmp.Or(cfg.Watchdog.Channel, "only in this log (set watchdog.channel)"))
 	if err != nil {

@@ -81,12 +81,16 @@ func (c *console) apiRoutes() http.Handler {
 	return mux
 }
 
+// Bears reports whether a request has a token, which must not be empty.
+func Bears(r *http.Request, token string) bool {
+	return token != "" &&
+		subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+token)) == 1
+}
+
 // withToken lets in whoever has the API's token, as the operator.
 func (c *console) withToken(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		token := c.cfg.HTTP.Token
-		if token == "" || subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")),
-			[]byte("Bearer "+token)) != 1 {
+		if !Bears(r, c.cfg.HTTP.Token) {
 			answer(c, w, r, api.Done{},
 				refuse(http.StatusUnauthorized, "send the API token as Authorization: Bearer TOKEN"))
 			return

@@ -14,12 +14,11 @@ import (
 )
 
 func (c *console) formRoutes(mux *http.ServeMux) {
-	joined := screen{File: "join", Title: "Connect your computer", Nav: "machines", Still: true}
 	for pattern, handler := range map[string]http.HandlerFunc{
 		"POST /signout":  c.signOut,
 		"POST /chat":     c.submit(sayForm),
 		"POST /model":    c.modelForm,
-		"POST /machines": show(c, c.store.Write, joined, machineForm),
+		"POST /machines": c.submit(machineForm),
 
 		"POST /policy/rule":    c.submit(editPolicy(ruleForm)),
 		"POST /policy/prompt":  c.submit(editPolicy(promptForm)),
@@ -119,8 +118,10 @@ func sayForm(d *access.Viewer, r request) (string, error) {
 	return "/chat/" + said.Thread, err
 }
 
-func machineForm(d *access.Viewer, r request) (api.Invitation, error) {
-	return d.AddMachine(api.NewMachine{Name: r.field("name")})
+// machineForm makes the code from the session, so that its page can be loaded again, by that browser alone.
+func machineForm(d *access.Viewer, r request) (string, error) {
+	invited, err := d.Invite(api.NewMachine{Name: r.field("name")}, sessionOf(r.Request))
+	return "/machines/" + url.PathEscape(invited.Name) + "/join", err
 }
 
 func (c *console) modelForm(w http.ResponseWriter, raw *http.Request) {

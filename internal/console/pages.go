@@ -30,6 +30,9 @@ func (c *console) pageRoutes() http.Handler {
 		"GET /events":    show(c, read, screen{File: "events", Title: "Events", Nav: "events"}, listTriggers),
 		"GET /machines": show(c, read, screen{File: "machines", Title: "Machines", Nav: "machines"},
 			plain((*access.Viewer).Machines)),
+		"GET /machines/{id}/join": show(c, read, screen{
+			File: "join", Title: "Connect your computer", Nav: "machines", Still: true,
+		}, joinPage),
 		"GET /notes": show(c, read, screen{File: "notes", Title: "Notes", Nav: "notes"},
 			listed((*access.Viewer).Notes)),
 		"GET /schedules": show(c, read, screen{File: "schedules", Title: "Schedules", Nav: "schedules"},
@@ -51,6 +54,9 @@ func (c *console) pageRoutes() http.Handler {
 		}, promptPage),
 	} {
 		mux.Handle(pattern, handler)
+	}
+	if c.cfg.Temporal.OwnUI {
+		mux.HandleFunc("GET "+toTemporalPath, c.toTemporal)
 	}
 	c.formRoutes(mux)
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
@@ -115,6 +121,10 @@ func chatPage(d *access.Viewer, r request) (c chat, err error) {
 	}
 	c.Topics = d.Threads(r.page)
 	return c, err
+}
+
+func joinPage(d *access.Viewer, r request) (api.Invitation, error) {
+	return d.Invitation(r.PathValue("id"), sessionOf(r.Request))
 }
 
 // watch is what the Watchdog has found, and what the viewer has asked it.

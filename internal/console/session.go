@@ -36,8 +36,10 @@ func (c *console) pass(r *http.Request, secret string, session bool) (store.Pass
 	})
 }
 
-func sessionOf(r *http.Request) string {
-	cookie, err := r.Cookie(sessionCookie)
+func sessionOf(r *http.Request) string { return cookieOf(r, sessionCookie) }
+
+func cookieOf(r *http.Request, name string) string {
+	cookie, err := r.Cookie(name)
 	if err != nil {
 		return ""
 	}

@@ -4,8 +4,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"regexp"
-	"strings"
 	"time"
 
 	"superagent/internal/identity"
@@ -28,11 +26,8 @@ var (
 	ErrUnknownCode = errors.New("this server does not know that join code; a newer one may have replaced it")
 	ErrUsedCode    = errors.New("that join code has already been used; ask for a new one")
 	ErrExpiredCode = errors.New("that join code has expired; ask for a new one")
-)
-
-var (
-	machineName = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{0,62}$`)
-	notInName   = regexp.MustCompile(`[^a-z0-9]+`)
+	// Codes do not count towards the cap, so those that are left over stop working when it is reached.
+	errOverCap = fmt.Errorf("%w once you have revoked one of your %d machines", ErrExpiredCode, maxOwnMachines)
 )
 
 // NewMachine describes a machine that is about to join.
@@ -46,18 +41,27 @@ type NewMachine struct {
 func AddMachine(tx *store.Tx, n NewMachine, life time.Duration) (code string, err error) {
 	m, found := tx.Machines.Find(n.Name)
 	switch {
-	case !machineName.MatchString(n.Name):
-		return "", fmt.Errorf(
-			"%q cannot name a machine: use up to 63 lower-case letters, digits, dots, dashes and underscores", n.Name)
-	case n.Name == machine.Local || strings.HasPrefix(n.Name, work.OnDemand):
+	case !isName(n.Name):
+		return "", fmt.Errorf("%q cannot name a machine: use up to %d lower-case letters, digits, dots, dashes "+
+			"and underscores", n.Name, maxName)
+	case isReserved(n.Name):
 		return "", fmt.Errorf("the name %s is reserved", n.Name)
 	case found && m.Owner != n.Owner:
 		return "", fmt.Errorf("the name %s is taken by a machine of %s", n.Name, m.Owner)
 	case m.TokenHash != "":
-		return "", fmt.Errorf("the machine %s has already joined; rotate it for a new code", n.Name)
+		return "", fmt.Errorf("the machine %s has already joined; name this one otherwise, "+
+			"or rotate that one for a new code", n.Name)
 	}
-	m.Name, m.Owner, m.Shared, m.Revoked = n.Name, n.Owner, n.Shared || n.Owner == machine.Operator, false
-	return invite(tx, m, rand.Text(), life)
+	return invite(tx, n.over(m), rand.Text(), life)
+}
+
+// over puts n in the row that has its name, if there is one.
+func (n NewMachine) over(m store.Machine) store.Machine {
+	if m.Revoked {
+		m.Revoked, m.RevokedBy, m.JoinedAt = false, "", 0
+	}
+	m.Name, m.Owner, m.Shared, m.SelfAdded = n.Name, n.Owner, n.Shared || n.Owner == machine.Operator, false
+	return m
 }
 
 // RotateMachine ends a machine's token and returns a new join code. Its calls wait meanwhile.
@@ -73,13 +77,22 @@ func RotateMachine(tx *store.Tx, name string, life time.Duration) (code string, 
 	return invite(tx, m, rand.Text(), life)
 }
 
-// RevokeMachine ends a machine's token and join code, and gives up on its calls.
-func RevokeMachine(tx *store.Tx, name string) error {
+// RevokeMachine ends a machine's token and join code, and gives up on its calls. by is its owner or the operator.
+func RevokeMachine(tx *store.Tx, name, by string) error {
 	m, err := remote(tx, name)
-	if err == nil {
-		revoke(tx, m, "The machine has been revoked.")
+	if err != nil {
+		return err
 	}
-	return err
+	who := "its owner"
+	if by == machine.Operator {
+		who = "the operator"
+	}
+	// An owner can undo their own revocation, so it must not take the place of another.
+	if !m.Revoked || by == machine.Operator {
+		m.RevokedBy = by
+		revoke(tx, m, "The machine has been revoked by "+who+".")
+	}
+	return nil
 }
 
 func remote(tx *store.Tx, name string) (store.Machine, error) {
@@ -100,15 +113,18 @@ func revoke(tx *store.Tx, m store.Machine, why string) {
 }
 
 func invite(tx *store.Tx, m store.Machine, secret string, life time.Duration) (string, error) {
-	code := machine.JoinCode{
-		Addr: tx.Marks.Get(AddressMark), Fingerprint: tx.Marks.Get(FingerprintMark), Secret: secret,
-	}
-	if code.Addr == "" {
+	if tx.Marks.Get(AddressMark) == "" {
 		return "", errors.New("no machine can join, since this server has never run the role gateway")
 	}
 	m.CodeHash, m.CodeExpires = store.Hash(secret), tx.Now.Add(life)
 	tx.Machines.Put(m)
-	return code.String(), nil
+	return codeOf(tx, secret), nil
+}
+
+func codeOf(tx *store.Tx, secret string) string {
+	return machine.JoinCode{
+		Addr: tx.Marks.Get(AddressMark), Fingerprint: tx.Marks.Get(FingerprintMark), Secret: secret,
+	}.String()
 }
 
 // Invited returns the machine that a join code's secret lets in.
@@ -121,6 +137,8 @@ func Invited(tx *store.Tx, secret string) (store.Machine, error) {
 		return m, ErrUsedCode
 	case m.CodeExpires <= tx.Now:
 		return m, ErrExpiredCode
+	case m.SelfAdded && m.JoinedAt == 0 && hasMost(tx, m.Owner):
+		return m, errOverCap
 	}
 	return m, nil
 }

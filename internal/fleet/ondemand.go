@@ -39,7 +39,7 @@ func demand(tx *store.Tx, task store.Task) string {
 func setStage(tx *store.Tx, m store.Machine, stage store.Stage) store.Machine {
 	m.Stage, m.Round = stage, m.Round+1
 	if stage == store.Creating {
-		m.Revoked = false
+		m.Revoked, m.RevokedBy = false, ""
 	}
 	tx.Machines.Put(m)
 	tx.Wake(m.Task, m.Name, string(stage))

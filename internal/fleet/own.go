@@ -1,7 +1,10 @@
 package fleet
 
 import (
+	"crypto/hmac"
 	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base32"
 	"errors"
 	"fmt"
 	"slices"
@@ -25,7 +28,7 @@ func SendJoinCode(tx *store.Tx, router, trigger, name string) error {
 	case work.HasCard(tx, "join/"+t.ID):
 		return nil
 	}
-	name, command, err := OwnJoinCommand(tx, t.Person, name)
+	name, command, err := OwnJoinCommand(tx, t.Person, name, rand.Text())
 	if err != nil {
 		return err
 	}
@@ -36,29 +39,77 @@ func SendJoinCode(tx *store.Tx, router, trigger, name string) error {
 }
 
 // OwnJoinCommand returns what a person runs on a computer of their own to connect it, and the name
-// that it gets. That starts with theirs, so that it cannot pass for a label or for a colleague's.
-func OwnJoinCommand(tx *store.Tx, person, word string) (name, command string, err error) {
+// that it gets. Whoever has the secret seed can see the command again, though the store does not hold it.
+func OwnJoinCommand(tx *store.Tx, person, word, seed string) (name, command string, err error) {
+	if hasMost(tx, person) {
+		return "", "", fmt.Errorf("%d machines of one person have joined already; revoke one, "+
+			"or have the operator add more", maxOwnMachines)
+	}
+	m, err := ownRow(tx, person, word)
+	if err != nil {
+		return "", "", err
+	}
+	code, err := invite(tx, m, ownSecret(seed, m.Name, tx.Now.Add(CodeLife)), CodeLife)
+	return m.Name, joinCommand(code), err
+}
+
+// JoinCommandAgain returns a machine's command, if it was made from that seed and would still work.
+func JoinCommandAgain(tx *store.Tx, m store.Machine, seed string) string {
+	secret := ownSecret(seed, m.Name, m.CodeExpires)
+	if _, err := Invited(tx, secret); err != nil {
+		return ""
+	}
+	return joinCommand(codeOf(tx, secret))
+}
+
+func joinCommand(code string) string {
+	return "superagent-machine join " + code + " && superagent-machine install"
+}
+
+func ownSecret(seed, name string, expires store.Time) string {
+	mac := hmac.New(sha256.New, []byte(seed))
+	_, _ = fmt.Fprintf(mac, "%s %d", name, expires)
+	return base32.StdEncoding.EncodeToString(mac.Sum(nil)[:20])
+}
+
+// ownRow names a person's new machine. The name starts with theirs, so that it cannot pass for a label
+// or for a colleague's, and ends in a number if it would otherwise take the place of one that has joined.
+func ownRow(tx *store.Tx, person, word string) (store.Machine, error) {
 	prefix := person
 	if source, account, _ := strings.Cut(person, ":"); account != "" && tx.Services.Of(source).Medium == store.Chat {
 		prefix = account
 	}
-	name = strings.Trim(notInName.ReplaceAllString(strings.ToLower(prefix+"-"+word), "-"), "-")
-	code, err := ownCode(tx, person, name)
-	return name, "superagent-machine join " + code + " && superagent-machine install", err
+	if !isName(slug(word)) {
+		return store.Machine{}, errors.New("a machine's name needs a letter or a digit, and must be short")
+	}
+	wanted := slug(prefix + "-" + word)
+	for n, name := 2, wanted; ; n, name = n+1, fmt.Sprint(wanted, "-", n) {
+		switch m, found := tx.Machines.Find(name); {
+		case !isName(name) || isReserved(name):
+			return m, fmt.Errorf("%q cannot name a machine: it is reserved, or over %d letters", name, maxName)
+		case found && m.Owner != person, hasJoined(m):
+		case !found || m.RevokedBy == person:
+			m = NewMachine{Name: name, Owner: person}.over(m)
+			m.SelfAdded = true
+			return m, nil
+		case !m.Revoked:
+			return m, nil // whose code was never used
+		case name != wanted:
+		case m.RevokedBy == machine.Operator:
+			return m, fmt.Errorf("the operator revoked %s, and only they can add it again", name)
+		default:
+			return m, fmt.Errorf("%s was revoked; choose another name, or have the operator add it again", name)
+		}
+	}
 }
 
-// ownCode leaves a machine that has joined its token until the new code is used.
-func ownCode(tx *store.Tx, owner, name string) (string, error) {
-	own := slices.DeleteFunc(tx.Machines.All(), func(m store.Machine) bool { return m.Owner != owner || m.Task != "" })
-	switch i := slices.IndexFunc(own, func(m store.Machine) bool { return m.Name == name }); {
-	case i >= 0 && own[i].Revoked:
-		return "", fmt.Errorf("the operator revoked %s, and only they can add it again", name)
-	case i >= 0:
-		return invite(tx, own[i], rand.Text(), CodeLife)
-	case len(slices.DeleteFunc(own, func(m store.Machine) bool { return m.Revoked })) >= maxOwnMachines:
-		return "", fmt.Errorf("they have %d machines already; the operator can add more", maxOwnMachines)
-	}
-	return AddMachine(tx, NewMachine{Name: name, Owner: owner}, CodeLife)
+// hasJoined holds for a machine that waits for a new token, too.
+func hasJoined(m store.Machine) bool { return m.JoinedAt != 0 && !m.Revoked }
+
+func hasMost(tx *store.Tx, owner string) bool {
+	return len(slices.DeleteFunc(tx.Machines.All(), func(m store.Machine) bool {
+		return m.Owner != owner || m.Task != "" || m.Name == machine.Local || !hasJoined(m)
+	})) >= maxOwnMachines
 }
 
 // Depart ends all that acts for someone who has left the team: their sessions, linked accounts, schedules and machines.

@@ -1,6 +1,7 @@
 package identity
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"time"
@@ -30,6 +31,16 @@ func SignInLink(tx *store.Tx, person string) (string, error) {
 	return base + "/signin?link=" + secret, nil
 }
 
+// Extend returns the secret of a link that takes a session to another host. What it signs in ends with that session.
+func Extend(tx *store.Tx, session store.Pass) string {
+	secret := rand.Text()
+	tx.Passes.Add(store.Pass{
+		Hash: store.Hash(secret), Person: session.Person, Expires: tx.Now.Add(time.Minute),
+		Parent: cmp.Or(session.Parent, session.Hash),
+	})
+	return secret
+}
+
 // SignIn trades a link's secret for a session's.
 func SignIn(tx *store.Tx, secret string) (session string, err error) {
 	link, found := tx.Passes.Find(store.Hash(secret), false)
@@ -40,6 +51,7 @@ func SignIn(tx *store.Tx, secret string) (session string, err error) {
 	session = rand.Text()
 	tx.Passes.Add(store.Pass{
 		Hash: store.Hash(session), Session: true, Person: link.Person, Expires: tx.Now.Add(SessionLife),
+		Parent: link.Parent,
 	})
 	return session, nil
 }

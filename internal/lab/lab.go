@@ -62,11 +62,11 @@ type Lab struct {
 	Model *fakemodel.Server
 
 	// File is the settings file, through which "superagent chat" finds the server.
-	File       string
-	Config     config.Server
-	URL, UIURL string
-	API        *api.Client
-	Store      *store.Store
+	File   string
+	Config config.Server
+	URL    string
+	API    *api.Client
+	Store  *store.Store
 
 	stops []func()
 }
@@ -120,19 +120,19 @@ func (l *Lab) start(ctx context.Context, o Options) error {
 		uiPort = cfg.Temporal.UIPort
 	}
 	temporal, err := embedded.Start(ctx, embedded.Options{
-		Dir: filepath.Join(cfg.DataDir, "temporal"), UIPort: uiPort, Namespace: cfg.Temporal.Namespace, Log: o.Log,
+		DataDir: cfg.DataDir, UIPort: uiPort, Namespace: cfg.Temporal.Namespace, Log: o.Log,
 	})
 	if err != nil {
 		return err
 	}
 	l.stops = append(l.stops, temporal.Stop)
-	cfg.Temporal.Address, l.UIURL = temporal.Address(), temporal.UIURL()
+	cfg.Temporal = temporal.Settings(cfg.Temporal)
 	server, err := workers.Start(ctx, *cfg, nil, o.Log)
 	if err != nil {
 		return err
 	}
 	l.stops = append(l.stops, server.Stop)
-	return cmp.Or(l.Reach(ctx, server.URL), cfg.WriteAddress(server.URL))
+	return cmp.Or(temporal.ServeUI(server.GuardUI), l.Reach(ctx, server.URL), cfg.WriteAddress(server.URL))
 }
 
 // Reach points the stand-ins at a server that runs on the lab's settings, and opens its store.

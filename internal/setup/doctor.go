@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"superagent/internal/chosen"
 	"superagent/internal/config"
 	"superagent/internal/llm"
 	"superagent/internal/machine"
@@ -96,10 +97,12 @@ func checkServer(ctx context.Context, cfg config.Server) []Finding {
 }
 
 func checkModels(ctx context.Context, cfg config.Server) (findings []Finding) {
+	advice := "Set " + config.VendorKeys + ", or model.base_url and model.name."
 	if s, err := store.OpenExisting(ctx, cfg.Database.URL, cfg.DataDir); err == nil {
-		chosen, _ := store.Get(ctx, s, work.ChosenModel) // checkStore speaks for the store
-		cfg.Models.Router, cfg.Models.Task = cfg.Models.Router.Or(chosen, false), cfg.Models.Task.Or(chosen, true)
-		cfg.Models.Watchdog = cfg.Models.Watchdog.Or(chosen, false)
+		choice, _ := chosen.Read(ctx, s, cfg.DataDir) // checkStore speaks for the store
+		advice = cmp.Or(cfg.Models.Lost(choice), advice)
+		cfg.Models.Router, cfg.Models.Task = cfg.Models.Router.Or(choice, false), cfg.Models.Task.Or(choice, true)
+		cfg.Models.Watchdog = cfg.Models.Watchdog.Or(choice, false)
 		_ = s.Close()
 	}
 	probed := map[[3]string]error{}
@@ -114,10 +117,7 @@ func checkModels(ctx context.Context, cfg config.Server) (findings []Finding) {
 	for _, role := range roles {
 		m := role.model
 		if !m.Ready() {
-			findings = append(findings, Finding{
-				role.name + " model", Failed, "none is set",
-				"Set " + config.VendorKeys + ", or model.base_url and model.name.",
-			})
+			findings = append(findings, Finding{role.name + " model", Failed, "none is set", advice})
 			continue
 		}
 		key := [3]string{m.BaseURL, m.Name, m.APIKey}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"superagent/internal/chosen"
 	"superagent/internal/config"
 	"superagent/internal/llm"
 	"superagent/internal/store"
@@ -28,7 +29,7 @@ func (l *look) checkModels(ctx context.Context) error {
 		if work.Paused(tx) { // nothing tries the model, so nothing is known of it
 			return nil
 		}
-		choice := work.ChosenModel(tx)
+		choice := chosen.Model(tx, l.Settings.DataDir)
 		router, task := l.Settings.Models.Router.Or(choice, false), l.Settings.Models.Task.Or(choice, true)
 		shared := nameOf(router) == nameOf(task)
 		failing := work.WaitingForModel(tx)

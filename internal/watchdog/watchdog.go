@@ -15,6 +15,7 @@ import (
 
 	"go.temporal.io/sdk/client"
 
+	"superagent/internal/chosen"
 	"superagent/internal/config"
 	"superagent/internal/llm"
 	"superagent/internal/llm/meter"
@@ -101,7 +102,7 @@ func (w *Watchdog) call(
 
 // think asks the Watchdog's own model or, if that fails, the fallback.
 func (w *Watchdog) think(ctx context.Context, req llm.Request, within time.Duration) (llm.Message, error) {
-	choice, err := store.Get(ctx, w.Store, work.ChosenModel)
+	choice, err := chosen.Read(ctx, w.Store, w.Settings.DataDir)
 	if err != nil {
 		return llm.Message{}, err
 	}

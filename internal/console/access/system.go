@@ -2,6 +2,7 @@ package access
 
 import (
 	"cmp"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"net"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"superagent/internal/chosen"
 	"superagent/internal/config"
 	"superagent/internal/console/api"
 	"superagent/internal/fleet"
@@ -63,7 +65,7 @@ func (v *Viewer) PauseAll(paused bool) error {
 
 // Models names those in use. Only the operator sees their addresses.
 func (v *Viewer) Models() api.Models {
-	choice, own := work.ChosenModel(v.tx), v.cfg.Models
+	choice, own := chosen.Model(v.tx, v.cfg.DataDir), v.cfg.Models
 	show := func(m config.Model) api.Model {
 		address, err := url.Parse(m.BaseURL)
 		switch {
@@ -74,10 +76,14 @@ func (v *Viewer) Models() api.Models {
 		}
 		return api.Model{Name: m.Name, BaseURL: address.Redacted()}
 	}
-	return api.Models{
+	models := api.Models{
 		Router: show(own.Router.Or(choice, false)), Task: show(own.Task.Or(choice, true)),
 		Fixed: own.Router.Fixed() && own.Task.Fixed(),
 	}
+	if v.reader.All {
+		models.Problem = own.Lost(choice)
+	}
+	return models
 }
 
 // ModelsToTest checks a choice, and returns the models that it would put to use.
@@ -101,8 +107,8 @@ func (v *Viewer) ChooseModel(c config.Choice) (api.Models, error) {
 	if _, err := v.ModelsToTest(&c); err != nil {
 		return api.Models{}, err
 	}
-	work.ChooseModel(v.tx, c)
-	return v.Models(), nil
+	err := chosen.Choose(v.tx, v.cfg.DataDir, c)
+	return v.Models(), err
 }
 
 // Machines lists them all. What a colleague's own machine holds is not shown.
@@ -111,7 +117,7 @@ func (v *Viewer) Machines() api.Machines {
 		p := m.Profile.V
 		shown := api.Machine{
 			Name: m.Name, Owner: m.Owner, Shared: m.Shared,
-			State: string(m.State(v.tx.Now)), System: p.System, Mode: p.Mode,
+			RevokedBy: m.RevokedBy, State: string(m.State(v.tx.Now)), System: p.System, Mode: p.Mode,
 			Calls: len(v.tx.Calls.On(m.Name)), Revocable: v.minds(m) && !m.Revoked && m.Name != machine.Local,
 		}
 		if m.Shared || v.minds(m) {
@@ -128,9 +134,29 @@ func (v *Viewer) minds(m store.Machine) bool { return v.reader.All || m.Owner ==
 
 // AddMachine invites a computer of the viewer's own.
 func (v *Viewer) AddMachine(m api.NewMachine) (api.Invitation, error) {
-	name, command, err := fleet.OwnJoinCommand(v.tx, v.reader.Person, cmp.Or(strings.TrimSpace(m.Name), "laptop"))
+	return v.Invite(m, rand.Text())
+}
+
+// Invite is AddMachine for a viewer who will ask for the Invitation again, with the same secret seed.
+func (v *Viewer) Invite(m api.NewMachine, seed string) (api.Invitation, error) {
+	name, command, err := fleet.OwnJoinCommand(v.tx, v.reader.Person, cmp.Or(strings.TrimSpace(m.Name), "laptop"), seed)
+	return v.invitation(name, command), err
+}
+
+// Invitation has no command once that has been used or replaced, or for another seed.
+func (v *Viewer) Invitation(name, seed string) (api.Invitation, error) {
+	m, found := v.tx.Machines.Find(name)
+	if !found || m.Owner != v.reader.Person {
+		return api.Invitation{}, notFound("machine", name)
+	}
+	shown := v.invitation(name, fleet.JoinCommandAgain(v.tx, m, seed))
+	shown.Joined = m.TokenHash != ""
+	return shown, nil
+}
+
+func (v *Viewer) invitation(name, command string) api.Invitation {
 	host, _, _ := net.SplitHostPort(v.tx.Marks.Get(fleet.AddressMark))
-	return api.Invitation{Name: name, Command: command, Loopback: net.ParseIP(host).IsLoopback()}, err
+	return api.Invitation{Name: name, Command: command, Loopback: net.ParseIP(host).IsLoopback()}
 }
 
 // RevokeMachine shuts a machine out.
@@ -142,7 +168,7 @@ func (v *Viewer) RevokeMachine(name string) error {
 	if err := only(v.minds(m), "its owner and the operator can revoke a machine"); err != nil {
 		return err
 	}
-	return fleet.RevokeMachine(v.tx, name)
+	return fleet.RevokeMachine(v.tx, name, v.reader.Person)
 }
 
 // Link returns a sign-in link for the viewer or, at the operator's word, for someone else.

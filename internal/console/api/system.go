@@ -30,6 +30,8 @@ type Models struct {
 	Task   Model `json:"task"`
 	// Fixed is set when the settings name both, so that none can be chosen.
 	Fixed bool `json:"fixed"`
+	// Problem tells the operator what to do about a key that is not here, as after a restore.
+	Problem string `json:"problem,omitempty"`
 }
 
 // Model is one that is in use. Its key is never shown.
@@ -58,7 +60,8 @@ type Machine struct {
 	// Calls counts those that wait or run there.
 	Calls int `json:"calls"`
 	// Revocable says whether the viewer may revoke it.
-	Revocable bool `json:"revocable"`
+	Revocable bool   `json:"revocable"`
+	RevokedBy string `json:"revoked_by,omitempty"`
 }
 
 // NewMachine is the body of POST /machines. The machine's name is the viewer's, and then this.
@@ -72,6 +75,7 @@ type Invitation struct {
 	Command string `json:"command"`
 	// Loopback is set when only the server's own computer can reach the gateway.
 	Loopback bool `json:"loopback"`
+	Joined   bool `json:"-"`
 }
 
 // Incidents answers GET /incidents, newest first.

@@ -11,9 +11,9 @@ import (
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/history/v1"
 	"go.temporal.io/api/workflowservice/v1"
-	"go.temporal.io/sdk/client"
 
 	"superagent/internal/machine"
+	"superagent/internal/temporal/cluster"
 	"superagent/internal/temporal/wire"
 )
 
@@ -107,9 +107,14 @@ func (p period) bill(actions []action, times float64) (b bill) {
 
 // readActions returns the Actions of the workflows that serve requests, and those of all.
 func (s *server) readActions(ctx context.Context) (work, all []action, err error) {
-	c, err := client.DialContext(ctx, client.Options{
-		HostPort: s.temporal, Namespace: s.Config.Temporal.Namespace, Logger: slog.New(slog.DiscardHandler),
-	})
+	settings := s.Config.Temporal
+	if settings.Embedded() {
+		settings.Address = s.temporal
+		if settings.TLS, err = cluster.Credential(s.Config.DataDir); err != nil {
+			return nil, nil, err
+		}
+	}
+	c, err := cluster.Dial(settings, slog.New(slog.DiscardHandler), nil)
 	if err != nil {
 		return nil, nil, err
 	}

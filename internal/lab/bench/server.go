@@ -172,6 +172,7 @@ func (s *server) megabytes(ctx context.Context) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
+	req.Header.Set("Authorization", "Bearer "+s.Config.HTTP.Token)
 	resp, err := http.DefaultClient.Do(req)
 	if err != nil {
 		return 0, err

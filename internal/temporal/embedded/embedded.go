@@ -1,23 +1,22 @@
-// Package embedded runs a Temporal server and its UI inside this process, on
-// SQLite and on loopback only. It is the one package that links the server.
+// Package embedded runs a Temporal server and its UI inside this process, on SQLite and on loopback
+// only, for those who hold the data folder's credential. It is the one package that links the server.
 package embedded
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
 	"net"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strconv"
 
 	"github.com/gofrs/flock"
-	ui "github.com/temporalio/ui-server/v2/server"
-	uiconfig "github.com/temporalio/ui-server/v2/server/config"
-	uioptions "github.com/temporalio/ui-server/v2/server/server_options"
-	"go.temporal.io/sdk/client"
 	"go.temporal.io/server/temporal"
 
+	"superagent/internal/config"
 	"superagent/internal/temporal/cluster"
 )
 
@@ -25,50 +24,68 @@ const host = "127.0.0.1"
 
 // Options say where the server lives. A port of 0 is any free one, and a negative UIPort means no UI.
 type Options struct {
-	Dir          string
+	DataDir      string
 	Port, UIPort int
 	Namespace    string
 	Log          *slog.Logger
+	// Unguarded asks for no credential. It is for tests, in which this stands in for an outside Temporal.
+	Unguarded bool
 }
 
 // Server is a running Temporal server.
 type Server struct {
-	address, uiURL string
-	lock           *flock.Flock
-	temporal       temporal.Server
-	ui             *ui.Server
+	options    Options
+	address    string
+	credential config.TemporalTLS
+	lock       *flock.Flock
+	temporal   temporal.Server
+	// uiPort is held from the start, and answers once ServeUI has a guard for it.
+	uiPort net.Listener
+	ui     *http.Server
 }
 
 // Start returns once the server takes requests.
 func Start(ctx context.Context, o Options) (*Server, error) {
-	if err := os.MkdirAll(o.Dir, 0o700); err != nil {
+	dir := filepath.Join(o.DataDir, "temporal")
+	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("embedded Temporal: %w", err)
 	}
-	s := &Server{lock: flock.New(filepath.Join(o.Dir, "lock"))}
+	s := &Server{options: o, lock: flock.New(filepath.Join(dir, "lock"))}
 	switch locked, err := s.lock.TryLock(); {
 	case err != nil:
 		return nil, fmt.Errorf("embedded Temporal: %w", err)
 	case !locked:
-		return nil, fmt.Errorf("another superagent is already running on the data folder %s", filepath.Dir(o.Dir))
+		return nil, fmt.Errorf("another superagent is already running on the data folder %s", o.DataDir)
 	}
-	if err := s.start(ctx, o); err != nil {
+	if err := s.start(ctx, dir); err != nil {
 		s.Stop()
 		return nil, fmt.Errorf("embedded Temporal: %w", err)
 	}
 	return s, nil
 }
 
-func (s *Server) start(ctx context.Context, o Options) error {
-	ports, err := reserve(ctx, o.Port, 0, 0, 0, max(o.UIPort, 0))
+func (s *Server) start(ctx context.Context, dir string) (err error) {
+	o := s.options
+	if o.UIPort >= 0 {
+		if s.uiPort, err = new(net.ListenConfig).Listen(ctx, "tcp", address(o.UIPort)); err != nil {
+			return fmt.Errorf("check temporal.ui_port: %w", err)
+		}
+	}
+	ports, err := reserve(ctx, o.Port, 0, 0, 0)
 	if err != nil {
-		return fmt.Errorf("check temporal.port and temporal.ui_port: %w", err)
+		return fmt.Errorf("check temporal.port: %w", err)
 	}
 	s.address = address(ports[0])
-	persistence, err := prepare(o.Dir, o.Namespace)
+	if !o.Unguarded {
+		if err := s.guard(); err != nil {
+			return err
+		}
+	}
+	persistence, err := prepare(dir, o.Namespace)
 	if err != nil {
 		return err
 	}
-	server, err := temporal.NewServer(serverOptions(persistence, ports, o.Log)...)
+	server, err := temporal.NewServer(serverOptions(persistence, ports, mutualTLS(s.credential), o.Log)...)
 	if err != nil {
 		return err
 	}
@@ -76,23 +93,15 @@ func (s *Server) start(ctx context.Context, o Options) error {
 		return err
 	}
 	s.temporal = server
-	if err := s.addLabels(ctx, o); err != nil {
+	if err := s.addLabels(ctx); err != nil {
 		o.Log.Warn("workflows will have no search attributes", "error", err)
-	}
-	if o.UIPort >= 0 {
-		s.uiURL = "http://" + address(ports[4])
-		s.ui = ui.NewServer(uioptions.WithConfigProvider(&uiconfig.Config{
-			Host: host, Port: ports[4], TemporalGRPCAddress: s.address, DefaultNamespace: o.Namespace,
-			EnableUI: true, HideLogs: true, CORS: uiconfig.CORS{CookieInsecure: true},
-		}))
-		go s.ui.Start() //nolint:errcheck // it reports its own failure
 	}
 	return nil
 }
 
 // addLabels is for a namespace that was made without them.
-func (s *Server) addLabels(ctx context.Context, o Options) error {
-	c, err := client.NewLazyClient(client.Options{HostPort: s.address, Namespace: o.Namespace, Logger: o.Log})
+func (s *Server) addLabels(ctx context.Context) error {
+	c, err := cluster.Dial(s.Settings(config.Temporal{Namespace: s.options.Namespace}), s.options.Log, nil)
 	if err != nil {
 		return err
 	}
@@ -100,7 +109,7 @@ func (s *Server) addLabels(ctx context.Context, o Options) error {
 	if has, err := cluster.HasLabels(ctx, c); has || err != nil {
 		return err
 	}
-	return cluster.AddLabels(ctx, c, o.Namespace)
+	return cluster.AddLabels(ctx, c, s.options.Namespace)
 }
 
 // reserve checks that ports are free, and picks one for each 0. The server would exit the process instead.
@@ -118,16 +127,22 @@ func reserve(ctx context.Context, ports ...int) ([]int, error) {
 
 func address(port int) string { return net.JoinHostPort(host, strconv.Itoa(port)) }
 
-// Address is the host and port for clients.
-func (s *Server) Address() string { return s.address }
-
-// UIURL is the address of the web UI, if there is one.
-func (s *Server) UIURL() string { return s.uiURL }
+// Settings points cfg at this server and its UI.
+func (s *Server) Settings(cfg config.Temporal) config.Temporal {
+	cfg.Address, cfg.TLS = s.address, s.credential
+	if s.uiPort != nil {
+		cfg.UIURL, cfg.OwnUI = cmp.Or(cfg.UIURL, "http://"+s.uiPort.Addr().String()), true
+	}
+	return cfg
+}
 
 // Stop stops the server and frees its folder.
 func (s *Server) Stop() {
 	if s.ui != nil {
-		s.ui.Stop()
+		_ = s.ui.Close()
+	}
+	if s.uiPort != nil {
+		_ = s.uiPort.Close()
 	}
 	if s.temporal != nil {
 		_ = s.temporal.Stop()

@@ -33,10 +33,13 @@ var tuning = dynamicconfig.StaticClient{
 }
 
 // serverOptions gives each of the services, in order, one of the ports.
-func serverOptions(persistence config.Persistence, ports []int, log *slog.Logger) []temporal.ServerOption {
+func serverOptions(
+	persistence config.Persistence, ports []int, security config.RootTLS, log *slog.Logger,
+) []temporal.ServerOption {
 	cfg := &config.Config{
 		Global: config.Global{
 			Membership: config.Membership{MaxJoinDuration: 30 * time.Second, BroadcastAddress: host},
+			TLS:        security,
 		},
 		Persistence: persistence,
 		ClusterMetadata: &cluster.Config{

@@ -23,11 +23,13 @@ import (
 	"go.temporal.io/sdk/client"
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"superagent/internal/config"
 	"superagent/internal/temporal/embedded"
 	"superagent/internal/testing/testkit"
 )
 
 // The stories share one Temporal server, and each has a namespace of its own.
+// To them it is an outside one. Those with ownTemporal have the embedded one as it ships.
 var temporalAddress, scratch string
 
 func TestMain(m *testing.M) {
@@ -55,12 +57,12 @@ func TestMain(m *testing.M) {
 
 func startEmbedded(ctx context.Context) (stop func(), err error) {
 	server, err := embedded.Start(ctx, embedded.Options{
-		Dir: filepath.Join(scratch, "temporal"), UIPort: -1, Namespace: "default", Log: slog.New(slog.DiscardHandler),
+		DataDir: scratch, UIPort: -1, Namespace: "default", Log: slog.New(slog.DiscardHandler), Unguarded: true,
 	})
 	if err != nil {
 		return nil, err
 	}
-	temporalAddress = server.Address()
+	temporalAddress = server.Settings(config.Temporal{}).Address
 	return server.Stop, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"superagent/internal/chosen"
 	"superagent/internal/config"
 	"superagent/internal/machine"
 	"superagent/internal/service"
@@ -24,7 +25,7 @@ var sampleSettings = settings{
 type sample struct{ *store.Tx }
 
 func pickModel(tx *store.Tx) {
-	work.ChooseModel(tx, config.Choice{BaseURL: "http://127.0.0.1:1/v1", Name: "qwen3"})
+	_ = chosen.Choose(tx, "", config.Choice{BaseURL: "http://127.0.0.1:1/v1", Name: "qwen3"}) // it has no key to seal
 }
 
 // says puts a message in a new thread of a Slack channel or, with none, of the person's own chat.

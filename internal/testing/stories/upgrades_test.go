@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"flag"
+	"log/slog"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -21,8 +22,10 @@ import (
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 
+	"superagent/internal/config"
 	"superagent/internal/console/api"
 	"superagent/internal/store"
+	"superagent/internal/temporal/cluster"
 	"superagent/internal/testing/standin/scripted"
 	"superagent/internal/testing/testkit"
 )
@@ -53,7 +56,8 @@ func TestEverySavedDataFolderCarriesOn(t *testing.T) {
 		tm.leaveWorkUnfinished()
 		if *saveAs != "" {
 			tm.moveRoot(tm.root, savedRoot)
-			tm.tar("-czf", "testdata/formats/"+*saveAs+".tar.gz", "--exclude=token", "--exclude=address", "data")
+			tm.tar("-czf", "testdata/formats/"+*saveAs+".tar.gz", "--exclude=token", "--exclude=address",
+				"--exclude=temporal.pem", "--exclude=temporal.toml", "--exclude=model-secret", "data")
 			tm.moveRoot(savedRoot, tm.root)
 		}
 		tm.carryOn()
@@ -104,9 +108,11 @@ func (tm *team) leaveWorkUnfinished() {
 	})
 	server, url := tm.serveFrom(tm.file(), nil)
 	tm.reach(url)
-	temporal, err := client.NewLazyClient(client.Options{
-		HostPort: regexp.MustCompile(`Temporal +(\S+:\d+)`).FindStringSubmatch(server.printed())[1],
-	})
+	credential, err := cluster.Credential(tm.config().DataDir)
+	require.NoError(tm, err)
+	temporal, err := cluster.Dial(config.Temporal{
+		Address: regexp.MustCompile(`Temporal +(\S+:\d+)`).FindStringSubmatch(server.printed())[1], TLS: credential,
+	}, slog.New(slog.DiscardHandler), nil)
 	require.NoError(tm, err)
 	defer temporal.Close()
 	tm.requireOnly(tm.mention(ana, "keep these"), "Kept.")

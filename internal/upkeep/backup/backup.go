@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"superagent/internal/chosen"
 	"superagent/internal/store"
 	"superagent/internal/work"
 )
@@ -24,11 +25,11 @@ func Save(ctx context.Context, dataDir, file string) error {
 	if _, err := os.Lstat(file); err == nil {
 		return fmt.Errorf("%s is there already; name a new file", file)
 	}
-	return copyStore(ctx, from, file)
+	return copyStore(ctx, from, file, chosen.Withhold)
 }
 
 // copyStore writes under another name, so that a crash never leaves half a copy.
-func copyStore(ctx context.Context, from, to string) error {
+func copyStore(ctx context.Context, from, to string, edits ...func(context.Context, string) error) error {
 	draft, err := os.CreateTemp(filepath.Dir(to), filepath.Base(to)+".draft")
 	if err != nil {
 		return err
@@ -36,6 +37,11 @@ func copyStore(ctx context.Context, from, to string) error {
 	defer os.Remove(draft.Name())
 	if err := errors.Join(store.Copy(ctx, from, draft), draft.Close()); err != nil {
 		return fmt.Errorf("copy the store in %s: %w", from, err)
+	}
+	for _, edit := range edits {
+		if err := edit(ctx, draft.Name()); err != nil {
+			return err
+		}
 	}
 	return os.Rename(draft.Name(), to)
 }
