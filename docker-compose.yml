@@ -149,8 +149,9 @@ services:
           temporal operator namespace create --namespace superagent --retention 168h
     depends_on: [temporal]
 
-  # It has no sign-in, so it is published on loopback only.
+  # It has no sign-in, so it starts only with --profile ui, and is published on loopback only.
   temporal-ui:
+    profiles: [ui]
     image: temporalio/ui:2.49.1
     restart: unless-stopped
     environment:

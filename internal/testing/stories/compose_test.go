@@ -37,7 +37,7 @@ func composeConfig(t *testing.T, own string, env ...string) (map[string]composeS
 	}
 	text, err := os.ReadFile(filepath.Join(testkit.Root(), "docker-compose.yml"))
 	require.NoError(t, err)
-	cmd := exec.CommandContext(t.Context(), "docker-compose", "config", "--format", "json")
+	cmd := exec.CommandContext(t.Context(), "docker-compose", "--profile", "ui", "config", "--format", "json")
 	cmd.Dir, cmd.Env = t.TempDir(), append([]string{"HOME=" + t.TempDir()}, env...)
 	require.NoError(t, os.WriteFile(filepath.Join(cmd.Dir, "docker-compose.yml"), text, 0o600))
 	require.NoError(t, os.WriteFile(filepath.Join(cmd.Dir, "superagent.env"), []byte(own), 0o600))

@@ -33,7 +33,7 @@ import (
 var temporalAddress, scratch string
 
 func TestMain(m *testing.M) {
-	for _, name := range []string{"ANTHROPIC_API_KEY", "DEEPSEEK_API_KEY", "OPENAI_API_KEY"} {
+	for _, name := range []string{"GOGC", "ANTHROPIC_API_KEY", "DEEPSEEK_API_KEY", "OPENAI_API_KEY"} {
 		_ = os.Unsetenv(name)
 	}
 	debug.SetGCPercent(400) // the server's garbage is otherwise a tenth of the stories' time
@@ -88,8 +88,11 @@ func newNamespace(t testing.TB) (string, client.Client) {
 	return name, c
 }
 
+// programs outlasts a run, so that the next one links only what has changed.
+var programs = filepath.Join(testkit.Root(), "bin", "stories") + string(filepath.Separator)
+
 var buildPrograms = sync.OnceValue(func() error {
-	build := exec.CommandContext(context.Background(), "go", "build", "-ldflags=-s -w", "-o", scratch, "./cmd/...")
+	build := exec.CommandContext(context.Background(), "go", "build", "-ldflags=-s -w", "-o", programs, "./cmd/...")
 	build.Dir = testkit.Root()
 	if out, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, out)
@@ -100,7 +103,7 @@ var buildPrograms = sync.OnceValue(func() error {
 // program returns the path of a real binary.
 func program(t testing.TB, name string) string {
 	require.NoError(t, buildPrograms())
-	return filepath.Join(scratch, name)
+	return filepath.Join(programs, name)
 }
 
 // storyLog falls silent when its story ends. A job may outlive that, and the testing package panics at a late line.

@@ -204,9 +204,9 @@ func (tm *team) awaitTurn(who func(turn) bool, kind, words string) (found turn) 
 func (tm *team) await(what string, ready func() bool) {
 	tm.Helper()
 	deadline := time.After(patience)
-	for tick := time.Tick(20 * time.Millisecond); !ready(); {
+	for pause := 10 * time.Millisecond; !ready(); pause = min(pause*5/4, 100*time.Millisecond) {
 		select {
-		case <-tick:
+		case <-time.After(pause):
 		case <-deadline:
 			tm.dump()
 			tm.Fatal("gave up waiting for " + what)
