@@ -65,7 +65,7 @@ func Read(ctx context.Context, s *store.Store, dataDir string) (config.Choice, e
 func Choose(tx *store.Tx, dataDir string, c config.Choice) error {
 	public := record{Choice: c}.withheld()
 	tx.Marks.Set(modelMark, public.String())
-	tx.SealedChoices.Empty()
+	tx.SealedChoices.DropCopies()
 	work.Resume(tx, "a model was chosen")
 	if !public.Sealed {
 		return nil
@@ -76,7 +76,7 @@ func Choose(tx *store.Tx, dataDir string, c config.Choice) error {
 	return handOut(tx, c)
 }
 
-// enrol has a data folder ask for a copy, now and of every later choice.
+// enrol has a data folder ask for a copy.
 func enrol(tx *store.Tx, dataDir string) error {
 	h, err := ensureHolder(dataDir)
 	if err != nil {

@@ -98,7 +98,10 @@ func TestReplicasHandTheKeyOn(t *testing.T) {
 
 		for _, next := range []config.Choice{{BaseURL: "http://127.0.0.1:2", APIKey: "new"}, {BaseURL: "http://[::1]"}} {
 			choose(t, s, later, next)
+			require.NoError(t, chosen.Tend(t.Context(), s, first))
+			require.NoError(t, chosen.Tend(t.Context(), s, later))
 			assert.Equal(t, next, read(t, s, first))
+			assert.Empty(t, read(t, s, second).APIKey, "a folder that is no longer in use gets no new key")
 		}
 	})
 }

@@ -15,9 +15,12 @@ func Enrol(ctx context.Context, s *store.Store, dataDir string) error {
 	return s.Write(ctx, func(tx *store.Tx) error { return enrol(tx, dataDir) })
 }
 
-// Tend seals a key that an earlier version stored in the clear, and hands the key to the folders that have asked.
+// Tend seals a key that an earlier version stored in the clear, asks for one that the folder lacks,
+// and hands the key to the folders that have asked.
 func Tend(ctx context.Context, s *store.Store, dataDir string) error {
-	due, err := store.Get(ctx, s, func(tx *store.Tx) bool { return inTheClear(tx) || canHandOut(tx, dataDir) })
+	due, err := store.Get(ctx, s, func(tx *store.Tx) bool {
+		return inTheClear(tx) || canHandOut(tx, dataDir) || mustAsk(tx, dataDir)
+	})
 	if !due {
 		return err
 	}
@@ -30,8 +33,17 @@ func Tend(ctx context.Context, s *store.Store, dataDir string) error {
 			work.Resume(tx, "a replica has got the model's key")
 			return handOut(tx, Model(tx, dataDir))
 		}
-		return nil
+		return enrol(tx, dataDir)
 	})
+}
+
+func mustAsk(tx *store.Tx, dataDir string) bool {
+	h, err := readHolder(dataDir)
+	if err != nil {
+		return false
+	}
+	_, asked := tx.SealedChoices.Find(h.name())
+	return !asked
 }
 
 func inTheClear(tx *store.Tx) bool {

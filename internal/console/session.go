@@ -52,7 +52,7 @@ func (c *console) withSession(next http.Handler) http.Handler {
 		switch session, err := c.pass(r, sessionOf(r), true); {
 		case err != nil:
 			c.fail(w, r, err)
-		case session.Person == "":
+		case session.Person == "" || session.Parent != "": // one that was extended is for the other host alone
 			render(c, w, r, http.StatusUnauthorized, frame[door]{screen: signInScreen})
 		default:
 			next.ServeHTTP(w, actingAs(r, session.Person))
@@ -75,7 +75,7 @@ func (c *console) signInPage(w http.ResponseWriter, r *http.Request) {
 		c.fail(w, r, linkErr)
 	case link.Person != "":
 		render(c, w, r, http.StatusOK, frame[door]{screen: signInScreen, Data: door{secret, link.Person}})
-	case err == nil && session.Person != "":
+	case err == nil && session.Person != "" && session.Parent == "":
 		http.Redirect(w, r, "/", http.StatusSeeOther)
 	default:
 		render(c, w, r, http.StatusUnauthorized, frame[door]{screen: signInScreen, Data: door{Link: secret}})
@@ -86,7 +86,7 @@ func (c *console) signIn(w http.ResponseWriter, r *http.Request) {
 	secret, session := r.PostFormValue("link"), ""
 	// A read comes first, so that a stranger cannot keep the writer busy.
 	link, err := c.pass(r, secret, false)
-	if err == nil && link.Person != "" {
+	if err == nil && link.Person != "" && link.Parent == "" {
 		err = c.store.Do(r.Context(), func(tx *store.Tx) { session, _ = identity.SignIn(tx, secret) })
 	}
 	switch {

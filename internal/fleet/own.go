@@ -15,7 +15,10 @@ import (
 	"superagent/internal/work"
 )
 
-const maxOwnMachines = 5
+const (
+	maxOwnMachines = 5
+	maxUnusedCodes = 20
+)
 
 // SendJoinCode answers someone who asked, in private, to connect a computer of their own.
 func SendJoinCode(tx *store.Tx, router, trigger, name string) error {
@@ -45,12 +48,30 @@ func OwnJoinCommand(tx *store.Tx, person, word, seed string) (name, command stri
 		return "", "", fmt.Errorf("%d machines of one person have joined already; revoke one, "+
 			"or have the operator add more", maxOwnMachines)
 	}
+	if retireCodes(tx, person) >= maxUnusedCodes {
+		return "", "", fmt.Errorf("%d join codes of yours are unused; use one, or wait an hour", maxUnusedCodes)
+	}
 	m, err := ownRow(tx, person, word)
 	if err != nil {
 		return "", "", err
 	}
 	code, err := invite(tx, m, ownSecret(seed, m.Name, tx.Now.Add(CodeLife)), CodeLife)
 	return m.Name, joinCommand(code), err
+}
+
+// retireCodes frees the names of a person's codes that expired unused, and counts those that are still good.
+func retireCodes(tx *store.Tx, person string) (unused int) {
+	for _, m := range tx.Machines.All() {
+		switch {
+		case m.Owner != person || !m.SelfAdded || m.JoinedAt != 0 || m.Revoked:
+		case m.CodeExpires > tx.Now:
+			unused++
+		default:
+			m.RevokedBy = person
+			revoke(tx, m, "The machine never joined.")
+		}
+	}
+	return unused
 }
 
 // JoinCommandAgain returns a machine's command, if it was made from that seed and would still work.
@@ -73,7 +94,7 @@ func ownSecret(seed, name string, expires store.Time) string {
 }
 
 // ownRow names a person's new machine. The name starts with theirs, so that it cannot pass for a label
-// or for a colleague's, and ends in a number if it would otherwise take the place of one that has joined.
+// or for a colleague's, and ends in a number if it would otherwise take the place of another.
 func ownRow(tx *store.Tx, person, word string) (store.Machine, error) {
 	prefix := person
 	if source, account, _ := strings.Cut(person, ":"); account != "" && tx.Services.Of(source).Medium == store.Chat {
@@ -87,13 +108,11 @@ func ownRow(tx *store.Tx, person, word string) (store.Machine, error) {
 		switch m, found := tx.Machines.Find(name); {
 		case !isName(name) || isReserved(name):
 			return m, fmt.Errorf("%q cannot name a machine: it is reserved, or over %d letters", name, maxName)
-		case found && m.Owner != person, hasJoined(m):
+		case found && (m.Owner != person || !m.Revoked):
 		case !found || m.RevokedBy == person:
 			m = NewMachine{Name: name, Owner: person}.over(m)
 			m.SelfAdded = true
 			return m, nil
-		case !m.Revoked:
-			return m, nil // whose code was never used
 		case name != wanted:
 		case m.RevokedBy == machine.Operator:
 			return m, fmt.Errorf("the operator revoked %s, and only they can add it again", name)

@@ -51,10 +51,14 @@ func TestASecondComputerNeverTakesTheFirstOnesPlace(t *testing.T) {
 
 		_, err = fleet.RotateMachine(f.tx, "ana-laptop", time.Hour)
 		require.NoError(t, err)
-		for range 2 {
-			name, _ := f.ask("ana", "laptop")
-			assert.Equal(t, "ana-laptop-3", name, "a rotated machine keeps its name, and an unused code does not")
-		}
+		third, command := f.ask("ana", "laptop")
+		assert.Equal(t, "ana-laptop-3", third, "a rotated machine keeps its name")
+		fourth, _ := f.ask("ana", "laptop")
+		_, err = f.run(command)
+		require.NoError(t, err, "a second code leaves the first good")
+		f.tx.Now = f.tx.Now.Add(fleet.CodeLife)
+		again, _ := f.ask("ana", "laptop")
+		assert.Equal(t, fourth, again, "a code that has expired gives its name back")
 		name, _ := f.ask("ana-laptop", "2")
 		assert.Equal(t, "ana-laptop-2-2", name, "nor does a colleague's")
 	})

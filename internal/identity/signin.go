@@ -1,7 +1,6 @@
 package identity
 
 import (
-	"cmp"
 	"crypto/rand"
 	"errors"
 	"time"
@@ -36,7 +35,7 @@ func Extend(tx *store.Tx, session store.Pass) string {
 	secret := rand.Text()
 	tx.Passes.Add(store.Pass{
 		Hash: store.Hash(secret), Person: session.Person, Expires: tx.Now.Add(time.Minute),
-		Parent: cmp.Or(session.Parent, session.Hash),
+		Parent: session.Hash,
 	})
 	return secret
 }
@@ -48,10 +47,12 @@ func SignIn(tx *store.Tx, secret string) (session string, err error) {
 		return "", ErrDeadLink
 	}
 	tx.Passes.Drop(link.Hash)
-	session = rand.Text()
+	session, expires := rand.Text(), tx.Now.Add(SessionLife)
+	if parent, extended := tx.Passes.Find(link.Parent, true); extended {
+		expires = parent.Expires
+	}
 	tx.Passes.Add(store.Pass{
-		Hash: store.Hash(session), Session: true, Person: link.Person, Expires: tx.Now.Add(SessionLife),
-		Parent: link.Parent,
+		Hash: store.Hash(session), Session: true, Person: link.Person, Expires: expires, Parent: link.Parent,
 	})
 	return session, nil
 }

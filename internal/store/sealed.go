@@ -27,5 +27,5 @@ func (g SealedChoices) Put(c SealedChoice) {
 		ON CONFLICT (holder) DO UPDATE SET sealed = excluded.sealed`, c.Holder, c.Sealed)
 }
 
-// Empty takes every holder's copy away.
-func (g SealedChoices) Empty() { g.tx.exec(`UPDATE sealed_choices SET sealed = ''`) }
+// DropCopies forgets each holder that has one, since its folder may have been retired or lost. The others ask again.
+func (g SealedChoices) DropCopies() { g.tx.exec(`DELETE FROM sealed_choices WHERE sealed <> ''`) }

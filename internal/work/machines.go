@@ -98,7 +98,9 @@ func namedByRequester(tx *store.Tx, task store.Task, name string) bool {
 }
 
 func mentions(text, word string) bool {
-	found, _ := regexp.MatchString(`(?i)(^|[^\w-])`+regexp.QuoteMeta(word)+`($|[^\w-])`, text)
+	// Some scripts put no space around a name.
+	const edge = `[^\pL\pM\pN_-]|[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}]`
+	found, _ := regexp.MatchString(`(?i)(^|`+edge+`)`+regexp.QuoteMeta(word)+`($|`+edge+`)`, text)
 	return found
 }
 
