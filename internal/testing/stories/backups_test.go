@@ -69,6 +69,7 @@ func (tm *team) postgresTool(name string, arguments ...string) {
 }
 
 func TestAPostgreSQLDumpIsRestored(t *testing.T) {
+	t.Parallel()
 	for _, temporal := range []string{"ahead", "empty"} {
 		t.Run("beside a Temporal that is "+temporal, func(t *testing.T) {
 			database := testkit.Postgres(t)

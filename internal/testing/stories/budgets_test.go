@@ -27,6 +27,7 @@ func (tm *team) busyFor(steps int) {
 }
 
 func TestATaskPausesAtItsBudgetAndItsRequesterCanRaiseIt(t *testing.T) {
+	t.Parallel()
 	for name, limit := range map[string]settings{
 		"steps": {"budgets.task.steps": 3}, "tokens": {"budgets.task.tokens": 6000},
 		"money": {"budgets.task.money": 6, "model.price": settings{"input": 1000, "output": 1000}},
@@ -67,6 +68,7 @@ func TestDailyBudgetsNeedAMaintainer(t *testing.T) {
 }
 
 func TestATightLoopIsCaughtWithinTenCalls(t *testing.T) {
+	t.Parallel()
 	for name, period := range map[string]int{"repeating": 1, "alternating": 2} {
 		t.Run(name, func(t *testing.T) {
 			tm := newTeam(t)

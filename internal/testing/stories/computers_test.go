@@ -65,6 +65,7 @@ func (c *computer) cmd(ctx context.Context, arguments ...string) *exec.Cmd {
 }
 
 func (c *computer) try(arguments ...string) (string, error) {
+	require.NoError(c.tm, buildPrograms()) // which is no part of the wait
 	ctx, cancel := context.WithTimeout(c.tm.Context(), patience)
 	defer cancel()
 	out, err := c.cmd(ctx, arguments...).CombinedOutput()

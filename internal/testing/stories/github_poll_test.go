@@ -11,6 +11,7 @@ import (
 )
 
 func TestPollingHearsWhatWebhooksDoAndNothingTwice(t *testing.T) {
+	t.Parallel()
 	for name, secret := range map[string]string{"polling alone": "", "both": fakegithub.WebhookSecret} {
 		t.Run(name, func(t *testing.T) {
 			h := newHub(t, settings{"github.poll": "100ms", "github.webhook_secret": secret})

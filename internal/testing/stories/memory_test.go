@@ -29,6 +29,7 @@ func onWords(t turn, words string, call func(view.Line) fakemodel.Call) *answer 
 }
 
 func TestABusyChannelCostsFewCalls(t *testing.T) {
+	t.Parallel()
 	raw, err := os.ReadFile(filepath.Join(testkit.Shared(t, "irc"), "2016-02-22_17.raw.txt"))
 	require.NoError(t, err)
 	lines := regexp.MustCompile(`(?m)^\[\d\d:\d\d\] <([^>]+)> (.+)$`).FindAllStringSubmatch(string(raw), -1)

@@ -15,6 +15,7 @@ import (
 )
 
 func TestAModelThatCannotWorkParksTellsOnceAndResumes(t *testing.T) {
+	t.Parallel()
 	for name, failure := range map[string]answer{
 		"key": fakemodel.WrongKey(), "balance": fakemodel.NoBalance(), "outage": fakemodel.Outage(),
 	} {
@@ -72,6 +73,7 @@ func TestAPoisonedMessageIsSetAsideAndItsBatchGoesOn(t *testing.T) {
 
 // The stand-in fails the story if any request parts a call from its result.
 func TestEveryVendorGetsWellPairedRequestsThroughCompactionAndCancel(t *testing.T) {
+	t.Parallel()
 	for name, vendor := range map[string]fakemodel.Vendor{
 		"openai": fakemodel.OpenAI, "deepseek": fakemodel.DeepSeek,
 		"gemini": fakemodel.Gemini, "mistral": fakemodel.Mistral,

@@ -75,6 +75,7 @@ func TestTheRouterCannotLendSomeonesMachine(t *testing.T) {
 }
 
 func TestOnlyTheOwnersClickApprovesAndItCanComeLate(t *testing.T) {
+	t.Parallel()
 	for name, transport := range map[string]settings{"events": {}, "socket": {"slack.app_token": fakeslack.AppToken}} {
 		t.Run(name, func(t *testing.T) {
 			tm := newTeam(t, transport, settings{"gateway.addr": spareAddr(t)})

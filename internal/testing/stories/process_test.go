@@ -86,9 +86,10 @@ func (tm *team) serveFrom(file string, arguments []string) (p *process, url stri
 
 // command runs a real binary to its end.
 func (tm *team) command(input, name string, arguments ...string) (string, error) {
+	path := program(tm, name) // whose building is no part of the wait
 	ctx, cancel := context.WithTimeout(tm.Context(), patience)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, program(tm, name), arguments...)
+	cmd := exec.CommandContext(ctx, path, arguments...)
 	cmd.Dir, cmd.Stdin = tm.dir, strings.NewReader(input)
 	out, err := cmd.CombinedOutput()
 	return string(out), err

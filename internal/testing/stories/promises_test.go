@@ -43,6 +43,7 @@ func TestATaskThatFallsSilentIsRemindedThenFailed(t *testing.T) {
 }
 
 func TestALongReplyIsRefusedNotCut(t *testing.T) {
+	t.Parallel()
 	for name, long := range map[string]string{
 		"English": strings.Repeat("word ", 101), "Chinese": strings.Repeat("字", 168),
 	} {
@@ -60,6 +61,7 @@ func TestALongReplyIsRefusedNotCut(t *testing.T) {
 }
 
 func TestLongThingsAreAttachedVerbatim(t *testing.T) {
+	t.Parallel()
 	report := strings.Repeat("a <b> & 报告 line\n", 700)
 	play := func(t *testing.T) *team {
 		tm := newTeam(t)
@@ -97,6 +99,7 @@ func TestLongThingsAreAttachedVerbatim(t *testing.T) {
 }
 
 func TestAPostArrivesOnceWhateverSlackDoes(t *testing.T) {
+	t.Parallel()
 	for name, faults := range map[string][]fakeslack.Fault{
 		"the response is lost":     {{Lost: true}},
 		"503 for a while":          {{Status: 503}, {Status: 503}, {Status: 503}},

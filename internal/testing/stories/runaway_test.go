@@ -15,6 +15,7 @@ import (
 )
 
 func TestSpendStopsAtTheBudgetWhateverTheModelDoes(t *testing.T) {
+	t.Parallel()
 	const budget = 15_000
 	for name, c := range map[string]struct {
 		tokens int64

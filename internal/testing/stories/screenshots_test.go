@@ -19,6 +19,7 @@ import (
 )
 
 func TestScreenshotsReachATasksModelIfItCanSee(t *testing.T) {
+	t.Parallel()
 	var picture bytes.Buffer
 	require.NoError(t, png.Encode(&picture, image.NewGray(image.Rect(0, 0, 4, 4))))
 	for sees, want := range map[bool]int{true: 1, false: 0} {
@@ -37,6 +38,7 @@ func TestScreenshotsReachATasksModelIfItCanSee(t *testing.T) {
 }
 
 func TestScreenshotsOnGitHubComeOnlyFromTheTeamAndFromGitHub(t *testing.T) {
+	t.Parallel()
 	var picture bytes.Buffer
 	require.NoError(t, png.Encode(&picture, image.NewGray(image.Rect(0, 0, 4, 4))))
 	elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {

@@ -187,6 +187,7 @@ func TestAModelOutageWithNoFallbackIsOneIncidentToo(t *testing.T) {
 }
 
 func TestLoopingAndDriftingTasksAreNudgedRestartedAndStopped(t *testing.T) {
+	t.Parallel()
 	for verdict, words := range map[string]string{
 		"looping": "going round in circles", "drifting": "drifting from its goal",
 	} {
