@@ -3,8 +3,10 @@
 package activities
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
+	"time"
 
 	"go.temporal.io/sdk/client"
 
@@ -65,18 +67,28 @@ func (a *Activities) roleOf(agent string) *role {
 
 // Look returns what the store says that an agent should be doing.
 func (a *Activities) Look(ctx context.Context, agent string) (agenda wire.Agenda, err error) {
-	var overdue bool
+	var (
+		overdue  bool
+		progress []store.Post
+	)
 	look := func(tx *store.Tx) error { //nolint:unparam // its shape is Read's
+		var wait time.Duration
 		agenda, overdue = work.Agenda(tx, agent, a.roleOf(agent).queue), work.IdleTooLong(tx, agent)
+		progress, wait = work.ProgressDue(tx, agent, a.cfg.Progress.After)
+		if wait > 0 {
+			agenda.WakeIn = min(cmp.Or(agenda.WakeIn, wait), wait)
+		}
 		agenda.MaxEvents = a.cfg.Temporal.HistoryEvents
 		return nil
 	}
-	if err := a.store.Read(ctx, look); err != nil || !overdue {
+	if err := a.store.Read(ctx, look); err != nil || !overdue && len(progress) == 0 {
 		return agenda, err
 	}
 	err = a.store.Write(ctx, func(tx *store.Tx) error {
 		work.ExpireIdle(tx, agent)
-		return look(tx)
+		err := look(tx)
+		work.ShowProgress(tx, progress...)
+		return err
 	})
 	return agenda, err
 }

@@ -25,9 +25,29 @@ type Connector struct {
 	// Sender takes what the agent says in the source's threads.
 	Sender service.Sender
 	Forge  service.Forge
+	// NoButtons is set for a chat that has none. Its cards say what to type instead.
+	NoButtons bool
+	// Checks are for "superagent doctor", which has no store. They post nothing.
+	Checks []Check
 }
 
-// Connect makes a source's connector. It uses no network.
+// Check tries one thing that a connector needs.
+type Check struct {
+	Subject string
+	// Run says in a few words what it found.
+	Run func(context.Context) (string, error)
+	// Advice says what to do if it fails.
+	Advice string
+}
+
+// buttonless is the sender of such a chat.
+type buttonless struct{ service.Chat }
+
+func (b buttonless) Send(ctx context.Context, m service.Message) (string, error) {
+	return b.Chat.Send(ctx, service.WithoutButtons(m))
+}
+
+// Connect makes a source's connector. It uses neither the network nor the store.
 type Connect func(*Intake) (Connector, error)
 
 // Connect makes the connectors, and records their services, so that the rules know how to treat their threads.
@@ -36,6 +56,9 @@ func (in *Intake) Connect(ctx context.Context, list ...Connect) error {
 		c, err := connect(in)
 		if err != nil {
 			return err
+		}
+		if chat, isChat := c.Sender.(service.Chat); isChat && c.NoButtons {
+			c.Sender = buttonless{chat}
 		}
 		in.Connectors = append(in.Connectors, c)
 	}

@@ -91,6 +91,9 @@ func (in *Intake) admit(ctx context.Context, events []work.Event, held string) e
 	})
 }
 
+// Names reports whether the settings list an account under people. Where a chat has no workspace, that is membership.
+func (in *Intake) Names(handle string) bool { return in.Team.People.Identify(handle) != handle }
+
 // Wanted reports whether an agent would hear e, which is when its context is worth fetching.
 func (in *Intake) Wanted(ctx context.Context, e work.Event) (bool, error) {
 	return store.Get(ctx, in.Store, func(tx *store.Tx) bool { return in.Team.Judge(tx, e).Verdict != store.Ignore })

@@ -7,15 +7,25 @@ import (
 
 	"superagent/activities"
 	"superagent/internal/service"
+	"superagent/internal/service/discord"
+	"superagent/internal/service/feishu"
+	"superagent/internal/service/gitea"
 	"superagent/internal/service/github"
+	"superagent/internal/service/gitlab"
+	"superagent/internal/service/matrix"
 	"superagent/internal/service/slack"
 	"superagent/webhooks"
 )
 
-// connectors are all the sources of events. A new service is one more line.
-var connectors = []webhooks.Connect{
+// Connectors are all the sources of events. A new service is one more line.
+var Connectors = []webhooks.Connect{
 	slack.Connect,
+	matrix.Connect,
+	feishu.Connect,
+	discord.Connect,
 	github.Connect,
+	gitea.Connect,
+	gitlab.Connect,
 	webhooks.Email,
 	webhooks.Calendars,
 	webhooks.Generic,
@@ -26,7 +36,17 @@ func (s *Server) homeChat() service.Chat { return slack.New(s.cfg.Slack, s.log) 
 
 func (s *Server) connect(ctx context.Context) error {
 	s.intake = webhooks.NewIntake(s.cfg, s.store, s.log)
-	return s.intake.Connect(ctx, connectors...)
+	return s.intake.Connect(ctx, Connectors...)
+}
+
+// Services names the chats and forges that are set up.
+func (s *Server) Services() (titles []string) {
+	for _, c := range s.intake.Connectors {
+		if c.Service.Medium != "" && c.Sender != nil {
+			titles = append(titles, c.Service.Title)
+		}
+	}
+	return titles
 }
 
 func (s *Server) listen(mux *http.ServeMux) {

@@ -113,6 +113,7 @@ func announce(ctx context.Context, out io.Writer, cfg config.Server, server *wor
 		{"Data", cfg.DataDir},
 		{"Router model", describeModel(router)},
 		{"Task model", describeModel(task)},
+		{"Services", cmp.Or(strings.Join(server.Services(), ", "), "none (see superagent init)")},
 		{"Slack", describeSlack(cfg.Slack, server.URL)},
 		{"GitHub", strings.Join(cfg.GitHub.Repos, ", ")},
 		{"Machine", server.Local},
@@ -150,7 +151,7 @@ func describeModel(m config.Model) string {
 func describeSlack(slack config.Slack, url string) string {
 	switch {
 	case slack.BotToken == "":
-		return "not set up (see docs/guides/slack.md)"
+		return ""
 	case slack.AppToken != "":
 		return "Socket Mode"
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"superagent/internal/setup"
+	"superagent/workers"
 )
 
 func init() { root.AddCommand(initCommand(), doctorCommand()) }
@@ -78,7 +79,7 @@ func doctorCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		findings := setup.Examine(cmd.Context(), cfg)
+		findings := setup.Examine(cmd.Context(), cfg, workers.Connectors...)
 		if *asJSON {
 			err = json.NewEncoder(cmd.OutOrStdout()).Encode(findings)
 		} else {

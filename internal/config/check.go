@@ -69,15 +69,17 @@ func (s *Server) check() error {
 	p.unless(s.Slack.BotToken != "" || s.Slack.AppToken+s.Slack.SigningSecret == "", "slack.bot_token",
 		"it is needed to answer in Slack")
 	for i := range s.People {
-		person := &s.People[i]
-		for _, field := range []*string{&person.Name, &person.Slack, &person.GitHub, &person.Email} {
-			*field = strings.TrimPrefix(strings.TrimSpace(*field), "@")
-		}
-		p.unless(person.Name != "" && !strings.Contains(person.Name, ":"), fmt.Sprintf("people[%d].name", i),
-			"it is needed, and cannot hold a colon")
-		p.zone(fmt.Sprintf("people[%d].timezone", i), person.Timezone)
+		s.People[i].check(&p, i)
 	}
+	s.Matrix.check(&p, s.People)
+	s.Feishu.check(&p, s.People)
+	s.Discord.check(&p, s.People)
 	s.GitHub.check(&p)
+	s.Gitea.check(&p)
+	s.GitLab.check(&p)
+	s.checkRepos(&p)
+	p.unless(s.Progress.After == 0 || s.Progress.After >= 100*time.Millisecond, "progress.after",
+		"write it with a unit, such as 10s, or 0 for never")
 	s.checkSources(&p)
 	s.Policy.check(&p)
 	s.Budgets.check(&p)

@@ -15,6 +15,11 @@ type Server struct {
 	Models    Models     `mapstructure:"models"`
 	Slack     Slack      `mapstructure:"slack"`
 	GitHub    GitHub     `mapstructure:"github"`
+	Matrix    Matrix     `mapstructure:"matrix"`
+	Feishu    Feishu     `mapstructure:"feishu"`
+	Discord   Discord    `mapstructure:"discord"`
+	Gitea     Gitea      `mapstructure:"gitea"`
+	GitLab    GitLab     `mapstructure:"gitlab"`
 	Email     Email      `mapstructure:"mail"`
 	Calendars []Calendar `mapstructure:"calendars"`
 	Webhooks  []Webhook  `mapstructure:"webhooks"`
@@ -25,6 +30,7 @@ type Server struct {
 	Timezone     string    `mapstructure:"timezone"`
 	Budgets      Budgets   `mapstructure:"budgets"`
 	Watchdog     Watchdog  `mapstructure:"watchdog"`
+	Progress     Progress  `mapstructure:"progress"`
 	Policy       Policy    `mapstructure:"policy"`
 	LocalMachine Machine   `mapstructure:"local_machine"`
 	Log          Log       `mapstructure:"log"`
@@ -101,13 +107,10 @@ type Slack struct {
 	APIURL        string `mapstructure:"api_url"`
 }
 
-// Person links one person's handles.
-type Person struct {
-	Name     string `mapstructure:"name"`
-	Slack    string `mapstructure:"slack"`
-	GitHub   string `mapstructure:"github"`
-	Email    string `mapstructure:"mail"`
-	Timezone string `mapstructure:"timezone"`
+// Progress is the message that shows what a task is doing.
+type Progress struct {
+	// After is how long a task works before it has one. Zero is never.
+	After time.Duration `mapstructure:"after"`
 }
 
 // Log sets the level (debug, info, warn or error) and the format (text or json).

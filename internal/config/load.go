@@ -24,6 +24,7 @@ func Defaults() Server {
 		Model:        Model{ContextTokens: 128_000, Queue: "llm", MaxCalls: 32},
 		Budgets:      defaultBudgets(),
 		Watchdog:     Watchdog{Interval: time.Minute},
+		Progress:     Progress{After: 10 * time.Second},
 		Timezone:     localZone(),
 		LocalMachine: Machine{Mode: Sandbox, MaxJobs: 8},
 		Log:          Log{Level: "info", Format: "text"},

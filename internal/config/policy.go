@@ -105,13 +105,13 @@ func (policy *Policy) check(p *problems) {
 	p.unless(len(policy.Rules) <= maxRules, "policy.rules", "there may be %d", maxRules)
 	p.unless(len(policy.Routers) <= maxRouters, "policy.routers", "there may be %d", maxRouters)
 	for _, place := range policy.Routers {
-		p.unless(IsSlackChannel(place) || repoName.MatchString(place),
+		p.unless(placeID.MatchString(place) || repoName.MatchString(place),
 			"policy.routers", "%q is not a channel's id, such as C0123456789, or owner/name", place)
 	}
 	for i := range policy.Filters {
 		f, key := &policy.Filters[i], fmt.Sprintf("policy.filters[%d].", i)
 		p.oneOf(key+"mode", &f.Mode, "ignore", "explicit", "candidate")
-		p.oneOf(key+"source", &f.Source, "", "slack", "github", "api", "mail", "calendar", "generic")
+		p.oneOf(key+"source", &f.Source, sourceNames()...)
 		p.unless(!strings.HasPrefix(f.Channel, "#"), key+"channel",
 			"use the channel's id, such as C0123456789, rather than its name")
 	}

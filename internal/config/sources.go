@@ -4,13 +4,16 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 const minToken = 16
 
 var (
 	webhookName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,39}$`)
-	channelID   = regexp.MustCompile(`^[CG][A-Z0-9]+$`)
+	// placeID tells the id of a chat's channel from its name.
+	placeID   = regexp.MustCompile(`^([CG][A-Z0-9]+|!\S+|oc_\w+|-?\d+)$`)
+	channelID = regexp.MustCompile(`^[CG][A-Z0-9]+$`)
 )
 
 func (s *Server) checkSources(p *problems) {
@@ -28,6 +31,28 @@ func (s *Server) checkSources(p *problems) {
 			"use the channel's id, such as C0123456789")
 		p.unless(h.Channel == "" || s.Slack.BotToken != "", key+"channel", "it needs slack.bot_token")
 	}
+}
+
+// checkRepos keeps each repository's name to one forge, since tasks and machines know it by its last two parts alone.
+func (s *Server) checkRepos(p *problems) {
+	listedIn := map[string]string{}
+	for _, forge := range []struct {
+		key   string
+		repos []string
+	}{{"github.repos", s.GitHub.Repos}, {"gitea.repos", s.Gitea.Repos}, {"gitlab.repos", s.GitLab.Repos}} {
+		for _, repo := range forge.repos {
+			name, whole := strings.ToLower(ShortRepo(repo)), forge.key+"'s "+strings.ToLower(repo)
+			p.unless(listedIn[name] == "" || listedIn[name] == whole, forge.key,
+				"%s and %s would both be known as %s", repo, listedIn[name], name)
+			listedIn[name] = whole
+		}
+	}
+}
+
+// ShortRepo is the owner/name with which a repository's path ends.
+func ShortRepo(path string) string {
+	parts := strings.Split(path, "/")
+	return strings.Join(parts[max(0, len(parts)-2):], "/")
 }
 
 // HasCalendars reports whether meetings can be known, from feeds or from invitations.

@@ -27,11 +27,11 @@ func (p People) Linked(tx *store.Tx) People {
 
 // withAccount fills in an account, unless the person has one there.
 func withAccount(p config.Person, handle string) config.Person {
-	switch source, account, _ := strings.Cut(handle, ":"); source {
-	case "slack":
-		p.Slack = cmp.Or(p.Slack, account)
-	case "github":
-		p.GitHub = cmp.Or(p.GitHub, account)
+	source, id, _ := strings.Cut(handle, ":")
+	for _, account := range p.Accounts() {
+		if account.Source == source {
+			*account.ID = cmp.Or(*account.ID, id)
+		}
 	}
 	return p
 }

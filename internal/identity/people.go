@@ -12,9 +12,9 @@ import (
 // People links the handles that belong to one person.
 type People []config.Person
 
-// Handle names an account, such as "slack:U123". Only Slack's ids have a case.
+// Handle names an account, such as "slack:U123". Only Slack's and Matrix's ids have a case.
 func Handle(source, account string) string {
-	if source != "slack" {
+	if source != "slack" && source != "matrix" {
 		account = strings.ToLower(account)
 	}
 	return source + ":" + account
@@ -32,11 +32,14 @@ func (p People) Identify(handle string) string {
 
 var slackID = regexp.MustCompile(`^[UW][A-Z0-9]+$`)
 
-// Resolve returns the id of someone as a setting writes them: by name, by handle or by bare Slack id.
+// Resolve returns the id of someone as a setting writes them: by name, by handle, or by a bare Slack or Matrix id.
 func (p People) Resolve(written string) string {
 	i := slices.IndexFunc(p, func(person config.Person) bool { return strings.EqualFold(person.Name, written) })
 	if i >= 0 {
 		return p[i].Name
+	}
+	if strings.HasPrefix(written, "@") && strings.Contains(written, ":") {
+		return p.Identify(Handle("matrix", written))
 	}
 	if source, account, found := strings.Cut(written, ":"); found {
 		return p.Identify(Handle(strings.ToLower(source), account))
@@ -69,9 +72,9 @@ func (p People) Handles(id string) []string {
 }
 
 func handles(p config.Person) (list []string) {
-	for _, h := range [][2]string{{"slack", p.Slack}, {"github", p.GitHub}, {"mail", p.Email}} {
-		if h[1] != "" {
-			list = append(list, Handle(h[0], h[1]))
+	for _, account := range p.Accounts() {
+		if *account.ID != "" {
+			list = append(list, Handle(account.Source, *account.ID))
 		}
 	}
 	return list

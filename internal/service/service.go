@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"time"
+
+	"superagent/internal/machine"
 )
 
 // Sender posts to one service.
@@ -53,10 +55,20 @@ type Message struct {
 	Card     Card
 }
 
-// Attachment is a report, diff or log.
+// Attachment is a report, diff, log or picture.
 type Attachment struct {
 	Name string `json:"name"`
-	Text string `json:"text"`
+	// Text describes a picture, for a service that cannot show one.
+	Text    string         `json:"text"`
+	Picture *machine.Image `json:"picture,omitempty"`
+}
+
+// Content returns it as a file.
+func (a Attachment) Content() (mimeType string, data []byte) {
+	if a.Picture != nil {
+		return a.Picture.MimeType, a.Picture.Data
+	}
+	return "text/plain; charset=utf-8", []byte(a.Text)
 }
 
 // Error is a failed request to a service.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"log/slog"
 	"net"
 	"net/http"
 	"os"
@@ -20,6 +21,7 @@ import (
 	"superagent/internal/machine"
 	"superagent/internal/store"
 	"superagent/internal/work"
+	"superagent/webhooks"
 )
 
 // checkTime allows for a local model that has to be loaded.
@@ -52,12 +54,15 @@ func outcome(subject, well string, err error, advice string) Finding {
 }
 
 // Examine checks every connection that the settings name, at once. It posts nothing.
-func Examine(ctx context.Context, cfg config.Server) []Finding {
+func Examine(ctx context.Context, cfg config.Server, connectors ...webhooks.Connect) []Finding {
 	ctx, cancel := context.WithTimeout(ctx, checkTime)
 	defer cancel()
 	checks := []func(context.Context, config.Server) []Finding{
 		checkServer, checkTemporal, checkModels, checkSlack,
 		checkGitHub, checkMail, checkCalendars, checkStore, checkLending,
+	}
+	for _, connect := range connectors {
+		checks = append(checks, checkConnector(connect))
 	}
 	found := make([][]Finding, len(checks))
 	var running sync.WaitGroup
@@ -66,6 +71,20 @@ func Examine(ctx context.Context, cfg config.Server) []Finding {
 	}
 	running.Wait()
 	return slices.Concat(found...)
+}
+
+func checkConnector(connect webhooks.Connect) func(context.Context, config.Server) []Finding {
+	return func(ctx context.Context, cfg config.Server) (findings []Finding) {
+		c, err := connect(webhooks.NewIntake(cfg, nil, slog.New(slog.DiscardHandler)))
+		if err != nil {
+			return []Finding{outcome(c.Service.Title, "", err, "Check its settings.")}
+		}
+		for _, check := range c.Checks {
+			well, err := check.Run(ctx)
+			findings = append(findings, outcome(check.Subject, well, err, check.Advice))
+		}
+		return findings
+	}
 }
 
 func checkServer(ctx context.Context, cfg config.Server) []Finding {

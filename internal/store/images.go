@@ -19,6 +19,11 @@ type Images struct{ tx *Tx }
 // Add stores an image.
 func (g Images) Add(i Image) { g.tx.insert("images", i) }
 
+// Of returns the content of a trigger's images.
+func (g Images) Of(trigger string) []string {
+	return all[string](g.tx, `SELECT base64 FROM images WHERE trigger_id = ?`, trigger)
+}
+
 // Drop removes a trigger's images.
 func (g Images) Drop(trigger string) {
 	g.tx.exec(`DELETE FROM images WHERE trigger_id = ?`, trigger)

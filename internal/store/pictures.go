@@ -1,6 +1,10 @@
 package store
 
-import "encoding/base64"
+import (
+	"encoding/base64"
+
+	"superagent/internal/machine"
+)
 
 // Picture is an image that a call read, and the step at which its agent was shown it.
 type Picture struct {
@@ -16,6 +20,16 @@ type Pictures struct{ tx *Tx }
 func (g Pictures) Add(call, mimeType string, data []byte) {
 	g.tx.exec(`INSERT INTO pictures (call_id, mime_type, base64) VALUES (?, ?, ?)`,
 		call, mimeType, base64.StdEncoding.EncodeToString(data))
+}
+
+// Of returns the picture that a call read, or nil.
+func (g Pictures) Of(call string) *machine.Image {
+	mimeType, found := one[string](g.tx, `SELECT mime_type FROM pictures WHERE call_id = ?`, call)
+	if !found {
+		return nil
+	}
+	data, _ := base64.StdEncoding.DecodeString(g.Base64(call)) // Add encoded it
+	return &machine.Image{MimeType: mimeType, Data: data}
 }
 
 // Base64 returns the content of a picture, or nothing.

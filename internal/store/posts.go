@@ -14,8 +14,9 @@ const (
 	Reply    PostKind = "reply"
 	Notice   PostKind = "notice"
 	Reaction PostKind = "reaction"
-	// StatusPost is edited in place as work goes on.
-	StatusPost PostKind = "status"
+	// StatusPost, on a forge, and ProgressPost, in a chat, are edited in place as work goes on.
+	StatusPost   PostKind = "status"
+	ProgressPost PostKind = "progress"
 )
 
 // PostState is how far a post has come.
@@ -83,7 +84,8 @@ func (g Posts) Next(thread string) (Post, bool) {
 // Last returns the last replies and notices of a thread, oldest first.
 func (g Posts) Last(thread string, limit int) []Post {
 	rows := all[Post](g.tx,
-		`SELECT $columns FROM posts WHERE thread = ? AND kind <> 'reaction' ORDER BY seq DESC LIMIT ?`, thread, limit)
+		`SELECT $columns FROM posts WHERE thread = ? AND kind NOT IN ('reaction', 'progress') `+
+			`ORDER BY seq DESC LIMIT ?`, thread, limit)
 	slices.Reverse(rows)
 	return rows
 }
@@ -91,6 +93,13 @@ func (g Posts) Last(thread string, limit int) []Post {
 // ByKey returns the post of an occasion.
 func (g Posts) ByKey(key string) (Post, bool) {
 	return one[Post](g.tx, `SELECT $columns FROM posts WHERE key = ?`, key)
+}
+
+// ThreadOf returns the thread of the post that a service knows by ref, for a chat whose replies name only their parent.
+func (g Posts) ThreadOf(source, place, ref string) (Thread, bool) {
+	return one[Thread](g.tx, `SELECT t.$columns FROM posts p CROSS JOIN threads t
+		WHERE p.ref = ? AND p.kind <> 'reaction' AND t.id = p.thread AND t.source = ? AND t.place = ? LIMIT 1`,
+		ref, source, place)
 }
 
 // DoubtPending has each pending post looked for before it is sent.

@@ -51,6 +51,11 @@ func (g Steps) After(agent string, n int) []Step {
 	return all[Step](g.tx, `SELECT $columns FROM steps WHERE agent = ? AND n > ? ORDER BY n`, agent, n)
 }
 
+// FirstSince returns when an agent's first step after a moment began, or zero.
+func (g Steps) FirstSince(agent string, since Time) Time {
+	return must[Time](g.tx, `SELECT COALESCE(MIN(at), 0) FROM steps WHERE agent = ? AND at > ?`, agent, since)
+}
+
 // Usage sums what an agent's steps cost.
 func (g Steps) Usage(agent string) Usage {
 	return must[Usage](g.tx, `SELECT COUNT(*) AS steps,

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -25,7 +26,7 @@ var layers = [][]string{
 	{"internal/lab"},
 	{"internal/testing"},
 	{"workers", "internal/setup"},
-	{"internal/service/slack", "internal/service/github"},
+	{connectors},
 	{
 		"webhooks", "activities", "workflows", "endpointagent",
 		"internal/console", "internal/watchdog", "internal/machine/gateway",
@@ -39,7 +40,16 @@ var layers = [][]string{
 	{"internal/machine", "internal/config", "internal/upkeep/encryption"},
 }
 
+// connectors stands for each folder under internal/service that has a connector.go.
+const connectors = "internal/service/*"
+
 func layerOf(pkg string) (layer int, folder string) {
+	if rest, found := strings.CutPrefix(pkg, "internal/service/"); found {
+		name, _, _ := strings.Cut(rest, "/")
+		if _, err := os.Stat(filepath.Join(testkit.Root(), "internal/service", name, "connector.go")); err == nil {
+			return slices.IndexFunc(layers, func(l []string) bool { return l[0] == connectors }), name
+		}
+	}
 	for i, folders := range layers {
 		for _, f := range folders {
 			if strings.HasPrefix(pkg+"/", f+"/") && len(f) > len(folder) {

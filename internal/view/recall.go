@@ -124,6 +124,10 @@ func Attachment(tx *store.Tx, s Scope, id string) (service.Attachment, error) {
 	if err == nil && o.text == "" {
 		err = fmt.Errorf("%s has no text to attach", id)
 	}
+	if picture := tx.Pictures.Of(id); picture != nil && err == nil {
+		name := id + "." + strings.TrimPrefix(picture.MimeType, "image/")
+		return service.Attachment{Name: name, Text: name + ": " + o.text, Picture: picture}, nil
+	}
 	return service.Attachment{Name: o.file, Text: o.text}, err
 }
 

@@ -34,7 +34,7 @@ func sayOnce(tx *store.Tx, reply store.Post, open []store.Mail) store.Post {
 		lines := strings.Count(a.Text, "\n")
 		switch {
 		case strings.Contains(reply.Text, strings.TrimSpace(a.Text)) || hasText(reply.Attachments, a.Text):
-		case requested:
+		case requested || a.Picture != nil && !wasAttached(tx, reply.Thread, a.Text):
 			reply.Attachments = append(reply.Attachments, a)
 		case repeatsReply(a.Text, reply.Text) || wasAttached(tx, reply.Thread, a.Text):
 		case lines > longDiff && isDiff(a.Text) && !askedForDiff(tx, reply.Thread):

@@ -1,7 +1,6 @@
 package work
 
 import (
-	"fmt"
 	"strings"
 
 	"superagent/internal/identity"
@@ -96,13 +95,4 @@ func CloseCard(tx *store.Tx, key, outcome string) {
 		tx.Wake(p.Thread, p.ID, "edit")
 	}
 	tx.Posts.Save(p)
-}
-
-// Answer takes a person's press of a card's button. Each kind of question checks
-// for itself who may answer it, and changes nothing if it refuses.
-func Answer(tx *store.Tx, person string, a service.Answer) error {
-	if !strings.HasPrefix(a.Asks, store.ApprovalPrefix) {
-		return fmt.Errorf("nothing with the id %q asks a question", a.Asks)
-	}
-	return Decide(tx, a.Asks, person, a.Scope)
 }

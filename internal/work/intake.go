@@ -136,7 +136,8 @@ func (s Settings) Admit(tx *store.Tx, e Event) store.Trigger {
 			post(tx, store.Post{Key: "seen/" + t.ID, Thread: thread.ID, Kind: store.Reaction, Ref: t.Ref})
 		}
 	}
-	if (t.Verdict == store.Explicit && s.carryOn(tx, t)) || (!e.Edited && !e.Fetched && s.link(tx, t)) {
+	asPosted := !e.Edited && !e.Fetched
+	if t.Verdict == store.Explicit && s.carryOn(tx, t) || asPosted && (s.link(tx, t) || takeTypedAnswer(tx, t)) {
 		return t
 	}
 	if t.Verdict == store.Explicit || t.Verdict == store.Candidate || ruling.Context {

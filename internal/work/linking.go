@@ -18,7 +18,7 @@ import (
 const linkLife = time.Hour
 
 var (
-	linkWish  = regexp.MustCompile(`(?i)^\s*(un)?link (\w+):([\w-]{1,100})\s*$`)
+	linkWish  = regexp.MustCompile(`(?i)^\s*(un)?link (\w+):([\w.-]{1,100})\s*$`)
 	linkProof = regexp.MustCompile(`This account belongs to .* \(code (\w+)\)`)
 )
 

@@ -10,7 +10,6 @@ import (
 
 	"superagent/internal/machine"
 	"superagent/internal/store"
-	"superagent/internal/view"
 )
 
 const (
@@ -75,23 +74,8 @@ func notePush(tx *store.Tx, task store.Task, pushed machine.Pushed) {
 	task.Pushed.V = pushed
 	tx.Tasks.Save(task)
 	if hasOpenPull(tx, task.ID) {
-		showStatus(tx, task, "Pushed "+pushed.Commit+".")
+		showStatus(tx, task)
 	}
-}
-
-// showStatus edits a task's one status comment on its pull request, or else on the issue that asked.
-func showStatus(tx *store.Tx, task store.Task, text string) {
-	thread := task.Thread()
-	if pull, found := tx.Pulls.Of(task.ID); found {
-		thread = pull.Thread
-	}
-	if tx.Threads.Get(thread).Medium != store.Forge {
-		return
-	}
-	p, _ := tx.Posts.Add(store.Post{Key: "status/" + task.ID + "/" + thread, Thread: thread, Kind: store.StatusPost})
-	p.State, p.Text = store.Pending, "**Status:** "+view.Clip(text, 4000)
-	tx.Posts.Save(p)
-	tx.Wake(thread, p.ID, string(p.Kind))
 }
 
 // admitFact stores a fact about a pull request, and tells the tasks that follow it.

@@ -32,9 +32,8 @@ func Report(tx *store.Tx, task store.Task, status store.Status, text string) {
 	threads := []string{task.Thread()}
 	switch status {
 	case store.Progress:
-		// These words were written for those who asked, and nobody looks them over.
 		if task.Audience == store.Team {
-			showStatus(tx, task, text)
+			showStatus(tx, task)
 		}
 		m.Urgency, m.Debt = store.Normal, store.Settled
 		if tx.Threads.Get(task.Thread()).Medium == store.Forge {

@@ -137,7 +137,7 @@ func (v *Viewer) Text(id string) (api.Attachment, error) {
 	if err != nil {
 		return api.Attachment{}, notFound("text", id)
 	}
-	return api.Attachment(text), nil
+	return api.Attachment{Name: text.Name, Text: text.Text}, nil
 }
 
 func (v *Viewer) wholeScope() view.Scope {

@@ -67,7 +67,8 @@ func (v *Viewer) Posts(after int64) api.Posts {
 				post.Text += "\n\n" + verbatim
 			}
 			for _, attachment := range p.Attachments {
-				post.Attachments = append(post.Attachments, api.Attachment(attachment))
+				post.Attachments = append(post.Attachments,
+					api.Attachment{Name: attachment.Name, Text: attachment.Text})
 			}
 			return post
 		}),

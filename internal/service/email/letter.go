@@ -146,9 +146,10 @@ func (s *Sender) compose(l Letter) ([]byte, error) {
 	err = writeBody(w, l)
 	for _, a := range l.Attachments {
 		var h mail.AttachmentHeader
-		h.Set("Content-Type", "text/plain; charset=utf-8")
+		mimeType, content := a.Content()
+		h.Set("Content-Type", mimeType)
 		h.SetFilename(cmp.Or(label(a.Name), "attachment.txt"))
-		err = errors.Join(err, fill(a.Text)(w.CreateAttachment(h)))
+		err = errors.Join(err, fill(string(content))(w.CreateAttachment(h)))
 	}
 	if err := errors.Join(err, w.Close()); err != nil {
 		return nil, err

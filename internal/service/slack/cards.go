@@ -3,9 +3,7 @@ package slack
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"strings"
-	"unicode"
 
 	"github.com/slack-go/slack"
 
@@ -54,7 +52,7 @@ func ParseClick(payload []byte) (Click, bool) {
 
 // findDM swaps a person for their conversation. Only a plain new message can do without that.
 func (s *sending) findDM(ctx context.Context) error {
-	plain := !s.Doubtful && s.Replaces == "" && len(s.Attachments) == 0 && len(visible(s.Card.Verbatim)) <= maxInline
+	plain := !s.Doubtful && s.Replaces == "" && len(s.Attachments) == 0 && len(s.Card.Visible()) <= maxInline
 	person := strings.HasPrefix(s.To.Place, "U") || strings.HasPrefix(s.To.Place, "W")
 	if s.To.Thread != "" || plain || !person {
 		return nil
@@ -91,7 +89,7 @@ func (s *sending) sendCard(ctx context.Context) (string, error) {
 	if encoded, _ := json.Marshal(blocks); len(encoded) > maxSection { // the rest of the card needs the room
 		blocks[0] = section(text)
 	}
-	switch verbatim := visible(s.Card.Verbatim); {
+	switch verbatim := s.Card.Visible(); {
 	case len(verbatim) > maxInline:
 		if s.Replaces == "" { // it goes first, so that no button comes without it
 			if err := s.attach(ctx, service.Attachment{Name: "whole.txt", Text: verbatim}); err != nil {
@@ -105,19 +103,8 @@ func (s *sending) sendCard(ctx context.Context) (string, error) {
 			Elements: []slack.RichTextSectionElement{slack.NewRichTextSectionTextElement(verbatim, nil)},
 		}))
 	}
-	if s.Card.Yes != "" {
-		button := func(action, label string) *slack.ButtonBlockElement {
-			return slack.NewButtonBlockElement(action, s.Card.Asks,
-				slack.NewTextBlockObject(slack.PlainTextType, label, false, false))
-		}
-		buttons := []slack.BlockElement{button(yesAction, s.Card.Yes).WithStyle(slack.StylePrimary)}
-		if s.Card.Longest == machine.ForTask || s.Card.Longest == machine.Always {
-			buttons = append(buttons, button(yesAction+":"+string(machine.ForTask), "This task"))
-		}
-		if s.Card.Longest == machine.Always {
-			buttons = append(buttons, button(yesAction+":"+string(machine.Always), "Always"))
-		}
-		blocks = append(blocks, slack.NewActionBlock("", append(buttons, button(noAction, s.Card.No))...))
+	if buttons := buttonsOf(s.Card); len(buttons) > 0 {
+		blocks = append(blocks, slack.NewActionBlock("", buttons...))
 	}
 	if s.Replaces == "" {
 		return s.post(ctx, s.ID, text, blocks...)
@@ -129,22 +116,24 @@ func (s *sending) sendCard(ctx context.Context) (string, error) {
 	return s.Replaces, nil
 }
 
+func buttonsOf(card service.Card) (buttons []slack.BlockElement) {
+	for _, b := range card.Buttons() {
+		button := slack.NewButtonBlockElement(yesAction+":"+string(b.Scope), b.Asks,
+			slack.NewTextBlockObject(slack.PlainTextType, b.Label, false, false))
+		switch b.Scope {
+		case machine.Once:
+			button.ActionID, button.Style = yesAction, slack.StylePrimary
+		case machine.Never:
+			button.ActionID = noAction
+		}
+		buttons = append(buttons, button)
+	}
+	return buttons
+}
+
 func withBlocks(blocks []slack.Block) slack.MsgOption {
 	if len(blocks) == 0 {
 		return slack.MsgOptionCompose()
 	}
 	return slack.MsgOptionBlocks(blocks...)
-}
-
-// visible spells out the characters that could hide or reorder part of what someone approves.
-func visible(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		if r == '\n' || r == '\t' || unicode.IsGraphic(r) {
-			out.WriteRune(r)
-		} else {
-			fmt.Fprintf(&out, `\u{%x}`, r)
-		}
-	}
-	return out.String()
 }

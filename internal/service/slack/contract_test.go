@@ -1,6 +1,7 @@
 package slack_test
 
 import (
+	"regexp"
 	"testing"
 	"time"
 
@@ -16,6 +17,7 @@ func TestTheChatContract(t *testing.T) {
 	contract.Chat(t, func(t *testing.T) contract.ChatUnderTest {
 		fake := fakeslack.New()
 		t.Cleanup(fake.Close)
+		fake.SetUser(fakeslack.User{ID: "U0EVE", Guest: true})
 		settings := config.Slack{
 			BotToken: fakeslack.BotToken, SigningSecret: fakeslack.SigningSecret, APIURL: fake.URL(),
 		}
@@ -24,6 +26,7 @@ func TestTheChatContract(t *testing.T) {
 			Config: config.Server{Slack: settings, Watchdog: config.Watchdog{Interval: time.Minute}},
 			Agent:  fakeslack.BotUser, Ana: "U0ANA", Ben: "U0BEN", Mention: fakeslack.Mention,
 			Channel: "C0GENERAL", ChannelName: "general", Room: "G0SECRET", AnasDM: fakeslack.DM("U0ANA"),
+			Outsider: "U0EVE", OutsidersDM: fakeslack.DM("U0EVE"), Pings: "<!channel> <@U0BEN>",
 		}
 	})
 }
@@ -36,7 +39,11 @@ type workspace struct {
 func (w workspace) Join(url string) { w.fake.SendTo(url + "/webhooks/slack") }
 
 func (w workspace) Say(m contract.Message) contract.Message {
-	said, err := w.fake.Say(fakeslack.Message{Channel: m.Place, ThreadTS: m.Parent, User: m.Author, Text: m.Text})
+	said := fakeslack.Message{Channel: m.Place, ThreadTS: m.Parent, User: m.Author, Text: m.Text}
+	for _, f := range m.Files {
+		said.Files = append(said.Files, fakeslack.File{Name: f.Name, MimeType: f.MimeType, Content: f.Content})
+	}
+	said, err := w.fake.Say(said)
 	require.NoError(w.t, err)
 	m.Ref = said.TS
 	return m
@@ -48,12 +55,19 @@ func (w workspace) stored(m contract.Message) fakeslack.Message {
 
 func (w workspace) Repeat(m contract.Message) { require.NoError(w.t, w.fake.Announce(w.stored(m))) }
 
+func (w workspace) Edit(m contract.Message) { require.NoError(w.t, w.fake.Change(w.stored(m), m.Text)) }
+
 func (w workspace) Messages(place string) (list []contract.Message) {
 	for _, m := range w.fake.Messages(func(m fakeslack.Message) bool { return m.Channel == place }) {
-		list = append(list, contract.Message{
+		seen := contract.Message{
 			Place: place, Parent: m.ThreadTS, Ref: m.TS,
 			Author: m.User, Text: m.Text + string(m.Blocks), Seen: len(m.Reactions) > 0,
-		})
+			Pings: regexp.MustCompile(`<[@!]|"type":"(user|broadcast)"`).MatchString(m.Text + string(m.Blocks)),
+		}
+		for _, f := range m.Files {
+			seen.Files = append(seen.Files, contract.File{Name: f.Name, Content: f.Content})
+		}
+		list = append(list, seen)
 	}
 	return list
 }

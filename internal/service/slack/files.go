@@ -2,20 +2,15 @@ package slack
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"slices"
+	"io"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
-	"superagent/internal/machine"
 	"superagent/internal/service"
+	"superagent/webhooks"
 )
-
-const maxText = 1 << 20
 
 // File is a file shared with a message.
 type File struct {
@@ -28,18 +23,11 @@ type File struct {
 	Access   string `json:"file_access"`
 }
 
-// IsText reports whether a model could read the file.
-func (f File) IsText() bool {
-	kind, subtype, _ := strings.Cut(f.MimeType, "/")
-	return f.Mode == "snippet" || kind == "text" ||
-		slices.Contains([]string{
-			"json", "xml", "yaml", "x-yaml", "toml", "sql", "javascript", "x-sh", "x-ndjson",
-		}, subtype)
-}
-
-// IsImage reports whether a model that can see could look at the file.
-func (f File) IsImage() bool {
-	return slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, f.MimeType)
+func (f File) shared() webhooks.File {
+	if f.Mode == "snippet" {
+		f.MimeType = "text/plain"
+	}
+	return webhooks.File{Name: cmp.Or(f.Name, f.ID), MimeType: f.MimeType, Size: f.Size}
 }
 
 // Describe fills in a file that an event gives by its id alone, as in a channel shared with another workspace.
@@ -56,17 +44,10 @@ func (c *Client) Describe(ctx context.Context, f File) (File, error) {
 	}, nil
 }
 
-// Download returns a file's content: an image as it is, and text as UTF-8.
-func (c *Client) Download(ctx context.Context, f File) (string, error) {
-	limit := maxText
-	if f.IsImage() {
-		limit = machine.MaxImage
-	}
-	if f.Size > limit {
-		return "", &service.Error{Err: fmt.Errorf("it is over the limit of %.2g MB", float64(limit)/1e6), Final: true}
-	}
+// Download returns a file's content.
+func (c *Client) Download(ctx context.Context, f File) (io.ReadCloser, error) {
 	if !strings.HasSuffix("."+hostOf(f.URL), "."+c.host) {
-		return "", &service.Error{Err: errors.New("it is not kept by Slack"), Final: true}
+		return nil, &service.Error{Err: errors.New("it is not kept by Slack"), Final: true}
 	}
 	var content bytes.Buffer
 	if err := c.api.GetFileContext(ctx, f.URL, &content); err != nil {
@@ -77,14 +58,7 @@ func (c *Client) Download(ctx context.Context, f File) (string, error) {
 			Timeout() bool
 		}](err)
 		failed.Final = failed.Final || (!network && !failed.Settled)
-		return "", failed
+		return nil, failed
 	}
-	if f.IsImage() {
-		return content.String(), nil
-	}
-	text, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content.String())
-	if err != nil {
-		return "", &service.Error{Err: err, Final: true}
-	}
-	return text, nil
+	return io.NopCloser(&content), nil
 }

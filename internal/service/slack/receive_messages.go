@@ -11,6 +11,7 @@ import (
 	"superagent/internal/service"
 	"superagent/internal/store"
 	"superagent/internal/work"
+	"superagent/webhooks"
 )
 
 // events returns a payload's message, after any earlier ones that it needs as context.
@@ -45,7 +46,7 @@ func (s *receiver) eventsOf(ctx context.Context, m *Message) ([]work.Event, erro
 		return []work.Event{e}, err
 	}
 	if !wanted {
-		e.Text += nameFiles(m.Files, unopened)
+		e.Text += nameFiles(m.Files, webhooks.Unopened)
 		return []work.Event{e}, nil
 	}
 	if err := s.openFiles(ctx, &e, m.Files); err != nil || m.ThreadTS == m.TS {

@@ -1,21 +1,19 @@
 package slack
 
 import (
-	"cmp"
 	"context"
-	"encoding/base64"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
 	"superagent/internal/service"
 	"superagent/internal/store"
 	"superagent/internal/work"
+	"superagent/webhooks"
 )
 
 const (
-	// unopened ends the note on a file that no agent has needed yet. Any other note says why it was not read.
-	unopened = ", not read]"
 	// maxOpened is how many of a thread's earlier replies have their files read, besides its first message.
 	maxOpened = 10
 	// maxLookedOver is how many of a thread's triggers are searched for such files.
@@ -72,8 +70,8 @@ func (s *receiver) earlier(
 // withUnopenedFiles returns the timestamps of such messages in the thread that first began.
 func withUnopenedFiles(tx *store.Tx, first store.Trigger) (refs []string) {
 	for _, t := range append(tx.Triggers.Last(first.Thread, maxLookedOver), first) {
-		if strings.HasSuffix(t.Text, unopened) && !t.Withheld &&
-			strings.HasSuffix(tx.Triggers.Current(t).Text, unopened) {
+		if strings.HasSuffix(t.Text, webhooks.Unopened) && !t.Withheld &&
+			strings.HasSuffix(tx.Triggers.Current(t).Text, webhooks.Unopened) {
 			refs = append(refs, t.Ref)
 		}
 	}
@@ -82,38 +80,22 @@ func withUnopenedFiles(tx *store.Tx, first store.Trigger) (refs []string) {
 
 func nameFiles(files []File, ending string) (notes string) {
 	for _, file := range files {
-		notes += noteOn(file) + ", " + cmp.Or(file.MimeType, "of unknown type") + ending
+		notes += file.shared().Named(ending)
 	}
 	return notes
-}
-
-func noteOn(file File) string {
-	return fmt.Sprintf("\n\n[shared file %q", cmp.Or(file.Name, file.ID))
 }
 
 // openFiles adds to an event each shared file's content, or why it has none.
 func (s *receiver) openFiles(ctx context.Context, e *work.Event, files []File) error {
 	for _, file := range files {
 		file, err := s.client.Describe(ctx, file)
-		readable := err == nil && (file.IsText() || file.IsImage())
-		var content string
-		if readable {
-			content, err = s.client.Download(ctx, file)
+		if err == nil {
+			err = file.shared().AddTo(e, func() (io.ReadCloser, error) { return s.client.Download(ctx, file) })
 		}
-		switch {
-		case service.IsFinal(err):
-			e.Text += fmt.Sprintf("%s, not read: %v]", noteOn(file), err)
-		case err != nil:
+		if service.IsFinal(err) {
+			e.Text += fmt.Sprintf("%s, not read: %v]", file.shared().Note(), err)
+		} else if err != nil {
 			return err
-		case !readable:
-			e.Text += nameFiles([]File{file}, ", not read: only text and images can be]")
-		case file.IsImage():
-			e.Text += noteOn(file) + ", an image that a task can look at]"
-			e.Images = append(e.Images, store.Image{
-				MimeType: file.MimeType, Base64: base64.StdEncoding.EncodeToString([]byte(content)),
-			})
-		default:
-			e.Text += noteOn(file) + "]\n" + content
 		}
 	}
 	return nil

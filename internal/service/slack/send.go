@@ -1,6 +1,7 @@
 package slack
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -58,7 +59,8 @@ func (c *Client) Send(ctx context.Context, m service.Message) (string, error) {
 	words := richtext.Parse(m.Text)
 	var files []service.Attachment
 	for _, a := range m.Attachments {
-		if len(mrkdwn(words))+len(codeBlock(a.Text)) < partSize && !strings.Contains(a.Text, "```") {
+		short := len(mrkdwn(words))+len(codeBlock(a.Text)) < partSize && !strings.Contains(a.Text, "```")
+		if short && a.Picture == nil {
 			words = append(words, richtext.Verbatim(a.Text))
 		} else {
 			files = append(files, a)
@@ -128,9 +130,10 @@ func (s *sending) attach(ctx context.Context, a service.Attachment) error {
 	if _, sent := s.earlier[name]; sent {
 		return nil
 	}
+	_, content := a.Content()
 	_, err := s.api.UploadFileContext(ctx, slack.UploadFileParameters{
 		Channel: s.To.Place, ThreadTimestamp: s.To.Thread,
-		Filename: name, Title: a.Name, Content: a.Text, FileSize: len(a.Text),
+		Filename: name, Title: a.Name, Reader: bytes.NewReader(content), FileSize: len(content),
 	})
 	if err == nil {
 		return nil

@@ -1,7 +1,9 @@
 package contract
 
 import (
+	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -22,9 +24,15 @@ type Message struct {
 	Place, Parent, Ref string
 	Author             string
 	// Text includes whatever comes with it.
-	Text string
-	Seen bool
+	Text  string
+	Files []File
+	Seen  bool
+	// Pings is set if the service would notify anyone of it for its text, whatever their settings for the place.
+	Pings bool
 }
+
+// File is one that comes with a message.
+type File struct{ Name, MimeType, Content string }
 
 // Workspace is a chat from the side of its people.
 type Workspace interface {
@@ -33,9 +41,11 @@ type Workspace interface {
 	// Say returns m with its Ref. Repeat has the service deliver it again.
 	Say(m Message) Message
 	Repeat(m Message)
+	// Edit gives an earlier message m's text.
+	Edit(m Message)
 	// Messages lists all that a place holds, in order.
 	Messages(place string) []Message
-	// Choose has an account answer a card with one of its labels.
+	// Choose has an account answer a card with one of its labels: by its button, or as the card says to.
 	Choose(card Message, account, label string)
 }
 
@@ -46,6 +56,10 @@ type ChatUnderTest struct {
 	Connect webhooks.Connect
 	// Agent, Ana and Ben are accounts. Mention is how a message addresses the agent.
 	Agent, Ana, Ben, Mention string
+	// Outsider is an account that can write to the agent, in OutsidersDM, and is not one of the team.
+	Outsider, OutsidersDM string
+	// Pings is a text that would notify Ben and everyone, if a person posted it.
+	Pings string
 	// Channel is open to the team, and named ChannelName. Room is private, and AnasDM is hers with the agent.
 	Channel, ChannelName, Room, AnasDM string
 }
@@ -63,6 +77,12 @@ func Chat(t *testing.T, prepare func(*testing.T) ChatUnderTest) {
 		"keeps a thread together":   chatTest.followsThreads,
 		"posts once":                chatTest.postsOnce,
 		"asks one person":           chatTest.asksOnePerson,
+		"hears an edit":             chatTest.hearsEdits,
+		"gives outsiders no say":    chatTest.distrustsOutsiders,
+		"carries files both ways":   chatTest.carriesFiles,
+		"pings nobody":              chatTest.pingsNobody,
+		"posts a long text whole":   chatTest.postsLongTexts,
+		"shows progress in place":   chatTest.showsProgress,
 		"finds a place by name":     chatTest.findsPlaces,
 		"refuses strangers":         chatTest.refusesStrangers,
 	} {
@@ -76,8 +96,9 @@ func Chat(t *testing.T, prepare func(*testing.T) ChatUnderTest) {
 	}
 }
 
+// handle is how the server knows the person with an account.
 func (c chatTest) handle(account string) string {
-	return identity.Handle(c.connector.Service.Source, account)
+	return identity.People(c.Config.People).Identify(identity.Handle(c.connector.Service.Source, account))
 }
 
 func (c chatTest) ask(place, words string) Message {
@@ -122,7 +143,7 @@ func (c chatTest) followsThreads() {
 		work.Notify(tx, thread.ID, "key", "Seven.", service.Attachment{Name: "list.txt", Text: "lamp 7"})
 	})
 	c.flush()
-	require.Len(c, c.posts(c.Channel), 1)
+	require.Len(c, c.posts(c.Channel), 1, "a short attachment is inside its message")
 	post := c.posts(c.Channel)[0]
 	assert.Equal(c, first.Ref, post.Parent)
 	assert.Contains(c, post.Text, "lamp 7")
@@ -155,7 +176,7 @@ func (c chatTest) asksOnePerson() {
 		asking := machine.Update{
 			State: machine.Asking, Question: &machine.Question{Reason: "May it?", Action: "make clean"},
 		}
-		assert.NoError(c, work.Update(tx, nil, "laptop", job, asking))
+		assert.NoError(c, work.Update(tx, c.Config.People, "laptop", job, asking))
 	})
 	c.flush()
 	require.Len(c, c.posts(c.AnasDM), 1)
@@ -168,8 +189,9 @@ func (c chatTest) asksOnePerson() {
 		return tx.Calls.Get(job).Approved == "make clean"
 	})
 	c.flush()
-	require.Len(c, c.posts(c.AnasDM), 1, "the card is edited in place")
-	assert.Contains(c, c.posts(c.AnasDM)[0].Text, "This was approved.")
+	cards := slices.DeleteFunc(c.posts(c.AnasDM), func(m Message) bool { return !strings.Contains(m.Text, "make clean") })
+	require.Len(c, cards, 1, "the card is edited in place")
+	assert.Contains(c, cards[0].Text, "This was approved.")
 }
 
 func (c chatTest) findsPlaces() {
@@ -183,4 +205,10 @@ func (c chatTest) findsPlaces() {
 	}
 	_, err := chat.PlaceNamed(c.Context(), "nowhere")
 	assert.True(c, service.IsFinal(err), "%v", err)
+}
+
+// Typed returns what a card with no buttons says to type for a label.
+func Typed(card Message, label string) string {
+	_, rest, _ := strings.Cut(card.Text, label+": say ")
+	return regexp.MustCompile(`(yes|no) \w+( task| always)?`).FindString(rest)
 }

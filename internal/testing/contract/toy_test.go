@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -12,7 +13,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"superagent/internal/identity"
-	"superagent/internal/machine"
 	"superagent/internal/service"
 	"superagent/internal/store"
 	"superagent/internal/testing/contract"
@@ -22,31 +22,31 @@ import (
 
 func TestAToyChat(t *testing.T) {
 	contract.Chat(t, func(t *testing.T) contract.ChatUnderTest {
-		chat := &toy{t: t, cards: map[string]service.Card{}}
+		chat := &toy{t: t}
 		return contract.ChatUnderTest{
 			Workspace: chat, Connect: chat.connect, Agent: "agent", Ana: "ana", Ben: "ben", Mention: work.Name,
 			Channel: "#general", ChannelName: "general", Room: "!secret", AnasDM: "ana",
+			Outsider: "eve", OutsidersDM: "eve",
 		}
 	})
 }
 
-// toy is a whole chat. Its places are "#open", "!private", and the names of people.
+// toy is a whole chat, with no buttons. Its places are "#open", "!private", and the names of people.
 type toy struct {
 	t        *testing.T
 	in       *webhooks.Intake
 	messages []contract.Message
-	// cards are keyed by Ref, which for the agent's messages is their post's id.
-	cards map[string]service.Card
 }
 
 // The side that the server sees.
 
 func (c *toy) connect(in *webhooks.Intake) (webhooks.Connector, error) {
 	c.in = in
-	return webhooks.Connector{Service: store.Service{Source: "toy", Medium: store.Chat, Title: "Toy"}, Sender: c}, nil
+	toy := store.Service{Source: "toy", Medium: store.Chat, Title: "Toy"}
+	return webhooks.Connector{Service: toy, Sender: c, NoButtons: true}, nil
 }
 
-func (c *toy) hear(m contract.Message) error {
+func (c *toy) hear(m contract.Message, edited bool) error {
 	if m.Author == "agent" {
 		return nil
 	}
@@ -54,6 +54,16 @@ func (c *toy) hear(m contract.Message) error {
 		Key: "toy/" + m.Ref, Kind: store.Message, Ref: m.Ref, At: store.Now(), Text: m.Text,
 		Thread: store.Thread{Source: "toy", Place: m.Place, Ref: cmp.Or(m.Parent, m.Ref)},
 		Author: work.Author{Handle: identity.Handle("toy", m.Author)}, Addressed: strings.Contains(m.Text, work.Name),
+	}
+	if edited {
+		e.Kind, e.Amends, e.Key = store.Edit, e.Key, e.Key+"/"+m.Text
+	}
+	if m.Author == "eve" {
+		e.Author.Outsider = "a stranger"
+	}
+	for _, f := range m.Files {
+		open := func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(f.Content)), nil }
+		require.NoError(c.t, webhooks.File{Name: f.Name, MimeType: f.MimeType}.AddTo(&e, open))
 	}
 	switch m.Place[0] {
 	case '#':
@@ -70,14 +80,17 @@ func (c *toy) Send(_ context.Context, m service.Message) (string, error) {
 		Place: m.To.Place, Parent: m.To.Thread, Ref: m.ID, Author: "agent", Text: m.Text + "\n" + m.Card.Verbatim,
 	}
 	for _, a := range m.Attachments {
-		post.Text += "\n" + a.Text
+		if mimeType, content := a.Content(); a.Picture != nil || len(content) > 1000 {
+			post.Files = append(post.Files, contract.File{Name: a.Name, MimeType: mimeType, Content: string(content)})
+		} else {
+			post.Text += "\n" + a.Text
+		}
 	}
 	if earlier := c.find(m.ID); earlier != nil {
 		*earlier = post
 	} else {
 		c.messages = append(c.messages, post)
 	}
-	c.cards[m.ID] = m.Card
 	return m.ID, nil
 }
 
@@ -112,16 +125,13 @@ func (c *toy) Say(m contract.Message) contract.Message {
 	return m
 }
 
-func (c *toy) Repeat(m contract.Message) { require.NoError(c.t, c.hear(m)) }
+func (c *toy) Repeat(m contract.Message) { require.NoError(c.t, c.hear(m, false)) }
+func (c *toy) Edit(m contract.Message)   { require.NoError(c.t, c.hear(m, true)) }
 
 func (c *toy) Messages(place string) []contract.Message {
 	return slices.DeleteFunc(slices.Clone(c.messages), func(m contract.Message) bool { return m.Place != place })
 }
 
 func (c *toy) Choose(m contract.Message, account, label string) {
-	answer := service.Answer{Asks: c.cards[m.Ref].Asks, Scope: machine.Never}
-	if label == c.cards[m.Ref].Yes {
-		answer.Scope = machine.Once
-	}
-	require.NoError(c.t, c.in.Answer(c.t.Context(), identity.Handle("toy", account), answer))
+	c.Say(contract.Message{Place: account, Author: account, Text: contract.Typed(m, label)})
 }

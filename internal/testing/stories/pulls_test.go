@@ -58,7 +58,7 @@ func TestOneTaskGoesFromChatToAMergedPullRequest(t *testing.T) {
 	assert.True(t, strings.HasPrefix(pull.Branch, "superagent/"))
 	assert.Contains(t, h.repo.File("main", "fetch.sh"), "1 << (try - 1)")
 	assert.Contains(t, h.repo.Issue(1).Body, "exponential backoff")
-	assert.Contains(t, h.awaitComment(1, "**Status:**").Body, h.head(), "two pushes, and one status comment")
+	assert.Contains(t, h.awaitComment(1, "**Status:**").Body, h.head()[:7]+".", "two pushes, and one status comment")
 }
 
 func TestTheDemoPlaysToItsEnd(t *testing.T) {
@@ -288,6 +288,7 @@ func TestAnAssignedIssueGetsOneStatusComment(t *testing.T) {
 			return new(scripted.Colleague{}.Answer(t))
 		}
 		if len(t.Messages) > 6 {
+			h.awaitComment(1, "Part 3")
 			return do(scripted.Report("done", "All three are done."))
 		}
 		h.await("the last status", func() bool { return len(t.Messages) == 1 || len(h.comments(1, "**Status:**")) > 0 })
@@ -295,7 +296,7 @@ func TestAnAssignedIssueGetsOneStatusComment(t *testing.T) {
 	})
 	h.repo.Assign(h.repo.OpenIssue("stranger", "Three things", "Please do them."), "ana", fakegithub.Login)
 	h.awaitComment(1, "All three are done.")
-	assert.Contains(t, h.awaitComment(1, "**Status:**").Body, "Part 3")
+	assert.NotContains(t, h.awaitComment(1, "**Status:** Done.").Body, "Part")
 	assert.Len(t, h.comments(1, ""), 2)
 	assert.True(t, h.repo.Issue(1).Seen)
 	assert.True(t, h.heard(turn.IsTask, "Assigned")[0].Parent.Untrusted)

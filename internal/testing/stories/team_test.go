@@ -91,6 +91,7 @@ func prepare(t testing.TB, changes ...settings) *team {
 		"data_dir": filepath.Join(tm.dir, "data"), "http.addr": "127.0.0.1:0",
 		"http.token": apiToken, "gateway.addr": "127.0.0.1:0",
 		"temporal.address": temporalAddress, "temporal.namespace": namespace, "shutdown.grace": "2s",
+		"progress.after": "0s", // it would come or not with the load
 		"model.base_url": tm.model.URL, "model.name": "scripted",
 		"slack.bot_token": fakeslack.BotToken, "slack.signing_secret": fakeslack.SigningSecret,
 		"slack.api_url":      tm.slack.URL(),

@@ -1,0 +1,1 @@
+CREATE INDEX posts_by_ref ON posts (ref);
