@@ -41,27 +41,28 @@ var endings = map[store.Status]string{
 }
 
 func stateOf(tx *store.Tx, task store.Task, withMachine bool) string {
+	if task.Status != store.Active {
+		return endings[task.Status]
+	}
 	wait, on := Waiting(tx, task), ""
 	if withMachine {
 		on = " on " + task.Machine
 	}
-	switch wait.Kind {
-	case NoWait, MachineWait, JobWait, ForgeWait, SubagentsWait:
-	case PullWait:
-		return "Waiting for a review."
-	default:
-		return "Waiting for " + waitWords[wait.Kind] + on + "."
-	}
-	m, _ := tx.Machines.Find(task.Machine)
-	switch {
-	case task.Status != store.Active:
-		return endings[task.Status]
+	switch m, _ := tx.Machines.Find(task.Machine); {
 	case wait.Kind == MachineWait && m.State(tx.Now) != store.Online:
-		return "Waiting for its machine" + strings.Replace(on, " on", ",", 1) + "."
+		return "Waiting to run" + on + "."
 	case wait.Kind == JobWait:
 		return "Running a command" + on + "."
+	case wait.Kind == ApprovalWait:
+		return "Waiting for an approval" + on + "."
+	case wait.Kind == PullWait:
+		return "Waiting for a review."
+	case wait.Kind == ModelWait:
+		return "Waiting for the model."
+	case slices.Contains([]WaitKind{NoWait, MachineWait, ForgeWait, SubagentsWait}, wait.Kind):
+		return "Working" + on + "."
 	}
-	return "Working" + on + "."
+	return "Waiting for " + wait.String() + "."
 }
 
 func newsOf(tx *store.Tx, task store.Task, own bool) (news string) {
