@@ -62,11 +62,11 @@ func (g Threads) Add(t Thread) Thread {
 	return t
 }
 
-// Before returns the threads of t's place whose Ref sorts just before t's, the nearest first.
-func (g Threads) Before(t Thread, limit int) []Thread {
-	return all[Thread](g.tx,
-		`SELECT $columns FROM threads WHERE source = ? AND place = ? AND ref < ? ORDER BY ref DESC LIMIT ?`,
-		t.Source, t.Place, t.Ref, limit)
+// Around returns the threads of t's place that were stored just before it, and just after.
+func (g Threads) Around(t Thread, limit int) []Thread {
+	const others = `SELECT $columns FROM threads WHERE source = ? AND place = ? AND seq `
+	return append(all[Thread](g.tx, others+`< ? ORDER BY seq DESC LIMIT ?`, t.Source, t.Place, t.Seq, limit),
+		all[Thread](g.tx, others+`> ? ORDER BY seq LIMIT ?`, t.Source, t.Place, t.Seq, limit)...)
 }
 
 // SetAudience changes who may see the threads of a place, and reports whether that changed any.

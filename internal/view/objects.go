@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"slices"
 
 	"superagent/internal/machine"
@@ -74,13 +75,17 @@ func surround(tx *store.Tx, l Line, t store.Trigger, known func(id string) bool)
 }
 
 // above returns the messages of a channel just above the one that began a thread.
+// Messages are stored nearly in order, and their own times settle it.
 func above(tx *store.Tx, thread store.Thread) (triggers []store.Trigger) {
-	for _, earlier := range slices.Backward(tx.Threads.Before(thread, neighbours)) {
-		if t, found := tx.Triggers.First(earlier.ID); found && !t.Deleted {
+	first, _ := tx.Triggers.First(thread.ID)
+	order := func(a, b store.Trigger) int { return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.Ref, b.Ref)) }
+	for _, other := range tx.Threads.Around(thread, 2*neighbours) {
+		if t, found := tx.Triggers.First(other.ID); found && !t.Deleted && order(t, first) < 0 {
 			triggers = append(triggers, t)
 		}
 	}
-	return triggers
+	slices.SortFunc(triggers, order)
+	return triggers[max(0, len(triggers)-neighbours):]
 }
 
 func where(t store.Thread) string {

@@ -6,8 +6,6 @@ import (
 	_ "github.com/disgoorg/disgo/gateway"
 	_ "github.com/disgoorg/disgo/rest"
 	_ "github.com/go-telegram/bot"
-	_ "github.com/larksuite/oapi-sdk-go/v3/service/im/v1"
-	_ "github.com/larksuite/oapi-sdk-go/v3/ws"
 	_ "gitlab.com/gitlab-org/api/client-go/v3"
 	_ "maunium.net/go/mautrix"
 	_ "maunium.net/go/mautrix/format"
