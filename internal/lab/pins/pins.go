@@ -7,6 +7,4 @@ import (
 	_ "github.com/disgoorg/disgo/rest"
 	_ "github.com/go-telegram/bot"
 	_ "gitlab.com/gitlab-org/api/client-go/v3"
-	_ "maunium.net/go/mautrix"
-	_ "maunium.net/go/mautrix/format"
 )

@@ -1,0 +1,85 @@
+package matrix
+
+import (
+	"context"
+	"html"
+	"io"
+	"regexp"
+	"strings"
+
+	"maunium.net/go/mautrix/event"
+	"maunium.net/go/mautrix/id"
+
+	"superagent/internal/work"
+	"superagent/webhooks"
+)
+
+const account = `@[\w.=/+-]+:[\w-]+(?:\.[\w-]+)*(?::\d+)?`
+
+var (
+	// written finds an account's id, alone or as a link in Markdown.
+	written = regexp.MustCompile(`\[[^\]\n]*\]\(https://matrix\.to/#/(` + account + `)\)|(` + account + `)`)
+	// pill finds a link in HTML, which is a mention if it leads to an account.
+	pill = regexp.MustCompile(`<a\s[^<>]*?href=["']([^"'<>]+)["'][^<>]*>([^<]*)</a>`)
+)
+
+// words returns what a message says, and whether that names the agent. It reads the plain body, where clients keep
+// the Markdown that was typed. mautrix's converter of HTML is not used: one odd list overflows its stack.
+func words(content event.MessageEventContent, self id.UserID) (text string, named bool) {
+	text, formatted := content.Body, content.FormattedBody
+	if hasFile(content) && content.GetCaption() == "" {
+		return "", false
+	}
+	if content.RelatesTo.GetReplyTo() != "" { // older clients quote what a reply answers, which may be a card
+		text, formatted = event.TrimReplyFallbackText(text), event.TrimReplyFallbackHTML(formatted)
+	}
+	text = written.ReplaceAllStringFunc(text, func(found string) string {
+		if parts := written.FindStringSubmatch(found); parts[1]+parts[2] != string(self) {
+			return found
+		}
+		named = true
+		return work.Name
+	})
+	// Many clients put only a display name in the body, and anyone can take that.
+	if label, found := labelOf(self, formatted); found && !named {
+		text, named = strings.Replace(text, label, work.Name, 1), true
+	}
+	return strings.TrimSpace(text), named
+}
+
+// labelOf returns how a message's HTML shows its first mention of an account.
+func labelOf(user id.UserID, formatted string) (label string, found bool) {
+	for _, link := range pill.FindAllStringSubmatch(formatted, -1) {
+		to, err := id.ParseMatrixURIOrMatrixToURL(html.UnescapeString(link[1]))
+		if err == nil && to.UserID() == user && link[2] != "" {
+			return html.UnescapeString(link[2]), true
+		}
+	}
+	return "", false
+}
+
+func hasFile(content event.MessageEventContent) bool { return content.URL != "" || content.File != nil }
+
+// addFile gives an event its message's file, if it has one: the content if it is to be opened, or else the name.
+func (r *receiver) addFile(ctx context.Context, e *work.Event, m message, open bool) error {
+	if !hasFile(m.content) {
+		return nil
+	}
+	info := m.content.GetInfo()
+	file := webhooks.File{Name: m.content.GetFileName(), MimeType: info.MimeType, Size: info.Size}
+	if !open {
+		e.Text += file.Named(webhooks.Unopened)
+		return nil
+	}
+	return file.AddTo(e, func() (io.ReadCloser, error) {
+		address, err := m.content.URL.Parse()
+		if err != nil || !address.IsValid() {
+			return nil, refusal("it is encrypted, or is not kept by a homeserver")
+		}
+		answer, err := r.api.Download(ctx, address) // always through the agent's own homeserver
+		if err != nil {
+			return nil, r.withinPatience(failure("download it", err))
+		}
+		return answer.Body, nil
+	})
+}
