@@ -20,6 +20,12 @@ data_dir: ./data
 #  bot_token: xoxb-...
 #  app_token: xapp-...        # Socket Mode. For the Events API, set signing_secret instead.
 
+## Discord. Only the accounts in people or members are the team, and a channel that is not listed has guests.
+#discord:
+#  token: ...
+#  members: ["1180000000000000001"]
+#  team_channels: ["1190000000000000001"]
+
 ## Where the Watchdog alerts maintainers and answers them. Give it a channel of its own, and invite the app.
 #watchdog:
 #  channel: C0WATCHDOG

@@ -1,0 +1,153 @@
+package richtext
+
+import (
+	"slices"
+	"sort"
+	"strings"
+	"unicode"
+	"unicode/utf16"
+)
+
+// Line is one line of a text, for a chat that has styles, quotes and code, and no other layout.
+type Line struct {
+	Spans  []Span
+	Quoted bool
+	// Fixed lines that follow one another are one block of code.
+	Fixed    bool
+	Language string
+}
+
+// Lines lays blocks out. A list gets markers and indents, and a table becomes code.
+func Lines(blocks []Block) (lines []Line) {
+	for _, b := range blocks {
+		next := b.lines()
+		if b.Apart || (len(lines) > 0 && len(next) > 0 && lines[len(lines)-1].Fixed && next[0].Fixed) {
+			lines = append(lines, Line{})
+		}
+		lines = append(lines, next...)
+	}
+	return lines
+}
+
+func (b Block) lines() (lines []Line) {
+	switch b.Kind {
+	case Code:
+		return broken(b.Spans, Line{Fixed: true, Language: b.Language})
+	case Table:
+		return broken(b.Grid(), Line{Fixed: true})
+	case Rule:
+		return []Line{{Spans: []Span{{Text: "──────────"}}}}
+	case Quote:
+		lines = Lines(b.Blocks)
+		for i := range lines {
+			lines[i].Quoted = !lines[i].Fixed
+		}
+	case List:
+		for n, item := range b.Items {
+			lines = append(lines, marked(b.Marker(n), Lines(item))...)
+		}
+	default:
+		return broken(b.Spans, Line{})
+	}
+	return lines
+}
+
+func marked(marker string, item []Line) []Line {
+	if len(item) == 0 || item[0].Fixed {
+		item = slices.Insert(item, 0, Line{})
+	}
+	for i, line := range item {
+		if !line.Fixed && (i == 0 || len(line.Spans) > 0) {
+			item[i].Spans = slices.Insert(line.Spans, 0, Span{Text: marker})
+		}
+		marker = "    "
+	}
+	return item
+}
+
+// broken starts a line like the given one at each line break.
+func broken(spans []Span, like Line) []Line {
+	lines := []Line{like}
+	for _, s := range spans {
+		for i, text := range strings.Split(s.Text, "\n") {
+			if i > 0 {
+				lines = append(lines, like)
+			}
+			last := &lines[len(lines)-1]
+			s.Text = text
+			last.Spans = add(last.Spans, s)
+		}
+	}
+	return lines
+}
+
+// Length counts UTF-16 units, as chats do.
+func Length(text string) int { return len(utf16.Encode([]rune(text))) }
+
+// cut fills messages with lines. It breaks a line only if no message could hold it.
+func (d Dialect) cut(lines []Line, limit int) (pages [][]Line) {
+	var page []Line
+	turn := func() {
+		for len(page) > 0 && page[len(page)-1].blank() {
+			page = page[:len(page)-1]
+		}
+		if len(page) > 0 {
+			pages = append(pages, page)
+		}
+		page = nil
+	}
+	for _, whole := range lines {
+		for _, line := range d.wrap(whole, limit) {
+			if d.Size(append(page, line)) > limit {
+				turn()
+			}
+			if len(page) > 0 || !line.blank() {
+				page = append(page, line)
+			}
+		}
+	}
+	turn()
+	return pages
+}
+
+func (l Line) blank() bool { return strings.TrimSpace(Plain(l.Spans)) == "" }
+
+// wrap breaks a line into pieces that each fit, after a space if there is one in a piece's second half.
+func (d Dialect) wrap(l Line, limit int) (pieces []Line) {
+	for d.Size([]Line{l}) > limit {
+		text := []rune(Plain(l.Spans))
+		n := max(1, sort.Search(min(len(text), limit), func(n int) bool {
+			head, _ := l.split(len(string(text[:n+1])))
+			return d.Size([]Line{head}) > limit
+		}))
+		for end := n; end > n/2; end-- {
+			if unicode.IsSpace(text[end-1]) {
+				n = end
+				break
+			}
+		}
+		head, rest := l.split(len(string(text[:n])))
+		pieces, l = append(pieces, head), rest
+	}
+	return append(pieces, l)
+}
+
+// split parts a line after n bytes. Half an address is no link, since it would lead somewhere else.
+func (l Line) split(n int) (head, rest Line) {
+	head, rest = l, l
+	head.Spans, rest.Spans = nil, nil
+	for _, s := range l.Spans {
+		switch {
+		case n >= len(s.Text):
+			head.Spans = append(head.Spans, s)
+		case n <= 0:
+			rest.Spans = append(rest.Spans, s)
+		default:
+			s.Code = s.Code || s.Link
+			head.Spans = append(head.Spans, Span{Text: s.Text[:n], Style: s.Style})
+			rest.Spans = append(rest.Spans, Span{Text: s.Text[n:], Style: s.Style})
+		}
+		n -= len(s.Text)
+	}
+	return head, rest
+}
