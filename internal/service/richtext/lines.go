@@ -85,28 +85,26 @@ func broken(spans []Span, like Line) []Line {
 func Length(text string) int { return len(utf16.Encode([]rune(text))) }
 
 // cut fills messages with lines. It breaks a line only if no message could hold it.
-func (d Dialect) cut(lines []Line, limit int) (pages [][]Line) {
-	var page []Line
-	turn := func() {
-		for len(page) > 0 && page[len(page)-1].blank() {
-			page = page[:len(page)-1]
-		}
-		if len(page) > 0 {
-			pages = append(pages, page)
-		}
-		page = nil
+func (d Dialect) cut(whole []Line, limit int) (pages [][]Line) {
+	var lines []Line
+	for _, l := range whole {
+		lines = append(lines, d.wrap(l, limit)...)
 	}
-	for _, whole := range lines {
-		for _, line := range d.wrap(whole, limit) {
-			if d.Size(append(page, line)) > limit {
-				turn()
-			}
-			if len(page) > 0 || !line.blank() {
-				page = append(page, line)
-			}
+	for len(lines) > 0 {
+		if lines[0].blank() {
+			lines = lines[1:]
+			continue
 		}
+		most := 0 // that could fit with no markup at all
+		for room := limit; most < len(lines) && room > 0; most++ {
+			room -= Length(Plain(lines[most].Spans)) + 1
+		}
+		n := max(1, sort.Search(most, func(n int) bool { return d.Size(lines[:n+1]) > limit }))
+		for lines[n-1].blank() {
+			n--
+		}
+		pages, lines = append(pages, lines[:n]), lines[n:]
 	}
-	turn()
 	return pages
 }
 
@@ -114,8 +112,11 @@ func (l Line) blank() bool { return strings.TrimSpace(Plain(l.Spans)) == "" }
 
 // wrap breaks a line into pieces that each fit, after a space if there is one in a piece's second half.
 func (d Dialect) wrap(l Line, limit int) (pieces []Line) {
-	for d.Size([]Line{l}) > limit {
+	for {
 		text := []rune(Plain(l.Spans))
+		if len(text) <= limit && d.Size([]Line{l}) <= limit {
+			return append(pieces, l)
+		}
 		n := max(1, sort.Search(min(len(text), limit), func(n int) bool {
 			head, _ := l.split(len(string(text[:n+1])))
 			return d.Size([]Line{head}) > limit
@@ -129,7 +130,6 @@ func (d Dialect) wrap(l Line, limit int) (pieces []Line) {
 		head, rest := l.split(len(string(text[:n])))
 		pieces, l = append(pieces, head), rest
 	}
-	return append(pieces, l)
 }
 
 // split parts a line after n bytes. Half an address is no link, since it would lead somewhere else.

@@ -69,9 +69,11 @@ func (d Dialect) Edit(m service.Message) []Line {
 	card, _ := d.card(m.Card)
 	lines := words(m.Text)
 	if d.Size(slices.Concat(lines, card)) > d.Limit {
-		if pages := d.cut(lines, (d.Limit-d.Size(card))/2-joint); len(pages) > 1 {
-			lines = slices.Concat(pages[0], plain("…"), pages[len(pages)-1])
+		pages := d.cut(lines, (d.Limit-d.Size(card))/2-joint)
+		if len(pages) > 1 {
+			pages = [][]Line{pages[0], plain("…"), pages[len(pages)-1]}
 		}
+		lines = slices.Concat(pages...)
 	}
 	return slices.Concat(lines, card)
 }

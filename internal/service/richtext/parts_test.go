@@ -60,6 +60,19 @@ func TestAVeryLongTextIsAFile(t *testing.T) {
 	assert.Equal(t, text, parts[2].File.Text)
 }
 
+func TestCuttingDoesNotMeasureATextOverAndOver(t *testing.T) {
+	for _, text := range []string{strings.Repeat("a\n", 20_000), strings.Repeat("lamp ", 40_000)} {
+		measured := 0
+		counting := Dialect{Limit: 2000, Size: func(lines []Line) int {
+			size := small.Size(lines)
+			measured += size
+			return size
+		}}
+		counting.Parts(service.Message{Text: text})
+		assert.Less(t, measured, 20*len(text))
+	}
+}
+
 func TestNoButtonComesWithoutAllThatItApproves(t *testing.T) {
 	for _, command := range []string{strings.Repeat("x", 151), "echo ```"} {
 		parts := small.Parts(service.Message{Text: "May it?", Card: service.Card{Verbatim: command}})
@@ -73,4 +86,5 @@ func TestNoButtonComesWithoutAllThatItApproves(t *testing.T) {
 	assert.Equal(t, `|make\u{202e}`, drawn(parts[1].Lines))
 	assert.Regexp(t, `^First\..*\n…\n.*Last\.\n\n\|make`, drawn(small.Edit(m)))
 	assert.LessOrEqual(t, small.Size(small.Edit(m)), small.Limit)
+	assert.Equal(t, "|a", drawn(small.Edit(service.Message{Text: "```\na" + strings.Repeat("\n", 300) + "```"})))
 }
