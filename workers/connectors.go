@@ -14,6 +14,7 @@ import (
 	"superagent/internal/service/gitlab"
 	"superagent/internal/service/matrix"
 	"superagent/internal/service/slack"
+	"superagent/internal/service/telegram"
 	"superagent/webhooks"
 )
 
@@ -23,6 +24,7 @@ var Connectors = []webhooks.Connect{
 	matrix.Connect,
 	feishu.Connect,
 	discord.Connect,
+	telegram.Connect,
 	github.Connect,
 	gitea.Connect,
 	gitlab.Connect,

@@ -19,7 +19,8 @@ func secrets(c config.Server) (files, values []string) {
 		c.Temporal.APIKey, c.Temporal.TLS.Key, c.Temporal.Encryption.CodecToken,
 		c.Email.IMAP.Password, c.Email.SMTP.Password,
 	}, c.Temporal.Encryption.Keys,
-		c.Matrix.Secrets(), c.Feishu.Secrets(), c.Discord.Secrets(), c.Gitea.Secrets(), c.GitLab.Secrets())
+		c.Matrix.Secrets(), c.Feishu.Secrets(), c.Discord.Secrets(), c.Telegram.Secrets(),
+		c.Gitea.Secrets(), c.GitLab.Secrets())
 	for _, hook := range c.Webhooks {
 		values = append(values, hook.Token)
 	}

@@ -74,6 +74,7 @@ func (s *Server) check() error {
 	s.Matrix.check(&p, s.People)
 	s.Feishu.check(&p, s.People)
 	s.Discord.check(&p, s.People)
+	s.Telegram.check(&p, s.People)
 	s.GitHub.check(&p)
 	s.Gitea.check(&p)
 	s.GitLab.check(&p)

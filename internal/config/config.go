@@ -18,6 +18,7 @@ type Server struct {
 	Matrix    Matrix     `mapstructure:"matrix"`
 	Feishu    Feishu     `mapstructure:"feishu"`
 	Discord   Discord    `mapstructure:"discord"`
+	Telegram  Telegram   `mapstructure:"telegram"`
 	Gitea     Gitea      `mapstructure:"gitea"`
 	GitLab    GitLab     `mapstructure:"gitlab"`
 	Email     Email      `mapstructure:"mail"`

@@ -12,6 +12,7 @@ type Person struct {
 	Matrix   string `mapstructure:"matrix"`
 	Feishu   string `mapstructure:"feishu"`
 	Discord  string `mapstructure:"discord"`
+	Telegram string `mapstructure:"telegram"`
 	GitHub   string `mapstructure:"github"`
 	Gitea    string `mapstructure:"gitea"`
 	GitLab   string `mapstructure:"gitlab"`
@@ -29,6 +30,7 @@ type Account struct {
 func (p *Person) Accounts() []Account {
 	return []Account{
 		{"slack", &p.Slack}, {"matrix", &p.Matrix}, {"feishu", &p.Feishu}, {"discord", &p.Discord},
+		{"telegram", &p.Telegram},
 		{"github", &p.GitHub}, {"gitea", &p.Gitea}, {"gitlab", &p.GitLab}, {"mail", &p.Email},
 	}
 }

@@ -26,6 +26,12 @@ data_dir: ./data
 #  members: ["1180000000000000001"]
 #  team_channels: ["1190000000000000001"]
 
+## Telegram, likewise. @BotFather gives the token.
+#telegram:
+#  token: "123456:..."
+#  members: [111111111]
+#  team_groups: [-1001234567890]
+
 ## Where the Watchdog alerts maintainers and answers them. Give it a channel of its own, and invite the app.
 #watchdog:
 #  channel: C0WATCHDOG
