@@ -288,6 +288,12 @@ func TestAShortRateLimitIsSatOutAndALongOneReported(t *testing.T) {
 	assert.Equal(t, service.Error{Err: failed.Err, Settled: true, RetryAfter: time.Minute}, *failed)
 }
 
+func TestSpacesCountTowardsAnEditsSize(t *testing.T) {
+	text := "a" + strings.Repeat(" ", 1900) + "b"
+	assert.LessOrEqual(t, len(markdown(dialect.Edit(service.Message{Text: text, Card: service.Card{Verbatim: strings.Repeat("x", 1400)}}))), 2000)
+	assert.Equal(t, 3, dialect.Size([]richtext.Line{{Spans: []richtext.Span{{Text: " a "}}}}))
+}
+
 func TestFilesComeOnlyFromDiscord(t *testing.T) {
 	c := newClient(&webhooks.Intake{Config: newStandIn(t).settings()})
 	_, err := c.download(t.Context(), newStandIn(t).url+"/elsewhere")

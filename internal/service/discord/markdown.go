@@ -39,7 +39,7 @@ func markdown(lines []richtext.Line) string {
 			out = append(out, "```")
 		}
 	}
-	return strings.TrimSpace(strings.Join(out, "\n")) // as Discord does, so that a post can be found again
+	return strings.Join(out, "\n")
 }
 
 // loosened breaks up each run of backticks that could end a fence of n.

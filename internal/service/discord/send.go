@@ -36,7 +36,8 @@ type draft struct {
 // newDraft pings nobody, and has Discord open no link for a preview.
 func newDraft(lines []richtext.Line, buttons []service.Button) draft {
 	d := draft{
-		Content: markdown(lines), Components: []discord.ContainerComponent{}, Flags: discord.MessageFlagSuppressEmbeds,
+		Content:    strings.TrimSpace(markdown(lines)), // as Discord does, so that a post can be found again
+		Components: []discord.ContainerComponent{}, Flags: discord.MessageFlagSuppressEmbeds,
 		Mentions: discord.DefaultAllowedMentions,
 	}
 	d.Mentions.Parse, d.Mentions.RepliedUser = []discord.AllowedMentionType{}, false
