@@ -39,8 +39,9 @@ func (a *Agent) allows(person machine.Person) bool {
 	names := append([]string{person.ID}, person.Handles...)
 	return slices.ContainsFunc(append([]string{a.options.Owner}, a.options.Policy.Allow...), func(allowed string) bool {
 		return strings.EqualFold(allowed, machine.Everyone) || slices.ContainsFunc(names, func(name string) bool {
-			// Slack's ids are written bare, since nobody can choose theirs.
-			return strings.EqualFold(name, allowed) || name == "slack:"+allowed
+			// Slack's and Matrix's ids are written bare, since they can pass for nothing else.
+			return name == "slack:"+allowed || name == "matrix:"+allowed || name == allowed ||
+				!strings.HasPrefix(name, "matrix:") && strings.EqualFold(name, allowed)
 		})
 	})
 }

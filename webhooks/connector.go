@@ -65,6 +65,7 @@ func (in *Intake) Connect(ctx context.Context, list ...Connect) error {
 	return in.Store.Do(ctx, func(tx *store.Tx) {
 		for _, c := range in.Connectors {
 			if c.Service.Medium != "" {
+				c.Service.Off = c.Sender == nil
 				tx.Services.Put(c.Service)
 			}
 		}

@@ -105,7 +105,7 @@ func (policy *Policy) check(p *problems) {
 	p.unless(len(policy.Rules) <= maxRules, "policy.rules", "there may be %d", maxRules)
 	p.unless(len(policy.Routers) <= maxRouters, "policy.routers", "there may be %d", maxRouters)
 	for _, place := range policy.Routers {
-		p.unless(placeID.MatchString(place) || repoName.MatchString(place),
+		p.unless(IsPlaceID(place) || repoName.MatchString(place),
 			"policy.routers", "%q is not a channel's id, such as C0123456789, or owner/name", place)
 	}
 	for i := range policy.Filters {

@@ -11,9 +11,8 @@ const minToken = 16
 
 var (
 	webhookName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,39}$`)
-	// placeID tells the id of a chat's channel from its name.
-	placeID   = regexp.MustCompile(`^([CG][A-Z0-9]+|!\S+|oc_\w+|-?\d+)$`)
-	channelID = regexp.MustCompile(`^[CG][A-Z0-9]+$`)
+	placeID     = regexp.MustCompile(`^([CG][A-Z0-9]+|!\S+|oc_\w+|-?\d+)$`)
+	channelID   = regexp.MustCompile(`^[CG][A-Z0-9]+$`)
 )
 
 func (s *Server) checkSources(p *problems) {
@@ -48,6 +47,9 @@ func (s *Server) checkRepos(p *problems) {
 		}
 	}
 }
+
+// IsPlaceID tells the id of a channel in any chat from its name.
+func IsPlaceID(text string) bool { return placeID.MatchString(text) }
 
 // ShortRepo is the owner/name with which a repository's path ends.
 func ShortRepo(path string) string {

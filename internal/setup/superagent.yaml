@@ -32,6 +32,20 @@ data_dir: ./data
 #  members: [111111111]
 #  team_groups: [-1001234567890]
 
+## Matrix. Make an account for the agent, and invite it to rooms that are not encrypted.
+#matrix:
+#  url: https://matrix.example.org
+#  user: "@agent:example.org"
+#  token: syt_...
+#  members: ["@ana:example.org"]        # the team, besides those in people
+#  team_rooms: ["!abcdef:example.org"]  # rooms that the whole team may read
+
+## Feishu or Lark. docs/guides/feishu.md has the app's scopes and events.
+#feishu:
+#  app_id: cli_...
+#  app_secret: ...
+#  api_url: https://open.larksuite.com   # only for Lark
+
 ## Where the Watchdog alerts maintainers and answers them. Give it a channel of its own, and invite the app.
 #watchdog:
 #  channel: C0WATCHDOG

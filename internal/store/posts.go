@@ -75,10 +75,11 @@ func (g Posts) Find(id string) (Post, bool) {
 	return one[Post](g.tx, `SELECT $columns FROM posts WHERE id = ?`, id)
 }
 
-// Next returns the first pending post of a thread.
+// Next returns the first pending post of a thread. An edit of a task's progress waits for the others,
+// or a busy task could use up a service's rate limit ahead of them for good.
 func (g Posts) Next(thread string) (Post, bool) {
-	return one[Post](g.tx, `SELECT $columns FROM posts WHERE thread = ? AND state = 'pending' ORDER BY seq LIMIT 1`,
-		thread)
+	return one[Post](g.tx, `SELECT $columns FROM posts WHERE thread = ? AND state = 'pending'
+		ORDER BY (kind IN ('progress', 'status') AND ref <> ''), seq LIMIT 1`, thread)
 }
 
 // Last returns the last replies and notices of a thread, oldest first.

@@ -16,6 +16,8 @@ type Service struct {
 	Medium Medium `db:"medium"`
 	// Title is what people call it.
 	Title string `db:"title"`
+	// Off is set while the settings give no way to post there.
+	Off bool `db:"is_off"`
 }
 
 // Services reads and writes services.

@@ -66,7 +66,7 @@ func (t *turn) redraft(next config.Policy) (string, error) {
 // placeOf turns a channel's name into its id, and leaves any other place as it is.
 func (t *turn) placeOf(ctx context.Context, written string) (string, error) {
 	name := strings.TrimPrefix(strings.TrimSpace(written), "#")
-	if name == "" || strings.ContainsAny(name, "/@") {
+	if name == "" || strings.ContainsAny(name, "/@") || config.IsPlaceID(name) && !config.IsSlackChannel(name) {
 		return name, nil
 	}
 	return t.Chat.PlaceNamed(ctx, name)

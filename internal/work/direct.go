@@ -24,7 +24,8 @@ func NotifyPerson(tx *store.Tx, people identity.People, person, key, text string
 // No message arrives at these addresses, so no agent ever follows them.
 func directThread(tx *store.Tx, people identity.People, person string) (_ store.Thread, inChat bool) {
 	for _, handle := range people.Handles(person) {
-		if source, account, _ := strings.Cut(handle, ":"); tx.Services.Of(source).Medium == store.Chat {
+		source, account, _ := strings.Cut(handle, ":")
+		if chat := tx.Services.Of(source); chat.Medium == store.Chat && !chat.Off {
 			return store.Thread{Source: source, Place: account, Audience: store.PersonAudience(person)}, true
 		}
 	}

@@ -1,7 +1,6 @@
 package work
 
 import (
-	"slices"
 	"time"
 
 	"superagent/internal/store"
@@ -10,8 +9,8 @@ import (
 // A task that takes a while has one post where it was asked for, and one on its pull request. Code edits them in
 // place from what the store says, and folds them to a line when the task comes to rest.
 
-// progressPace keeps edits inside every service's rate limit.
-const progressPace = 3 * time.Second
+// progressPace leaves room for replies in the tightest rate limit, which is a message every five seconds.
+const progressPace = 10 * time.Second
 
 // ProgressDue returns a task's progress posts that should change now, and how long until one may have to.
 // A new one waits until the task has worked for after, or for ever if that is zero.
@@ -33,8 +32,8 @@ func ProgressDue(tx *store.Tx, agent string, after time.Duration) (due []store.P
 		case atRest(tx, task):
 			at = tx.Now
 		}
-		// Until a job runs, the task is looked at often enough, and a quick one should cost no timer.
-		if !exists && at > tx.Now && !runsJob(tx, task) {
+		// A task that moves is looked at often enough, and a quick one should cost no timer.
+		if !exists && at > tx.Now && !mayWaitLong(tx, task) {
 			continue
 		}
 		fresh := withProgress(tx, task, thread, p)
@@ -99,15 +98,24 @@ func atRest(tx *store.Tx, task store.Task) bool {
 	return task.Status != store.Active || Waiting(tx, task).Kind == PullWait
 }
 
-func runsJob(tx *store.Tx, task store.Task) bool {
-	return slices.ContainsFunc(tx.Calls.Unfinished(task.ID), func(c store.Call) bool { return c.State == store.Running })
+func mayWaitLong(tx *store.Tx, task store.Task) bool {
+	wait := Waiting(tx, task)
+	if wait.Kind == MachineWait {
+		on, _ := tx.Machines.Find(wait.Detail)
+		return on.State(tx.Now) != store.Online
+	}
+	return wait.Kind != NoWait && wait.Kind != ForgeWait
 }
 
 // workingSince is when a task began on what it has in hand.
 func workingSince(tx *store.Tx, task store.Task) store.Time {
-	ended, _ := tx.Reports.Last(task.ID, store.Done, store.Failed, store.Cancelled)
-	if began := tx.Steps.FirstSince(task.ID, ended.At); began != 0 {
+	if began := tx.Steps.FirstSince(task.ID, lastEnding(tx, task).At); began != 0 {
 		return began
 	}
 	return tx.Now
+}
+
+func lastEnding(tx *store.Tx, task store.Task) store.Report {
+	ending, _ := tx.Reports.Last(task.ID, store.Done, store.Failed, store.Cancelled)
+	return ending
 }

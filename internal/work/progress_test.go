@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"superagent/internal/identity"
 	"superagent/internal/machine"
 	"superagent/internal/service"
 	"superagent/internal/store"
@@ -134,5 +135,36 @@ func TestATypedAnswerCountsOnlyAsItsOwnerFirstWroteIt(t *testing.T) {
 		dm, _ := s.tx.Threads.At("slack", "C1", "dm")
 		assert.Contains(t, s.tx.Posts.Last(dm.ID, 1)[0].Text, "only a host can be allowed always")
 		assert.Equal(t, store.Approved, types("slack:UOWNER", Name+" `Yes "+id+"`.", false))
+	})
+}
+
+func TestAWaitShowsAsProgressWhoseEditsHoldNoReplyUp(t *testing.T) {
+	atWork(t, func(s *scene) {
+		s.asks(s.decides(s.task.ID, machine.RunTool)[0].ID)
+		_, wait := s.looks(0)
+		assert.Contains(t, s.shows(wait).Text, "Waiting for an approval on local")
+		for p, pending := s.tx.Posts.Next(s.task.Thread()); pending; p, pending = s.tx.Posts.Next(s.task.Thread()) {
+			p.State = store.Sent
+			s.tx.Posts.Save(p)
+		}
+		s.plans(`"Test"`)
+		s.tx.Now = s.tx.Now.Add(time.Minute)
+		due, _ := ProgressDue(s.tx, s.task.ID, time.Second)
+		require.Len(t, due, 1)
+		ShowProgress(s.tx, due...)
+		Notify(s.tx, s.task.Thread(), "key", "An answer.")
+		next, _ := s.tx.Posts.Next(s.task.Thread())
+		assert.Equal(t, "An answer.", next.Text)
+	})
+}
+
+func TestADirectMessageGoesToAChatThatIsSetUp(t *testing.T) {
+	inScene(t, func(s *scene) {
+		people := identity.People{{Name: "ana", Slack: "UANA", Matrix: "@ana:example.org"}}
+		s.tx.Services.Put(store.Service{Source: "slack", Medium: store.Chat, Off: true})
+		assert.False(t, HasChat(s.tx, people, "ana"))
+		s.tx.Services.Put(store.Service{Source: "matrix", Medium: store.Chat})
+		thread, _ := directThread(s.tx, people, "ana")
+		assert.Equal(t, "@ana:example.org", thread.Place)
 	})
 }

@@ -69,7 +69,8 @@ func newsOf(tx *store.Tx, task store.Task, own bool) (news string) {
 	if commit := task.Pushed.V.Commit; commit != "" {
 		news = fmt.Sprintf(" Pushed %.7s.", commit)
 	}
-	if note, _ := tx.Reports.Last(task.ID, store.Progress); own && note.Text != "" && !atRest(tx, task) {
+	note, _ := tx.Reports.Last(task.ID, store.Progress)
+	if own && note.Seq > lastEnding(tx, task).Seq && !atRest(tx, task) {
 		news += "\n\n" + view.Clip(note.Text, 4000)
 	}
 	return news

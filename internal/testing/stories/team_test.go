@@ -29,7 +29,7 @@ import (
 
 const (
 	// patience is only how long a failure takes to show.
-	patience = slowdown * 90 * time.Second
+	patience = slowdown * 3 * time.Minute
 	apiToken = "story-token"
 	general  = "C0GENERAL"
 	ana, ben = "U0ANA", "U0BEN"
