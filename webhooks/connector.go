@@ -65,11 +65,21 @@ func (in *Intake) Connect(ctx context.Context, list ...Connect) error {
 	return in.Store.Do(ctx, func(tx *store.Tx) {
 		for _, c := range in.Connectors {
 			if c.Service.Medium != "" {
-				c.Service.Off = c.Sender == nil
+				c.Service.Off = tx.Services.Of(c.Service.Source).Off
 				tx.Services.Put(c.Service)
 			}
 		}
 	})
+}
+
+// NoteSenders records where posts can go. It is for a process that sends them, since another may lack the tokens.
+func (in *Intake) NoteSenders(tx *store.Tx) {
+	for _, c := range in.Connectors {
+		if c.Service.Medium != "" {
+			c.Service.Off = c.Sender == nil
+			tx.Services.Put(c.Service)
+		}
+	}
 }
 
 // Senders returns the connectors' senders, by source.

@@ -38,7 +38,10 @@ func (s *Server) homeChat() service.Chat { return slack.New(s.cfg.Slack, s.log) 
 
 func (s *Server) connect(ctx context.Context) error {
 	s.intake = webhooks.NewIntake(s.cfg, s.store, s.log)
-	return s.intake.Connect(ctx, Connectors...)
+	if err := s.intake.Connect(ctx, Connectors...); err != nil || !s.plays(roleAgents) {
+		return err
+	}
+	return s.store.Do(ctx, s.intake.NoteSenders)
 }
 
 // Services names the chats and forges that are set up.

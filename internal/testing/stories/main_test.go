@@ -79,11 +79,14 @@ func newNamespace(t testing.TB) (string, client.Client) {
 	require.NoError(t, err)
 	// The server runs a worker for each namespace until it is deleted, and hundreds would slow it down.
 	t.Cleanup(func() {
-		_, err := c.WorkflowService().UpdateNamespace(context.WithoutCancel(t.Context()),
-			&workflowservice.UpdateNamespaceRequest{
-				Namespace: name, UpdateInfo: &namespace.UpdateNamespaceInfo{State: enums.NAMESPACE_STATE_DELETED},
-			})
-		assert.NoError(t, err)
+		deletion := &workflowservice.UpdateNamespaceRequest{
+			Namespace: name, UpdateInfo: &namespace.UpdateNamespaceInfo{State: enums.NAMESPACE_STATE_DELETED},
+		}
+		// It is refused while another story changes its own namespace.
+		assert.EventuallyWithT(t, func(attempt *assert.CollectT) {
+			_, err := c.WorkflowService().UpdateNamespace(context.WithoutCancel(t.Context()), deletion)
+			assert.NoError(attempt, err)
+		}, patience, 50*time.Millisecond)
 	})
 	return name, c
 }
