@@ -34,7 +34,7 @@ func receiverOf(t *testing.T, homeserver http.HandlerFunc) *receiver {
 	cfg := config.Matrix{URL: server.URL, User: agent, Token: "secret", Members: []string{"example.org"}}
 	client, err := newClient(webhooks.NewIntake(config.Server{Matrix: cfg}, nil, slog.New(slog.DiscardHandler)))
 	require.NoError(t, err)
-	return &receiver{client: client}
+	return newReceiver(client)
 }
 
 func TestItCostsNothingUnlessSetUp(t *testing.T) {
@@ -109,7 +109,7 @@ func TestAnInvitationCannotBorrowAMembersName(t *testing.T) {
 		asked <- r.URL.Path
 		fmt.Fprint(w, "{}")
 	})
-	require.NoError(t, r.answerInvitation(t.Context(), "!room", state))
+	require.NoError(t, r.take(t.Context(), inviting(state, "!room"), "before"))
 	require.Len(t, asked, 1)
 	assert.Equal(t, "/_matrix/client/v3/rooms/!room/leave", <-asked)
 }

@@ -22,7 +22,7 @@ func Connect(in *webhooks.Intake) (webhooks.Connector, error) {
 	if err != nil {
 		return c, fmt.Errorf("matrix.url: %w", err)
 	}
-	r := &receiver{client: client}
+	r := newReceiver(client)
 	c.Sender, c.NoButtons = client, true
 	c.Loops, c.Ready = []func(context.Context){r.listen}, r.ready
 	c.Checks = []webhooks.Check{{

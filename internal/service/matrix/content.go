@@ -2,6 +2,7 @@ package matrix
 
 import (
 	"context"
+	"errors"
 	"html"
 	"io"
 	"regexp"
@@ -71,6 +72,9 @@ func (r *receiver) addFile(ctx context.Context, e *work.Event, m message, open b
 		e.Text += file.Named(webhooks.Unopened)
 		return nil
 	}
+	ctx, cancel := context.WithTimeout(ctx, r.fetchTime)
+	defer cancel()
+	failed := func(err error) error { return r.withinPatience(failure("download it", err)) }
 	return file.AddTo(e, func() (io.ReadCloser, error) {
 		address, err := m.content.URL.Parse()
 		if err != nil || !address.IsValid() {
@@ -78,8 +82,22 @@ func (r *receiver) addFile(ctx context.Context, e *work.Event, m message, open b
 		}
 		answer, err := r.api.Download(ctx, address) // always through the agent's own homeserver
 		if err != nil {
-			return nil, r.withinPatience(failure("download it", err))
+			return nil, failed(err)
 		}
-		return answer.Body, nil
+		return download{answer.Body, failed}, nil
 	})
+}
+
+// download is a file's content, whose failure halfway counts like one at the start.
+type download struct {
+	io.ReadCloser
+	failed func(error) error
+}
+
+func (d download) Read(p []byte) (int, error) {
+	n, err := d.ReadCloser.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = d.failed(err)
+	}
+	return n, err
 }

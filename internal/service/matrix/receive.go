@@ -42,11 +42,6 @@ func (m *message) apply(edit message) bool {
 
 func key(place room, e id.EventID) string { return Source + "/" + string(place.id) + "/" + string(e) }
 
-func (r *receiver) fetch(ctx context.Context, place room, eventID id.EventID) (*event.Event, error) {
-	e, err := r.api.GetEvent(ctx, place.id, eventID)
-	return e, failure("fetch a message", err)
-}
-
 // read puts one of a room's events in common terms, after any earlier messages that it needs as context.
 func (r *receiver) read(ctx context.Context, place room, e *event.Event) ([]work.Event, error) {
 	if e.Type == event.EventRedaction {

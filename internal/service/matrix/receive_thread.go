@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"maunium.net/go/mautrix"
 	"maunium.net/go/mautrix/event"
 	"maunium.net/go/mautrix/id"
 
@@ -27,10 +26,10 @@ const (
 
 // rootOf returns the first message of a message's thread. A plain reply joins the thread of what it answers.
 func (r *receiver) rootOf(ctx context.Context, place room, m message) (id.EventID, error) {
-	if root := m.content.RelatesTo.GetThreadParent(); root != "" {
+	if root := validID(m.content.RelatesTo.GetThreadParent()); root != "" {
 		return root, nil
 	}
-	parentID := m.content.RelatesTo.GetReplyTo()
+	parentID := validID(m.content.RelatesTo.GetReplyTo())
 	known, err := store.Get(ctx, r.in.Store, func(tx *store.Tx) id.EventID {
 		for _, eventID := range []id.EventID{m.ID, parentID} {
 			if t, found := tx.Triggers.ByKey(key(place, eventID)); found {
@@ -51,7 +50,7 @@ func (r *receiver) rootOf(ctx context.Context, place room, m message) (id.EventI
 	}
 	parent, _ := parse(e)
 	if relation := parent.content.RelatesTo; relation != nil && relation.Type != "" { // no thread can start at such
-		return cmp.Or(relation.GetThreadParent(), m.ID), nil
+		return cmp.Or(validID(relation.GetThreadParent()), m.ID), nil
 	}
 	return parentID, nil
 }
@@ -72,13 +71,8 @@ func (r *receiver) earlier(ctx context.Context, place room, root id.EventID, rep
 	var found []*event.Event
 	needed := waiting
 	if !known {
-		page, err := r.api.GetRelations(ctx, place.id, root, &mautrix.ReqGetRelations{
-			RelationType: event.RelThread, Dir: mautrix.DirectionBackward, Limit: maxEarlier,
-		})
-		err = failure("fetch a thread", err)
-		if err == nil {
-			found = page.Chunk
-		} else if !service.IsFinal(err) {
+		found, err = r.replies(ctx, place, root)
+		if err != nil && !service.IsFinal(err) {
 			return nil, err
 		}
 		needed = append([]id.EventID{root}, waiting...)

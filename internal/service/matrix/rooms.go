@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"maunium.net/go/mautrix"
 	"maunium.net/go/mautrix/event"
 	"maunium.net/go/mautrix/id"
 
@@ -28,6 +29,8 @@ type room struct {
 	local, worldReadable bool
 	// partner is the one other person there, if it is a direct chat.
 	partner id.UserID
+	// awaits is the person for whom the agent made it, until anyone has been invited.
+	awaits id.UserID
 }
 
 // field reads a string from an event's content, which its sender may have given any shape.
@@ -38,33 +41,43 @@ func field(e *event.Event, name string) string {
 
 func (c *client) room(ctx context.Context, roomID id.RoomID) (room, error) {
 	r := room{id: roomID, others: map[id.UserID]string{}}
-	state, err := c.api.StateAsArray(ctx, roomID)
+	var state []fields // no event may be left out as unreadable: it could be an outsider's joining
+	err := c.get(ctx, mautrix.ClientURLPath{"v3", "rooms", roomID, "state"}, nil, &state)
 	if err != nil {
 		return r, failure("look at a room", err)
 	}
+	used := false
 	for _, e := range state {
-		if e.Type != event.StateMember && e.GetStateKey() != "" {
+		kind, stateKey := valueOf[string](e, "type"), valueOf[string](e, "state_key")
+		if kind != event.StateMember.Type && stateKey != "" {
 			continue
 		}
-		switch e.Type {
-		case event.StateMember:
-			user, membership := id.UserID(e.GetStateKey()), field(e, "membership")
+		content := valueOf[fields](e, "content")
+		text := func(name string) string { return valueOf[string](content, name) }
+		switch kind {
+		case event.StateMember.Type:
+			user, membership := id.UserID(stateKey), text("membership")
+			used = used || user != c.self
 			if user != c.self && (membership == "join" || membership == "invite") {
-				r.others[user] = field(e, "displayname")
+				r.others[user] = text("displayname")
 			}
-		case event.StateCreate:
-			r.creator, r.local = e.Sender, e.Content.Raw["m.federate"] == false
-		case event.StateJoinRules:
-			r.joinRule = field(e, "join_rule")
-		case event.StateHistoryVisibility:
-			r.worldReadable = field(e, "history_visibility") == "world_readable"
-		case event.StateEncryption:
+		case event.StateCreate.Type:
+			r.creator, r.local = valueOf[id.UserID](e, "sender"), valueOf[any](content, "m.federate") == false
+			r.awaits = id.UserID(text(madeFor))
+		case event.StateJoinRules.Type:
+			r.joinRule = text("join_rule")
+		case event.StateHistoryVisibility.Type:
+			r.worldReadable = text("history_visibility") == "world_readable"
+		case event.StateEncryption.Type:
 			r.encrypted = true
-		case event.StateCanonicalAlias:
-			r.name = cmp.Or(field(e, "alias"), r.name)
-		case event.StateRoomName:
-			r.name = cmp.Or(r.name, field(e, "name"))
+		case event.StateCanonicalAlias.Type:
+			r.name = cmp.Or(text("alias"), r.name)
+		case event.StateRoomName.Type:
+			r.name = cmp.Or(r.name, text("name"))
 		}
+	}
+	if used || r.creator != c.self {
+		r.awaits = ""
 	}
 	r.partner, err = c.partnerIn(ctx, r)
 	return r, err

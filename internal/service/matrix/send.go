@@ -52,11 +52,8 @@ type sending struct {
 func (c *client) Send(ctx context.Context, m service.Message) (ref string, err error) {
 	s := sending{c, m, id.RoomID(m.To.Place), map[string]*event.Event{}}
 	words, before, after := layOut(m)
-	if strings.HasPrefix(m.To.Place, "@") {
-		s.roomID, err = c.directChat(ctx, id.UserID(m.To.Place))
-		if err != nil {
-			return "", err
-		}
+	if err := s.address(ctx); err != nil {
+		return "", err
 	}
 	if m.Replaces != "" {
 		return m.Replaces, s.edit(ctx, id.EventID(m.Replaces), words)
@@ -75,6 +72,19 @@ func (c *client) Send(ctx context.Context, m service.Message) (ref string, err e
 		return "", err
 	}
 	return string(sent), s.attach(ctx, "after", after)
+}
+
+// address settles the room. What is for one person goes only where, at this moment, nobody else is.
+func (s *sending) address(ctx context.Context) (err error) {
+	if !strings.HasPrefix(s.To.Place, "@") {
+		person, err := s.divertedTo(ctx, s.roomID, s.Created)
+		if err != nil || person == "" {
+			return err
+		}
+		s.To = service.Address{Place: string(person)}
+	}
+	s.roomID, err = s.directChat(ctx, id.UserID(s.To.Place), s.Replaces == "")
+	return err
 }
 
 // layOut decides what a message shows, and what goes as files. A card's goes first, so that no question is without it.
@@ -170,8 +180,8 @@ func (s *sending) post(ctx context.Context, part string, content *event.MessageE
 func (s *sending) edit(ctx context.Context, original id.EventID, words []richtext.Block) error {
 	// A direct chat that has since been shared or left is not the one found now, and an edit cannot cross rooms.
 	if strings.HasPrefix(s.To.Place, "@") {
-		if _, err := s.api.GetEvent(ctx, s.roomID, original); err != nil {
-			return failure("find the message to edit", err)
+		if _, err := s.eventByID(ctx, s.roomID, original); err != nil {
+			return err
 		}
 	}
 	_, err := s.api.SendMessageEvent(ctx, s.roomID, event.EventMessage, &event.MessageEventContent{

@@ -41,6 +41,7 @@ func (s *scene) findsDirectChats() {
 	assert.Equal(s, store.PersonAudience("matrix:"+s.ben.ID), thread.Audience)
 
 	s.ben.Invite(dm, s.ana.ID)
+	s.send(service.Message{To: service.Address{Place: dm, Thread: answer}, Text: "a secret reply"})
 	s.send(service.Message{To: toBen, Text: "a secret"})
 	assert.Len(s, s.ben.Messages(dm), 3, "that chat is no longer his alone")
 	assert.Len(s, s.ben.Invitations(), 1)

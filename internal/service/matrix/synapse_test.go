@@ -18,7 +18,12 @@ import (
 // TestOnSynapse holds all that needs a real homeserver, since one is slow to start.
 func TestOnSynapse(t *testing.T) {
 	synapse := testkit.StartSynapse(t)
-	t.Run("the chat contract", func(t *testing.T) { chatContract(t, synapse) })
+	t.Run("goes on after an outage", func(t *testing.T) { newScene(t, synapse).outlastsAnOutage() })
+	// The rest have accounts of their own, and leave the server up.
+	t.Run("the chat contract", func(t *testing.T) {
+		t.Parallel()
+		chatContract(t, synapse)
+	})
 	for name, test := range map[string]func(*scene){
 		"starts with no history":           (*scene).startsWithNoHistory,
 		"answers invitations":              (*scene).answersInvitations,
@@ -33,9 +38,11 @@ func TestOnSynapse(t *testing.T) {
 		"sends what is too long as files":  (*scene).sendsLongThings,
 		"keeps a card from models":         (*scene).keepsCardsFromModels,
 		"checks its settings":              (*scene).checksSettings,
-		"goes on after an outage":          (*scene).outlastsAnOutage,
 	} {
-		t.Run(name, func(t *testing.T) { test(newScene(t, synapse)) })
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(newScene(t, synapse))
+		})
 	}
 }
 
@@ -80,7 +87,7 @@ func (s *scene) restart() {
 	require.NoError(s, in.Connect(s.Context(), Connect))
 	client, err := newClient(in)
 	require.NoError(s, err)
-	s.r = &receiver{client: client}
+	s.r = newReceiver(client)
 }
 
 func (s *scene) sync() {

@@ -2,14 +2,11 @@ package matrix
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"net/http"
 	"sync/atomic"
 	"time"
 
 	"maunium.net/go/mautrix"
-	"maunium.net/go/mautrix/event"
 	"maunium.net/go/mautrix/id"
 
 	"superagent/internal/service"
@@ -21,8 +18,10 @@ const (
 	// pollTime is how long the homeserver holds a sync while it has nothing new.
 	pollTime                 = 30 * time.Second
 	firstPause, longestPause = 500 * time.Millisecond, 15 * time.Second
-	// maxStrikes is how often a file or an invitation may hold up everything else.
+	// maxStrikes is how often a file, an invitation or a message that another refers to may hold up everything else.
 	maxStrikes = 5
+	// lastStrike, about ten minutes on, is the same for a rate limit and for a room's history.
+	lastStrike = 45
 
 	// roomFilter picks what is said, and what changes a room's readers or its name.
 	roomFilter = `{"limit":10,"types":["m.room.message","m.room.encrypted","m.room.redaction","m.room.member",` +
@@ -44,6 +43,12 @@ type receiver struct {
 	surveyed bool
 	// strikes counts the attempts in a row at which a batch came and could not be taken in.
 	strikes int
+	// fetchTime bounds one request for what a message refers to, and declineTime all of a batch's declining.
+	fetchTime, declineTime time.Duration
+}
+
+func newReceiver(c *client) *receiver {
+	return &receiver{client: c, fetchTime: 30 * time.Second, declineTime: 5 * time.Second}
 }
 
 // batch is the answer to a sync.
@@ -51,24 +56,12 @@ type batch struct {
 	Next  string `json:"next_batch"`
 	Rooms struct {
 		Join   map[id.RoomID]struct{ Timeline timeline }
-		Invite map[id.RoomID]struct {
-			State struct{ Events eventList } `json:"invite_state"`
-		}
+		Invite map[id.RoomID]invitedRoom
 	}
 }
 
-// eventList leaves out an event that cannot be read, which would otherwise fail its batch for ever.
-type eventList []*event.Event
-
-func (list *eventList) UnmarshalJSON(data []byte) error {
-	var all []json.RawMessage
-	err := json.Unmarshal(data, &all)
-	for _, raw := range all {
-		if e := new(event.Event); json.Unmarshal(raw, e) == nil {
-			*list = append(*list, e)
-		}
-	}
-	return err
+type invitedRoom struct {
+	State struct{ Events eventList } `json:"invite_state"`
 }
 
 func (r *receiver) ready() error {
@@ -127,8 +120,7 @@ func (r *receiver) sync(ctx context.Context) error {
 		return err
 	}
 	var b batch
-	address := r.api.BuildURLWithQuery(mautrix.ClientURLPath{"v3", "sync"}, request.BuildQuery())
-	if _, err := r.api.MakeRequest(ctx, http.MethodGet, address, nil, &b); err != nil {
+	if err := r.get(ctx, mautrix.ClientURLPath{"v3", "sync"}, request.BuildQuery(), &b); err != nil {
 		return failure("sync", err)
 	}
 	if b.Next == "" {
@@ -159,15 +151,21 @@ func (r *receiver) take(ctx context.Context, b batch, since string) (failed erro
 	for roomID, joined := range b.Rooms.Join {
 		note(roomID, r.takeRoom(ctx, roomID, joined.Timeline, since))
 	}
+	var unwanted []id.RoomID
 	for roomID, invited := range b.Rooms.Invite {
-		note(roomID, r.withinPatience(r.answerInvitation(ctx, roomID, invited.State.Events)))
+		if invitation := r.teamsInvitation(invited.State.Events); invitation != nil {
+			note(roomID, r.withinPatience(r.accept(ctx, roomID, invitation)))
+		} else {
+			unwanted = append(unwanted, roomID)
+		}
 	}
+	r.decline(ctx, unwanted)
 	return failed
 }
 
-// withinPatience makes a lasting failure final. It is for what needs another server, which may be gone for good.
+// withinPatience makes a lasting failure final. It is for requests that someone else chose, which may never work.
 func (r *receiver) withinPatience(err error) error {
-	if err != nil && r.strikes >= maxStrikes && askedWait(err) == 0 {
+	if err != nil && (r.strikes >= lastStrike || (r.strikes >= maxStrikes && askedWait(err) == 0)) {
 		return refusal("%w", err)
 	}
 	return err
@@ -182,7 +180,11 @@ func (r *receiver) takeRoom(ctx context.Context, roomID id.RoomID, t timeline, s
 	}
 	err = r.in.Store.Do(ctx, func(tx *store.Tx) {
 		thread := store.Thread{Source: Source, Place: string(roomID), Audience: r.audienceOf(place)}
+		found := thread.Audience
 		thread.Audience = work.NoteAudience(tx, thread, asked)
+		if thread.Audience == found { // or another replica has looked since
+			noteSharing(tx, place)
+		}
 		tx.Marks.Set(store.PlaceMark(Source, thread.Place), place.name)
 		explained := Source + "/explained/" + thread.Place
 		if place.encrypted && since != "" && len(t.Events) > 0 && tx.Marks.Get(explained) == "" {
@@ -194,6 +196,9 @@ func (r *receiver) takeRoom(ctx context.Context, roomID id.RoomID, t timeline, s
 		return err
 	}
 	events, err := r.whole(ctx, roomID, t, since)
+	if err != nil && r.strikes >= lastStrike {
+		return refusal("%w", err)
+	}
 	if err != nil {
 		return err
 	}

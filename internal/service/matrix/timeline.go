@@ -62,9 +62,9 @@ func (c *client) back(
 	ctx context.Context, roomID id.RoomID, from, to string, filter *mautrix.FilterPart, enough func(*event.Event) bool,
 ) (events []*event.Event, _ error) {
 	for n := 1; ; n++ {
-		page, err := c.api.Messages(ctx, roomID, from, to, mautrix.DirectionBackward, filter, pageSize)
+		page, err := c.pageBefore(ctx, roomID, from, to, filter)
 		if err != nil {
-			return nil, failure("read a room's history", err)
+			return nil, err
 		}
 		events = append(events, page.Chunk...)
 		// An empty page is not the end: its events may only be hidden.

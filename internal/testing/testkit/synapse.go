@@ -34,6 +34,11 @@ federation_domain_whitelist: []
 trusted_key_servers: []
 ip_range_blacklist: [0.0.0.0/0, "::/0"]
 presence: {enabled: false}
+# What no test reads is not kept up: the search index, statistics, and the directory of users.
+enable_search: false
+stats: {enabled: false}
+update_user_directory_from_worker: nobody
+gc_thresholds: [100000, 50, 50]
 enable_registration: true
 enable_registration_without_verification: true
 bcrypt_rounds: 4
