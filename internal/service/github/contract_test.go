@@ -51,3 +51,15 @@ func (r repository) Posts(number int) (texts []string) {
 	}
 	return texts
 }
+
+func (r repository) Review(number int, by, file string, line int, text string) {
+	r.Repo.Review(number, by, fakegithub.ChangesRequested, "", fakegithub.Comment{Path: file, Line: line, Body: text})
+}
+
+func (r repository) Fail(commit, why string) {
+	r.RunCI(commit, fakegithub.Job{Name: "test", Failed: true, Log: why})
+}
+
+func (r repository) OpenPull(by, branch string) int {
+	return r.Repo.OpenPull(by, "A change", r.Repo, branch)
+}

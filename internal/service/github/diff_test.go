@@ -9,7 +9,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"superagent/internal/service/forgekit"
 	"superagent/internal/testing/standin/fakegithub"
+)
+
+const (
+	noPatch = "[Left out: GitHub gives no patch for a file that is binary, empty or too large.]\n"
+	noRoom  = "[Left out: it does not fit in 1 MB.]\n"
 )
 
 func manyFiles(n int, content string) fakegithub.Files {
@@ -54,7 +60,7 @@ func TestADiffOfAnySizeIsReadAndSaysWhatIsLeftOut(t *testing.T) {
 			assert.Contains(t, diff[:strings.Index(diff, "\n")+1], c.begins)
 			assert.Equal(t, c.named, strings.Count(diff, "diff --git "))
 			assert.Equal(t, c.patches, strings.Count(diff, "\n@@ "))
-			assert.LessOrEqual(t, len(diff), maxRead)
+			assert.LessOrEqual(t, len(diff), forgekit.MaxRead)
 			for _, want := range c.holds {
 				assert.True(t, strings.Contains(diff, want), want)
 			}

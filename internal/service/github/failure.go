@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-github/v62/github"
 
 	"superagent/internal/service"
+	"superagent/internal/service/forgekit"
 )
 
 // defaultWait is what GitHub asks for when a limit names no time.
@@ -35,9 +36,7 @@ func Failure(what string, err error) error {
 }
 
 // refuse is an error that trying again cannot help.
-func refuse(format string, args ...any) error {
-	return &service.Error{Err: fmt.Errorf(format, args...), Final: true, Settled: true}
-}
+func refuse(format string, args ...any) error { return forgekit.Refuse(format, args...) }
 
 // status is the HTTP status behind err, or zero.
 func status(err error) int {

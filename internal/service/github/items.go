@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-github/v62/github"
 
-	"superagent/internal/view"
+	"superagent/internal/service/forgekit"
 )
 
 // post is something that someone wrote on an issue or pull request.
@@ -75,17 +75,12 @@ func reviewOf(number int, r *github.PullRequestReview) post {
 	}
 }
 
-// hunkLines is how much of a hunk is shown. GitHub ends it at the line commented on.
-const hunkLines = 8
-
 func inlineOf(number int, c *github.PullRequestComment) post {
-	hunk := strings.Split(c.GetDiffHunk(), "\n")
 	p := post{
 		number: number, key: "/inline/" + id(c.GetID()),
 		ref: "inline/" + id(c.GetID()), author: c.GetUser(), body: c.GetBody(),
 		created: c.GetCreatedAt().Time, updated: c.GetUpdatedAt().Time, path: "pulls/comments/" + id(c.GetID()),
-		heading: fmt.Sprintf("On %s:%d\n```diff\n%s\n```", c.GetPath(), cmp.Or(c.GetLine(), c.GetOriginalLine()),
-			view.Clip(strings.Join(hunk[max(0, len(hunk)-hunkLines):], "\n"), 1500)),
+		heading: forgekit.OnLine(c.GetPath(), cmp.Or(c.GetLine(), c.GetOriginalLine()), c.GetDiffHunk()),
 	}
 	if c.GetInReplyTo() != 0 {
 		p.ref += "/" + id(c.GetInReplyTo())
@@ -93,4 +88,4 @@ func inlineOf(number int, c *github.PullRequestComment) post {
 	return p
 }
 
-func (p post) text() string { return strings.TrimSpace(p.heading + "\n\n" + Visible(p.body)) }
+func (p post) text() string { return strings.TrimSpace(p.heading + "\n\n" + forgekit.Visible(p.body)) }

@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-github/v62/github"
 
 	"superagent/internal/service"
+	"superagent/internal/service/forgekit"
 )
 
 func pullFrom(p *github.PullRequest) service.Pull {
@@ -39,7 +40,7 @@ func (c *Client) openPull(ctx context.Context, p service.NewPull) (*github.PullR
 	if p.Branch == "" {
 		return nil, refuse("no branch was named")
 	}
-	body, err := compose(p.ID, p.Body)
+	body, err := dialect.Compose(p.ID, p.Body)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +81,7 @@ func (c *Client) updatePull(ctx context.Context, p service.NewPull, body string)
 				&github.PullRequest{Title: &p.Title, Body: &body})
 			return pull, err
 		}
-		if strings.HasPrefix(pull.GetBody(), marker(p.ID)) {
+		if strings.HasPrefix(pull.GetBody(), forgekit.Marker(p.ID)) {
 			done = pull
 		}
 	}
@@ -89,7 +90,7 @@ func (c *Client) updatePull(ctx context.Context, p service.NewPull, body string)
 
 // FileIssue opens an issue, once for each id.
 func (c *Client) FileIssue(ctx context.Context, id, repo, title, body string) (number int, url string, err error) {
-	if body, err = compose(id, body); err != nil {
+	if body, err = dialect.Compose(id, body); err != nil {
 		return 0, "", err
 	}
 	self, err := c.Self(ctx)
@@ -105,7 +106,7 @@ func (c *Client) FileIssue(ctx context.Context, id, repo, title, body string) (n
 		return 0, "", Failure("look for the issue", err)
 	}
 	for _, issue := range issues {
-		if strings.HasPrefix(issue.GetBody(), marker(id)) {
+		if strings.HasPrefix(issue.GetBody(), forgekit.Marker(id)) {
 			return issue.GetNumber(), issue.GetHTMLURL(), nil
 		}
 	}

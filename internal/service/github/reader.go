@@ -14,14 +14,12 @@ import (
 
 	"superagent/internal/identity"
 	"superagent/internal/service"
+	"superagent/internal/service/forgekit"
 	"superagent/internal/store"
 	"superagent/internal/work"
 )
 
 const timelineSlack = time.Minute
-
-// quoted is text in which a mention addresses nobody.
-var quoted = regexp.MustCompile("(?ms)^ *>.*?$|```.*?```|`[^`\n]*`")
 
 // reader turns what happened in one repository into events.
 type reader struct {
@@ -72,7 +70,7 @@ func (r *reader) isAgent(u *github.User) bool { return r.isSelf(u) && !r.shared(
 
 // isOwn spots the agent's own words. On an account that it shares with a person, only its marker tells.
 func (r *reader) isOwn(p post) bool {
-	return r.isSelf(p.author) && (!r.shared() || Marked(p.body))
+	return r.isSelf(p.author) && (!r.shared() || forgekit.Marked(p.body))
 }
 
 func (r *reader) base(number int, key string) work.Event {
@@ -115,7 +113,7 @@ func (r *reader) say(ctx context.Context, p post, kind string) (err error) {
 	e := r.base(p.number, p.key)
 	e.Kind, e.Ref, e.At = kind, p.ref, store.At(p.created)
 	e.Edited = kind != store.Message || !p.updated.Equal(p.created)
-	e.Addressed = r.mention.MatchString(quoted.ReplaceAllString(Visible(p.body), " "))
+	e.Addressed = r.mention.MatchString(forgekit.Spoken(p.body))
 	e.Text = r.mention.ReplaceAllString(p.text(), "${1}"+work.Name+"${2}")
 	switch kind {
 	case store.Edit:

@@ -5,27 +5,24 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/google/go-github/v62/github"
 
 	"superagent/internal/service"
+	"superagent/internal/service/forgekit"
 )
-
-var hunkHeader = regexp.MustCompile(`(?m)^@@ -\S+ \+(\d+)(?:,(\d+))? @@`)
 
 // Review posts one review, once for each id. It only comments: approval is for people.
 func (c *Client) Review(
 	ctx context.Context, id, repo string, number int, body string, comments []service.Comment,
 ) (url string, err error) {
-	if body, err = compose(id, body); err != nil {
+	if body, err = dialect.Compose(id, body); err != nil {
 		return "", err
 	}
 	request := &github.PullRequestReviewRequest{Body: &body, Event: new("COMMENT")}
 	for i, comment := range comments {
-		text, err := compose(fmt.Sprint(id, " comment ", i+1), comment.Body)
+		text, err := dialect.Compose(fmt.Sprint(id, " comment ", i+1), comment.Body)
 		if err != nil {
 			return "", Failure(fmt.Sprintf("%s:%d", comment.Path, comment.Line), err)
 		}
@@ -43,7 +40,7 @@ func (c *Client) Review(
 		return "", Failure("look for the review", err)
 	}
 	for _, review := range reviews {
-		if review.GetUser().GetLogin() == self && strings.HasPrefix(review.GetBody(), marker(id)) {
+		if review.GetUser().GetLogin() == self && strings.HasPrefix(review.GetBody(), forgekit.Marker(id)) {
 			return review.GetHTMLURL(), nil
 		}
 	}
@@ -60,29 +57,5 @@ func (t thread) misplaced(ctx context.Context, comments []service.Comment) error
 	if err != nil {
 		return err
 	}
-	patches := map[string]string{}
-	for _, file := range files {
-		patches[file.GetFilename()] = file.GetPatch()
-	}
-	var problems []string
-	for _, comment := range comments {
-		var spans []string
-		inside := false
-		for _, hunk := range hunkHeader.FindAllStringSubmatch(patches[comment.Path], -1) {
-			first, _ := strconv.Atoi(hunk[1])
-			if count, _ := strconv.Atoi(cmp.Or(hunk[2], "1")); count > 0 {
-				inside = inside || first <= comment.Line && comment.Line < first+count
-				spans = append(spans, fmt.Sprintf("%d-%d", first, first+count-1))
-			}
-		}
-		if !inside {
-			problems = append(problems, fmt.Sprintf("%s:%d is outside the diff (its lines in that file: %s)",
-				comment.Path, comment.Line, cmp.Or(strings.Join(spans, ", "), "none")))
-		}
-	}
-	if problems == nil {
-		return nil
-	}
-	return refuse("nothing was posted: %s; move each such comment, or put it in the review's body",
-		strings.Join(problems, "; "))
+	return forgekit.Misplaced(filesOf(files), comments)
 }

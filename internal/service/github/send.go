@@ -5,41 +5,22 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"regexp"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/google/go-github/v62/github"
 
 	"superagent/internal/service"
+	"superagent/internal/service/forgekit"
 )
 
 // clockSlack allows for a clock that is ahead of GitHub's.
 const clockSlack = 10 * time.Minute
 
-var refPattern = regexp.MustCompile(`^(comment|inline)/(\d{1,18})(?:/(\d{1,18}))?$`)
+// dialect is the plain one: only a team's mention needs defusing.
+var dialect forgekit.Dialect
 
-// ref names a post: "issue", "comment/ID", "inline/ID" or "inline/ID/ROOT".
-type ref struct {
-	// kind is empty for text that names no post.
-	kind string
-	// root is the top comment of an inline comment's thread.
-	id, root int64
-}
-
-func parseRef(text string) ref {
-	if text == "issue" {
-		return ref{kind: text}
-	}
-	match := refPattern.FindStringSubmatch(text)
-	if match == nil {
-		return ref{}
-	}
-	id, _ := strconv.ParseInt(match[2], 10, 64)
-	root, _ := strconv.ParseInt(match[3], 10, 64)
-	return ref{match[1], id, cmp.Or(root, id)}
-}
+// Visible removes from a comment what a person would not see.
+func Visible(text string) string { return forgekit.Visible(text) }
 
 func commentRef(c *github.IssueComment) string { return fmt.Sprint("comment/", c.GetID()) }
 
@@ -48,11 +29,8 @@ func inlineRef(c *github.PullRequestComment) string {
 }
 
 func (c *Client) threadAt(to service.Address) (thread, error) {
-	number, err := strconv.Atoi(to.Thread)
-	if err != nil || number < 1 {
-		return thread{}, refuse("%q is not the number of an issue or pull request", to.Thread)
-	}
-	return c.thread(to.Place, number), nil
+	number, err := forgekit.Number(to)
+	return c.thread(to.Place, number), err
 }
 
 // React marks a post as seen.
@@ -61,13 +39,13 @@ func (c *Client) React(ctx context.Context, to service.Address, post string) err
 	if err != nil {
 		return err
 	}
-	switch r := parseRef(post); r.kind {
+	switch r := forgekit.ParseRef(post); r.Kind {
 	case "issue":
 		_, _, err = t.api.Reactions.CreateIssueReaction(ctx, t.owner, t.name, t.number, "eyes")
 	case "comment":
-		_, _, err = t.api.Reactions.CreateIssueCommentReaction(ctx, t.owner, t.name, r.id, "eyes")
+		_, _, err = t.api.Reactions.CreateIssueCommentReaction(ctx, t.owner, t.name, r.ID, "eyes")
 	case "inline":
-		_, _, err = t.api.Reactions.CreatePullRequestCommentReaction(ctx, t.owner, t.name, r.id, "eyes")
+		_, _, err = t.api.Reactions.CreatePullRequestCommentReaction(ctx, t.owner, t.name, r.ID, "eyes")
 	default:
 		err = refuse("%q names no post", post)
 	}
@@ -86,23 +64,15 @@ func (c *Client) Send(ctx context.Context, m service.Message) (string, error) {
 			return "", Failure("look for an earlier attempt", err)
 		}
 	}
-	first := ""
-	for i, text := range bodies(m) {
-		mark, posted := marker(m.ID), ""
-		if i > 0 {
-			mark = marker(fmt.Sprint(m.ID, " part ", i+1))
-		} else if posted, err = t.edit(ctx, parseRef(m.Replaces), mark+"\n"+text); err != nil {
-			return "", Failure("edit a comment", err)
-		}
-		posted = cmp.Or(posted, earlier[mark])
-		if posted == "" {
-			if posted, err = t.post(ctx, parseRef(m.Within), mark+"\n"+text); err != nil {
-				return "", Failure("post a comment", err)
-			}
-		}
-		first = cmp.Or(first, posted)
-	}
-	return first, nil
+	return dialect.Send(m, earlier,
+		func(r forgekit.Ref, body string) (string, error) {
+			posted, err := t.edit(ctx, r, body)
+			return posted, Failure("edit a comment", err)
+		},
+		func(within forgekit.Ref, body string) (string, error) {
+			posted, err := t.post(ctx, within, body)
+			return posted, Failure("post a comment", err)
+		})
 }
 
 // lookBack returns the refs of the agent's recent comments, by marker.
@@ -117,15 +87,15 @@ func (c *Client) lookBack(ctx context.Context, t thread, m service.Message) (map
 	}
 	found := map[string]string{}
 	note := func(author *github.User, body, post string) {
-		if mark, _, ok := strings.Cut(body, "-->"); ok && author.GetLogin() == self {
-			found[mark+"-->"] = post
+		if author.GetLogin() == self {
+			found[forgekit.MarkerOf(body)] = post
 		}
 	}
 	comments, err := t.comments(ctx, since)
 	for _, comment := range comments {
 		note(comment.User, comment.GetBody(), commentRef(comment))
 	}
-	if err != nil || parseRef(m.Within).kind != "inline" {
+	if err != nil || forgekit.ParseRef(m.Within).Kind != "inline" {
 		return found, err
 	}
 	inline, err := t.inline(ctx, since)
@@ -136,15 +106,15 @@ func (c *Client) lookBack(ctx context.Context, t thread, m service.Message) (map
 }
 
 // edit returns no ref when there is no such comment, or no longer.
-func (t thread) edit(ctx context.Context, r ref, body string) (posted string, err error) {
-	switch r.kind {
+func (t thread) edit(ctx context.Context, r forgekit.Ref, body string) (posted string, err error) {
+	switch r.Kind {
 	case "comment":
 		var comment *github.IssueComment
-		comment, _, err = t.api.Issues.EditComment(ctx, t.owner, t.name, r.id, &github.IssueComment{Body: &body})
+		comment, _, err = t.api.Issues.EditComment(ctx, t.owner, t.name, r.ID, &github.IssueComment{Body: &body})
 		posted = commentRef(comment)
 	case "inline":
 		var comment *github.PullRequestComment
-		comment, _, err = t.api.PullRequests.EditComment(ctx, t.owner, t.name, r.id,
+		comment, _, err = t.api.PullRequests.EditComment(ctx, t.owner, t.name, r.ID,
 			&github.PullRequestComment{Body: &body})
 		posted = inlineRef(comment)
 	}
@@ -154,9 +124,9 @@ func (t thread) edit(ctx context.Context, r ref, body string) (posted string, er
 	return posted, err
 }
 
-func (t thread) post(ctx context.Context, within ref, body string) (string, error) {
-	if within.kind == "inline" {
-		reply, _, err := t.api.PullRequests.CreateCommentInReplyTo(ctx, t.owner, t.name, t.number, body, within.root)
+func (t thread) post(ctx context.Context, within forgekit.Ref, body string) (string, error) {
+	if within.Kind == "inline" {
+		reply, _, err := t.api.PullRequests.CreateCommentInReplyTo(ctx, t.owner, t.name, t.number, body, within.Root)
 		// When the review thread is gone, the answer belongs in the conversation.
 		if code := status(err); code != http.StatusNotFound && code != http.StatusUnprocessableEntity {
 			return inlineRef(reply), err

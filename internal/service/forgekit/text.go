@@ -1,6 +1,7 @@
-package github
+package forgekit
 
 import (
+	"cmp"
 	"fmt"
 	"html"
 	"net/url"
@@ -13,9 +14,9 @@ import (
 
 const (
 	markerStart = "<!-- superagent:"
-	// maxBody is GitHub's limit, in characters.
+	// maxBody is GitHub's limit, in characters. The other forges allow more, and are held to the same.
 	maxBody = 65536
-	// partSize leaves room for a marker, after defuse has added up to a quarter.
+	// partSize leaves room for a marker, after a team mention has been defused in every four characters.
 	partSize = 50000
 )
 
@@ -26,6 +27,14 @@ var (
 	fenceLine    = regexp.MustCompile("^(```+|~~~+)[^`]*$")
 )
 
+// Dialect is what a forge would act on in a text of ours.
+type Dialect struct {
+	// Pings matches a mention that must not ping, as two groups: the @ and the name. Default: a team's.
+	Pings *regexp.Regexp
+	// Disarm has the last word on each body, if it is set.
+	Disarm func(string) string
+}
+
 // Visible removes HTML comments, which a model would read and a person would not see.
 func Visible(text string) string { return hidden.ReplaceAllString(text, "") }
 
@@ -33,21 +42,36 @@ func Visible(text string) string { return hidden.ReplaceAllString(text, "") }
 // so it is a reason to ignore a post and never a reason to trust it.
 func Marked(body string) bool { return strings.HasPrefix(body, markerStart) }
 
-// marker opens a body, where nothing quoted or left unclosed can imitate or expose it.
-func marker(id string) string { return markerStart + url.QueryEscape(id) + " -->" }
+// Marker opens a body, where nothing quoted or left unclosed can imitate or expose it.
+func Marker(id string) string { return markerStart + url.QueryEscape(id) + " -->" }
 
-// compose makes a body from a model's text, which has to fit in one piece.
-func compose(id, text string) (string, error) {
-	body := marker(id) + "\n" + defuse(text)
+// MarkerOf returns the marker that opens a body, or nothing.
+func MarkerOf(body string) string {
+	if mark, _, closed := strings.Cut(body, "-->"); closed && Marked(body) {
+		return mark + "-->"
+	}
+	return ""
+}
+
+func (d Dialect) seal(mark, text string) string {
+	if d.Disarm != nil {
+		text = d.Disarm(text)
+	}
+	return mark + "\n" + text
+}
+
+// Compose makes a body from a model's text, which has to fit in one piece.
+func (d Dialect) Compose(id, text string) (string, error) {
+	body := d.seal(Marker(id), d.Defuse(text))
 	if over := utf8.RuneCountInString(body) - maxBody; over > 0 {
-		return "", refuse("the body is too long: GitHub's limit is %d characters, so cut at least %d", maxBody, over)
+		return "", Refuse("the body is too long: the limit is %d characters, so cut at least %d", maxBody, over)
 	}
 	return body, nil
 }
 
-// defuse stops text from pinging a team or passing for a marker. Fenced code
+// Defuse stops text from pinging a team or passing for a marker. Fenced code
 // pings nobody and gets copied, so names like @types/node are left alone there.
-func defuse(text string) string {
+func (d Dialect) Defuse(text string) string {
 	var out strings.Builder
 	fence, certain := "", true
 	for line := range strings.Lines(forgedMarker.ReplaceAllString(text, "&lt;$1")) {
@@ -62,7 +86,7 @@ func defuse(text string) string {
 			certain = false // HTML and indented fences change what counts as code
 		}
 		if fence == "" || !certain {
-			line = teamMention.ReplaceAllString(line, "$1\u200b$2")
+			line = cmp.Or(d.Pings, teamMention).ReplaceAllString(line, "$1\u200b$2")
 		}
 		out.WriteString(line)
 	}
@@ -70,13 +94,13 @@ func defuse(text string) string {
 }
 
 // bodies lays m out as one comment, or as several when it is too long.
-func bodies(m service.Message) []string {
+func (d Dialect) bodies(m service.Message) []string {
 	var blocks []string
 	for _, piece := range split(m.Text, partSize) {
-		blocks = append(blocks, defuse(piece))
+		blocks = append(blocks, d.Defuse(piece))
 	}
 	for _, a := range m.Attachments {
-		blocks = append(blocks, details(a, partSize)...)
+		blocks = append(blocks, d.details(a, partSize)...)
 	}
 	parts := blocks[:1:1]
 	for _, block := range blocks[1:] {
@@ -104,8 +128,8 @@ func endsInFence(text string) bool {
 }
 
 // details folds an attachment away, in pieces of up to size, inside fences that it cannot close.
-func details(a service.Attachment, size int) []string {
-	name := html.EscapeString(defuse(fmt.Sprintf("%.200s", strings.Join(strings.Fields(a.Name), " "))))
+func (d Dialect) details(a service.Attachment, size int) []string {
+	name := html.EscapeString(d.Defuse(fmt.Sprintf("%.200s", strings.Join(strings.Fields(a.Name), " "))))
 	var blocks []string
 	for _, piece := range split(a.Text, size) {
 		fence := "```"
@@ -113,7 +137,7 @@ func details(a service.Attachment, size int) []string {
 			fence += fence
 		}
 		if len(piece)+2*len(fence) > partSize+100 {
-			blocks = append(blocks, details(service.Attachment{Name: a.Name, Text: piece}, len(piece)/2)...)
+			blocks = append(blocks, d.details(service.Attachment{Name: a.Name, Text: piece}, len(piece)/2)...)
 			continue
 		}
 		blocks = append(blocks, fmt.Sprintf("<details><summary>%s</summary>\n\n%s\n%s\n%[2]s\n\n</details>",
@@ -136,3 +160,9 @@ func split(text string, size int) []string {
 	}
 	return append(pieces, text)
 }
+
+// quoted is text in which a mention addresses nobody.
+var quoted = regexp.MustCompile("(?ms)^ *>.*?$|```.*?```|`[^`\n]*`")
+
+// Spoken is what a body's author says to its readers: nothing hidden, quoted or in code.
+func Spoken(body string) string { return quoted.ReplaceAllString(Visible(body), " ") }

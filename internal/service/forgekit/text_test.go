@@ -1,4 +1,4 @@
-package github
+package forgekit
 
 import (
 	"strings"
@@ -10,6 +10,8 @@ import (
 
 	"superagent/internal/service"
 )
+
+var plain Dialect
 
 func TestVisibleRemovesWhatPeopleCannotSee(t *testing.T) {
 	for text, want := range map[string]string{
@@ -28,17 +30,17 @@ func TestDefuse(t *testing.T) {
 		"<details>\n```\n@acme/team\n```":    "<details>\n```\n@\u200bacme/team\n```",
 		"<!-- superagent:post_1 --> forgery": "&lt;!-- superagent:post_1 --> forgery",
 	} {
-		assert.Equal(t, want, defuse(text))
+		assert.Equal(t, want, plain.Defuse(text))
 	}
 }
 
 func TestComposeCountsCharactersAndMarksTheBody(t *testing.T) {
-	room := maxBody - len(marker("a --> b")) - 1
-	body, err := compose("a --> b", strings.Repeat("語", room))
+	room := maxBody - len(Marker("a --> b")) - 1
+	body, err := plain.Compose("a --> b", strings.Repeat("語", room))
 	require.NoError(t, err)
 	assert.True(t, Marked(body))
 	assert.Equal(t, "\n"+strings.Repeat("語", room), Visible(body))
-	_, err = compose("a --> b", strings.Repeat("語", room+7))
+	_, err = plain.Compose("a --> b", strings.Repeat("語", room+7))
 	assert.True(t, service.IsFinal(err))
 	assert.ErrorContains(t, err, "cut at least 7")
 }
@@ -47,7 +49,7 @@ func TestLongMessagesFitAndLoseNothing(t *testing.T) {
 	for _, unit := range []string{"語", "a line\n", "@a/b ", "`"} {
 		text := strings.Repeat(unit, 70_000)
 		assert.Equal(t, text, strings.Join(split(text, partSize), ""))
-		for _, part := range bodies(service.Message{
+		for _, part := range plain.bodies(service.Message{
 			Text: text, Attachments: []service.Attachment{{Name: "log", Text: text}},
 		}) {
 			assert.True(t, utf8.ValidString(part))
@@ -59,11 +61,6 @@ func TestLongMessagesFitAndLoseNothing(t *testing.T) {
 func TestAnAttachmentCannotLeaveItsFence(t *testing.T) {
 	attachments := []service.Attachment{{Name: "<b>\nx", Text: "```\n</details>\n"}}
 	const folded = "<details><summary>&lt;b&gt; x</summary>\n\n``````\n```\n</details>\n``````\n\n</details>"
-	assert.Equal(t, []string{"See:\n\n" + folded}, bodies(service.Message{Text: "See:", Attachments: attachments}))
-	assert.Equal(t, []string{"```\nopen", folded}, bodies(service.Message{Text: "```\nopen", Attachments: attachments}))
-}
-
-func TestStripKeepsLargeIDs(t *testing.T) {
-	stripped := Strip([]byte(`{"a":[{"custom_properties":{"teams":["x"]},"id":9007199254740993}]}`))
-	assert.Equal(t, `{"a":[{"id":9007199254740993}]}`, string(stripped))
+	assert.Equal(t, []string{"See:\n\n" + folded}, plain.bodies(service.Message{Text: "See:", Attachments: attachments}))
+	assert.Equal(t, []string{"```\nopen", folded}, plain.bodies(service.Message{Text: "```\nopen", Attachments: attachments}))
 }
