@@ -2,6 +2,5 @@
 package pins
 
 import (
-	_ "code.gitea.io/sdk/gitea"
 	_ "gitlab.com/gitlab-org/api/client-go/v3"
 )

@@ -28,8 +28,8 @@ type Options struct {
 	Port, UIPort int
 	Namespace    string
 	Log          *slog.Logger
-	// Unguarded asks for no credential. It is for tests, in which this stands in for an outside Temporal.
-	Unguarded bool
+	// Throwaway is for a server that tests share: it lets anyone in, and never waits for the disk.
+	Throwaway bool
 }
 
 // Server is a running Temporal server.
@@ -76,12 +76,12 @@ func (s *Server) start(ctx context.Context, dir string) (err error) {
 		return fmt.Errorf("check temporal.port: %w", err)
 	}
 	s.address = address(ports[0])
-	if !o.Unguarded {
+	if !o.Throwaway {
 		if err := s.guard(); err != nil {
 			return err
 		}
 	}
-	persistence, err := prepare(dir, o.Namespace)
+	persistence, err := prepare(dir, o.Namespace, o.Throwaway)
 	if err != nil {
 		return err
 	}

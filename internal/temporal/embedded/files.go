@@ -27,13 +27,17 @@ const (
 
 // prepare opens the server's files. The UI's index has a file of its own, so that
 // keeping it up to date never delays a workflow.
-func prepare(dir, namespace string) (config.Persistence, error) {
+func prepare(dir, namespace string, throwaway bool) (config.Persistence, error) {
+	mainSync, indexSync := "full", "normal"
+	if throwaway {
+		mainSync, indexSync = "off", "off"
+	}
 	main, index := filepath.Join(dir, "temporal.db"), filepath.Join(dir, "visibility.db")
 	p := config.Persistence{
 		DefaultStore: "main", VisibilityStore: "index", NumHistoryShards: 1,
 		DataStores: map[string]config.DataStore{
-			"main":  {SQL: database(main, "wal", "full")},
-			"index": {SQL: database(index, "wal", "normal")},
+			"main":  {SQL: database(main, "wal", mainSync)},
+			"index": {SQL: database(index, "wal", indexSync)},
 		},
 	}
 	if err := errors.Join(ensure(main), ensure(index)); err != nil {

@@ -57,7 +57,7 @@ func TestMain(m *testing.M) {
 
 func startEmbedded(ctx context.Context) (stop func(), err error) {
 	server, err := embedded.Start(ctx, embedded.Options{
-		DataDir: scratch, UIPort: -1, Namespace: "default", Log: slog.New(slog.DiscardHandler), Unguarded: true,
+		DataDir: scratch, UIPort: -1, Namespace: "default", Log: slog.New(slog.DiscardHandler), Throwaway: true,
 	})
 	if err != nil {
 		return nil, err
