@@ -98,7 +98,13 @@ func (r Remote) FetchDefault(ctx context.Context) (name, commit string, err erro
 
 // FetchPull fetches a pull request's head to the ref into.
 func (r Remote) FetchPull(ctx context.Context, number int, into string) (commit string, err error) {
-	return r.fetch(ctx, fmt.Sprintf("refs/pull/%d/head", number), into)
+	commit, err = r.fetch(ctx, fmt.Sprintf("refs/pull/%d/head", number), into)
+	if err != nil && strings.Contains(err.Error(), "refs/pull/") { // GitLab keeps it under another name
+		if commit, other := r.fetch(ctx, fmt.Sprintf("refs/merge-requests/%d/head", number), into); other == nil {
+			return commit, nil
+		}
+	}
+	return commit, err
 }
 
 // FetchBranch fetches a branch to the ref into. It returns nothing if there is no such branch.
