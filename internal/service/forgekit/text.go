@@ -29,6 +29,8 @@ var (
 
 // Dialect is what a forge would act on in a text of ours.
 type Dialect struct {
+	// Limit names maxBody in a refusal, where that is the forge's own.
+	Limit string
 	// Pings matches a mention that must not ping, as two groups: the @ and the name. Default: a team's.
 	Pings *regexp.Regexp
 	// Disarm has the last word on each body, if it is set.
@@ -64,7 +66,8 @@ func (d Dialect) seal(mark, text string) string {
 func (d Dialect) Compose(id, text string) (string, error) {
 	body := d.seal(Marker(id), d.Defuse(text))
 	if over := utf8.RuneCountInString(body) - maxBody; over > 0 {
-		return "", Refuse("the body is too long: the limit is %d characters, so cut at least %d", maxBody, over)
+		return "", Refuse("the body is too long: %s is %d characters, so cut at least %d",
+			cmp.Or(d.Limit, "the limit"), maxBody, over)
 	}
 	return body, nil
 }

@@ -17,7 +17,7 @@ import (
 const clockSlack = 10 * time.Minute
 
 // dialect is the plain one: only a team's mention needs defusing.
-var dialect forgekit.Dialect
+var dialect = forgekit.Dialect{Limit: "GitHub's limit"}
 
 // Visible removes from a comment what a person would not see.
 func Visible(text string) string { return forgekit.Visible(text) }
