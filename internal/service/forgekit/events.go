@@ -3,6 +3,7 @@ package forgekit
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"regexp"
@@ -19,6 +20,9 @@ import (
 
 // watched is how many of a thread's latest triggers are looked at for deletions.
 const watched = 200
+
+// ErrConfidential is why a Site refuses an item that not all the team may read. What was heard of it is erased.
+var ErrConfidential = errors.New("it is confidential, so the agent does not read it")
 
 // reader compares an issue or pull request with what the store has heard of it.
 type reader struct {
@@ -60,7 +64,9 @@ func (l listener) events(ctx context.Context, repo string, at Nudge, since time.
 		return r.deletions(heard, nil), err
 	}
 	it, err := l.site.Item(ctx, repo, at.Number)
-	if err != nil || len(it.Posts) == 0 {
+	if errors.Is(err, ErrConfidential) {
+		return r.deletions(heard, nil), nil
+	} else if err != nil {
 		return nil, err
 	}
 	events, err := r.news(ctx, it)
