@@ -52,18 +52,19 @@ func loosened(code string, n int) string {
 	})
 }
 
-func styled(l richtext.Line) (out string) {
+func styled(l richtext.Line) string {
+	var out strings.Builder
 	if l.Quoted {
-		out = "> "
+		out.WriteString("> ")
 	}
 	for _, s := range l.Spans {
 		text := span(s)
-		if out != "" && strings.Contains("*~`", out[len(out)-1:]) && strings.Contains("*~`", text[:1]) {
-			out += apart
+		if n := out.Len(); n > 0 && strings.Contains("*~`", out.String()[n-1:]) && strings.Contains("*~`", text[:1]) {
+			out.WriteString(apart)
 		}
-		out += text
+		out.WriteString(text)
 	}
-	return out
+	return out.String()
 }
 
 // span gives code and links no other style, since a mark inside them could end it.

@@ -78,7 +78,7 @@ var (
 func markdown(lines ...line) string {
 	var out []string
 	for _, l := range lines {
-		var text string
+		var text strings.Builder
 		for _, n := range l {
 			words := markup.ReplaceAllStringFunc(n.Text, func(c string) string { return fmt.Sprintf("&#%d;", c[0]) })
 			switch {
@@ -89,9 +89,9 @@ func markdown(lines ...line) string {
 			case slices.Contains(n.Style, "bold") && wordLike.MatchString(words):
 				words = "**" + words + "**"
 			}
-			text += words
+			text.WriteString(words)
 		}
-		out = append(out, text)
+		out = append(out, text.String())
 	}
 	// Four spaces would begin code, in which entities show.
 	return leading.ReplaceAllStringFunc(strings.Join(out, "\n"), func(spaces string) string {

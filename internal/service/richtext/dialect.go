@@ -33,21 +33,25 @@ func NewParser() parser.Parser {
 	)
 }
 
-const maxCells = 5000
+const maxCells, maxSteps = 5000, 100_000_000
 
 var deeplyNested = regexp.MustCompile(`(?m)^(?:[ \t]*(?:>|[-*+][ \t]|\d+[.)][ \t])){21}`)
 
-// Costly reports whether a short text could make a vast tree. A table's short rows are filled out to its width.
+// Costly reports whether a short text could make a vast tree, or take long to read. A table's short rows are filled
+// out to its width. A link may be sought to the end of its line, and a mark's partner to the start of its paragraph.
 func Costly(markdown string) bool {
-	var width, cells int
+	var width, cells, open, steps int
 	for line := range strings.Lines(markdown) {
 		if strings.Trim(line, " \t\r\n") == "" {
-			width = 0
+			width, open = 0, 0
 		}
 		width = max(width, strings.Count(line, "|"))
 		cells += width
+		n := strings.Count(line, "*") + strings.Count(line, "_") + strings.Count(line, "~")
+		open += n
+		steps += n*open + strings.Count(line, "](")*len(line)
 	}
-	return cells > maxCells || deeplyNested.MatchString(markdown)
+	return cells > maxCells || steps > maxSteps || deeplyNested.MatchString(markdown)
 }
 
 // marks reads *, _ and ~~ by CommonMark's rules, but for where those are known to miss what was meant.

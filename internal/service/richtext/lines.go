@@ -112,14 +112,10 @@ func (l Line) blank() bool { return strings.TrimSpace(Plain(l.Spans)) == "" }
 
 // wrap breaks a line into pieces that each fit, after a space if there is one in a piece's second half.
 func (d Dialect) wrap(l Line, limit int) (pieces []Line) {
-	for {
-		text := []rune(Plain(l.Spans))
-		if len(text) <= limit && d.Size([]Line{l}) <= limit {
-			return append(pieces, l)
-		}
+	l.Spans = slices.Clone(l.Spans) // for drop to write in
+	for text := []rune(Plain(l.Spans)); len(text) > limit || d.Size([]Line{l}) > limit; {
 		n := max(1, sort.Search(min(len(text), limit), func(n int) bool {
-			head, _ := l.split(len(string(text[:n+1])))
-			return d.Size([]Line{head}) > limit
+			return d.Size([]Line{l.head(len(string(text[:n+1])))}) > limit
 		}))
 		for end := n; end > n/2; end-- {
 			if unicode.IsSpace(text[end-1]) {
@@ -127,27 +123,38 @@ func (d Dialect) wrap(l Line, limit int) (pieces []Line) {
 				break
 			}
 		}
-		head, rest := l.split(len(string(text[:n])))
-		pieces, l = append(pieces, head), rest
+		size := len(string(text[:n]))
+		pieces, text = append(pieces, l.head(size)), text[n:]
+		l.drop(size)
+	}
+	return append(pieces, l)
+}
+
+// head returns a copy of a line's first n bytes.
+func (l Line) head(n int) Line {
+	spans := l.Spans
+	for l.Spans = nil; len(spans) > 0 && n > 0; spans = spans[1:] {
+		s := spans[0]
+		if n < len(s.Text) {
+			s = s.piece(s.Text[:n])
+		}
+		l.Spans, n = append(l.Spans, s), n-len(s.Text)
+	}
+	return l
+}
+
+// drop takes a line's first n bytes away.
+func (l *Line) drop(n int) {
+	for len(l.Spans) > 0 && n >= len(l.Spans[0].Text) {
+		l.Spans, n = l.Spans[1:], n-len(l.Spans[0].Text)
+	}
+	if len(l.Spans) > 0 && n > 0 {
+		l.Spans[0] = l.Spans[0].piece(l.Spans[0].Text[n:])
 	}
 }
 
-// split parts a line after n bytes. Half an address is no link, since it would lead somewhere else.
-func (l Line) split(n int) (head, rest Line) {
-	head, rest = l, l
-	head.Spans, rest.Spans = nil, nil
-	for _, s := range l.Spans {
-		switch {
-		case n >= len(s.Text):
-			head.Spans = append(head.Spans, s)
-		case n <= 0:
-			rest.Spans = append(rest.Spans, s)
-		default:
-			s.Code = s.Code || s.Link
-			head.Spans = append(head.Spans, Span{Text: s.Text[:n], Style: s.Style})
-			rest.Spans = append(rest.Spans, Span{Text: s.Text[n:], Style: s.Style})
-		}
-		n -= len(s.Text)
-	}
-	return head, rest
+// piece is part of a span. Half an address is no link, since it would lead somewhere else.
+func (s Span) piece(text string) Span {
+	s.Text, s.Code, s.Link = text, s.Code || s.Link, false
+	return s
 }

@@ -37,7 +37,7 @@ func (src source) blocks(parent ast.Node) (blocks []Block) {
 func (src source) block(node ast.Node) (b Block) {
 	switch n := node.(type) {
 	case *ast.Heading:
-		return Block{Kind: Heading, Level: n.Level, Spans: src.spans(nil, n, Style{Bold: true})}
+		return Block{Kind: Heading, Level: n.Level, Spans: joined(src.spans(nil, n, Style{Bold: true}))}
 	case *ast.FencedCodeBlock:
 		b = src.code(n)
 		b.Language = string(n.Language(src))
@@ -57,12 +57,12 @@ func (src source) block(node ast.Node) (b Block) {
 		for row := n.FirstChild(); row != nil; row = row.NextSibling() {
 			var cells []Cell
 			for cell := row.FirstChild(); cell != nil; cell = cell.NextSibling() {
-				cells = append(cells, src.spans(nil, cell, Style{}))
+				cells = append(cells, joined(src.spans(nil, cell, Style{})))
 			}
 			b.Rows = append(b.Rows, cells)
 		}
 	default:
-		b.Spans = src.spans(nil, n, Style{})
+		b.Spans = joined(src.spans(nil, n, Style{}))
 	}
 	return b
 }
@@ -142,14 +142,26 @@ func unescape(value []byte) string {
 
 func (src source) link(spans []Span, label ast.Node, destination []byte, style Style) []Span {
 	to := address(unescape(destination), style)
-	if words := Plain(src.spans(nil, label, style)); words == "" || words == to.Text {
-		return add(spans, to)
+	before := len(spans)
+	spans = src.spans(spans, label, style) // only once, since pictures can nest
+	if label := spans[before:]; len(label) == 0 || spells(label, to.Text) {
+		return add(spans[:before], to)
 	}
-	spans = src.spans(spans, label, style)
 	if to.Text == "" {
 		return spans
 	}
 	return add(add(add(spans, Span{Text: " (", Style: style}), to), Span{Text: ")", Style: style})
+}
+
+// spells reports whether spans say just a text. It reads no further than that goes.
+func spells(spans []Span, text string) bool {
+	for _, s := range spans {
+		if !strings.HasPrefix(text, s.Text) {
+			return false
+		}
+		text = text[len(s.Text):]
+	}
+	return text == ""
 }
 
 var openable = regexp.MustCompile(`^(https?://|mailto:|www\.)\S+$`)

@@ -1,6 +1,7 @@
 package richtext
 
 import (
+	"runtime"
 	"strings"
 	"testing"
 
@@ -87,4 +88,26 @@ func TestNoButtonComesWithoutAllThatItApproves(t *testing.T) {
 	assert.Regexp(t, `^First\..*\n…\n.*Last\.\n\n\|make`, drawn(small.Edit(m)))
 	assert.LessOrEqual(t, small.Size(small.Edit(m)), small.Limit)
 	assert.Equal(t, "|a", drawn(small.Edit(service.Message{Text: "```\na" + strings.Repeat("\n", 300) + "```"})))
+}
+
+func TestCuttingDoesNotCopyATextOverAndOver(t *testing.T) {
+	d := Dialect{Limit: 200, Size: func(lines []Line) (size int) {
+		for _, l := range lines {
+			size++
+			for _, s := range l.Spans {
+				size += len(s.Text)
+			}
+		}
+		return size
+	}}
+	allocated := func(text string) uint64 {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		d.Parts(service.Message{Text: text})
+		runtime.ReadMemStats(&after)
+		return after.TotalAlloc - before.TotalAlloc
+	}
+	for _, piece := range []string{"lamp\n", "lamp ", "`a` b "} {
+		assert.Less(t, allocated(strings.Repeat(piece, 16_000)), 6*allocated(strings.Repeat(piece, 4000)), piece)
+	}
 }

@@ -111,17 +111,26 @@ func (b Block) Grid() (spans []Span) {
 			gap = strings.Repeat(" ", 2+max(0, widths[i]-displaywidth.String(Plain(cell))))
 		}
 	}
-	return spans
+	return joined(spans)
 }
 
-// add appends a span, or lengthens the last one if they look the same.
+// add appends a span, unless it is empty.
 func add(spans []Span, s Span) []Span {
-	switch last := len(spans) - 1; {
-	case s.Text == "":
-	case last >= 0 && spans[last].Style == s.Style && !spans[last].Link && !s.Link:
-		spans[last].Text += s.Text
-	default:
-		spans = append(spans, s)
+	if s.Text == "" {
+		return spans
 	}
-	return spans
+	return append(spans, s)
+}
+
+// joined makes one span of each run that looks the same.
+func joined(spans []Span) (runs []Span) {
+	for len(spans) > 0 {
+		run, n := spans[0], 1
+		for n < len(spans) && spans[n].Style == run.Style && !run.Link && !spans[n].Link {
+			n++
+		}
+		run.Text = Plain(spans[:n])
+		runs, spans = append(runs, run), spans[n:]
+	}
+	return runs
 }

@@ -80,3 +80,16 @@ func TestShortMarkdownCannotMakeAVastTree(t *testing.T) {
 	text := strings.Repeat("a|", 500) + "\n" + strings.Repeat("-|", 500) + "\n" + strings.Repeat("a\n", 1000)
 	assert.Equal(t, []Block{Verbatim(text)}, Parse(text))
 }
+
+func TestWhatWouldTakeLongToReadIsShownAsItIs(t *testing.T) {
+	for _, piece := range []string{"[a](", "*a_ ", "*a_\n"} {
+		assert.True(t, Costly(strings.Repeat(piece, 50_000)), piece)
+	}
+	assert.False(t, Costly(strings.Repeat("- **a_b** [c](https://d.example)\n", 1000)))
+	assert.False(t, Costly(strings.Repeat("**a** and _b_\n\n", 20_000)))
+}
+
+func TestNestedPicturesAreEachReadOnce(t *testing.T) {
+	blocks := Parse(strings.Repeat("![", 100) + "a" + strings.Repeat("](b)", 100))
+	assert.Equal(t, "a"+strings.Repeat(" (b)", 100), Plain(blocks[0].Spans))
+}
