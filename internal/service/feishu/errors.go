@@ -18,7 +18,7 @@ import (
 // Feishu's codes, by what can be done about them. Most come with the status 400, so that says little.
 var (
 	badToken = []int{99991661, 99991663, 99991671}
-	tooFast  = []int{99991400, 230020}
+	tooFast  = []int{99991400, 230020, 232019, 11232, 11233, 11247}
 	// noThreads is for a group or a message that takes only a quoting reply.
 	noThreads = []int{230071, 230072}
 	// noReplies is for a message that is recalled, deleted, hidden or of a kind that takes no reply.

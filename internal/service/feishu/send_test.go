@@ -201,3 +201,13 @@ func TestANameMustBeThatOfOneInternalGroup(t *testing.T) {
 		assert.True(t, service.IsFinal(err), name)
 	}
 }
+
+func TestEveryRateLimitIsWaitedOut(t *testing.T) {
+	p := newPoster(t)
+	for _, code := range []int{232019, 11232, 11233, 11247} {
+		p.answer("reply", 1, 400, refusal{code, "rate limit"})
+		failed := p.client.once(t.Context(), request{method: http.MethodPost, path: messagePath("om_1") + "/reply"}, "")
+		require.NotNil(t, failed)
+		assert.Equal(t, service.Error{Err: failed.Err, Settled: true, RetryAfter: time.Second}, *failed)
+	}
+}
