@@ -100,7 +100,7 @@ func failure(e *rest.Endpoint, err error) *service.Error {
 			seconds, _ := strconv.ParseFloat(refusal.Response.Header.Get("Retry-After"), 64)
 			failed.Settled, failed.RetryAfter = true, cmp.Or(time.Duration(seconds*float64(time.Second)), time.Second)
 		case status < http.StatusInternalServerError:
-			failed.Settled, failed.Final = true, true
+			failed.Settled, failed.Final = true, status != http.StatusUnauthorized // posts wait for a new token
 		}
 	}
 	return failed

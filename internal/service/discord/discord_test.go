@@ -315,3 +315,34 @@ func TestMarkdownIsWrittenInDiscordsDialect(t *testing.T) {
 		assert.Equal(t, want, markdown(richtext.Lines(richtext.Parse(text))))
 	}
 }
+
+func TestAnOutsidersDMHasGuests(t *testing.T) {
+	r := newRig(t).start()
+	_, thread := r.heard(r.say(evesDM, eve, "what is the team doing?"))
+	assert.False(t, store.MayRead(thread.Audience, store.Team))
+	_, thread = r.heard(r.say(anasDM, ana, "hello"))
+	assert.Equal(t, store.PersonAudience("ana"), thread.Audience)
+	r.stop()
+	r.cfg.People = nil
+	r.start().until(func(tx *store.Tx) bool { return store.HasGuests(tx.Threads.Get(thread.ID).Audience) })
+}
+
+func TestACardThatChangedBetweenAttemptsIsBroughtUpToDate(t *testing.T) {
+	r := newRig(t).start()
+	m := service.Message{
+		ID: "post_a", To: service.Address{Place: general}, Created: time.Now(),
+		Text: "Working.", Card: service.Card{Asks: "task_1", No: "Stop"},
+	}
+	ref := r.send(m)
+	m.Text, m.Card, m.Doubtful = "Done.", service.Card{}, true
+	assert.Equal(t, ref, r.send(m))
+	assert.Equal(t, []contract.Message{{Place: general, Ref: ref, Author: agent, Text: "Done."}}, r.Messages(general))
+}
+
+func TestAPostWaitsForANewToken(t *testing.T) {
+	cfg := newStandIn(t).settings()
+	cfg.Discord.Token = "revoked"
+	_, err := newClient(&webhooks.Intake{Config: cfg}).Send(t.Context(), service.Message{To: service.Address{Place: general}})
+	require.ErrorContains(t, err, "Unauthorized")
+	assert.False(t, service.IsFinal(err))
+}

@@ -90,8 +90,10 @@ func (c *client) survey(ctx context.Context, known []store.Thread) (all []channe
 	}
 	return all, c.in.Store.Do(ctx, func(tx *store.Tx) {
 		for _, ch := range places {
-			if ch.Name != "" {
+			if ch.ID != "" {
 				work.NoteAudience(tx, c.thread(ch, ""), tx.Now)
+			}
+			if ch.Name != "" {
 				tx.Marks.Set(store.PlaceMark(Source, ch.ID), "#"+ch.Name)
 			}
 		}

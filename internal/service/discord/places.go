@@ -58,12 +58,16 @@ func (c *client) channel(ctx context.Context, id string) (ch channel, err error)
 
 func (c *client) listed() []string { return slices.Concat(c.cfg.TeamChannels, c.cfg.PrivateChannels) }
 
+func (c *client) isMember(id string) bool {
+	return c.in.Names(identity.Handle(Source, id)) || slices.Contains(c.cfg.Members, id)
+}
+
 // thread returns one of a channel's, with its audience. That a channel is closed to @everyone says
 // little, since many servers give a role to all who come. So only the settings make it the team's.
 func (c *client) thread(ch channel, ref string) store.Thread {
 	t := store.Thread{Source: Source, Place: ch.place(), Ref: ref, Audience: store.GuestAudience(Source, ch.place())}
 	switch {
-	case ch.isDM() && len(ch.Recipients) == 1:
+	case ch.isDM() && len(ch.Recipients) == 1 && c.isMember(ch.Recipients[0].ID):
 		t.Audience = store.PersonAudience(c.in.Team.People.Identify(identity.Handle(Source, ch.Recipients[0].ID)))
 	case slices.Contains(c.cfg.TeamChannels, t.Place):
 		t.Audience = store.Team

@@ -128,7 +128,7 @@ func (c *client) event(ctx context.Context, ch channel, m message, self string) 
 		Addressed: ch.isDM() || (m.Parent != nil && m.Parent.Author.ID == self) ||
 			slices.ContainsFunc(mentions, func(mention string) bool { return strings.Contains(m.Content, mention) }),
 	}
-	if !c.in.Names(e.Author.Handle) && !slices.Contains(c.cfg.Members, m.Author.ID) {
+	if !c.isMember(m.Author.ID) {
 		e.Author.Outsider = "someone who is in neither people nor discord.members"
 	}
 	return e, err

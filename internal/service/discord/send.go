@@ -108,8 +108,16 @@ func (c *client) Send(ctx context.Context, m service.Message) (ref string, err e
 		} else if sent, err = c.post(ctx, channel, d, fileName(m, part), part.File); err != nil {
 			return "", err
 		}
-		if part.Main {
-			ref = sent.ID
+		if !part.Main {
+			continue
+		}
+		ref = sent.ID
+		if m.Doubtful && sent.Content != d.Content { // it has changed since the attempt that had this nonce
+			edit := newDraft(part.Lines, m.Card.Buttons())
+			err := c.call(ctx, rest.UpdateMessage.Compile(nil, channel, ref), edit, nil)
+			if err != nil && !service.IsFinal(err) {
+				return "", err
+			}
 		}
 	}
 	return ref, nil
