@@ -53,10 +53,11 @@ func (c *client) failure(err error) error {
 	}
 	_, secret, _ := strings.Cut(c.cfg.Token, ":") // a proxy's page may quote the colon in another way
 	failed := &service.Error{Err: fmt.Errorf("telegram: %.300s", strings.ReplaceAll(err.Error(), secret, "***"))}
+	failed.Settled = errors.Is(err, bot.ErrorUnauthorized) // not final, so that posts wait for a new token
 	if limited, ok := errors.AsType[*bot.TooManyRequestsError](err); ok {
 		failed.Settled, failed.RetryAfter = true, time.Duration(limited.RetryAfter)*time.Second
 	}
-	for _, refusal := range []error{bot.ErrorBadRequest, bot.ErrorUnauthorized, bot.ErrorForbidden, bot.ErrorNotFound} {
+	for _, refusal := range []error{bot.ErrorBadRequest, bot.ErrorForbidden, bot.ErrorNotFound} {
 		if errors.Is(err, refusal) || bot.IsMigrateError(err) {
 			failed.Settled, failed.Final = true, true
 		}

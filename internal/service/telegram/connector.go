@@ -68,6 +68,9 @@ func (c *client) checkTeam(ctx context.Context) (string, error) {
 		if group.Username != "" {
 			return "", fmt.Errorf("group %s is public, so it counts as having guests", id)
 		}
+		if group.LinkedChatID != 0 {
+			return "", fmt.Errorf("group %s holds a channel's comments, so that channel's readers can read it", id)
+		}
 	}
 	return fmt.Sprintf("the bot is in all %d listed groups", len(c.listed())), nil
 }

@@ -56,8 +56,9 @@ func alike(a, b richtext.Line) bool { return a.Fixed == b.Fixed && a.Quoted == b
 
 var (
 	language = regexp.MustCompile(`^[\w+-]{1,20}$`)
-	// username finds what Telegram would make a mention of, even if it goes on in the next span.
-	username = regexp.MustCompile(`\B@(\w+|$)`)
+	// username finds what Telegram could make a mention of. The name may be in the next span,
+	// or behind a character that Telegram drops.
+	username = regexp.MustCompile(`\B@\w*`)
 )
 
 // span writes a username as code, the one place where it pings nobody. Telegram finds links by itself.

@@ -19,6 +19,10 @@ import (
 
 func (c *client) listed() []string { return slices.Concat(c.cfg.TeamGroups, c.cfg.PrivateGroups) }
 
+func (c *client) isMember(id string) bool {
+	return c.in.Names(identity.Handle(Source, id)) || slices.Contains(c.cfg.Members, id)
+}
+
 // isGroup tells a group's id from a person's, which is also that of their chat with the bot.
 func isGroup(place string) bool { return strings.HasPrefix(place, "-") }
 
@@ -27,9 +31,9 @@ func isGroup(place string) bool { return strings.HasPrefix(place, "-") }
 func (c *client) place(id, username string) store.Thread {
 	t := store.Thread{Source: Source, Place: id, Audience: store.GuestAudience(Source, id)}
 	switch {
-	case !isGroup(id):
+	case !isGroup(id) && c.isMember(id):
 		t.Audience = store.PersonAudience(c.in.Team.People.Identify(identity.Handle(Source, id)))
-	case username != "":
+	case !isGroup(id), username != "":
 	case slices.Contains(c.cfg.TeamGroups, id):
 		t.Audience = store.Team
 	case slices.Contains(c.cfg.PrivateGroups, id):
@@ -45,7 +49,7 @@ func (c *client) survey(ctx context.Context) {
 		groups, err := c.groups(ctx)
 		return errors.Join(err, c.in.Store.Do(ctx, func(tx *store.Tx) {
 			for _, t := range tx.Threads.Places(Source, math.MaxInt32) {
-				if isGroup(t.Place) && !slices.Contains(c.listed(), t.Place) {
+				if !slices.Contains(c.listed(), t.Place) {
 					work.NoteAudience(tx, c.place(t.Place, ""), asked)
 				}
 			}

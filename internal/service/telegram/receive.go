@@ -25,7 +25,7 @@ func (c *client) events(ctx context.Context, payload []byte) ([]work.Event, erro
 	var u models.Update
 	_ = json.Unmarshal(payload, &u) // what cannot be read holds no message
 	m := messageIn(u)
-	if m == nil {
+	if m == nil || (u.EditedMessage != nil && m.EditDate == 0) { // anyone's reaction can come as an edit
 		return nil, nil
 	}
 	self, err := c.self(ctx)
@@ -74,10 +74,13 @@ func root(tx *store.Tx, m *models.Message) string {
 	if t, found := tx.Triggers.ByKey(key(parent)); found {
 		return tx.Threads.Get(t.Thread).Ref
 	}
-	if ref := tx.Marks.Get(threadMark(fmt.Sprint(m.Chat.ID), refOf(parent.ID))); ref != "" {
-		return ref
+	place, ref := fmt.Sprint(m.Chat.ID), refOf(parent.ID)
+	sent := sentIn(tx, place)
+	if i := slices.IndexFunc(sent, func(p sentPart) bool { return p.Ref == ref }); i >= 0 {
+		return cmp.Or(sent[i].Thread, ref)
 	}
-	return refOf(parent.ID)
+	thread, _ := tx.Posts.ThreadOf(Source, place, ref)
+	return cmp.Or(thread.Ref, ref)
 }
 
 // event has no thread and no file yet.
@@ -103,7 +106,7 @@ func (c *client) author(m *models.Message) work.Author {
 		Handle: identity.Handle(Source, id), Aliases: []string{id}, Bot: m.From.IsBot,
 		Name: strings.TrimSpace(m.From.FirstName + " " + m.From.LastName),
 	}
-	if !c.in.Names(author.Handle) && !slices.Contains(c.cfg.Members, id) {
+	if !c.isMember(id) {
 		author.Outsider = "someone who is in neither people nor telegram.members"
 	}
 	return author

@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/go-telegram/bot"
 	"github.com/go-telegram/bot/models"
@@ -14,12 +13,6 @@ import (
 	"superagent/internal/service/richtext"
 	"superagent/internal/store"
 )
-
-// sentMark holds the refs of the parts of a post that have gone. Telegram has no way to ask.
-func sentMark(post string) string { return "telegram/sent/" + post }
-
-// threadMark holds the thread of one of the agent's messages, for when someone replies to it.
-func threadMark(place, ref string) string { return "telegram/thread/" + place + "/" + ref }
 
 // noPreview keeps Telegram from opening a link, which might work only once.
 var noPreview = &models.LinkPreviewOptions{IsDisabled: bot.True()}
@@ -37,40 +30,37 @@ func (c *client) React(ctx context.Context, to service.Address, ref string) erro
 }
 
 // Send posts the parts of m that have not gone. One that went, but whose answer was lost, goes again.
-func (c *client) Send(ctx context.Context, m service.Message) (string, error) {
+func (c *client) Send(ctx context.Context, m service.Message) (ref string, err error) {
 	if m.Replaces != "" {
-		return m.Replaces, c.edit(ctx, m)
+		return m.Replaces, c.edit(ctx, m, m.Replaces, dialect.Edit(m))
 	}
-	sent, err := store.Get(ctx, c.in.Store, func(tx *store.Tx) []string {
-		return strings.Fields(tx.Marks.Get(sentMark(m.ID)))
-	})
+	sent, err := store.Get(ctx, c.in.Store, func(tx *store.Tx) []sentPart { return sentIn(tx, m.To.Place) })
 	if err != nil {
 		return "", &service.Error{Err: err, Settled: true}
 	}
-	parts := dialect.Parts(m)
-	for _, part := range parts[min(len(sent), len(parts)):] {
-		posted, err := c.post(ctx, m, part)
-		if err != nil {
-			return "", c.failure(err)
+	for n, part := range dialect.Parts(m) {
+		gone := sentPart{Post: m.ID, Thread: m.To.Thread, N: n}
+		switch i := slices.IndexFunc(sent, func(p sentPart) bool { return p.Post == m.ID && p.N == n }); {
+		case i < 0:
+			posted, err := c.post(ctx, m, part)
+			if err != nil {
+				return "", c.failure(err)
+			}
+			gone.Ref = refOf(posted.ID)
+			if err := c.record(ctx, m.To.Place, gone); err != nil {
+				return "", &service.Error{Err: err, Settled: true}
+			}
+		case part.Main: // its words and buttons may have changed since it went
+			gone = sent[i]
+			if err := c.edit(ctx, m, gone.Ref, part.Lines); err != nil && !service.IsFinal(err) {
+				return "", err
+			}
 		}
-		sent = append(sent, refOf(posted.ID))
-		if err := c.record(ctx, m, sent); err != nil {
-			return "", &service.Error{Err: err, Settled: true}
+		if part.Main {
+			ref = gone.Ref
 		}
 	}
-	return sent[slices.IndexFunc(parts, func(p richtext.Part) bool { return p.Main })], nil
-}
-
-// record outlasts the attempt, since the part has gone whether or not time is up.
-func (c *client) record(ctx context.Context, m service.Message, sent []string) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
-	defer cancel()
-	return c.in.Store.Do(ctx, func(tx *store.Tx) {
-		tx.Marks.Set(sentMark(m.ID), strings.Join(sent, " "))
-		if m.To.Thread != "" {
-			tx.Marks.Set(threadMark(m.To.Place, sent[len(sent)-1]), m.To.Thread)
-		}
-	})
+	return ref, nil
 }
 
 // post replies to the thread's first message, which also puts it in that one's topic.
@@ -101,10 +91,10 @@ func (c *client) post(ctx context.Context, m service.Message, part richtext.Part
 }
 
 // edit also takes the buttons away, unless it is given some.
-func (c *client) edit(ctx context.Context, m service.Message) error {
-	f := format(dialect.Edit(m))
+func (c *client) edit(ctx context.Context, m service.Message, ref string, lines []richtext.Line) error {
+	f := format(lines)
 	_, err := c.api.EditMessageText(ctx, &bot.EditMessageTextParams{
-		ChatID: m.To.Place, MessageID: idOf(m.Replaces), ReplyMarkup: keyboard(m.Card),
+		ChatID: m.To.Place, MessageID: idOf(ref), ReplyMarkup: keyboard(m.Card),
 		Text: f.text.String(), Entities: f.entities, LinkPreviewOptions: noPreview,
 	})
 	if err != nil && strings.Contains(err.Error(), "message is not modified") {

@@ -219,6 +219,8 @@ func units(text string) int { return len(utf16.Encode([]rune(text))) }
 
 var mentioned = regexp.MustCompile(`\B@\w{2,32}\b`)
 
+var dropped = regexp.MustCompile("[\r\u2028-\u202e\u030a\u0333\u033f]")
+
 func mentionsIn(text string) (found []entity) {
 	for _, at := range mentioned.FindAllStringIndex(text, -1) {
 		found = append(found, entity{"mention", units(text[:at[0]]), at[1] - at[0]})
@@ -291,7 +293,9 @@ func (s *standIn) write(r *http.Request, edited *posted) any {
 	case reply.ID != 0 && !reply.Anyway:
 		return badRequest("message to be replied not found")
 	}
-	for _, mention := range mentionsIn(text) {
+	// Telegram looks for mentions only after it has dropped some characters. Here they keep their room, as letters.
+	m.Text = dropped.ReplaceAllString(m.Text, "")
+	for _, mention := range mentionsIn(dropped.ReplaceAllString(text, "x")) {
 		m.Pings = m.Pings || !slices.ContainsFunc(entities[:min(100, len(entities))], func(e entity) bool {
 			return (e.Type == "code" || e.Type == "pre") && e.Offset <= mention.Offset && mention.Offset < e.Offset+e.Length
 		})

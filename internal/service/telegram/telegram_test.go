@@ -317,6 +317,7 @@ func TestNoWayOfWritingAUsernamePings(t *testing.T) {
 	r := newRig(t)
 	for n, text := range []string{
 		strings.Repeat("@ben_dev ", 300), "@**ben_dev**", "http://localhost/@ben_dev", "&#64;ben_dev", "a | b\n-|-\n@ben_dev | c",
+		"@\u202eben_dev", "@&#13;ben_dev",
 	} {
 		m := service.Message{ID: fmt.Sprint(n), To: service.Address{Place: general}, Text: text}
 		_, err := r.poller().Send(t.Context(), m)
@@ -326,4 +327,75 @@ func TestNoWayOfWritingAUsernamePings(t *testing.T) {
 		assert.Contains(t, m.Text, "@ben_dev")
 		assert.False(t, m.Pings, m.Text)
 	}
+}
+
+func TestAnOutsidersChatHasGuests(t *testing.T) {
+	r := newRig(t)
+	_, stop := r.start()
+	_, thread := r.heard(r.Say(said(eve, eve, "what is the team doing?")))
+	assert.False(t, store.MayRead(thread.Audience, store.Team))
+	_, thread = r.heard(r.Say(said(ana, ana, "hello")))
+	assert.Equal(t, store.PersonAudience("ana"), thread.Audience)
+	stop()
+	r.cfg.People = nil
+	r.start()
+	r.until(func(tx *store.Tx) bool { return store.HasGuests(tx.Threads.Get(thread.ID).Audience) })
+}
+
+func TestAReactionIsNoEdit(t *testing.T) {
+	r := newRig(t)
+	r.with(func() {
+		unheard := &posted{Message: said(general, ana, mention+" deploy")}
+		r.add(unheard)
+		r.push("edited_message", r.shown(unheard))
+	})
+	r.start()
+	r.heard(r.Say(said(ana, ana, "hello")))
+	r.do(func(tx *store.Tx) { assert.Len(t, tx.Triggers.Page(store.Latest, 10), 1) })
+}
+
+func TestACardThatChangedBetweenAttemptsIsBroughtUpToDate(t *testing.T) {
+	r := newRig(t)
+	m := service.Message{ID: "post_a", To: service.Address{Place: general}, Text: "Working.", Card: service.Card{Asks: "task_1", No: "Stop"}}
+	first, err := r.poller().Send(t.Context(), m)
+	require.NoError(t, err)
+	m.Text, m.Card, m.Doubtful = "Done.", service.Card{}, true
+	second, err := r.poller().Send(t.Context(), m)
+	require.NoError(t, err)
+	assert.Equal(t, first, second)
+	assert.Equal(t, []contract.Message{{Place: general, Ref: first, Author: agent, Text: "Done."}}, r.Messages(general))
+}
+
+func TestOnlyTheLatestMessagesAreRemembered(t *testing.T) {
+	r := newRig(t)
+	r.start()
+	request := r.Say(said(general, ana, mention+" count"))
+	_, thread := r.heard(request)
+	p := r.poller()
+	ref, err := p.Send(t.Context(), service.Message{ID: "post_a", To: service.Address{Place: general, Thread: request.Ref}, Text: "Six."})
+	require.NoError(t, err)
+	r.do(func(tx *store.Tx) {
+		tx.Posts.Add(store.Post{Key: "a", Thread: thread.ID, Kind: store.Reply, State: store.Sent, Ref: ref})
+	})
+	for n := range maxRemembered {
+		require.NoError(t, p.record(t.Context(), general, sentPart{Post: "post_b", N: n}))
+	}
+	r.do(func(tx *store.Tx) { assert.Len(t, sentIn(tx, general), maxRemembered) })
+	followUp, _ := r.heard(r.reply(r.Messages(general)[1], "sure?"))
+	assert.Equal(t, thread.ID, followUp.Thread)
+}
+
+func TestAPostWaitsForANewToken(t *testing.T) {
+	r := newRig(t)
+	r.cfg.Telegram.Token = agent + ":revoked"
+	_, err := r.poller().Send(t.Context(), service.Message{ID: "post_a", To: service.Address{Place: ana}, Text: "Hi."})
+	require.ErrorContains(t, err, "Unauthorized")
+	assert.False(t, service.IsFinal(err))
+}
+
+func TestTheDoctorNamesAGroupThatAChannelReads(t *testing.T) {
+	r := newRig(t)
+	r.with(func() { r.chats[general]["linked_chat_id"] = -1001000000009 })
+	_, err := r.connect().Checks[1].Run(t.Context())
+	assert.ErrorContains(t, err, "channel's readers")
 }
