@@ -38,18 +38,18 @@ const maxCells, maxSteps = 5000, 100_000_000
 var deeplyNested = regexp.MustCompile(`(?m)^(?:[ \t]*(?:>|[-*+][ \t]|\d+[.)][ \t])){21}`)
 
 // Costly reports whether a short text could make a vast tree, or take long to read. A table's short rows are filled
-// out to its width. A link may be sought to the end of its line, and a mark's partner to the start of its paragraph.
+// out to its width. A link's end, and a mark's partner, may be sought all through the paragraph.
 func Costly(markdown string) bool {
-	var width, cells, open, steps int
+	var width, cells, open, links, steps int
 	for line := range strings.Lines(markdown) {
 		if strings.Trim(line, " \t\r\n") == "" {
-			width, open = 0, 0
+			width, open, links = 0, 0, 0
 		}
 		width = max(width, strings.Count(line, "|"))
 		cells += width
 		n := strings.Count(line, "*") + strings.Count(line, "_") + strings.Count(line, "~")
-		open += n
-		steps += n*open + strings.Count(line, "](")*len(line)
+		open, links = open+n, links+strings.Count(line, "](")
+		steps += n*open + links*len(line)
 	}
 	return cells > maxCells || steps > maxSteps || deeplyNested.MatchString(markdown)
 }

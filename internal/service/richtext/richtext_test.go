@@ -82,7 +82,7 @@ func TestShortMarkdownCannotMakeAVastTree(t *testing.T) {
 }
 
 func TestWhatWouldTakeLongToReadIsShownAsItIs(t *testing.T) {
-	for _, piece := range []string{"[a](", "*a_ ", "*a_\n"} {
+	for _, piece := range []string{"[a](", "[a\n](\n", "*a_ ", "*a_\n"} {
 		assert.True(t, Costly(strings.Repeat(piece, 50_000)), piece)
 	}
 	assert.False(t, Costly(strings.Repeat("- **a_b** [c](https://d.example)\n", 1000)))
