@@ -55,6 +55,17 @@ data_dir: ./data
 #  token: github_pat_...
 #  repos: [acme/shop]
 
+## Gitea or Forgejo. The token's account must administer the repositories.
+#gitea:
+#  url: https://git.example.com
+#  token: ...
+#  repos: [acme/site]
+
+## GitLab. Set url if it is self-managed.
+#gitlab:
+#  token: glpat-...
+#  repos: [acme/web/kiosk]
+
 ## The agent's own mailbox, people's calendars, and webhooks for alerts and scripts.
 #mail:
 #  address: agent@example.com

@@ -27,6 +27,7 @@ var layers = [][]string{
 	{"internal/testing"},
 	{"workers", "internal/setup"},
 	{connectors},
+	{"internal/service/forgekit"},
 	{
 		"webhooks", "activities", "workflows", "endpointagent",
 		"internal/console", "internal/watchdog", "internal/machine/gateway",
