@@ -288,7 +288,7 @@ func TestAnAssignedIssueGetsOneStatusComment(t *testing.T) {
 			return new(scripted.Colleague{}.Answer(t))
 		}
 		if len(t.Messages) > 6 {
-			h.awaitComment(1, "Part 3")
+			h.await("the last part", func() bool { return len(h.comments(1, "Part 3")) > 0 })
 			return do(scripted.Report("done", "All three are done."))
 		}
 		h.await("the last status", func() bool { return len(t.Messages) == 1 || len(h.comments(1, "**Status:**")) > 0 })

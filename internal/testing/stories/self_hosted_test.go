@@ -150,7 +150,8 @@ func (s *selfHosted) fromSlackByMatrixToGitea() {
 			return do(scripted.Report("question", "Is red right?"))
 		}
 		return new(scripted.Colleague{Plan: func(turn, view.Line) toolCalls {
-			return append(pushWord("blue"), openPull("Say blue", "It says so."))
+			return slices.Concat(toolCalls{scripted.Use("checkout", args{})}, pushWord("blue"),
+				toolCalls{openPull("Say blue", "It says so.")})
 		}}.Answer(t))
 	})
 	asked := s.mention(ana, "propose a colour")
