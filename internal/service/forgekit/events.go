@@ -60,11 +60,11 @@ func (l listener) events(ctx context.Context, repo string, at Nudge, since time.
 		thread, _ := tx.Threads.At(r.thread.Source, repo, r.thread.Ref)
 		return tx.Triggers.Last(thread.ID, watched)
 	})
-	if err != nil || at.Gone {
-		return r.deletions(heard, nil), err
+	if err != nil {
+		return nil, err
 	}
 	it, err := l.site.Item(ctx, repo, at.Number)
-	if errors.Is(err, ErrConfidential) {
+	if errors.Is(err, ErrConfidential) || at.Gone && Missing(err) {
 		return r.deletions(heard, nil), nil
 	} else if err != nil {
 		return nil, err

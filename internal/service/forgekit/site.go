@@ -152,10 +152,10 @@ func (b *Base) account(ctx context.Context, repo, login string) (Account, error)
 	return account, err
 }
 
-// CanWrite reports whether login may push to repo.
+// CanWrite reports whether login is a person who may push to repo.
 func (b *Base) CanWrite(ctx context.Context, repo, login string) (bool, error) {
 	account, err := b.account(ctx, repo, login)
-	return account.Writes, err
+	return account.Writes && !account.Bot, err
 }
 
 // ReadIssue returns an issue or pull request and all that was said on it, as one JSON object a line.

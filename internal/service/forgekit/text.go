@@ -23,8 +23,10 @@ const (
 var (
 	hidden       = regexp.MustCompile(`(?s)<!--.*?(-->|$)`)
 	forgedMarker = regexp.MustCompile(`<(!--\s*superagent:)`)
-	teamMention  = regexp.MustCompile(`(\B@|&#0*64;|&#[xX]0*40;|&commat;)([\w-]+\\?/\w)`)
+	teamMention  = regexp.MustCompile(`(\B@|_@|&#0*64;|&#[xX]0*40;|&commat;)([\w-]+\\?/\w)`)
 	fenceLine    = regexp.MustCompile("^(```+|~~~+)[^`]*$")
+	// dropped is what a forge may remove before it reads a text, or take for the end of a line.
+	dropped = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x00", "")
 )
 
 // Dialect is what a forge would act on in a text of ours.
@@ -57,7 +59,7 @@ func MarkerOf(body string) string {
 
 func (d Dialect) seal(mark, text string) string {
 	if d.Disarm != nil {
-		text = d.Disarm(text)
+		text = d.Disarm(dropped.Replace(text))
 	}
 	return mark + "\n" + text
 }
@@ -77,7 +79,7 @@ func (d Dialect) Compose(id, text string) (string, error) {
 func (d Dialect) Defuse(text string) string {
 	var out strings.Builder
 	fence, certain := "", true
-	for line := range strings.Lines(forgedMarker.ReplaceAllString(text, "&lt;$1")) {
+	for line := range strings.Lines(forgedMarker.ReplaceAllString(dropped.Replace(text), "&lt;$1")) {
 		bare := strings.TrimSpace(line)
 		switch opening := fenceLine.FindStringSubmatch(line); {
 		case fence != "" && strings.HasPrefix(bare, fence):
@@ -165,7 +167,7 @@ func split(text string, size int) []string {
 }
 
 // quoted is text in which a mention addresses nobody.
-var quoted = regexp.MustCompile("(?ms)^ *>.*?$|```.*?```|`[^`\n]*`")
+var quoted = regexp.MustCompile("(?ms)^>>>\\s*$.*?^>>>\\s*$|^ *>.*?$|```.*?```|^~~~.*?^~~~|`[^`\n]*`")
 
 // Spoken is what a body's author says to its readers: nothing hidden, quoted or in code.
 func Spoken(body string) string { return quoted.ReplaceAllString(Visible(body), " ") }

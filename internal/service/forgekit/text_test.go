@@ -24,6 +24,8 @@ func TestVisibleRemovesWhatPeopleCannotSee(t *testing.T) {
 func TestDefuse(t *testing.T) {
 	for text, want := range map[string]string{
 		"cc @acme/team":                      "cc @\u200bacme/team",
+		"cc _@acme/team_":                    "cc _@\u200bacme/team_",
+		"cc @\x00acme/team":                  "cc @\u200bacme/team",
 		"cc &#64;acme/team":                  "cc &#64;\u200bacme/team",
 		"@ana, mail a@b.c/d":                 "@ana, mail a@b.c/d",
 		"```\n@types/node\n```\n@acme/team":  "```\n@types/node\n```\n@\u200bacme/team",
@@ -63,4 +65,10 @@ func TestAnAttachmentCannotLeaveItsFence(t *testing.T) {
 	const folded = "<details><summary>&lt;b&gt; x</summary>\n\n``````\n```\n</details>\n``````\n\n</details>"
 	assert.Equal(t, []string{"See:\n\n" + folded}, plain.bodies(service.Message{Text: "See:", Attachments: attachments}))
 	assert.Equal(t, []string{"```\nopen", folded}, plain.bodies(service.Message{Text: "```\nopen", Attachments: attachments}))
+}
+
+func TestAQuotedMentionAddressesNobody(t *testing.T) {
+	for _, quote := range []string{"> @a", "`@a`", "```\n@a\n```", "~~~\n@a\n~~~", ">>>\n@a\n>>>", ">>>\r\n@a\r\n>>>\r"} {
+		assert.Equal(t, []string{"before", "@b"}, strings.Fields(Spoken("before\n"+quote+"\n@b")), quote)
+	}
 }

@@ -14,7 +14,9 @@ import (
 
 const (
 	pageSize = 100
-	maxPages = 30
+	// diffPageSize is the most that GitLab gives of a merge request's files. Some versions fail when asked for more.
+	diffPageSize = 30
+	maxItems     = 3000
 )
 
 // client is safe for concurrent use.
@@ -31,11 +33,11 @@ func (unlimited) Wait(context.Context) error { return nil }
 // option is the library's name for something that is added to a request: here its context.
 type option = gitlab.RequestOptionFunc
 
-// all gathers a list, up to 30 pages of 100.
+// all gathers a list, up to maxItems.
 func all[T any](
 	ctx context.Context, what string, list func(gitlab.ListOptions, option) ([]T, *gitlab.Response, error),
 ) (items []T, _ error) {
-	for page := int64(1); page != 0 && page <= maxPages; {
+	for page := int64(1); page != 0 && len(items) < maxItems && page <= maxItems/diffPageSize; {
 		more, resp, err := list(gitlab.ListOptions{Page: page, PerPage: pageSize}, gitlab.WithContext(ctx))
 		if err != nil {
 			return nil, forgekit.Failure(what, err)
@@ -96,8 +98,8 @@ func (c *client) accessCheck(repo string) webhooks.Check {
 			if err != nil {
 				return "", err
 			}
-			writes, err := c.CanWrite(ctx, repo, self)
-			if err == nil && !writes {
+			account, err := c.LookUp(ctx, repo, self)
+			if err == nil && !account.Writes {
 				err = errors.New("there is no such project, or the account may not push to it")
 			}
 			return "may push; tasks know it as " + repo, err

@@ -12,7 +12,6 @@ import (
 
 	gitlab "gitlab.com/gitlab-org/api/client-go/v3"
 
-	"superagent/internal/service"
 	"superagent/internal/service/forgekit"
 	"superagent/internal/store"
 )
@@ -21,6 +20,8 @@ var (
 	// handover matches GitLab's own note of one, which is always in English and its only record of who did it.
 	handover = regexp.MustCompile(`^(assigned to|requested review from) (@[\w.-]+(?:(?:, and |, | and )@[\w.-]+)*)`)
 	username = regexp.MustCompile(`@([\w.-]+)`)
+	// rewrite matches its note of a change to an opening post.
+	rewrite = regexp.MustCompile(`^(<p[^>]*>)?changed (the description|title from)`)
 	// verdicts are its notes of a review's outcome.
 	verdicts    = map[string]string{"approved this merge request": "approved", "requested changes": "changes_requested"}
 	shownUpload = regexp.MustCompile(`(?:!\[[^\]]*\]\(|<img\s[^>]*src=")[^)"\s]*/uploads/([\da-f]{32})/([^/)"\s]+)`)
@@ -40,8 +41,11 @@ func (c *client) Changed(ctx context.Context, repo string, since time.Time) (map
 	for _, merge := range merges {
 		changed[int(merge.IID)] = value(merge.UpdatedAt)
 	}
-	if forgekit.Status(issuesErr) == http.StatusForbidden { // the project has turned issues off
-		issuesErr = nil
+	switch { // a project may turn either off
+	case forgekit.Status(issuesErr) == http.StatusForbidden:
+		return changed, err
+	case forgekit.Status(err) == http.StatusForbidden:
+		return changed, issuesErr
 	}
 	return changed, cmp.Or(issuesErr, err)
 }
@@ -61,9 +65,31 @@ func (c *client) Item(ctx context.Context, repo string, number int) (it forgekit
 	if err != nil {
 		return it, forgekit.Failure("read "+t.String(), err)
 	}
-	posts, err := t.withHunks(ctx, discussions)
-	it.Posts, it.Handovers = append(it.Posts, posts...), handovers(discussions)
+	it.Posts, it.Handovers = append(it.Posts, t.withHunks(ctx, discussions)...), handovers(discussions)
+	it.Posts[0].Author, err = c.answerable(ctx, repo, it.Posts[0].Author, discussions)
 	return it, err
+}
+
+// answerable says whose words an opening post is. A reporter or an assignee may rewrite one, and GitLab
+// leaves its author's name on it, so once someone who cannot push has done that, it is theirs.
+func (c *client) answerable(
+	ctx context.Context, repo, author string, discussions []*gitlab.Discussion,
+) (string, error) {
+	self, err := c.Self(ctx)
+	if err != nil {
+		return "", err
+	}
+	for _, d := range discussions {
+		note := d.Notes[0]
+		editor := note.Author.Username
+		if !note.System || !rewrite.MatchString(note.Body) || editor == author || editor == self {
+			continue
+		}
+		if writes, err := c.CanWrite(ctx, repo, editor); err != nil || !writes {
+			return editor, err
+		}
+	}
+	return author, nil
 }
 
 // explain helps a model that has given an issue's own number.
@@ -159,8 +185,8 @@ func postsOf(discussions []*gitlab.Discussion) (posts []forgekit.Post) {
 }
 
 // withHunks is postsOf with the lines that each comment is on. A note has none, so they come from the diff,
-// if that is still the one that it was made on.
-func (t thread) withHunks(ctx context.Context, discussions []*gitlab.Discussion) ([]forgekit.Post, error) {
+// if that is still the one that it was made on. A diff that GitLab cannot make must not hold the comments back.
+func (t thread) withHunks(ctx context.Context, discussions []*gitlab.Discussion) []forgekit.Post {
 	posts, madeOn := postsOf(discussions), map[int64]string{}
 	for _, d := range discussions {
 		for _, note := range d.Notes {
@@ -170,12 +196,9 @@ func (t thread) withHunks(ctx context.Context, discussions []*gitlab.Discussion)
 		}
 	}
 	if len(madeOn) == 0 {
-		return posts, nil
+		return posts
 	}
-	merge, files, err := t.changes(ctx)
-	if err != nil && !service.IsFinal(err) {
-		return nil, err
-	}
+	merge, files, _ := t.changes(ctx)
 	for i, p := range posts {
 		for _, file := range files {
 			if file.Path == p.Path && madeOn[p.ID] == merge.DiffRefs.HeadSha {
@@ -184,7 +207,7 @@ func (t thread) withHunks(ctx context.Context, discussions []*gitlab.Discussion)
 			}
 		}
 	}
-	return posts, nil
+	return posts
 }
 
 func handovers(discussions []*gitlab.Discussion) (found []forgekit.Handover) {

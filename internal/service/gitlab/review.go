@@ -21,6 +21,7 @@ func (t thread) changes(ctx context.Context) (merge *gitlab.MergeRequest, files 
 	}
 	diffs, err := all(ctx, "read the diff of "+t.String(),
 		func(page gitlab.ListOptions, with option) ([]*gitlab.MergeRequestDiff, *gitlab.Response, error) {
+			page.PerPage = diffPageSize
 			return t.api.MergeRequests.ListMergeRequestDiffs(t.project, t.iid,
 				&gitlab.ListMergeRequestDiffsOptions{ListOptions: page}, with)
 		})

@@ -137,6 +137,7 @@ func (s *standIn) serve(route, kind string, fields []string, handler func(reques
 		if list := *s.listOf(kind); iid > 0 && iid <= len(list) {
 			call.item = list[iid-1]
 		}
+		perPage, _ := strconv.Atoi(r.FormValue("per_page"))
 		var answer any
 		switch {
 		case r.Header.Get("Authorization") != "Bearer "+token || len(r.Header.Values("Private-Token")) > 0:
@@ -145,6 +146,8 @@ func (s *standIn) serve(route, kind string, fields []string, handler func(reques
 			answer = refusal{http.StatusNotFound, "404 Project Not Found"}
 		case named == nil && call.item == nil:
 			answer = notFound
+		case route == "GET MERGE/diffs" && perPage > 30:
+			answer = refusal{http.StatusInternalServerError, "500 Internal Server Error"}
 		case fault == 0 || fault == http.StatusBadGateway:
 			answer = handler(call)
 		}
