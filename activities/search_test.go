@@ -99,7 +99,9 @@ func TestAnEarlyTaskIsFoundAfterFiveHundredMore(t *testing.T) {
 		assert.Zero(t, tx.Backlog().Tasks)
 		assert.Equal(t, url, tx.Posts.Last(thread, 1)[0].Text)
 	})
-	steps := slices.DeleteFunc(model.Requests()[len(before):], func(r fakemodel.Request) bool { return len(r.Tools) == 0 })
+	steps := slices.DeleteFunc(model.Requests()[len(before):], func(r fakemodel.Request) bool {
+		return len(r.Tools) == 0
+	})
 	require.Len(t, steps, 3, "a search, a recall and the reply")
 	assert.NotContains(t, fmt.Sprint(steps[0].Messages), early)
 }

@@ -64,7 +64,8 @@ func (f File) AddTo(e *work.Event, open func() (io.ReadCloser, error)) error {
 		return err
 	case f.isImage():
 		e.Text += f.Note() + ", an image that a task can look at]"
-		e.Images = append(e.Images, store.Image{MimeType: f.MimeType, Base64: base64.StdEncoding.EncodeToString(content)})
+		image := store.Image{MimeType: f.MimeType, Base64: base64.StdEncoding.EncodeToString(content)}
+		e.Images = append(e.Images, image)
 	default:
 		text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content) // it replaces bad bytes
 		e.Text += f.Note() + "]\n" + string(text)

@@ -153,7 +153,7 @@ func (l *Lab) configure(o Options) (err error) {
 	settings := Settings{
 		"data_dir": filepath.Join(o.Dir, "data"), "http.addr": "127.0.0.1:0",
 		"progress.after": "0s", // every post in a thread is counted as a reply
-		"http.token": rand.Text(), "gateway.addr": "127.0.0.1:0",
+		"http.token":     rand.Text(), "gateway.addr": "127.0.0.1:0",
 		"slack.bot_token": fakeslack.BotToken, "slack.signing_secret": fakeslack.SigningSecret,
 		"slack.api_url": l.Slack.URL(),
 		"github.token":  fakegithub.Token, "github.webhook_secret": fakegithub.WebhookSecret,

@@ -33,13 +33,12 @@ func (s *scene) shows(later time.Duration) store.Post {
 	return changed[0]
 }
 
-func (s *scene) runsJob() string {
+func (s *scene) runsJob() {
 	job := s.decides(s.task.ID, machine.RunTool)[0].ID
 	require.True(s, s.wanted(job))
 	s.update(job, machine.Update{State: machine.Running})
 	s.step(s.task.ID)
 	Conclude(s.tx, s.task.ID, 0, false)
-	return job
 }
 
 func (s *scene) plans(steps string) {

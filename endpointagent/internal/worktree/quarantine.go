@@ -87,7 +87,8 @@ func (q Quarantine) Sync(ctx context.Context) (dropped []string, err error) {
 		case err == nil:
 			tips[name] = to
 		case errors.Is(err, errUnsound), errors.Is(err, errOvertaken):
-			dropped = append(dropped, fmt.Sprintf("%s%s was not moved to %.12s: %v.", machine.BranchPrefix, name, to, err))
+			dropped = append(dropped,
+				fmt.Sprintf("%s%s was not moved to %.12s: %v.", machine.BranchPrefix, name, to, err))
 		default:
 			return nil, err
 		}

@@ -342,7 +342,8 @@ func TestACardThatChangedBetweenAttemptsIsBroughtUpToDate(t *testing.T) {
 func TestAPostWaitsForANewToken(t *testing.T) {
 	cfg := newStandIn(t).settings()
 	cfg.Discord.Token = "revoked"
-	_, err := newClient(&webhooks.Intake{Config: cfg}).Send(t.Context(), service.Message{To: service.Address{Place: general}})
+	to := service.Address{Place: general}
+	_, err := newClient(&webhooks.Intake{Config: cfg}).Send(t.Context(), service.Message{To: to})
 	require.ErrorContains(t, err, "Unauthorized")
 	assert.False(t, service.IsFinal(err))
 }

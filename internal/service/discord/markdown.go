@@ -59,7 +59,7 @@ func styled(l richtext.Line) string {
 	}
 	for _, s := range l.Spans {
 		text := span(s)
-		if n := out.Len(); n > 0 && strings.Contains("*~`", out.String()[n-1:]) && strings.Contains("*~`", text[:1]) {
+		if n := out.Len(); n > 0 && strings.ContainsAny(out.String()[n-1:], "*~`") && strings.ContainsAny(text[:1], "*~`") {
 			out.WriteString(apart)
 		}
 		out.WriteString(text)

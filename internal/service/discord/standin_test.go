@@ -103,12 +103,9 @@ func newStandIn(t *testing.T) *standIn {
 		"PATCH /channels/{channel}/messages/{id}":  s.write,
 		"GET /channels/{channel}/messages/{id}":    func(r *http.Request) any { return s.shown(s.find(r.PathValue("id"))) },
 
-		"POST /channels/{channel}/messages/{id}/threads": s.startThread,
-		"PUT /channels/{channel}/messages/{id}/reactions/👀/@me": func(r *http.Request) any {
-			s.find(r.PathValue("id")).Seen = true
-			return nil
-		},
-		"POST /interactions/{click}/{token}/callback": s.acknowledge,
+		"POST /channels/{channel}/messages/{id}/threads":        s.startThread,
+		"PUT /channels/{channel}/messages/{id}/reactions/👀/@me": s.react,
+		"POST /interactions/{click}/{token}/callback":           s.acknowledge,
 	} {
 		mux.Handle(strings.Replace(pattern, " ", " /api/v10", 1), s.route(handle))
 	}
@@ -359,5 +356,10 @@ func (s *standIn) acknowledge(r *http.Request) any {
 		return refusal{status: 404, Code: 10062, Message: "Unknown interaction"}
 	}
 	delete(s.clicks, r.PathValue("click"))
+	return nil
+}
+
+func (s *standIn) react(r *http.Request) any {
+	s.find(r.PathValue("id")).Seen = true
 	return nil
 }

@@ -55,7 +55,7 @@ func buttonsOf(c service.Card) (columns []object) {
 	for _, b := range c.Buttons() {
 		button := object{
 			"tag": "button", "type": "default", "text": plain(b.Label),
-			"behaviors": []object{{"type": "callback", "value": object{"answer": b.Answer.String()}}},
+			"behaviors": []object{{"type": "callback", "value": object{"answer": b.String()}}},
 		}
 		if b.Scope == machine.Once {
 			button["type"] = "primary"

@@ -80,7 +80,8 @@ func (r *receiver) addFile(ctx context.Context, e *work.Event, m message, open b
 		if err != nil || !address.IsValid() {
 			return nil, refusal("it is encrypted, or is not kept by a homeserver")
 		}
-		answer, err := r.api.Download(ctx, address) // always through the agent's own homeserver
+		// It always comes through the agent's own homeserver.
+		answer, err := r.api.Download(ctx, address) //nolint:bodyclose // AddTo closes it
 		if err != nil {
 			return nil, failed(err)
 		}

@@ -32,7 +32,7 @@ func (c *client) whole(ctx context.Context, roomID id.RoomID, t timeline, since 
 		if err != nil {
 			return nil, err
 		}
-		events = append(gap, t.Events...)
+		events = slices.Concat(gap, t.Events)
 	}
 	joined := lastIndex(events, func(e *event.Event) bool {
 		return c.isOwn(e, "join") && membershipBefore(e) != "join" // or it is only a new name
@@ -49,7 +49,7 @@ func (c *client) whole(ctx context.Context, roomID id.RoomID, t timeline, since 
 		if err != nil {
 			return nil, err
 		}
-		events = append(past, t.Events...)
+		events = slices.Concat(past, t.Events)
 	}
 	if invited := lastIndex(events, invites); invited >= 0 {
 		return events[invited:], nil

@@ -144,12 +144,9 @@ func retryAfter(err error) time.Duration {
 	return 0
 }
 
-// pause reports whether it waited to the end.
-func pause(ctx context.Context, d time.Duration) bool {
+func pause(ctx context.Context, d time.Duration) {
 	select {
 	case <-ctx.Done():
-		return false
 	case <-time.After(d):
-		return true
 	}
 }

@@ -204,7 +204,8 @@ func TestAPostGoesOnFromThePartThatFailed(t *testing.T) {
 	r.with(func() {
 		r.before = func(method string) any {
 			if method == "sendMessage" {
-				if sends++; sends == 2 {
+				sends++
+				if sends == 2 {
 					return refusal{code: 429, description: "Too Many Requests: retry after 7", retryAfter: 7}
 				}
 			}

@@ -189,7 +189,9 @@ func (c chatTest) asksOnePerson() {
 		return tx.Calls.Get(job).Approved == "make clean"
 	})
 	c.flush()
-	cards := slices.DeleteFunc(c.posts(c.AnasDM), func(m Message) bool { return !strings.Contains(m.Text, "make clean") })
+	cards := slices.DeleteFunc(c.posts(c.AnasDM), func(m Message) bool {
+		return !strings.Contains(m.Text, "make clean")
+	})
 	require.Len(c, cards, 1, "the card is edited in place")
 	assert.Contains(c, cards[0].Text, "This was approved.")
 }

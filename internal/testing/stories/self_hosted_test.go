@@ -159,7 +159,7 @@ func (s *selfHosted) fromSlackByMatrixToGitea() {
 	corrected := s.ana.Say(s.room, "", s.agent.ID+" make that blue")
 	s.awaitWord("blue")
 	s.awaitReply(asked, "/pulls/2")
-	s.await("the link in Matrix", func() bool { return holds(s.said(corrected), "/pulls/2") })
+	s.await("word in Matrix", func() bool { return holds(s.said(corrected), "I have passed that on") })
 	require.Len(s, s.tasks(), 2)
 	people := read(s.team, func(tx *store.Tx) []string { return tx.Tasks.Get(s.tasks()[0].ID).People })
 	assert.Equal(s, []string{"Ana"}, people)

@@ -174,11 +174,14 @@ func (g *Gitea) AddRepo(t testing.TB, repo string, files map[string]string) *Git
 	t.Helper()
 	r := &GiteaRepo{t: t, site: g}
 	r.Owner, r.Name, _ = strings.Cut(repo, "/")
-	_, resp, err := g.Admin(t).CreateOrg(gitea.CreateOrgOption{Name: r.Owner})
+	admin := g.Admin(t)
+	g.mu.Lock() // Gitea fails one of two that make an organisation at once
+	_, resp, err := admin.CreateOrg(gitea.CreateOrgOption{Name: r.Owner})
+	g.mu.Unlock()
 	if resp == nil || resp.StatusCode != http.StatusUnprocessableEntity { // it exists
 		require.NoError(t, err)
 	}
-	_, _, err = g.Admin(t).CreateOrgRepo(r.Owner, gitea.CreateRepoOption{Name: r.Name, DefaultBranch: "main"})
+	_, _, err = admin.CreateOrgRepo(r.Owner, gitea.CreateRepoOption{Name: r.Name, DefaultBranch: "main"})
 	require.NoError(t, err)
 	r.commit("main", files)
 	return r
