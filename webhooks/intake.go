@@ -17,9 +17,9 @@ import (
 )
 
 const (
-	// lookupTime is how long an acknowledgement waits for the source to answer
+	// LookupTime is how long an acknowledgement waits for the source to answer
 	// questions about an event. A chat may allow only three seconds in all.
-	lookupTime = 1500 * time.Millisecond
+	LookupTime = 1500 * time.Millisecond
 	// HeldLookupTime is the same for an event that is already acknowledged.
 	HeldLookupTime = 20 * time.Second
 	LongestHold    = 30 * time.Second
@@ -41,7 +41,7 @@ func NewIntake(cfg config.Server, s *store.Store, log *slog.Logger) *Intake {
 
 // Accept returns nil once a payload is safe in the store, as triggers or held.
 func (in *Intake) Accept(ctx context.Context, from string, payload []byte) error {
-	events, err := in.resolve(ctx, from, payload, lookupTime)
+	events, err := in.resolve(ctx, from, payload, LookupTime)
 	if err == nil {
 		return in.admit(ctx, events, "")
 	}
