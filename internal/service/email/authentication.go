@@ -2,19 +2,42 @@ package email
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 )
 
-// vouches reports whether an Authentication-Results header (RFC 8601) is from the
-// trusted server and passes exactly this domain. Only a mail's topmost header
-// may be given: those below it can be the sender's own.
-func vouches(header, authservID, domain string) bool {
-	clauses := splitClauses(lower(header))
-	if len(clauses) == 0 || len(clauses[0]) == 0 || clauses[0][0] != lower(authservID) || domain == "" {
+// isFastmail matches any of its hosts, since each mail may come through another.
+func isFastmail(name string) bool { return strings.HasSuffix("."+name, ".messagingengine.com") }
+
+// results returns what the trusted server found, out of a mail's Authentication-Results headers (RFC 8601).
+// That is the topmost alone, since those below it can be the sender's own. Fastmail writes several,
+// and its last is the one with SPF, DKIM and DMARC.
+func results(headers []string, authservID string) [][]string {
+	isSPF := func(clause []string) bool { return len(clause) > 0 && strings.HasPrefix(clause[0], "spf=") }
+	for _, header := range headers {
+		clauses := splitClauses(lower(header))
+		if len(clauses) == 0 || len(clauses[0]) == 0 {
+			return nil
+		}
+		name, found := clauses[0][0], clauses[1:]
+		several := isFastmail(name) && isFastmail(authservID)
+		switch {
+		case !several && name != authservID:
+			return nil
+		case !several || slices.ContainsFunc(found, isSPF):
+			return found
+		}
+	}
+	return nil
+}
+
+// vouches reports whether the trusted server passes exactly this domain.
+func vouches(headers []string, authservID, domain string) bool {
+	if domain == "" {
 		return false
 	}
 	passed := false
-	for _, clause := range clauses[1:] {
+	for _, clause := range results(headers, lower(authservID)) {
 		if len(clause) == 0 {
 			continue
 		}
