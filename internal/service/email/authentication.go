@@ -2,9 +2,12 @@ package email
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 )
+
+var verdict = regexp.MustCompile(`^(spf|dkim|dmarc)=`)
 
 // isFastmail matches any of its hosts, since each mail may come through another.
 func isFastmail(name string) bool { return strings.HasSuffix("."+name, ".messagingengine.com") }
@@ -13,7 +16,7 @@ func isFastmail(name string) bool { return strings.HasSuffix("."+name, ".messagi
 // That is the topmost alone, since those below it can be the sender's own. Fastmail writes several,
 // and its last is the one with SPF, DKIM and DMARC.
 func results(headers []string, authservID string) [][]string {
-	isSPF := func(clause []string) bool { return len(clause) > 0 && strings.HasPrefix(clause[0], "spf=") }
+	isVerdict := func(clause []string) bool { return len(clause) > 0 && verdict.MatchString(clause[0]) }
 	for _, header := range headers {
 		clauses := splitClauses(lower(header))
 		if len(clauses) == 0 || len(clauses[0]) == 0 {
@@ -24,7 +27,7 @@ func results(headers []string, authservID string) [][]string {
 		switch {
 		case !several && name != authservID:
 			return nil
-		case !several || slices.ContainsFunc(found, isSPF):
+		case !several || slices.ContainsFunc(found, isVerdict):
 			return found
 		}
 	}

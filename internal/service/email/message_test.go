@@ -57,10 +57,11 @@ func TestFastmailVouchesInTheLastOfItsHeaders(t *testing.T) {
 	for headers, want := range map[string]bool{
 		others + pass: true,
 
-		others:                                          false,
-		others + host + "spf=fail\n" + pass:             false,
-		others + host + "x=y (open\n" + pass:            false,
-		"Authentication-Results: a.test; none\n" + pass: false,
+		others:                              false,
+		others + host + "spf=fail\n" + pass: false,
+		others + host + "dkim=none; dmarc=fail\n" + pass:                 false,
+		others + host + "x=y (open\n" + pass:                             false,
+		"Authentication-Results: a.test; none\n" + pass:                  false,
 		strings.ReplaceAll(others+pass, "-07.messaging", "-07messaging"): false,
 	} {
 		for _, setting := range []string{"messagingengine.com", "PHL-mx-01.messagingengine.com"} {

@@ -91,7 +91,9 @@ func (d Dialect) Defuse(text string) string {
 			certain = false // HTML and indented fences change what counts as code
 		}
 		if fence == "" || !certain {
-			line = cmp.Or(d.Pings, teamMention).ReplaceAllString(line, "$1\u200b$2")
+			for range 2 { // one match may end with the start of the next
+				line = cmp.Or(d.Pings, teamMention).ReplaceAllString(line, "$1\u200b$2")
+			}
 		}
 		out.WriteString(line)
 	}
@@ -136,7 +138,7 @@ func endsInFence(text string) bool {
 func (d Dialect) details(a service.Attachment, size int) []string {
 	name := html.EscapeString(d.Defuse(fmt.Sprintf("%.200s", strings.Join(strings.Fields(a.Name), " "))))
 	var blocks []string
-	for _, piece := range split(a.Text, size) {
+	for _, piece := range split(dropped.Replace(a.Text), size) {
 		fence := "```"
 		for strings.Contains(piece, fence) {
 			fence += fence

@@ -61,7 +61,7 @@ func TestLongMessagesFitAndLoseNothing(t *testing.T) {
 }
 
 func TestAnAttachmentCannotLeaveItsFence(t *testing.T) {
-	attachments := []service.Attachment{{Name: "<b>\nx", Text: "```\n</details>\n"}}
+	attachments := []service.Attachment{{Name: "<b>\nx", Text: "``\x00`\n</details>\n"}}
 	const folded = "<details><summary>&lt;b&gt; x</summary>\n\n``````\n```\n</details>\n``````\n\n</details>"
 	assert.Equal(t, []string{"See:\n\n" + folded}, plain.bodies(service.Message{Text: "See:", Attachments: attachments}))
 	assert.Equal(t, []string{"```\nopen", folded}, plain.bodies(service.Message{Text: "```\nopen", Attachments: attachments}))

@@ -12,6 +12,7 @@ import (
 
 	gitlab "gitlab.com/gitlab-org/api/client-go/v3"
 
+	"superagent/internal/service"
 	"superagent/internal/service/forgekit"
 	"superagent/internal/store"
 )
@@ -20,8 +21,8 @@ var (
 	// handover matches GitLab's own note of one, which is always in English and its only record of who did it.
 	handover = regexp.MustCompile(`^(assigned to|requested review from) (@[\w.-]+(?:(?:, and |, | and )@[\w.-]+)*)`)
 	username = regexp.MustCompile(`@([\w.-]+)`)
-	// rewrite matches its note of a change to an opening post.
-	rewrite = regexp.MustCompile(`^(<p[^>]*>)?changed (the description|title from)`)
+	// rewrite matches its note of a change to an opening post. One that also ticks a box is noted only as that.
+	rewrite = regexp.MustCompile(`^(<p[^>]*>)?(changed (the description|title from)|marked the (checklist item|task) )`)
 	// verdicts are its notes of a review's outcome.
 	verdicts    = map[string]string{"approved this merge request": "approved", "requested changes": "changes_requested"}
 	shownUpload = regexp.MustCompile(`(?:!\[[^\]]*\]\(|<img\s[^>]*src=")[^)"\s]*/uploads/([\da-f]{32})/([^/)"\s]+)`)
@@ -52,18 +53,21 @@ func (c *client) Changed(ctx context.Context, repo string, since time.Time) (map
 
 func (c *client) Item(ctx context.Context, repo string, number int) (it forgekit.Item, err error) {
 	t := c.thread(repo, number)
-	// These are read first, so that none can be from after the moment that an issue turned confidential.
+	read := t.mergeItem
+	if t.isIssue {
+		read = t.issueItem
+	}
+	// The opening post is read before the notes, which say who has changed it.
+	if it, err = read(ctx); err != nil {
+		return it, t.explain(forgekit.Failure("read "+t.String(), err))
+	}
 	discussions, err := t.discussions(ctx)
-	switch {
-	case err != nil:
-		return it, t.explain(err)
-	case t.isIssue:
-		it, err = t.issueItem(ctx)
-	default:
-		it, err = t.mergeItem(ctx)
+	if err == nil && t.isIssue { // no note may be from after the moment that it turned confidential
+		_, err = read(ctx)
+		err = forgekit.Failure("read "+t.String(), err)
 	}
 	if err != nil {
-		return it, forgekit.Failure("read "+t.String(), err)
+		return forgekit.Item{}, err
 	}
 	it.Posts, it.Handovers = append(it.Posts, t.withHunks(ctx, discussions)...), handovers(discussions)
 	it.Posts[0].Author, err = c.answerable(ctx, repo, it.Posts[0].Author, discussions)
@@ -71,7 +75,8 @@ func (c *client) Item(ctx context.Context, repo string, number int) (it forgekit
 }
 
 // answerable says whose words an opening post is. A reporter or an assignee may rewrite one, and GitLab
-// leaves its author's name on it, so once someone who cannot push has done that, it is theirs.
+// leaves its author's name on it. Once someone who cannot push has done that, it bears both names,
+// which are no account's, so it is an outsider's whatever a filter says of either.
 func (c *client) answerable(
 	ctx context.Context, repo, author string, discussions []*gitlab.Discussion,
 ) (string, error) {
@@ -85,8 +90,12 @@ func (c *client) answerable(
 		if !note.System || !rewrite.MatchString(note.Body) || editor == author || editor == self {
 			continue
 		}
-		if writes, err := c.CanWrite(ctx, repo, editor); err != nil || !writes {
-			return editor, err
+		writes, err := c.CanWrite(ctx, repo, editor)
+		if err != nil && !service.IsFinal(err) {
+			return "", err
+		}
+		if !writes {
+			return author + " and " + editor, nil
 		}
 	}
 	return author, nil
