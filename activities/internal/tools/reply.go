@@ -10,7 +10,7 @@ type replyArgs struct {
 	Thread string   `json:"thread"`
 	Text   string   `json:"text" jsonschema:"Markdown. At most 100 words in chat."`
 	To     string   `json:"to,omitempty" jsonschema:"On a pull request, the inline comment's trigger to answer under."`
-	Attach []string `json:"attach,omitempty" jsonschema:"Ids of reports or jobs to attach whole. A job that read a picture is sent as that."`
+	Attach []string `json:"attach,omitempty" jsonschema:"Ids of reports or jobs to attach whole, pictures included."`
 	Rule   string   `json:"rule,omitempty"`
 }
 

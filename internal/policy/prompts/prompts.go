@@ -50,8 +50,7 @@ func ForTask(offered []string) func(config.Policy) string {
 // and does not say which of them only observe, so that those are tried in earnest.
 func ForRouter(p config.Policy) string {
 	all := InForce(p.Prompts)
-	prompt := all.Router +
-		"\n### On `github`, `gitea` and `gitlab`\n" + all.GitHub + "\n### In mail\n" + all.Email +
+	prompt := all.Router + "\n### On a forge\n" + all.GitHub + "\n### In mail\n" + all.Email +
 		"\n### In chat: `slack`, `api` and anywhere else\n" + all.Chat
 	for i, rule := range p.Enabled() {
 		if i == 0 {
