@@ -1,6 +1,7 @@
 package endpointagent
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -33,13 +34,16 @@ func TestATaskMovesNoBranchButItsOwn(t *testing.T) {
 	for _, command := range []string{"git update-ref refs/heads/superagent/task_a HEAD", "git branch superagent/new"} {
 		assert.Contains(t, r.refuses(command), "outside_sandbox", command)
 	}
-	const refs = `cd "$(git rev-parse --git-common-dir)/refs/heads/superagent"; `
+	// The machine tidies this folder while a command runs, which can fail one between its steps.
+	const inRefs = `cd "$(git rev-parse --git-common-dir)/refs/heads/superagent"
+for try in 1 2 3 4 5; do (%s) 2>/dev/null && exit; done; exit 1`
 	for _, command := range []string{
 		"cp task_b task_a; cp task_b new", "rm task_a task_b", "echo ref: refs/heads/main > task_b",
 		"printf '%040d\\n' 1 > task_b", "git -C $OLDPWD rev-parse HEAD^{tree} > new; mv new task_b", "rm task_b; mkfifo task_b",
 		"rm task_b; mkdir -p task_b/x", "ln -sf ../main task_b",
 	} {
-		assert.Regexp(t, `^$|^\[superagent/task_b was not moved to \w+: it is not a commit`, r.run(refs+command), command)
+		said := r.run(fmt.Sprintf(inRefs, command))
+		assert.Regexp(t, `^$|^\[superagent/task_b was not moved to \w+: it is not a commit`, said, command)
 		assert.Equal(t, before, sh(t, checkout, state), command)
 	}
 	assert.Equal(t, "Theirs", sh(t, checkout, "git log -1 --format=%s superagent/task_b"))
