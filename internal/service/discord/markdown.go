@@ -59,7 +59,8 @@ func styled(l richtext.Line) string {
 	}
 	for _, s := range l.Spans {
 		text := span(s)
-		if n := out.Len(); n > 0 && strings.ContainsAny(out.String()[n-1:], "*~`") && strings.ContainsAny(text[:1], "*~`") {
+		last := out.String()[max(out.Len()-1, 0):]
+		if strings.ContainsAny(last, "*~`") && strings.ContainsAny(text[:1], "*~`") {
 			out.WriteString(apart)
 		}
 		out.WriteString(text)
