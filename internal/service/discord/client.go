@@ -73,19 +73,9 @@ func (c *client) call(ctx context.Context, e *rest.CompiledEndpoint, body, answe
 			return nil
 		}
 		failed := failure(e.Endpoint, err)
-		if wait := failed.RetryAfter; wait == 0 || wait > shortWait || try == maxTries || !pause(ctx, wait) {
+		if wait := failed.RetryAfter; wait == 0 || wait > shortWait || try == maxTries || !service.Pause(ctx, wait) {
 			return failed
 		}
-	}
-}
-
-// pause reports whether it waited to the end.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
 	}
 }
 

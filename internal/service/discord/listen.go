@@ -54,7 +54,7 @@ func (l *listener) listen(ctx context.Context) {
 			// If the store is down too, the Watchdog tells of that.
 			_ = l.in.Store.Do(ctx, func(tx *store.Tx) { tx.Marks.Set(store.TroubleMark(Source), trouble) })
 		}
-		if !pause(ctx, wait) {
+		if !service.Pause(ctx, wait) {
 			return
 		}
 	}

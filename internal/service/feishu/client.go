@@ -103,7 +103,7 @@ func (c *client) call(ctx context.Context, r request) error {
 			}
 		case failed.RetryAfter == 0 || try >= maxTries || (hurried && time.Until(deadline) < 2*failed.RetryAfter):
 			return failed
-		case !pause(ctx, failed.RetryAfter):
+		case !service.Pause(ctx, failed.RetryAfter):
 			return failed
 		}
 	}
@@ -205,14 +205,4 @@ func list[T any](ctx context.Context, c *client, path string, q query, beyond fu
 		q.Set("page_token", page.Next)
 	}
 	return items, nil
-}
-
-// pause reports whether it waited for all of d.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

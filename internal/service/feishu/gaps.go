@@ -34,7 +34,7 @@ func (r *receiver) watch(ctx context.Context) {
 		save, retryAt time.Time
 		every         = r.in.Config.Watchdog.Interval
 	)
-	for pause(ctx, min(every, time.Second/4)) {
+	for service.Pause(ctx, min(every, time.Second/4)) {
 		// Read in this order, alive cannot be from a later connection.
 		alive, connection, trouble := r.socket.alive.Load(), r.socket.connection.Load(), ""
 		switch {

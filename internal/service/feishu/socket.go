@@ -17,6 +17,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
+	"superagent/internal/service"
 	"superagent/internal/store"
 )
 
@@ -79,7 +80,7 @@ func (s *socket) listen(ctx context.Context) {
 			wait = firstPause
 		}
 		s.log.Warn("the long connection to Feishu is not open", "error", err, "retry_in", wait)
-		if !pause(ctx, wait) {
+		if !service.Pause(ctx, wait) {
 			return
 		}
 	}
@@ -126,7 +127,7 @@ func (s *socket) serve(ctx context.Context, n int64) error {
 		}
 	})
 	running.Go(func() {
-		for more := true; more; more = pause(open, time.Duration(l.ping.Load())) {
+		for more := true; more; more = service.Pause(open, time.Duration(l.ping.Load())) {
 			l.write(frame{service: e.service, method: controlFrame, headers: [][2]string{{"type", "ping"}}})
 		}
 	})

@@ -143,10 +143,3 @@ func retryAfter(err error) time.Duration {
 	}
 	return 0
 }
-
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
-}

@@ -60,14 +60,14 @@ func (p *poller) listen(ctx context.Context) {
 		case err != nil && ctx.Err() == nil:
 			p.in.Log.Warn("could not poll Telegram", "error", err)
 			p.report(ctx, fmt.Sprintf("Polling fails (%v). Telegram keeps what is said for 24 hours.", err))
-			pause(ctx, max(wait, retryAfter(err)))
+			service.Pause(ctx, max(wait, retryAfter(err)))
 			wait = min(2*wait, longestPause)
 		case leads:
 			p.report(ctx, "")
 			wait = shortestPause
 		default:
 			p.offset = 0 // the other replica moves on
-			pause(ctx, shortestPause)
+			service.Pause(ctx, shortestPause)
 		}
 	}
 }
