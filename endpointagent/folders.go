@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"superagent/endpointagent/internal/sandbox"
 	"superagent/internal/config"
 )
 
@@ -138,7 +139,8 @@ func (f folders) locate(home, path string, others ...string) (place, error) {
 
 func (f folders) hides(path string) bool {
 	// Case is ignored, as macOS ignores it.
-	holds := func(hidden string) bool { return within(strings.ToLower(hidden), strings.ToLower(path)) }
+	path = strings.ToLower(filepath.Clean(path))
+	holds := func(hidden string) bool { return sandbox.Holds(strings.ToLower(hidden), path) }
 	return slices.ContainsFunc(f.hidden, holds) || slices.ContainsFunc(f.settings, holds)
 }
 

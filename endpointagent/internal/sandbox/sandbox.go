@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 )
 
 // Access is what a command may do with a path and all that is under it.
@@ -87,14 +88,20 @@ func (s Spec) InMemory() []string {
 func (s Spec) Access(path string) Access { return nearest(s.Rules, path).Access }
 
 func nearest(rules []Rule, path string) Rule {
-	found := Rule{"/", Read}
+	found, path := Rule{"/", Read}, filepath.Clean(path)
 	for _, r := range rules {
-		name, err := filepath.Rel(r.Path, path)
-		if err == nil && filepath.IsLocal(name) && len(r.Path) >= len(found.Path) {
+		if len(r.Path) >= len(found.Path) && Holds(r.Path, path) {
 			found = r
 		}
 	}
 	return found
+}
+
+// Holds says whether a path is a folder, or under it. Both must be clean and absolute. Each command asks this
+// for every pair of rules, for which filepath.Rel is too slow.
+func Holds(dir, path string) bool {
+	rest, found := strings.CutPrefix(path, dir)
+	return found && (rest == "" || rest[0] == '/' || dir == "/")
 }
 
 // ordered returns the rules that make a difference, the outer ones first.
