@@ -17,6 +17,9 @@ import (
 // javaStore is the bundle in the form that Java reads.
 const javaStore = "certificates.p12"
 
+// javaBriefly turns off the optimising compiler, which costs a short run more than it saves.
+const javaBriefly = "-XX:TieredStopAtLevel=1"
+
 // javaDisplaced are the properties that a sandbox sets for itself.
 var javaDisplaced = regexp.MustCompile(`(?i)proxy|user\.home|maven\.repo\.local|javax\.net\.ssl`)
 
@@ -73,7 +76,7 @@ func (o Owner) javaCertificates(ctx context.Context) []byte {
 		store = append(store, "-storepass:env", "STORE_PASSWORD")
 	}
 	listed, _ := o.run(ctx, []string{"STORE_PASSWORD=" + password},
-		append([]string{keytool, "-list", "-rfc"}, store...)...)
+		append([]string{keytool, "-J" + javaBriefly, "-list", "-rfc"}, store...)...)
 	return listed
 }
 

@@ -159,7 +159,8 @@ func (o Owner) mavenDefault(ctx context.Context) []egress.Mirror {
 		return nil
 	}
 	defer os.RemoveAll(dir)
-	said, _ := o.run(ctx, nil, "mvn", "--offline", "--batch-mode", "-Dmaven.repo.local="+dir, "probe:probe:1:probe")
+	said, _ := o.run(ctx, []string{"MAVEN_OPTS=" + o.get("MAVEN_OPTS") + " " + javaBriefly},
+		"mvn", "--offline", "--batch-mode", "-Dmaven.repo.local="+dir, "probe:probe:1:probe")
 	match := mavenOffline.FindSubmatch(said)
 	if match == nil {
 		return nil

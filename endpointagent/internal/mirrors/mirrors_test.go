@@ -28,7 +28,7 @@ func newOwner(t *testing.T, tools ...string) Owner {
 	}
 	home := t.TempDir()
 	return Owner{Env: []string{
-		"HOME=" + home, "MAVEN_OPTS=-Duser.home=" + home,
+		"HOME=" + home, "MAVEN_OPTS=" + javaBriefly + " -Duser.home=" + home,
 		"PATH=" + os.Getenv("PATH"), "JAVA_HOME=" + os.Getenv("JAVA_HOME"),
 		"RUSTUP_HOME=" + cmp.Or(os.Getenv("RUSTUP_HOME"), filepath.Join(os.Getenv("HOME"), ".rustup")),
 	}}
