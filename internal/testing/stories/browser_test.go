@@ -33,6 +33,8 @@ func (tm *team) browse(person string) tab {
 		Set("force-prefers-reduced-motion").Set("disable-smooth-scrolling").
 		// A page that cannot be kept for Back is drawn in the frame of the last, which is cheaper.
 		Set("disable-back-forward-cache").Append("disable-features", "RenderDocument").
+		// The address bar is a web page too, which a headless browser draws for nobody.
+		Append("disable-features", "WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup").
 		Set("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
 	address, err := process.Launch()
 	require.NoError(tm, err)
