@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"code.gitea.io/sdk/gitea"
 	"github.com/stretchr/testify/assert"
@@ -54,6 +55,19 @@ func newSelfHosted(t *testing.T) *selfHosted {
 	return s
 }
 
+// await looks less often than a team's, since each look is real work for Synapse or Gitea.
+func (s *selfHosted) await(what string, ready func() bool) {
+	s.Helper()
+	pace := time.Tick(400 * time.Millisecond)
+	s.team.await(what, func() bool {
+		if ready() {
+			return true
+		}
+		<-pace
+		return false
+	})
+}
+
 // said returns the agent's messages in a thread of the room.
 func (s *selfHosted) said(thread string) (texts []string) {
 	for _, m := range s.ana.Messages(s.room) {
@@ -101,6 +115,7 @@ func (s *selfHosted) doctor() string {
 
 func (s *selfHosted) fromARequestToAMergeThroughOutages() {
 	thread := s.ana.Say(s.room, "", s.agent.ID+" propose first")
+	s.team.await("a pull request", func() bool { return len(s.repo.Pulls()) > 0 }) // often, so that the kill is soon
 	s.awaitWord("first")
 	s.server.kill() // perhaps before it has recorded the pull request, or told of it
 	s.server = s.serve()
