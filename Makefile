@@ -7,6 +7,7 @@ PREFIX ?= $(HOME)/.local
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 DIST ?= dist
 RELEASE_BUILD ?= CGO_ENABLED=0 go build -trimpath
+GZIP_LEVEL ?= 6
 BIN ?= bin
 SERVER := -ldflags '$(LDFLAGS)' ./cmd/superagent
 # The machine worker mostly waits and goes on laptops, so it is built for size: under 30 MB.
@@ -28,14 +29,15 @@ install:
 	go build -o "$(DESTDIR)$(PREFIX)/bin/" $(MACHINE)
 
 # dist: writes an archive for each of PLATFORMS, and their checksums, to DIST. Each platform is a first build.
+# Its programs stay in BIN/OS_ARCH, so they are linked again only when they have changed.
 dist:
 	@set -e; for platform in $(PLATFORMS); do \
 		os=$${platform%/*} arch=$${platform#*/}; name=superagent_$(VERSION)_$${os}_$$arch; dir="$(DIST)/$$name"; \
-		echo "$$dir.tar.gz"; rm -rf "$$dir"; mkdir -p "$$dir"; \
-		GOOS=$$os GOARCH=$$arch $(RELEASE_BUILD) -o "$$dir/" $(SERVER); \
-		GOOS=$$os GOARCH=$$arch $(RELEASE_BUILD) -o "$$dir/" $(MACHINE); \
-		cp -R README.md CHANGELOG.md docs deploy "$$dir"; \
-		tar -czf "$$dir.tar.gz" -C "$(DIST)" "$$name"; rm -r "$$dir"; \
+		echo "$$dir.tar.gz"; rm -rf "$$dir"; mkdir -p "$$dir"; bin="$(BIN)/$${os}_$$arch"; \
+		GOOS=$$os GOARCH=$$arch $(RELEASE_BUILD) -o "$$bin/" $(SERVER); \
+		GOOS=$$os GOARCH=$$arch $(RELEASE_BUILD) -o "$$bin/" $(MACHINE); \
+		cp -R "$$bin/superagent" "$$bin/superagent-machine" README.md CHANGELOG.md docs deploy "$$dir"; \
+		tar -cf "$$dir.tar" -C "$(DIST)" "$$name"; gzip -f -$(GZIP_LEVEL) "$$dir.tar"; rm -r "$$dir"; \
 	done
 	@cd "$(DIST)" && $$(command -v sha256sum || echo shasum -a 256) superagent_$(VERSION)_*.tar.gz > SHA256SUMS
 
@@ -48,8 +50,9 @@ demo: build
 	@bin/superagent-lab demo $(if $(CONFIG),--config "$(CONFIG)")
 
 # test: needs no key, network service or other install. The stories often wait, so they go first, several at once.
+# Vetting is left to lint.
 test:
-	GOGC=400 go test -timeout 30m -parallel 8 ./internal/testing/stories ./...
+	GOGC=400 go test -vet=off -timeout 30m -parallel 8 ./internal/testing/stories ./...
 
 .PHONY: test-race test-cluster chaos chaos-short chaos-guards fuzz
 
@@ -62,7 +65,7 @@ test-race:
 # The test cache does not see the variable, and would answer with the result of make test.
 CLUSTER_STORIES := replicas outages temporal gateway slack github_poll schedules members retention watchdog_checks watchdog_outages
 test-cluster:
-	cd internal/testing/stories && SUPERAGENT_TEST_CLUSTER=1 go test -count 1 -timeout 30m -parallel 6 \
+	cd internal/testing/stories && SUPERAGENT_TEST_CLUSTER=1 go test -vet=off -count 1 -timeout 30m -parallel 6 \
 		-run "^($$(sed -n 's/^func \(Test[A-Za-z]*\)(.*/\1/p' $(CLUSTER_STORIES:=_test.go) | paste -sd '|' -))$$"
 
 # chaos: the fault campaign. It needs the Temporal CLI and PostgreSQL's server programs.
@@ -84,8 +87,8 @@ fuzz:
 	grep -rEo --include='*_test.go' '^func Fuzz[A-Za-z]+' . | while IFS=': ' read -r file _ name; do \
 		go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) "$$(dirname $$file)" || exit; done
 
+# lint: golangci-lint's checks include those of go vet.
 lint:
-	go vet ./...
 	$(GOLANGCI_LINT) run ./...
 	go run $(WORKFLOWCHECK) -test=false ./workflows/...
 

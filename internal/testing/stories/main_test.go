@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"sync"
 	"testing"
@@ -91,11 +92,14 @@ func newNamespace(t testing.TB) (string, client.Client) {
 	return name, c
 }
 
-// programs outlasts a run, so that the next one links only what has changed.
-var programs = filepath.Join(testkit.Root(), "bin", "stories")
+// release is the version of the real binaries.
+const release = "v9.8.7"
+
+// programs outlasts a run, so that the next one links only what has changed. "make dist" finds them there too.
+var programs = filepath.Join(testkit.Root(), "bin", "stories", runtime.GOOS+"_"+runtime.GOARCH)
 
 var buildPrograms = sync.OnceValue(func() error {
-	build := exec.CommandContext(context.Background(), "make", "build", "BIN="+programs, "VERSION=")
+	build := exec.CommandContext(context.Background(), "make", "build", "BIN="+programs, "VERSION="+release)
 	build.Dir = testkit.Root()
 	if out, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, out)

@@ -28,10 +28,11 @@ func TestTheArchiveWorksOutsideTheCheckout(t *testing.T) {
 		testkit.Missing(t, "make is not installed")
 	}
 	tm, dist := prepare(t, ownTemporal), t.TempDir()
+	require.NoError(t, buildPrograms()) // or both would write them at once
 	// A release's own flags would compile everything again.
-	runIn(t, testkit.Root(), "make", "dist", "VERSION=v9.8.7",
+	runIn(t, testkit.Root(), "make", "dist", "VERSION="+release, "BIN="+filepath.Dir(programs), "GZIP_LEVEL=1",
 		"DIST="+dist, "PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH, "RELEASE_BUILD=go build")
-	name := "superagent_v9.8.7_" + runtime.GOOS + "_" + runtime.GOARCH
+	name := "superagent_" + release + "_" + runtime.GOOS + "_" + runtime.GOARCH
 	archive, err := os.ReadFile(filepath.Join(dist, name+".tar.gz"))
 	require.NoError(t, err)
 	sums, err := os.ReadFile(filepath.Join(dist, "SHA256SUMS"))
@@ -41,7 +42,7 @@ func TestTheArchiveWorksOutsideTheCheckout(t *testing.T) {
 	runIn(t, dist, "tar", "-xzf", name+".tar.gz")
 	unpacked := filepath.Join(dist, name)
 	for _, program := range []string{"superagent", "superagent-machine"} {
-		assert.Contains(t, runIn(t, dist, filepath.Join(unpacked, program), "version"), program+" v9.8.7 ")
+		assert.Contains(t, runIn(t, dist, filepath.Join(unpacked, program), "version"), program+" "+release+" ")
 	}
 	tm.awaitServing(tm.launch(filepath.Join(unpacked, "superagent"), nil, "serve"))
 	tm.requireOnly(tm.mention(ana, "run: echo unpacked"), "exit 0: unpacked")
