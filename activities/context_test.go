@@ -17,6 +17,7 @@ import (
 	"superagent/internal/store"
 	"superagent/internal/testing/standin/fakemodel"
 	"superagent/internal/testing/standin/scripted"
+	"superagent/internal/testing/teststore"
 	"superagent/internal/view"
 	"superagent/internal/work"
 )
@@ -36,14 +37,12 @@ type rig struct {
 }
 
 func newRig(t *testing.T, contextTokens int) *rig {
-	s, err := store.Open(t.Context(), "", t.TempDir())
-	require.NoError(t, err)
+	s := teststore.Open(t)
 	d := &rig{ramble: &ramble{T: t}}
 	server := fakemodel.New(d.respond)
 	t.Cleanup(func() {
 		server.Close()
 		assert.Empty(t, server.Violations())
-		assert.NoError(t, s.Close())
 	})
 	model := config.Model{BaseURL: server.URL, Name: "scripted", ContextTokens: contextTokens, Vision: new(true)}
 	cfg := config.Server{Models: config.Models{Router: model, Task: model}}

@@ -21,6 +21,7 @@ import (
 	"superagent/internal/service"
 	"superagent/internal/service/peers"
 	"superagent/internal/store"
+	"superagent/internal/testing/teststore"
 	"superagent/internal/work"
 	"superagent/webhooks"
 )
@@ -89,9 +90,7 @@ func (p *forgetful) serve(t *testing.T) service.Peer {
 
 // sending returns attempts at a brief that may cross.
 func sending(t *testing.T, p *forgetful) *following {
-	db, err := store.Open(t.Context(), "", t.TempDir())
-	require.NoError(t, err)
-	t.Cleanup(func() { _ = db.Close() })
+	db := teststore.Open(t)
 	f := &following{store: db, peer: p.serve(t)}
 	require.NoError(t, db.Do(t.Context(), func(tx *store.Tx) {
 		task := tx.Tasks.Add(store.Task{Askers: []string{tx.Threads.Add(store.Thread{Source: store.API}).ID}})

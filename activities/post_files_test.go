@@ -13,14 +13,13 @@ import (
 	"superagent/internal/config"
 	"superagent/internal/service"
 	"superagent/internal/store"
+	"superagent/internal/testing/teststore"
 	"superagent/internal/work"
 )
 
 func TestAFileThatCannotBeUploadedHoldsUpNoThread(t *testing.T) {
 	for _, failure := range []*service.Error{{Err: errors.New("too large"), Final: true}, {Err: context.DeadlineExceeded}} {
-		db, err := store.Open(t.Context(), "", t.TempDir())
-		require.NoError(t, err)
-		t.Cleanup(func() { _ = db.Close() })
+		db := teststore.Open(t)
 		now := store.Now()
 		db.Clock = func() store.Time { return now }
 		var (

@@ -15,13 +15,12 @@ import (
 	"superagent/internal/store"
 	"superagent/internal/testing/standin/fakemodel"
 	"superagent/internal/testing/standin/scripted"
+	"superagent/internal/testing/teststore"
 	"superagent/internal/work"
 )
 
 func TestARoutersTranscriptIsShortenedAfterItsAnswerAndNotBefore(t *testing.T) {
-	s, err := store.Open(t.Context(), "", t.TempDir())
-	require.NoError(t, err)
-	defer s.Close()
+	s := teststore.Open(t)
 	r, summaries := &ramble{T: t}, 0
 	server := fakemodel.New(func(ctx context.Context, request fakemodel.Request) fakemodel.Response {
 		if len(request.Tools) == 0 {

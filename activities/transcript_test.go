@@ -17,6 +17,7 @@ import (
 	"superagent/internal/store"
 	"superagent/internal/temporal/wire"
 	"superagent/internal/testing/standin/fakemodel"
+	"superagent/internal/testing/teststore"
 	"superagent/internal/work"
 )
 
@@ -35,9 +36,7 @@ func TestEveryCallKeepsItsResultWhereverATranscriptIsCut(t *testing.T) {
 	for seed := range uint64(8) {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			t.Parallel()
-			s, err := store.Open(t.Context(), "", t.TempDir())
-			require.NoError(t, err)
-			defer s.Close()
+			s := teststore.Open(t)
 			r := &ramble{T: t, random: rand.New(rand.NewPCG(seed, 0))}
 			server := fakemodel.New(r.answer)
 			defer server.Close()

@@ -15,6 +15,7 @@ import (
 
 	"superagent/internal/config"
 	"superagent/internal/store"
+	"superagent/internal/testing/teststore"
 	"superagent/internal/work"
 )
 
@@ -26,9 +27,7 @@ type rig struct {
 }
 
 func newRig(t *testing.T, cfg config.Server, connect Connect) *rig {
-	s, err := store.Open(t.Context(), "", t.TempDir())
-	require.NoError(t, err)
-	t.Cleanup(func() { _ = s.Close() })
+	s := teststore.Open(t)
 	r := &rig{T: t, Intake: NewIntake(cfg, s, slog.New(slog.DiscardHandler)), now: store.Now()}
 	s.Clock = func() store.Time { return r.now }
 	require.NoError(t, r.Connect(t.Context(), connect))

@@ -18,6 +18,7 @@ import (
 	"superagent/internal/identity"
 	"superagent/internal/machine"
 	"superagent/internal/store"
+	"superagent/internal/testing/teststore"
 )
 
 // hosts is a network on which each name is a handler.
@@ -31,9 +32,7 @@ func (h hosts) RoundTrip(r *http.Request) (*http.Response, error) {
 
 func TestOnlyTheOperatorReachesTheTemporalUI(t *testing.T) {
 	const home, ui = "http://console.test", "http://temporal.test"
-	s, err := store.Open(t.Context(), "", t.TempDir())
-	require.NoError(t, err)
-	defer s.Close()
+	s := teststore.Open(t)
 	require.NoError(t, s.Do(t.Context(), func(tx *store.Tx) { tx.Marks.Set(identity.ConsoleMark, home) }))
 	cfg, log := config.Defaults(), slog.New(slog.DiscardHandler)
 	cfg.HTTP.Token, cfg.Temporal.UIURL, cfg.Temporal.OwnUI = "api", ui, true

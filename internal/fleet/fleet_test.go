@@ -11,6 +11,7 @@ import (
 	"superagent/internal/machine"
 	"superagent/internal/service"
 	"superagent/internal/store"
+	"superagent/internal/testing/teststore"
 	"superagent/internal/work"
 )
 
@@ -21,9 +22,7 @@ type fixture struct {
 }
 
 func withMachines(t *testing.T, test func(fixture)) {
-	s, err := store.Open(t.Context(), "", t.TempDir())
-	require.NoError(t, err)
-	defer s.Close()
+	s := teststore.Open(t)
 	require.NoError(t, s.Do(t.Context(), func(tx *store.Tx) {
 		tx.Marks.Set(fleet.AddressMark, "127.0.0.1:1")
 		test(fixture{t, tx})

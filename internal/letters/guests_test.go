@@ -9,15 +9,14 @@ import (
 	"superagent/internal/config"
 	"superagent/internal/identity"
 	"superagent/internal/store"
+	"superagent/internal/testing/teststore"
 	"superagent/internal/work"
 )
 
 func TestAGuestLearnsNoNamesFromCalendars(t *testing.T) {
 	s := Settings{}
 	s.People = identity.People{{Name: "ana", Email: "ana@example.com"}}
-	db, err := store.Open(t.Context(), "", t.TempDir())
-	require.NoError(t, err)
-	defer db.Close()
+	db := teststore.Open(t)
 	require.NoError(t, db.Do(t.Context(), func(tx *store.Tx) {
 		peer := config.Peer{Name: "other", Grant: config.Grant{Budget: config.Budget{Steps: 1}}}
 		asked, err := work.TakeFromPeer(tx, peer, work.PeerRequest{ID: "1", Text: "who is free?"})

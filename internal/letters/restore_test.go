@@ -10,6 +10,7 @@ import (
 	"superagent/internal/identity"
 	"superagent/internal/service/email"
 	"superagent/internal/store"
+	"superagent/internal/testing/teststore"
 	"superagent/internal/work"
 )
 
@@ -28,8 +29,7 @@ func TestWhatCodeSaysOfAnOldMailOrAlarmWaitsAfterARestore(t *testing.T) {
 		},
 	} {
 		for ago, want := range map[time.Duration]int{0: 0, time.Minute: 1} {
-			db, err := store.Open(t.Context(), "", t.TempDir())
-			require.NoError(t, err)
+			db := teststore.Open(t)
 			require.NoError(t, db.Do(t.Context(), func(tx *store.Tx) {
 				work.AdoptPeople(tx, s.People)
 				work.Restored(tx)

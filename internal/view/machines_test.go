@@ -8,14 +8,13 @@ import (
 
 	"superagent/internal/machine"
 	"superagent/internal/store"
+	"superagent/internal/testing/teststore"
 	"superagent/internal/view"
 	"superagent/internal/work"
 )
 
 func TestARouterListsOnlyTheMachinesOfThoseWhoAsk(t *testing.T) {
-	s, err := store.Open(t.Context(), "", t.TempDir())
-	require.NoError(t, err)
-	defer s.Close()
+	s := teststore.Open(t)
 	require.NoError(t, s.Do(t.Context(), func(tx *store.Tx) {
 		build := store.Machine{Name: "build", Owner: machine.Operator, Shared: true, Allowed: []string{machine.Everyone}}
 		build.Profile.V = machine.Profile{Labels: []string{"gpu"}, Secrets: []machine.Secret{{Name: "TOKEN"}}}

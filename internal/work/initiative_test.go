@@ -11,6 +11,7 @@ import (
 	"superagent/internal/config"
 	"superagent/internal/machine"
 	"superagent/internal/store"
+	"superagent/internal/testing/teststore"
 	"superagent/internal/view"
 )
 
@@ -21,9 +22,7 @@ type office struct {
 }
 
 func withOffice(t *testing.T, rules []config.Rule, test func(office)) {
-	s, err := store.Open(t.Context(), "", t.TempDir())
-	require.NoError(t, err)
-	defer s.Close()
+	s := teststore.Open(t)
 	require.NoError(t, s.Do(t.Context(), func(tx *store.Tx) {
 		_, err := ChangePolicy(tx, 0, config.Policy{
 			Filters: []config.Filter{{Mode: "candidate"}}, Rules: rules,

@@ -9,13 +9,12 @@ import (
 	"superagent/internal/identity"
 	"superagent/internal/machine"
 	"superagent/internal/store"
+	"superagent/internal/testing/teststore"
 )
 
 // answering runs a test on a task whose one answer made calls to some tools.
 func answering(t *testing.T, tools []string, test func(tx *store.Tx, calls []store.Call)) {
-	s, err := store.Open(t.Context(), "", t.TempDir())
-	require.NoError(t, err)
-	defer s.Close()
+	s := teststore.Open(t)
 	require.NoError(t, s.Do(t.Context(), func(tx *store.Tx) {
 		thread := Settings{}.Admit(tx, request("a", "a")).Thread
 		task := tx.Tasks.Add(store.Task{

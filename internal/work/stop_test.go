@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"superagent/internal/store"
+	"superagent/internal/testing/teststore"
 )
 
 // talk is one Slack thread under the default filters, on a clock of its own.
@@ -19,9 +20,7 @@ type talk struct {
 }
 
 func withTalk(t *testing.T, test func(talk)) {
-	s, err := store.Open(t.Context(), "", t.TempDir())
-	require.NoError(t, err)
-	defer s.Close()
+	s := teststore.Open(t)
 	require.NoError(t, s.Do(t.Context(), func(tx *store.Tx) { test(talk{t, tx}) }))
 }
 

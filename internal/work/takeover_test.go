@@ -10,6 +10,7 @@ import (
 	"superagent/internal/machine"
 	"superagent/internal/store"
 	"superagent/internal/temporal/wire"
+	"superagent/internal/testing/teststore"
 )
 
 // scene is a task on the machine local, whose model and machine a test plays by hand.
@@ -22,9 +23,7 @@ type scene struct {
 var everyone = machine.Profile{Allow: []string{machine.Everyone}}
 
 func inScene(t *testing.T, test func(*scene)) {
-	db, err := store.Open(t.Context(), "", t.TempDir())
-	require.NoError(t, err)
-	defer db.Close()
+	db := teststore.Open(t)
 	require.NoError(t, db.Do(t.Context(), func(tx *store.Tx) {
 		Hello(tx, nil, machine.Local, everyone)
 		test(&scene{T: t, tx: tx})

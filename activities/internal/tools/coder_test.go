@@ -9,13 +9,12 @@ import (
 	"superagent/internal/config"
 	"superagent/internal/machine"
 	"superagent/internal/store"
+	"superagent/internal/testing/teststore"
 	"superagent/internal/work"
 )
 
 func TestACodingAgentIsOfferedOnlyToAskedForWorkOnItsMachine(t *testing.T) {
-	db, err := store.Open(t.Context(), "", t.TempDir())
-	require.NoError(t, err)
-	defer db.Close()
+	db := teststore.Open(t)
 	require.NoError(t, db.Do(t.Context(), func(tx *store.Tx) {
 		offered := func(task store.Task) []Tool { return OfMachines(tx, tx.Tasks.Add(task).ID) }
 		work.Hello(tx, nil, machine.Local, machine.Profile{})

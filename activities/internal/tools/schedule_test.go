@@ -8,13 +8,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"superagent/internal/store"
+	"superagent/internal/testing/teststore"
 	"superagent/internal/work"
 )
 
 func TestScheduleSaysTheTimeThatItUnderstood(t *testing.T) {
-	s, err := store.Open(t.Context(), "", t.TempDir())
-	require.NoError(t, err)
-	defer s.Close()
+	s := teststore.Open(t)
 	require.NoError(t, s.Do(t.Context(), func(tx *store.Tx) {
 		tx.Now = store.At(time.Date(2030, 1, 7, 11, 0, 0, 0, time.UTC))
 		asked := work.Settings{Zone: "Europe/Berlin"}.Admit(tx, work.Event{

@@ -11,6 +11,7 @@ import (
 	"superagent/internal/service"
 	"superagent/internal/store"
 	"superagent/internal/testing/standin/fakesearch"
+	"superagent/internal/testing/teststore"
 	"superagent/internal/view"
 )
 
@@ -18,9 +19,7 @@ func TestWebSearchIsOfferedWithAProviderToWorkThatSomeoneAskedFor(t *testing.T) 
 	var kit Kit
 	assert.Equal(t, "unknown", toolNamed(kit.ForTask(), view.WebSearchTool, 0).Name)
 	kit.Config.WebSearch.Provider = config.Brave
-	db, err := store.Open(t.Context(), "", t.TempDir())
-	require.NoError(t, err)
-	defer db.Close()
+	db := teststore.Open(t)
 	require.NoError(t, db.Do(t.Context(), func(tx *store.Tx) {
 		for _, unasked := range []bool{false, true} {
 			u := &use{tx: tx, agent: tx.Tasks.Add(store.Task{Speculative: unasked}).ID}

@@ -21,6 +21,7 @@ import (
 	"superagent/internal/console/api"
 	"superagent/internal/machine"
 	"superagent/internal/store"
+	"superagent/internal/testing/teststore"
 	"superagent/internal/work"
 )
 
@@ -42,9 +43,7 @@ type server struct {
 
 func newServer(t *testing.T) *server {
 	t.Parallel()
-	db, err := store.Open(t.Context(), "", t.TempDir())
-	require.NoError(t, err)
-	t.Cleanup(func() { db.Close() })
+	db := teststore.Open(t)
 	mux := console.Handler(db, config.Server{HTTP: config.HTTP{Token: token}}, slog.New(slog.DiscardHandler))
 	s := &server{t: t, store: db}
 	s.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -13,6 +13,7 @@ import (
 
 	"superagent/internal/config"
 	"superagent/internal/store"
+	"superagent/internal/testing/teststore"
 )
 
 const (
@@ -48,6 +49,9 @@ func Try(ctx context.Context, cfg config.Server, situation Situation, log *slog.
 		return result, err
 	}
 	defer os.RemoveAll(dir)
+	if err := teststore.Create(dir); err != nil {
+		return result, err
+	}
 	s := &scene{threads: map[string]string{}, tasks: map[string]string{}}
 	if s.store, err = store.Open(ctx, "", dir); err != nil {
 		return result, err

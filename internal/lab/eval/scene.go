@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"math"
 	"strings"
+	"sync"
 
 	"go.temporal.io/sdk/testsuite"
 	"go.temporal.io/sdk/worker"
@@ -82,8 +83,15 @@ func (s *scene) stage(ctx context.Context, situation Situation, prompts config.P
 	}
 	standIn := fakemodel.New(nil)
 	defer standIn.Close()
+	model := config.Defaults().Model
+	model.BaseURL, model.Name = standIn.URL, "past"
+	router := sync.OnceValue(func() *activities.Activities { return s.router(model, slog.New(slog.DiscardHandler)) })
+	decide := func(call fakemodel.Call) error {
+		standIn.SetScript(func(context.Context, fakemodel.Request) fakemodel.Response { return scripted.Do(call) })
+		return s.step(ctx, router())
+	}
 	for _, past := range situation.Earlier {
-		if err := s.replay(ctx, standIn, past); err != nil {
+		if err := s.replay(ctx, past, decide); err != nil {
 			return err
 		}
 	}
@@ -109,13 +117,8 @@ func (s *scene) stage(ctx context.Context, situation Situation, prompts config.P
 	})
 }
 
-func (s *scene) replay(ctx context.Context, standIn *fakemodel.Server, past Past) error {
-	decide := func(call fakemodel.Call) error {
-		standIn.SetScript(func(context.Context, fakemodel.Request) fakemodel.Response { return scripted.Do(call) })
-		model := config.Defaults().Model
-		model.BaseURL, model.Name = standIn.URL, "past"
-		return s.step(ctx, s.router(model, slog.New(slog.DiscardHandler)))
-	}
+// replay has the Router make, through decide, the calls that it made then.
+func (s *scene) replay(ctx context.Context, past Past, decide func(fakemodel.Call) error) error {
 	reply := func(text string) error {
 		return decide(scripted.Reply(view.Line{Thread: s.threads[past.Thread]}, text))
 	}

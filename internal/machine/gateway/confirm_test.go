@@ -10,12 +10,11 @@ import (
 	"superagent/internal/machine"
 	"superagent/internal/machine/uplink"
 	"superagent/internal/store"
+	"superagent/internal/testing/teststore"
 )
 
 func TestAWorkerIsNotHandedACallThatItWouldMisread(t *testing.T) {
-	s, err := store.Open(t.Context(), "", t.TempDir())
-	require.NoError(t, err)
-	defer s.Close()
+	s := teststore.Open(t)
 	var task store.Task
 	require.NoError(t, s.Do(t.Context(), func(tx *store.Tx) { task = tx.Tasks.Add(store.Task{Title: "work"}) }))
 

@@ -19,6 +19,7 @@ import (
 	"superagent/internal/service/richtext"
 	"superagent/internal/store"
 	"superagent/internal/testing/contract"
+	"superagent/internal/testing/teststore"
 	"superagent/internal/work"
 	"superagent/webhooks"
 )
@@ -32,13 +33,11 @@ type rig struct {
 }
 
 func newRig(t *testing.T) *rig {
-	db, err := store.Open(t.Context(), "", t.TempDir())
-	require.NoError(t, err)
+	db := teststore.Open(t)
 	r := &rig{standIn: newStandIn(t), db: db, stop: func() {}}
 	r.cfg = r.settings()
 	t.Cleanup(func() {
 		r.stop()
-		assert.NoError(t, db.Close())
 	})
 	return r
 }

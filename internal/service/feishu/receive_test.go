@@ -16,6 +16,7 @@ import (
 	"superagent/internal/config"
 	"superagent/internal/store"
 	"superagent/internal/testing/contract"
+	"superagent/internal/testing/teststore"
 	"superagent/internal/work"
 	"superagent/webhooks"
 )
@@ -29,9 +30,7 @@ type server struct {
 
 func newServer(t *testing.T) *server {
 	t.Parallel()
-	db, err := store.Open(t.Context(), "", t.TempDir())
-	require.NoError(t, err)
-	t.Cleanup(func() { _ = db.Close() }) // a test may have closed it
+	db := teststore.Open(t)
 	return &server{standIn: newStandIn(t), db: db}
 }
 

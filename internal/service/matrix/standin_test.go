@@ -20,6 +20,7 @@ import (
 	"superagent/internal/config"
 	"superagent/internal/service"
 	"superagent/internal/store"
+	"superagent/internal/testing/teststore"
 	"superagent/internal/work"
 	"superagent/webhooks"
 )
@@ -100,9 +101,7 @@ func newStandIn(t *testing.T) *standIn {
 		h.posted = append(h.posted, room)
 		return `{"event_id":"$sent"}`
 	})
-	db, err := store.Open(t.Context(), "", t.TempDir())
-	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, db.Close()) })
+	db := teststore.Open(t)
 	r := receiverOf(t, h.ServeHTTP)
 	r.in = webhooks.NewIntake(config.Server{Matrix: r.cfg}, db, slog.New(slog.DiscardHandler))
 	require.NoError(t, r.in.Connect(t.Context(), Connect))

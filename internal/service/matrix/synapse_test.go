@@ -12,6 +12,7 @@ import (
 	"superagent/internal/config"
 	"superagent/internal/store"
 	"superagent/internal/testing/testkit"
+	"superagent/internal/testing/teststore"
 	"superagent/webhooks"
 )
 
@@ -73,9 +74,7 @@ type scene struct {
 }
 
 func newScene(t *testing.T, synapse *testkit.Synapse) *scene {
-	db, err := store.Open(t.Context(), "", t.TempDir())
-	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, db.Close()) })
+	db := teststore.Open(t)
 	s := &scene{T: t, team: newTeam(t, synapse), synapse: synapse, db: db}
 	s.restart()
 	return s

@@ -20,6 +20,7 @@ import (
 	"superagent/internal/service/richtext"
 	"superagent/internal/store"
 	"superagent/internal/testing/contract"
+	"superagent/internal/testing/teststore"
 	"superagent/internal/work"
 	"superagent/webhooks"
 )
@@ -31,9 +32,7 @@ type rig struct {
 }
 
 func newRig(t *testing.T) *rig {
-	db, err := store.Open(t.Context(), "", t.TempDir())
-	require.NoError(t, err)
-	t.Cleanup(func() { _ = db.Close() }) // one test closes it early
+	db := teststore.Open(t)
 	s := newStandIn(t)
 	return &rig{s, s.settings(), db}
 }

@@ -19,6 +19,7 @@ import (
 	"superagent/internal/config"
 	"superagent/internal/service"
 	"superagent/internal/store"
+	"superagent/internal/testing/teststore"
 	"superagent/webhooks"
 )
 
@@ -32,8 +33,7 @@ type server struct {
 }
 
 func start(t *testing.T, cfg config.Server, connect webhooks.Connect) *server {
-	db, err := store.Open(t.Context(), "", t.TempDir())
-	require.NoError(t, err)
+	db := teststore.Open(t)
 	log := slog.New(slog.DiscardHandler)
 	in := webhooks.NewIntake(cfg, db, log)
 	require.NoError(t, in.Connect(t.Context(), connect))
@@ -52,7 +52,6 @@ func start(t *testing.T, cfg config.Server, connect webhooks.Connect) *server {
 	t.Cleanup(func() {
 		web.Close()
 		loops.Wait()
-		assert.NoError(t, db.Close())
 	})
 	return s
 }

@@ -25,6 +25,7 @@ import (
 	"superagent/internal/testing/standin/fakeslack"
 	"superagent/internal/testing/standin/scripted"
 	"superagent/internal/testing/testkit"
+	"superagent/internal/testing/teststore"
 	"superagent/workers"
 )
 
@@ -144,7 +145,11 @@ func (tm *team) start(roles ...string) {
 		tm.startReplicas(roles, log)
 		return
 	}
-	server, err := workers.Start(tm.Context(), tm.config(), roles, log)
+	cfg := tm.config()
+	if store.Find(cfg.Database.URL, cfg.DataDir) != nil { // the real binaries make their own
+		require.NoError(tm, teststore.Create(cfg.DataDir))
+	}
+	server, err := workers.Start(tm.Context(), cfg, roles, log)
 	require.NoError(tm, err)
 	tm.stop = server.Stop
 	tm.reach(server.URL)
