@@ -31,12 +31,13 @@ func withFiles(v *viper.Viper, settings reflect.Type, dir string) (*viper.Viper,
 }
 
 func (f *valueFiles) fill(values map[string]any, t reflect.Type, prefix string) {
+	keys := keysOf(t, "")
 	for field := range t.Fields() {
 		name, _, _ := strings.Cut(field.Tag.Get("mapstructure"), ",")
 		switch kind := field.Type.Kind(); {
 		case field.Anonymous:
 			f.fill(values, field.Type, prefix)
-		case name == "" || name == "-" || kind == reflect.Map || slices.Contains(keysOf(t, ""), name+fileSuffix):
+		case name == "" || name == "-" || kind == reflect.Map || slices.Contains(keys, name+fileSuffix):
 		case kind == reflect.Struct:
 			section, found := values[name].(map[string]any)
 			if !found {
