@@ -59,7 +59,7 @@ func (in *Intake) Accept(ctx context.Context, from string, payload []byte) error
 	if len(events) == 0 {
 		return nil
 	}
-	return in.Store.Share(ctx, func(tx *store.Tx) {
+	return in.share(ctx, events, func(tx *store.Tx) {
 		// "Sum that up" must not overtake the document that it is about.
 		if place := events[0].Thread.Place; tx.Held.HasQueue(from, place) {
 			tx.Held.Queue(held, place)
@@ -103,7 +103,7 @@ func (in *Intake) admit(ctx context.Context, events []work.Event, held string) e
 	if len(events) == 0 && held == "" {
 		return nil
 	}
-	return in.Store.Share(ctx, func(tx *store.Tx) {
+	return in.share(ctx, events, func(tx *store.Tx) {
 		for _, e := range events {
 			in.Team.Admit(tx, e)
 		}
@@ -111,6 +111,21 @@ func (in *Intake) admit(ctx context.Context, events []work.Event, held string) e
 			tx.Held.Drop(held)
 		}
 	})
+}
+
+// share makes a change in the turn of the audience that some events are likely to have.
+func (in *Intake) share(ctx context.Context, events []work.Event, change func(*store.Tx)) (err error) {
+	var thread store.Thread
+	if len(events) > 0 {
+		thread = events[0].Thread
+	}
+	if len(events) > 0 && events[0].AudienceOpen() {
+		thread, err = store.Get(ctx, in.Store, func(tx *store.Tx) store.Thread { return work.WithAudience(tx, thread) })
+	}
+	if err != nil {
+		return err
+	}
+	return in.Store.Share(ctx, thread.Audience, change)
 }
 
 // Names reports whether the settings list an account under people. Where a chat has no workspace, that is membership.

@@ -152,7 +152,7 @@ func journalID(file string) (string, error) {
 
 // Confirm refuses a call to a process that has lost the lease and does not know yet.
 func (l *local) Confirm(ctx context.Context, id string) (call machine.Call, err error) {
-	err = l.Store.Write(ctx, func(tx *store.Tx) error {
+	err = l.Store.WriteFor(ctx, id, func(tx *store.Tx) error {
 		if l.journal != "" && !fleet.HoldsLocal(tx, l.journal) {
 			return errNotLocal
 		}

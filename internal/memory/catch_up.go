@@ -55,12 +55,19 @@ func (m *Memory) CatchUp(ctx context.Context) error {
 }
 
 func (m *Memory) pending(ctx context.Context, limit int) ([]store.Document, error) {
-	return store.Get(ctx, m.store, func(tx *store.Tx) []store.Document {
+	pending := func(tx *store.Tx) []store.Document {
 		if tokens, cost := work.Left(tx, m.budgets, store.Router); min(tokens, cost) <= 0 || work.Paused(tx) {
 			return nil
 		}
 		return tx.Vectors.Pending(m.key, limit)
-	})
+	}
+	batch, err := store.Get(ctx, m.store, pending)
+	if err != nil || len(batch) == 0 {
+		return nil, err
+	}
+	// Again with no writer at work, or another audience's might commit an earlier document, which would be passed over.
+	err = m.store.Do(ctx, func(tx *store.Tx) { batch = pending(tx) })
+	return batch, err
 }
 
 // embedFreshNotes lets a note be found by its meaning from the moment that it is kept.

@@ -19,7 +19,7 @@ type Actions struct{ tx *Tx }
 // Add stores a.
 func (g Actions) Add(a Action) {
 	a.At = g.tx.Now
-	g.tx.insert("actions", a)
+	g.tx.of(a.Trigger).insert("actions", a)
 }
 
 // On returns what was done about a trigger, in order.

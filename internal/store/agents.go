@@ -1,6 +1,9 @@
 package store
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Role says which prompt, tools and budgets an agent has.
 type Role string
@@ -63,19 +66,25 @@ type Agent struct {
 // Parked says that the agent's last try at a step failed.
 func (a Agent) Parked() bool { return a.Parks > 0 }
 
-const agentByID = `SELECT $columns FROM agents WHERE id = ?`
-
 // Agents reads and writes agents.
 type Agents struct{ tx *Tx }
 
 // Get returns an agent that must exist.
-func (g Agents) Get(id string) Agent { return must[Agent](g.tx, agentByID, id) }
+func (g Agents) Get(id string) Agent {
+	a, found := g.Find(id)
+	g.tx.require(found, "agents", id)
+	return a
+}
 
 // Find looks up one that may not exist.
-func (g Agents) Find(id string) (Agent, bool) { return one[Agent](g.tx, agentByID, id) }
+func (g Agents) Find(id string) (Agent, bool) {
+	a, found := keptByID[Agent](g.tx, "agents", id)
+	a.LastCalls = slices.Clone(a.LastCalls)
+	return a, found
+}
 
 // Save stores changes to a.
-func (g Agents) Save(a Agent) { g.tx.update("agents", a.ID, a) }
+func (g Agents) Save(a Agent) { g.tx.of(a.ID).update("agents", a.ID, a) }
 
 // Parked returns the agents that wait for their timer.
 func (g Agents) Parked() []Agent {
@@ -90,4 +99,11 @@ func (g Agents) OverBudget() []Agent {
 // Failing returns the agents whose last try at a step failed.
 func (g Agents) Failing() []Agent {
 	return all[Agent](g.tx, `SELECT $columns FROM agents WHERE parks > 0 ORDER BY seq`)
+}
+
+// InFlight returns the team's Router, the agents that are in a step, and those whose call has been taken and has no
+// word yet. The condition on done picks the index.
+func (g Agents) InFlight() []string {
+	return all[string](g.tx, `SELECT id FROM agents WHERE id = 'router' OR seal <> ''
+		UNION SELECT agent FROM calls WHERE state <> 'done' AND state = 'starting'`)
 }

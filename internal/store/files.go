@@ -47,10 +47,11 @@ func (g Files) Reported(task, report string) []KeptFile {
 
 // Drop removes the files that came with a message.
 func (g Files) Drop(trigger string) {
-	g.tx.exec(`DELETE FROM files WHERE trigger_id = ? AND task = ''`, trigger)
+	g.tx.of(trigger).exec(`DELETE FROM files WHERE trigger_id = ? AND task = ''`, trigger)
 }
 
 // join gives a new report the files that waited for it.
 func (g Files) join(r Report) {
-	g.tx.exec(`UPDATE files SET report = ? WHERE trigger_id = '' AND task = ? AND report = ''`, r.ID, r.Task)
+	g.tx.of(r.Task).exec(`UPDATE files SET report = ? WHERE trigger_id = '' AND task = ? AND report = ''`,
+		r.ID, r.Task)
 }

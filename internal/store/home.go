@@ -27,7 +27,7 @@ func (tx *Tx) home() string {
 // TakeAsOriginal has IsCopy report false here, and true in any backup from now on.
 func (tx *Tx) TakeAsOriginal() {
 	if home := tx.Marks.Get(homeMark); home == "" || home != tx.home() {
-		tx.Marks.Set(homeMark, original)
+		tx.Marks.Set(homeMark, NewID("")) // so that this transaction has written the row
 		tx.Marks.Set(homeMark, tx.home())
 	}
 }

@@ -17,7 +17,7 @@ type SeenImage struct {
 type Images struct{ tx *Tx }
 
 // Add stores an image.
-func (g Images) Add(i Image) { g.tx.insert("images", i) }
+func (g Images) Add(i Image) { g.tx.of(i.Trigger).insert("images", i) }
 
 // Of returns the content of a trigger's images.
 func (g Images) Of(trigger string) []string {
@@ -26,7 +26,7 @@ func (g Images) Of(trigger string) []string {
 
 // Drop removes a trigger's images.
 func (g Images) Drop(trigger string) {
-	g.tx.exec(`DELETE FROM images WHERE trigger_id = ?`, trigger)
+	g.tx.of(trigger).exec(`DELETE FROM images WHERE trigger_id = ?`, trigger)
 }
 
 // DropUpTo removes the images that may have come with a trigger: its own, and those above it in a chat.

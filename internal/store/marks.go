@@ -5,12 +5,17 @@ type Marks struct{ tx *Tx }
 
 // Get returns a small value that the server keeps by name, such as how far it has polled.
 func (g Marks) Get(name string) string {
-	value, _ := one[string](g.tx, `SELECT value FROM marks WHERE name = ?`, name)
+	value, _ := kept(g.tx, "marks", name, func() (string, bool) {
+		return one[string](g.tx, `SELECT value FROM marks WHERE name = ?`, name)
+	})
 	return value
 }
 
 // Set stores a mark.
 func (g Marks) Set(name, value string) {
+	if g.Get(name) == value {
+		return
+	}
 	g.tx.exec(`INSERT INTO marks (name, value) VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value`,
 		name, value)
 }

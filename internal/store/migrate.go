@@ -49,7 +49,7 @@ func migrate(tx *Tx) error {
 		tx.exec(dialect.Replace(string(script)))
 		tx.exec(`INSERT INTO migrations (version, at) VALUES (?, ?)`, version+1, tx.Now)
 	}
-	if _, found := one[Agent](tx, agentByID, Router); !found {
+	if _, found := tx.Agents.Find(Router); !found {
 		tx.insert("agents", Agent{ID: Router})
 	}
 	if oneRouter {

@@ -26,7 +26,6 @@ func (tx *Tx) MergePeople(from, to string) {
 			list[0], list[1]),
 			string(was), string(is), string(was))
 	}
-	tx.policy = nil
 	for _, table := range []string{"threads", "notes", "tasks"} {
 		tx.exec(`UPDATE `+table+` SET audience = ? WHERE audience = ?`, PersonAudience(to), PersonAudience(from))
 	}

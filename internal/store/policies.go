@@ -19,18 +19,14 @@ type Policies struct{ tx *Tx }
 
 // Current returns the version in force.
 func (g Policies) Current() Policy {
-	if g.tx.policy == nil {
-		p, _ := one[Policy](g.tx, `SELECT $columns FROM policies ORDER BY version DESC LIMIT 1`)
-		g.tx.policy = &p
-	}
-	return *g.tx.policy
+	p, _ := kept(g.tx, "policies", "", func() (Policy, bool) {
+		return one[Policy](g.tx, `SELECT $columns FROM policies ORDER BY version DESC LIMIT 1`)
+	})
+	return p
 }
 
 // Add stores a new version.
-func (g Policies) Add(p Policy) {
-	g.tx.policy = nil
-	g.tx.insert("policies", p)
-}
+func (g Policies) Add(p Policy) { g.tx.insert("policies", p) }
 
 // Find looks a version up.
 func (g Policies) Find(version int) (Policy, bool) {

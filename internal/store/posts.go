@@ -63,12 +63,12 @@ func (g Posts) Add(p Post) (Post, bool) {
 		return known, false
 	}
 	p.ID, p.At = NewID(PostPrefix), g.tx.Now
-	g.tx.insert("posts", p)
+	g.tx.of(p.Thread).insert("posts", p)
 	return p, true
 }
 
 // Save stores changes to p.
-func (g Posts) Save(p Post) { g.tx.update("posts", p.ID, p) }
+func (g Posts) Save(p Post) { g.tx.of(p.Thread).update("posts", p.ID, p) }
 
 // Find looks a post up by id.
 func (g Posts) Find(id string) (Post, bool) {

@@ -20,7 +20,7 @@ type Reports struct{ tx *Tx }
 // Add stores r under a new id.
 func (g Reports) Add(r Report) Report {
 	r.ID, r.At = NewID(ReportPrefix), g.tx.Now
-	g.tx.insert("reports", r)
+	g.tx.of(r.Task).insert("reports", r)
 	g.tx.Files.join(r)
 	task := g.tx.Tasks.Get(r.Task)
 	g.tx.Index.add(r.ID, true, task.Thread(), task.Title+"\n"+r.Text, task.People...)

@@ -19,10 +19,16 @@ func (g Agents) AudienceOf(id string) string {
 	if RoleOf(id) == TaskRole {
 		return g.tx.Tasks.Get(id).Audience
 	}
-	if _, audience, _ := strings.Cut(id, "/"); !strings.HasPrefix(audience, shardPrefix) {
-		return audience
+	audience, _ := routersAudience(id)
+	return audience
+}
+
+func routersAudience(id string) (audience string, found bool) {
+	role, audience, _ := strings.Cut(id, "/")
+	if strings.HasPrefix(audience, shardPrefix) {
+		audience = Team
 	}
-	return Team
+	return audience, role == Router
 }
 
 // RouterOf returns the id of the Router that hears a thread. It may not have begun.
@@ -45,7 +51,7 @@ func (g Agents) BeginRouter(t Thread) string {
 		return id
 	}
 	if _, found := g.Find(id); !found {
-		g.tx.insert("agents", Agent{ID: id})
+		g.tx.of(id).insert("agents", Agent{ID: id})
 		g.seedNotes(id)
 	}
 	return id

@@ -10,7 +10,9 @@ import (
 
 // ScrubMarks rewrites the files that hold the marks, so that values which were replaced are gone from them too.
 func (s *Store) ScrubMarks(ctx context.Context) error {
-	return s.turn.through(ctx, func() error {
+	q, leave := s.queues.join(scope{})
+	defer leave()
+	return q.turn.through(ctx, func() error {
 		if s.postgres {
 			ctx, cancel := context.WithTimeout(ctx, 10*time.Second) // it waits for every reader, and others for it
 			defer cancel()

@@ -45,17 +45,19 @@ func (g Index) add(id string, work bool, threadID, text string, people ...string
 	for _, person := range people {
 		list = append(list, tag("p", person))
 	}
-	seq := must[int64](g.tx, `INSERT INTO documents (id, at) VALUES (?, ?) RETURNING seq`, id, g.tx.Now)
+	g.tx.ofAnyone().exec(`INSERT INTO documents (id, at) VALUES (?, ?)`, id, g.tx.Now)
 	value := "?"
 	if g.tx.postgres {
 		value = "array_to_tsvector(string_to_array(?, ' '))"
 	}
-	g.tx.exec(`INSERT INTO words (rowid, terms) VALUES (?, `+value+`)`, seq, joined(list, work, " "))
+	g.tx.ofAnyone().exec(
+		`INSERT INTO words (rowid, terms) VALUES ((SELECT seq FROM documents WHERE id = ?), `+value+`)`,
+		id, joined(list, work, " "))
 }
 
 func (g Index) drop(id string) {
-	if seq, found := one[int64](g.tx, `DELETE FROM documents WHERE id = ? RETURNING seq`, id); found {
-		g.tx.exec(`DELETE FROM words WHERE rowid = ?`, seq)
+	if seq, found := one[int64](g.tx.ofAnyone(), `DELETE FROM documents WHERE id = ? RETURNING seq`, id); found {
+		g.tx.ofAnyone().exec(`DELETE FROM words WHERE rowid = ?`, seq)
 	}
 }
 

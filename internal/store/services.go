@@ -25,17 +25,16 @@ type Services struct{ tx *Tx }
 
 // Put stores s, in place of any with its source.
 func (g Services) Put(s Service) {
-	g.tx.services = nil
 	g.tx.exec(`DELETE FROM services WHERE id = ?`, s.Source)
 	g.tx.insert("services", s)
 }
 
 // All returns them all.
 func (g Services) All() []Service {
-	if g.tx.services == nil {
-		g.tx.services = all[Service](g.tx, `SELECT $columns FROM services ORDER BY id`)
-	}
-	return g.tx.services
+	services, _ := kept(g.tx, "services", "", func() ([]Service, bool) {
+		return all[Service](g.tx, `SELECT $columns FROM services ORDER BY id`), true
+	})
+	return services
 }
 
 // Of returns the service of a source, which is empty for the server's own.

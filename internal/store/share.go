@@ -2,15 +2,16 @@ package store
 
 import (
 	"context"
+	"errors"
 	"sync"
 )
 
 // crowd is the changes that wait for the same turn.
 type crowd struct {
 	changes []func(*Tx)
-	// stored is set before ended is closed.
-	stored bool
-	ended  chan struct{}
+	// err is set before ended is closed.
+	err   error
+	ended chan struct{}
 }
 
 type gathering struct {
@@ -18,32 +19,41 @@ type gathering struct {
 	next *crowd
 }
 
-// Share is Do for small changes that come many at a time. Those that wait together share
-// one turn and one commit, ahead of other writers. If that commit fails, each is tried alone, so fn may run twice.
-func (s *Store) Share(ctx context.Context, fn func(*Tx)) error {
-	c, first := s.gathering.join(fn)
+// Share is DoFor for an audience's small changes that come many at a time. Those that wait together share one
+// turn and one commit, ahead of other writers. If that fails, each is tried alone, so fn may run again.
+func (s *Store) Share(ctx context.Context, audience string, fn func(*Tx)) error {
+	q, leave := s.queues.join(s.scopeFor(audience))
+	defer leave()
+	c, first := q.gathering.join(fn)
 	if first {
-		defer close(c.ended)
-		defer s.gathering.shut(c)
-		// One sender who gives up must not undo the others.
-		err := s.writeNext(context.WithoutCancel(ctx), func(tx *Tx) error {
-			for _, change := range s.gathering.shut(c) {
-				change(tx)
-			}
-			return nil
-		})
-		c.stored = err == nil
-		if c.stored || len(s.gathering.shut(c)) == 1 {
-			return err
-		}
-	} else {
-		<-c.ended
-		if c.stored {
-			return nil
-		}
+		s.commit(context.WithoutCancel(ctx), q, c) // one sender who gives up must not undo the others
 	}
-	return s.Do(ctx, fn)
+	<-c.ended
+	if c.err != nil && len(c.changes) > 1 {
+		return s.write(ctx, q.scope, infallible(fn))
+	}
+	return c.err
 }
+
+func (s *Store) commit(ctx context.Context, q *queue, c *crowd) {
+	defer close(c.ended)
+	defer q.gathering.shut(c)
+	changes := infallible(func(tx *Tx) {
+		for _, change := range q.gathering.shut(c) {
+			change(tx)
+		}
+	})
+	c.err = errUnfinished // if a change panics
+	err := s.writeNext(ctx, q, changes)
+	if errors.Is(err, errStrayed) {
+		whole, leave := s.queues.join(scope{})
+		defer leave()
+		err = s.writeNext(ctx, whole, changes)
+	}
+	c.err = err
+}
+
+var errUnfinished = errors.New("store: a shared commit was not finished")
 
 func (g *gathering) join(fn func(*Tx)) (c *crowd, first bool) {
 	g.mu.Lock()

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"strings"
 	"sync"
 
 	"github.com/jmoiron/sqlx"
@@ -31,7 +32,8 @@ func (s *statements) find(query string) (stmt *sqlx.Stmt, isNew bool) {
 // prepare takes a connection, so no transaction may wait for it. A query that fails stays unprepared.
 func (s *statements) prepare(ctx context.Context, db *sqlx.DB, queries []string) {
 	for _, query := range queries {
-		if stmt, err := db.PreparexContext(ctx, query); err == nil {
+		// SQLite compiles a statement again each time that a bare parameter is bound to its LIMIT.
+		if stmt, err := db.PreparexContext(ctx, strings.ReplaceAll(query, "LIMIT ?", "LIMIT 0+?")); err == nil {
 			s.mu.Lock()
 			s.byQuery[query] = stmt
 			s.mu.Unlock()

@@ -1,8 +1,8 @@
 // Package store keeps everything that superagent hears, decides and says, in
 // SQLite or PostgreSQL, with one set of queries.
 //
-// Writers take turns on both databases. So a transaction sees every earlier
-// one, rows commit in the order of their Seq, and there are no locks to order.
+// Writers take turns, so a rule can read, decide and write with no thought for others.
+// On PostgreSQL those who keep to one audience wait only for that: see turns.go.
 package store
 
 import (
@@ -22,12 +22,11 @@ import (
 // File is the name of the SQLite store in the data folder.
 const File = "superagent.db"
 
-const maxReaders = 8
-
-// takeTurn queues PostgreSQL's writers. The timeout frees the turn of a
-// process that froze or lost its network while holding it.
-const takeTurn = `SELECT set_config('idle_in_transaction_session_timeout', '10s', true),
-	pg_advisory_xact_lock(hashtext('superagent'), hashtext(current_schema()))`
+// The most connections of a process. SQLite has one writer.
+const (
+	maxReaders = 8
+	maxWriters = 8
+)
 
 // Store is an open database.
 type Store struct {
@@ -37,10 +36,7 @@ type Store struct {
 	readers, writer *pool
 	postgres        bool
 	woken           chan struct{}
-	// turn queues writers in order. The pool alone would pick among them at random, and some would wait long.
-	// All but Share first wait in line, so that an event from outside has at most one of them ahead of it.
-	line, turn gate
-	gathering  gathering
+	queues          queues
 	health
 	observer func(News)
 }
@@ -75,20 +71,20 @@ func Find(databaseURL, dir string) error {
 func connect(ctx context.Context, databaseURL, dir string, prepare func(*Tx) error) (*Store, error) {
 	s := &Store{
 		Clock: Now, postgres: databaseURL != "", woken: make(chan struct{}, 1),
-		line: make(gate, 1), turn: make(gate, 1), observer: func(News) {},
+		queues: queues{byScope: map[scope]*queue{}}, observer: func(News) {},
 	}
-	driver, read, write := "pgx", databaseURL, databaseURL
+	driver, read, write, writers := "pgx", databaseURL, databaseURL, maxWriters
 	if !s.postgres {
 		if err := os.MkdirAll(dir, 0o700); err != nil {
 			return nil, fmt.Errorf("open the store: %w", err)
 		}
 		file := url.URL{Scheme: "file", OmitHost: true, Path: filepath.Join(dir, File)}
 		base := file.String() + "?_pragma=busy_timeout(10000)"
-		driver, read = "sqlite", base+"&_pragma=query_only(1)"
+		driver, read, writers = "sqlite", base+"&_pragma=query_only(1)", 1
 		write = base + "&_pragma=journal_mode(wal)&_pragma=synchronous(full)&_pragma=foreign_keys(1)&_txlock=immediate"
 	}
 	var err error
-	if s.writer, err = newPool(driver, write, 1); err != nil {
+	if s.writer, err = newPool(driver, write, writers); err != nil {
 		return nil, err
 	}
 	if s.readers, err = newPool(driver, read, maxReaders); err != nil {
@@ -134,33 +130,19 @@ func (s *Store) Read(ctx context.Context, fn func(*Tx) error) error {
 }
 
 // Write runs fn in a transaction, which is on disk when Write returns nil.
-// Other writers wait meanwhile, so fn must not use the network.
+// All other writers wait meanwhile, so fn must not use the network.
 func (s *Store) Write(ctx context.Context, fn func(*Tx) error) error {
-	return s.line.through(ctx, func() error { return s.writeNext(ctx, fn) })
+	return s.write(ctx, scope{}, fn)
 }
 
-func (s *Store) writeNext(ctx context.Context, fn func(*Tx) error) error {
-	return s.turn.through(ctx, func() error {
-		return s.run(ctx, s.writer, nil, func(tx *Tx) error {
-			if s.postgres {
-				tx.exec(takeTurn)
-			}
-			return fn(tx)
-		})
-	})
-}
-
-// gate lets one through at a time, in the order that they came.
-type gate chan struct{}
-
-func (g gate) through(ctx context.Context, fn func() error) error {
-	select {
-	case g <- struct{}{}:
-		defer func() { <-g }()
-		return fn()
-	case <-ctx.Done():
-		return fmt.Errorf("store: %w", ctx.Err())
+// WriteFor is Write for a change to one agent, thread or call. It holds up only the writers of that one's audience.
+// If fn turns out to write beyond that, it is rolled back and run again as by Write.
+func (s *Store) WriteFor(ctx context.Context, id string, fn func(*Tx) error) error {
+	within, err := s.scopeOf(ctx, id)
+	if err != nil {
+		return err
 	}
+	return s.write(ctx, within, fn)
 }
 
 // Get is Read for one value.
@@ -173,17 +155,27 @@ func Get[T any](ctx context.Context, s *Store, fn func(*Tx) T) (value T, err err
 }
 
 // Do is Write for a change that only the database can make fail.
-func (s *Store) Do(ctx context.Context, fn func(*Tx)) error {
-	return s.Write(ctx, func(tx *Tx) error {
+func (s *Store) Do(ctx context.Context, fn func(*Tx)) error { return s.Write(ctx, infallible(fn)) }
+
+// DoFor is that for WriteFor.
+func (s *Store) DoFor(ctx context.Context, id string, fn func(*Tx)) error {
+	return s.WriteFor(ctx, id, infallible(fn))
+}
+
+func infallible(fn func(*Tx)) func(*Tx) error {
+	return func(tx *Tx) error {
 		fn(tx)
 		return nil
-	})
+	}
 }
 
 func (s *Store) run(ctx context.Context, db *pool, options *sql.TxOptions, fn func(*Tx) error) error {
 	ctx, progress, end := s.watch(ctx)
 	defer end()
-	tx := &Tx{progress: progress, postgres: s.postgres, statements: &db.statements}
+	tx := &Tx{
+		progress: progress, postgres: s.postgres, statements: &db.statements,
+		kept: map[string]map[string]keptRow{},
+	}
 	tx.subjects = subjectsOf(tx)
 	defer func() { db.statements.prepare(ctx, db.DB, tx.unprepared) }() // once the connection is free
 	conn, err := db.Connx(ctx)

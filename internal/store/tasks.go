@@ -2,6 +2,7 @@ package store
 
 import (
 	"encoding/json"
+	"slices"
 
 	"superagent/internal/config"
 	"superagent/internal/machine"
@@ -77,8 +78,6 @@ func first(list []string) string {
 	return list[0]
 }
 
-const taskByID = `SELECT $columns FROM tasks WHERE id = ?`
-
 // Tasks reads and writes tasks.
 type Tasks struct{ tx *Tx }
 
@@ -91,20 +90,28 @@ func (g Tasks) Add(t Task) Task {
 		thread, _ := g.tx.Threads.Find(t.Thread())
 		t.Audience, t.Router = thread.Audience, g.tx.Agents.BeginRouter(thread)
 	}
-	g.tx.insert("agents", Agent{ID: t.ID})
-	g.tx.insert("tasks", t)
+	g.tx.ofAudience(t.Audience).insert("agents", Agent{ID: t.ID})
+	g.tx.ofAudience(t.Audience).insert("tasks", t)
 	g.tx.Index.add(t.ID, true, t.Thread(), t.Title+"\n"+t.Brief, t.People...)
 	return t
 }
 
 // Save stores changes to t.
-func (g Tasks) Save(t Task) { g.tx.update("tasks", t.ID, t) }
+func (g Tasks) Save(t Task) { g.tx.of(t.ID).update("tasks", t.ID, t) }
 
 // Get returns a task that must exist.
-func (g Tasks) Get(id string) Task { return must[Task](g.tx, taskByID, id) }
+func (g Tasks) Get(id string) Task {
+	t, found := g.Find(id)
+	g.tx.require(found, "tasks", id)
+	return t
+}
 
 // Find looks up an id from outside.
-func (g Tasks) Find(id string) (Task, bool) { return one[Task](g.tx, taskByID, id) }
+func (g Tasks) Find(id string) (Task, bool) {
+	t, found := keptByID[Task](g.tx, "tasks", id)
+	t.Askers, t.People, t.Heard = slices.Clone(t.Askers), slices.Clone(t.People), slices.Clone(t.Heard)
+	return t, found
+}
 
 // Page returns a page of the tasks before a Seq, newest first.
 func (g Tasks) Page(before int64, limit int) []Task {
@@ -139,7 +146,7 @@ func (g Tasks) Principal(t Task) Task {
 
 // MarkStarted records that a task had a workflow after its Wanted reached wanted.
 func (g Tasks) MarkStarted(task string, wanted int) {
-	g.tx.exec(`UPDATE tasks SET started = ? WHERE id = ? AND started < ?`, wanted, task, wanted)
+	g.tx.of(task).exec(`UPDATE tasks SET started = ? WHERE id = ? AND started < ?`, wanted, task, wanted)
 }
 
 // stepsSince is true of a task t that has begun a step since a moment.

@@ -30,16 +30,18 @@ func (t Thread) Key() string { return t.Source + "/" + t.Place + "/" + t.Ref }
 // IsChat reports whether people expect short messages there.
 func (t Thread) IsChat() bool { return t.Medium != Forge && t.Source != Email }
 
-const threadByID = `SELECT $columns FROM threads WHERE id = ?`
-
 // Threads reads and writes threads.
 type Threads struct{ tx *Tx }
 
 // Get returns a thread that must exist.
-func (g Threads) Get(id string) Thread { return must[Thread](g.tx, threadByID, id) }
+func (g Threads) Get(id string) Thread {
+	t, found := g.Find(id)
+	g.tx.require(found, "threads", id)
+	return t
+}
 
 // Find looks up an id from outside.
-func (g Threads) Find(id string) (Thread, bool) { return one[Thread](g.tx, threadByID, id) }
+func (g Threads) Find(id string) (Thread, bool) { return keptByID[Thread](g.tx, "threads", id) }
 
 // At looks a thread up by its source's name for it.
 func (g Threads) At(source, place, ref string) (Thread, bool) {
@@ -58,7 +60,7 @@ func (g Threads) Ensure(t Thread) Thread {
 // Add stores t under a new id.
 func (g Threads) Add(t Thread) Thread {
 	t.ID, t.Medium = NewID(ThreadPrefix), g.tx.Services.Of(t.Source).Medium
-	g.tx.insert("threads", t)
+	g.tx.ofAudience(t.Audience).insert("threads", t)
 	return t
 }
 
@@ -77,12 +79,14 @@ RETURNING id`, audience, source, place, audience)) > 0
 
 // Engage records that the agent takes part in a thread.
 func (g Threads) Engage(thread string) {
-	g.tx.exec(`UPDATE threads SET engaged = TRUE WHERE id = ? AND NOT engaged`, thread)
+	if !g.Get(thread).Engaged {
+		g.tx.of(thread).exec(`UPDATE threads SET engaged = TRUE WHERE id = ?`, thread)
+	}
 }
 
 // Subscribe makes a task hear a thread for as long as the task is active.
 func (g Threads) Subscribe(task, thread string) {
-	g.tx.exec(`INSERT INTO subscriptions (thread, task) VALUES (?, ?) ON CONFLICT DO NOTHING`, thread, task)
+	g.tx.of(thread).exec(`INSERT INTO subscriptions (thread, task) VALUES (?, ?) ON CONFLICT DO NOTHING`, thread, task)
 	if !g.tx.Tasks.Get(task).Speculative {
 		g.Engage(thread)
 	}

@@ -72,7 +72,7 @@ type Triggers struct{ tx *Tx }
 // Add stores t under a new id.
 func (g Triggers) Add(t Trigger) Trigger {
 	t.ID = NewID(TriggerPrefix)
-	g.tx.insert("triggers", t)
+	g.tx.of(t.Thread).insert("triggers", t)
 	g.index(t)
 	return t
 }
@@ -85,7 +85,7 @@ func (g Triggers) index(t Trigger) {
 
 // Save stores changes to t.
 func (g Triggers) Save(t Trigger) {
-	g.tx.update("triggers", t.ID, t)
+	g.tx.of(t.Thread).update("triggers", t.ID, t)
 	g.tx.Index.drop(t.ID)
 	g.index(t)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
+	"sync"
 
 	"github.com/jmoiron/sqlx"
 )
@@ -23,11 +24,15 @@ type Tx struct {
 	postgres bool
 	progress func()
 	woke     bool
+	unwoken  string
 	news     News
 	err      error
-	// These are kept, since every event in a shared commit asks for them.
-	policy   *Policy
-	services []Service
+	kept     map[string]map[string]keptRow
+	spent    []Spend
+
+	scope scope
+	// allowed says that the next write is within the scope.
+	allowed bool
 
 	statements *statements
 	unprepared []string
@@ -40,8 +45,16 @@ func (tx *Tx) fail(query string, err error) {
 	}
 }
 
+// begin reports whether a statement may go ahead.
+func (tx *Tx) begin(query string) bool {
+	if !strings.HasPrefix(query, "SELECT") {
+		tx.noteWrite(query)
+	}
+	return tx.err == nil
+}
+
 func (tx *Tx) exec(query string, args ...any) {
-	if tx.err != nil {
+	if !tx.begin(query) {
 		return
 	}
 	var err error
@@ -54,7 +67,7 @@ func (tx *Tx) exec(query string, args ...any) {
 }
 
 func one[T any](tx *Tx, query string, args ...any) (row T, found bool) {
-	if tx.err != nil {
+	if !tx.begin(query) {
 		return row, false
 	}
 	var err error
@@ -73,14 +86,20 @@ func one[T any](tx *Tx, query string, args ...any) (row T, found bool) {
 // must is one for a row that another row refers to, so its absence is an error.
 func must[T any](tx *Tx, query string, args ...any) T {
 	row, found := one[T](tx, query, args...)
-	if !found && tx.err == nil {
-		tx.fail(query, fmt.Errorf("no row for %v", args))
-	}
+	tx.require(found, query, args...)
 	return row
 }
 
+var errNoRow = errors.New("no row")
+
+func (tx *Tx) require(found bool, query string, args ...any) {
+	if !found && tx.err == nil {
+		tx.fail(query, fmt.Errorf("%w for %v", errNoRow, args))
+	}
+}
+
 func all[T any](tx *Tx, query string, args ...any) (rows []T) {
-	if tx.err != nil {
+	if !tx.begin(query) {
 		return nil
 	}
 	query = withColumns[T](query)
@@ -99,12 +118,22 @@ func withColumns[T any](query string) string {
 	if !found {
 		return query
 	}
-	var names []string
-	for field := range reflect.TypeFor[T]().Fields() {
+	table := before[strings.LastIndexByte(before, ' ')+1:]
+	return before + strings.Join(namesOf(reflect.TypeFor[T]()), ", "+table) + after
+}
+
+var columnNames sync.Map
+
+func namesOf(row reflect.Type) (names []string) {
+	known, _ := columnNames.Load(row)
+	if names, has := known.([]string); has {
+		return names
+	}
+	for field := range row.Fields() {
 		names = append(names, field.Tag.Get("db"))
 	}
-	table := before[strings.LastIndexByte(before, ' ')+1:]
-	return before + strings.Join(names, ", "+table) + after
+	columnNames.Store(row, names)
+	return names
 }
 
 // insert adds a row struct to a table.
@@ -115,7 +144,7 @@ func (tx *Tx) insert(table string, row any) {
 	tx.exec(fmt.Sprintf("INSERT INTO %s (%s) VALUES (%s)", table, strings.Join(names, ", "), marks), values...)
 }
 
-// update writes a row struct over the row with that id. Writers take turns, so
+// update writes a row struct over the row with that id. Those who may write it take turns, so
 // it is safe for a row that this transaction read and has not changed since.
 func (tx *Tx) update(table, id string, row any) {
 	names, values := columns(row, "id")
@@ -124,9 +153,10 @@ func (tx *Tx) update(table, id string, row any) {
 }
 
 func columns(row any, except string) (names []string, values []any) {
-	for field, value := range reflect.ValueOf(row).Fields() {
-		if name := field.Tag.Get("db"); name != "seq" && name != except {
-			names, values = append(names, name), append(values, value.Interface())
+	fields := reflect.ValueOf(row)
+	for i, name := range namesOf(fields.Type()) {
+		if name != "seq" && name != except {
+			names, values = append(names, name), append(values, fields.Field(i).Interface())
 		}
 	}
 	return names, values

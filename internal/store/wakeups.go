@@ -13,9 +13,14 @@ type Wakeup struct {
 
 // Wake has the relay signal a workflow after this transaction commits.
 func (tx *Tx) Wake(target, object, summary string) {
-	tx.insert("wakeups", Wakeup{Target: target, Object: object, Summary: summary})
-	tx.woke = true
+	if target != tx.unwoken {
+		tx.of(target).insert("wakeups", Wakeup{Target: target, Object: object, Summary: summary})
+		tx.woke = true
+	}
 }
+
+// SkipWaking spares an agent the signals of this transaction, which is in an activity that its workflow awaits.
+func (tx *Tx) SkipWaking(agent string) { tx.unwoken = agent }
 
 // Wakeups reads and writes wakeups.
 type Wakeups struct{ tx *Tx }
@@ -27,5 +32,5 @@ func (g Wakeups) Oldest(limit int) []Wakeup {
 
 // Clear deletes a target's wakeups up to a Seq.
 func (g Wakeups) Clear(target string, upTo int64) {
-	g.tx.exec(`DELETE FROM wakeups WHERE seq <= ? AND target = ?`, upTo, target)
+	g.tx.of(target).exec(`DELETE FROM wakeups WHERE seq <= ? AND target = ?`, upTo, target)
 }

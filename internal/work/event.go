@@ -81,3 +81,8 @@ type Author struct {
 	Outsider string
 	Zone     string
 }
+
+// AudienceOpen reports whether e leaves it to the store to say who can read its room.
+func (e Event) AudienceOpen() bool {
+	return !e.AudienceKnown && e.Thread.Audience == store.RoomAudience(e.Thread.Source, e.Thread.Place)
+}

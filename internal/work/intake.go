@@ -71,7 +71,7 @@ func (s Settings) Admit(tx *store.Tx, e Event) store.Trigger {
 	s = s.Current(tx)
 	if e.AudienceKnown {
 		e.Thread.Audience = NoteAudience(tx, e.Thread, e.At)
-	} else if e.Thread.Audience == store.RoomAudience(e.Thread.Source, e.Thread.Place) {
+	} else if e.AudienceOpen() {
 		e.Thread = WithAudience(tx, e.Thread)
 	}
 	thread, found := tx.Threads.At(e.Thread.Source, e.Thread.Place, e.Thread.Ref)

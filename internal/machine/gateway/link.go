@@ -20,7 +20,7 @@ type Link struct {
 
 // Confirm implements machine.Link.
 func (l Link) Confirm(ctx context.Context, id string) (call machine.Call, err error) {
-	err = l.Store.Write(ctx, func(tx *store.Tx) error {
+	err = l.Store.WriteFor(ctx, id, func(tx *store.Tx) error {
 		call, err = work.Confirm(tx, l.People, l.Machine, id)
 		return err
 	})
@@ -29,7 +29,7 @@ func (l Link) Confirm(ctx context.Context, id string) (call machine.Call, err er
 
 // Update implements machine.Link.
 func (l Link) Update(ctx context.Context, id string, u machine.Update) error {
-	return l.Store.Write(ctx, func(tx *store.Tx) error { return work.Update(tx, l.People, l.Machine, id, u) })
+	return l.Store.WriteFor(ctx, id, func(tx *store.Tx) error { return work.Update(tx, l.People, l.Machine, id, u) })
 }
 
 // Read implements machine.Link.

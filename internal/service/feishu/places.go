@@ -50,7 +50,7 @@ func (r *receiver) describe(ctx context.Context, id string) (chat, error) {
 	if passing(err) != nil || c.Mode == direct {
 		return c, err
 	}
-	return c, r.in.Store.Share(ctx, func(tx *store.Tx) {
+	return c, r.in.Store.Share(ctx, c.audience(), func(tx *store.Tx) {
 		place := store.Thread{Source: Source, Place: id, Audience: c.audience()}
 		if known, _, _ := work.AudienceAt(tx, place); isPersons(known) {
 			c.Mode = direct // one that Feishu would not describe

@@ -1,0 +1,188 @@
+package store
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"superagent/internal/testing/testkit"
+)
+
+const anasRouter = "router/person:ana"
+
+// audiences are two replicas on a store in which the team and Ana each have a thread and a task.
+type audiences struct {
+	*testing.T
+	one, other *Store
+	team, anas Task
+}
+
+func newAudiences(t *testing.T) *audiences {
+	url := testkit.Postgres(t)
+	a := &audiences{T: t, one: open(t, url, ""), other: open(t, url, "")}
+	require.NoError(t, a.one.Do(t.Context(), func(tx *Tx) {
+		a.team = tx.Tasks.Add(Task{Askers: []string{tx.Threads.Add(Thread{Source: API}).ID}})
+		hers := tx.Threads.Add(Thread{Source: API, Ref: "ana", Audience: PersonAudience("ana")})
+		a.anas = tx.Tasks.Add(Task{Askers: []string{hers.ID}})
+	}))
+	return a
+}
+
+func step(tx *Tx, id string) {
+	agent := tx.Agents.Get(id)
+	agent.Step++
+	tx.Agents.Save(agent)
+	tx.Spend.Add(Spend{Account: "day", Steps: 1})
+}
+
+// hold keeps a transaction of Ana's open until release.
+func (a *audiences) hold() (release func()) {
+	held, free := make(chan struct{}), make(chan struct{})
+	var holder sync.WaitGroup
+	holder.Go(func() {
+		assert.NoError(a, a.one.DoFor(a.Context(), anasRouter, func(tx *Tx) {
+			step(tx, anasRouter)
+			close(held)
+			<-free
+		}))
+	})
+	<-held
+	return sync.OnceFunc(func() {
+		close(free)
+		holder.Wait()
+	})
+}
+
+func (a *audiences) steps(id string) int {
+	agent, err := Get(a.Context(), a.one, func(tx *Tx) Agent { return tx.Agents.Get(id) })
+	require.NoError(a, err)
+	return agent.Step
+}
+
+func TestAHeldTransactionHoldsUpOnlyItsOwnAudienceAndTheWholeStore(t *testing.T) {
+	a := newAudiences(t)
+	release := a.hold()
+	defer release()
+	waiting := make(chan error, 2)
+	go func() { waiting <- a.other.DoFor(t.Context(), a.anas.ID, func(tx *Tx) { step(tx, anasRouter) }) }()
+	go func() { waiting <- a.other.Do(t.Context(), func(tx *Tx) { step(tx, anasRouter) }) }()
+	require.Eventually(t, func() bool {
+		n, _ := Get(t.Context(), a.one, func(tx *Tx) int {
+			return must[int](tx, `SELECT COUNT(*) FROM pg_stat_activity
+				WHERE wait_event = 'PgSleep' AND query LIKE '-- Takes the store%'`)
+		})
+		return n > 0
+	}, time.Minute, time.Millisecond, "a writer waits for the whole store")
+
+	for _, s := range []*Store{a.one, a.other} {
+		require.NoError(t, s.Share(t.Context(), Team, func(tx *Tx) {
+			heard := tx.Triggers.Add(Trigger{Key: NewID(""), Thread: a.team.Thread(), Text: "hello"})
+			tx.Mail.Add(Mail{Agent: Router, Object: heard.ID})
+			tx.Wake(Router, heard.ID, "")
+		}))
+		require.NoError(t, s.DoFor(t.Context(), a.team.ID, func(tx *Tx) { step(tx, a.team.ID) }))
+	}
+	assert.Empty(t, waiting)
+	release()
+	assert.NoError(t, <-waiting)
+	assert.NoError(t, <-waiting)
+	assert.Equal(t, 3, a.steps(anasRouter))
+	assert.Equal(t, 2, a.steps(a.team.ID))
+}
+
+func TestAChangeThatGoesBeyondItsAudienceIsMadeOnceWithTheWholeStore(t *testing.T) {
+	a := newAudiences(t)
+	for name, beyond := range map[string]func(*Tx){
+		"another's agent":    func(tx *Tx) { step(tx, a.anas.ID) },
+		"another's mailbox":  func(tx *Tx) { tx.Mail.Add(Mail{Agent: anasRouter}) },
+		"another's thread":   func(tx *Tx) { tx.Threads.Subscribe(a.team.ID, a.anas.Thread()) },
+		"a new thread":       func(tx *Tx) { tx.Threads.Add(Thread{Source: API, Ref: "ben", Audience: "person:ben"}) },
+		"a raise":            func(tx *Tx) { tx.Spend.Add(Spend{Account: "day", Raises: 1}) },
+		"a mark":             func(tx *Tx) { tx.Marks.Set("paused", "yes") },
+		"a write that reads": func(tx *Tx) { tx.Threads.SetAudience(API, "nowhere", Team) },
+	} {
+		before := a.steps(a.team.ID)
+		var narrow []bool
+		require.NoError(t, a.one.DoFor(t.Context(), a.team.ID, func(tx *Tx) {
+			narrow = append(narrow, tx.scope.narrow)
+			step(tx, a.team.ID)
+			beyond(tx)
+		}))
+		assert.Equal(t, []bool{true, false}, narrow, name)
+		assert.Equal(t, before+1, a.steps(a.team.ID), name)
+	}
+}
+
+func TestWritersOfEveryScopeLoseNoUpdate(t *testing.T) {
+	a := newAudiences(t)
+	var writers sync.WaitGroup
+	for i := range 20 {
+		s, ctx := []*Store{a.one, a.other}[i%2], t.Context()
+		steps := func(ids ...string) func(*Tx) {
+			return func(tx *Tx) {
+				for _, id := range ids {
+					step(tx, id)
+				}
+			}
+		}
+		for _, write := range []func(context.Context) error{
+			func(ctx context.Context) error { return s.DoFor(ctx, a.team.ID, steps(a.team.ID)) },
+			func(ctx context.Context) error { return s.DoFor(ctx, anasRouter, steps(a.anas.ID)) },
+			func(ctx context.Context) error { return s.DoFor(ctx, a.anas.Thread(), steps(a.anas.ID, a.team.ID)) },
+			func(ctx context.Context) error { return s.Share(ctx, Team, steps(a.team.ID, a.anas.ID)) },
+			func(ctx context.Context) error { return s.Do(ctx, steps(a.team.ID, a.anas.ID)) },
+		} {
+			writers.Go(func() { assert.NoError(t, write(ctx)) })
+		}
+	}
+	writers.Wait()
+	assert.Equal(t, 80, a.steps(a.team.ID))
+	assert.Equal(t, 80, a.steps(a.anas.ID))
+	spent, err := Get(t.Context(), a.one, func(tx *Tx) Spend { return tx.Spend.Of("day", "") })
+	require.NoError(t, err)
+	assert.EqualValues(t, 160, spent.Steps)
+}
+
+func TestBusyAudiencesDoNotStarveAWriterOfTheWholeStore(t *testing.T) {
+	a := newAudiences(t)
+	ctx, stop := context.WithCancel(t.Context())
+	var (
+		busy    sync.WaitGroup
+		commits atomic.Int64
+	)
+	for _, s := range []*Store{a.one, a.other} {
+		for _, id := range []string{a.team.ID, a.anas.ID} {
+			busy.Go(func() {
+				for ctx.Err() == nil {
+					_ = s.DoFor(ctx, id, func(tx *Tx) { tx.exec(`SELECT pg_sleep(0.06)`) })
+					commits.Add(1)
+				}
+			})
+		}
+	}
+	require.Eventually(t, func() bool { return commits.Load() > 4 }, time.Minute, time.Millisecond)
+	before := commits.Load()
+	require.NoError(t, a.one.Do(t.Context(), func(*Tx) {
+		assert.Less(t, commits.Load()-before, int64(100), "it is in by its third try or so")
+	}))
+	stop()
+	busy.Wait()
+}
+
+func TestATransactionReadsWhatItLastWroteAndNotWhatItOnlyChanged(t *testing.T) {
+	require.NoError(t, open(t, "", t.TempDir()).Do(t.Context(), func(tx *Tx) {
+		id := tx.Tasks.Add(Task{People: []string{"ana"}}).ID
+		task := tx.Tasks.Get(id)
+		task.People[0] = "ben"
+		assert.Equal(t, "ana", tx.Tasks.Get(id).Requester())
+		tx.Tasks.Save(task)
+		assert.Equal(t, "ben", tx.Tasks.Get(id).Requester())
+		tx.Tasks.MarkStarted(id, 1)
+		assert.Equal(t, 1, tx.Tasks.Get(id).Started)
+	}))
+}
