@@ -68,18 +68,18 @@ test-cluster:
 	cd internal/testing/stories && SUPERAGENT_TEST_CLUSTER=1 go test -vet=off -count 1 -timeout 30m -parallel 6 \
 		-run "^($$(sed -n 's/^func \(Test[A-Za-z]*\)(.*/\1/p' $(CLUSTER_STORIES:=_test.go) | paste -sd '|' -))$$"
 
-# chaos: the fault campaign. It needs the Temporal CLI and PostgreSQL's server programs.
+# chaos: the fault campaign. It needs the Temporal CLI and, without ARGS=--sqlite, PostgreSQL's server programs.
 SEED ?= 1
 chaos: build
-	bin/superagent-lab chaos --seed $(SEED)
+	bin/superagent-lab chaos --seed $(SEED) $(ARGS)
 
 chaos-short: build
-	bin/superagent-lab chaos --seed $(SEED) --short
+	bin/superagent-lab chaos --seed $(SEED) $(ARGS) --short
 
 # chaos-guards: shows that the campaign fails without each of these.
 GUARDS ?= refusal keys lookback journal adoption
 chaos-guards: build
-	for guard in $(GUARDS); do bin/superagent-lab chaos --seed $(SEED) --short --without $$guard || exit; done
+	for guard in $(GUARDS); do bin/superagent-lab chaos --seed $(SEED) $(ARGS) --short --without $$guard || exit; done
 
 # fuzz: runs every fuzz target in turn.
 FUZZTIME ?= 30s
@@ -87,8 +87,8 @@ fuzz:
 	grep -rEo --include='*_test.go' '^func Fuzz[A-Za-z]+' . | while IFS=': ' read -r file _ name; do \
 		go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) "$$(dirname $$file)" || exit; done
 
-# lint: golangci-lint's checks include those of go vet.
 lint:
+	go vet ./...
 	$(GOLANGCI_LINT) run ./...
 	go run $(WORKFLOWCHECK) -test=false ./workflows/...
 

@@ -55,6 +55,7 @@ func init() {
 	flags.IntVar(&o.Faults, "faults", o.Faults, "how often to kill a process or break connections")
 	flags.DurationVar(&o.Span, "span", o.Span, "the time over which they come")
 	flags.DurationVar(&o.Outage, "outage", o.Outage, "how long Temporal is away, half way through")
+	flags.BoolVar(&o.SQLite, "sqlite", false, "both replicas share a SQLite store, in place of PostgreSQL")
 	flags.BoolVar(&short, "short", false, "a campaign of about a minute")
 	flags.StringVar(&without, "without", "",
 		"build this checkout without a guard, and succeed only if the checker notices: "+guards)

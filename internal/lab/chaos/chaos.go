@@ -25,6 +25,8 @@ const patience = 3 * time.Minute
 type Options struct {
 	Size
 	Seed uint64
+	// SQLite has both replicas share one data folder, and no PostgreSQL.
+	SQLite bool
 	// Programs is the folder of superagent and superagent-machine.
 	Programs string
 	// Dir is an empty folder, which gets each process's data and log.
@@ -95,6 +97,9 @@ func (c *campaign) play(ctx context.Context) (err error) {
 			if ctx.Err() != nil {
 				return
 			}
+			if c.SQLite && s.needsPostgres() {
+				s.fault = fillDisk
+			}
 			c.say("%s", s.name)
 			c.tally.add(strikes, s.name)
 			s.strike(ctx, c, s)
@@ -118,7 +123,7 @@ func (c *campaign) settle(ctx context.Context) (resting bool, err error) {
 	if err := c.awaitServers(ctx); err != nil {
 		return false, err
 	}
-	s, err := store.Open(ctx, c.databaseURL, "")
+	s, err := store.Open(ctx, c.databaseURL, c.sharedDir())
 	if err != nil {
 		return false, err
 	}

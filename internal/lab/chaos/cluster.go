@@ -74,8 +74,7 @@ func (c *campaign) startCluster(ctx context.Context) error {
 		}
 		context.AfterFunc(ctx, (*b).Close)
 	}
-	c.databaseURL = databaseAt(postgres)
-	if err := cmp.Or(c.startTemporal(ctx, temporal), c.startPostgres(ctx, postgres)); err != nil {
+	if err := cmp.Or(c.startTemporal(ctx, temporal), c.startDatabase(ctx, postgres)); err != nil {
 		return err
 	}
 	if err := c.awaitServers(ctx); err != nil {
@@ -117,7 +116,15 @@ func postgresBin() (string, error) {
 	return "", errors.New("the campaign needs PostgreSQL's server, and initdb is not on the PATH")
 }
 
-func (c *campaign) startPostgres(ctx context.Context, addr string) error {
+// sharedDir is the replicas' data folder, where the store is SQLite.
+func (c *campaign) sharedDir() string { return filepath.Join(c.Dir, "data") }
+
+func (c *campaign) startDatabase(ctx context.Context, addr string) error {
+	if c.SQLite {
+		_, err := exec.LookPath("prlimit")
+		return err
+	}
+	c.databaseURL = databaseAt(addr)
 	data := filepath.Join(c.Dir, "postgres")
 	bin, err := postgresBin()
 	if err := cmp.Or(err, os.Mkdir(data, 0o700)); err != nil {
@@ -156,7 +163,7 @@ func (c *campaign) writeSettings(name string, settings lab.Settings) (path strin
 }
 
 func (c *campaign) startReplica(ctx context.Context, name, web, gateway string) error {
-	file, err := c.writeSettings(name, lab.Settings{
+	settings := lab.Settings{
 		"http.addr": web, "gateway.addr": gateway, "gateway.public_addr": c.toGateway.Addr(),
 		"database.url": databaseAt(c.toPostgres.Addr()), "temporal.address": c.toTemporal.Addr(),
 		"model.base_url": c.model.URL, "model.name": "scripted",
@@ -165,7 +172,11 @@ func (c *campaign) startReplica(ctx context.Context, name, web, gateway string) 
 		"github.token":  fakegithub.Token, "github.webhook_secret": fakegithub.WebhookSecret,
 		"github.api_url": c.github.URL(),
 		"github.repos":   []string{lab.RepoName}, "github.poll": pollEvery.String(),
-	})
+	}
+	if c.SQLite {
+		settings["database.url"], settings["data_dir"] = "", c.sharedDir()
+	}
+	file, err := c.writeSettings(name, settings)
 	if err != nil {
 		return err
 	}
@@ -237,9 +248,12 @@ func (c *campaign) nextToRun(ctx context.Context, otherwise *process) *process {
 }
 
 func (c *campaign) awaitServers(ctx context.Context) error {
-	isReady := filepath.Join(filepath.Dir(c.postgres.argv[0]), "pg_isready")
-	return await(ctx, "Temporal and PostgreSQL", startupTime, func() bool {
-		_, postgresErr := c.runAs(ctx, c.postgres, isReady, "-d", c.databaseURL)
+	return await(ctx, "Temporal and the database", startupTime, func() bool {
+		var postgresErr error
+		if !c.SQLite {
+			isReady := filepath.Join(filepath.Dir(c.postgres.argv[0]), "pg_isready")
+			_, postgresErr = c.runAs(ctx, c.postgres, isReady, "-d", c.databaseURL)
+		}
 		_, temporalErr := c.runAs(ctx, c.temporal, c.temporal.argv[0], "operator", "namespace", "describe", "-n",
 			"default")
 		return postgresErr == nil && temporalErr == nil

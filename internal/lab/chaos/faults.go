@@ -3,6 +3,7 @@ package chaos
 import (
 	"context"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
@@ -31,6 +32,17 @@ var (
 	killPostgres = fault{
 		"kill -9 PostgreSQL", func(_ context.Context, c *campaign, s strike) { c.postgres.kill(s.lasts) },
 	}
+	// fillDisk takes the place of PostgreSQL's faults. It is a limit of no bytes on the replicas' files.
+	fillDisk = fault{"the disk under SQLite is full", func(ctx context.Context, c *campaign, s strike) {
+		limit := func(size string) {
+			for _, p := range c.replicas {
+				_, _ = c.runAs(ctx, p, "prlimit", "--fsize="+size+":", "--pid", p.pid()) // it may be dead just now
+			}
+		}
+		limit("0")
+		pause(ctx, s.lasts)
+		limit("unlimited")
+	}}
 
 	// outage has the stage to itself, so that a refused webhook can have no other cause.
 	outage = fault{"Temporal away for long", func(ctx context.Context, c *campaign, s strike) {
@@ -59,6 +71,8 @@ var (
 		silence("PostgreSQL", toPostgres), silence("Temporal", toTemporal), silence("the gateway", toGateway),
 	}
 )
+
+func (f fault) needsPostgres() bool { return strings.Contains(f.name, "PostgreSQL") }
 
 func toPostgres(c *campaign) *balancer.Balancer { return c.toPostgres }
 func toTemporal(c *campaign) *balancer.Balancer { return c.toTemporal }

@@ -126,3 +126,12 @@ func pause(ctx context.Context, d time.Duration) {
 	case <-time.After(d):
 	}
 }
+
+func (p *process) pid() string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.running == nil || p.killed {
+		return "none"
+	}
+	return fmt.Sprint(p.running.Pid)
+}
