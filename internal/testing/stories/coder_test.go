@@ -147,8 +147,8 @@ func TestOpencodeEditsATasksWorktreeCannotLeaveItAndIsSteeredAndStopped(t *testi
 	tm.followUp(thread, ana, "tell it: Use the new compiler")
 	awaitHeld("rebuilding")
 	tm.followUp(thread, ana, "end that job, please")
-	assert.Equal(t, "stopped", tm.awaitCoder(2, "told to cancel").Outcome)
 	tm.awaitReply(thread, "stopped:")
+	assert.Equal(t, "stopped", tm.awaitCoder(2, "told to cancel").Outcome)
 	tm.inRoot("cd " + folder + " && flock -n building true && flock -n rebuilding true && test ! -e built")
 
 	// A no is passed on.
