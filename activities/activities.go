@@ -3,10 +3,8 @@
 package activities
 
 import (
-	"cmp"
 	"context"
 	"log/slog"
-	"time"
 
 	"go.temporal.io/sdk/client"
 
@@ -74,34 +72,6 @@ func (a *Activities) roleOf(agent string) *role {
 // KeepMemory embeds what is stored until ctx ends. It is no activity, and needs an embedding model.
 func (a *Activities) KeepMemory(ctx context.Context) { a.memory.Keep(ctx) }
 
-// Look returns what the store says that an agent should be doing.
-func (a *Activities) Look(ctx context.Context, agent string) (agenda wire.Agenda, err error) {
-	var (
-		overdue  bool
-		progress []store.Post
-	)
-	look := func(tx *store.Tx) error { //nolint:unparam // its shape is Read's
-		var wait time.Duration
-		agenda, overdue = work.Agenda(tx, agent, a.roleOf(agent).queue), work.IdleTooLong(tx, agent)
-		progress, wait = work.ProgressDue(tx, agent, a.cfg.Progress.After)
-		if wait > 0 {
-			agenda.WakeIn = min(cmp.Or(agenda.WakeIn, wait), wait)
-		}
-		agenda.MaxEvents = a.cfg.Temporal.HistoryEvents
-		return nil
-	}
-	if err := a.store.Read(ctx, look); err != nil || !overdue && len(progress) == 0 {
-		return agenda, err
-	}
-	err = a.store.Write(ctx, func(tx *store.Tx) error {
-		work.ExpireIdle(tx, agent)
-		err := look(tx)
-		work.ShowProgress(tx, progress...)
-		return err
-	})
-	return agenda, err
-}
-
 // Park puts off a step that could not be taken.
 func (a *Activities) Park(ctx context.Context, p wire.Parking) error {
 	a.log.Warn("parked", "agent", p.Agent, "cause", p.Cause)
@@ -110,7 +80,7 @@ func (a *Activities) Park(ctx context.Context, p wire.Parking) error {
 
 // MarkStarted records that tasks have workflows.
 func (a *Activities) MarkStarted(ctx context.Context, starts []wire.Start) error {
-	return a.store.Do(ctx, func(tx *store.Tx) {
+	return a.store.DoFor(ctx, starts[0].Task, func(tx *store.Tx) {
 		for _, start := range starts {
 			tx.Tasks.MarkStarted(start.Task, start.Wanted)
 		}

@@ -34,9 +34,9 @@ func (a *Activities) SendPost(ctx context.Context, threadID string) (wire.Delive
 		wait   time.Duration
 		now    store.Time
 	)
-	err := a.store.Do(ctx, func(tx *store.Tx) {
+	err := a.store.DoFor(ctx, threadID, func(tx *store.Tx) {
 		var found bool
-		thread, now = tx.Threads.Get(threadID), tx.Now
+		thread, now, wait = tx.Threads.Get(threadID), tx.Now, 0
 		post, found = letters.SettingsOf(a.cfg).NextToSend(tx, thread)
 		if !found || post.Kind == store.Reaction {
 			return
@@ -52,12 +52,35 @@ func (a *Activities) SendPost(ctx context.Context, threadID string) (wire.Delive
 	case err != nil:
 		return wire.Delivered{}, err
 	case post.ID == "":
-		return wire.Delivered{Outcome: "nothing to send"}, nil
+		return wire.Delivered{Outcome: "nothing to send", Last: true}, nil
 	case wait > 0:
 		return wire.Delivered{}, retryIn(wait, "an earlier attempt may still be sending "+post.ID)
 	}
 	ref, err := a.send(ctx, thread, post, now)
 	return a.record(context.WithoutCancel(ctx), post, ref, err)
+}
+
+// React sends the reactions at the head of a thread's posts, and reports whether others wait for its Outbox.
+// A reaction is never retried, so it needs no workflow. Two replicas may both send one, and a service shows it once.
+func (a *Activities) React(ctx context.Context, threadID string) (more bool, err error) {
+	for {
+		var (
+			thread store.Thread
+			post   store.Post
+		)
+		err := a.store.Read(ctx, func(tx *store.Tx) error {
+			thread, _ = tx.Threads.Find(threadID)
+			post, more = tx.Posts.Next(threadID)
+			return nil
+		})
+		if err != nil || post.Kind != store.Reaction {
+			return more, err
+		}
+		ref, err := a.send(ctx, thread, post, 0)
+		if _, err := a.record(ctx, post, ref, err); err != nil {
+			return true, err
+		}
+	}
 }
 
 func (a *Activities) send(
@@ -91,7 +114,7 @@ func (a *Activities) record(
 	}
 	delivered := wire.Delivered{Post: attempt.ID}
 	var post store.Post
-	err := a.store.Do(ctx, func(tx *store.Tx) {
+	err := a.store.DoFor(ctx, attempt.Thread, func(tx *store.Tx) {
 		post, _ = tx.Posts.Find(attempt.ID)
 		switch {
 		case sendErr == nil:
@@ -115,6 +138,7 @@ func (a *Activities) record(
 		tx.Posts.Save(post)
 		work.AfterSending(tx, post)
 		_, delivered.More = tx.Posts.Next(post.Thread)
+		delivered.Last = !delivered.More
 	})
 	if sendErr != nil {
 		a.log.Warn("could not post", "post", attempt.ID,

@@ -21,10 +21,21 @@ import (
 // longestRetryWait is the longest Retry-After that is waited out rather than parked for.
 const longestRetryWait = 30 * time.Second
 
-// Step moves an agent's unread mail into its transcript, asks the model, and
-// commits the answer together with the effects of its tools.
+// Step moves an agent's unread mail into its transcript, asks the model, and commits
+// the answer together with the effects of its tools. It returns the agenda that follows.
 func (a *Activities) Step(ctx context.Context, agent string) (wire.Stepped, error) {
 	defer heartbeat.Keep(ctx)()
+	stepped, err := a.step(ctx, agent)
+	if err != nil {
+		return stepped, err
+	}
+	if next, err := a.Look(ctx, agent); err == nil { // or else the workflow looks for itself
+		stepped.Next = &next
+	}
+	return stepped, nil
+}
+
+func (a *Activities) step(ctx context.Context, agent string) (wire.Stepped, error) {
 	role, err := a.roleNow(ctx, agent)
 	if err != nil {
 		return wire.Stepped{}, err
@@ -76,7 +87,7 @@ func (a *Activities) attempt(ctx context.Context, role *role, t transcript) (wir
 
 func (a *Activities) freeze(ctx context.Context, agent string, room int) (t transcript, err error) {
 	var due bool
-	err = a.store.Do(ctx, func(tx *store.Tx) {
+	err = a.store.DoFor(ctx, agent, func(tx *store.Tx) {
 		due = work.Freeze(tx, agent, room/4) && work.Afford(tx, a.cfg.Budgets, agent)
 		t.agent.Step = tx.Agents.Get(agent).Step
 	})
@@ -118,13 +129,14 @@ func (a *Activities) ask(ctx context.Context, role *role, t transcript, first fu
 		return wire.Stepped{}, err
 	}
 	var stepped wire.Stepped
-	err = a.store.Do(kept, func(tx *store.Tx) {
+	err = a.store.DoFor(kept, t.agent.ID, func(tx *store.Tx) {
 		role.bill(tx, t.agent.ID, answer.Usage)
 		agent := tx.Agents.Get(t.agent.ID)
 		if agent.Seal != t.agent.Seal {
-			stepped.N = agent.Step // another attempt won, or the task was cancelled
+			stepped = wire.Stepped{N: agent.Step} // another attempt won, or the task was cancelled
 			return
 		}
+		tx.SkipWaking(agent.ID)
 		first(tx)
 		work.Advance(tx, agent, step)
 		did, toRead := tools.Use(tx, offered, step, answer, found)

@@ -51,7 +51,7 @@ func (a *Agent) start(ctx context.Context, id string) (string, error) {
 	}
 	call, err := a.confirm(ctx, id)
 	if err != nil || !call.Wanted {
-		return "not wanted", err
+		return machine.NotWanted, err
 	}
 	if err := a.keepAnswer(ctx, call); err != nil {
 		return "", err
@@ -180,7 +180,7 @@ func (a *Agent) startJob(ctx context.Context, call machine.Call, act action) (_ 
 	}
 	if again, err := a.confirm(ctx, call.ID); err != nil || !again.Wanted {
 		<-slots
-		return "not wanted", err
+		return machine.NotWanted, err
 	}
 	e, first, err := a.begin(call, act)
 	if first {

@@ -2,21 +2,17 @@ package workers
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"maps"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
 	"golang.org/x/time/rate"
 
+	"superagent/activities"
 	"superagent/internal/store"
-	"superagent/internal/temporal/wire"
-	"superagent/internal/work"
 )
 
 const (
@@ -25,6 +21,7 @@ const (
 	signalTimeout = 10 * time.Second
 	maxWakeups    = 2000
 	maxSignalling = 16
+	maxReacting   = 64
 	maxReasons    = 10
 	// Each workflow gets at most this many signals a second, after a short burst.
 	signalRate  = 10
@@ -37,9 +34,12 @@ type relay struct {
 	store    *store.Store
 	temporal client.Client
 	log      *slog.Logger
+	// acts lets it spare workflows some work. It is nil in a process that does not run them, whose settings may differ.
+	acts *activities.Activities
 
 	targets   map[string]*target
 	slots     chan struct{}
+	reacting  chan struct{}
 	sent      chan struct{}
 	senders   sync.WaitGroup
 	complaint rate.Sometimes
@@ -52,12 +52,20 @@ type target struct {
 	busy atomic.Bool
 }
 
-func newRelay(s *store.Store, temporal client.Client, log *slog.Logger) *relay {
+func newRelay(s *store.Store, temporal client.Client, acts *activities.Activities, log *slog.Logger) *relay {
 	return &relay{
-		store: s, temporal: temporal, log: log, targets: map[string]*target{},
-		slots: make(chan struct{}, maxSignalling), sent: make(chan struct{}, 1),
+		store: s, temporal: temporal, acts: acts, log: log, targets: map[string]*target{},
+		slots: make(chan struct{}, maxSignalling), reacting: make(chan struct{}, maxReacting),
+		sent:      make(chan struct{}, 1),
 		complaint: rate.Sometimes{Interval: 30 * time.Second},
 	}
+}
+
+func (s *Server) startRelay(acts *activities.Activities) {
+	if !s.plays(roleAgents) {
+		acts = nil
+	}
+	s.run(s.onceClaimed(newRelay(s.store, s.temporal, acts, s.log).run))
 }
 
 func (r *relay) run(ctx context.Context) {
@@ -109,9 +117,7 @@ func (r *relay) start(ctx context.Context, id string, wakeups []store.Wakeup) {
 		if t.pace.Wait(ctx) != nil {
 			return
 		}
-		r.slots <- struct{}{}
 		err := r.send(ctx, id, wakeups)
-		<-r.slots
 		t.busy.Store(false)
 		r.complain(ctx, err)
 		if err == nil {
@@ -127,50 +133,4 @@ func (r *relay) complain(ctx context.Context, err error) {
 	if err != nil && ctx.Err() == nil {
 		r.complaint.Do(func() { r.log.Warn("cannot wake workflows for now; nothing is lost", "error", err) })
 	}
-}
-
-func (r *relay) send(ctx context.Context, id string, wakeups []store.Wakeup) error {
-	var reasons []wire.Reason
-	for _, w := range wakeups[:min(len(wakeups), maxReasons)] {
-		reasons = append(reasons, wire.Reason{ID: w.Object, Summary: w.Summary})
-	}
-	err := r.signal(ctx, id, reasons)
-	_, missing := errors.AsType[*serviceerror.NotFound](err)
-	missing = missing && store.RoleOf(id) == store.TaskRole
-	if err != nil && !missing {
-		return err
-	}
-	return r.store.Do(ctx, func(tx *store.Tx) {
-		tx.Wakeups.Clear(id, wakeups[len(wakeups)-1].Seq)
-		if missing {
-			work.Restart(tx, id)
-		}
-	})
-}
-
-// signal starts a workflow if need be, except a task's, which only its parent starts.
-func (r *relay) signal(ctx context.Context, id string, reasons []wire.Reason) (err error) {
-	ctx, cancel := context.WithTimeout(ctx, signalTimeout)
-	defer cancel()
-	options := client.StartWorkflowOptions{TaskQueue: wire.AgentsQueue}
-	switch {
-	case store.RoleOf(id) == store.RouterRole:
-		options.StaticSummary = "Hears one audience, talks to its people, and hands out work"
-		_, err = r.temporal.SignalWithStartWorkflow(ctx, id, wire.WakeSignal, reasons, options, wire.RouterWorkflow)
-	case strings.HasPrefix(id, store.ThreadPrefix):
-		options.StaticSummary = "Posts to " + id + ", in order"
-		_, err = r.temporal.SignalWithStartWorkflow(ctx,
-			wire.OutboxID(id), wire.WakeSignal, reasons, options, wire.OutboxWorkflow, id)
-	case strings.HasPrefix(id, store.SchedulePrefix):
-		options.StaticSummary = "Keeps a schedule"
-		_, err = r.temporal.SignalWithStartWorkflow(ctx,
-			id, wire.WakeSignal, reasons, options, wire.ScheduleWorkflow, id)
-	case strings.HasPrefix(id, wire.InquiryPrefix):
-		options.TaskQueue, options.StaticSummary = wire.WatchdogQueue, "Answers maintainers"
-		_, err = r.temporal.SignalWithStartWorkflow(ctx, id, wire.WakeSignal, reasons, options, wire.InquiryWorkflow,
-			strings.TrimPrefix(id, wire.InquiryPrefix))
-	default:
-		err = r.temporal.SignalWorkflow(ctx, id, "", wire.WakeSignal, reasons)
-	}
-	return err
 }

@@ -124,12 +124,14 @@ func (s *Server) start(ctx context.Context) (err error) {
 	if err := s.awaitClaim(); err != nil {
 		return err
 	}
-	s.run(s.onceClaimed(newRelay(s.store, s.temporal, s.log).run))
+	acts := activities.New(s.cfg, s.store, s.services(), s.log)
+	s.startRelay(acts)
+	s.run(s.onceClaimed(s.retryOrphans))
 
 	if err := s.startGateway(ctx); err != nil {
 		return err
 	}
-	if err := s.startWorkers(activities.New(s.cfg, s.store, s.services(), s.log)); err != nil {
+	if err := s.startWorkers(acts); err != nil {
 		return err
 	}
 	s.startWatchdog()

@@ -157,6 +157,17 @@ func (s *Server) endWorkflows(ctx context.Context) error {
 	return nil
 }
 
+// retryOrphans sets going again what was in flight when the last process here was killed.
+func (s *Server) retryOrphans(ctx context.Context) {
+	agents, err := store.Get(ctx, s.store, func(tx *store.Tx) []string { return tx.Agents.InFlight() })
+	for _, id := range agents {
+		err = errors.Join(err, cluster.RetryOrphans(ctx, s.temporal, s.cfg.Temporal.Namespace, id))
+	}
+	if err != nil && ctx.Err() == nil {
+		s.log.Warn("interrupted work will wait for its timeouts", "error", err)
+	}
+}
+
 // onceClaimed puts a loop off until the namespace is known to be this store's.
 func (s *Server) onceClaimed(loop func(context.Context)) func(context.Context) {
 	return func(ctx context.Context) {

@@ -61,7 +61,7 @@ func Watch(ctx context.Context, cfg config.Server, log *slog.Logger) (err error)
 			s.keepClaim(ctx)
 			cancel()
 		})
-		s.run(s.onceClaimed(newRelay(s.store, s.temporal, log).run))
+		s.run(s.onceClaimed(newRelay(s.store, s.temporal, nil, log).run))
 		s.keepWatch(ctx, probe)
 	}
 	s.background.Wait()
@@ -86,6 +86,7 @@ func (s *Server) keepWatch(ctx context.Context, probe *watchdog.Probe) {
 	}
 	probe.Attach(dog)
 	s.run(s.keepWorker(func() worker.Worker { return s.watchdogWorker(dog) }))
+	s.run(s.onceClaimed(dog.KeepLookout))
 	for {
 		select {
 		case <-s.reclaimed: // a Temporal that has lost the claim has lost the Schedule too

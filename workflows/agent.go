@@ -20,10 +20,11 @@ var errHistoryFull = errors.New("the history is full")
 type agent struct {
 	id    string
 	wakes workflow.ReceiveChannel
-	// agenda is the last that the store gave.
-	agenda wire.Agenda
-	// changed is set when something that this run began has ended since the last look.
-	changed  bool
+	// agenda is the last that the store gave, and agendas counts them.
+	agenda  wire.Agenda
+	agendas int
+	// changes has an entry for each thing that has happened since: the agenda that follows it, or nil if unknown.
+	changes  []*wire.Agenda
 	stepping bool
 	begun    map[wire.Call]bool
 	starting map[string]bool
@@ -49,7 +50,7 @@ func (a *agent) run(ctx workflow.Context) (string, error) {
 		return "", err
 	}
 	for {
-		agenda, err := a.look(ctx)
+		agenda, err := a.nextAgenda(ctx)
 		if err != nil {
 			return "", err
 		}
@@ -60,7 +61,7 @@ func (a *agent) run(ctx workflow.Context) (string, error) {
 			a.step(ctx, agenda)
 		}
 		for _, call := range agenda.Calls {
-			a.call(ctx, call)
+			a.call(ctx, call, agenda.Then)
 		}
 		if !a.closing {
 			a.startTasks(ctx, agenda.Start)
@@ -75,20 +76,8 @@ func (a *agent) run(ctx workflow.Context) (string, error) {
 	}
 }
 
-// look drains the signals first, so that the agenda covers all that they announce.
-func (a *agent) look(ctx workflow.Context) (agenda wire.Agenda, err error) {
-	drain(a.wakes)
-	a.changed = false
-	if err := inStore(ctx, wire.LookActivity, a.id).Get(ctx, &agenda); err != nil {
-		return agenda, err
-	}
-	a.agenda = agenda
-	workflow.SetCurrentDetails(ctx, agenda.Status)
-	return agenda, label(ctx, agenda.Labels)
-}
-
 func (a *agent) wait(ctx workflow.Context, atMost time.Duration) error {
-	ready := func() bool { return a.changed || a.wakes.Len() > 0 }
+	ready := func() bool { return len(a.changes) > 0 || a.wakes.Len() > 0 }
 	_, err := await(ctx, atMost, "until a step is due", ready)
 	return errors.Join(err, a.err)
 }
@@ -100,14 +89,6 @@ func (a *agent) historyFull(ctx workflow.Context, maxEvents int) bool {
 		return info.GetCurrentHistoryLength() > hardMaxEvents
 	}
 	return a.closing
-}
-
-// beside runs fn without holding up the loop, which looks again when it ends.
-func (a *agent) beside(ctx workflow.Context, fn func(workflow.Context) error) {
-	workflow.Go(ctx, func(ctx workflow.Context) {
-		a.err = errors.Join(fn(ctx), a.err)
-		a.changed = true
-	})
 }
 
 // inStore runs an activity that only touches the store. It is local, which costs a

@@ -28,7 +28,7 @@ func TestARouterThatIsNeverIdleStillContinuesAsNew(t *testing.T) {
 		activity.RegisterOptions{Name: wire.MarkStartedActivity})
 	env.RegisterActivityWithOptions(func(context.Context, string) error { return nil },
 		activity.RegisterOptions{Name: wire.StepActivity})
-	env.RegisterWorkflowWithOptions(func(workflow.Context, string) error { return nil },
+	env.RegisterWorkflowWithOptions(func(workflow.Context, string, *wire.Agenda) error { return nil },
 		workflow.RegisterOptions{Name: wire.TaskWorkflow})
 	env.OnActivity(wire.StepActivity, mock.Anything, mock.Anything).After(2 * time.Second).Return(nil)
 	env.OnActivity(wire.MarkStartedActivity, mock.Anything, mock.Anything).After(3 * time.Second).Return(nil)

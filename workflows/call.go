@@ -13,7 +13,7 @@ import (
 // call sends an activity to a machine, once in each run. It waits in the
 // machine's queue for as long as the machine sleeps. It is never cancelled
 // through Temporal: the machine asks the store just before it acts.
-func (a *agent) call(ctx workflow.Context, call wire.Call) {
+func (a *agent) call(ctx workflow.Context, call wire.Call, then *wire.Agenda) {
 	if a.begun[call] {
 		return
 	}
@@ -30,12 +30,16 @@ func (a *agent) call(ctx workflow.Context, call wire.Call) {
 		Summary:                call.Tool + " " + call.ID,
 	}), call.Activity, call.ID)
 
-	a.beside(ctx, func(ctx workflow.Context) error {
-		err := answered.Get(ctx, nil)
-		if err == nil || temporal.IsCanceledError(err) {
-			return nil
+	a.beside(ctx, func(ctx workflow.Context) (*wire.Agenda, error) {
+		var said string
+		err := answered.Get(ctx, &said)
+		switch {
+		case err == nil && machine.HasEnded(said):
+			return then, nil
+		case err == nil || temporal.IsCanceledError(err):
+			return nil, nil
 		}
 		failure := wire.CallFailure{Call: call, Expired: temporal.IsTimeoutError(err)}
-		return inStore(ctx, wire.FailCallActivity, failure).Get(ctx, nil)
+		return nil, inStore(ctx, wire.FailCallActivity, failure).Get(ctx, nil)
 	})
 }

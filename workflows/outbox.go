@@ -9,10 +9,7 @@ import (
 	"superagent/internal/temporal/wire"
 )
 
-// linger keeps an idle Outbox open, since Temporal limits how fast an id restarts.
-const linger = time.Minute
-
-// Outbox delivers one thread's posts in order, for as long as that takes.
+// Outbox delivers one thread's posts in order, for as long as that takes. The next post starts it again.
 func Outbox(ctx workflow.Context, thread string) error {
 	wakes := workflow.GetSignalChannel(ctx, wire.WakeSignal)
 	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
@@ -29,8 +26,12 @@ func Outbox(ctx workflow.Context, thread string) error {
 		if err := workflow.ExecuteActivity(ctx, wire.DeliverActivity, thread).Get(ctx, &delivered); err != nil {
 			return err
 		}
-		more, err := await(ctx, linger, "linger", func() bool { return delivered.More || wakes.Len() > 0 })
-		if !more || err != nil {
+		hasMore := func() bool { return delivered.More || wakes.Len() > 0 }
+		if delivered.Last && !hasMore() {
+			return nil
+		}
+		// Only a history from before Last waits here.
+		if more, err := await(ctx, time.Minute, "linger", hasMore); !more || err != nil {
 			return err
 		}
 	}

@@ -38,18 +38,18 @@ func (a *agent) startTasks(ctx workflow.Context, wanted []wire.Start) {
 	if len(starts) == 0 {
 		return
 	}
-	a.beside(ctx, func(ctx workflow.Context) error {
+	a.beside(ctx, func(ctx workflow.Context) (*wire.Agenda, error) {
 		for _, child := range children {
 			err := child.GetChildWorkflowExecution().Get(ctx, nil)
 			if err != nil && !temporal.IsWorkflowExecutionAlreadyStartedError(err) {
-				return err
+				return nil, err
 			}
 		}
 		err := inStore(ctx, wire.MarkStartedActivity, starts).Get(ctx, nil)
 		for _, start := range starts {
 			delete(a.starting, start.Task)
 		}
-		return err
+		return nil, err
 	})
 }
 
@@ -64,5 +64,5 @@ func startTask(ctx workflow.Context, start wire.Start) workflow.ChildWorkflowFut
 		StaticDetails:         start.Details,
 		TypedSearchAttributes: startingLabels(start.Labels),
 	})
-	return workflow.ExecuteChildWorkflow(ctx, wire.TaskWorkflow, start.Task)
+	return workflow.ExecuteChildWorkflow(ctx, wire.TaskWorkflow, start.Task, start.First)
 }

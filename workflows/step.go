@@ -29,13 +29,14 @@ func (a *agent) step(ctx workflow.Context, agenda wire.Agenda) {
 		Summary:             agenda.Step,
 	}), wire.StepActivity, a.id)
 
-	a.beside(ctx, func(ctx workflow.Context) error {
+	a.beside(ctx, func(ctx workflow.Context) (*wire.Agenda, error) {
 		defer func() { a.stepping = false }()
-		err := stepped.Get(ctx, nil)
+		var result wire.Stepped
+		err := stepped.Get(ctx, &result)
 		if err == nil || temporal.IsCanceledError(err) {
-			return nil
+			return result.Next, nil
 		}
-		return inStore(ctx, wire.ParkActivity, a.parking(err)).Get(ctx, nil)
+		return nil, inStore(ctx, wire.ParkActivity, a.parking(err)).Get(ctx, nil)
 	})
 }
 

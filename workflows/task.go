@@ -11,8 +11,10 @@ import (
 
 // Task is an agent with its own context and tools, for one piece of work.
 // It returns how the task ended; its report reaches the Router through the store.
-func Task(ctx workflow.Context, id string) (string, error) {
-	status, err := newAgent(ctx, id).run(ctx)
+func Task(ctx workflow.Context, id string, first *wire.Agenda) (string, error) {
+	task := newAgent(ctx, id)
+	task.changes = append(task.changes, first)
+	status, err := task.run(ctx)
 	if temporal.IsCanceledError(err) {
 		// An operator cancelled the workflow. Stay until its jobs have stopped.
 		ctx, _ = workflow.NewDisconnectedContext(ctx)
@@ -22,7 +24,7 @@ func Task(ctx workflow.Context, id string) (string, error) {
 		status, err = newAgent(ctx, id).run(ctx)
 	}
 	if errors.Is(err, errHistoryFull) {
-		return "", workflow.NewContinueAsNewError(ctx, wire.TaskWorkflow, id)
+		return "", workflow.NewContinueAsNewError(ctx, wire.TaskWorkflow, id, nil)
 	}
 	return status, err
 }

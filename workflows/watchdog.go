@@ -12,7 +12,7 @@ import (
 // looksPerRun shares a Schedule's start, which costs more than a timer does, among many looks.
 const looksPerRun = 60
 
-// Watchdog looks for faults once each interval. However a run ends, its Schedule starts the next.
+// Watchdog looks for faults once each interval, until all is quiet. However a run ends, its Schedule starts the next.
 func Watchdog(ctx workflow.Context) error {
 	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		StartToCloseTimeout: 5 * time.Minute,
@@ -22,8 +22,8 @@ func Watchdog(ctx workflow.Context) error {
 	})
 	for look := 1; ; look++ {
 		var patrolled wire.Patrolled
-		if err := workflow.ExecuteActivity(ctx, wire.PatrolActivity).Get(ctx, &patrolled); err != nil ||
-			look == looksPerRun {
+		err := workflow.ExecuteActivity(ctx, wire.PatrolActivity).Get(ctx, &patrolled)
+		if err != nil || look == looksPerRun || patrolled.Quiet {
 			return err
 		}
 		if err := workflow.Sleep(ctx, patrolled.Next); err != nil {

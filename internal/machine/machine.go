@@ -31,6 +31,14 @@ const (
 	StopActivity = "StopJob"
 )
 
+// NotWanted is what an activity returns for a call that it has left as it was.
+const NotWanted = "not wanted"
+
+// HasEnded reports whether an activity's few words are the outcome of its call.
+func HasEnded(said string) bool {
+	return said != NotWanted && said != string(Running) && said != string(Asking)
+}
+
 const (
 	// Grace is how long StartActivity waits for a job before it says Running.
 	Grace = 3 * time.Second

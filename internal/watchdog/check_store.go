@@ -101,12 +101,16 @@ func because(tx *store.Tx, p store.Post) string {
 // noteRefused records the posts that will never leave.
 // There is nothing to wait for, so those incidents are born closed.
 func (l *look) noteRefused(tx *store.Tx) {
-	for _, p := range tx.Posts.Refused(tx.Now.Add(-24*time.Hour), l.channel(), maxListed) {
+	for _, p := range l.refused(tx) {
 		tx.Incidents.Add(store.Incident{
 			Kind: kindRefused, Subject: p.ID, ClosedAt: tx.Now,
 			Text: fmt.Sprintf("%s in %s was refused for good%s, and is set aside.", p.ID, p.Thread, because(tx, p)),
 		})
 	}
+}
+
+func (l *look) refused(tx *store.Tx) []store.Post {
+	return tx.Posts.Refused(tx.Now.Add(-24*time.Hour), l.channel(), maxListed)
 }
 
 func (l *look) checkReminders(tx *store.Tx) {

@@ -36,13 +36,7 @@ var verdictTool, readVerdict = llm.Define[verdictArgs]("verdict", "Say how the t
 // judgeBusy has the model judge the tasks that have been busy since the last look.
 // One that only waits takes no steps, so it never is.
 func (l *look) judgeBusy(ctx context.Context) error {
-	busy, err := store.Get(ctx, l.Store, func(tx *store.Tx) []store.Task {
-		if !work.WatchdogAffords(tx, l.Settings.Budgets) {
-			return nil
-		}
-		tasks := tx.Tasks.Busy(tx.Now.Add(-2*l.interval()), l.last.At, busySteps, maxJudged)
-		return slices.DeleteFunc(tasks, func(t store.Task) bool { return !atWork(tx, t) })
-	})
+	busy, err := store.Get(ctx, l.Store, l.toJudge)
 	failures := make([]error, len(busy))
 	var judging sync.WaitGroup
 	for i, task := range busy {
@@ -50,6 +44,14 @@ func (l *look) judgeBusy(ctx context.Context) error {
 	}
 	judging.Wait()
 	return errors.Join(err, errors.Join(failures...))
+}
+
+func (l *look) toJudge(tx *store.Tx) []store.Task {
+	if !work.WatchdogAffords(tx, l.Settings.Budgets) {
+		return nil
+	}
+	tasks := tx.Tasks.Busy(tx.Now.Add(-2*l.interval()), l.last.At, busySteps, maxJudged)
+	return slices.DeleteFunc(tasks, func(t store.Task) bool { return !atWork(tx, t) })
 }
 
 func atWork(tx *store.Tx, task store.Task) bool {

@@ -60,6 +60,18 @@ type memory struct {
 	// Cursor is the Seq at which the sample of tasks goes on.
 	Cursor   int64              `json:"cursor"`
 	Suspects map[string]suspect `json:"suspects,omitempty"`
+	// Resting is set while the looks are the lookout's.
+	Resting bool `json:"resting,omitempty"`
+}
+
+func recollect(tx *store.Tx) (last memory) {
+	_ = json.Unmarshal([]byte(tx.Marks.Get(memoryMark)), &last) // there is none at the first look
+	return last
+}
+
+func (l *look) remember(tx *store.Tx) {
+	remembered, _ := json.Marshal(l.next) // strings and numbers always encode
+	tx.Marks.Set(memoryMark, string(remembered))
 }
 
 // suspect is a finding, and how many looks in a row had it before.
@@ -101,15 +113,20 @@ func (w *Watchdog) Patrol(ctx context.Context) (wire.Patrolled, error) {
 	if err != nil && ctx.Err() == nil {
 		w.Log.Warn("the Watchdog could not finish a look", "error", err)
 	}
-	open, err := store.Get(ctx, w.Store, func(tx *store.Tx) []store.Incident { return tx.Incidents.Open() })
-	return wire.Patrolled{Open: len(open), Next: max(w.interval()-time.Since(began), w.interval()/2)}, err
+	patrolled := wire.Patrolled{Next: max(w.interval()-time.Since(began), w.interval()/2)}
+	faultless := err == nil
+	err = w.Store.Do(ctx, func(tx *store.Tx) {
+		patrolled.Open = len(tx.Incidents.Open())
+		patrolled.Quiet = faultless && len(l.next.Suspects) == 0 && l.rest(tx)
+	})
+	return patrolled, err
 }
 
 // begin starts a look, with the checks that need only the store.
 func (w *Watchdog) begin(ctx context.Context) (*look, error) {
 	l := &look{Watchdog: w}
 	return l, w.Store.Read(ctx, func(tx *store.Tx) error {
-		_ = json.Unmarshal([]byte(tx.Marks.Get(memoryMark)), &l.last) // there is none at the first look
+		l.last = recollect(tx)
 		l.next, l.open = memory{At: tx.Now, Cursor: l.last.Cursor, Suspects: map[string]suspect{}}, tx.Incidents.Open()
 		l.checkStore(tx)
 		return nil
@@ -142,8 +159,7 @@ func (l *look) mend(ctx context.Context) error {
 				tx.Wake(wire.InquiryPrefix+q.Thread, q.ID, "a question still waits")
 			}
 		}
-		remembered, _ := json.Marshal(l.next) // strings and numbers always encode
-		tx.Marks.Set(memoryMark, string(remembered))
+		l.remember(tx)
 	})
 	if err != nil {
 		return err

@@ -59,6 +59,29 @@ func Agenda(tx *store.Tx, id, stepQueue string) wire.Agenda {
 	return agenda
 }
 
+// AfterCall returns what follows an agenda that only starts one call, if that ends at once: a step, or the task's end.
+func AfterCall(tx *store.Tx, id string, now wire.Agenda, stepQueue string) *wire.Agenda {
+	if len(now.Calls) != 1 || now.Calls[0].Activity != machine.StartActivity ||
+		now.StepOn != "" || now.WakeIn > 0 || len(now.Start) > 0 {
+		return nil
+	}
+	task, calls, chores := tx.Tasks.Get(id), tx.Calls.Unfinished(id), tx.Calls.UnfinishedChores(id)
+	_, hasOwnMachine := tx.Machines.MadeFor(id)
+	then := &wire.Agenda{MaxEvents: now.MaxEvents, Labels: now.Labels}
+	switch {
+	case len(calls)+len(chores) != 1 || len(tx.Handoffs.Open(id)) > 0:
+		return nil
+	case task.Status == store.Active && len(calls) == 1:
+		then.Status, then.StepOn, then.Low = "thinking", stepQueue, hasLowPriority(tx, task)
+		then.Step = stepSummary(tx, tx.Agents.Get(id))
+	case task.Status != store.Active && len(chores) == 1 && !hasOwnMachine:
+		then.Status, then.Ended = now.Status, true
+	default:
+		return nil
+	}
+	return then
+}
+
 // stepDue says when an agent has something for its model: mail, or the results of
 // its last calls once each has finished or become a job. While those wait for a
 // machine or an approval, only mail is worth a model call.

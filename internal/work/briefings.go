@@ -22,10 +22,12 @@ func askForBriefing(tx *store.Tx, agent, on, tool string) {
 
 // askForGuide has a new task's guide fetched, if that needs nobody to wake a machine or to agree.
 // Otherwise it comes with the first call, which the machine holds back if it would change anything.
+// So does the little that there is to say of a new, empty folder.
 func askForGuide(tx *store.Tx, task store.Task) {
 	on, found := tx.Machines.Find(task.Machine)
 	stranger := func(person string) bool { return !on.Allows(person) }
-	if found && on.State(tx.Now) == store.Online && !slices.ContainsFunc(task.People, stranger) {
+	empty := task.Git.V.Repo == "" && len(on.Profile.V.Repos) == 0
+	if found && !empty && on.State(tx.Now) == store.Online && !slices.ContainsFunc(task.People, stranger) {
 		askForBriefing(tx, task.ID, on.Name, machine.GuideTool)
 	}
 }

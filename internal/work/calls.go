@@ -68,6 +68,9 @@ func Update(tx *store.Tx, people identity.People, on, id string, u machine.Updat
 		task.Folder = view.Clip(u.Folder, 1000)
 		tx.Tasks.Save(task)
 	}
+	if call.Tool == machine.GuideTool && on == machine.Local { // another may sleep before its activity has ended
+		tx.SkipWaking(call.Agent)
+	}
 	call = noteGuide(tx, call, u)
 	switch {
 	case call.State == store.Finished || call.Service:

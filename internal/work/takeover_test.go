@@ -20,7 +20,7 @@ type scene struct {
 	task store.Task
 }
 
-var everyone = machine.Profile{Allow: []string{machine.Everyone}}
+var everyone = machine.Profile{Allow: []string{machine.Everyone}, Repos: []string{"shop"}}
 
 func inScene(t *testing.T, test func(*scene)) {
 	db := teststore.Open(t)

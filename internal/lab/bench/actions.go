@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"maps"
 	"slices"
 	"time"
 
@@ -30,6 +31,12 @@ const (
 	actionKinds
 )
 
+// An idle server's Actions are the Watchdog's, so its interval is cut from the default minute.
+const (
+	quickInterval   = time.Second
+	intervalsInADay = 24 * 60
+)
+
 type bill [actionKinds]float64
 
 // action is a charge, at the time of the event that caused it.
@@ -45,25 +52,32 @@ type period struct {
 }
 
 func (r *run) actions(ctx context.Context) error {
-	asked := [][2]string{
-		{"A question that the Router answers", "hello"},
-		{"A task with one quick command", "run: true"}, {"A task with a 10 s job", tenSecondJob},
+	type request struct {
+		name, text string
+		target     target
 	}
-	r.expect(len(asked) + 2)
+	asked := []request{
+		{text: "hello"}, // which starts the Router
+		{"A question that the Router answers", "hello", atMost(6)},
+		{"A task with one quick command", "run: true", atMost(14)},
+		{name: "A task with a 10 s job", text: tenSecondJob},
+	}
+	r.expect(len(asked) + 1)
+	r.Settings = maps.Collect(maps.All(r.Settings))
+	r.Settings["watchdog.interval"] = quickInterval.String()
 	return r.withTeam(ctx, new(instant), func(t team) error {
-		began := time.Now()
 		var periods []period
-		for _, a := range append([][2]string{{"", "hello"}}, asked...) {
+		for _, a := range asked {
 			from := time.Now()
 			// The pause lets the workflows record their last events.
-			if err := cmp.Or(t.ask(ctx, a[1]), t.settle(ctx), pause(ctx, 2*time.Second)); err != nil {
+			if err := cmp.Or(t.ask(ctx, a.text), t.settle(ctx), pause(ctx, 2*time.Second)); err != nil {
 				return err
 			}
-			periods = append(periods, period{a[0], from, time.Now()})
+			periods = append(periods, period{a.name, from, time.Now()})
 			r.advance()
 		}
-		// The Watchdog's first start must not be multiplied up to a day.
-		if err := pause(ctx, time.Until(began.Add(t.Config.Watchdog.Interval*3/2))); err != nil {
+		// A patrol that the requests brought about must not be multiplied up to a day.
+		if err := pause(ctx, 3*quickInterval); err != nil {
 			return err
 		}
 		idle := period{"An idle day", time.Now(), time.Now().Add(r.Idle)}
@@ -80,19 +94,19 @@ func (r *run) actions(ctx context.Context) error {
 				"Activities", "Local activities", "Timers", "Heartbeats", "Others",
 			},
 		}
-		show := func(name string, b bill) {
+		show := func(name string, b bill, within target) {
 			table.add(name, b[:]...)
-			r.figure("Actions: "+name, sample(b[:]).total(), "", target{})
+			r.figure("Actions: "+name, sample(b[:]).total(), "", within)
 		}
-		for _, p := range periods[1:] {
-			show(p.name, p.bill(work, 1))
+		for i, p := range periods[1:] {
+			show(p.name, p.bill(work, 1), asked[i+1].target)
 		}
-		show(idle.name, idle.bill(all, float64(24*time.Hour)/float64(r.Idle)))
+		show(idle.name, idle.bill(all, intervalsInADay*float64(quickInterval)/float64(r.Idle)), atMost(300))
 		r.figure("Actions: each hour of a running job",
 			float64(heartbeatsIn(time.Hour, machine.WaitHeartbeat)), "", atMost(130))
 		r.Tables = []Table{table}
-		r.note("The idle day is %s multiplied up. Histories hold no heartbeats, "+
-			"so those are worked out from each activity's length.", r.Idle)
+		r.note("The idle day is %s with a watchdog.interval of %s, multiplied up to a day's intervals. "+
+			"Histories hold no heartbeats, so those are worked out from each activity's length.", r.Idle, quickInterval)
 		return nil
 	})
 }

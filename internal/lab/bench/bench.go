@@ -58,7 +58,7 @@ func Defaults() Options {
 		Out: "dist/bench", Seed: 1, Parallel: 8, Patience: 10 * time.Minute,
 		Arms: []string{full, noPass, alone, delegating}, Runs: 5, Requests: mostRequests, Scale: 40,
 		Rates: []int{1, 10, 40, 100, 400}, Window: time.Minute,
-		Samples: 100, Flood: 15 * time.Second, Idle: 2 * time.Minute, Running: 200, Waiting: 5000,
+		Samples: 100, Flood: 15 * time.Second, Idle: time.Minute, Running: 200, Waiting: 5000,
 	}
 }
 
@@ -79,6 +79,8 @@ var scenarios = []scenario{
 	{name: "idle", play: (*run).idle, quiet: true},
 	{name: "latency", play: (*run).latency, quiet: true},
 	{name: "webhooks", play: (*run).webhooks, quiet: true},
+	{name: "held", play: (*run).held, quiet: true},
+	{name: "tasks", play: (*run).tasks, quiet: true},
 	{name: "jobs", play: (*run).jobs, quiet: true},
 	{name: "restart", play: (*run).restart, quiet: true},
 	{name: "scale", play: (*run).scale, quiet: true},

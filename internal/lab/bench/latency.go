@@ -27,9 +27,9 @@ func (r *run) latency(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		r.figure("Message to model request, p50", l.toModel.p(50), "ms", under(60))
+		r.figure("Message to model request, p50", l.toModel.p(50), "ms", atMost(30))
 		r.figure("Follow-up to the task's model request, p50", l.toTask.p(50), "ms", under(60))
-		r.figure("Message to posted reply, p50", l.toReply.p(50), "ms", under(150))
+		r.figure("Message to posted reply, p50", l.toReply.p(50), "ms", atMost(50))
 		r.figure("Router model calls for follow-ups that need no reply", float64(l.routerCalls), "", atMost(0))
 		r.figure("The Router's first request", float64(t.firstBytes.Load())/1000, "KB", under(10))
 		r.latencyTable("", l)

@@ -4,17 +4,20 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
 
 	"superagent/internal/store"
+	"superagent/internal/testing/standin/fakeslack"
 	"superagent/internal/testing/standin/scripted"
 )
 
 const (
 	restBeforeWeighing = 10 * time.Second
 	jobsAtOnce         = 20
+	tasksAtOnce        = 100
 	tenSecondJob       = "run: sleep 10"
 	// killedInEach is how many tasks are in a job when the server is killed, and how many in a model call.
 	killedInEach = 5
@@ -33,7 +36,7 @@ func (r *run) idle(ctx context.Context) error {
 		if err := cmp.Or(err, t.start(ctx)); err != nil {
 			return err
 		}
-		r.figure("Memory when idle, after one task", memory, "MB", under(200))
+		r.figure("Memory when idle, after one task", memory, "MB", atMost(150))
 		r.figure("Ready, on a new data folder", first.Seconds(), "s", atMost(2))
 		r.figure("Ready, on a used data folder", t.readyIn.Seconds(), "s", atMost(2))
 		return nil
@@ -41,7 +44,7 @@ func (r *run) idle(ctx context.Context) error {
 }
 
 func (r *run) jobs(ctx context.Context) error {
-	r.expect(jobsAtOnce)
+	r.expect(1)
 	return r.withTeam(ctx, new(instant), func(t team) error {
 		if err := t.ask(ctx, "run: true"); err != nil {
 			return err
@@ -50,21 +53,50 @@ func (r *run) jobs(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		var took sample
-		for _, thread := range threads {
-			at, err := t.lastReply(ctx, thread)
-			if err != nil {
-				return err
-			}
-			if said := t.Slack.Replies(thread)[0].Text; !strings.HasPrefix(said, "exit 0") {
-				return fmt.Errorf("a job did not succeed: %s", said)
-			}
-			took = append(took, at.Sub(threads[0].At).Seconds())
-			r.advance()
+		last, err := t.lastReply(ctx, threads...)
+		if err != nil {
+			return err
 		}
-		r.figure("Twenty 10 s jobs asked at once, to the last reply", took.p(100), "s", under(12))
+		if err := t.allSucceeded(threads); err != nil {
+			return err
+		}
+		took := last.Sub(threads[0].At)
+		r.figure("Twenty 10 s jobs asked at once, to the last reply", took.Seconds(), "s", atMost(11))
 		return nil
 	})
+}
+
+// tasks asks for more quick tasks than the server can do at once, and sees how fast they finish.
+func (r *run) tasks(ctx context.Context) error {
+	r.expect(1)
+	return r.withTeam(ctx, new(instant), func(t team) error {
+		if err := t.ask(ctx, "run: true"); err != nil {
+			return err
+		}
+		threads, err := t.mentionAll(tasksAtOnce, "run: true")
+		if err != nil {
+			return err
+		}
+		last, err := t.lastReply(ctx, threads...)
+		if err != nil {
+			return err
+		}
+		if err := t.allSucceeded(threads); err != nil {
+			return err
+		}
+		r.figure("Quick tasks finished a second", tasksAtOnce/last.Sub(threads[0].At).Seconds(), "", atLeast(15))
+		return nil
+	})
+}
+
+func (t team) allSucceeded(threads []fakeslack.Message) error {
+	for _, thread := range threads {
+		succeeded := func(m fakeslack.Message) bool { return strings.HasPrefix(m.Text, "exit 0") }
+		if replies := t.Slack.Replies(thread); !slices.ContainsFunc(replies, succeeded) {
+			return fmt.Errorf("a job did not succeed: %s", replies[0].Text)
+		}
+	}
+	return nil
 }
 
 func (r *run) restart(ctx context.Context) error {
@@ -119,7 +151,7 @@ func (r *run) restart(ctx context.Context) error {
 			}
 			moving = append(moving, at.Sub(began).Seconds())
 		}
-		r.figure("From kill -9 until all ten tasks are moving", moving.p(100), "s", under(15))
+		r.figure("From kill -9 until all ten tasks are moving", moving.p(100), "s", atMost(5))
 		r.figure("From kill -9 to the last reply", finished.Sub(began).Seconds(), "s", target{})
 		return nil
 	})

@@ -18,6 +18,7 @@ const (
 	eventsPerSecond = 200
 	// requestEvery makes 5% of the events requests.
 	requestEvery = 20
+	heldFor      = 5 * time.Second
 )
 
 // webhooks sends each event when it is due, whether or not the last was acknowledged.
@@ -74,6 +75,45 @@ func (r *run) webhooks(ctx context.Context) error {
 		r.figure("From the last event to the last reply", max(0, last.Sub(ended).Seconds()), "s", target{})
 		return err
 	})
+}
+
+// held times the team's events while a transaction of one person's audience is stuck, as in a replica that froze.
+func (r *run) held(ctx context.Context) error {
+	r.expect(1)
+	if r.Database == "" {
+		r.note("SQLite has one writer. Give --database.")
+		return nil
+	}
+	return r.withTeam(ctx, new(instant), func(t team) error {
+		if err := t.ask(ctx, "hello"); err != nil {
+			return err
+		}
+		free, err := t.acknowledgements(ctx)
+		if err != nil {
+			return err
+		}
+		var beside sample
+		stuck := store.Router + "/" + store.PersonAudience("ana")
+		err = t.Store.WriteFor(ctx, stuck, func(*store.Tx) (err error) {
+			beside, err = t.acknowledgements(ctx)
+			return err
+		})
+		r.figure("Acknowledgement while another audience's transaction is held for 5 s, p99",
+			beside.p(99), "ms", under(50))
+		r.figure("Acknowledgement with none held, p99", free.p(99), "ms", target{})
+		return err
+	})
+}
+
+// acknowledgements times remarks, one at a time, for heldFor.
+func (t team) acknowledgements(ctx context.Context) (acks sample, err error) {
+	for began := time.Now(); time.Since(began) < heldFor && err == nil; {
+		m := t.Slack.Add(t.message(chatter[len(acks)%len(chatter)]))
+		err = deliver(t.Slack, m)
+		acks = append(acks, millis(time.Since(m.At)))
+		err = cmp.Or(err, pause(ctx, breath/5))
+	}
+	return acks, err
 }
 
 // deliver sends a message as one event, where Slack would send a mention as two.

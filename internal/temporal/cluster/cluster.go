@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"log/slog"
+	"net/netip"
 	"os"
 
 	"go.temporal.io/sdk/client"
@@ -61,7 +62,10 @@ func Dial(cfg config.Temporal, logger *slog.Logger, metrics client.MetricsHandle
 			DataConverter: options.DataConverter, EncodeCommonAttributes: true,
 		})
 	}
-	options.Logger, options.MetricsHandler = log.NewStructuredLogger(logger), metrics
+	if address, err := netip.ParseAddrPort(p.Address); err == nil && address.Addr().IsLoopback() {
+		options.ConnectionOptions.GrpcCompression = &client.GrpcCompressionNone{} // it would only cost time
+	}
+	options.Identity, options.Logger, options.MetricsHandler = identity, log.NewStructuredLogger(logger), metrics
 	c, err := client.NewLazyClient(options)
 	if err != nil {
 		return nil, fmt.Errorf("connect to Temporal at %s: %w", p.Address, err)

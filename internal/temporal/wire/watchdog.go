@@ -22,4 +22,6 @@ type Patrolled struct {
 	Open int `json:"open"`
 	// Next is how long until the next look.
 	Next time.Duration `json:"next"`
+	// Quiet is set if there is nothing to follow up.
+	Quiet bool `json:"quiet,omitempty"`
 }

@@ -24,14 +24,15 @@ const (
 // OutboxID is the workflow id of a thread's Outbox.
 func OutboxID(thread string) string { return "outbox/" + thread }
 
-// WakeSignal tells a workflow to look at the store. It carries a []Reason, for
-// operators only: losing or repeating the reasons changes nothing.
+// WakeSignal tells a workflow to look at the store. It carries a []Reason. Losing or repeating those changes nothing.
 const WakeSignal = "wake"
 
 // Reason is why a workflow was woken.
 type Reason struct {
 	ID      string `json:"id,omitempty"`
 	Summary string `json:"summary"`
+	// Agenda comes with a signal's last reason, if all that it asks for is a step.
+	Agenda *Agenda `json:"agenda,omitempty"`
 }
 
 // The server's activities.
@@ -77,6 +78,8 @@ type Agenda struct {
 	// MaxEvents is the history length at which to continue as new.
 	MaxEvents int    `json:"max_events"`
 	Labels    Labels `json:"labels,omitzero"`
+	// Then follows if there is one call, which ends at its start, and nothing else happens. It is a step or the end.
+	Then *Agenda `json:"then,omitempty"`
 }
 
 // Call is the next activity that a tool call needs.
@@ -90,7 +93,7 @@ type Call struct {
 }
 
 // MaxStarts is the most tasks that one agenda starts.
-const MaxStarts = 50
+const MaxStarts = 10
 
 // Start is a task that needs a workflow.
 type Start struct {
@@ -99,6 +102,8 @@ type Start struct {
 	Details string `json:"details"`
 	Wanted  int    `json:"wanted"`
 	Labels  Labels `json:"labels,omitzero"`
+	// First is the task's agenda, if all that it asks for is a step.
+	First *Agenda `json:"first,omitempty"`
 }
 
 // Stepped is what a step read and did.
@@ -107,6 +112,8 @@ type Stepped struct {
 	N    int      `json:"n"`
 	Read []string `json:"read,omitempty"`
 	Did  []string `json:"did,omitempty"`
+	// Next is the agent's agenda after the step.
+	Next *Agenda `json:"next,omitempty"`
 }
 
 // Parking is a step that could not be taken.
@@ -131,7 +138,9 @@ type CallFailure struct {
 type Delivered struct {
 	Post    string `json:"post,omitempty"`
 	Outcome string `json:"outcome"`
-	More    bool   `json:"more,omitempty"`
+	// More says that a post is pending, and Last that none is.
+	More bool `json:"more,omitempty"`
+	Last bool `json:"last,omitempty"`
 }
 
 // Firing is one time that a recurring schedule fell due.

@@ -145,13 +145,29 @@ func TestTheWatchdogsScheduleFollowsTheSettings(t *testing.T) {
 			return err == nil && described.Schedule.Spec.Intervals[0].Every == want
 		})
 	}
-	every(time.Minute)
+	running := func() (id string) {
+		described, err := tm.temporal.ScheduleClient().GetHandle(t.Context(), "watchdog").Describe(t.Context())
+		require.NoError(t, err)
+		for _, run := range described.Info.RunningWorkflows {
+			id = run.WorkflowID
+		}
+		return id
+	}
+	every(30 * time.Minute)
 	tm.restart(watched)
-	every(time.Second)
-	tm.awaitLooks(1)
-	described, err := tm.temporal.ScheduleClient().GetHandle(t.Context(), "watchdog").Describe(t.Context())
-	require.NoError(t, err)
-	tm.terminate(described.Info.RecentActions[0].StartWorkflowResult.WorkflowID)
+	every(30 * time.Second)
+
+	trouble := func(text string) {
+		tm.tamper(func(tx *store.Tx) { tx.Marks.Set(store.TroubleMark(store.Email), text) })
+	}
+	trouble("The mailbox needs a sign-in.")
+	tm.awaitNotice("needs a sign-in")
+	tm.await("a run", func() bool { return running() != "" })
+	tm.terminate(running())
+	tm.awaitLooks(2)
+	trouble("")
+	tm.requireOneIncident("needs a sign-in")
+	tm.await("it to rest", func() bool { return running() == "" })
 	tm.awaitLooks(2)
 }
 
