@@ -134,6 +134,10 @@ func (c command) measured(e *entry) limit.Job {
 // adoptJobs looks after what an earlier worker left running. Each job's time starts again.
 func (a *Agent) adoptJobs() {
 	for _, e := range a.journal.unfinishedJobs() {
+		if s := e.status(); !s.alive && s.pid == 0 { // it never began, or a reboot lost the word that it had
+			a.finish(e, unknownOutcome)
+			continue
+		}
 		j, _ := e.job()
 		j.Limit = cmp.Or(j.Limit, machine.MaxTimeout)
 		g, release := a.newGate(e, j), func() {}

@@ -1,6 +1,7 @@
 package endpointagent
 
 import (
+	"os"
 	"path/filepath"
 	"strconv"
 	"syscall"
@@ -9,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"superagent/internal/config"
 	"superagent/internal/machine"
 )
 
@@ -42,4 +44,16 @@ func TestAStoppedJobMayCleanUp(t *testing.T) {
 	assert.Equal(t, "stopped", r.act(r.agent.stop, id).Outcome)
 	assert.FileExists(t, filepath.Join(root, "cleaned"))
 	requireGone(t, root)
+}
+
+func TestAJobWhoseWorkerDiedAsItBeganIsOfUnknownOutcome(t *testing.T) {
+	r := newRig(t, config.Machine{Mode: config.Open})
+	for status, outcome := range map[string]string{"": "unknown", "4194305\n": "interrupted"} {
+		id := r.queue(machine.RunTool, args{"command": "true"})
+		e, _, err := r.agent.journal.claim(id)
+		require.NoError(t, err)
+		require.NoError(t, os.WriteFile(e.path(statusFile), []byte(status), 0o600))
+		r.restart()
+		assert.Contains(t, r.carryOut(id).Outcome, outcome)
+	}
 }
