@@ -66,3 +66,13 @@ func TestWhatIsHandedBackObeysTheRulesOfReading(t *testing.T) {
 	}
 	assert.Equal(t, "1|[page 1]\n2|The key is "+machine.Mask, r.ok(machine.ReadFileTool, args{"path": "key.pdf"}))
 }
+
+func TestADocumentThatCouldNotBeSearchedInTimeIsNotHandedBack(t *testing.T) {
+	root := realPath(t.TempDir())
+	require.NoError(t, os.WriteFile(root+"/notes.pdf", []byte(testkit.PDF("Nothing secret")), 0o600))
+	r := newRig(t, config.Machine{Mode: config.Open, Roots: []string{root}})
+	r.slow = true
+	u := r.use(machine.SendFileTool, args{"path": "notes.pdf"})
+	assert.Contains(t, u.Output, "could not be searched for secrets in time")
+	assert.Nil(t, u.File)
+}

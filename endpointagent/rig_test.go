@@ -39,6 +39,8 @@ type rig struct {
 	updates map[string]machine.Update
 	profile machine.Profile
 	over    bool
+	// slow has the server run out of time for every document.
+	slow bool
 }
 
 func newRig(t *testing.T, policy config.Machine) *rig {
@@ -81,6 +83,9 @@ func (r *rig) Hello(_ context.Context, p machine.Profile) error {
 }
 
 func (r *rig) Read(ctx context.Context, _ string, document machine.File) (machine.Reading, error) {
+	if r.slow {
+		return machine.Reading{Unread: extract.ErrSlow.Error(), Slow: true}, nil
+	}
 	text, unread := extract.Text(ctx, document.Name, "", document.Data)
 	if unread != nil {
 		return machine.Reading{Unread: unread.Error()}, ctx.Err()

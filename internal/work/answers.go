@@ -14,7 +14,7 @@ import (
 // for itself who may answer it, and changes nothing if it refuses.
 func (s Settings) Answer(tx *store.Tx, person string, a service.Answer) error {
 	if strings.HasPrefix(a.Asks, store.ApprovalPrefix) {
-		return s.Approve(tx, a.Asks, person, a.Scope)
+		return s.Decide(tx, a.Asks, person, a.Scope)
 	}
 	switch task, found := tx.Tasks.Find(a.Asks); {
 	case !found || a.Scope != machine.Never || task.Confined():
@@ -25,15 +25,6 @@ func (s Settings) Answer(tx *store.Tx, person string, a service.Answer) error {
 		Cancel(tx, task, "It was cancelled by "+person+".")
 	}
 	return nil
-}
-
-// Approve is Decide for someone who may have been a maintainer when they were asked about a skill, and be none now.
-func (s Settings) Approve(tx *store.Tx, id, by string, answer machine.Scope) error {
-	approval, _ := tx.Approvals.Find(id)
-	if skill, found := tx.Skills.Find(approval.Skill); found && !s.Current(tx).KeepsSkill(skill, by) {
-		return fmt.Errorf("%w, and only while they are a maintainer", ErrNotOwner)
-	}
-	return Decide(tx, id, by, answer)
 }
 
 // takeTypedAnswer acts on a message that is only an answer to a card, and reports whether it was one.

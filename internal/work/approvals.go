@@ -105,13 +105,16 @@ func nameOf(tx *store.Tx, person string) string {
 }
 
 // Decide records an owner's answer, and sets the call going again or ends it.
-func Decide(tx *store.Tx, id, by string, answer machine.Scope) error {
+func (s Settings) Decide(tx *store.Tx, id, by string, answer machine.Scope) error {
 	approval, found := tx.Approvals.Find(id)
+	skill, isSkill := tx.Skills.Find(approval.Skill)
 	switch {
 	case !found:
 		return ErrNoSuchApproval
 	case approval.Owner != by:
 		return ErrNotOwner
+	case isSkill && !s.Current(tx).KeepsSkill(skill, by):
+		return fmt.Errorf("%w, and only while they are a maintainer", ErrNotOwner)
 	case approval.AtMachine:
 		return fmt.Errorf("%w, and only on the machine itself, with superagent-machine approve", ErrNotOwner)
 	}

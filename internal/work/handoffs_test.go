@@ -24,7 +24,7 @@ func (s *scene) handOff(brief string) store.Handoff {
 func (s *scene) decideCrossing(answer machine.Scope) store.Handoff {
 	open := s.tx.Approvals.Open(s.task.Requester())
 	require.Len(s, open, 1)
-	require.NoError(s, Decide(s.tx, open[0].ID, s.task.Requester(), answer))
+	require.NoError(s, Settings{}.Decide(s.tx, open[0].ID, s.task.Requester(), answer))
 	return s.tx.Handoffs.Get(open[0].Handoff)
 }
 
@@ -65,8 +65,8 @@ func TestThePersonApprovesAndIsShownTheExactWords(t *testing.T) {
 		assert.Equal(t, ApprovalWait, Waiting(s.tx, s.task).Kind)
 		asked := s.tx.Approvals.Open(s.task.Requester())[0]
 		assert.Equal(t, "About Initech", asked.Action)
-		require.ErrorIs(t, Decide(s.tx, asked.ID, machine.Operator, machine.Once), ErrNotOwner)
-		require.Error(t, Decide(s.tx, asked.ID, s.task.Requester(), machine.ForTask))
+		require.ErrorIs(t, Settings{}.Decide(s.tx, asked.ID, machine.Operator, machine.Once), ErrNotOwner)
+		require.Error(t, Settings{}.Decide(s.tx, asked.ID, s.task.Requester(), machine.ForTask))
 		assert.Equal(t, store.Over, s.decideCrossing(machine.Never).State)
 		assert.Contains(t, s.step(s.task.ID), "Nothing was sent")
 

@@ -106,10 +106,10 @@ func TestAHostIsAskedAboutOnceAndOnlyAHostsYesCanLast(t *testing.T) {
 		say(id, wants("a.example"))
 		open := say(id, wants("a.example"))
 		require.Len(t, open, 1)
-		require.ErrorIs(t, Decide(tx, open[0].ID, "ben", machine.Always), ErrNotOwner)
-		require.NoError(t, Decide(tx, open[0].ID, machine.Operator, machine.ForTask))
-		require.NoError(t, Decide(tx, open[0].ID, machine.Operator, machine.ForTask))
-		require.ErrorIs(t, Decide(tx, open[0].ID, machine.Operator, machine.Always), ErrDecided)
+		require.ErrorIs(t, Settings{}.Decide(tx, open[0].ID, "ben", machine.Always), ErrNotOwner)
+		require.NoError(t, Settings{}.Decide(tx, open[0].ID, machine.Operator, machine.ForTask))
+		require.NoError(t, Settings{}.Decide(tx, open[0].ID, machine.Operator, machine.ForTask))
+		require.ErrorIs(t, Settings{}.Decide(tx, open[0].ID, machine.Operator, machine.Always), ErrDecided)
 		call, err := Confirm(tx, identity.People{}, machine.Local, id)
 		require.NoError(t, err)
 		assert.Equal(t, []machine.HostAnswer{{Host: "a.example", Scope: machine.ForTask}}, call.Hosts)
@@ -120,6 +120,6 @@ func TestAHostIsAskedAboutOnceAndOnlyAHostsYesCanLast(t *testing.T) {
 		open = say(calls[1].ID, machine.Update{
 			State: machine.Asking, Question: &machine.Question{Action: "make deploy"},
 		})
-		assert.ErrorContains(t, Decide(tx, open[0].ID, machine.Operator, machine.Always), "only a host")
+		assert.ErrorContains(t, Settings{}.Decide(tx, open[0].ID, machine.Operator, machine.Always), "only a host")
 	})
 }

@@ -30,9 +30,9 @@ func TestEachRequestOfACodingAgentIsOneApprovalWhileItsJobRunsOn(t *testing.T) {
 		ask(1)
 		require.Len(t, open(), 1)
 		assert.Zero(t, word())
-		require.ErrorIs(t, Decide(s.tx, open()[0].ID, "ben", machine.Once), ErrNotOwner)
-		require.Error(t, Decide(s.tx, open()[0].ID, machine.Operator, machine.ForTask))
-		require.NoError(t, Decide(s.tx, open()[0].ID, machine.Operator, machine.Never))
+		require.ErrorIs(t, Settings{}.Decide(s.tx, open()[0].ID, "ben", machine.Once), ErrNotOwner)
+		require.Error(t, Settings{}.Decide(s.tx, open()[0].ID, machine.Operator, machine.ForTask))
+		require.NoError(t, Settings{}.Decide(s.tx, open()[0].ID, machine.Operator, machine.Never))
 		assert.Equal(t, machine.Permit{N: 1, Scope: machine.Never}, word())
 
 		ask(2)

@@ -36,7 +36,7 @@ func TestARestoredBriefIsApprovedAfresh(t *testing.T) {
 			old := s.tx.Approvals.Open(s.task.Requester())[0]
 			s.restore()
 			s.continueAll()
-			require.ErrorIs(t, Decide(s.tx, old.ID, old.Owner, machine.Once), ErrDecided)
+			require.ErrorIs(t, Settings{}.Decide(s.tx, old.ID, old.Owner, machine.Once), ErrDecided)
 			h := s.decideCrossing(answer)
 			assert.Equal(t, id, h.ID, "by which the peer's work is found")
 			assert.Equal(t, want, h.State)

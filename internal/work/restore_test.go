@@ -63,7 +63,8 @@ func TestARestoredTaskWaitsForSomeoneWithASay(t *testing.T) {
 	atWork(t, func(s *scene) {
 		approved := s.decides(s.task.ID, machine.RunTool)[0]
 		s.asks(approved.ID)
-		require.NoError(s, Decide(s.tx, s.tx.Approvals.Open(machine.Operator)[0].ID, machine.Operator, machine.Once))
+		open := s.tx.Approvals.Open(machine.Operator)
+		require.NoError(s, Settings{}.Decide(s.tx, open[0].ID, machine.Operator, machine.Once))
 		s.tx.Calls.Add(store.Call{
 			ID: "job_pull", Agent: s.task.ID, Step: 1, Tool: OpenPullTool, Service: true, State: store.Starting,
 		})

@@ -27,7 +27,7 @@ func (s *scene) teaches(e Event, instructions string) store.Skill {
 func (s *scene) answers(person string, answer machine.Scope) {
 	open := s.tx.Approvals.Open(person)
 	require.Len(s, open, 1)
-	require.NoError(s, kept.Approve(s.tx, open[0].ID, person, answer))
+	require.NoError(s, kept.Decide(s.tx, open[0].ID, person, answer))
 }
 
 // opens returns what an audience's models read under an id.
@@ -46,7 +46,7 @@ func TestASkillGuidesNobodyUntilAMaintainerApprovesIt(t *testing.T) {
 			s.tx.Approvals.Open("slack:UMAX")[0].Action)
 
 		card := s.tx.Approvals.Open("slack:UMAX")[0].ID
-		require.ErrorIs(t, Settings{}.Approve(s.tx, card, "slack:UMAX", machine.Once), ErrNotOwner, "no longer one")
+		require.ErrorIs(t, Settings{}.Decide(s.tx, card, "slack:UMAX", machine.Once), ErrNotOwner, "no longer one")
 		s.answers("slack:UMAX", machine.Once)
 		assert.Empty(t, s.tx.Approvals.Open(machine.Operator), "one answer is enough")
 		assert.Contains(t, s.opens(anas, first.ID), "make ship")

@@ -172,7 +172,7 @@ func TestAnApprovalDoesNotOutliveAPause(t *testing.T) {
 		approval := s.tx.Approvals.Open(machine.Operator)[0]
 		pause()
 		resume()
-		require.ErrorIs(s, Decide(s.tx, approval.ID, machine.Operator, machine.Once), ErrDecided)
+		require.ErrorIs(s, Settings{}.Decide(s.tx, approval.ID, machine.Operator, machine.Once), ErrDecided)
 		assert.False(s, s.wanted(call.ID))
 	})
 }

@@ -41,5 +41,5 @@ func (v *Viewer) Decide(id string, decision api.Decision) error {
 	if err != nil {
 		return err
 	}
-	return v.team.Approve(v.tx, id, v.reader.Person, answer)
+	return v.team.Decide(v.tx, id, v.reader.Person, answer)
 }
