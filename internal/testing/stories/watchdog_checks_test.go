@@ -63,7 +63,8 @@ func TestPostsThatDoNotLeaveAreIncidents(t *testing.T) {
 	thread := tm.mention(ana, "hello")
 	tm.requireOnly(thread, "hello")
 	id := tm.triggers()[0].Thread
-	tm.terminate("outbox/" + id)
+	tm.settle()
+	tm.awaitClosed("outbox/" + id)
 	tm.tamper(func(tx *store.Tx) {
 		tx.Posts.Add(store.Post{Key: "lost", Thread: id, Kind: store.Notice, State: store.Pending, Text: "held up"})
 	})
