@@ -83,7 +83,8 @@ func (r *relay) signal(ctx context.Context, id string, reasons []wire.Reason) (e
 func (r *relay) wakeOutbox(ctx context.Context, thread string, reasons []wire.Reason) error {
 	options := client.StartWorkflowOptions{
 		ID: wire.OutboxID(thread), TaskQueue: wire.AgentsQueue, StaticSummary: "Posts to " + thread + ", in order",
-		StaticDetails: "Started for " + reasons[0].ID, EnableEagerStart: true, WorkflowExecutionErrorWhenAlreadyStarted: true,
+		StaticDetails: "Started for " + reasons[0].ID, EnableEagerStart: true,
+		WorkflowExecutionErrorWhenAlreadyStarted: true,
 	}
 	_, err := r.temporal.ExecuteWorkflow(ctx, options, wire.OutboxWorkflow, thread)
 	if temporal.IsWorkflowExecutionAlreadyStartedError(err) {

@@ -1,5 +1,7 @@
 package store
 
+import "slices"
+
 // Link is an account that a person has proved to be theirs.
 type Link struct {
 	Handle string `db:"id"`
@@ -22,4 +24,9 @@ func (g Links) Drop(handle string) { g.tx.exec(`DELETE FROM links WHERE id = ?`,
 func (g Links) DropAllOf(person string) { g.tx.exec(`DELETE FROM links WHERE person = ?`, person) }
 
 // All returns them all.
-func (g Links) All() []Link { return all[Link](g.tx, `SELECT $columns FROM links ORDER BY id`) }
+func (g Links) All() []Link {
+	links, _ := kept(g.tx, "links", "", func() ([]Link, bool) {
+		return all[Link](g.tx, `SELECT $columns FROM links ORDER BY id`), true
+	})
+	return slices.Clone(links)
+}

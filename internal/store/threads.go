@@ -64,13 +64,6 @@ func (g Threads) Add(t Thread) Thread {
 	return t
 }
 
-// Around returns the threads of t's place that were stored just before it, and just after.
-func (g Threads) Around(t Thread, limit int) []Thread {
-	const others = `SELECT $columns FROM threads WHERE source = ? AND place = ? AND seq `
-	return append(all[Thread](g.tx, others+`< ? ORDER BY seq DESC LIMIT ?`, t.Source, t.Place, t.Seq, limit),
-		all[Thread](g.tx, others+`> ? ORDER BY seq LIMIT ?`, t.Source, t.Place, t.Seq, limit)...)
-}
-
 // SetAudience changes who may see the threads of a place, and reports whether that changed any.
 func (g Threads) SetAudience(source, place, audience string) bool {
 	return len(all[string](g.tx, `UPDATE threads SET audience = ? WHERE source = ? AND place = ? AND audience <> ?

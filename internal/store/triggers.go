@@ -116,6 +116,16 @@ func (g Triggers) First(thread string) (Trigger, bool) {
 	return one[Trigger](g.tx, `SELECT $columns FROM triggers WHERE thread = ? ORDER BY at, seq LIMIT 1`, thread)
 }
 
+// FirstsAround returns the First of each thread of t's place that was stored just before it, and just after.
+func (g Triggers) FirstsAround(t Thread, limit int) []Trigger {
+	const others = `SELECT id FROM threads WHERE source = ? AND place = ? AND seq `
+	return all[Trigger](g.tx, `SELECT g.$columns FROM (
+		SELECT id FROM (`+others+`< ? ORDER BY seq DESC LIMIT ?) earlier UNION ALL
+		SELECT id FROM (`+others+`> ? ORDER BY seq LIMIT ?) later) h CROSS JOIN triggers g
+		WHERE g.seq = (SELECT seq FROM triggers WHERE thread = h.id ORDER BY at, seq LIMIT 1)`,
+		t.Source, t.Place, t.Seq, limit, t.Source, t.Place, t.Seq, limit)
+}
+
 // Last returns the end of a thread, oldest first.
 func (g Triggers) Last(thread string, limit int) []Trigger {
 	return g.Before(Trigger{Thread: thread, At: Latest}, limit)

@@ -47,7 +47,7 @@ func surround(tx *store.Tx, l Line, t store.Trigger, known func(id string) bool)
 	around := append(tx.Triggers.Before(t, neighbours), tx.Triggers.After(t, neighbours)...)
 	parent, _ := tx.Triggers.First(t.Thread)
 	if parent.ID == t.ID && thread.Medium == store.Chat {
-		around = append(above(tx, thread), around...)
+		around = append(above(tx, thread, parent), around...)
 	}
 	// A reader who is called into a thread needs what was said there: often a log, whose end matters most.
 	newcomer := known != nil && !known(parent.ID) && !slices.ContainsFunc(around, func(other store.Trigger) bool {
@@ -76,11 +76,10 @@ func surround(tx *store.Tx, l Line, t store.Trigger, known func(id string) bool)
 
 // above returns the messages of a channel just above the one that began a thread.
 // Messages are stored nearly in order, and their own times settle it.
-func above(tx *store.Tx, thread store.Thread) (triggers []store.Trigger) {
-	first, _ := tx.Triggers.First(thread.ID)
+func above(tx *store.Tx, thread store.Thread, first store.Trigger) (triggers []store.Trigger) {
 	order := func(a, b store.Trigger) int { return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.Ref, b.Ref)) }
-	for _, other := range tx.Threads.Around(thread, 2*neighbours) {
-		if t, found := tx.Triggers.First(other.ID); found && !t.Deleted && order(t, first) < 0 {
+	for _, t := range tx.Triggers.FirstsAround(thread, 2*neighbours) {
+		if !t.Deleted && order(t, first) < 0 {
 			triggers = append(triggers, t)
 		}
 	}

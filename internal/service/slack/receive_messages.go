@@ -41,6 +41,9 @@ func (s *receiver) eventsOf(ctx context.Context, m *Message) ([]work.Event, erro
 	if err != nil {
 		return nil, err
 	}
+	if len(m.Files) == 0 && m.ThreadTS == m.TS { // there is nothing more to fetch
+		return []work.Event{e}, nil
+	}
 	wanted, err := s.in.Wanted(ctx, e)
 	if err != nil || m.Change == Deleted {
 		return []work.Event{e}, err
