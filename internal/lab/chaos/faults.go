@@ -34,8 +34,14 @@ var (
 	}
 	// fillDisk takes the place of PostgreSQL's faults. It is a limit of no bytes on the replicas' files.
 	fillDisk = fault{"the disk under SQLite is full", func(ctx context.Context, c *campaign, s strike) {
+		var ready []*process // one that is starting would exit, as it should, and could not log why
+		for i, url := range c.urls {
+			if status(ctx, http.MethodGet, url+"/readyz", nil, nil) == http.StatusOK {
+				ready = append(ready, c.replicas[i])
+			}
+		}
 		limit := func(size string) {
-			for _, p := range c.replicas {
+			for _, p := range ready {
 				_, _ = c.runAs(ctx, p, "prlimit", "--fsize="+size+":", "--pid", p.pid()) // it may be dead just now
 			}
 		}
