@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -80,7 +81,14 @@ func (tm *team) serve(arguments ...string) *process {
 
 func (tm *team) serveFrom(file string, arguments []string) (p *process, url string) {
 	p = tm.spawn(append([]string{"serve", "--config", file}, arguments...)...)
-	tm.await("the server to be ready", func() bool { return strings.Contains(p.printed(), "Talk to it") })
+	ready := func() bool { return strings.Contains(p.printed(), "Talk to it") }
+	defer func() {
+		if !ready() { // it then prints where it is stuck
+			_ = p.cmd.Process.Signal(syscall.SIGQUIT)
+			tm.Log("the server ended with", p.cmd.Wait())
+		}
+	}()
+	tm.await("the server to be ready", ready)
 	return p, regexp.MustCompile(`(http://\S+)/api/v1`).FindStringSubmatch(p.printed())[1]
 }
 
