@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
 
 	"superagent/internal/store"
-	"superagent/internal/testing/standin/fakeslack"
 	"superagent/internal/testing/standin/scripted"
 )
 
@@ -44,36 +42,26 @@ func (r *run) idle(ctx context.Context) error {
 }
 
 func (r *run) jobs(ctx context.Context) error {
-	r.expect(1)
-	return r.withTeam(ctx, new(instant), func(t team) error {
-		if err := t.ask(ctx, "run: true"); err != nil {
-			return err
-		}
-		threads, err := t.mentionAll(jobsAtOnce, tenSecondJob)
-		if err != nil {
-			return err
-		}
-		last, err := t.lastReply(ctx, threads...)
-		if err != nil {
-			return err
-		}
-		if err := t.allSucceeded(threads); err != nil {
-			return err
-		}
-		took := last.Sub(threads[0].At)
-		r.figure("Twenty 10 s jobs asked at once, to the last reply", took.Seconds(), "s", atMost(11))
-		return nil
+	return r.burst(ctx, jobsAtOnce, tenSecondJob, func(seconds float64) {
+		r.figure("Twenty 10 s jobs asked at once, to the last reply", seconds, "s", atMost(11))
 	})
 }
 
 // tasks asks for more quick tasks than the server can do at once, and sees how fast they finish.
 func (r *run) tasks(ctx context.Context) error {
+	return r.burst(ctx, tasksAtOnce, "run: true", func(seconds float64) {
+		r.figure("Quick tasks finished a second", tasksAtOnce/seconds, "", atLeast(15))
+	})
+}
+
+// burst asks for a command n times at once, and records the time from the first request to the last reply.
+func (r *run) burst(ctx context.Context, n int, request string, record func(seconds float64)) error {
 	r.expect(1)
 	return r.withTeam(ctx, new(instant), func(t team) error {
 		if err := t.ask(ctx, "run: true"); err != nil {
 			return err
 		}
-		threads, err := t.mentionAll(tasksAtOnce, "run: true")
+		threads, err := t.mentionAll(n, request)
 		if err != nil {
 			return err
 		}
@@ -81,22 +69,14 @@ func (r *run) tasks(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if err := t.allSucceeded(threads); err != nil {
-			return err
+		for _, thread := range threads {
+			if said := t.Slack.Replies(thread)[0].Text; !strings.HasPrefix(said, "exit 0") {
+				return fmt.Errorf("a job did not succeed: %s", said)
+			}
 		}
-		r.figure("Quick tasks finished a second", tasksAtOnce/last.Sub(threads[0].At).Seconds(), "", atLeast(15))
+		record(last.Sub(threads[0].At).Seconds())
 		return nil
 	})
-}
-
-func (t team) allSucceeded(threads []fakeslack.Message) error {
-	for _, thread := range threads {
-		succeeded := func(m fakeslack.Message) bool { return strings.HasPrefix(m.Text, "exit 0") }
-		if replies := t.Slack.Replies(thread); !slices.ContainsFunc(replies, succeeded) {
-			return fmt.Errorf("a job did not succeed: %s", replies[0].Text)
-		}
-	}
-	return nil
 }
 
 func (r *run) restart(ctx context.Context) error {
