@@ -61,7 +61,7 @@ func (a *Activities) SendPost(ctx context.Context, threadID string) (wire.Delive
 }
 
 // React sends the reactions at the head of a thread's posts, and reports whether others wait for its Outbox.
-// A reaction is never retried, so it needs no workflow. Two replicas may both send one, and a service shows it once.
+// A reaction is never retried, so it needs no workflow. It has no claim, so two replicas may both send it.
 func (a *Activities) React(ctx context.Context, threadID string) (more bool, err error) {
 	for {
 		var (
