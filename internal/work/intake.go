@@ -93,7 +93,7 @@ func (s Settings) Admit(tx *store.Tx, e Event) store.Trigger {
 	if repeat && (known.Verdict != store.Fetched || e.Fetched) {
 		return known
 	}
-	if amending && (original.Deleted || (e.Kind == store.Edit && e.Text == latestText(tx, original))) {
+	if amending && (original.Deleted || (e.Kind == store.Edit && !supersedes(e, latest(tx, original)))) {
 		return original
 	}
 
@@ -176,10 +176,13 @@ func versions(tx *store.Tx, original store.Trigger) []store.Trigger {
 	return append([]store.Trigger{original}, tx.Triggers.Amendments(original.ID)...)
 }
 
-func latestText(tx *store.Tx, original store.Trigger) string {
+func latest(tx *store.Tx, original store.Trigger) store.Trigger {
 	all := versions(tx, original)
-	return all[len(all)-1].Text
+	return all[len(all)-1]
 }
+
+// supersedes reports whether an edit is news. A slow poll or a retried webhook may bring a version that is past.
+func supersedes(edit Event, t store.Trigger) bool { return edit.At >= t.At && edit.Text != t.Text }
 
 func wasAddressed(tx *store.Tx, original store.Trigger) bool {
 	for _, t := range versions(tx, original) {
