@@ -204,7 +204,7 @@ func TestTemporalFromItsOwnVariables(t *testing.T) {
 		"TEMPORAL_TLS_SERVER_CA_CERT_PATH=" + cloudHost + ".pem", "TEMPORAL_TLS_SERVER_NAME=" + cloudHost,
 	}, "serve"))
 	tm.requireOnly(tm.mention(ana, "hello"), "hello")
-	assert.Contains(t, tm.historyText("router"), tm.triggers()[0].ID)
+	tm.awaitHistory("router", tm.triggers()[0].ID)
 }
 
 func TestATaskCannotReadTheTemporalProfile(t *testing.T) {

@@ -43,5 +43,5 @@ func TestAStepThatWasKilledIsTriedAgainWithNoWaitForItsHeartbeat(t *testing.T) {
 	close(slow)
 	tm.serve()
 	tm.requireOnly(thread, "hello")
-	assert.Contains(t, tm.historyText("router"), "its worker's process has ended")
+	tm.awaitHistory("router", "its worker's process has ended")
 }

@@ -36,6 +36,14 @@ func (tm *team) historyText(workflow string) string {
 	return string(raw)
 }
 
+// awaitHistory waits, since what an activity does can be seen before its result is recorded.
+func (tm *team) awaitHistory(workflow, words string) {
+	tm.Helper()
+	tm.await(words+" in the history of "+workflow, func() bool {
+		return strings.Contains(tm.historyText(workflow), words)
+	})
+}
+
 func (tm *team) awaitClosed(workflow string) {
 	tm.await(workflow+" to close", func() bool {
 		described, err := tm.temporal.DescribeWorkflowExecution(tm.Context(), workflow, "")
@@ -49,15 +57,16 @@ func TestAnOperatorCanFollowARequestThroughHistories(t *testing.T) {
 	tm.requireOnly(tm.mention(ana, "run: echo private-words"), "private-words")
 	task, trigger := tm.tasks()[0], tm.triggers()[0]
 	tm.awaitClosed(task.ID)
+	tm.awaitHistory("router", "reply "+task.Thread)
+	tm.awaitHistory("outbox/"+task.Thread, "post_")
 
 	router, worked, outbox := tm.historyText("router"), tm.historyText(task.ID), tm.historyText("outbox/"+task.Thread)
-	for _, clue := range []string{trigger.ID, "dispatch " + task.ID, "reply " + task.Thread} {
+	for _, clue := range []string{trigger.ID, "dispatch " + task.ID} {
 		assert.Contains(t, router, clue)
 	}
 	for _, clue := range []string{task.Title, "machine/local", "run job_", "exit 0", "outbox/" + task.Thread} {
 		assert.Contains(t, worked, clue)
 	}
-	assert.Contains(t, outbox, "post_")
 	assert.False(t, strings.Contains(router+worked+outbox, "private-words"), "histories hold ids, not content")
 	assert.Equal(t, "router", tm.history(
 		task.ID)[0].GetWorkflowExecutionStartedEventAttributes().GetParentWorkflowExecution().GetWorkflowId())
@@ -148,6 +157,6 @@ func TestAnOperatorCanFindATaskAndAskHowItStands(t *testing.T) {
 			return err == nil && value.Get(&agenda) == nil && agenda.Status == want
 		})
 	}
-	assert.Contains(t, tm.historyText("router"), "step 1: read "+tm.triggers()[0].ID)
-	assert.Contains(t, tm.historyText(task.ID), "step 2: read its results")
+	tm.awaitHistory("router", "step 1: read "+tm.triggers()[0].ID)
+	tm.awaitHistory(task.ID, "step 2: read its results")
 }
