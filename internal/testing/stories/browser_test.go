@@ -104,6 +104,7 @@ func (b tab) eval(script string, arguments ...any) string {
 }
 
 // see waits until the page has loaded, and something that a selector picks shows some words.
+// A refresh can show what a form did while that is still busy and takes no more, so it waits for forms too.
 func (b tab) see(selector, words string) {
 	b.Helper()
 	defer func() {
@@ -113,6 +114,7 @@ func (b tab) see(selector, words string) {
 	}()
 	b.await(selector+" to show "+words, func() bool {
 		return b.eval(`(selector, words) => document.readyState === "complete" &&
+			!document.querySelector("form[aria-busy]") &&
 			[...document.querySelectorAll(selector)].some((e) => e.checkVisibility() && e.innerText.includes(words))`,
 			selector, words) == "true"
 	})

@@ -3,6 +3,7 @@ package stories
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"net"
 	"os"
@@ -28,6 +29,11 @@ type computer struct {
 // newComputer has not joined. Its mode is open, unless policy says otherwise.
 func (tm *team) newComputer(name string, policy settings) *computer {
 	c := &computer{tm: tm, name: name, dir: tm.TempDir(), root: tm.TempDir()}
+	tm.Cleanup(func() { // a job or a git may outlive the daemon, and still be writing
+		tm.await("the folders of "+name+" to be removed", func() bool {
+			return errors.Join(os.RemoveAll(c.dir), os.RemoveAll(c.root)) == nil
+		})
+	})
 	c.env = []string{"HOME=" + c.dir, "PATH=" + os.Getenv("PATH")}
 	all := settings{"data_dir": c.data(), "roots": []string{c.root}, "mode": "open"}
 	for key, value := range policy {

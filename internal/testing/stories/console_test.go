@@ -41,6 +41,8 @@ func TestTheFirstRunAsksForAModel(t *testing.T) {
 		return nil
 	})
 	b.press("Test and use")
+	b.see("h1", "What shall I do?")
+	b.await("the banner to go, which moves the topics", func() bool { return b.countOf("#parked") == "0" })
 	b.press("hello before")
 	b.see(".post", "You said: hello before")
 	_, shown := tm.request("GET", "/api/v1/model", bearer(), "")
@@ -125,7 +127,7 @@ func TestATaskIsSteeredTakenOverAndCancelledFromItsPage(t *testing.T) {
 	b.press("Cancel task")
 	b.press("Yes")
 	b.see("#state", "Cancelled")
-	tm.requireOnly(thread, "Stopped")
+	tm.requireOnly(thread, "Stopped", "left work")
 
 	b.see("#timeline", "stopped")
 	b.write("run: echo again-$((6*7))")

@@ -49,7 +49,7 @@ func TestAnMCPServerBehindOAuthWorksAcrossATokensExpiry(t *testing.T) {
 	awaitTool("mcp_wiki_read")
 	use("mcp_wiki_read", "the page, for [redacted]")
 
-	issued, renewals := issuer.Issued(), issuer.Renewals()
+	renewals, issued := issuer.Renewals(), issuer.Issued()
 	tm.await("the token to expire", func() bool { return issuer.UserOf(issued[len(issued)-2]) == "" })
 	use("mcp_wiki_read", "the page, for [redacted]")
 	assert.Greater(t, issuer.Renewals(), renewals)

@@ -93,6 +93,7 @@ func TestOnlyTheOwnersClickApprovesAndItCanComeLate(t *testing.T) {
 			require.ErrorContains(t, tm.api.Decide(t.Context(), open[0].ID, true), "403",
 				"the operator does not own it")
 
+			tm.settle() // so that the stop cuts no post short
 			daemon.kill()
 			tm.stop()
 			tm.slack.CutSocket()

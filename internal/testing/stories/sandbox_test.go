@@ -250,12 +250,17 @@ func TestAnOwnerPausesApprovesAndReadsTheLogAtTheMachine(t *testing.T) {
 	task := tm.awaitWaiting("approv")
 	approval := read(tm, func(tx *store.Tx) []store.Approval { return tx.Approvals.Of(task.ID) })[0]
 	require.Error(t, tm.api.Decide(t.Context(), approval.ID, true), "the server has no say")
-	for _, verdict := range []string{"approve", "deny"} {
-		tm.await("a question", func() bool { return len(d.Unanswered()) > 0 })
-		code := d.Unanswered()[0].Code()
-		assert.Contains(t, owner("status"), "approve "+code)
-		owner(verdict, code)
+	decide := func(verdict, command string) {
+		var asks []control.Ask
+		tm.await("a question about "+command, func() bool { // one that is being dropped can seem unanswered
+			asks = d.Unanswered()
+			return len(asks) > 0 && strings.Contains(asks[0].Question.Action, command)
+		})
+		assert.Contains(t, owner("status"), "approve "+asks[0].Code())
+		owner(verdict, asks[0].Code())
 	}
+	decide("approve", "echo yes")
+	decide("deny", "echo no")
 	assert.Equal(t, "refused", results()[1].Status)
 	assert.Equal(t, "yes", tm.written("ran"))
 	log := owner("log")

@@ -44,7 +44,7 @@ func TestScreenshotsOnGitHubComeOnlyFromTheTeamAndFromGitHub(t *testing.T) {
 	elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
 		t.Error("another host was asked")
 	}))
-	defer elsewhere.Close()
+	t.Cleanup(elsewhere.Close) // the subtests run after this function has returned
 	for name, secret := range map[string]string{"polling": "", "webhooks": fakegithub.WebhookSecret} {
 		t.Run(name, func(t *testing.T) {
 			h := newHub(t, settings{"model.vision": true, "github.poll": "200ms", "github.webhook_secret": secret})

@@ -70,6 +70,9 @@ var pageChecks = []check{
 		require.NoError(b, b.api.ActOnTask(b.Context(), task.ID, "cancel", ""))
 	}},
 	{"a used-up day is flagged beside its limit, and raised once", func(b tab) {
+		b.await("a day that will outlast this check and the next", func() bool {
+			return store.Now().Day() == store.Now().Add(time.Minute).Day()
+		})
 		b.stopAtBudget(b.outOfBudget("One", work.EverythingAccount), b.outOfBudget("Two", work.EverythingAccount))
 		b.open("/spend")
 		b.see("#account-everything", "Used up")
@@ -109,8 +112,12 @@ var pageChecks = []check{
 			})
 		})
 		b.open("/tasks/" + task.ID)
-		b.eval(`() => document.querySelector("#pause").setAttribute("action", location.pathname + "/resume")`) // stale
-		b.eval(`() => document.querySelector("#pause").requestSubmit()`)
+		// A stale form, which is sent before a refresh can mend it.
+		b.eval(`() => {
+			const form = document.querySelector("#pause")
+			form.setAttribute("action", location.pathname + "/resume")
+			form.requestSubmit()
+		}`)
 		b.see("#toast", "“Mend the build” is not paused")
 		b.open("/tasks/task_abcdefghij")
 		b.see("#problem", "There is no such task")

@@ -31,7 +31,8 @@ func TestTheConsoleCanBeTrusted(t *testing.T) {
 	b.runChecks(t, emptyChecks, typingChecks, settingChecks, pageChecks, restartChecks)
 	still.stop()
 
-	b = tab{newTeam(serial{t}, people, watched, withRules(settings{"name": "help", "text": "Help."})), b.page}
+	silent := settings{"watchdog.channel": ""} // a notice could take a fault that is meant for another post
+	b = tab{newTeam(serial{t}, people, watched, silent, withRules(settings{"name": "help", "text": "Help."})), b.page}
 	b.script(workingScript)
 	b.signInAs(machine.Operator)
 	b.runChecks(t, workingChecks)

@@ -120,6 +120,7 @@ var workingChecks = []check{
 		b.see("#"+b.awaitTrigger("abort").ID, "Cancelled a task")
 
 		b.open("/tasks/" + id)
+		b.see("#timeline .job", "stopped") // or the reopened task would report that result
 		b.write("run: echo back-$((6*7))")
 		assert.True(b, b.awaitTurn(turn.IsTask, "trigger", "echo back").Has("nudge", "You had been cancelled"))
 		b.see("#timeline .post", "back-42")
@@ -138,7 +139,8 @@ var workingChecks = []check{
 		b.see(row+" .failed", "not delivered")
 		b.see(row, "is_archived")
 		b.lacks(row, "Replied")
-		b.awaitNotice("is_archived") // so that it cannot take the next check's fault
+		b.open("/incidents")
+		b.see("#list", "is_archived")
 	}},
 	{"a link that could not be sent is not said to be", func(b tab) {
 		b.slack.FailNext("chat.postMessage", fakeslack.Fault{Error: "user_disabled"})

@@ -2,6 +2,7 @@ package stories
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -112,6 +113,7 @@ func TestPlaywrightsBrowserRunsAPageAndItsScreenshotReachesTheModel(t *testing.T
 		"name": "web", "command": server, "allow": []string{"browser_snapshot", "browser_take_screenshot"},
 		"args": []string{
 			"--headless", "--isolated", "--executable-path", chromium, "--output-dir", t.TempDir(),
+			"--timeout-action", fmt.Sprint(patience.Milliseconds()), // a screenshot would get only 5 s
 			"--no-sandbox",             // Chromium's own does not start as root
 			"--proxy-server", site.URL, // or it would call its maker
 		},
