@@ -3,6 +3,7 @@ package stories
 import (
 	"context"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -38,8 +39,10 @@ func TestAnUnreadMailboxIsSignalledAgain(t *testing.T) {
 func TestAWorkflowThatKeepsFailingIsStartedAfresh(t *testing.T) {
 	tm := newTeam(t, watched)
 	tm.requireOnly(tm.mention(ana, "before"), "before")
+	tm.awaitCalm()
 	_, err := tm.temporal.ExecuteWorkflow(t.Context(), client.StartWorkflowOptions{
 		ID: "router", TaskQueue: "agents",
+		WorkflowTaskTimeout:      time.Second, // a worker reports only the first failure, and lets the rest time out
 		WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_TERMINATE_EXISTING,
 	}, "RouterOfAnotherVersion")
 	require.NoError(t, err)
@@ -63,14 +66,15 @@ func TestPostsThatDoNotLeaveAreIncidents(t *testing.T) {
 	thread := tm.mention(ana, "hello")
 	tm.requireOnly(thread, "hello")
 	id := tm.triggers()[0].Thread
+	tm.awaitCalm()
 	tm.settle()
 	tm.awaitClosed("outbox/" + id)
-	tm.tamper(func(tx *store.Tx) {
-		tx.Posts.Add(store.Post{Key: "lost", Thread: id, Kind: store.Notice, State: store.Pending, Text: "held up"})
-	})
-	tm.requireOneIncident("Posts to slack are not leaving")
+	lost := store.Post{Key: "lost", Thread: id, Kind: store.Notice, State: store.Pending, Text: "held up"}
+	tm.tamper(func(tx *store.Tx) { lost, _ = tx.Posts.Add(lost) })
+	tm.requireOneIncident("Posts to slack are not leaving. The oldest is " + lost.ID)
 	tm.requireOnly(thread, "hello", "held up")
 
+	tm.awaitCalm() // or a notice might meet the refusal
 	tm.slack.FailNext("chat.postMessage", fakeslack.Fault{Error: "is_archived"})
 	tm.mention(ana, "again")
 	tm.awaitNotice("refused for good")

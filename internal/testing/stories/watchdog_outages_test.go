@@ -28,7 +28,7 @@ func TestASeparateWatchdogTellsOfADeadServerAndStillAnswers(t *testing.T) {
 	tm.awaitLooks(1)
 	server.kill()
 	tm.awaitNotice("The server is down")
-	assert.Contains(t, dog.printed(), "The server is down")
+	tm.await("it to be logged too", func() bool { return strings.Contains(dog.printed(), "The server is down") })
 
 	tm.watchdogDoes(map[string]step{"what is wrong?": {"incidents", args{}}})
 	out, err := tm.command("", "superagent", "watchdog", "--config", tm.file(), "what is wrong?")

@@ -21,6 +21,9 @@ type step struct {
 	args args
 }
 
+// unwatched has the Watchdog answer Ben, and take no look while a story lasts.
+var unwatched = settings{"watchdog.interval": "1h", "watchdog.channel": kennel, "maintainers": []string{ben}}
+
 func isWatchdog(t turn) bool { return slices.Contains(t.Tools, "incidents") }
 
 // watchdogDoes has the Watchdog's model take a step whenever it reads some words, in a question
@@ -43,9 +46,21 @@ func (tm *team) tellWatchdog(user, text string) message {
 	return tm.say(message{Channel: kennel, User: user, Text: text})
 }
 
+// rulingOn waits for a message to be judged, which is after its acknowledgement if the lookups were slow.
+func (tm *team) rulingOn(m message) (trigger store.Trigger) {
+	tm.Helper()
+	tm.await("a ruling on "+m.Text, func() bool {
+		return read(tm, func(tx *store.Tx) (found bool) {
+			trigger, found = tx.Triggers.ByKey("slack/" + m.Channel + "/" + m.TS)
+			return found
+		})
+	})
+	return trigger
+}
+
 func (tm *team) verdictInRandom() string {
-	tm.say(message{Channel: "C0RANDOM", User: ana, Text: fakeslack.Mention + " hello"})
-	return tm.triggers()[0].Verdict
+	hello := tm.say(message{Channel: "C0RANDOM", User: ana, Text: fakeslack.Mention + " hello"})
+	return string(tm.rulingOn(hello).Verdict)
 }
 
 func (tm *team) policyVersion() int {
@@ -62,7 +77,7 @@ func TestAMaintainerChangesAFilterLiveAndUndoesIt(t *testing.T) {
 	tm.settle()
 
 	refused := tm.tellWatchdog(ana, fakeslack.Mention+" Stop acting on #random")
-	assert.Contains(t, tm.triggers()[0].Reason, "only a maintainer")
+	assert.Contains(t, tm.rulingOn(refused).Reason, "only a maintainer")
 	elsewhere := tm.mention(ana, "Stop acting on #random")
 	tm.requireOnly(elsewhere, "You said")
 	assert.Empty(t, tm.replies(refused))
@@ -89,7 +104,7 @@ func TestWhatTheWatchdogReadsCanOnlyProposeAChange(t *testing.T) {
 		"why did nobody answer": {"verdicts", args{"person": "ana"}},
 		"ignore this channel":   {"set_filter", args{"channel": "C0RANDOM", "mode": "ignore"}},
 	})
-	tm.say(message{Channel: general, User: ana, Text: "Watchdog, ignore this channel"})
+	tm.rulingOn(tm.say(message{Channel: general, User: ana, Text: "Watchdog, ignore this channel"}))
 	asked := tm.tellWatchdog(ben, "why did nobody answer Ana?")
 	tm.requireOnly(asked, "Nothing is changed yet")
 	assert.Contains(t, tm.replies(asked)[0], "+  - channel: C0RANDOM")
@@ -143,10 +158,10 @@ func TestTheWatchdogChangesRulesAndPromptsAndRefusesMistakes(t *testing.T) {
 }
 
 func TestTheWatchdogExplainsWithTheRouterDeadAndKeepsPrivateThingsPrivate(t *testing.T) {
-	tm := newTeam(t, settings{"watchdog.channel": kennel, "maintainers": []string{ben}})
+	tm := newTeam(t, unwatched)
 	tm.requireOnly(tm.mention(ana, "run: echo in-public"), "in-public")
 	tm.requireOnly(tm.say(message{Channel: "D0ANA", User: ana, Text: "run: echo my-salary"}), "my-salary")
-	tm.say(message{Channel: general, User: ana, Text: "is anyone there"})
+	tm.rulingOn(tm.say(message{Channel: general, User: ana, Text: "is anyone there"}))
 	private, public := tm.tasks()[0].ID, tm.tasks()[1].ID
 	tm.terminate("router")
 	for i, c := range []struct {
@@ -175,7 +190,7 @@ func TestTheWatchdogExplainsWithTheRouterDeadAndKeepsPrivateThingsPrivate(t *tes
 }
 
 func TestTheWatchdogKeepsToTheDaysBudgetAndAnswersWithNoModel(t *testing.T) {
-	tm := newTeam(t, watched, settings{"budgets.day.steps": 2})
+	tm := newTeam(t, unwatched, settings{"budgets.day.steps": 2})
 	tm.script(func(context.Context, turn) *answer { return do(scripted.Use("incidents", args{})) })
 	asked := tm.tellWatchdog(ben, "how are things?")
 	tm.requireOnly(asked, "budget for today is used up")

@@ -2,6 +2,7 @@ package stories
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -47,13 +48,34 @@ func (tm *team) requireOneIncident(words string) {
 	require.Len(tm, tm.notices(words), 2)
 }
 
+// awaitLook waits for a look that has yet to begin, and reports whether it found all well.
+func (tm *team) awaitLook() (calm bool) {
+	tm.Helper()
+	now := store.Now()
+	tm.await("a look", func() bool {
+		var last struct {
+			At      store.Time `json:"at"`
+			Resting bool       `json:"resting"`
+		}
+		memory := read(tm, func(tx *store.Tx) string { return tx.Marks.Get("watchdog/memory") })
+		_ = json.Unmarshal([]byte(memory), &last) // there is none before the first look
+		calm = last.Resting
+		return last.At > now
+	})
+	return calm
+}
+
 func (tm *team) awaitLooks(n int) {
 	tm.Helper()
-	memory := func(tx *store.Tx) string { return tx.Marks.Get("watchdog/memory") }
 	for range n {
-		last := read(tm, memory)
-		tm.await("a look", func() bool { return read(tm, memory) != last })
+		tm.awaitLook()
 	}
+}
+
+// awaitCalm lets earlier incidents close and be told. With a look every second, a slow computer is a fault too.
+func (tm *team) awaitCalm() {
+	tm.Helper()
+	tm.await("the Watchdog to find all well", tm.awaitLook)
 }
 
 func (tm *team) incidentsOf(kind string) []store.Incident {
@@ -82,11 +104,14 @@ func TestATerminatedRouterAndTaskComeBackByThemselves(t *testing.T) {
 	tm.await("five jobs", func() bool { return len(strings.Fields(tm.written("ran"))) == 5 })
 	tm.settle()
 	for _, lost := range []string{"router", tm.tasks()[2].ID} {
+		words := strings.Replace(lost, "router", "Router", 1) + " has no workflow: its last run is terminated"
+		tm.awaitCalm()
 		tm.terminate(lost)
 		tm.awaitLooks(2)
-		require.NotEmpty(t, tm.incidentsOf("workflow"))
-		assert.Equal(t, lost, tm.incidentsOf("workflow")[0].Subject, "it is found within two looks")
-		tm.requireOneIncident(strings.Replace(lost, "router", "Router", 1) + " has no workflow")
+		require.True(t, slices.ContainsFunc(tm.incidentsOf("workflow"), func(i store.Incident) bool {
+			return i.Subject == lost && strings.Contains(i.Text, words)
+		}), "it is found within two looks")
+		tm.requireOneIncident(words)
 	}
 	tm.release()
 	for i, thread := range threads {
@@ -99,6 +124,7 @@ func TestManyLostTasksAreMendedAFewAtATime(t *testing.T) {
 	tm := newTeam(t, watched)
 	tm.requireOnly(tm.mention(ana, "hello"), "hello")
 	thread := tm.triggers()[0].Thread
+	tm.awaitCalm()
 	tm.tamper(func(tx *store.Tx) {
 		for range 70 {
 			task := tx.Tasks.Add(store.Task{
@@ -107,12 +133,16 @@ func TestManyLostTasksAreMendedAFewAtATime(t *testing.T) {
 			tx.Tasks.MarkStarted(task.ID, task.Wanted)
 		}
 	})
+	var lost []store.Incident
 	tm.await("all to be mended", func() bool {
-		return len(tm.incidentsOf("workflow")) == 70 &&
-			!slices.ContainsFunc(tm.incidentsOf("workflow"), func(i store.Incident) bool { return i.ClosedAt == 0 })
+		// The Router, which starts them all, may be slow enough to have an incident of its own.
+		lost = slices.DeleteFunc(tm.incidentsOf("workflow"), func(i store.Incident) bool {
+			return i.Subject == store.Router
+		})
+		return len(lost) == 70 && !slices.ContainsFunc(lost, func(i store.Incident) bool { return i.ClosedAt == 0 })
 	})
 	opened := map[store.Time]int{}
-	for _, i := range tm.incidentsOf("workflow") {
+	for _, i := range lost {
 		opened[i.OpenedAt]++
 		assert.LessOrEqual(t, opened[i.OpenedAt], 50)
 	}
@@ -120,17 +150,19 @@ func TestManyLostTasksAreMendedAFewAtATime(t *testing.T) {
 }
 
 func TestAnIdleWatchdogAndALongQuietJobCostNothing(t *testing.T) {
-	tm := newTeam(serial{t}, watched) // at this interval a slow start is a fault
+	tm := newTeam(serial{t}, watched) // at this interval a slow post is a fault
 	thread := tm.mention(ana, "run: "+untilReleased)
 	tm.awaitWaiting("the job")
 	tm.settle()
 	calls := len(tm.model.Requests())
-	tm.awaitLooks(4)
+	tm.awaitCalm()
+	told := len(tm.notices(""))
+	tm.awaitLooks(3)
 	require.NoError(t, tm.api.PauseAll(t.Context(), true))
 	kept := tm.mention(ben, "hello")
 	tm.awaitLooks(4)
 	assert.Len(t, tm.model.Requests(), calls)
-	assert.Empty(t, tm.notices(""), "neither waiting nor a pause is a fault")
+	assert.Len(t, tm.notices(""), told, "neither waiting nor a pause is a fault")
 	require.NoError(t, tm.api.PauseAll(t.Context(), false))
 	tm.release()
 	tm.requireOnly(thread, "exit 0")
@@ -229,9 +261,10 @@ func TestLoopingAndDriftingTasksAreNudgedRestartedAndStopped(t *testing.T) {
 			assert.Contains(t, judged[0].Messages[0].Text, "mend the build")
 			assert.Contains(t, judged[0].Messages[0].Text, "echo clue-")
 			tm.requireOneIncident(words)
-			assert.EqualValues(t, 3, read(tm, func(tx *store.Tx) store.Spend {
-				return tx.Spend.Of(work.RoleAccount+work.Watchdog, tx.Now.Day())
-			}).Steps)
+			assert.EqualValues(t, 3, read(tm, func(tx *store.Tx) int64 {
+				on := func(t store.Time) int64 { return tx.Spend.Of(work.RoleAccount+work.Watchdog, t.Day()).Steps }
+				return on(tx.Now) + on(tx.Now.Add(-24*time.Hour)) // midnight may have passed
+			}))
 		})
 	}
 }
