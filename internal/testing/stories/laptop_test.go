@@ -62,12 +62,13 @@ func TestAColleagueIsLetInForOneCommandOrOneTaskUntilItEnds(t *testing.T) {
 	laptop := tm.joinComputer("laptop", ana, nil)
 	laptop.switchOn()
 	tm.script(func(ctx context.Context, t turn) *answer {
+		job, finished := t.Finished() // one that is slow to end shows its output twice
 		switch line, again := t.Heard("trigger", "again"); {
 		case t.IsTask() && t.Has("trigger", "on laptop"):
 			return do(scripted.Run("echo 1 | tee -a ran"))
-		case t.IsTask() && t.Has("job", "1"):
+		case t.IsTask() && finished && strings.Contains(job.Text, "1"):
 			return do(scripted.Run("echo 2 | tee -a ran"))
-		case t.IsTask() && t.Has("job", "2"):
+		case t.IsTask() && finished && strings.Contains(job.Text, "2"):
 			return do(scripted.Run("echo 3 | tee -a ran"))
 		case t.IsRouter() && again:
 			return do(scripted.Use("steer", args{"task": line.Tasks[0].ID, "triggers": []string{line.ID}, "text": "More."}))

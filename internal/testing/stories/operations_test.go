@@ -81,7 +81,7 @@ func TestLogsAndMetricsFollowARequest(t *testing.T) {
 		`"msg":"heard","trigger":"` + trigger, `"trigger":"` + trigger + `","action":"dispatch","object":"` + task,
 		`"msg":"reported","task":"` + task,
 	} {
-		assert.Contains(t, server.printed(), line)
+		tm.await("the log to hold "+line, func() bool { return strings.Contains(server.printed(), line) })
 	}
 	assert.NotContains(t, server.printed(), "private-words")
 
@@ -103,6 +103,7 @@ func TestANoisySenderWaitsBehindOthersAndLosesNothing(t *testing.T) {
 		tm.followUp(flood, ana, fmt.Sprint("noise ", i+1))
 	}
 	quiet := tm.mention(ben, "a quiet word")
+	tm.rulingOn(quiet)
 	tm.restart(nil)
 	tm.requireOnly(quiet, "a quiet word")
 	steps := tm.turns(turn.IsRouter)

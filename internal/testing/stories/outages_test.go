@@ -57,6 +57,7 @@ func TestWithTemporalAwayEventsAreAcknowledgedAndHandledAfterwards(t *testing.T)
 	}
 	h.repo.OpenIssue("ana", "Hello", "@superagent from GitHub")
 	asked := h.ask("by the API")
+	h.await("every event to be judged", func() bool { return len(h.triggers()) >= 23 })
 	assert.Len(t, h.triggers(), 23)
 	assert.Equal(t, http.StatusOK, h.status("GET", "/readyz", nil, ""))
 	assert.Empty(t, h.heard(turn.IsRouter, "question"))

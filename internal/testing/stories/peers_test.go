@@ -107,6 +107,8 @@ func TestAPersonalInstanceAsksTheTeamsAndEachIsKilled(t *testing.T) {
 	addr := spareAddr(t)
 	own := prepare(t, ownTemporal, settings{
 		"a2a.peers": []settings{{"name": "team", "url": "http://" + addr, "token": peerToken}},
+		// The task takes enough steps to be judged at the first look, which is a model call.
+		"watchdog.interval": "1h",
 	})
 	teams := prepare(serial{t}, ownTemporal)
 	teams.set(settings{"http.addr": addr, "local_machine.allow": []string{}, "a2a.peers": []settings{{

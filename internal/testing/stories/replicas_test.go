@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
 	"os"
@@ -104,6 +105,8 @@ func (tm *team) balance() (files []string, url string, stop func()) {
 	require.NoError(tm, err)
 	var turn atomic.Uint32
 	front := httptest.NewUnstartedServer(&httputil.ReverseProxy{
+		// Not the default, whose connections every closing httptest server cuts, even with an answer on its way.
+		Transport:     new(http.Transport),
 		FlushInterval: -1, Rewrite: func(r *httputil.ProxyRequest) {
 			r.Out.URL.Scheme, r.Out.URL.Host = "http", web[turn.Add(1)%2]
 		},

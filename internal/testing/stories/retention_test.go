@@ -21,6 +21,7 @@ func TestRetentionSparesActiveWorkAndStillKnowsARepeat(t *testing.T) {
 		old := tm.mention(ana, "run: echo ancient")
 		tm.requireOnly(old, "ancient")
 		ended, asked := tm.tasks()[0].ID, tm.triggers()[0].ID
+		tm.awaitClosed(ended) // nothing of it expires until its folder has been cleared
 		current := tm.mention(ben, "run: "+untilReleased+"; echo current")
 		active := tm.awaitWaiting("the job").ID
 		// As if the Router's transcript had been summarised.

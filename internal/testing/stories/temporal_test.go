@@ -109,11 +109,11 @@ func TestAnAttemptThatOutlivesItsWorkflowCommitsOnce(t *testing.T) {
 func TestCancellingAWorkflowEndsItsTask(t *testing.T) {
 	tm := newTeam(t)
 	thread := tm.mention(ana, "run: echo $$ > job; sleep 600")
-	task := tm.awaitWaiting("the job")
+	task, job := tm.awaitWaiting("the job"), tm.pid("job")
 	require.NoError(t, tm.temporal.CancelWorkflow(t.Context(), task.ID, ""))
 	tm.requireOnly(thread, "Stopped")
 	tm.awaitClosed(task.ID)
-	assert.False(t, alive(tm.pid("job")))
+	assert.False(t, alive(job))
 }
 
 func TestIntakeNeedsNoTemporal(t *testing.T) {

@@ -117,8 +117,10 @@ func (tm *team) leaveWorkUnfinished() {
 	defer temporal.Close()
 	tm.requireOnly(tm.mention(ana, "keep these"), "Kept.")
 	tm.awaitPost(tm.ask("run: sleep 4; echo before").Thread, "What next?")
-	require.NoError(tm, temporal.ScheduleClient().GetHandle(tm.Context(), tm.schedules()[0].ID).Trigger(tm.Context(),
-		client.ScheduleTriggerOptions{}))
+	yearly := temporal.ScheduleClient().GetHandle(tm.Context(), tm.schedules()[0].ID)
+	tm.await("Temporal to have the schedule", func() bool {
+		return yearly.Trigger(tm.Context(), client.ScheduleTriggerOptions{}) == nil
+	})
 	out, err := tm.command("", "superagent", "watchdog", "--config", tm.file(), "is all well?")
 	require.NoError(tm, err, out)
 	tm.await("the schedule to fire", func() bool {
