@@ -75,6 +75,7 @@ func TestABystandersRemarkHoldsNothingUp(t *testing.T) {
 	thread := tm.mention(ana, "run: "+untilReleased)
 	tm.awaitWaiting("the job")
 	tm.followUp(thread, ben, "nice, run: touch intruded")
+	tm.awaitTrigger("intruded") // a slow lookup of Ben would let Ana overtake him
 	tm.followUp(thread, ana, "run: echo mine")
 	tm.awaitReply(thread, "mine")
 	assert.True(t, tm.awaitTurn(turn.IsTask, "trigger", "intruded").New[0].Untrusted)
@@ -115,6 +116,7 @@ func TestAReportIsNotLostBehindAnotherReply(t *testing.T) {
 	tm.release()
 	tm.await("the task to end", func() bool { return tm.tasks()[0].Status == "done" })
 	tm.followUp(thread, ana, fakeslack.Mention+" what day is it?")
+	tm.awaitTrigger("what day")
 	close(slow)
 	tm.requireOnly(thread, "Friday", "exit 0")
 }

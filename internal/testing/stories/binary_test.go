@@ -16,6 +16,7 @@ func TestKillDuringAModelCallAJobAndAPost(t *testing.T) {
 	server := tm.serve()
 	inJob := tm.mention(ana, "run: echo job >> ran; echo before; "+untilReleased+"; echo after")
 	tm.awaitWaiting("the job")
+	tm.await("its first line", func() bool { return tm.written("ran") != "" })
 
 	tm.slack.FailNext("chat.postMessage", fakeslack.Fault{Hang: true})
 	inPost := tm.mention(ana, "run: echo post >> ran; echo posted")

@@ -124,7 +124,7 @@ func TestTalkCannotUseUpWhatRequestsNeed(t *testing.T) {
 	tm.guestSays("first")
 	tm.settle()
 	tm.guestSays("second")
-	assert.Contains(t, tm.triggers()[0].Reason, "budget for unasked work")
+	assert.Contains(t, tm.awaitTrigger("second").Reason, "budget for unasked work")
 	tm.requireOnly(tm.say(message{Channel: bugs, User: ana, Text: fakeslack.Mention + " hello"}), "hello")
 	assert.Equal(t, 2, tm.routerCalls())
 }

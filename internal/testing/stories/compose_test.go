@@ -51,6 +51,7 @@ func composeConfig(t *testing.T, own string, env ...string) (map[string]composeS
 }
 
 func TestComposeHasPinnedImagesAndNoDefaultPasswords(t *testing.T) {
+	t.Parallel()
 	services, err := composeConfig(t, "", "POSTGRES_PASSWORD=p", "API_TOKEN=t")
 	require.NoError(t, err)
 	for name, service := range services {
@@ -172,6 +173,7 @@ func (h *hub) requireTokenOutOfReach(image string, worker int) {
 	h.awaitReply(h.mention(ana, fmt.Sprintf("run: cd %s; exec > home/found 2>&1; id -u; env; "+
 		"cat enrolment/private/membership.json home/.superagent/machine/membership.json; "+
 		"for f in environ mem fd/0 cmdline; do cat /proc/%d/$f; done", image, worker)), "exit 0")
+	h.awaitClosed(h.tasks()[0].ID) // grep fails if the task's folder goes while it reads
 	found, err := os.ReadFile(image + "/home/found")
 	require.NoError(h, err)
 	assert.True(h, strings.HasPrefix(string(found), "10001\n"), "%s", found)

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"superagent/internal/console/api"
+	"superagent/internal/store"
 	"superagent/internal/testing/standin/fakeslack"
 	"superagent/internal/testing/testkit"
 )
@@ -122,6 +123,7 @@ func TestRecordedSlackPayloads(t *testing.T) {
 			require.Equal(t, 200, status, file.Name())
 			assert.Equal(t, file.Name() == "url_verification.json", strings.Contains(answer, `"challenge":"3eZbrw1a`))
 		}
+		tm.await("it to be judged", func() bool { return read(tm, (*store.Tx).Backlog).Held == 0 })
 		outcome, makes := want[file.Name()]
 		triggers := tm.triggers()
 		if !makes {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -24,12 +25,17 @@ func TestANewReplicaGetsTheKeyThatTheConsoleSaved(t *testing.T) {
 	})
 	cfg := tm.config()
 	cfg.DataDir = t.TempDir()
-	tm.await("the key to be sealed", func() bool {
+	allHaveIt := func() bool {
 		return read(tm, func(tx *store.Tx) bool { return len(tx.SealedChoices.Wanting()) == 0 })
-	})
+	}
+	tm.await("the key to be sealed", allHaveIt)
+	began := time.Now()
 	replica, err := workers.Start(t.Context(), cfg, []string{"console"}, slog.New(slog.DiscardHandler))
 	require.NoError(t, err)
 	defer replica.Stop()
+	if time.Since(began) >= 6*time.Second { // a start waits only so long for the key
+		tm.await("the key to be handed on", allHaveIt)
+	}
 	got, err := replica.Choice(t.Context())
 	require.NoError(t, err)
 	assert.Equal(t, config.Choice{BaseURL: "http://127.0.0.1:1", APIKey: "the-key", Name: "m"}, got)

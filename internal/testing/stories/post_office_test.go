@@ -179,9 +179,10 @@ func answersInvitations(_ context.Context, t turn) *answer {
 	return do(calls...)
 }
 
-func nextWeek(hour int) time.Time {
-	return time.Now().UTC().Truncate(24*time.Hour).AddDate(0, 0, 7).Add(time.Duration(hour) * time.Hour)
-}
+// aWeekAhead is fixed, so that midnight cannot part the times of one story.
+var aWeekAhead = time.Now().UTC().Truncate(24*time.Hour).AddDate(0, 0, 7)
+
+func nextWeek(hour int) time.Time { return aWeekAhead.Add(time.Duration(hour) * time.Hour) }
 
 // publish changes Ana's calendar, and waits until the server has read it.
 func (o *office) publish(events *string) {
