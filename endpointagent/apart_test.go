@@ -18,7 +18,8 @@ import (
 func (r *rig) serve(command string) string {
 	id := r.queue(machine.RunTool, args{"command": command, "background": true})
 	r.begin(id)
-	r.Cleanup(func() { r.agent.journal.find(id).interrupt(); <-r.agent.journal.find(id).done })
+	e := r.agent.journal.find(id) // which this worker finishes even after a restart, and writes as it does
+	r.Cleanup(func() { e.interrupt(); <-e.done })
 	return id
 }
 

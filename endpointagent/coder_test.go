@@ -140,7 +140,7 @@ func TestACodingAgentCanNeitherAnswerItselfNorLeaveByAYes(t *testing.T) {
 	ask := r.awaitRequest(id, 1)
 	require.DirExists(t, desk)
 	require.True(t, ask.Question.AtMachine)
-	await(t, func() bool { return r.latest(id).Question != nil })
+	await(t, r.asked.Load)
 	assert.NoFileExists(t, desk+"/verdict.json")
 	_, err := r.agent.control.Decide(ask.Code(), machine.Once)
 	require.NoError(t, err)
@@ -159,6 +159,7 @@ func TestACodingAgentIsToldMoreAndDropsTheRequestThatItWasMaking(t *testing.T) {
 	r.beTask("task_a")
 	r.ok(machine.TellCoderTool, args{"job": id, "text": "wait"})
 	await(t, func() bool { return r.latest(id).Withdrawn == 1 && len(r.agent.control.Unanswered()) == 0 })
+	r.awaitOutput(id, "[told] wait") // or the next words could join these in one prompt
 
 	r.ok(machine.TellCoderTool, args{"job": id, "text": "say Changed course."})
 	answer, log := r.answerOf(id)
@@ -183,7 +184,7 @@ func TestACodingAgentIsCancelledBeforeItIsKilled(t *testing.T) {
 	r.awaitOutput(deaf, "hanging")
 	session := r.agent.journal.entry(deaf).status().pid
 	assert.Equal(t, "stopped", r.act(r.agent.stop, deaf).Outcome)
-	assert.Empty(t, followers(session, processes()))
+	await(t, func() bool { return len(followers(session, processes())) == 0 })
 }
 
 func TestACodingAgentsWaitForItsOwnerIsNotHeldAgainstIt(t *testing.T) {

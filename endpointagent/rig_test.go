@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -41,6 +42,8 @@ type rig struct {
 	over    bool
 	// slow has the server run out of time for every document.
 	slow bool
+	// asked is set once the server has been sent a question.
+	asked atomic.Bool
 }
 
 func newRig(t *testing.T, policy config.Machine) *rig {
@@ -71,7 +74,12 @@ func (r *rig) Confirm(_ context.Context, id string) (machine.Call, error) {
 func (r *rig) Update(_ context.Context, id string, u machine.Update) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.updates[id] = u
+	if u.Question != nil {
+		r.asked.Store(true)
+	}
+	if r.updates[id].State != machine.Done || u.State == machine.Done { // a question can come after the result
+		r.updates[id] = u
+	}
 	return nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -56,10 +57,8 @@ func TestABackgroundServerIsReachedByItsOwnTaskAloneAndLeavesNothingBehind(t *te
 	root := t.TempDir()
 	r := newRig(t, sandboxOn(t, root))
 	const query = "curl -fs localhost:3000"
-	id := r.queue(machine.RunTool, args{"background": true,
-		"command": `flock held node -e 'http.createServer((_, w) => w.end("up")).listen(3000, ` +
-			`() => fs.writeFileSync("ready", ""))' &`})
-	r.begin(id)
+	id := r.serve(`flock held node -e 'http.createServer((_, w) => w.end("up")).listen(3000, ` +
+		`() => fs.writeFileSync("ready", ""))' &`)
 	await(t, func() bool { return exists(filepath.Join(root, "ready")) })
 	assert.Equal(t, "up", r.run(query))
 	assert.Empty(t, r.agent.slots, "a server takes no command's slot")
@@ -91,8 +90,7 @@ func TestANewWorkerKnowsWhichPortsWereTakenBeforeATasksServerBegan(t *testing.T)
 	})
 	require.NoError(t, err)
 	defer leave()
-	id := r.queue(machine.RunTool, args{"background": true, "command": "touch ready; sleep 600"})
-	r.begin(id)
+	id := r.serve("touch ready; sleep 600")
 	await(t, func() bool { return exists(filepath.Join(root, "ready")) })
 	r.restart()
 	assert.Equal(t, []int{5432}, r.agent.localhosts.byTask[shared].Taken)
@@ -116,9 +114,12 @@ func TestTheRepositorysSetupDoesNotUseUpACommandsTime(t *testing.T) {
 	r := newRig(t, config.Machine{
 		Mode: config.Open, Roots: []string{checkout}, Repos: []config.Repo{{Name: "acme/app", Setup: "sleep 2"}},
 	})
-	u := r.use(machine.RunTool, args{"command": "echo began; sleep 600", "timeout_seconds": 1})
+	r.ok(machine.GuideTool, nil) // which makes the folder, and runs no setup
+	began := time.Now()
+	u := r.use(machine.RunTool, args{"command": "sleep 600", "timeout_seconds": 1})
 	assert.Equal(t, "timed out", u.Outcome)
-	assert.Regexp(t, `(?s)^began\n.*\[It was stopped after 1 seconds`, u.Output)
+	assert.Contains(t, u.Output, "[It was stopped after 1 seconds", "the setup had finished")
+	assert.GreaterOrEqual(t, time.Since(began), 3*time.Second, "the command had all its time after that")
 }
 
 func TestOneBackgroundJobTooManyIsRefused(t *testing.T) {
