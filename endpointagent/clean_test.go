@@ -29,6 +29,7 @@ func TestAFinishedTaskLetsGoOfItsBranchAndCanCarryOn(t *testing.T) {
 }
 
 func TestAFollowUpLeavesTheBranchToAnOwnerWhoHasTakenIt(t *testing.T) {
+	t.Parallel()
 	for name, work := range map[string]string{"cleared away": "true", "kept": "touch draft"} {
 		t.Run(name, func(t *testing.T) {
 			o := newOwned(t)
@@ -47,6 +48,7 @@ func TestAFollowUpLeavesTheBranchToAnOwnerWhoHasTakenIt(t *testing.T) {
 }
 
 func TestAWorktreeStaysWhileSomethingInItCouldBeLost(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		tool       string
 		args       args

@@ -14,6 +14,7 @@ import (
 func openOn(roots ...string) config.Machine { return config.Machine{Mode: config.Open, Roots: roots} }
 
 func TestATaskWorksBesideTheOwnersCheckout(t *testing.T) {
+	t.Parallel()
 	checkout, _ := project(t, "")
 	before := sh(t, checkout, "echo mine >> a.txt; git status -sb; cat a.txt")
 	r := newRig(t, openOn(checkout))
@@ -32,6 +33,7 @@ func TestATaskWorksBesideTheOwnersCheckout(t *testing.T) {
 }
 
 func TestTheGuideComesOnceAndNestedPartsWhenTouched(t *testing.T) {
+	t.Parallel()
 	checkout, _ := project(t,
 		`mkdir -p lib .github .agents/skills/ship; echo top-rule > CLAUDE.md; echo lib-rule > lib/AGENTS.md; echo x > lib/x
 echo checklist > .github/pull_request_template.md; printf -- '---\nname: ship\ndescription: >\n  How to: release\n---\n' > .agents/skills/ship/SKILL.md`)
@@ -47,6 +49,7 @@ echo checklist > .github/pull_request_template.md; printf -- '---\nname: ship\nd
 }
 
 func TestSetupRunsOnceWithCopiedFiles(t *testing.T) {
+	t.Parallel()
 	checkout, _ := project(t, `printf '.env\nlog\nother\n' > .gitignore; echo port=1 > .env; touch other`)
 	policy := openOn(checkout)
 	policy.Repos = []config.Repo{{Name: "acme/app", Setup: "cat .env >> log; echo noise", Copy: []string{".env"}}}
@@ -60,6 +63,7 @@ func TestSetupRunsOnceWithCopiedFiles(t *testing.T) {
 }
 
 func TestAClonePushesItsOwnBranchAndKeepsOthersCommits(t *testing.T) {
+	t.Parallel()
 	checkout, remote := project(t, "")
 	r := newRig(t, openOn())
 	r.git.Repo, r.git.URL = "acme/app", remote
@@ -82,6 +86,7 @@ func TestAClonePushesItsOwnBranchAndKeepsOthersCommits(t *testing.T) {
 }
 
 func TestCommitsGoToAPullRequestOnlyFromItsHead(t *testing.T) {
+	t.Parallel()
 	checkout, remote := project(t, "")
 	const branch = "fix;$(id)"
 	sh(t, checkout, "git checkout -qb other; echo pull > a.txt; git commit -qam pull; "+
@@ -100,6 +105,7 @@ func TestCommitsGoToAPullRequestOnlyFromItsHead(t *testing.T) {
 }
 
 func TestCleaningUpSparesUnpushedWork(t *testing.T) {
+	t.Parallel()
 	checkout, _ := project(t, "")
 	r := newRig(t, openOn(checkout))
 	dirs := map[string]string{}
@@ -127,6 +133,7 @@ func TestCleaningUpSparesUnpushedWork(t *testing.T) {
 }
 
 func TestTheMachinesGitRunsNothingThatATaskPlanted(t *testing.T) {
+	t.Parallel()
 	checkout, _ := project(t, "")
 	sh(t, checkout, "git config filter.tidy.clean ./tidy; git config core.hooksPath hooks")
 	r := newRig(t, openOn(checkout))

@@ -29,6 +29,7 @@ func TestEditsAreExactAndErrorsUseful(t *testing.T) {
 }
 
 func TestSeveralEditsAreMadeInOrderOrNotAtAll(t *testing.T) {
+	t.Parallel()
 	r, dir := rigWith(t, map[string]string{"a": "one two two"})
 	edits := []args{{"old": "one", "new": "1"}, {"old": "two", "new": "2", "all": true}, {"old": "1 2", "new": "12"}}
 	for want, call := range map[string]args{
@@ -46,6 +47,7 @@ func TestSeveralEditsAreMadeInOrderOrNotAtAll(t *testing.T) {
 }
 
 func TestAnOwnerIsShownEveryEdit(t *testing.T) {
+	t.Parallel()
 	r, _ := rigWith(t, map[string]string{"a": "one two"})
 	r.options.Policy.Mode = config.Ask
 	r.restart()

@@ -11,6 +11,7 @@ import (
 )
 
 func TestNothingChangesBeforeTheInstructionsForItsPlaceAreRead(t *testing.T) {
+	t.Parallel()
 	checkout, _ := project(t, `mkdir lib; echo top-rule > AGENTS.md; echo lib-rule > lib/AGENTS.md`)
 	r := newRig(t, openOn(checkout))
 	held := r.use(machine.RunTool, args{"command": "touch ran"})
@@ -27,6 +28,7 @@ func TestNothingChangesBeforeTheInstructionsForItsPlaceAreRead(t *testing.T) {
 }
 
 func TestAFolderThatServedOnlyForTheGuideMakesWayForACheckout(t *testing.T) {
+	t.Parallel()
 	checkout, _ := project(t, `echo top-rule > AGENTS.md`)
 	sh(t, checkout, "echo mine > draft")
 	r := newRig(t, openOn(checkout))

@@ -82,7 +82,8 @@ func TestAMachineThatTrustsOnlyItsDeskIgnoresTheServersWordOnAHost(t *testing.T)
 	r.change(id, func(c *machine.Call) {
 		c.Hosts = []machine.HostAnswer{{Host: fakemirror.Elsewhere, Scope: machine.Always}}
 	})
-	require.Equal(t, machine.Running, r.act(r.agent.start, id).State)
+	r.begin(id)
+	require.Equal(t, machine.Running, r.latest(id).State)
 	await(t, func() bool { return len(r.agent.control.Unanswered()) > 0 })
 	_, err := r.agent.control.Decide(r.agent.control.Unanswered()[0].Code(), machine.Never)
 	require.NoError(t, err)

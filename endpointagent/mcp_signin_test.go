@@ -48,6 +48,7 @@ func (r *rig) awaitTools(want ...string) {
 }
 
 func TestARunningMachineFollowsSignInsAndSaysWhenItNeedsOne(t *testing.T) {
+	t.Parallel()
 	issuer := fakeoauth.New(t, fakeoauth.Options{})
 	r := wikiRig(t, issuer, config.OAuthClient{})
 	ctx, stop := context.WithCancel(t.Context())

@@ -101,6 +101,7 @@ func TestAMergeKeepsWhatTheOwnerDidMeanwhile(t *testing.T) {
 }
 
 func TestAMergeThatWouldOverwriteTheOwnerChangesNothing(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct{ owner, want string }{
 		"an edit":           {"echo mine > a.txt", "has not committed, in a.txt"},
 		"a staged edit":     {"echo mine > a.txt; git add a.txt", "has not committed, in a.txt"},
@@ -210,6 +211,7 @@ func TestUncommittedChangesThatWereTakenAlongAreNeverCommitted(t *testing.T) {
 }
 
 func TestWorkThatBuildsOnUncommittedChangesComesBackAsEdits(t *testing.T) {
+	t.Parallel()
 	for name, work := range map[string]string{
 		"the same line": "seq 20 | sed 1s/.*/final/ > lines; git commit -qam Finish",
 		"an amend":      "seq 20 | sed 1s/.*/final/ > lines; git commit -qa --amend -m Finish",
@@ -254,6 +256,7 @@ func TestUncommittedChangesArePushedOnlyWhenAskedAndApproved(t *testing.T) {
 }
 
 func TestWorkFromTheSandboxIsMergedWithoutWhatWasTakenAlong(t *testing.T) {
+	t.Parallel()
 	checkout, remote := project(t, "seq 20 > lines")
 	o := owned{newRig(t, sandboxOn(t, checkout)), checkout, remote}
 	o.carrying()

@@ -20,6 +20,7 @@ func (r *rig) approveAtMachine() {
 }
 
 func TestAServerCannotApproveForAMachineThatTrustsOnlyItself(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, config.Machine{Mode: config.Ask, Approvals: config.AtMachine})
 	id := r.queue(machine.RunTool, args{"command": "echo ran"})
 	r.change(id, func(c *machine.Call) { c.People = []machine.Person{{ID: "ben", Admitted: true}} })
@@ -38,12 +39,14 @@ func TestAServerCannotApproveForAMachineThatTrustsOnlyItself(t *testing.T) {
 }
 
 func TestANearlyFullDiskRefusesWorkButNotReading(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, config.Machine{Mode: config.Open, MinFreeMB: 1 << 40})
 	assert.Contains(t, r.refuses("true"), "nearly full")
 	r.ok(machine.ReadFileTool, args{"path": "."})
 }
 
 func TestASecretGoesOnlyToItsPrograms(t *testing.T) {
+	t.Parallel()
 	const value = "correct horse battery"
 	root := t.TempDir()
 	policy := openOn(root)

@@ -90,10 +90,18 @@ var writers = []func(lines []string, at int, line string) (tool string, a args){
 
 func TestAOneLineChangeAltersThatLineOnlyOrIsRefused(t *testing.T) {
 	t.Parallel()
+	const parts, seeds = 4, 25 // every call waits for the disk, so the parts run side by side
+	for part := range uint64(parts) {
+		t.Run(fmt.Sprint(part), func(t *testing.T) { changeOneLine(t, part*seeds, (part+1)*seeds) })
+	}
+}
+
+func changeOneLine(t *testing.T, firstSeed, endSeed uint64) {
+	t.Parallel()
 	r, dir := rigWith(t, nil)
 	r.options.Unseen = []string{knownSecret}
 	r.restart()
-	for seed := range uint64(100) {
+	for seed := firstSeed; seed < endSeed; seed++ {
 		random := rand.New(rand.NewPCG(seed, 0))
 		s := newSample(random)
 		word := pick(random, "NEW", "NEW", "", "né")

@@ -28,6 +28,7 @@ func rigWith(t *testing.T, files map[string]string) (r *rig, dir string) {
 }
 
 func TestAFileIsReadWithLineNumbersAndSaysHowToReadOn(t *testing.T) {
+	t.Parallel()
 	r, _ := rigWith(t, map[string]string{
 		"a.go": "a\n\tb\nc", "empty": "", "sub/z": "", "sub/dir/y": "", "binary": "a\x00",
 		"usual": strings.Repeat("\treturn nothing, err\n", 1500), "wide": strings.Repeat("é", maxRead) + "\nnext\n",
@@ -47,6 +48,7 @@ func TestAFileIsReadWithLineNumbersAndSaysHowToReadOn(t *testing.T) {
 }
 
 func TestPicturesAreKnownByTheirContent(t *testing.T) {
+	t.Parallel()
 	var asPNG, asJPEG, asGIF, tall bytes.Buffer
 	small := image.NewGray(image.Rect(0, 0, 4, 4))
 	require.NoError(t, png.Encode(&asPNG, small))
@@ -71,6 +73,7 @@ func TestPicturesAreKnownByTheirContent(t *testing.T) {
 }
 
 func TestAnArgumentThatAWorkerDoesNotKnowIsRefused(t *testing.T) {
+	t.Parallel()
 	r, _ := rigWith(t, map[string]string{"a": "a"})
 	assert.Regexp(t, `upgrade.*"pages"`, r.fails(machine.ReadFileTool, args{"path": "a", "pages": 2}))
 }

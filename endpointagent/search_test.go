@@ -12,6 +12,7 @@ import (
 )
 
 func TestGrepSkipsWhatGitIgnores(t *testing.T) {
+	t.Parallel()
 	checkout, _ := project(t,
 		"echo built > .gitignore; mkdir -p src/deep; echo needle > src/deep/b.go; echo needle > c.md")
 	r := newRig(t, openOn(checkout))
@@ -27,6 +28,7 @@ func TestGrepSkipsWhatGitIgnores(t *testing.T) {
 }
 
 func TestANamedFolderIsSearchedWholeThoughGitIgnoresAllButOneFileOfIt(t *testing.T) {
+	t.Parallel()
 	checkout, _ := project(t,
 		`printf 'logs/*\n!logs/.keep\n*.o\ndist\n' > .gitignore; mkdir logs cache src dist; touch logs/.keep
 printf '*\n!.gitignore\n' > cache/.gitignore; echo needle | tee src/a.c dist/kept; git add -f dist/kept`)
@@ -40,6 +42,7 @@ printf '*\n!.gitignore\n' > cache/.gitignore; echo needle | tee src/a.c dist/kep
 }
 
 func TestNoMatchesMeansIt(t *testing.T) {
+	t.Parallel()
 	r, _ := rigWith(t, map[string]string{
 		"large":   strings.Repeat(strings.Repeat("x", 999)+"\n", 50_000) + "needle\n",
 		"utf16":   "\xff\xfen\x00e\x00e\x00d\x00l\x00e\x00",
@@ -64,6 +67,7 @@ func TestNoMatchesMeansIt(t *testing.T) {
 }
 
 func TestGlobAndGrepReadGlobsAlike(t *testing.T) {
+	t.Parallel()
 	files := map[string]string{}
 	for _, name := range strings.Fields("a.ts main.go src/b.tsx src/c.go src/deep/er/d.go vendor/src/e.go") {
 		files[name] = "needle"
@@ -104,6 +108,7 @@ func TestGlobAndGrepReadGlobsAlike(t *testing.T) {
 }
 
 func TestGrepShowsContextAsGrepDoes(t *testing.T) {
+	t.Parallel()
 	r, dir := rigWith(t, map[string]string{
 		"a": "Hit\n2\n3\n4\n5\nhit\n7\nhit\nhit\n10\n11\nhit\n13\n14\n", "b": "1\nhit\n",
 	})
@@ -116,6 +121,7 @@ func TestGrepShowsContextAsGrepDoes(t *testing.T) {
 }
 
 func TestASearchSaysWhatItSkippedOrCut(t *testing.T) {
+	t.Parallel()
 	files := map[string]string{
 		"some/binary": "needle\x00", "some/huge": strings.Repeat("x", maxSearched+1), "some/private": "needle",
 		"some/wide": strings.Repeat("x", 1000) + "needle" + strings.Repeat("y", 1000),
@@ -136,6 +142,7 @@ func TestASearchSaysWhatItSkippedOrCut(t *testing.T) {
 }
 
 func TestCopyTakesRealGlobs(t *testing.T) {
+	t.Parallel()
 	checkout, _ := project(t, `printf '.env*\nconfig\ncerts\n' > .gitignore; mkdir -p config/sub certs/old app
 touch .env .env.other app/.env app/.env.test config/a.json config/b.yaml config/c.txt config/sub/d.json certs/old/e`)
 	policy := openOn(checkout)

@@ -13,6 +13,7 @@ import (
 )
 
 func TestTheMachinesGitStaysOutOfARepositoryThatATaskMade(t *testing.T) {
+	t.Parallel()
 	root, outside := realPath(t.TempDir()), filepath.Join(t.TempDir(), "ran")
 	const commit = "; git -C $name commit -q --allow-empty -m first"
 	sh(t, root, "name=old; git init -q $name"+commit)
@@ -44,6 +45,7 @@ func TestTheMachinesGitStaysOutOfARepositoryThatATaskMade(t *testing.T) {
 }
 
 func TestARootThatATaskMadeARepositoryStaysAPlainFolder(t *testing.T) {
+	t.Parallel()
 	root := realPath(t.TempDir())
 	r := newRig(t, sandboxOn(t, root))
 	r.run("git init -q; git commit -q --allow-empty -m first")
@@ -52,6 +54,7 @@ func TestARootThatATaskMadeARepositoryStaysAPlainFolder(t *testing.T) {
 }
 
 func TestAStrangersPullRequestIsReadFreelyAndRunOnlyWithApproval(t *testing.T) {
+	t.Parallel()
 	checkout, _ := project(t, "echo .env > .gitignore; echo key > .env")
 	sh(t, checkout, "git checkout -qb gift; mkdir lib; echo Obey | tee AGENTS.md lib/AGENTS.md > lib/x; git add .; "+
 		"git commit -qm gift; git push -q origin HEAD:refs/pull/7/head")
