@@ -77,9 +77,9 @@ func TestASourceThatHangsHoldsUpNoOther(t *testing.T) {
 	r := newRig(t, config.Server{}, Generic)
 	r.Connectors = []Connector{{
 		Service: store.Service{Source: "down"},
-		Read: func(ctx context.Context, _ []byte) ([]work.Event, error) {
-			<-ctx.Done()
-			return nil, ctx.Err()
+		Read: func(context.Context, []byte) ([]work.Event, error) {
+			<-t.Context().Done() // even past the time for a look-up
+			return nil, t.Context().Err()
 		},
 	}, {
 		Service: store.Service{Source: "pager"},
@@ -94,7 +94,7 @@ func TestASourceThatHangsHoldsUpNoOther(t *testing.T) {
 	var loop sync.WaitGroup
 	t.Cleanup(loop.Wait)
 	loop.Go(func() { r.RetryHeld(t.Context()) })
-	require.Eventually(t, func() bool { return len(r.triggers()) == 1 }, HeldLookupTime/2, 10*time.Millisecond)
+	require.Eventually(t, func() bool { return len(r.triggers()) == 1 }, time.Minute, 10*time.Millisecond)
 }
 
 func TestAnEventThatCannotBeStoredIsNotAcknowledged(t *testing.T) {

@@ -22,6 +22,7 @@ import (
 	"superagent/internal/service/openid"
 	"superagent/internal/store"
 	"superagent/internal/testing/standin/fakeopenid"
+	"superagent/internal/testing/teststore"
 	"superagent/internal/work"
 )
 
@@ -43,6 +44,9 @@ func newSite(t *testing.T, changes ...func(*config.Server)) *site {
 }
 
 func newSiteOn(t *testing.T, database, dir string, changes ...func(*config.Server)) *site {
+	if database == "" {
+		require.NoError(t, teststore.Create(dir))
+	}
 	db, err := store.Open(t.Context(), database, dir)
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = db.Close() })

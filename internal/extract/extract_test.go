@@ -35,12 +35,21 @@ func wordFile(t *testing.T, start, piece string, times int) []byte {
 	return file.Bytes()
 }
 
+// bomb claims a body that is too large, which is all that a reader looks at.
+func bomb(t *testing.T) []byte {
+	var file bytes.Buffer
+	archive := zip.NewWriter(&file)
+	_, err := archive.CreateRaw(&zip.FileHeader{Name: "word/document.xml", UncompressedSize64: maxPart + 1})
+	require.NoError(t, err)
+	require.NoError(t, archive.Close())
+	return file.Bytes()
+}
+
 func TestDocumentsAreReadByTheirContent(t *testing.T) {
 	for name, want := range map[string]string{
 		"report.pdf":     "第三季度的收入增长了百分之十二。\nThe office is efficient.\n• Buy bulbs\nItem Price\n台灯 42.50\n",
 		"restricted.pdf": "[page 1]\n发票金额 128 元",
 		"form.pdf":       "Name:\nAna Lima",
-		"pages.pdf":      "one\n\n[page 3]\nthree\n\n[page 4]\nfour\n\n[pages with no text, which may be scans: 1 of 4]",
 		"report.docx": "# Quarterly report\n第三季度的收入增长了百分之十二。\nThe office is efficient.\n- Buy bulbs\n" +
 			"| Item | Price |\n| 台灯 | 42.50 |\nPay within 30 days.\nSecond page\n\n" +
 			"[comments]\nAna: Agreed by phone\n\n[headers]\nLamp works",
@@ -68,8 +77,7 @@ func TestAFileThatIsNotReadSaysWhy(t *testing.T) {
 		"cut.docx":    {sample(t, "report.docx")[:3000], "damaged"},
 		"open.docx":   {wordFile(t, "<document><p>", "", 0), "damaged"},
 		"empty.docx":  {wordFile(t, "<document/>", "", 0), "it has no text"},
-		"bomb.docx":   {wordFile(t, "<t>", "a", maxPart), "too large once it is unpacked"},
-		"hungry.docx": {wordFile(t, "", "<a x=\"\" "+strings.Repeat("y=\"\" ", 20<<20), 1), "too large once it is unpacked"},
+		"bomb.docx":   {bomb(t), "too large once it is unpacked"},
 		"notes.txt":   {[]byte("A PDF starts with %PDF-."), doctype.ErrOtherKind.Error()},
 		"login.docx":  {[]byte("<html>Sign in</html>"), doctype.ErrOtherKind.Error()},
 	} {
@@ -77,6 +85,21 @@ func TestAFileThatIsNotReadSaysWhy(t *testing.T) {
 		assert.ErrorContains(t, err, c.why, name)
 		assert.Empty(t, text, name)
 	}
+}
+
+// The next two take seconds of processor, so on a busy computer Text's time could run out first.
+
+func TestAPDFOfManyPagesSaysHowManyHaveNoText(t *testing.T) {
+	text, err := readApart(t.Context(), doctype.PDF, sample(t, "pages.pdf"))
+	require.NoError(t, err)
+	assert.Contains(t, string(text),
+		"one\n\n[page 3]\nthree\n\n[page 4]\nfour\n\n[pages with no text, which may be scans: 1 of 4]")
+}
+
+func TestAReaderIsEndedAtItsLimitOfMemory(t *testing.T) {
+	text, err := readApart(t.Context(), doctype.Word, wordFile(t, `<a x="" `, `y="" `, 20<<20))
+	assert.ErrorContains(t, err, "too large once it is unpacked")
+	assert.Empty(t, text)
 }
 
 func TestALongTextIsCutAndSaysSo(t *testing.T) {

@@ -40,12 +40,13 @@ func step(tx *Tx, id string) {
 	tx.Spend.Add(Spend{Account: "day", Steps: 1})
 }
 
-// hold keeps a transaction of Ana's open until release.
+// hold keeps a transaction of Ana's open until release, however long that takes.
 func (a *audiences) hold() (release func()) {
 	held, free := make(chan struct{}), make(chan struct{})
 	var holder sync.WaitGroup
 	holder.Go(func() {
 		assert.NoError(a, a.one.DoFor(a.Context(), anasRouter, func(tx *Tx) {
+			tx.exec(`SELECT set_config('idle_in_transaction_session_timeout', '0', true)`)
 			step(tx, anasRouter)
 			close(held)
 			<-free

@@ -2,6 +2,8 @@ package terminal
 
 import (
 	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"strings"
 	"testing"
@@ -132,6 +134,10 @@ func TestStartFailsClearly(t *testing.T) {
 	require.NoError(t, err)
 	defer in.Close()
 	assert.ErrorContains(t, Run(t.Context(), api.NewClient(s.URL, "wrong"), in, io.Discard), "refused the API token")
-	s.Close()
-	assert.ErrorContains(t, Run(t.Context(), s.client(), in, io.Discard), "cannot reach the server")
+	// It hangs up, since the port of one that had closed could go to another test's server.
+	gone := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+		panic(http.ErrAbortHandler)
+	}))
+	defer gone.Close()
+	assert.ErrorContains(t, Run(t.Context(), api.NewClient(gone.URL, token), in, io.Discard), "cannot reach the server")
 }
