@@ -61,6 +61,15 @@ func (s *server) until(what string, ready func() bool) {
 
 func (s *server) do(fn func(*store.Tx)) { assert.NoError(s.t, s.db.Do(s.t.Context(), fn)) }
 
+// settle waits for the events that were acknowledged and held, as a slow one is.
+func (s *server) settle() {
+	s.until("nothing to be held", func() bool {
+		var held bool
+		s.do(func(tx *store.Tx) { _, held = tx.Held.Oldest() })
+		return !held
+	})
+}
+
 func (s *server) mark(name string) (value string) {
 	s.do(func(tx *store.Tx) { value = tx.Marks.Get(name) })
 	return value
@@ -146,7 +155,9 @@ func TestARecallErasesAMessageEvenIfItComesFirst(t *testing.T) {
 
 	slow := s.write(asking(general, "or hunter3"))
 	s.recall(contract.Message{Place: general, Ref: slow.id})
+	s.settle()
 	s.push(received, s.eventOf(slow))
+	s.settle()
 	assert.Empty(t, s.saying("hunter3"))
 }
 
@@ -210,12 +221,14 @@ func TestItCatchesUpAfterDowntimeButNotAtItsFirstStart(t *testing.T) {
 
 func TestAConnectionThatGoesSilentIsReportedAndReplaced(t *testing.T) {
 	s := newServer(t)
+	s.locked(func() { s.pingSeconds = 1 })
 	s.run()
-	require.NoError(t, s.connector.Ready())
+	s.until("it to be ready", func() bool { return s.connector.Ready() == nil })
 	s.await("a ping", func() bool { return s.pings > 0 })
 	s.locked(func() { s.mute, s.down = true, true })
-	s.until("the trouble to show", func() bool { return s.mark(store.TroubleMark(Source)) != "" })
-	require.Error(t, s.connector.Ready())
+	s.until("the trouble to show", func() bool {
+		return s.mark(store.TroubleMark(Source)) != "" && s.connector.Ready() != nil
+	})
 	s.write(asking(general, "meanwhile"))
 	s.locked(func() { s.mute, s.down = false, false })
 	s.heard("meanwhile")

@@ -28,6 +28,8 @@ type longConnection struct {
 	acks   sync.Map
 	pings  int
 	dials  int
+	// pingSeconds is short only where a test needs that, since a stall of a few pings drops the connection.
+	pingSeconds int
 	// down refuses connections, and mute answers no ping.
 	down, mute bool
 }
@@ -40,7 +42,7 @@ func (s *standIn) endpoint(_ *http.Request, body object) any {
 	return with(object{
 		"URL": fmt.Sprintf("ws%s/ws/v2?device_id=7&service_id=%d&ticket=%s", s.url[4:], serviceID, s.ticket),
 		"ClientConfig": object{
-			"PingInterval": 1, "ReconnectCount": -1, "ReconnectInterval": 120, "ReconnectNonce": 30,
+			"PingInterval": s.pingSeconds, "ReconnectCount": -1, "ReconnectInterval": 120, "ReconnectNonce": 30,
 		},
 	})
 }
@@ -81,7 +83,8 @@ func (s *standIn) upgrade(w http.ResponseWriter, r *http.Request) {
 		s.locked(func() {
 			if f.method == controlFrame && f.header("type") == "ping" && !s.mute {
 				s.pings++
-				f.headers, f.payload = [][2]string{{"type", "pong"}}, []byte(`{"PingInterval":1}`)
+				f.headers = [][2]string{{"type", "pong"}}
+				f.payload = fmt.Appendf(nil, `{"PingInterval":%d}`, s.pingSeconds)
 				_ = conn.WriteMessage(websocket.BinaryMessage, f.encode())
 			}
 		})

@@ -68,6 +68,7 @@ func newStandIn(t *testing.T) *standIn {
 		}
 	}
 	s := &standIn{t: t, token: "t-" + rand.Text(), files: map[string]string{}, uuids: map[string]*stored{}}
+	s.pingSeconds = 120
 	s.chats = map[string]object{
 		general: group("general", "public", false), room: group("room", "private", false),
 		partners: group("partners", "public", true),

@@ -402,6 +402,7 @@ func (s *standIn) act(do func() (hook object)) {
 func (s *standIn) deliver(to, secret string, body []byte) (status int) {
 	req, _ := http.NewRequestWithContext(s.t.Context(), http.MethodPost, to, bytes.NewReader(body))
 	req.Header = http.Header{"Content-Type": {"application/json"}, "X-Gitlab-Token": {secret}}
+	req.Close = true // any httptest server that closes can break an empty answer on a pooled connection
 	resp, err := http.DefaultClient.Do(req)
 	if !assert.NoError(s.t, err) {
 		return 0

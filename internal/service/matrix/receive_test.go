@@ -50,6 +50,7 @@ func (s *scene) distrustsTimes() {
 }
 
 func (s *scene) answersInvitations() {
+	s.r.declineTime = time.Minute // there is no second try, and the other cases keep Synapse busy
 	s.sync()
 	evesRoom, room := s.eve.Room(s.agent.ID), s.ben.Room()
 	s.ben.Say(room, "", s.agent.ID+" before the invitation")

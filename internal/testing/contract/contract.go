@@ -3,6 +3,7 @@
 package contract
 
 import (
+	"context"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
@@ -32,13 +33,25 @@ type server struct {
 	url       string
 }
 
+// unhurried drops the Outbox's deadlines, which a busy machine can miss. No Temporal is here to try again.
+type unhurried struct{ service.Sender }
+
+func (u unhurried) Send(ctx context.Context, m service.Message) (string, error) {
+	return u.Sender.Send(context.WithoutCancel(ctx), m)
+}
+
+func (u unhurried) React(ctx context.Context, to service.Address, ref string) error {
+	return u.Sender.React(context.WithoutCancel(ctx), to, ref)
+}
+
 func start(t *testing.T, cfg config.Server, connect webhooks.Connect) *server {
 	db := teststore.Open(t)
 	log := slog.New(slog.DiscardHandler)
 	in := webhooks.NewIntake(cfg, db, log)
 	require.NoError(t, in.Connect(t.Context(), connect))
 	s := &server{T: t, store: db, connector: in.Connectors[0]}
-	s.acts = activities.New(cfg, db, activities.Services{Senders: in.Senders()}, log)
+	senders := map[string]service.Sender{s.connector.Service.Source: unhurried{s.connector.Sender}}
+	s.acts = activities.New(cfg, db, activities.Services{Senders: senders}, log)
 	mux := http.NewServeMux()
 	for pattern, handler := range s.connector.Routes {
 		mux.Handle(pattern, handler)
