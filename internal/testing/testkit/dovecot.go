@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"superagent/internal/config"
 )
 
 const dovecotBinary = "/usr/sbin/dovecot"
@@ -113,16 +115,14 @@ func startDovecot(t testing.TB, passdb func(*Dovecot) string) *Dovecot {
 	require.NoError(t, err)
 	group, err := user.LookupGroupId(owner.Gid)
 	require.NoError(t, err)
-	free, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	port, err := config.ReservePort(t.Context())
 	require.NoError(t, err)
-	require.NoError(t, free.Close())
 	//nolint:usetesting // a test's own folder is closed to other users, and too long for a socket
 	dir, err := os.MkdirTemp("", "dovecot")
 	require.NoError(t, err)
 
-	d := &Dovecot{
-		URL: "imap://" + free.Addr().String(), Password: rand.Text(), t: t, dir: dir, addr: free.Addr().String(),
-	}
+	addr := fmt.Sprint("127.0.0.1:", port)
+	d := &Dovecot{URL: "imap://" + addr, Password: rand.Text(), t: t, dir: dir, addr: addr}
 	_, err = fmt.Sscan(owner.Uid+" "+owner.Gid, &d.uid, &d.gid)
 	require.NoError(t, err)
 	t.Cleanup(func() {
@@ -136,8 +136,7 @@ func startDovecot(t testing.TB, passdb func(*Dovecot) string) *Dovecot {
 		require.NoError(t, os.MkdirAll(filepath.Join(dir, folder), 0o700))
 		require.NoError(t, os.Chown(filepath.Join(dir, folder), d.uid, d.gid))
 	}
-	d.write("dovecot.conf",
-		fmt.Sprintf(dovecotSettings, dir, owner.Username, group.Name, free.Addr().(*net.TCPAddr).Port, passdb(d)))
+	d.write("dovecot.conf", fmt.Sprintf(dovecotSettings, dir, owner.Username, group.Name, port, passdb(d)))
 	d.Start()
 	return d
 }
@@ -174,6 +173,7 @@ func (d *Dovecot) Stop() {
 	_ = syscall.Kill(-d.process.Process.Pid, syscall.SIGKILL)
 	_ = d.process.Wait()
 	_ = os.Remove(filepath.Join(d.dir, "run", "master.pid"))
+	_ = os.Remove(filepath.Join(d.dir, "mail", "dovecot-uidlist.lock")) // a killed session's can stand for minutes
 	d.process = nil
 	require.Eventually(d.t, func() bool {
 		l, err := new(net.ListenConfig).Listen(context.WithoutCancel(d.t.Context()), "tcp", d.addr)

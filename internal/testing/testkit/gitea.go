@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -18,6 +17,8 @@ import (
 
 	"code.gitea.io/sdk/gitea"
 	"github.com/stretchr/testify/require"
+
+	"superagent/internal/config"
 )
 
 // giteaSettings keep it offline and quick.
@@ -39,6 +40,8 @@ INSTALL_LOCK = true
 PASSWORD_HASH_ALGO = pbkdf2$1000$16
 [webhook]
 ALLOWED_HOST_LIST = loopback
+; It gives each one try, by default of five seconds.
+DELIVER_TIMEOUT = 60
 [queue]
 TYPE = channel
 [indexer]
@@ -51,6 +54,9 @@ LEVEL = Error
 
 // giteaAdmin makes the other accounts, and owns the organisations.
 const giteaAdmin = "site-admin"
+
+// giteaClient has its own connections. An httptest server that closes can break an empty answer on the default ones.
+var giteaClient = &http.Client{Transport: &http.Transport{}}
 
 // Gitea is a real Gitea on loopback. Tests that run at the same time can share one.
 type Gitea struct {
@@ -69,14 +75,16 @@ func StartGitea(t testing.TB) *Gitea {
 	if _, err := exec.LookPath("gitea"); err != nil {
 		Missing(t, "gitea is not on PATH")
 	}
-	free, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	port, err := config.ReservePort(t.Context())
 	require.NoError(t, err)
 	//nolint:usetesting // a test's own folder is closed to other users
 	dir, err := os.MkdirTemp("", "gitea")
 	require.NoError(t, err)
-	g := &Gitea{URL: "http://" + free.Addr().String(), dir: dir, password: rand.Text(), tokens: map[string]string{}}
+	g := &Gitea{
+		URL: fmt.Sprint("http://127.0.0.1:", port), dir: dir, password: rand.Text(), tokens: map[string]string{},
+	}
 	t.Cleanup(func() { g.stop(t) })
-	settings, port := filepath.Join(dir, "app.ini"), free.Addr().(*net.TCPAddr).Port
+	settings := filepath.Join(dir, "app.ini")
 	require.NoError(t, os.WriteFile(settings, fmt.Appendf(nil, giteaSettings, dir, port), 0o600))
 	if os.Getuid() == 0 { // Gitea refuses to run as root
 		nobody, err := user.Lookup("nobody")
@@ -101,7 +109,6 @@ func StartGitea(t testing.TB) *Gitea {
 	defer log.Close()
 	g.process = g.command(context.WithoutCancel(t.Context()), "web")
 	g.process.Stdout, g.process.Stderr = log, log
-	require.NoError(t, free.Close())
 	require.NoError(t, g.process.Start())
 	require.Eventually(t, func() bool {
 		_, _, err := g.client(t, gitea.SetBasicAuth(giteaAdmin, g.password)).GetMyUserInfo()
@@ -130,7 +137,7 @@ func (g *Gitea) stop(t testing.TB) {
 }
 
 func (g *Gitea) client(t testing.TB, signIn gitea.ClientOption) *gitea.Client {
-	api, err := gitea.NewClient(g.URL, signIn, gitea.SetGiteaVersion(""))
+	api, err := gitea.NewClient(g.URL, signIn, gitea.SetHTTPClient(giteaClient), gitea.SetGiteaVersion(""))
 	require.NoError(t, err)
 	return api
 }

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"encoding/base64"
 	"fmt"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -14,6 +13,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"superagent/internal/config"
 )
 
 // SynapseName is the server's part of every id there.
@@ -76,14 +77,13 @@ func StartSynapse(t testing.TB) *Synapse {
 	if err != nil {
 		Missing(t, "synapse_homeserver is not on PATH")
 	}
-	free, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	port, err := config.ReservePort(t.Context())
 	require.NoError(t, err)
-	require.NoError(t, free.Close())
-	s := &Synapse{URL: "http://" + free.Addr().String(), t: t, binary: binary, dir: t.TempDir()}
+	s := &Synapse{URL: fmt.Sprint("http://127.0.0.1:", port), t: t, binary: binary, dir: t.TempDir()}
 	seed := make([]byte, 32)
 	_, _ = rand.Read(seed)
 	for name, content := range map[string]string{
-		"synapse.yaml": fmt.Sprintf(synapseSettings, free.Addr().(*net.TCPAddr).Port, rand.Text()),
+		"synapse.yaml": fmt.Sprintf(synapseSettings, port, rand.Text()),
 		"log.yaml":     synapseLogging,
 		"signing.key":  "ed25519 test " + base64.RawStdEncoding.EncodeToString(seed),
 	} {
