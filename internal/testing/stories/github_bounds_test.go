@@ -96,6 +96,7 @@ func TestSomePullRequestsAreNotPushedToOrObeyed(t *testing.T) {
 	h.repo.Comment(1, "ana", "@superagent take 1 and mend it")
 	h.awaitWord("mended")
 	h.repo.Merge(1, "ben")
+	h.awaitNoneHeld()
 	h.plan(func(view.Line) toolCalls { return toolCalls{scripted.Use("push", args{})} })
 	h.repo.Comment(1, "ana", "@superagent push once more")
 	h.awaitComment(1, "commits there would be lost")

@@ -92,6 +92,7 @@ func TestAnAppsTokenIsRefreshed(t *testing.T) {
 	h.github.ExpireTokens()
 	h.followUp(thread, ana, "write B") // git is the first to need a token
 	h.awaitWord("B")
+	h.awaitComment(1, "Waiting for a review.") // or this edit could need a token too
 	tokens := h.github.Calls(fakegithub.CreateToken)
 
 	h.github.ExpireTokens() // before its time

@@ -25,6 +25,7 @@ func TestPollingHearsWhatWebhooksDoAndNothingTwice(t *testing.T) {
 			h.awaitTurn(turn.IsTask, "trigger", "CI failed")
 			h.repo.Close(1, "ben")
 			h.awaitReply(thread, "was closed")
+			h.awaitComment(1, "**Status:** Done.") // the last change that the agent makes
 			h.repo.Reopen(1, "ben")
 			h.awaitPolls(2)
 

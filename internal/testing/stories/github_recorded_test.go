@@ -59,7 +59,7 @@ func TestRecordedGitHubPayloads(t *testing.T) {
 		before := h.lastTrigger()
 		h.github.SendForms(i%2 == 1)
 		require.NoError(t, h.github.Deliver(event, payload), file)
-		h.await("nothing to be held", func() bool { return read(h.team, (*store.Tx).Backlog).Held == 0 })
+		h.awaitNoneHeld()
 		got := h.lastTrigger()
 		if want, makes := recordedOutcomes[event+"/"+action]; makes {
 			assert.NotEqual(t, before.ID, got.ID, file)

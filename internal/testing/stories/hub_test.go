@@ -153,9 +153,9 @@ func (h *hub) heard(who func(turn) bool, words string) (lines []view.Line) {
 	return lines
 }
 
-// awaitPolls waits until some whole polls have begun and ended.
+// awaitPolls waits until some whole polls have begun and ended. Every replica makes its own.
 func (h *hub) awaitPolls(n int) {
-	until := h.github.Calls(fakegithub.ListIssues) + n + 1
+	until := h.github.Calls(fakegithub.ListIssues) + (n+1)*replicas()
 	h.await(fmt.Sprint(n, " polls"), func() bool { return h.github.Calls(fakegithub.ListIssues) >= until })
 }
 

@@ -2,6 +2,7 @@ package stories
 
 import (
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -34,8 +35,11 @@ func (h *hub) doctorOnLending() setup.Finding {
 func textUnder(t *testing.T, dir string) string {
 	var all strings.Builder
 	require.NoError(t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if errors.Is(err, fs.ErrNotExist) && path != dir { // a temporary folder may have gone
+			return nil
+		}
 		if err == nil && entry.Type().IsRegular() {
-			text, _ := os.ReadFile(path) // a temporary one may have gone
+			text, _ := os.ReadFile(path) // and so may a file
 			all.Write(text)
 		}
 		return err

@@ -2,6 +2,7 @@ package stories
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -11,6 +12,7 @@ import (
 
 	"superagent/internal/testing/standin/fakeslack"
 	"superagent/internal/testing/standin/scripted"
+	"superagent/internal/view"
 )
 
 func TestNarrationIsNeverPostedAndCodeKeepsThePromise(t *testing.T) {
@@ -181,6 +183,7 @@ func TestDispatchTakesAlongWhatArrivedMeanwhile(t *testing.T) {
 	thread := tm.mention(ana, "run: true")
 	tm.awaitTurn(turn.IsRouter, "trigger", "run:")
 	tm.followUp(thread, ana, "and be careful")
+	tm.awaitNoneHeld()
 	close(slow)
 	tm.requireOnly(thread, "exit 0")
 	assert.True(t, tm.turns(turn.IsTask)[0].Has("trigger", "be careful"))
@@ -202,5 +205,7 @@ func TestSteeringReopensATaskWithItsTranscript(t *testing.T) {
 	tm.followUp(thread, ana, "now run: echo second-result")
 	tm.requireOnly(thread, "first-result", "second-result")
 	assert.Len(t, tm.tasks(), 1)
-	assert.Contains(t, tm.awaitTurn(turn.IsTask, "steer", "More.").All[2].Text, "first-result")
+	assert.True(t, slices.ContainsFunc(tm.awaitTurn(turn.IsTask, "steer", "More.").All, func(l view.Line) bool {
+		return l.Kind == "job" && strings.Contains(l.Text, "first-result")
+	}))
 }

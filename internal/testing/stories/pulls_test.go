@@ -165,6 +165,7 @@ func TestCIOnAForkIsMatchedByCommitAndARerunIsNews(t *testing.T) {
 	h.repo.Comment(1, "ben", "@superagent look after this")
 	h.awaitComment(1, "forked")
 	failures := func() int {
+		h.awaitNoneHeld()
 		h.awaitPolls(1)
 		return len(slices.DeleteFunc(h.triggers(), func(t api.Trigger) bool { return t.Event != store.FailedCI }))
 	}
@@ -230,6 +231,7 @@ func TestATaskEndsWithItsPullRequestAndACommentBringsItBack(t *testing.T) {
 	assert.Equal(t, "done", h.tasks()[0].Status)
 
 	h.repo.Reopen(1, "ben")
+	h.awaitNoneHeld()
 	h.repo.Comment(1, "ben", "write C")
 	h.awaitWord("C")
 	assert.Len(t, h.tasks(), 1)

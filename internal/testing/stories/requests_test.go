@@ -71,11 +71,12 @@ func TestStopEndsAJobThatIgnoresSIGTERM(t *testing.T) {
 	tm := newTeam(t)
 	tm.script(func(_ context.Context, t turn) *answer {
 		if job, ok := t.Heard("job", ""); ok && t.IsTask() && job.Status == "started" {
+			tm.pid("child") // a job counts as started before its shell has done anything
 			return do(scripted.Use("stop", args{"job": job.ID}))
 		}
 		return nil
 	})
-	thread := tm.mention(ana, "run: trap '' TERM; sleep 600 & echo $! > child; echo so-far; wait")
+	thread := tm.mention(ana, "run: trap '' TERM; echo so-far; sleep 600 & echo $! > child; wait")
 	tm.requireOnly(thread, "stopped: so-far")
 	assert.False(t, alive(tm.pid("child")))
 }
@@ -83,7 +84,7 @@ func TestStopEndsAJobThatIgnoresSIGTERM(t *testing.T) {
 func TestTheRouterCancelsATaskFromAnotherThread(t *testing.T) {
 	tm := newTeam(t)
 	thread := tm.mention(ana, "run: echo $$ > job; sleep 600")
-	task := tm.awaitWaiting("the job")
+	task, job := tm.awaitWaiting("the job"), tm.pid("job")
 	tm.script(func(_ context.Context, t turn) *answer {
 		if line, ok := t.Heard("trigger", "never mind"); ok {
 			return do(scripted.Use("cancel", args{"task": task.ID}), scripted.Reply(line, "Dropped it."))
@@ -93,7 +94,7 @@ func TestTheRouterCancelsATaskFromAnotherThread(t *testing.T) {
 	other := tm.mention(ana, "never mind that build")
 	tm.requireOnly(other, "Dropped it.")
 	tm.requireOnly(thread, "Stopped")
-	tm.await("the job to end", func() bool { return !alive(tm.pid("job")) })
+	tm.await("the job to end", func() bool { return !alive(job) })
 }
 
 func TestADispatchWithItsAcknowledgementIsOneCall(t *testing.T) {
@@ -122,6 +123,7 @@ func TestThirtyTriggersDuringOneCallAreDecidedInTheNext(t *testing.T) {
 	for i := range 30 {
 		threads = append(threads, tm.mention(fmt.Sprint("U0PERSON", i), fmt.Sprintf("question %d?", i)))
 	}
+	tm.awaitNoneHeld()
 	close(slow)
 	for i, thread := range threads {
 		tm.requireOnly(thread, fmt.Sprintf("question %d?", i))

@@ -3,6 +3,7 @@ package stories
 import (
 	"cmp"
 	"context"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -89,7 +90,8 @@ func TestARequestNeverWaitsBehindCandidates(t *testing.T) {
 	tm := newTeam(t, withRules())
 	tm.say(message{Channel: bugs, User: ben, Text: "idle talk"})
 	tm.mention(ana, "hello")
-	assert.Contains(t, tm.awaitTurn(turn.IsRouter, "trigger", "hello").New[0].Text, "hello")
+	first, _ := tm.awaitTurn(turn.IsRouter, "trigger", "hello").Heard("trigger", "")
+	assert.Contains(t, first.Text, "hello")
 }
 
 func TestDiscardedWorkLeavesNoTraceWhateverItsModelTries(t *testing.T) {
@@ -160,7 +162,12 @@ func TestAGuestsBugReportQuietlyBecomesAPullRequest(t *testing.T) {
 		if !turn.IsTask() {
 			return onWords(turn, "is missing", underRule("fix-quietly"))
 		}
-		n := len(h.turns(scripted.Turn.IsTask)) - 1
+		if last, finished := turn.Finished(); last.ID != "" && !finished {
+			return &answer{Text: "Waiting."} // a slow command has become a job
+		}
+		n := len(slices.DeleteFunc(slices.Clone(turn.Messages), func(m fakemodel.Message) bool {
+			return len(m.Calls) == 0
+		}))
 		if n == 5 {
 			assert.Equal(t, []string{"main"}, h.repo.Branches(), "nothing is pushed before it delivers")
 			assert.Empty(t, h.repo.Issues())

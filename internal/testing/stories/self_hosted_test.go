@@ -140,6 +140,8 @@ func (s *selfHosted) fromARequestToAMergeThroughOutages() {
 	s.rest()
 	s.repo.Merge(1, "ben")
 	s.await("the merge to be announced", func() bool { return holds(s.said(thread), "was merged") })
+	status := "**Status:** Done. Pushed " + head[:7] + "."
+	s.await(status, func() bool { return holds(s.repo.Comments(1, "agent"), status) })
 	s.settle()
 
 	said := s.said(thread)
@@ -147,7 +149,7 @@ func (s *selfHosted) fromARequestToAMergeThroughOutages() {
 	assert.Len(s, slices.Compact(slices.Clone(said)), 4)
 	comments := s.repo.Comments(1, "agent")
 	assert.Len(s, comments, 2, "the status and the answer: %q", comments)
-	assert.True(s, holds(comments, "**Status:** Done. Pushed "+head[:7]+"."), comments)
+	assert.True(s, holds(comments, status), comments)
 	assert.Equal(s, "green\n", s.repo.File("main", "word"))
 	assert.Len(s, s.repo.Pulls(), 1)
 	assert.Len(s, s.tasks(), 1)

@@ -49,12 +49,12 @@ func TestASkillTaughtInOneThreadGuidesAnotherMachineAndOneFromADMStaysThere(t *t
 	teach(open)
 	assert.Contains(t, string(tm.awaitCard("skill shipped").Blocks), "description: Ships.")
 
-	bens := tm.browse("slack:" + ben)
-	bens.see(".need", "name: merger")
-	bens.press("Approve")
+	b := tm.browse("slack:" + ben)
+	b.see(".need", "name: merger")
+	b.press("Approve")
 	tm.awaitReply(private, "The skill merger is now in use")
 
-	b := tm.browse("slack:" + ana)
+	b.signInAs("slack:" + ana)
 	b.open("/skills")
 	b.see("#list", "Proposed")
 	assert.NotContains(t, b.eval(`() => document.body.innerText`), "merger")

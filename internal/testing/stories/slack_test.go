@@ -9,8 +9,15 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"superagent/internal/store"
 	"superagent/internal/testing/standin/fakeslack"
 )
+
+// awaitNoneHeld waits for the verdict on what has been acknowledged, since an event with slow lookups is held.
+func (tm *team) awaitNoneHeld() {
+	tm.Helper()
+	tm.await("nothing to be held", func() bool { return read(tm, (*store.Tx).Backlog).Held == 0 })
+}
 
 func TestSocketModeNeedsNoAddressAndReconnects(t *testing.T) {
 	tm := newTeam(t, settings{"slack.app_token": fakeslack.AppToken, "slack.signing_secret": ""})
@@ -43,6 +50,7 @@ func TestOutsidersCannotStartOrSteerWork(t *testing.T) {
 		for _, m.ThreadTS = range []string{"", thread.TS} {
 			m.Channel, m.Text = general, fakeslack.Mention+" run: touch intruded"
 			tm.say(m)
+			tm.awaitNoneHeld()
 			assert.Equal(t, "ignore", tm.triggers()[0].Verdict)
 			assert.Contains(t, tm.triggers()[0].Reason, reason)
 		}
@@ -97,6 +105,7 @@ func TestEditsAndDeletions(t *testing.T) {
 	tm.mention(ben, "busy")
 	tm.awaitTurn(turn.IsRouter, "trigger", "busy")
 	require.NoError(t, tm.slack.Delete(tm.mention(ben, "my password is hunter2")))
+	tm.awaitNoneHeld()
 	close(slow)
 	tm.release()
 	tm.requireOnly(working, "exit 0")
@@ -132,6 +141,7 @@ func TestFiltersChooseWhatIsHeard(t *testing.T) {
 		{general, "just chatting", "ignore"}, {"C0BUGS", "it crashed", "candidate"},
 	} {
 		tm.say(message{Channel: c.channel, User: ana, Text: c.text})
+		tm.awaitNoneHeld()
 		assert.Equal(t, c.verdict, tm.triggers()[0].Verdict)
 	}
 	tm.awaitTurn(turn.IsRouter, "trigger", "it crashed")

@@ -36,6 +36,7 @@ func TestWhatWasSharedBeforeAMentionReachesTheModel(t *testing.T) {
 			Files:       []fakeslack.File{{Name: "env.txt", MimeType: "text/plain", Content: "GOOS=plan9"}},
 			Attachments: []byte(`[{"pretext":"Firing","fields":[{"title":"Owner","value":"<@` + ben + `>"}]}]`),
 		})
+		tm.awaitNoneHeld()
 		tm.followUp(first, ana, fakeslack.Mention+" run: echo "+way)
 		tm.awaitReply(first, "exit 0: "+way)
 		for _, is := range []func(turn) bool{turn.IsRouter, turn.IsTask} {
