@@ -1,16 +1,13 @@
 package config
 
 import (
-	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
-	"net"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/gofrs/flock"
@@ -102,29 +99,4 @@ func keep(dataDir, name, text string) error {
 		return fmt.Errorf("data_dir: %w", err)
 	}
 	return os.Rename(draft.Name(), filepath.Join(dataDir, name))
-}
-
-// StepPastBusyPorts moves each default port that is taken to the next free one.
-// A port that someone chose stays, and the start fails if it is taken.
-func (s *Server) StepPastBusyPorts() {
-	step := func(key string, port int) int {
-		for next := port; next < port+100 && !slices.Contains(s.given, key); next++ {
-			if l, err := new(net.ListenConfig).Listen(context.Background(), "tcp",
-				"127.0.0.1:"+strconv.Itoa(next)); err == nil {
-				_ = l.Close()
-				return next
-			}
-		}
-		return port
-	}
-	stepAddress := func(key string, address *string) {
-		host, port, _ := net.SplitHostPort(*address)
-		if number, err := strconv.Atoi(port); err == nil {
-			*address = net.JoinHostPort(host, strconv.Itoa(step(key, number)))
-		}
-	}
-	stepAddress("http.addr", &s.HTTP.Addr)
-	stepAddress("gateway.addr", &s.Gateway.Addr)
-	s.Temporal.Port = step("temporal.port", s.Temporal.Port)
-	s.Temporal.UIPort = step("temporal.ui_port", s.Temporal.UIPort)
 }

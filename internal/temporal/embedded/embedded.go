@@ -113,16 +113,26 @@ func (s *Server) addLabels(ctx context.Context) error {
 }
 
 // reserve checks that ports are free, and picks one for each 0. The server would exit the process instead.
-func reserve(ctx context.Context, ports ...int) ([]int, error) {
+func reserve(ctx context.Context, ports ...int) (_ []int, err error) {
 	for i, port := range ports {
-		l, err := new(net.ListenConfig).Listen(ctx, "tcp", address(port))
+		if port == 0 {
+			ports[i], err = config.ReservePort(ctx)
+		} else {
+			err = checkFree(ctx, port)
+		}
 		if err != nil {
 			return nil, err
 		}
-		defer l.Close()
-		ports[i] = l.Addr().(*net.TCPAddr).Port
 	}
 	return ports, nil
+}
+
+func checkFree(ctx context.Context, port int) error {
+	l, err := new(net.ListenConfig).Listen(ctx, "tcp", address(port))
+	if err != nil {
+		return err
+	}
+	return l.Close()
 }
 
 func address(port int) string { return net.JoinHostPort(host, strconv.Itoa(port)) }
