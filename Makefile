@@ -9,7 +9,9 @@ DIST ?= dist
 RELEASE_BUILD ?= CGO_ENABLED=0 go build -trimpath
 GZIP_LEVEL ?= 6
 BIN ?= bin
-SERVER := -ldflags '$(LDFLAGS)' ./cmd/superagent
+# This leaves out a part of Google's storage client that the Temporal server never uses, as its own builds do.
+TAGS := disable_grpc_modules
+SERVER := -tags $(TAGS) -ldflags '$(LDFLAGS)' ./cmd/superagent
 # The machine worker mostly waits and goes on laptops, so it is built for size: under 30 MB.
 MACHINE := -tags grpcnotrace -gcflags 'go.temporal.io/...=-l' -gcflags 'github.com/...=-l' \
 	-ldflags '$(LDFLAGS) -funcalign=4' ./cmd/superagent-machine
@@ -52,21 +54,21 @@ demo: build
 # test: needs no key, network service or other install. The stories often wait, so they go first, several at once.
 # Vetting is left to lint.
 test:
-	GOGC=400 go test -vet=off -timeout 30m -parallel 8 ./internal/testing/stories ./...
+	GOGC=400 go test -tags $(TAGS) -vet=off -timeout 30m -parallel 8 ./internal/testing/stories ./...
 
 .PHONY: test-race test-cluster chaos chaos-short chaos-guards fuzz
 
 # test-race: make test under the race detector, which is several times slower.
 test-race:
-	go test -race -timeout 60m -parallel 3 ./...
+	go test -tags $(TAGS) -race -timeout 60m -parallel 3 ./...
 
 # test-cluster: on two replicas, the stories that replicas or PostgreSQL can change.
 # It needs the Temporal CLI, and a server's URL in SUPERAGENT_TEST_POSTGRES.
 # The test cache does not see the variable, and would answer with the result of make test.
 CLUSTER_STORIES := replicas outages temporal gateway slack github_poll schedules members retention watchdog_checks watchdog_outages
 test-cluster:
-	cd internal/testing/stories && SUPERAGENT_TEST_CLUSTER=1 go test -vet=off -count 1 -timeout 30m -parallel 6 \
-		-run "^($$(sed -n 's/^func \(Test[A-Za-z]*\)(.*/\1/p' $(CLUSTER_STORIES:=_test.go) | paste -sd '|' -))$$"
+	cd internal/testing/stories && SUPERAGENT_TEST_CLUSTER=1 go test -tags $(TAGS) -vet=off -count 1 -timeout 30m \
+		-parallel 6 -run "^($$(sed -n 's/^func \(Test[A-Za-z]*\)(.*/\1/p' $(CLUSTER_STORIES:=_test.go) | paste -sd '|' -))$$"
 
 # chaos: the fault campaign. It needs the Temporal CLI and, without ARGS=--sqlite, PostgreSQL's server programs.
 SEED ?= 1
@@ -88,8 +90,8 @@ fuzz:
 		go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) "$$(dirname $$file)" || exit; done
 
 lint:
-	go vet ./...
-	$(GOLANGCI_LINT) run ./...
+	go vet -tags $(TAGS) ./...
+	$(GOLANGCI_LINT) run --build-tags $(TAGS) ./...
 	go run $(WORKFLOWCHECK) -test=false ./workflows/...
 
 # bench: measures the server on a scripted model, in about 20 minutes. ARGS='latency idle' picks scenarios.

@@ -14,6 +14,7 @@ import (
 
 	"superagent/internal/config"
 	"superagent/internal/lab"
+	"superagent/internal/lab/inprocess"
 	"superagent/internal/service/github"
 	"superagent/internal/store"
 	"superagent/internal/testing/standin/fakegithub"
@@ -72,7 +73,7 @@ func (d *demo) run(ctx context.Context, models config.Models, exit bool) error {
 		options.Script = lab.RetriesScript
 		d.print("The model is scripted: its words and edits are fixed. Name a model in the settings for a real one.")
 	}
-	if d.Lab, err = lab.Start(ctx, options); err != nil {
+	if d.Lab, err = inprocess.Start(ctx, options); err != nil {
 		return err
 	}
 	defer d.Stop()

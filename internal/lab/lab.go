@@ -22,12 +22,10 @@ import (
 	"superagent/internal/config"
 	"superagent/internal/console/api"
 	"superagent/internal/store"
-	"superagent/internal/temporal/embedded"
 	"superagent/internal/testing/standin/fakegithub"
 	"superagent/internal/testing/standin/fakemodel"
 	"superagent/internal/testing/standin/fakeslack"
 	"superagent/internal/work"
-	"superagent/workers"
 )
 
 // RepoName is the one repository that the agent serves.
@@ -71,20 +69,6 @@ type Lab struct {
 	stops []func()
 }
 
-// Start returns once the system, in this process, takes events.
-func Start(ctx context.Context, o Options) (*Lab, error) {
-	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
-	l, err := Prepare(o)
-	if err != nil {
-		return nil, err
-	}
-	if err := l.start(ctx, o); err != nil {
-		l.Stop()
-		return nil, err
-	}
-	return l, nil
-}
-
 // Prepare starts only the stand-ins, and writes the settings file. It removes the SUPERAGENT_
 // variables from this process, since they could point the system at somebody's real services.
 func Prepare(o Options) (*Lab, error) {
@@ -103,7 +87,7 @@ func Prepare(o Options) (*Lab, error) {
 	l.stops = []func(){l.Slack.Close, l.GitHub.Close}
 	if o.Script != nil {
 		l.Model = fakemodel.New(o.Script)
-		l.stops = append(l.stops, l.Model.Close)
+		l.OnStop(l.Model.Close)
 	}
 	if err := cmp.Or(os.MkdirAll(o.Dir, 0o700), l.configure(o)); err != nil {
 		l.Stop()
@@ -111,28 +95,6 @@ func Prepare(o Options) (*Lab, error) {
 	}
 	l.Repo = l.GitHub.AddRepo(RepoName, o.Files)
 	return l, nil
-}
-
-func (l *Lab) start(ctx context.Context, o Options) error {
-	cfg, uiPort := &l.Config, -1
-	cfg.StepPastBusyPorts()
-	if o.UI {
-		uiPort = cfg.Temporal.UIPort
-	}
-	temporal, err := embedded.Start(ctx, embedded.Options{
-		DataDir: cfg.DataDir, UIPort: uiPort, Namespace: cfg.Temporal.Namespace, Log: o.Log,
-	})
-	if err != nil {
-		return err
-	}
-	l.stops = append(l.stops, temporal.Stop)
-	cfg.Temporal = temporal.Settings(cfg.Temporal)
-	server, err := workers.Start(ctx, *cfg, nil, o.Log)
-	if err != nil {
-		return err
-	}
-	l.stops = append(l.stops, server.Stop)
-	return cmp.Or(temporal.ServeUI(server.GuardUI), l.Reach(ctx, server.URL), cfg.WriteAddress(server.URL))
 }
 
 // Reach points the stand-ins at a server that runs on the lab's settings, and opens its store.
@@ -144,7 +106,7 @@ func (l *Lab) Reach(ctx context.Context, url string) (err error) {
 		return nil
 	}
 	if l.Store, err = store.Open(ctx, l.Config.Database.URL, l.Config.DataDir); err == nil {
-		l.stops = append(l.stops, func() { _ = l.Store.Close() })
+		l.OnStop(func() { _ = l.Store.Close() })
 	}
 	return err
 }
@@ -182,6 +144,9 @@ func (l *Lab) configure(o Options) (err error) {
 	return err
 }
 
+// OnStop adds to what Stop ends.
+func (l *Lab) OnStop(stop func()) { l.stops = append(l.stops, stop) }
+
 // Stop ends the system and the stand-ins. It leaves their folder.
 func (l *Lab) Stop() {
 	for _, stop := range slices.Backward(l.stops) {
@@ -206,7 +171,6 @@ func Await(ctx context.Context, ready func() (bool, error)) error {
 
 // AtRest reports whether everything has been said, and only people can move the work on.
 func AtRest(tx *store.Tx) bool {
-
 	backlog := tx.Backlog()
 	if len(tx.Mail.Open()) > 0 || len(tx.Wakeups.Oldest(1)) > 0 || backlog.Posts > 0 || backlog.Held > 0 {
 		return false

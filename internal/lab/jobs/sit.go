@@ -14,6 +14,7 @@ import (
 
 	"superagent/internal/config"
 	"superagent/internal/lab"
+	"superagent/internal/lab/inprocess"
 	"superagent/internal/machine"
 	"superagent/internal/store"
 	"superagent/internal/testing/standin/fakegithub"
@@ -107,7 +108,7 @@ func (e Exam) work(ctx context.Context, o Options, dir string, r *Result) (repo 
 	}
 	settings["policy.prompts.router"], settings["policy.prompts.task"] = o.Prompts.Router, o.Prompts.Task
 	settings["policy.prompts.chat"] = o.Prompts.Chat
-	l, err := lab.Start(ctx, lab.Options{
+	l, err := inprocess.Start(ctx, lab.Options{
 		Dir: dir, Models: o.Models, Files: fakegithub.Files(e.before), Settings: settings, Log: o.Log,
 	})
 	if err != nil {

@@ -16,6 +16,7 @@ import (
 
 	"superagent/internal/config"
 	"superagent/internal/lab"
+	"superagent/internal/lab/inprocess"
 	"superagent/internal/service/slack"
 	"superagent/internal/store"
 	"superagent/internal/testing/standin/fakegithub"
@@ -57,7 +58,7 @@ func Run(ctx context.Context, o Options) error {
 		return err
 	}
 	o.Models.Router.ContextTokens = claimedWindow
-	l, err := lab.Start(ctx, lab.Options{
+	l, err := inprocess.Start(ctx, lab.Options{
 		Dir: o.Dir, Models: o.Models, Files: fakegithub.Files{"README.md": "A shop.\n"}, Log: o.Log,
 		Settings: lab.Settings{
 			"local_machine.roots": []string{shop}, "policy.prompts.router": o.Prompts.Router,
