@@ -70,23 +70,39 @@ func (g git) run(ctx context.Context, args ...string) (string, error) {
 	var stdout, stderr capped
 	cmd := exec.CommandContext(ctx, "git", append(flags, args...)...)
 	cmd.Dir, cmd.Env = cmp.Or(g.workTree, g.dir, g.gitDir), g.environment()
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(g.stdin), &stdout, &stderr
-	if g.stdout != nil {
-		cmd.Stdout = g.stdout
-	}
+	cmd.Stdin, cmd.Stderr = strings.NewReader(g.stdin), &stderr
 	// With no terminal, ssh cannot wait for a password. SIGTERM lets git drop its locks.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
-	cmd.WaitDelay = time.Second
-	err := cmd.Run()
+	err := runWhole(ctx, cmd, cmp.Or(g.stdout, io.Writer(&stdout)))
 	if g.warnings != nil {
 		*g.warnings = string(stderr.kept)
 	}
 	out := strings.TrimSuffix(string(stdout.kept), "\n")
-	if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+	if err != nil {
 		return out, fmt.Errorf("git %s: %s (%w)", args[0], bytes.TrimSpace(stderr.kept), err)
 	}
 	return out, nil
+}
+
+// runWhole reads a command's output to its end, however long this process is held up. It does not wait so for
+// standard error, which a shared ssh connection keeps open.
+func runWhole(ctx context.Context, cmd *exec.Cmd, stdout io.Writer) error {
+	cmd.WaitDelay = time.Second
+	pipe, err := cmd.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	defer context.AfterFunc(ctx, func() { _ = pipe.Close() })()
+	_, readErr := io.Copy(stdout, pipe)
+	_ = pipe.Close()
+	if err := cmd.Wait(); !errors.Is(err, exec.ErrWaitDelay) {
+		return cmp.Or(err, readErr)
+	}
+	return readErr
 }
 
 func (g git) do(ctx context.Context, args ...string) error {
