@@ -119,10 +119,10 @@ func (a *Activities) record(
 		switch {
 		case sendErr == nil:
 			// A status that changed on the way stays pending, to be edited.
-			post.Ref, post.Error, post.ClaimedUntil = ref, "", 0
-			if post.Text == attempt.Text {
+			if post.Text == attempt.Text && !post.Reworded {
 				post.State = store.Sent
 			}
+			post.Ref, post.Error, post.ClaimedUntil, post.Reworded = ref, "", 0, false
 		case post.State != store.Pending || post.Attempts != attempt.Attempts:
 			// A later attempt has taken over.
 		case failsForFiles(post, failure) && tx.Threads.Get(post.Thread).Medium == store.Chat:

@@ -52,6 +52,14 @@ type Post struct {
 	Attachments List[service.Attachment] `db:"attachments"`
 	// Card is never shown to a model.
 	Card JSON[service.Card] `db:"card"`
+	// Reworded says that an attempt with other words may have got through. The next would find that, and send nothing.
+	Reworded bool `db:"reworded"`
+}
+
+// Reword changes what a post says.
+func (p *Post) Reword(text string, card service.Card) {
+	p.Reworded = p.Reworded || (p.Attempts > 0 && p.Ref == "" && text != p.Text)
+	p.Text, p.Card.V = text, card
 }
 
 // Posts reads and writes posts.

@@ -90,7 +90,7 @@ func CloseCard(tx *store.Tx, key, outcome string) {
 	if !found || p.Card.V.Asks == "" {
 		return
 	}
-	p.Text, p.Card.V = p.Text+"\n"+outcome, service.Card{Verbatim: p.Card.V.Verbatim}
+	p.Reword(p.Text+"\n"+outcome, service.Card{Verbatim: p.Card.V.Verbatim})
 	if p.State == store.Sent && tx.Threads.Get(p.Thread).Source != store.API {
 		p.State = store.Pending
 		tx.Wake(p.Thread, p.ID, "edit")

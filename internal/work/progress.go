@@ -56,7 +56,8 @@ func ShowProgress(tx *store.Tx, posts ...store.Post) {
 		if stored.Ref != "" { // until then, At is where a doubtful attempt looks from
 			stored.At = tx.Now
 		}
-		stored.State, stored.Text, stored.Card = store.Pending, p.Text, p.Card
+		stored.State = store.Pending
+		stored.Reword(p.Text, p.Card.V)
 		tx.Posts.Save(stored)
 		tx.Wake(stored.Thread, stored.ID, string(stored.Kind))
 	}
