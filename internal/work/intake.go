@@ -2,6 +2,7 @@ package work
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"superagent/internal/policy"
@@ -93,7 +94,7 @@ func (s Settings) Admit(tx *store.Tx, e Event) store.Trigger {
 	if repeat && (known.Verdict != store.Fetched || e.Fetched) {
 		return known
 	}
-	if amending && (original.Deleted || (e.Kind == store.Edit && !supersedes(e, latest(tx, original)))) {
+	if amending && (original.Deleted || (e.Kind == store.Edit && !supersedes(e, versions(tx, original)))) {
 		return original
 	}
 
@@ -176,13 +177,14 @@ func versions(tx *store.Tx, original store.Trigger) []store.Trigger {
 	return append([]store.Trigger{original}, tx.Triggers.Amendments(original.ID)...)
 }
 
-func latest(tx *store.Tx, original store.Trigger) store.Trigger {
-	all := versions(tx, original)
-	return all[len(all)-1]
-}
-
 // supersedes reports whether an edit is news. A slow poll or a retried webhook may bring a version that is past.
-func supersedes(edit Event, t store.Trigger) bool { return edit.At >= t.At && edit.Text != t.Text }
+// Some services count whole seconds, and within one only the words tell.
+func supersedes(edit Event, known []store.Trigger) bool {
+	past := slices.ContainsFunc(known, func(t store.Trigger) bool {
+		return t.At > edit.At || (t.At == edit.At && t.Text == edit.Text)
+	})
+	return !past && edit.Text != known[len(known)-1].Text
+}
 
 func wasAddressed(tx *store.Tx, original store.Trigger) bool {
 	for _, t := range versions(tx, original) {

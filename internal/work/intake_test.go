@@ -17,13 +17,14 @@ func TestAVersionThatComesAfterALaterOneIsNotHeard(t *testing.T) {
 		return e
 	}
 	asPosted, second, third := version("first", 0), version("second", time.Second), version("third", time.Minute)
-	undone := version("first", time.Hour)
+	atOnce, undone := version("at once", 0), version("first", time.Hour)
 	for name, c := range map[string]struct {
 		arrivals []Event
 		heard    []string
 	}{
 		"in order":                   {[]Event{first, second, third}, []string{"first", "second", "third"}},
-		"in the same instant":        {[]Event{first, version("at once", 0)}, []string{"first", "at once"}},
+		"in the same instant":        {[]Event{first, atOnce}, []string{"first", "at once"}},
+		"past in the same instant":   {[]Event{first, atOnce, asPosted}, []string{"first", "at once"}},
 		"changed back":               {[]Event{first, second, undone}, []string{"first", "second", "first"}},
 		"a poll that read it before": {[]Event{first, second, asPosted}, []string{"first", "second"}},
 		"a webhook that is retried":  {[]Event{first, third, second}, []string{"first", "third"}},
