@@ -174,11 +174,13 @@ func (l *look) mend(ctx context.Context) error {
 // One whose state has moved starts over, since that is progress.
 func (l *look) confirmed(f finding) bool {
 	s := suspect{Subject: f.subject, State: f.state}
-	if before, known := l.last.Suspects[f.key()]; known && before.State == f.state {
+	before, known := l.last.Suspects[f.key()] // it is not, if the last look left out its check
+	moved := known && before.State != f.state
+	if known && !moved {
 		s.Looks = before.Looks + 1
 	}
 	l.next.Suspects[f.key()] = s
-	return s.Looks >= f.patience || ((s.Looks > 0 || f.state == "") && l.isOpen(f.kind, f.subject))
+	return s.Looks >= f.patience || ((!moved || f.state == "") && l.isOpen(f.kind, f.subject))
 }
 
 func (l *look) closeCleared(tx *store.Tx) {

@@ -90,6 +90,19 @@ func TestADeadServerIsOneIncidentForAllThatFollowsFromIt(t *testing.T) {
 	assert.Equal(t, kindProcess, open[0].Kind)
 }
 
+func TestAnIncidentOutlastsLooksThatCouldNotCheckIt(t *testing.T) {
+	r := newRig(t)
+	r.addPost()
+	stuck := r.looks(3)
+	require.Len(t, stuck, 1)
+	r.do(func(tx *store.Tx) { tx.Marks.Set(aliveMark+"agents", fmt.Sprint(tx.Now)) })
+	require.Len(t, r.looks(10), 2, "the server is down too")
+	r.do(func(tx *store.Tx) { tx.Marks.Set(aliveMark+"agents", fmt.Sprint(tx.Now.Add(time.Hour))) })
+	open := r.looks(1)
+	require.Len(t, open, 1)
+	assert.Equal(t, stuck[0].ID, open[0].ID)
+}
+
 func TestAServicesTroubleIsAnIncidentUntilItClears(t *testing.T) {
 	r := newRig(t)
 	r.do(func(tx *store.Tx) {
