@@ -79,6 +79,12 @@ func (c *client) Item(ctx context.Context, repo string, number int) (it forgekit
 	if err != nil {
 		return it, forgekit.Failure(fmt.Sprintf("read %s#%d", repo, number), err)
 	}
+	var reviews []*gitea.PullReview
+	if issue.PullRequest != nil { // before the timeline, which then has an entry for each that was submitted
+		if reviews, err = c.reviews(ctx, repo, number); err != nil {
+			return it, err
+		}
+	}
 	timeline, err := c.timeline(ctx, repo, number)
 	if err != nil {
 		return it, err
@@ -111,8 +117,8 @@ func (c *client) Item(ctx context.Context, repo string, number int) (it forgekit
 	} else if issue.State == gitea.StateClosed && issue.Closed != nil {
 		it.Fate, it.FateAt = store.Closed, *issue.Closed
 	}
-	reviews, err := c.reviewPosts(ctx, repo, number, submitted)
-	it.Posts = append(it.Posts, reviews...)
+	posts, err := c.reviewPosts(ctx, repo, number, reviews, submitted)
+	it.Posts = append(it.Posts, posts...)
 	return it, err
 }
 
@@ -145,10 +151,9 @@ func (c *client) reviews(ctx context.Context, repo string, number int) ([]*gitea
 // reviewPosts returns the reviews and their comments. It takes the timeline's entry for each review,
 // since a review's own time is when its draft was begun.
 func (c *client) reviewPosts(
-	ctx context.Context, repo string, number int, submitted map[int64]entry,
+	ctx context.Context, repo string, number int, reviews []*gitea.PullReview, submitted map[int64]entry,
 ) (posts []forgekit.Post, err error) {
 	api, owner, name := c.api(ctx, repo)
-	reviews, err := c.reviews(ctx, repo, number)
 	var inline []forgekit.Post
 	for _, review := range reviews {
 		state, sent := reviewStates[review.State], submitted[review.ID]
@@ -173,7 +178,7 @@ func (c *client) reviewPosts(
 			inline = append(inline, inlinePost(comment, at, sent.OriginalAuthor))
 		}
 	}
-	return append(posts, threaded(inline)...), err
+	return append(posts, threaded(inline)...), nil
 }
 
 // inlinePost dates a comment from its review, unless it is a later reply, which Gitea files under the same review.
