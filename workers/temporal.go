@@ -79,7 +79,7 @@ func (s *Server) keepClaim(ctx context.Context) {
 		case err == nil:
 			s.gauges.temporalUp.Set(1)
 			announce()
-			pause = claimEvery
+			pause = min(claimEvery, s.cfg.Watchdog.Interval)
 		case ctx.Err() == nil:
 			s.gauges.temporalUp.Set(0)
 			complaint.Do(func() {

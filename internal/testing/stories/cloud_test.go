@@ -249,7 +249,7 @@ func TestANamespaceBelongsToOneStore(t *testing.T) {
 }
 
 func TestAStoreHasOneTemporal(t *testing.T) {
-	tm := prepare(t, settings{"database.url": testkit.Postgres(t)})
+	tm := prepare(t, settings{"database.url": testkit.Postgres(t), "watchdog.interval": "3s"})
 	first, url := tm.serveFrom(tm.file(), nil)
 	tm.reach(url)
 	tm.requireOnly(tm.mention(ana, "hello"), "hello")
