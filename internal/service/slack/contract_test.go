@@ -1,8 +1,6 @@
 package slack_test
 
 import (
-	"context"
-	"errors"
 	"regexp"
 	"testing"
 	"time"
@@ -40,22 +38,14 @@ type workspace struct {
 
 func (w workspace) Join(url string) { w.fake.SendTo(url + "/webhooks/slack") }
 
-// deliver tries again, as Slack does, if an acknowledgement is late.
-func (w workspace) deliver(send func() error) {
-	err := send()
-	for retry := 0; retry < 3 && errors.Is(err, context.DeadlineExceeded); retry++ {
-		err = send()
-	}
-	require.NoError(w.t, err)
-}
-
 func (w workspace) Say(m contract.Message) contract.Message {
 	said := fakeslack.Message{Channel: m.Place, ThreadTS: m.Parent, User: m.Author, Text: m.Text}
 	for _, f := range m.Files {
 		said.Files = append(said.Files, fakeslack.File{Name: f.Name, MimeType: f.MimeType, Content: f.Content})
 	}
-	m.Ref = w.fake.Add(said).TS
-	w.Repeat(m)
+	said, err := w.fake.Say(said)
+	require.NoError(w.t, err)
+	m.Ref = said.TS
 	return m
 }
 
@@ -63,13 +53,9 @@ func (w workspace) stored(m contract.Message) fakeslack.Message {
 	return w.fake.Messages(func(other fakeslack.Message) bool { return other.TS == m.Ref })[0]
 }
 
-func (w workspace) Repeat(m contract.Message) {
-	w.deliver(func() error { return w.fake.Announce(w.stored(m)) })
-}
+func (w workspace) Repeat(m contract.Message) { require.NoError(w.t, w.fake.Announce(w.stored(m))) }
 
-func (w workspace) Edit(m contract.Message) {
-	w.deliver(func() error { return w.fake.Change(w.stored(m), m.Text) })
-}
+func (w workspace) Edit(m contract.Message) { require.NoError(w.t, w.fake.Change(w.stored(m), m.Text)) }
 
 func (w workspace) Messages(place string) (list []contract.Message) {
 	for _, m := range w.fake.Messages(func(m fakeslack.Message) bool { return m.Channel == place }) {
@@ -87,5 +73,5 @@ func (w workspace) Messages(place string) (list []contract.Message) {
 }
 
 func (w workspace) Choose(card contract.Message, account, label string) {
-	w.deliver(func() error { return w.fake.Click(w.stored(card), account, label) })
+	require.NoError(w.t, w.fake.Click(w.stored(card), account, label))
 }

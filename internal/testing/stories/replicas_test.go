@@ -59,11 +59,11 @@ func startExternal(ctx context.Context) (stop func(), err error) {
 	if os.Getenv("SUPERAGENT_TEST_POSTGRES") == "" {
 		return nil, errors.New("SUPERAGENT_TEST_CLUSTER needs a server's URL in SUPERAGENT_TEST_POSTGRES")
 	}
-	l, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	reserved, err := config.ReservePort(ctx)
 	if err != nil {
 		return nil, err
 	}
-	temporalAddress = l.Addr().String()
+	temporalAddress = fmt.Sprint("127.0.0.1:", reserved)
 	host, port, _ := net.SplitHostPort(temporalAddress)
 	server := exec.CommandContext(ctx, "temporal", "server",
 		"start-dev", "--headless", "--ip", host, "--port", port, "--log-level", "never")
@@ -74,7 +74,7 @@ func startExternal(ctx context.Context) (stop func(), err error) {
 	} {
 		server.Args = append(server.Args, "--dynamic-config-value", setting)
 	}
-	if err := cmp.Or(l.Close(), server.Start()); err != nil {
+	if err := server.Start(); err != nil {
 		return nil, fmt.Errorf("SUPERAGENT_TEST_CLUSTER needs the Temporal CLI: %w", err)
 	}
 	stop = (&process{cmd: server}).kill

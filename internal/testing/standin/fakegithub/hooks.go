@@ -76,6 +76,7 @@ func (s *Server) Deliver(event string, payload []byte) error {
 	}
 	req.Header = Sign(event, payload, WebhookSecret)
 	req.Header.Set("Content-Type", contentType)
+	req.Close = true // any httptest server that closes drops the default client's idle connections
 	resp, err := http.DefaultClient.Do(req)
 	if err != nil {
 		return err

@@ -63,8 +63,10 @@ func (s *Server) Click(m Message, user, label string) error {
 			if err != nil {
 				return err
 			}
-			return s.deliver("interactive", payload, "application/x-www-form-urlencoded",
-				[]byte(url.Values{"payload": {string(payload)}}.Encode()))
+			form := []byte(url.Values{"payload": {string(payload)}}.Encode())
+			return whileLate(func() error { // as the person would
+				return s.deliver("interactive", payload, "application/x-www-form-urlencoded", form)
+			})
 		}
 	}
 	return fmt.Errorf("the message has no button %q", label)

@@ -16,8 +16,14 @@ import (
 	"time"
 )
 
-// ackTime is how long Slack waits for an acknowledgement.
-const ackTime = 3 * time.Second
+const (
+	// ackTime is how long Slack waits for an acknowledgement, and retries how often it sends an event again.
+	ackTime = 3 * time.Second
+	retries = 3
+)
+
+// toApp has connections of its own, since any httptest server that closes drops those of the default client.
+var toApp = &http.Client{Transport: new(http.Transport)}
 
 // Mention is the markup that addresses the app.
 const Mention = "<@" + BotUser + ">"
@@ -112,10 +118,19 @@ func (s *Server) send(e event) error {
 	if err != nil {
 		return err
 	}
-	return s.Deliver(body)
+	return whileLate(func() error { return s.Deliver(body) })
 }
 
-// Deliver sends a payload as it is, and waits for the acknowledgement.
+// whileLate tries again, at once, what was not acknowledged in time.
+func whileLate(send func() error) error {
+	err := send()
+	for retry := 0; retry < retries && errors.Is(err, context.DeadlineExceeded); retry++ {
+		err = send()
+	}
+	return err
+}
+
+// Deliver sends a payload once, as it is, and waits for the acknowledgement.
 func (s *Server) Deliver(body []byte) error {
 	return s.deliver("events_api", body, "application/json", body)
 }
@@ -135,7 +150,7 @@ func (s *Server) deliver(kind string, payload []byte, contentType string, body [
 	}
 	req.Header = Sign(body, SigningSecret, time.Now())
 	req.Header.Set("Content-Type", contentType)
-	resp, err := http.DefaultClient.Do(req)
+	resp, err := toApp.Do(req)
 	if err != nil {
 		return err
 	}
