@@ -112,14 +112,14 @@ func TestTheRepositorysSetupDoesNotUseUpACommandsTime(t *testing.T) {
 	t.Parallel()
 	checkout, _ := project(t, "")
 	r := newRig(t, config.Machine{
-		Mode: config.Open, Roots: []string{checkout}, Repos: []config.Repo{{Name: "acme/app", Setup: "sleep 2"}},
+		Mode: config.Open, Roots: []string{checkout}, Repos: []config.Repo{{Name: "acme/app", Setup: "sleep 4"}},
 	})
 	r.ok(machine.GuideTool, nil) // which makes the folder, and runs no setup
 	began := time.Now()
-	u := r.use(machine.RunTool, args{"command": "sleep 600", "timeout_seconds": 1})
+	u := r.use(machine.RunTool, args{"command": "echo began; sleep 600", "timeout_seconds": 3})
 	assert.Equal(t, "timed out", u.Outcome)
-	assert.Contains(t, u.Output, "[It was stopped after 1 seconds", "the setup had finished")
-	assert.GreaterOrEqual(t, time.Since(began), 3*time.Second, "the command had all its time after that")
+	assert.Regexp(t, `(?s)^began\n.*\[It was stopped after 3 seconds`, u.Output)
+	assert.GreaterOrEqual(t, time.Since(began), 7*time.Second, "the command had all its time after that")
 }
 
 func TestOneBackgroundJobTooManyIsRefused(t *testing.T) {

@@ -74,6 +74,9 @@ func (g git) run(ctx context.Context, args ...string) (string, error) {
 	// With no terminal, ssh cannot wait for a password. SIGTERM lets git drop its locks.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
+	if g.warnings == nil { // a shared ssh connection keeps standard error open
+		cmd.WaitDelay = time.Second
+	}
 	err := runWhole(ctx, cmd, cmp.Or(g.stdout, io.Writer(&stdout)))
 	if g.warnings != nil {
 		*g.warnings = string(stderr.kept)
@@ -85,10 +88,9 @@ func (g git) run(ctx context.Context, args ...string) (string, error) {
 	return out, nil
 }
 
-// runWhole reads a command's output to its end, however long this process is held up. It does not wait so for
-// standard error, which a shared ssh connection keeps open.
+// runWhole reads a command's output to its end, however long this process is held up.
+// WaitDelay, which would cut it short, then bounds only the wait for standard error.
 func runWhole(ctx context.Context, cmd *exec.Cmd, stdout io.Writer) error {
-	cmd.WaitDelay = time.Second
 	pipe, err := cmd.StdoutPipe()
 	if err != nil {
 		return err

@@ -33,7 +33,7 @@ func TestWhatKeepsStandardErrorOpenIsNotWaitedFor(t *testing.T) {
 	var stdout, stderr strings.Builder
 	cmd := exec.CommandContext(t.Context(), "sh", "-c",
 		`while [ -d "$PWD" ]; do sleep 0.1; done >/dev/null & echo done`)
-	cmd.Dir, cmd.Stderr = t.TempDir(), &stderr
+	cmd.Dir, cmd.Stderr, cmd.WaitDelay = t.TempDir(), &stderr, time.Millisecond
 	require.NoError(t, runWhole(t.Context(), cmd, &stdout))
 	assert.Equal(t, "done\n", stdout.String())
 }
