@@ -165,6 +165,7 @@ func (c *client) reviewPosts(
 			posts = append(posts, forgekit.Post{
 				Kind: "review", ID: review.ID, Author: login(review.Reviewer, sent.OriginalAuthor), At: at,
 				State: state, Text: review.Body, Heading: "Review: " + strings.ReplaceAll(state, "_", " "),
+				Updated: changedAt(at, sent.Updated),
 			})
 		}
 		if review.CodeCommentsCount == 0 {

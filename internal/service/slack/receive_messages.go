@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"superagent/internal/identity"
 	"superagent/internal/service"
@@ -77,7 +78,8 @@ func (s *receiver) event(ctx context.Context, self Identity, m Message) (work.Ev
 	e.AudienceKnown, e.Thread.Audience = m.ChannelType != "", s.audienceOf(m, author.Handle)
 	switch m.Change {
 	case Edited:
-		e.Kind, e.Amends, e.Key, e.At = store.Edit, e.Key, e.Key+"/edit/"+m.EditTS, max(e.At, timeOf(m.EditTS))
+		second, _, _ := strings.Cut(m.EditTS, ".") // a person's edit has no fraction, but an unfurl before it has
+		e.Kind, e.Amends, e.Key, e.At = store.Edit, e.Key, e.Key+"/edit/"+m.EditTS, max(e.At, timeOf(second))
 	case Deleted:
 		e.Kind, e.Amends, e.Key, e.At = store.Deletion, e.Key, e.Key+"/deletion", store.Now()
 	}
