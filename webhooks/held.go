@@ -44,12 +44,15 @@ func (in *Intake) retryDue(ctx context.Context, source string) error {
 
 func (in *Intake) retry(ctx context.Context, held store.Held) error {
 	events, err := in.resolve(ctx, held.Source, []byte(held.Payload), HeldLookupTime)
+	var notStored error
 	if err == nil {
-		return in.admit(ctx, events, held.ID)
+		if notStored = in.admit(ctx, events, held.ID); notStored == nil {
+			return nil
+		}
 	}
-	return in.Store.Do(ctx, func(tx *store.Tx) {
+	return errors.Join(notStored, in.Store.Do(ctx, func(tx *store.Tx) {
 		held.Attempts++
 		held.RetryAt = tx.Now.Add(min(time.Duration(held.Attempts)*time.Second, LongestHold))
 		tx.Held.Save(held)
-	})
+	}))
 }

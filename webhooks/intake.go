@@ -45,10 +45,18 @@ func NewIntake(cfg config.Server, s *store.Store, log *slog.Logger) *Intake {
 	return &Intake{Config: cfg, Team: letters.SettingsOf(cfg), Store: s, Log: log}
 }
 
-// Accept returns nil once a payload is safe in the store, as triggers or held.
+// Accept returns nil once a payload is safe in the store, as triggers or held. It is for a source that sends
+// one event after another: unless a lookup fails, the next finds this one stored.
 func (in *Intake) Accept(ctx context.Context, from string, payload []byte) error {
-	events, err := in.resolve(ctx, from, payload, LookupTime)
-	held := store.Held{Source: from, Payload: string(payload)}
+	return in.accept(ctx, store.Held{Source: from, Payload: string(payload)}, in.Store.Share)
+}
+
+// commit makes a change in an audience's turn.
+type commit func(ctx context.Context, audience string, change func(*store.Tx)) error
+
+func (in *Intake) accept(ctx context.Context, held store.Held, commit commit) error {
+	from := held.Source
+	events, err := in.resolve(ctx, from, []byte(held.Payload), LookupTime)
 	if later, ok := errors.AsType[laterError](err); ok {
 		return in.Store.Do(ctx, func(tx *store.Tx) { tx.Held.Queue(held, later.place) })
 	}
@@ -59,7 +67,11 @@ func (in *Intake) Accept(ctx context.Context, from string, payload []byte) error
 	if len(events) == 0 {
 		return nil
 	}
-	return in.share(ctx, events, func(tx *store.Tx) {
+	audience, err := in.audienceOf(ctx, events)
+	if err != nil {
+		return err
+	}
+	return commit(ctx, audience, func(tx *store.Tx) {
 		// "Sum that up" must not overtake the document that it is about.
 		if place := events[0].Thread.Place; tx.Held.HasQueue(from, place) {
 			tx.Held.Queue(held, place)
@@ -103,7 +115,11 @@ func (in *Intake) admit(ctx context.Context, events []work.Event, held string) e
 	if len(events) == 0 && held == "" {
 		return nil
 	}
-	return in.share(ctx, events, func(tx *store.Tx) {
+	audience, err := in.audienceOf(ctx, events)
+	if err != nil {
+		return err
+	}
+	return in.Store.Share(ctx, audience, func(tx *store.Tx) {
 		for _, e := range events {
 			in.Team.Admit(tx, e)
 		}
@@ -113,19 +129,16 @@ func (in *Intake) admit(ctx context.Context, events []work.Event, held string) e
 	})
 }
 
-// share makes a change in the turn of the audience that some events are likely to have.
-func (in *Intake) share(ctx context.Context, events []work.Event, change func(*store.Tx)) (err error) {
-	var thread store.Thread
-	if len(events) > 0 {
-		thread = events[0].Thread
+// audienceOf returns the audience that some events are likely to have, in whose turn they are stored.
+func (in *Intake) audienceOf(ctx context.Context, events []work.Event) (string, error) {
+	switch {
+	case len(events) == 0:
+		return store.Team, nil
+	case !events[0].AudienceOpen():
+		return events[0].Thread.Audience, nil
 	}
-	if len(events) > 0 && events[0].AudienceOpen() {
-		thread, err = store.Get(ctx, in.Store, func(tx *store.Tx) store.Thread { return work.WithAudience(tx, thread) })
-	}
-	if err != nil {
-		return err
-	}
-	return in.Store.Share(ctx, thread.Audience, change)
+	thread := events[0].Thread
+	return store.Get(ctx, in.Store, func(tx *store.Tx) string { return work.WithAudience(tx, thread).Audience })
 }
 
 // Names reports whether the settings list an account under people. Where a chat has no workspace, that is membership.

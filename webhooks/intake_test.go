@@ -15,6 +15,7 @@ import (
 
 	"superagent/internal/config"
 	"superagent/internal/store"
+	"superagent/internal/testing/testkit"
 	"superagent/internal/testing/teststore"
 	"superagent/internal/work"
 )
@@ -103,4 +104,28 @@ func TestAnEventThatCannotBeStoredIsNotAcknowledged(t *testing.T) {
 	answer := httptest.NewRecorder()
 	r.Acknowledge(answer, httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/", nil), "pager", nil)
 	assert.Equal(t, http.StatusServiceUnavailable, answer.Code)
+}
+
+func TestOnlyAWebhookIsAcknowledgedBeforeItsTurn(t *testing.T) {
+	s, err := store.Open(t.Context(), testkit.Postgres(t), "")
+	require.NoError(t, err)
+	defer s.Close()
+	r := &rig{T: t, Intake: NewIntake(config.Server{}, s, slog.New(slog.DiscardHandler))}
+	r.Connectors = []Connector{{
+		Service: store.Service{Source: "pager"},
+		Read: func(_ context.Context, key []byte) ([]work.Event, error) {
+			return []work.Event{{Key: string(key), Kind: store.Message, Thread: store.Thread{Source: "pager"}}}, nil
+		},
+	}}
+	accepted, answer := make(chan error, 1), httptest.NewRecorder()
+	r.do(func(tx *store.Tx) { // which has every turn
+		go func() { accepted <- r.Accept(t.Context(), "pager", []byte("polled")) }()
+		request := httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/", nil)
+		r.Acknowledge(answer, request, "pager", []byte("pushed"))
+		assert.Equal(t, http.StatusOK, answer.Code)
+		assert.Equal(t, 1, tx.Backlog().Held)
+		assert.Empty(t, accepted)
+	})
+	require.NoError(t, <-accepted)
+	require.Eventually(t, func() bool { return len(r.triggers()) == 2 }, time.Minute, 10*time.Millisecond)
 }

@@ -1,6 +1,8 @@
 package store
 
-// Held is an acknowledged event that cannot be judged until its source answers a question.
+const heldPrefix = "held_"
+
+// Held is an acknowledged event that has yet to be judged: it waits for its source to answer, or for its turn.
 type Held struct {
 	Seq      int64  `db:"seq"`
 	ID       string `db:"id"`
@@ -15,7 +17,7 @@ type HeldEvents struct{ tx *Tx }
 
 // Add keeps an event for later, and returns its id.
 func (g HeldEvents) Add(h Held) string {
-	h.ID = NewID("held_")
+	h.ID = NewID(heldPrefix)
 	g.tx.insert("held", h)
 	return h.ID
 }
@@ -36,8 +38,8 @@ func queueMark(source, place string) string { return source + "/queue/" + place 
 // Save stores changes to h.
 func (g HeldEvents) Save(h Held) { g.tx.update("held", h.ID, h) }
 
-// Drop forgets a held event.
-func (g HeldEvents) Drop(id string) { g.tx.exec(`DELETE FROM held WHERE id = ?`, id) }
+// Drop forgets a held event, as it is admitted.
+func (g HeldEvents) Drop(id string) { g.tx.ofAnyone().exec(`DELETE FROM held WHERE id = ?`, id) }
 
 // DueSources returns the sources for which some event is Due.
 func (g HeldEvents) DueSources() []string {

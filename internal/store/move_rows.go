@@ -59,10 +59,6 @@ func (c column) plain(value any) any {
 		if c.Type == "boolean" {
 			return v != 0
 		}
-	case []byte:
-		if v == nil { // SQLite's driver reads an empty blob so, and PostgreSQL's would write that as NULL
-			return []byte{}
-		}
 	case string:
 		if c.Type == termsType {
 			return strings.Join(slices.Sorted(strings.SplitSeq(v, " ")), " ")

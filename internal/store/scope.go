@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -94,11 +95,11 @@ func (tx *Tx) noteWrite(query string) {
 func (tx *Tx) within(locked scope, fn func(*Tx) error) (err error) {
 	defer func() {
 		stopped := recover()
-		if cause, _ := stopped.(error); stopped != nil && !errors.Is(cause, errStrayed) {
-			panic(stopped)
-		}
-		if stopped != nil || locked.narrow && metAnother(tx.err) {
+		switch cause, _ := stopped.(error); {
+		case errors.Is(cause, errStrayed) || locked.narrow && metAnother(tx.err):
 			err, tx.err = errStrayed, nil
+		case stopped != nil: // an event that ended the process would do so again at every retry
+			err = fmt.Errorf("store: panic: %v\n%s", stopped, debug.Stack())
 		}
 	}()
 	tx.scope = locked

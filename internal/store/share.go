@@ -43,17 +43,13 @@ func (s *Store) commit(ctx context.Context, q *queue, c *crowd) {
 			change(tx)
 		}
 	})
-	c.err = errUnfinished // if a change panics
-	err := s.writeNext(ctx, q, changes)
-	if errors.Is(err, errStrayed) {
+	c.err = s.writeNext(ctx, q, changes)
+	if errors.Is(c.err, errStrayed) {
 		whole, leave := s.queues.join(scope{})
 		defer leave()
-		err = s.writeNext(ctx, whole, changes)
+		c.err = s.writeNext(ctx, whole, changes)
 	}
-	c.err = err
 }
-
-var errUnfinished = errors.New("store: a shared commit was not finished")
 
 func (g *gathering) join(fn func(*Tx)) (c *crowd, first bool) {
 	g.mu.Lock()

@@ -42,7 +42,8 @@ func TestChangesShareACommitButNotAFault(t *testing.T) {
 		assert.Equal(t, []error{nil, nil, nil}, together(t, s, add, add, add))
 		assert.Equal(t, 1, commits)
 
-		errs := together(t, s, add, faulty, add)
+		errs := together(t, s, add, faulty, add, func(*Tx) { panic("poison") })
+		assert.ErrorContains(t, errs[3], "poison")
 		assert.NoError(t, errs[0])
 		assert.ErrorContains(t, errs[1], "nowhere")
 		assert.NoError(t, errs[2])

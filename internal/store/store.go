@@ -13,6 +13,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"sync"
 
 	_ "github.com/jackc/pgx/v5/stdlib" // registers "pgx"
 	"github.com/jmoiron/sqlx"
@@ -37,6 +38,7 @@ type Store struct {
 	postgres        bool
 	woken           chan struct{}
 	queues          queues
+	receiving       sync.WaitGroup
 	health
 	observer func(News)
 }
@@ -114,8 +116,11 @@ func newPool(driver, dsn string, size int) (*pool, error) {
 	return &pool{DB: db, statements: statements{byQuery: map[string]*sqlx.Stmt{}}}, nil
 }
 
-// Close closes the database.
-func (s *Store) Close() error { return errors.Join(s.readers.Close(), s.writer.Close()) }
+// Close closes the database, once the events that it has received have had their turn.
+func (s *Store) Close() error {
+	s.receiving.Wait()
+	return errors.Join(s.readers.Close(), s.writer.Close())
+}
 
 // Woken fires after this process has committed a Wakeup.
 func (s *Store) Woken() <-chan struct{} { return s.woken }

@@ -62,6 +62,9 @@ func (r *run) webhooks(ctx context.Context) error {
 		if err != nil && !errors.Is(err, errPatience) {
 			return err
 		}
+		if err := t.awaitNoneHeld(ctx); err != nil && !errors.Is(err, errPatience) {
+			return err
+		}
 		lost, err := t.lost(ctx, messages, failures)
 		for _, request := range requests {
 			if len(t.Slack.Replies(request)) == 0 {
@@ -88,32 +91,36 @@ func (r *run) held(ctx context.Context) error {
 		if err := t.ask(ctx, "hello"); err != nil {
 			return err
 		}
-		free, err := t.acknowledgements(ctx)
+		free, err := t.intakes(ctx)
 		if err != nil {
 			return err
 		}
 		var beside sample
 		stuck := store.Router + "/" + store.PersonAudience("ana")
 		err = t.Store.WriteFor(ctx, stuck, func(*store.Tx) (err error) {
-			beside, err = t.acknowledgements(ctx)
+			beside, err = t.intakes(ctx)
 			return err
 		})
-		r.figure("Acknowledgement while another audience's transaction is held for 5 s, p99",
+		r.figure("Intake while another audience's transaction is held for 5 s, p99",
 			beside.p(99), "ms", under(50))
-		r.figure("Acknowledgement with none held, p99", free.p(99), "ms", target{})
+		r.figure("Intake with none held, p99", free.p(99), "ms", target{})
 		return err
 	})
 }
 
-// acknowledgements times remarks, one at a time, for heldFor.
-func (t team) acknowledgements(ctx context.Context) (acks sample, err error) {
+// intakes times remarks until they are judged, one at a time, for heldFor.
+func (t team) intakes(ctx context.Context) (acks sample, err error) {
 	for began := time.Now(); time.Since(began) < heldFor && err == nil; {
 		m := t.Slack.Add(t.message(chatter[len(acks)%len(chatter)]))
-		err = deliver(t.Slack, m)
+		err = cmp.Or(deliver(t.Slack, m), t.awaitNoneHeld(ctx))
 		acks = append(acks, millis(time.Since(m.At)))
 		err = cmp.Or(err, pause(ctx, breath/5))
 	}
 	return acks, err
+}
+
+func (t team) awaitNoneHeld(ctx context.Context) error {
+	return t.awaitStore(ctx, "the held events", func(tx *store.Tx) bool { return tx.Backlog().Held == 0 })
 }
 
 // deliver sends a message as one event, where Slack would send a mention as two.

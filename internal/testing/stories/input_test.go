@@ -13,7 +13,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"superagent/internal/console/api"
-	"superagent/internal/store"
 	"superagent/internal/testing/standin/fakeslack"
 	"superagent/internal/testing/testkit"
 )
@@ -123,7 +122,7 @@ func TestRecordedSlackPayloads(t *testing.T) {
 			require.Equal(t, 200, status, file.Name())
 			assert.Equal(t, file.Name() == "url_verification.json", strings.Contains(answer, `"challenge":"3eZbrw1a`))
 		}
-		tm.await("it to be judged", func() bool { return read(tm, (*store.Tx).Backlog).Held == 0 })
+		tm.awaitNoneHeld()
 		outcome, makes := want[file.Name()]
 		triggers := tm.triggers()
 		if !makes {

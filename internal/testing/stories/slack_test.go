@@ -9,15 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"superagent/internal/store"
 	"superagent/internal/testing/standin/fakeslack"
 )
-
-// awaitNoneHeld waits for the verdict on what has been acknowledged, since an event with slow lookups is held.
-func (tm *team) awaitNoneHeld() {
-	tm.Helper()
-	tm.await("nothing to be held", func() bool { return read(tm, (*store.Tx).Backlog).Held == 0 })
-}
 
 func TestSocketModeNeedsNoAddressAndReconnects(t *testing.T) {
 	tm := newTeam(t, settings{"slack.app_token": fakeslack.AppToken, "slack.signing_secret": ""})

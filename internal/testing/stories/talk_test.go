@@ -17,7 +17,20 @@ func (tm *team) say(m message) message {
 	tm.Helper()
 	m, err := tm.slack.Say(m)
 	require.NoError(tm, err)
+	tm.await("it to have had its turn in the store", func() bool {
+		waits, _ := store.Get(tm.Context(), tm.store, func(tx *store.Tx) bool { // a story may have cut the store off
+			held, _ := tx.Held.Oldest()
+			return held.Attempts == 0 && held.RetryAt > tx.Now
+		})
+		return !waits
+	})
 	return m
+}
+
+// awaitNoneHeld waits for the verdict on what has been acknowledged, since an event with slow lookups is held.
+func (tm *team) awaitNoneHeld() {
+	tm.Helper()
+	tm.await("nothing to be held", func() bool { return read(tm, (*store.Tx).Backlog).Held == 0 })
 }
 
 // mention starts a thread that addresses the agent.
@@ -61,7 +74,6 @@ func (tm *team) settle() {
 	tm.Helper()
 	tm.await("the work to settle", func() bool {
 		return read(tm, func(tx *store.Tx) bool {
-
 			busy := len(tx.Mail.Open()) > 0 || len(tx.Wakeups.Oldest(1)) > 0 ||
 				tx.Backlog().Posts > 0 || tx.Backlog().Held > 0
 			return !busy && !slices.ContainsFunc(tx.Tasks.Active(1000), func(t store.Task) bool {
