@@ -210,6 +210,8 @@ func TestARefusedTextHoldsNothingUpAndBadSettingsSkipNothing(t *testing.T) {
 
 func TestEmbeddingIsChargedAndStopsAtTheDaysBudget(t *testing.T) {
 	withShelf(t, func(s *shelf) {
+		now := store.Now()
+		s.store.Clock = func() store.Time { return now } // so that the day cannot end
 		s.cfg.Embeddings.Price.Input, s.cfg.Budgets.Day.Money = 2, 0.0001
 		s.restart()
 		require.NoError(s, s.CatchUp(s.Context()))

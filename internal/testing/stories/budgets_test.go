@@ -52,6 +52,7 @@ func TestATaskPausesAtItsBudgetAndItsRequesterCanRaiseIt(t *testing.T) {
 
 func TestDailyBudgetsNeedAMaintainer(t *testing.T) {
 	tm := newTeam(t, settings{"budgets.person.steps": 2, "budgets.day.steps": 7, "maintainers": []string{ben}})
+	tm.keepToOneDay()
 	tm.busyFor(2)
 	thread := tm.mention(ana, "run: think hard")
 	tm.requireOnly(thread, "your model budget for today")

@@ -18,6 +18,7 @@ import (
 func TestTheCommandLineDoesWhatTheConsoleDoes(t *testing.T) {
 	tm := prepare(t, settings{"local_machine.mode": "ask"})
 	server := tm.serve()
+	tm.keepToOneDay()
 	tm.script(func(_ context.Context, t turn) *answer {
 		if line, heard := t.Heard("trigger", "run: "); heard && t.IsTask() {
 			// even beside the news of a job that was stopped

@@ -209,6 +209,7 @@ func TestNoMailGoesToAutomatedSendersOrTheAgentAndAnExchangeEnds(t *testing.T) {
 			{"source": "mail", "bot": true, "mode": "explicit"}, {"sender": "ana", "mode": "explicit"},
 		},
 	})
+	o.keepToOneDay()
 	o.mail.Deliver(vouched(anasMail, "start", "hello"))
 	sent := o.awaitMail("hello")
 	answers := "In-Reply-To: <" + sent.ID + ">"

@@ -143,6 +143,7 @@ func TestAMemberSeesOnlyWhatIsTheTeamsOrTheirOwn(t *testing.T) {
 	t.Parallel()
 	testkit.OnBothDatabases(t, func(t *testing.T, url, _ string) {
 		tm := newTeam(t, settings{"database.url": url, "maintainers": []string{ben}})
+		tm.keepToOneDay()
 		tm.script(func(_ context.Context, t turn) *answer {
 			if line, heard := t.Heard("trigger", "run: "); heard && t.IsRouter() {
 				return do(scripted.Use("dispatch", args{

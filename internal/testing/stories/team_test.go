@@ -226,6 +226,13 @@ func (tm *team) await(what string, ready func() bool) {
 	}
 }
 
+// keepToOneDay is for a story that counts something by the day, which starts again at midnight UTC.
+func (tm *team) keepToOneDay() {
+	tm.await("a day that will outlast the story", func() bool {
+		return store.Now().Day() == store.Now().Add(patience*2/3).Day()
+	})
+}
+
 func (tm *team) dump() {
 	for _, t := range tm.turns(func(turn) bool { return true }) {
 		tm.Logf("model (router: %t) heard %.900v", t.IsRouter(), t.New)

@@ -70,9 +70,7 @@ var pageChecks = []check{
 		require.NoError(b, b.api.ActOnTask(b.Context(), task.ID, "cancel", ""))
 	}},
 	{"a used-up day is flagged beside its limit, and raised once", func(b tab) {
-		b.await("a day that will outlast this check and the next", func() bool {
-			return store.Now().Day() == store.Now().Add(time.Minute).Day()
-		})
+		b.keepToOneDay()
 		b.stopAtBudget(b.outOfBudget("One", work.EverythingAccount), b.outOfBudget("Two", work.EverythingAccount))
 		b.open("/spend")
 		b.see("#account-everything", "Used up")
@@ -91,6 +89,7 @@ var pageChecks = []check{
 		b.see("#account-everything", "25k of 50k calls")
 	}},
 	{"money is rounded one way", func(b tab) {
+		b.keepToOneDay()
 		b.tamper(func(tx *store.Tx) {
 			for account, cost := range map[string]int64{"everything": 0, "person:ana": 4000, "person:ben": 135_000} {
 				tx.Spend.Add(store.Spend{Account: account, Day: tx.Now.Day(), Steps: 1, Tokens: 1, Cost: cost})

@@ -191,6 +191,7 @@ func TestTheWatchdogExplainsWithTheRouterDeadAndKeepsPrivateThingsPrivate(t *tes
 
 func TestTheWatchdogKeepsToTheDaysBudgetAndAnswersWithNoModel(t *testing.T) {
 	tm := newTeam(t, unwatched, settings{"budgets.day.steps": 2})
+	tm.keepToOneDay()
 	tm.script(func(context.Context, turn) *answer { return do(scripted.Use("incidents", args{})) })
 	asked := tm.tellWatchdog(ben, "how are things?")
 	tm.requireOnly(asked, "budget for today is used up")
