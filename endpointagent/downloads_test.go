@@ -183,12 +183,12 @@ func TestNoFileOrVariableShowsACommandAMirrorsCredential(t *testing.T) {
 		"NETRC=" + home + "/etc/netrc",
 		"PIP_INDEX_URL=" + index, "PIP_CERT=" + home + "/company.pem",
 		"CARGO_REGISTRY_TOKEN=planted", "ALL_PROXY=" + mirror.SOCKS(),
-		"PIP_TIMEOUT=77", "GOCACHE=/tmp/mine", "MAVEN_OPTS=-Dcolour=blue -Dhttps.proxyPassword=planted",
+		"PIP_TIMEOUT=77", "GOCACHE=" + home + "/mine", "MAVEN_OPTS=-Dcolour=blue -Dhttps.proxyPassword=planted",
 	}
 	r := newRig(t, policy)
 	// Only names come out, since the values would be masked.
 	assert.Empty(t, r.run("env | grep planted | cut -d= -f1; grep -rls planted ~; true"))
-	assert.Equal(t, "seen 77 /tmp/mine -Dcolour=blue",
+	assert.Equal(t, "seen 77 "+home+"/mine -Dcolour=blue",
 		r.run("echo $(cat ~/notes) $PIP_TIMEOUT $GOCACHE ${MAVEN_OPTS%% *}"))
 	for _, name := range []string{".cargo/config.toml", ".config/pip/pip.conf", ".config/go/env"} {
 		assert.Contains(t, r.fails(machine.ReadFileTool, args{"path": name}), "hidden")
