@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"superagent/endpointagent/internal/egress"
@@ -43,6 +44,8 @@ type gate struct {
 type verdict struct {
 	done chan struct{}
 	err  error
+	// used is set once a connection has been given it.
+	used atomic.Bool
 }
 
 func (a *Agent) newGate(e *entry, j job) *gate {
@@ -69,6 +72,7 @@ func (g *gate) admit(ctx context.Context, site string) error {
 	}
 	select {
 	case <-v.done:
+		v.used.Store(true)
 		return v.err
 	case <-ctx.Done():
 		return ctx.Err()
@@ -124,6 +128,9 @@ func (g *gate) close(wait bool) string {
 	for site, v := range g.verdicts {
 		select {
 		case <-v.done:
+			if wait && !v.used.Load() { // every connection had given up by then
+				open[site] = v
+			}
 		default:
 			open[site] = v
 		}

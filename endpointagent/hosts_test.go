@@ -73,6 +73,20 @@ func TestACommandThatGivesUpWaitsForTheAnswerWithoutItsSlot(t *testing.T) {
 	assert.True(t, r.answer(r.asking(visit), machine.Never).Failed)
 }
 
+func TestAnAnswerIsKeptIfTheConnectionGaveUpAndTheCommandFailsLater(t *testing.T) {
+	behindProxy(t, "curl")
+	r := newRig(t, sandboxOn(t, t.TempDir()))
+	until := func(file string) string { return "until test -e " + file + "; do sleep 0.05; done; " }
+	id := r.asking(visit + " & " + until("enough") + "kill $!; wait; touch gone; " + until("answered") + "exit 28")
+	r.run("touch enough; " + until("gone"))
+	host := r.agent.control.Unanswered()[0].Question.Host
+	r.change(id, func(c *machine.Call) { c.Hosts = []machine.HostAnswer{{Host: host, Scope: machine.Once}} })
+	await(t, func() bool { return len(r.agent.control.Unanswered()) == 0 })
+	r.run("touch answered")
+	assert.Contains(t, r.act(r.agent.wait, id).Output, "run the command again")
+	r.run(visit)
+}
+
 func TestAMachineThatTrustsOnlyItsDeskIgnoresTheServersWordOnAHost(t *testing.T) {
 	mirror, _ := behindProxy(t, "curl")
 	policy := sandboxOn(t)
