@@ -40,10 +40,11 @@ type gate struct {
 	refusals  []string
 }
 
-// verdict is the word on one host. err is set when done closes.
+// verdict is the word on one host. scope and err are set when done closes.
 type verdict struct {
-	done chan struct{}
-	err  error
+	done  chan struct{}
+	scope machine.Scope
+	err   error
 	// used is set once a connection has been given it.
 	used atomic.Bool
 }
@@ -62,7 +63,7 @@ func (g *gate) admit(ctx context.Context, site string) error {
 		v = &verdict{done: make(chan struct{})}
 		g.verdicts[site] = v
 		go func() {
-			v.err = g.decide(site)
+			v.scope, v.err = g.decide(site)
 			close(v.done)
 		}()
 	}
@@ -79,19 +80,19 @@ func (g *gate) admit(ctx context.Context, site string) error {
 	}
 }
 
-func (g *gate) decide(site string) error {
+func (g *gate) decide(site string) (machine.Scope, error) {
 	if !g.job.Trusted { // whatever the owner has allowed other work
-		return egress.Refusal(site + " is not among the hosts that the owner has named. Work that nobody asked for, " +
-			"or on a stranger's code, gets no other host.")
+		return "", egress.Refusal(site + " is not among the hosts that the owner has named. " +
+			"Work that nobody asked for, or on a stranger's code, gets no other host.")
 	}
 	scope, err := g.agent.recallHost(g.over, g.job.Task, site)
 	if err == nil && scope == "" {
 		scope, err = g.ask(site)
 	}
 	if err == nil && scope == machine.Never {
-		return egress.Refusal(fmt.Sprintf("The machine's owner said no to %s. Do not try to get round that.", site))
+		err = egress.Refusal(fmt.Sprintf("The machine's owner said no to %s. Do not try to get round that.", site))
 	}
-	return err
+	return scope, err
 }
 
 func (g *gate) ask(site string) (machine.Scope, error) {
@@ -140,7 +141,7 @@ func (g *gate) close(wait bool) string {
 		if wait {
 			select {
 			case <-v.done:
-				notes = append(notes, g.late(site, v.err))
+				notes = append(notes, g.late(site, v))
 				continue
 			case <-g.entry.stopping:
 				wait = false
@@ -156,8 +157,9 @@ func (g *gate) close(wait bool) string {
 }
 
 // late passes on an answer that came too late for the command, which therefore has not used up a "once".
-func (g *gate) late(site string, err error) string {
-	if err == nil {
+func (g *gate) late(site string, v *verdict) string {
+	err := v.err
+	if err == nil && v.scope == machine.Once {
 		err = g.agent.withTask(g.over, g.job.Task, func(t *task) error {
 			t.Hosts = append(t.Hosts, machine.HostAnswer{Host: site, Scope: machine.Once})
 			return nil

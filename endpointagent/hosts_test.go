@@ -73,6 +73,18 @@ func TestACommandThatGivesUpWaitsForTheAnswerWithoutItsSlot(t *testing.T) {
 	assert.True(t, r.answer(r.asking(visit), machine.Never).Failed)
 }
 
+func TestALateAlwaysLeavesNothingBehindOnceItIsForgotten(t *testing.T) {
+	behindProxy(t, "curl")
+	r := newRig(t, sandboxOn(t, t.TempDir()))
+	id := r.asking(visit + " & until test -e enough; do sleep 0.05; done; exit 28")
+	r.run("touch enough")
+	await(t, func() bool { return len(r.agent.slots) == 0 })
+	assert.Contains(t, r.answer(id, machine.Always).Output, "run the command again")
+	forgotten, err := r.agent.control.Hosts().Remove(fakemirror.Elsewhere)
+	require.True(t, forgotten, err)
+	assert.True(t, r.answer(r.asking(visit), machine.Never).Failed)
+}
+
 func TestAnAnswerIsKeptIfTheConnectionGaveUpAndTheCommandFailsLater(t *testing.T) {
 	behindProxy(t, "curl")
 	r := newRig(t, sandboxOn(t, t.TempDir()))
