@@ -151,6 +151,12 @@ func (g Triggers) RequestsSince(person string, since Time) int {
 		`AND addressed`, person, since)
 }
 
+// StateChangedAfter reports whether a thread's pull request was closed, reopened or merged after a moment.
+func (g Triggers) StateChangedAfter(thread string, at Time) bool {
+	return must[int](g.tx, `SELECT COUNT(*) FROM triggers WHERE thread = ? AND at > ? AND event IN (?, ?, ?)`,
+		thread, at, Closed, Reopened, Merged) > 0
+}
+
 // SaidSince returns a person's triggers in a thread from a moment on, oldest first.
 func (g Triggers) SaidSince(thread, person string, since Time) []Trigger {
 	return all[Trigger](g.tx,

@@ -88,6 +88,9 @@ func admitFact(tx *store.Tx, e Event) store.Trigger {
 		Key: e.Key, Thread: tx.Threads.Ensure(e.Thread).ID, Event: e.Kind, Ref: e.Ref, At: e.At, Text: e.Text,
 		Person: e.Thread.Source, Verdict: store.Fact, Reason: "for the tasks that follow its thread",
 	})
+	if (t.Event == store.Closed || t.Event == store.Reopened) && tx.Triggers.StateChangedAfter(t.Thread, t.At) {
+		return t // it came late, and no longer holds
+	}
 	for _, pull := range tx.Pulls.In(t.Thread) {
 		task := tx.Tasks.Get(pull.Task)
 		if t.Event == store.FailedCI {
