@@ -86,12 +86,13 @@ func (l listener) events(ctx context.Context, repo string, at Nudge, since time.
 // news returns what people said and asked, by time, after the opening post if that is needed as context.
 func (r reader) news(ctx context.Context, it Item) (events []work.Event, err error) {
 	known := map[string]store.Trigger{}
-	err = r.in.Store.Do(ctx, func(tx *store.Tx) {
+	err = r.in.Store.Read(ctx, func(tx *store.Tx) error {
 		for _, p := range it.Posts {
 			if t, found := tx.Triggers.ByKey(r.key(p)); found {
 				known[t.Key] = tx.Triggers.Current(t)
 			}
 		}
+		return nil
 	})
 	add := func(e work.Event, by string) {
 		if err == nil {

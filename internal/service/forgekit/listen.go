@@ -143,15 +143,22 @@ func (l listener) mark(name, repo string) string { return l.Source() + "/" + nam
 // bounds returns when the agent first served a repository, and how far it has read. It also leaves in the store
 // what a task needs in order to clone it.
 func (l listener) bounds(ctx context.Context, repo string) (first, last time.Time, err error) {
+	address := l.GitURL(l.Path(repo))
+	read := func(tx *store.Tx) (upToDate bool) {
+		first, _ = time.Parse(time.RFC3339, tx.Marks.Get(l.mark("first", repo)))
+		last, _ = time.Parse(time.RFC3339, tx.Marks.Get(l.mark("last", repo)))
+		return !first.IsZero() && tx.Marks.Get(store.CloneMark(repo)) == address
+	}
+	upToDate, err := store.Get(ctx, l.in.Store, read)
+	if upToDate || err != nil {
+		return first, last, err
+	}
 	err = l.in.Store.Do(ctx, func(tx *store.Tx) {
 		if tx.Marks.Get(l.mark("first", repo)) == "" {
 			tx.Marks.Set(l.mark("first", repo), tx.Now.UTC().Format(time.RFC3339))
 		}
-		if address := l.GitURL(l.Path(repo)); tx.Marks.Get(store.CloneMark(repo)) != address {
-			tx.Marks.Set(store.CloneMark(repo), address)
-		}
-		first, _ = time.Parse(time.RFC3339, tx.Marks.Get(l.mark("first", repo)))
-		last, _ = time.Parse(time.RFC3339, tx.Marks.Get(l.mark("last", repo)))
+		tx.Marks.Set(store.CloneMark(repo), address)
+		read(tx)
 	})
 	return first, last, err
 }

@@ -36,10 +36,11 @@ func (r reader) addPictures(ctx context.Context, events []work.Event, posts []Po
 			continue
 		}
 		var wanted, engaged bool
-		err := r.in.Store.Do(ctx, func(tx *store.Tx) {
+		err := r.in.Store.Read(ctx, func(tx *store.Tx) error {
 			_, known := tx.Triggers.ByKey(e.Key)
 			thread, _ := tx.Threads.At(r.thread.Source, r.thread.Place, r.thread.Ref)
 			wanted, engaged = !known && r.in.Team.Judge(tx, e).Verdict != store.Ignore, thread.Engaged
+			return nil
 		})
 		if err != nil {
 			return err
