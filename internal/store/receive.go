@@ -11,6 +11,8 @@ const (
 	turnPatience = 15 * time.Millisecond
 	// takeOverAfter is when a held event is tried again, in case this process has died. A stuck turn ends sooner.
 	takeOverAfter = 12 * time.Second
+	// closePatience is how long a process that is stopping waits for such events. The rest are taken over.
+	closePatience = 3 * time.Second
 )
 
 // Receive is Share for the change that a webhook's event makes, which must be safe to repeat. It returns once
@@ -40,6 +42,18 @@ func (s *Store) Receive(ctx context.Context, audience string, event Held, change
 		}
 	})
 	return nil
+}
+
+func (s *Store) awaitReceived() {
+	ended := make(chan struct{})
+	go func() {
+		s.receiving.Wait()
+		close(ended)
+	}()
+	select {
+	case <-ended:
+	case <-time.After(closePatience):
+	}
 }
 
 // outOfTurn writes a row that no rule depends on, in one round trip.

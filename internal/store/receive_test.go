@@ -36,16 +36,28 @@ func TestAnEventIsSafeBeforeItsTurnComes(t *testing.T) {
 
 func TestAnEventWhoseChangeFailsIsLeftForAnotherTry(t *testing.T) {
 	a := newAudiences(t)
-	release, tried := a.hold(), make(chan struct{})
+	release := a.hold()
 	defer release()
 	require.NoError(t, a.other.Receive(t.Context(), PersonAudience("ana"), Held{Source: "pager"}, func(tx *Tx) {
 		tx.Threads.Get("thr_none")
-		close(tried)
 	}))
 	release()
-	<-tried
+	a.other.receiving.Wait()
 	require.NoError(t, a.other.DoFor(t.Context(), anasRouter, func(tx *Tx) {
 		tx.Now = tx.Now.Add(takeOverAfter)
 		assert.Len(t, tx.Held.Due("pager", 10), 1)
 	}))
+}
+
+func TestAStoreClosesWhileAnEventStillWaitsForItsTurn(t *testing.T) {
+	a := newAudiences(t)
+	release := a.hold()
+	defer release()
+	require.NoError(t, a.other.Receive(t.Context(), PersonAudience("ana"), Held{Source: "pager"}, func(*Tx) {}))
+	require.NoError(t, a.other.Close())
+	a.other.queues.mu.Lock()
+	defer a.other.queues.mu.Unlock()
+	assert.Len(t, a.other.queues.byScope, 1, "it has not given up")
+	_, found := a.held()
+	assert.True(t, found)
 }

@@ -116,9 +116,9 @@ func newPool(driver, dsn string, size int) (*pool, error) {
 	return &pool{DB: db, statements: statements{byQuery: map[string]*sqlx.Stmt{}}}, nil
 }
 
-// Close closes the database, once the events that it has received have had their turn.
+// Close closes the database, after a short wait for the events that it has received to have their turn.
 func (s *Store) Close() error {
-	s.receiving.Wait()
+	s.awaitReceived()
 	return errors.Join(s.readers.Close(), s.writer.Close())
 }
 
