@@ -25,8 +25,8 @@ func (l *look) checkStore(tx *store.Tx) {
 	if held, found := tx.Held.Oldest(); found {
 		l.find(finding{
 			kind: kindHeld, subject: held.Source, state: held.ID, patience: 2,
-			text: fmt.Sprintf("Events from %s wait unread, since it does not answer questions about them.",
-				held.Source),
+			text: fmt.Sprintf("Events from %s wait unread: it does not answer questions about them, "+
+				"or they cannot be stored, which the server's log would show.", held.Source),
 		})
 	}
 	if !slices.Contains(l.down, "intake") {
