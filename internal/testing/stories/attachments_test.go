@@ -21,8 +21,8 @@ import (
 	"superagent/internal/view"
 )
 
-// handsBack has a task save its request's file, make out.bin with a command, and hand that back with what it read.
-func handsBack(command string) func(context.Context, turn) *answer {
+// handsBack has a task save its request's file, make another with a command, and hand that back with what it read.
+func handsBack(made, command string) func(context.Context, turn) *answer {
 	return func(_ context.Context, t turn) *answer {
 		if !t.IsTask() {
 			return nil
@@ -51,7 +51,8 @@ func handsBack(command string) func(context.Context, turn) *answer {
 			calls = append(calls, scripted.Use("recall", args{"id": part}))
 		}
 		calls = append(calls, scripted.Use("save_attachment", args{"trigger": request.ID, "name": "bill.pdf"}),
-			scripted.Run(command), scripted.Use("attach_file", args{"path": "out.bin"}), scripted.Report("done", total))
+			scripted.Run(command+" > "+made), scripted.Use("attach_file", args{"path": made}),
+			scripted.Report("done", total))
 		return do(calls[min(ended, len(calls)-1)])
 	}
 }
@@ -60,7 +61,9 @@ func TestAPDFIsAnsweredFromAndSavedAndAMadeFileComesBack(t *testing.T) {
 	tm := newTeam(t)
 	tm.joinComputer("laptop", ana, nil).switchOn()
 	bill := testkit.PDF("Lamps\nTotal: 4217")
-	task := handsBack("cat .attachments/bill.pdf /dev/zero | head -c 10485760 > out.bin")
+	// A document of the largest size, all of which goes to the server to be searched. It is a damaged Word file,
+	// since so large a PDF takes seconds of processor, for which a busy computer's time could run out.
+	task := handsBack("out.docx", `{ printf 'PK\003\004'; cat .attachments/bill.pdf /dev/zero; } | head -c 10485760`)
 	tm.script(func(ctx context.Context, t turn) *answer {
 		if a := onLaptop(ctx, t); t.IsRouter() {
 			return a
@@ -77,7 +80,7 @@ func TestAPDFIsAnsweredFromAndSavedAndAMadeFileComesBack(t *testing.T) {
 		made = replies[len(replies)-1].Files
 		return len(made) == 1
 	})
-	want := bill + strings.Repeat("\x00", machine.MaxSent-len(bill))
+	want := ("PK\x03\x04" + bill + strings.Repeat("\x00", machine.MaxSent))[:machine.MaxSent]
 	assert.True(t, made[0].Content == want, "%d bytes came", len(made[0].Content))
 	done := tm.tasks()[0]
 	assert.Equal(t, "laptop", done.Machine)
@@ -95,7 +98,7 @@ func TestAPDFIsAnsweredFromAndSavedAndAMadeFileComesBack(t *testing.T) {
 
 func TestFilesComeAndGoByMail(t *testing.T) {
 	o := newOffice(t)
-	o.script(handsBack("cp .attachments/bill.pdf out.bin"))
+	o.script(handsBack("out.bin", "cat .attachments/bill.pdf"))
 	bill := testkit.PDF("Total: 4217")
 	part := func(name, content string) string {
 		return "--b\r\nContent-Type: application/octet-stream; name=" + name +
