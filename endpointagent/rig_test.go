@@ -92,10 +92,10 @@ func (r *rig) Hello(_ context.Context, p machine.Profile) error {
 
 func (r *rig) Read(ctx context.Context, _ string, document machine.File) (machine.Reading, error) {
 	if r.slow {
-		return machine.Reading{Unread: extract.ErrSlow.Error(), Slow: true}, nil
+		return machine.Reading{Text: "[page 1]", Slow: true}, nil
 	}
 	text, unread := extract.Text(ctx, document.Name, "", document.Data)
-	if unread != nil {
+	if text == "" {
 		return machine.Reading{Unread: unread.Error()}, ctx.Err()
 	}
 	return machine.Reading{Text: text}, nil

@@ -28,7 +28,7 @@ func readFile(ctx context.Context, name, mimeType string, data []byte) work.Shar
 	seeming := http.DetectContentType(data)
 	text, err := extract.Text(ctx, name, mimeType, data)
 	switch {
-	case err == nil:
+	case text != "":
 		f.Text, f.Document = text, true
 	case !errors.Is(err, doctype.ErrOtherKind):
 		f.Unread = err.Error()

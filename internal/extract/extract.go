@@ -30,8 +30,8 @@ var ErrSlow = errors.New("it takes too long to read")
 // readers holds a token for each copy that runs.
 var readers = make(chan struct{}, 2)
 
-// Text returns a document's text, in valid UTF-8. If only its start could be read, a last line says so.
-// An error says why there is none, in words that can follow "not read:".
+// Text returns a document's text, in valid UTF-8. An error says why that is not all, or there is none, in words
+// that can follow "not read:". If only its start could be read, a last line of the text says so too.
 func Text(ctx context.Context, name, mimeType string, data []byte) (string, error) {
 	kind, err := doctype.Of(name, mimeType, data)
 	if err != nil {
@@ -49,7 +49,7 @@ func Text(ctx context.Context, name, mimeType string, data []byte) (string, erro
 	text := strings.TrimSpace(strings.ToValidUTF8(string(raw), ""))
 	switch {
 	case text != "" && err != nil:
-		return fmt.Sprintf("%s\n[the rest is not read: %v]", text, err), nil
+		return fmt.Sprintf("%s\n[the rest is not read: %v]", text, err), err
 	case text == "" && err == nil:
 		return "", errors.New("it has no text")
 	}

@@ -104,7 +104,7 @@ func TestAReaderIsEndedAtItsLimitOfMemory(t *testing.T) {
 
 func TestALongTextIsCutAndSaysSo(t *testing.T) {
 	text, err := Text(t.Context(), "", "", wordFile(t, "", "<p><t>灯灯灯灯灯</t></p>", 100_000))
-	require.NoError(t, err)
+	require.ErrorContains(t, err, "over the limit", "whoever needs all of it must be able to tell")
 	assert.InDelta(t, maxText, len(text), 100)
 	assert.True(t, strings.HasSuffix(text, "灯\n[the rest is not read: its text is over the limit of 1 MB]"))
 }

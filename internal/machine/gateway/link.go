@@ -44,10 +44,11 @@ func (l Link) Read(ctx context.Context, id string, document machine.File) (machi
 		return machine.Reading{}, err
 	}
 	text, unread := extract.Text(ctx, document.Name, "", document.Data)
-	if unread != nil {
-		return machine.Reading{Unread: unread.Error(), Slow: errors.Is(unread, extract.ErrSlow)}, ctx.Err()
+	reading := machine.Reading{Text: text, Slow: errors.Is(unread, extract.ErrSlow)}
+	if text == "" {
+		reading.Unread = unread.Error()
 	}
-	return machine.Reading{Text: text}, nil
+	return reading, ctx.Err()
 }
 
 // Hello implements machine.Link.
