@@ -24,6 +24,14 @@ func (r *rig) asking(command string) string {
 	return id
 }
 
+// givingUp is asking, for a command that then fails and frees its slot before the owner has answered.
+func (r *rig) givingUp() string {
+	id := r.asking(visit + " & until test -e enough; do sleep 0.05; done; exit 28")
+	r.run("touch enough")
+	await(r.T, func() bool { return len(r.agent.slots) == 0 })
+	return id
+}
+
 // answer is the server's word on a call's host.
 func (r *rig) answer(id string, scope machine.Scope) machine.Update {
 	host := r.agent.control.Unanswered()[0].Question.Host
@@ -65,9 +73,7 @@ func TestAnotherHostIsOneQuestionWhoseAnswerLastsAsLongAsItSays(t *testing.T) {
 func TestACommandThatGivesUpWaitsForTheAnswerWithoutItsSlot(t *testing.T) {
 	behindProxy(t, "curl")
 	r := newRig(t, sandboxOn(t, t.TempDir()))
-	id := r.asking(visit + " & until test -e enough; do sleep 0.05; done; exit 28")
-	r.run("touch enough")
-	await(t, func() bool { return len(r.agent.slots) == 0 })
+	id := r.givingUp()
 	assert.Contains(t, r.answer(id, machine.Once).Output, "run the command again")
 	r.run(visit)
 	assert.True(t, r.answer(r.asking(visit), machine.Never).Failed)
@@ -76,9 +82,7 @@ func TestACommandThatGivesUpWaitsForTheAnswerWithoutItsSlot(t *testing.T) {
 func TestALateAlwaysLeavesNothingBehindOnceItIsForgotten(t *testing.T) {
 	behindProxy(t, "curl")
 	r := newRig(t, sandboxOn(t, t.TempDir()))
-	id := r.asking(visit + " & until test -e enough; do sleep 0.05; done; exit 28")
-	r.run("touch enough")
-	await(t, func() bool { return len(r.agent.slots) == 0 })
+	id := r.givingUp()
 	assert.Contains(t, r.answer(id, machine.Always).Output, "run the command again")
 	forgotten, err := r.agent.control.Hosts().Remove(fakemirror.Elsewhere)
 	require.True(t, forgotten, err)

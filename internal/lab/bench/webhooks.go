@@ -109,14 +109,14 @@ func (r *run) held(ctx context.Context) error {
 }
 
 // intakes times remarks until they are judged, one at a time, for heldFor.
-func (t team) intakes(ctx context.Context) (acks sample, err error) {
+func (t team) intakes(ctx context.Context) (took sample, err error) {
 	for began := time.Now(); time.Since(began) < heldFor && err == nil; {
-		m := t.Slack.Add(t.message(chatter[len(acks)%len(chatter)]))
+		m := t.Slack.Add(t.message(chatter[len(took)%len(chatter)]))
 		err = cmp.Or(deliver(t.Slack, m), t.awaitNoneHeld(ctx))
-		acks = append(acks, millis(time.Since(m.At)))
+		took = append(took, millis(time.Since(m.At)))
 		err = cmp.Or(err, pause(ctx, breath/5))
 	}
-	return acks, err
+	return took, err
 }
 
 func (t team) awaitNoneHeld(ctx context.Context) error {
