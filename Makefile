@@ -9,8 +9,8 @@ DIST ?= dist
 RELEASE_BUILD ?= CGO_ENABLED=0 go build -trimpath
 GZIP_LEVEL ?= 6
 BIN ?= bin
-# This leaves out a part of Google's storage client that the Temporal server never uses, as its own builds do.
-TAGS := disable_grpc_modules
+# These leave out what the embedded Temporal server never uses: a part of Google's storage client, and Kubernetes' client.
+TAGS := disable_grpc_modules,release
 SERVER := -tags $(TAGS) -ldflags '$(LDFLAGS)' ./cmd/superagent
 # The machine worker mostly waits and goes on laptops, so it is built for size: under 30 MB.
 MACHINE := -tags grpcnotrace -gcflags 'go.temporal.io/...=-l' -gcflags 'github.com/...=-l' \

@@ -85,7 +85,7 @@ func (g Guard) BuildWithout(ctx context.Context, dir string) error {
 		return err
 	}
 	build := exec.CommandContext(ctx, "go", "build", "-overlay", listing,
-		"-tags=disable_grpc_modules", "-ldflags=-s -w", "-o", dir, "./cmd/superagent", "./cmd/superagent-machine")
+		"-tags=disable_grpc_modules,release", "-ldflags=-s -w", "-o", dir, "./cmd/superagent", "./cmd/superagent-machine")
 	if out, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("build without the guard: %w: %s", err, out)
 	}
