@@ -95,7 +95,8 @@ func (g Calls) UnfinishedChores(agent string) []Call {
 }
 
 func (g Calls) unfinished(agent string) []Call {
-	return all[Call](g.tx, `SELECT $columns FROM calls WHERE agent = ? AND state <> 'done' ORDER BY seq`, agent)
+	return keptAll[Call](g.tx, "calls",
+		`SELECT $columns FROM calls WHERE agent = ? AND state <> 'done' ORDER BY seq`, agent)
 }
 
 // LastJobs returns a task's last calls to machines and services, newest first.

@@ -63,7 +63,8 @@ func (g Handoffs) Find(id string) (Handoff, bool) { return one[Handoff](g.tx, ha
 
 // Open returns those of a task that are not over, oldest first.
 func (g Handoffs) Open(task string) []Handoff {
-	return all[Handoff](g.tx, `SELECT $columns FROM handoffs WHERE task = ? AND state <> 'over' ORDER BY seq`, task)
+	return keptAll[Handoff](g.tx, "handoffs",
+		`SELECT $columns FROM handoffs WHERE task = ? AND state <> 'over' ORDER BY seq`, task)
 }
 
 // Count returns how many a task has made.

@@ -1,6 +1,9 @@
 package store
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // The rules ask for the same few rows again and again, so a transaction keeps those until it writes to their table.
 
@@ -27,6 +30,12 @@ func keptByID[T any](tx *Tx, table, id string) (T, bool) {
 	return kept(tx, table, id, func() (T, bool) {
 		return one[T](tx, `SELECT $columns FROM `+table+` WHERE id = ?`, id)
 	})
+}
+
+// keptAll is all for a query of one table, with one argument.
+func keptAll[T any](tx *Tx, table, query, arg string) []T {
+	rows, _ := kept(tx, table, query+arg, func() ([]T, bool) { return all[T](tx, query, arg), true })
+	return slices.Clone(rows)
 }
 
 func (tx *Tx) forget(write string) {

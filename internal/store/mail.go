@@ -109,8 +109,8 @@ func (g Mailboxes) To(agent, object string) (last Mail, found bool) {
 
 // NextDue returns when the first unread row that is not Quiet calls for a step.
 func (g Mailboxes) NextDue(agent string) (Time, bool) {
-	return one[Time](g.tx,
-		`SELECT due_at FROM mail WHERE agent = ? AND step = 0 AND urgency > 0 ORDER BY due_at LIMIT 1`, agent)
+	const query = `SELECT due_at FROM mail WHERE agent = ? AND step = 0 AND urgency > 0 ORDER BY due_at LIMIT 1`
+	return kept(g.tx, "mail", query+agent, func() (Time, bool) { return one[Time](g.tx, query, agent) })
 }
 
 // OfStep returns the rows that a step read.
@@ -120,7 +120,7 @@ func (g Mailboxes) OfStep(agent string, step int) []Mail {
 
 // About returns every agent's rows that bring an object.
 func (g Mailboxes) About(object string) []Mail {
-	return all[Mail](g.tx, `SELECT $columns FROM mail WHERE object = ? ORDER BY seq`, object)
+	return keptAll[Mail](g.tx, "mail", `SELECT $columns FROM mail WHERE object = ? ORDER BY seq`, object)
 }
 
 // Cited returns the triggers and instructions that the Router gave a task, newest first.

@@ -22,9 +22,7 @@ func (g Pulls) Put(p Pull) {
 }
 
 // Of returns a task's pull request.
-func (g Pulls) Of(task string) (Pull, bool) {
-	return one[Pull](g.tx, `SELECT $columns FROM pulls WHERE id = ?`, task)
-}
+func (g Pulls) Of(task string) (Pull, bool) { return keptByID[Pull](g.tx, "pulls", task) }
 
 // In returns the tasks' records of the pull request that a thread is.
 func (g Pulls) In(thread string) []Pull {
