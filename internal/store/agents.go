@@ -84,7 +84,7 @@ func (g Agents) Find(id string) (Agent, bool) {
 }
 
 // Save stores changes to a.
-func (g Agents) Save(a Agent) { g.tx.of(a.ID).update("agents", a.ID, a) }
+func (g Agents) Save(a Agent) { g.tx.ownedBy(a.ID).update("agents", a.ID, a) }
 
 // Parked returns the agents that wait for their timer.
 func (g Agents) Parked() []Agent {

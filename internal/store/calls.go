@@ -68,10 +68,10 @@ const callByID = `SELECT $columns FROM calls WHERE id = ?`
 type Calls struct{ tx *Tx }
 
 // Add stores c, which has its id.
-func (g Calls) Add(c Call) { g.tx.of(c.Agent).insert("calls", c) }
+func (g Calls) Add(c Call) { g.tx.ownedBy(c.Agent).insert("calls", c) }
 
 // Save stores changes to c.
-func (g Calls) Save(c Call) { g.tx.of(c.Agent).update("calls", c.ID, c) }
+func (g Calls) Save(c Call) { g.tx.ownedBy(c.Agent).update("calls", c.ID, c) }
 
 // Get returns a call that must exist.
 func (g Calls) Get(id string) Call { return must[Call](g.tx, callByID, id) }

@@ -76,11 +76,11 @@ type Mailboxes struct{ tx *Tx }
 // Add puts m in its agent's mailbox, without waking the agent.
 func (g Mailboxes) Add(m Mail) {
 	m.ID = NewID(mailPrefix)
-	g.tx.of(m.Agent).insert("mail", m)
+	g.tx.ownedBy(m.Agent).insert("mail", m)
 }
 
 // Save stores changes to m.
-func (g Mailboxes) Save(m Mail) { g.tx.of(m.Agent).update("mail", m.ID, m) }
+func (g Mailboxes) Save(m Mail) { g.tx.ownedBy(m.Agent).update("mail", m.ID, m) }
 
 // Drop removes a row.
 func (g Mailboxes) Drop(id string) { g.tx.exec(`DELETE FROM mail WHERE id = ?`, id) }

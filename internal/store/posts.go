@@ -76,7 +76,7 @@ func (g Posts) Add(p Post) (Post, bool) {
 }
 
 // Save stores changes to p.
-func (g Posts) Save(p Post) { g.tx.of(p.Thread).update("posts", p.ID, p) }
+func (g Posts) Save(p Post) { g.tx.ownedBy(p.Thread).update("posts", p.ID, p) }
 
 // Find looks a post up by id.
 func (g Posts) Find(id string) (Post, bool) {

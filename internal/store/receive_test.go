@@ -18,7 +18,7 @@ func (a *audiences) held() (h Held, found bool) {
 
 func TestAnEventIsSafeBeforeItsTurnComes(t *testing.T) {
 	a := newAudiences(t)
-	release := a.hold()
+	release := a.hold(anasRouter)
 	defer release()
 	event := Held{Source: "pager", Payload: "disk full"}
 	require.NoError(t, a.other.Receive(t.Context(), PersonAudience("ana"), event, func(tx *Tx) { step(tx, anasRouter) }))
@@ -36,7 +36,7 @@ func TestAnEventIsSafeBeforeItsTurnComes(t *testing.T) {
 
 func TestAnEventWhoseChangeFailsIsLeftForAnotherTry(t *testing.T) {
 	a := newAudiences(t)
-	release := a.hold()
+	release := a.hold(anasRouter)
 	defer release()
 	require.NoError(t, a.other.Receive(t.Context(), PersonAudience("ana"), Held{Source: "pager"}, func(tx *Tx) {
 		tx.Threads.Get("thr_none")
@@ -51,7 +51,7 @@ func TestAnEventWhoseChangeFailsIsLeftForAnotherTry(t *testing.T) {
 
 func TestAStoreClosesWhileAnEventStillWaitsForItsTurn(t *testing.T) {
 	a := newAudiences(t)
-	release := a.hold()
+	release := a.hold(anasRouter)
 	defer release()
 	require.NoError(t, a.other.Receive(t.Context(), PersonAudience("ana"), Held{Source: "pager"}, func(*Tx) {}))
 	require.NoError(t, a.other.Close())

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -11,15 +12,26 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 )
 
-// scope is what a transaction has locked: the whole store or, if narrow, one audience.
-// A narrow one may make only the writes that say whose they are, and are that audience's.
+// scope is what a transaction has locked: the whole store, one audience or, inside that, one owner.
+// A narrow one may make only the writes that say whose they are, and are within it.
 type scope struct {
 	narrow   bool
 	audience string
+	// owner is a thread, or a task with its subagents. A Router's rules look at its whole audience, so it is none.
+	owner string
 }
 
-// errStrayed rolls back a narrow transaction that needs the whole store.
-var errStrayed = errors.New("store: the change goes beyond its audience")
+// errStrayed rolls back a narrow transaction that needs a wider scope.
+var errStrayed = errors.New("store: the change goes beyond its scope")
+
+func (s scope) wider() scope {
+	if s.owner == "" {
+		return scope{}
+	}
+	return s.ofAudience()
+}
+
+func (s scope) ofAudience() scope { return scope{narrow: s.narrow, audience: s.audience} }
 
 func (s *Store) scopeFor(audience string) scope {
 	if !s.postgres {
@@ -30,49 +42,62 @@ func (s *Store) scopeFor(audience string) scope {
 
 // scopeOf reads before any lock is held. If the audience changes meanwhile, the transaction strays.
 func (s *Store) scopeOf(ctx context.Context, id string) (scope, error) {
-	audience, known := routersAudience(id)
-	if known || !s.postgres {
+	if audience, known := routersAudience(id); known || !s.postgres {
 		return s.scopeFor(audience), nil
 	}
 	ctx, _, end := s.watch(ctx)
 	defer end()
-	err := s.readers.GetContext(ctx, &audience, `SELECT audience FROM threads WHERE id = $1 UNION ALL
-		SELECT audience FROM tasks WHERE id = COALESCE((SELECT agent FROM calls WHERE id = $1), $1)`,
-		storable([]any{id})...)
+	found := scope{narrow: true}
+	err := s.readers.QueryRowContext(ctx, `SELECT audience, id FROM threads WHERE id = $1 UNION ALL
+		SELECT audience, COALESCE(NULLIF(parent, ''), id) FROM tasks
+		WHERE id = COALESCE((SELECT agent FROM calls WHERE id = $1), $1)`,
+		storable([]any{id})...).Scan(&found.audience, &found.owner)
 	if errors.Is(err, sql.ErrNoRows) {
 		return scope{}, nil
 	}
 	if err != nil {
 		return scope{}, fmt.Errorf("store: %w", err)
 	}
-	return s.scopeFor(audience), nil
+	return found, nil
 }
 
-// of says of the next write, and only that, that it is to what belongs to an agent, a thread or a trigger.
-// A write that does not say whose it is needs the whole store.
-func (tx *Tx) of(id string) *Tx {
-	if !tx.scope.narrow {
-		return tx
-	}
-	audience, known := routersAudience(id)
+// scopeOf returns the narrowest scope that has an agent, a thread or a trigger.
+func (tx *Tx) scopeOf(id string) scope {
 	switch {
 	case strings.HasPrefix(id, TaskPrefix):
 		task, found := tx.Tasks.Find(id)
-		audience, known = task.Audience, found
+		return scope{found, task.Audience, cmp.Or(task.Parent, id)}
 	case strings.HasPrefix(id, ThreadPrefix):
 		thread, found := tx.Threads.Find(id)
-		audience, known = thread.Audience, found
+		return scope{found, thread.Audience, id}
 	case strings.HasPrefix(id, TriggerPrefix):
 		trigger, _ := tx.Triggers.Find(id)
-		return tx.of(trigger.Thread)
+		return tx.scopeOf(trigger.Thread)
 	}
-	tx.allowed = known && audience == tx.scope.audience
+	audience, known := routersAudience(id)
+	return scope{narrow: known, audience: audience}
+}
+
+// of says of the next write, and only that, that it is to what belongs to an agent, a thread or a trigger,
+// and so needs that one's audience. A write that does not say whose it is needs the whole store.
+func (tx *Tx) of(id string) *Tx {
+	tx.allowed = tx.scope.narrow && tx.scopeOf(id).ofAudience() == tx.scope
+	return tx
+}
+
+// ownedBy is of for a write that needs only its owner's lock. Other owners' writers run beside it, so no rule of
+// theirs may hang on what it changes, unless the same transaction wakes them.
+func (tx *Tx) ownedBy(id string) *Tx {
+	if tx.scope.owner == "" {
+		return tx.of(id)
+	}
+	tx.allowed = tx.scopeOf(id) == tx.scope
 	return tx
 }
 
 // ofAudience is of for a row that has an audience itself.
 func (tx *Tx) ofAudience(audience string) *Tx {
-	tx.allowed = audience == tx.scope.audience
+	tx.allowed = tx.scope == scope{narrow: true, audience: audience}
 	return tx
 }
 

@@ -33,12 +33,12 @@ type Steps struct{ tx *Tx }
 // Put stores s, in place of any step with its number.
 func (g Steps) Put(s Step) {
 	g.Drop(s.Agent, s.N)
-	g.tx.of(s.Agent).insert("steps", s)
+	g.tx.ownedBy(s.Agent).insert("steps", s)
 }
 
 // Drop removes a step.
 func (g Steps) Drop(agent string, n int) {
-	g.tx.of(agent).exec(`DELETE FROM steps WHERE agent = ? AND n = ?`, agent, n)
+	g.tx.ownedBy(agent).exec(`DELETE FROM steps WHERE agent = ? AND n = ?`, agent, n)
 }
 
 // Get returns a step that must exist.

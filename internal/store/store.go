@@ -2,7 +2,7 @@
 // SQLite or PostgreSQL, with one set of queries.
 //
 // Writers take turns, so a rule can read, decide and write with no thought for others.
-// On PostgreSQL those who keep to one audience wait only for that: see turns.go.
+// On PostgreSQL those who keep to one audience, task or thread wait only for that: see turns.go.
 package store
 
 import (
@@ -140,8 +140,8 @@ func (s *Store) Write(ctx context.Context, fn func(*Tx) error) error {
 	return s.write(ctx, scope{}, fn)
 }
 
-// WriteFor is Write for a change to one agent, thread or call. It holds up only the writers of that one's audience.
-// If fn turns out to write beyond that, it is rolled back and run again as by Write.
+// WriteFor is Write for a change to one agent, thread or call. It locks only that task or thread, or a Router's
+// audience. If fn turns out to write beyond that, it is rolled back and run again with a wider lock.
 func (s *Store) WriteFor(ctx context.Context, id string, fn func(*Tx) error) error {
 	within, err := s.scopeOf(ctx, id)
 	if err != nil {

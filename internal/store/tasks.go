@@ -97,7 +97,7 @@ func (g Tasks) Add(t Task) Task {
 }
 
 // Save stores changes to t.
-func (g Tasks) Save(t Task) { g.tx.of(t.ID).update("tasks", t.ID, t) }
+func (g Tasks) Save(t Task) { g.tx.ownedBy(t.ID).update("tasks", t.ID, t) }
 
 // Get returns a task that must exist.
 func (g Tasks) Get(id string) Task {
@@ -146,7 +146,7 @@ func (g Tasks) Principal(t Task) Task {
 
 // MarkStarted records that a task had a workflow after its Wanted reached wanted.
 func (g Tasks) MarkStarted(task string, wanted int) {
-	g.tx.of(task).exec(`UPDATE tasks SET started = ? WHERE id = ? AND started < ?`, wanted, task, wanted)
+	g.tx.ownedBy(task).exec(`UPDATE tasks SET started = ? WHERE id = ? AND started < ?`, wanted, task, wanted)
 }
 
 // stepsSince is true of a task t that has begun a step since a moment.

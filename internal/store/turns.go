@@ -10,50 +10,70 @@ import (
 
 // On PostgreSQL a writer takes its locks in this order:
 //
-//  1. Its audience's, if it keeps to one.
-//  2. The store's: shared if it keeps to one audience, and otherwise alone.
-//  3. Rows of spend, which audiences have in common, just before it commits.
+//  1. Its owner's, if it keeps to one.
+//  2. Its audience's, if it keeps to one: shared if it has an owner's, and otherwise alone.
+//  3. The store's: shared if it has an audience's, and otherwise alone.
+//  4. Rows of spend, which all have in common, just before it commits.
 //
 // The idle timeout frees the locks of a process that froze or lost its network.
-const lockAudience = `SELECT set_config('idle_in_transaction_session_timeout', '10s', true),
-	pg_advisory_xact_lock(hashtextextended(current_schema() || '/' || ?, 0)),
-	pg_advisory_xact_lock_shared(hashtext('superagent'), hashtext(current_schema()))`
+const (
+	idleTimeout = `set_config('idle_in_transaction_session_timeout', '10s', true)`
+	lockKey     = `hashtextextended(current_schema() || '/' || ?, 0)`
+	shareStore  = `pg_advisory_xact_lock_shared(hashtext('superagent'), hashtext(current_schema()))`
+
+	lockAudience = `SELECT ` + idleTimeout + `, pg_advisory_xact_lock(` + lockKey + `), ` + shareStore
+	lockOwner    = `SELECT ` + idleTimeout + `, pg_advisory_xact_lock(` + lockKey + `),
+		pg_advisory_xact_lock_shared(` + lockKey + `), ` + shareStore
+)
 
 //go:embed lock_store.sql
 var lockStore string
 
-func (s *Store) write(ctx context.Context, within scope, fn func(*Tx) error) error {
-	q, leave := s.queues.join(within)
+// ownersAtOnce leaves connections for other audiences when one is stuck.
+const ownersAtOnce = 3
+
+func (s *Store) write(ctx context.Context, within scope, fn func(*Tx) error) (err error) {
+	q, leave := s.queues.join(within.ofAudience())
 	defer leave()
-	err := q.line.through(ctx, func() error { return s.writeNext(ctx, q, fn) })
+	if within.owner != "" {
+		err = q.owners.through(ctx, func() error { return s.writeLocked(ctx, within, fn) })
+	} else {
+		err = q.line.through(ctx, func() error { return s.writeNext(ctx, q, fn) })
+	}
 	if errors.Is(err, errStrayed) {
-		return s.Write(ctx, fn)
+		return s.write(ctx, within.wider(), fn)
 	}
 	return err
 }
 
 func (s *Store) writeNext(ctx context.Context, q *queue, fn func(*Tx) error) error {
-	return q.turn.through(ctx, func() error {
-		return s.run(ctx, s.writer, nil, func(tx *Tx) error {
-			switch {
-			case q.scope.narrow:
-				tx.exec(lockAudience, q.scope.audience)
-			case s.postgres:
-				tx.exec(lockStore)
-			}
-			tx.Now = s.Clock() // after the wait
-			return tx.within(q.scope, fn)
-		})
+	return q.turn.through(ctx, func() error { return s.writeLocked(ctx, q.scope, fn) })
+}
+
+func (s *Store) writeLocked(ctx context.Context, within scope, fn func(*Tx) error) error {
+	return s.run(ctx, s.writer, nil, func(tx *Tx) error {
+		switch {
+		case within.owner != "":
+			tx.exec(lockOwner, within.owner, within.audience)
+		case within.narrow:
+			tx.exec(lockAudience, within.audience)
+		case s.postgres:
+			tx.exec(lockStore)
+		}
+		tx.Now = s.Clock() // after the wait
+		return tx.within(within, fn)
 	})
 }
 
-// queue orders this process's writers of one scope, so that they take one connection between them.
+// queue orders this process's writers of one audience, or of the whole store, so that they take few connections.
 type queue struct {
 	scope scope
 	// All but Share first wait in line, so that an event from outside has at most one of them ahead of it for the turn.
 	line, turn gate
-	gathering  gathering
-	writers    int
+	// owners is for those who keep to one owner, and so need no turn.
+	owners    gate
+	gathering gathering
+	writers   int
 }
 
 type queues struct {
@@ -66,7 +86,7 @@ func (all *queues) join(within scope) (_ *queue, leave func()) {
 	defer all.mu.Unlock()
 	q := all.byScope[within]
 	if q == nil {
-		q = &queue{scope: within, line: make(gate, 1), turn: make(gate, 1)}
+		q = &queue{scope: within, line: make(gate, 1), turn: make(gate, 1), owners: make(gate, ownersAtOnce)}
 		all.byScope[within] = q
 	}
 	q.writers++
@@ -80,7 +100,7 @@ func (all *queues) join(within scope) (_ *queue, leave func()) {
 	}
 }
 
-// gate lets one through at a time, in the order that they came.
+// gate lets as many through at a time as it has room for, in the order that they came.
 type gate chan struct{}
 
 func (g gate) through(ctx context.Context, fn func() error) error {

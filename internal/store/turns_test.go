@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -40,14 +41,22 @@ func step(tx *Tx, id string) {
 	tx.Spend.Add(Spend{Account: "day", Steps: 1})
 }
 
-// hold keeps a transaction of Ana's open until release, however long that takes.
-func (a *audiences) hold() (release func()) {
+// addTask adds a task in the team's thread.
+func (a *audiences) addTask(parent string) (id string) {
+	require.NoError(a, a.one.Do(a.Context(), func(tx *Tx) {
+		id = tx.Tasks.Add(Task{Askers: a.team.Askers, Parent: parent}).ID
+	}))
+	return id
+}
+
+// hold keeps a step of an agent's open until release, however long that takes.
+func (a *audiences) hold(agent string) (release func()) {
 	held, free := make(chan struct{}), make(chan struct{})
 	var holder sync.WaitGroup
 	holder.Go(func() {
-		assert.NoError(a, a.one.DoFor(a.Context(), anasRouter, func(tx *Tx) {
+		assert.NoError(a, a.one.DoFor(a.Context(), agent, func(tx *Tx) {
 			tx.exec(`SELECT set_config('idle_in_transaction_session_timeout', '0', true)`)
-			step(tx, anasRouter)
+			step(tx, agent)
 			close(held)
 			<-free
 		}))
@@ -59,6 +68,18 @@ func (a *audiences) hold() (release func()) {
 	})
 }
 
+// awaitWaiting returns once n of this store's writers wait for an owner's or an audience's lock.
+func (a *audiences) awaitWaiting(n int) {
+	require.Eventually(a, func() bool {
+		waiting, _ := Get(a.Context(), a.one, func(tx *Tx) int {
+			return must[int](tx, `SELECT COUNT(*) FROM pg_locks waiter WHERE NOT granted AND EXISTS (
+				SELECT 1 FROM pg_locks held WHERE held.pid = ANY (pg_blocking_pids(waiter.pid))
+				AND held.locktype = 'advisory' AND held.objid = CAST(hashtext(current_schema()) AS OID))`)
+		})
+		return waiting == n
+	}, time.Minute, time.Millisecond)
+}
+
 func (a *audiences) steps(id string) int {
 	agent, err := Get(a.Context(), a.one, func(tx *Tx) Agent { return tx.Agents.Get(id) })
 	require.NoError(a, err)
@@ -67,7 +88,7 @@ func (a *audiences) steps(id string) int {
 
 func TestAHeldTransactionHoldsUpOnlyItsOwnAudienceAndTheWholeStore(t *testing.T) {
 	a := newAudiences(t)
-	release := a.hold()
+	release := a.hold(anasRouter)
 	defer release()
 	waiting := make(chan error, 2)
 	go func() { waiting <- a.other.DoFor(t.Context(), a.anas.ID, func(tx *Tx) { step(tx, anasRouter) }) }()
@@ -96,9 +117,78 @@ func TestAHeldTransactionHoldsUpOnlyItsOwnAudienceAndTheWholeStore(t *testing.T)
 	assert.Equal(t, 2, a.steps(a.team.ID))
 }
 
-func TestAChangeThatGoesBeyondItsAudienceIsMadeOnceWithTheWholeStore(t *testing.T) {
+func TestAHeldTaskHoldsUpItsSubagentsAndItsRouterButNoOtherTaskOrThread(t *testing.T) {
 	a := newAudiences(t)
-	for name, beyond := range map[string]func(*Tx){
+	sibling, subagent := a.addTask(""), a.addTask(a.team.ID)
+	var post Post
+	require.NoError(t, a.one.Do(t.Context(), func(tx *Tx) { post, _ = tx.Posts.Add(Post{Thread: a.team.Thread()}) }))
+	release := a.hold(a.team.ID)
+	defer release()
+
+	for _, s := range []*Store{a.one, a.other} {
+		require.NoError(t, s.DoFor(t.Context(), sibling, func(tx *Tx) { step(tx, sibling) }))
+		require.NoError(t, s.DoFor(t.Context(), post.Thread, func(tx *Tx) { tx.Posts.Save(post) }))
+	}
+	waiting := make(chan error, 2)
+	for _, id := range []string{subagent, Router} {
+		go func() { waiting <- a.other.DoFor(t.Context(), id, func(tx *Tx) { step(tx, id) }) }()
+	}
+	a.awaitWaiting(2)
+	release()
+	assert.NoError(t, errors.Join(<-waiting, <-waiting))
+	assert.Equal(t, []int{2, 1, 1}, []int{a.steps(sibling), a.steps(subagent), a.steps(Router)})
+}
+
+func TestTheTasksOfAStuckAudienceLeaveConnectionsForOthers(t *testing.T) {
+	a := newAudiences(t)
+	var tasks []string
+	for range 2 * maxWriters {
+		tasks = append(tasks, a.addTask(""))
+	}
+	release := a.hold(Router)
+	defer release()
+	var stuck sync.WaitGroup
+	for _, id := range tasks {
+		stuck.Go(func() { assert.NoError(t, a.other.DoFor(t.Context(), id, func(tx *Tx) { step(tx, id) })) })
+	}
+	a.awaitWaiting(ownersAtOnce)
+	require.NoError(t, a.other.DoFor(t.Context(), a.anas.ID, func(tx *Tx) { step(tx, a.anas.ID) }))
+	assert.Equal(t, ownersAtOnce, a.other.writer.Stats().InUse)
+	release()
+	stuck.Wait()
+}
+
+func TestAChangeThatGoesBeyondItsScopeIsMadeOnceInAWiderOne(t *testing.T) {
+	a := newAudiences(t)
+	sibling, subagent := a.addTask(""), a.addTask(a.team.ID)
+	own, team := scope{narrow: true, audience: Team, owner: a.team.ID}, scope{narrow: true, audience: Team}
+	tries := func(change func(*Tx)) (scopes []scope) {
+		before := a.steps(a.team.ID)
+		require.NoError(t, a.one.DoFor(t.Context(), a.team.ID, func(tx *Tx) {
+			scopes = append(scopes, tx.scope)
+			step(tx, a.team.ID)
+			change(tx)
+		}))
+		assert.Equal(t, before+1, a.steps(a.team.ID))
+		return scopes
+	}
+	for name, change := range map[string]func(*Tx){
+		"its mailbox":  func(tx *Tx) { tx.Mail.Add(Mail{Agent: a.team.ID}) },
+		"its subagent": func(tx *Tx) { step(tx, subagent) },
+		"its wakeup":   func(tx *Tx) { tx.Wake(a.team.ID, "", "") },
+	} {
+		assert.Equal(t, []scope{own}, tries(change), name)
+	}
+	for name, change := range map[string]func(*Tx){
+		"another task": func(tx *Tx) { step(tx, sibling) },
+		"its Router":   func(tx *Tx) { tx.Wake(Router, "", "") },
+		"a new task":   func(tx *Tx) { tx.Tasks.Add(Task{Parent: a.team.ID}) },
+		"a report":     func(tx *Tx) { tx.Reports.Add(Report{Task: a.team.ID}) },
+		"a post":       func(tx *Tx) { tx.Posts.Add(Post{Thread: a.team.Thread()}) },
+	} {
+		assert.Equal(t, []scope{own, team}, tries(change), name)
+	}
+	for name, change := range map[string]func(*Tx){
 		"another's agent":    func(tx *Tx) { step(tx, a.anas.ID) },
 		"another's mailbox":  func(tx *Tx) { tx.Mail.Add(Mail{Agent: anasRouter}) },
 		"another's thread":   func(tx *Tx) { tx.Threads.Subscribe(a.team.ID, a.anas.Thread()) },
@@ -107,20 +197,13 @@ func TestAChangeThatGoesBeyondItsAudienceIsMadeOnceWithTheWholeStore(t *testing.
 		"a mark":             func(tx *Tx) { tx.Marks.Set("paused", "yes") },
 		"a write that reads": func(tx *Tx) { tx.Threads.SetAudience(API, "nowhere", Team) },
 	} {
-		before := a.steps(a.team.ID)
-		var narrow []bool
-		require.NoError(t, a.one.DoFor(t.Context(), a.team.ID, func(tx *Tx) {
-			narrow = append(narrow, tx.scope.narrow)
-			step(tx, a.team.ID)
-			beyond(tx)
-		}))
-		assert.Equal(t, []bool{true, false}, narrow, name)
-		assert.Equal(t, before+1, a.steps(a.team.ID), name)
+		assert.Equal(t, []scope{own, team, {}}, tries(change), name)
 	}
 }
 
 func TestWritersOfEveryScopeLoseNoUpdate(t *testing.T) {
 	a := newAudiences(t)
+	sibling, subagent := a.addTask(""), a.addTask(a.team.ID)
 	var writers sync.WaitGroup
 	for i := range 20 {
 		s, ctx := []*Store{a.one, a.other}[i%2], t.Context()
@@ -133,6 +216,8 @@ func TestWritersOfEveryScopeLoseNoUpdate(t *testing.T) {
 		}
 		for _, write := range []func(context.Context) error{
 			func(ctx context.Context) error { return s.DoFor(ctx, a.team.ID, steps(a.team.ID)) },
+			func(ctx context.Context) error { return s.DoFor(ctx, subagent, steps(a.team.ID)) },
+			func(ctx context.Context) error { return s.DoFor(ctx, sibling, steps(a.team.ID)) },
 			func(ctx context.Context) error { return s.DoFor(ctx, anasRouter, steps(a.anas.ID)) },
 			func(ctx context.Context) error { return s.DoFor(ctx, a.anas.Thread(), steps(a.anas.ID, a.team.ID)) },
 			func(ctx context.Context) error { return s.Share(ctx, Team, steps(a.team.ID, a.anas.ID)) },
@@ -142,11 +227,11 @@ func TestWritersOfEveryScopeLoseNoUpdate(t *testing.T) {
 		}
 	}
 	writers.Wait()
-	assert.Equal(t, 80, a.steps(a.team.ID))
+	assert.Equal(t, 120, a.steps(a.team.ID))
 	assert.Equal(t, 80, a.steps(a.anas.ID))
 	spent, err := Get(t.Context(), a.one, func(tx *Tx) Spend { return tx.Spend.Of("day", "") })
 	require.NoError(t, err)
-	assert.EqualValues(t, 160, spent.Steps)
+	assert.EqualValues(t, 200, spent.Steps)
 }
 
 func TestBusyAudiencesDoNotStarveAWriterOfTheWholeStore(t *testing.T) {
@@ -185,5 +270,13 @@ func TestATransactionReadsWhatItLastWroteAndNotWhatItOnlyChanged(t *testing.T) {
 		assert.Equal(t, "ben", tx.Tasks.Get(id).Requester())
 		tx.Tasks.MarkStarted(id, 1)
 		assert.Equal(t, 1, tx.Tasks.Get(id).Started)
+
+		assert.Empty(t, tx.Calls.Unfinished(id))
+		tx.Calls.Add(Call{ID: "call_1", Agent: id, State: Queued})
+		assert.Empty(t, tx.Calls.UnfinishedChores(id))
+		call := tx.Calls.Unfinished(id)[0]
+		call.State = Finished
+		tx.Calls.Save(call)
+		assert.Empty(t, tx.Calls.Unfinished(id))
 	}))
 }

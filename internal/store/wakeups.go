@@ -14,7 +14,7 @@ type Wakeup struct {
 // Wake has the relay signal a workflow after this transaction commits.
 func (tx *Tx) Wake(target, object, summary string) {
 	if target != tx.unwoken {
-		tx.of(target).insert("wakeups", Wakeup{Target: target, Object: object, Summary: summary})
+		tx.ownedBy(target).insert("wakeups", Wakeup{Target: target, Object: object, Summary: summary})
 		tx.woke = true
 	}
 }
@@ -32,5 +32,5 @@ func (g Wakeups) Oldest(limit int) []Wakeup {
 
 // Clear deletes a target's wakeups up to a Seq.
 func (g Wakeups) Clear(target string, upTo int64) {
-	g.tx.of(target).exec(`DELETE FROM wakeups WHERE seq <= ? AND target = ?`, upTo, target)
+	g.tx.ownedBy(target).exec(`DELETE FROM wakeups WHERE seq <= ? AND target = ?`, upTo, target)
 }
