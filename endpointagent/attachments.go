@@ -1,30 +1,22 @@
 package endpointagent
 
 import (
-	"archive/zip"
 	"bytes"
 	"cmp"
-	"compress/gzip"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"superagent/internal/extract/doctype"
 	"superagent/internal/machine"
 )
 
-const (
-	// savedDir keeps what people share out of a task's commits, which others may read.
-	savedDir = ".attachments"
-	// maxUnpacked is how much of an archive is searched for secrets.
-	maxUnpacked = 64 << 20
-)
+// savedDir keeps what people share out of a task's commits, which others may read.
+const savedDir = ".attachments"
 
 func (a *Agent) planSaveFile(t *task, args machine.SaveFileArgs) (action, error) {
 	file := t.call.File
@@ -90,42 +82,4 @@ func (a *Agent) planSendFile(t *task, args machine.SendFileArgs) (action, error)
 		}
 		return result
 	}}, err
-}
-
-// checkSendable looks for all that read_file would mask, since a mask would break a file.
-// In what read_file does not read, it looks for the values that the machine knows.
-func (a *Agent) checkSendable(ctx context.Context, t *task, f machine.File) (err error) {
-	d, _ := parseDocument(f.Name, f.Data, a.redactor.Find)
-	found := d.has(secret) || a.redactor.Knows(string(f.Data)) || a.redactor.Knows(unpacked(f.Data))
-	if !found && doctype.IsDocument(f.Name, "", f.Data) {
-		var reading machine.Reading
-		reading, err = a.options.Link.Read(ctx, t.call.ID, f)
-		found = len(a.redactor.Find(reading.Text)) > 0
-		if reading.Slow {
-			err = fmt.Errorf("%s could not be searched for secrets in time; try again", f.Name)
-		}
-	}
-	if found {
-		return fmt.Errorf("%s holds a secret, which read_file shows as %s; attach a copy without it",
-			f.Name, machine.Mask)
-	}
-	return err
-}
-
-// unpacked returns the start of what a zip or a gzip holds.
-func unpacked(data []byte) string {
-	var content strings.Builder
-	add := func(part io.ReadCloser, err error) {
-		if err == nil {
-			_, _ = io.CopyN(&content, part, int64(maxUnpacked-content.Len()))
-			part.Close()
-		}
-	}
-	add(gzip.NewReader(bytes.NewReader(data)))
-	if archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data))); err == nil {
-		for _, part := range archive.File {
-			add(part.Open())
-		}
-	}
-	return content.String()
 }

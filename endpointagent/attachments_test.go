@@ -1,6 +1,7 @@
 package endpointagent
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -73,6 +74,20 @@ func TestADocumentThatCouldNotBeSearchedInTimeIsNotHandedBack(t *testing.T) {
 	r := newRig(t, config.Machine{Mode: config.Open, Roots: []string{root}})
 	r.slow = true
 	u := r.use(machine.SendFileTool, args{"path": "notes.pdf"})
-	assert.Contains(t, u.Output, "could not be searched for secrets in time")
+	assert.Contains(t, u.Output, "could not be searched for secrets to its end: it takes too long")
 	assert.Nil(t, u.File)
+}
+
+func TestAnArchiveIsSearchedToItsEndOrNotHandedBack(t *testing.T) {
+	const known = "correct-horse-battery"
+	root := realPath(t.TempDir())
+	// Gzips that are joined unpack as one. The secret lies across two pieces, 68 MB in.
+	sh(t, root, fmt.Sprintf(`yes | head -c %d | gzip > piece; yes | head -c %d | gzip > short
+		for i in $(seq 16); do cat piece; done > clean.gz; printf %s | gzip | cat clean.gz short - > key.gz
+		cat clean.gz clean.gz clean.gz clean.gz short > huge.gz`, pieceSize, pieceSize-10, known))
+	r := newRig(t, config.Machine{Mode: config.Open, Roots: []string{root}})
+	r.agent.redactor = redact.New(known)
+	assert.NotNil(t, r.use(machine.SendFileTool, args{"path": "clean.gz"}).File)
+	assert.Contains(t, r.fails(machine.SendFileTool, args{"path": "key.gz"}), "holds a secret")
+	assert.Contains(t, r.fails(machine.SendFileTool, args{"path": "huge.gz"}), "it unpacks to over 256 MB")
 }

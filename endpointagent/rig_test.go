@@ -92,9 +92,9 @@ func (r *rig) Hello(_ context.Context, p machine.Profile) error {
 
 func (r *rig) Read(ctx context.Context, _ string, document machine.File) (machine.Reading, error) {
 	if r.slow {
-		return machine.Reading{Text: "[page 1]", Slow: true}, nil
+		return machine.Reading{Text: "[page 1]", Partial: extract.ErrSlow.Error()}, nil
 	}
-	text, unread := extract.Text(ctx, document.Name, "", document.Data)
+	text, unread := extract.Text(ctx, document.Name, "", document.Data, extract.MaxText)
 	if text == "" {
 		return machine.Reading{Unread: unread.Error()}, ctx.Err()
 	}

@@ -26,7 +26,7 @@ func readFile(ctx context.Context, name, mimeType string, data []byte) work.Shar
 	f := work.Shared{File: machine.File{Name: name, Data: data}}
 	mimeType, _, _ = strings.Cut(mimeType, ";")
 	seeming := http.DetectContentType(data)
-	text, err := extract.Text(ctx, name, mimeType, data)
+	text, err := extract.Text(ctx, name, mimeType, data, extract.MaxText)
 	switch {
 	case text != "":
 		f.Text, f.Document = text, true

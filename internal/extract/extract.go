@@ -20,19 +20,24 @@ import (
 )
 
 const (
-	maxText = 1 << 20
+	// MaxText is how much of a document's text a model can page through.
+	MaxText = 1 << 20
 	maxTime = 20 * time.Second
 )
 
-// ErrSlow means that time ran out, perhaps only in the queue for a reader.
-var ErrSlow = errors.New("it takes too long to read")
+// These two leave a document unread that another program could read.
+var (
+	// ErrSlow means that time ran out, perhaps only in the queue for a reader.
+	ErrSlow = errors.New("it takes too long to read")
+	ErrHuge = errors.New("it is too large once it is unpacked")
+)
 
 // readers holds a token for each copy that runs.
 var readers = make(chan struct{}, 2)
 
-// Text returns a document's text, in valid UTF-8. An error says why that is not all, or there is none, in words
-// that can follow "not read:". If only its start could be read, a last line of the text says so too.
-func Text(ctx context.Context, name, mimeType string, data []byte) (string, error) {
+// Text returns about limit bytes of a document's text, in valid UTF-8. An error says why that is not all, or there is
+// none, in words that can follow "not read:". If only its start could be read, a last line of the text says so too.
+func Text(ctx context.Context, name, mimeType string, data []byte, limit int) (string, error) {
 	kind, err := doctype.Of(name, mimeType, data)
 	if err != nil {
 		return "", err
@@ -45,7 +50,7 @@ func Text(ctx context.Context, name, mimeType string, data []byte) (string, erro
 	case <-ctx.Done():
 		return "", ErrSlow
 	}
-	raw, err := readApart(ctx, kind, data)
+	raw, err := readApart(ctx, kind, data, limit)
 	text := strings.TrimSpace(strings.ToValidUTF8(string(raw), ""))
 	switch {
 	case text != "" && err != nil:
@@ -57,7 +62,7 @@ func Text(ctx context.Context, name, mimeType string, data []byte) (string, erro
 }
 
 // readApart returns what a copy of this program wrote, and why that is not all.
-func readApart(ctx context.Context, kind string, data []byte) ([]byte, error) {
+func readApart(ctx context.Context, kind string, data []byte, limit int) ([]byte, error) {
 	self, err := "/proc/self/exe", error(nil) // which outlasts an upgrade of the file
 	if runtime.GOOS != "linux" {
 		self, err = os.Executable()
@@ -74,17 +79,19 @@ func readApart(ctx context.Context, kind string, data []byte) ([]byte, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("its reader did not start: %w", err)
 	}
-	text, _ := io.ReadAll(io.LimitReader(out, maxText+1)) // Wait tells of a failure
-	if len(text) > maxText {
+	text, _ := io.ReadAll(io.LimitReader(out, int64(limit)+1)) // Wait tells of a failure
+	if len(text) > limit {
 		_ = reader.Process.Kill()
 	}
 	switch err := reader.Wait(); {
-	case len(text) > maxText:
-		return text[:maxText], fmt.Errorf("its text is over the limit of %d MB", maxText>>20)
+	case len(text) > limit:
+		return text[:limit], fmt.Errorf("its text is over the limit of %d MB", limit>>20)
 	case err == nil:
 		return text, nil
 	case ctx.Err() != nil:
 		return text, ErrSlow
+	case why.String() == ErrHuge.Error():
+		return text, ErrHuge
 	case reader.ProcessState.ExitCode() == refused:
 		return text, errors.New(why.String())
 	}

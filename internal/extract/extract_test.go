@@ -1,10 +1,7 @@
 package extract
 
 import (
-	"archive/zip"
-	"bytes"
 	"context"
-	"io"
 	"os"
 	"strings"
 	"testing"
@@ -14,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"superagent/internal/extract/doctype"
+	"superagent/internal/testing/testkit"
 )
 
 // sample returns a file that LibreOffice, openpyxl, ReportLab or pypdf wrote.
@@ -25,24 +23,7 @@ func sample(t *testing.T, name string) []byte {
 
 // wordFile has a body of one piece, many times.
 func wordFile(t *testing.T, start, piece string, times int) []byte {
-	var file bytes.Buffer
-	archive := zip.NewWriter(&file)
-	part, err := archive.Create("word/document.xml")
-	require.NoError(t, err)
-	_, err = io.WriteString(part, start+strings.Repeat(piece, times))
-	require.NoError(t, err)
-	require.NoError(t, archive.Close())
-	return file.Bytes()
-}
-
-// bomb claims a body that is too large, which is all that a reader looks at.
-func bomb(t *testing.T) []byte {
-	var file bytes.Buffer
-	archive := zip.NewWriter(&file)
-	_, err := archive.CreateRaw(&zip.FileHeader{Name: "word/document.xml", UncompressedSize64: maxPart + 1})
-	require.NoError(t, err)
-	require.NoError(t, archive.Close())
-	return file.Bytes()
+	return testkit.Word(t, start+strings.Repeat(piece, times))
 }
 
 func TestDocumentsAreReadByTheirContent(t *testing.T) {
@@ -59,7 +40,7 @@ func TestDocumentsAreReadByTheirContent(t *testing.T) {
 		"uncalculated.xlsx": "6 | Total |  | (=SUM(C2:C3))",
 		"mac.xlsx":          "1 | 2026-03-04 | 09:05:00 | 30:00:00 | TRUE | -1234.5 | 0.3 | 13800138000\n\n[hidden sheet \"Old\"]",
 	} {
-		text, err := Text(t.Context(), "download", "application/octet-stream", sample(t, name))
+		text, err := Text(t.Context(), "download", "application/octet-stream", sample(t, name), MaxText)
 		require.NoError(t, err, name)
 		assert.Contains(t, text, want, name)
 	}
@@ -77,11 +58,11 @@ func TestAFileThatIsNotReadSaysWhy(t *testing.T) {
 		"cut.docx":    {sample(t, "report.docx")[:3000], "damaged"},
 		"open.docx":   {wordFile(t, "<document><p>", "", 0), "damaged"},
 		"empty.docx":  {wordFile(t, "<document/>", "", 0), "it has no text"},
-		"bomb.docx":   {bomb(t), "too large once it is unpacked"},
+		"bomb.docx":   {testkit.WordBomb(t), "too large once it is unpacked"},
 		"notes.txt":   {[]byte("A PDF starts with %PDF-."), doctype.ErrOtherKind.Error()},
 		"login.docx":  {[]byte("<html>Sign in</html>"), doctype.ErrOtherKind.Error()},
 	} {
-		text, err := Text(t.Context(), name, "", c.data)
+		text, err := Text(t.Context(), name, "", c.data, MaxText)
 		assert.ErrorContains(t, err, c.why, name)
 		assert.Empty(t, text, name)
 	}
@@ -90,22 +71,22 @@ func TestAFileThatIsNotReadSaysWhy(t *testing.T) {
 // The next two take seconds of processor, so on a busy computer Text's time could run out first.
 
 func TestAPDFOfManyPagesSaysHowManyHaveNoText(t *testing.T) {
-	text, err := readApart(t.Context(), doctype.PDF, sample(t, "pages.pdf"))
+	text, err := readApart(t.Context(), doctype.PDF, sample(t, "pages.pdf"), MaxText)
 	require.NoError(t, err)
 	assert.Contains(t, string(text),
 		"one\n\n[page 3]\nthree\n\n[page 4]\nfour\n\n[pages with no text, which may be scans: 1 of 4]")
 }
 
 func TestAReaderIsEndedAtItsLimitOfMemory(t *testing.T) {
-	text, err := readApart(t.Context(), doctype.Word, wordFile(t, `<a x="" `, `y="" `, 20<<20))
+	text, err := readApart(t.Context(), doctype.Word, wordFile(t, `<a x="" `, `y="" `, 20<<20), MaxText)
 	assert.ErrorContains(t, err, "too large once it is unpacked")
 	assert.Empty(t, text)
 }
 
 func TestALongTextIsCutAndSaysSo(t *testing.T) {
-	text, err := Text(t.Context(), "", "", wordFile(t, "", "<p><t>灯灯灯灯灯</t></p>", 100_000))
+	text, err := Text(t.Context(), "", "", wordFile(t, "", "<p><t>灯灯灯灯灯</t></p>", 100_000), MaxText)
 	require.ErrorContains(t, err, "over the limit", "whoever needs all of it must be able to tell")
-	assert.InDelta(t, maxText, len(text), 100)
+	assert.InDelta(t, MaxText, len(text), 100)
 	assert.True(t, strings.HasSuffix(text, "灯\n[the rest is not read: its text is over the limit of 1 MB]"))
 }
 
@@ -113,7 +94,7 @@ func TestASlowReaderIsEnded(t *testing.T) {
 	slow := wordFile(t, "", "<a/>", 30<<20)
 	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 	defer cancel()
-	_, err := Text(ctx, "", "", slow)
+	_, err := Text(ctx, "", "", slow, MaxText)
 	assert.ErrorIs(t, err, ErrSlow)
 	assert.Empty(t, readers)
 }

@@ -1,7 +1,6 @@
 package extract
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -19,9 +18,6 @@ const (
 	refused   = 3
 	maxMemory = 768 << 20
 )
-
-// A library's own errors can quote the file, so only fixed words leave a reader.
-var errHuge = errors.New("it is too large once it is unpacked")
 
 func init() {
 	if len(os.Args) != 3 || os.Args[1] != readFlag {
@@ -51,6 +47,7 @@ func read(kind string, in io.Reader, out io.Writer) error {
 	return readExcel(file, out)
 }
 
+// A library's own errors can quote the file, so only fixed words may come here.
 func exit(err error) {
 	if err == nil {
 		os.Exit(0)
@@ -65,7 +62,7 @@ func watchMemory() {
 	for range time.Tick(10 * time.Millisecond) {
 		metrics.Read(used)
 		if used[0].Value.Uint64()-used[1].Value.Uint64() > maxMemory {
-			exit(errHuge)
+			exit(ErrHuge)
 		}
 	}
 }

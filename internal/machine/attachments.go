@@ -79,6 +79,6 @@ func FileSize(bytes int) string {
 type Reading struct {
 	Text   string `json:"text,omitempty"`
 	Unread string `json:"unread,omitempty"`
-	// Slow is set if time ran out, so that it may have more text than this.
-	Slow bool `json:"slow,omitempty"`
+	// Partial says why it may have more text than this, if it may.
+	Partial string `json:"partial,omitempty"`
 }

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -34,17 +35,22 @@ func (l Link) Update(ctx context.Context, id string, u machine.Update) error {
 
 // Read implements machine.Link.
 func (l Link) Read(ctx context.Context, id string, document machine.File) (machine.Reading, error) {
-	err := l.Store.Read(ctx, func(tx *store.Tx) error {
-		if call, _ := tx.Calls.Find(id); call.Machine != l.Machine || call.State == store.Finished {
-			return work.ErrNoSuchCall
-		}
-		return nil
+	call, err := store.Get(ctx, l.Store, func(tx *store.Tx) store.Call {
+		call, _ := tx.Calls.Find(id)
+		return call
 	})
-	if err != nil {
-		return machine.Reading{}, err
+	if err != nil || call.Machine != l.Machine || call.State == store.Finished {
+		return machine.Reading{}, cmp.Or(err, work.ErrNoSuchCall)
 	}
-	text, unread := extract.Text(ctx, document.Name, "", document.Data)
-	reading := machine.Reading{Text: text, Slow: errors.Is(unread, extract.ErrSlow)}
+	limit := extract.MaxText
+	if call.Tool == machine.SendFileTool {
+		limit = machine.MaxSent // all of it is searched for secrets, as a text file is
+	}
+	text, unread := extract.Text(ctx, document.Name, "", document.Data, limit)
+	reading := machine.Reading{Text: text}
+	if text != "" && unread != nil || errors.Is(unread, extract.ErrSlow) || errors.Is(unread, extract.ErrHuge) {
+		reading.Partial = unread.Error()
+	}
 	if text == "" {
 		reading.Unread = unread.Error()
 	}
