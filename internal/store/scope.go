@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -127,6 +128,9 @@ func (tx *Tx) within(locked scope, fn func(*Tx) error) (err error) {
 			err = fmt.Errorf("store: panic: %v\n%s", stopped, debug.Stack())
 		}
 	}()
+	if tx.err != nil { // the lock was not had
+		return tx.err
+	}
 	tx.scope = locked
 	err = fn(tx)
 	tx.Spend.flush()
@@ -135,7 +139,8 @@ func (tx *Tx) within(locked scope, fn func(*Tx) error) (err error) {
 
 // metAnother reports whether a narrow transaction may have failed only because another was at work beside it.
 func metAnother(err error) bool {
-	const uniqueViolation, deadlock = "23505", "40P01"
+	const uniqueViolation, deadlock, lockTimeout = "23505", "40P01", "55P03"
 	failure, _ := errors.AsType[*pgconn.PgError](err)
-	return errors.Is(err, errNoRow) || failure != nil && (failure.Code == uniqueViolation || failure.Code == deadlock)
+	return errors.Is(err, errNoRow) ||
+		failure != nil && slices.Contains([]string{uniqueViolation, deadlock, lockTimeout}, failure.Code)
 }

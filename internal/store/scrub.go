@@ -12,7 +12,7 @@ import (
 func (s *Store) ScrubMarks(ctx context.Context) error {
 	q, leave := s.queues.join(scope{})
 	defer leave()
-	return q.turn.through(ctx, func() error {
+	return q.alone(ctx, func() error {
 		if s.postgres {
 			ctx, cancel := context.WithTimeout(ctx, 10*time.Second) // it waits for every reader, and others for it
 			defer cancel()

@@ -18,7 +18,7 @@ func together(t *testing.T, s *Store, changes ...func(*Tx)) []error {
 	errs := make([]error, len(changes))
 	q, leave := s.queues.join(s.scopeFor(Team))
 	defer leave()
-	q.turn <- struct{}{}
+	require.NoError(t, q.turn.Acquire(t.Context(), ownersAtOnce))
 	for i, change := range changes {
 		sharing.Go(func() { errs[i] = s.Share(t.Context(), Team, change) })
 		assert.Eventually(t, func() bool {
@@ -27,7 +27,7 @@ func together(t *testing.T, s *Store, changes ...func(*Tx)) []error {
 			return q.gathering.next != nil && len(q.gathering.next.changes) > i
 		}, time.Minute, time.Millisecond)
 	}
-	<-q.turn
+	q.turn.Release(ownersAtOnce)
 	sharing.Wait()
 	return errs
 }

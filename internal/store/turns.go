@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+
+	"golang.org/x/sync/semaphore"
 )
 
 // On PostgreSQL a writer takes its locks in this order:
@@ -15,28 +17,29 @@ import (
 //  3. The store's: shared if it has an audience's, and otherwise alone.
 //  4. Rows of spend, which all have in common, just before it commits.
 //
-// The idle timeout frees the locks of a process that froze or lost its network.
+// The idle timeout frees the locks of a process that froze or lost its network. An owner's writer that meets
+// a stuck one soon gives up its connection, and waits in line for its audience's lock.
 const (
 	idleTimeout = `set_config('idle_in_transaction_session_timeout', '10s', true)`
 	lockKey     = `hashtextextended(current_schema() || '/' || ?, 0)`
 	shareStore  = `pg_advisory_xact_lock_shared(hashtext('superagent'), hashtext(current_schema()))`
 
 	lockAudience = `SELECT ` + idleTimeout + `, pg_advisory_xact_lock(` + lockKey + `), ` + shareStore
-	lockOwner    = `SELECT ` + idleTimeout + `, pg_advisory_xact_lock(` + lockKey + `),
-		pg_advisory_xact_lock_shared(` + lockKey + `), ` + shareStore
+	lockOwner    = `SELECT ` + idleTimeout + `, set_config('lock_timeout', '500ms', true),
+		pg_advisory_xact_lock(` + lockKey + `), pg_advisory_xact_lock_shared(` + lockKey + `), ` + shareStore
 )
 
 //go:embed lock_store.sql
 var lockStore string
 
-// ownersAtOnce leaves connections for other audiences when one is stuck.
+// ownersAtOnce is how many of an audience's owners share a turn.
 const ownersAtOnce = 3
 
 func (s *Store) write(ctx context.Context, within scope, fn func(*Tx) error) (err error) {
 	q, leave := s.queues.join(within.ofAudience())
 	defer leave()
 	if within.owner != "" {
-		err = q.owners.through(ctx, func() error { return s.writeLocked(ctx, within, fn) })
+		err = s.writeOwned(ctx, q, within, fn)
 	} else {
 		err = q.line.through(ctx, func() error { return s.writeNext(ctx, q, fn) })
 	}
@@ -47,7 +50,15 @@ func (s *Store) write(ctx context.Context, within scope, fn func(*Tx) error) (er
 }
 
 func (s *Store) writeNext(ctx context.Context, q *queue, fn func(*Tx) error) error {
-	return q.turn.through(ctx, func() error { return s.writeLocked(ctx, q.scope, fn) })
+	return q.alone(ctx, func() error { return s.writeLocked(ctx, q.scope, fn) })
+}
+
+func (s *Store) writeOwned(ctx context.Context, q *queue, within scope, fn func(*Tx) error) error {
+	if err := q.line.through(ctx, func() error { return q.turn.Acquire(ctx, 1) }); err != nil {
+		return err
+	}
+	defer q.turn.Release(1)
+	return s.writeLocked(ctx, within, fn)
 }
 
 func (s *Store) writeLocked(ctx context.Context, within scope, fn func(*Tx) error) error {
@@ -66,14 +77,23 @@ func (s *Store) writeLocked(ctx context.Context, within scope, fn func(*Tx) erro
 }
 
 // queue orders this process's writers of one audience, or of the whole store, so that they take few connections.
+// It also keeps a process that freezes from holding a lock and waiting for it too.
 type queue struct {
 	scope scope
 	// All but Share first wait in line, so that an event from outside has at most one of them ahead of it for the turn.
-	line, turn gate
-	// owners is for those who keep to one owner, and so need no turn.
-	owners    gate
+	line      gate
+	turn      *semaphore.Weighted
 	gathering gathering
 	writers   int
+}
+
+// alone runs fn with the whole of the turn.
+func (q *queue) alone(ctx context.Context, fn func() error) error {
+	if err := q.turn.Acquire(ctx, ownersAtOnce); err != nil {
+		return fmt.Errorf("store: %w", err)
+	}
+	defer q.turn.Release(ownersAtOnce)
+	return fn()
 }
 
 type queues struct {
@@ -86,7 +106,7 @@ func (all *queues) join(within scope) (_ *queue, leave func()) {
 	defer all.mu.Unlock()
 	q := all.byScope[within]
 	if q == nil {
-		q = &queue{scope: within, line: make(gate, 1), turn: make(gate, 1), owners: make(gate, ownersAtOnce)}
+		q = &queue{scope: within, line: make(gate, 1), turn: semaphore.NewWeighted(ownersAtOnce)}
 		all.byScope[within] = q
 	}
 	q.writers++
@@ -100,7 +120,7 @@ func (all *queues) join(within scope) (_ *queue, leave func()) {
 	}
 }
 
-// gate lets as many through at a time as it has room for, in the order that they came.
+// gate lets one through at a time, in the order that they came.
 type gate chan struct{}
 
 func (g gate) through(ctx context.Context, fn func() error) error {

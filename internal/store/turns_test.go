@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"errors"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -68,11 +67,12 @@ func (a *audiences) hold(agent string) (release func()) {
 	})
 }
 
-// awaitWaiting returns once n of this store's writers wait for an owner's or an audience's lock.
-func (a *audiences) awaitWaiting(n int) {
+// awaitWaitingForAudience returns once n of this store's writers wait to have an audience's lock alone.
+func (a *audiences) awaitWaitingForAudience(n int) {
 	require.Eventually(a, func() bool {
 		waiting, _ := Get(a.Context(), a.one, func(tx *Tx) int {
-			return must[int](tx, `SELECT COUNT(*) FROM pg_locks waiter WHERE NOT granted AND EXISTS (
+			return must[int](tx, `SELECT COUNT(*) FROM pg_stat_activity waiter
+				WHERE wait_event = 'advisory' AND query NOT LIKE '%lock_timeout%' AND EXISTS (
 				SELECT 1 FROM pg_locks held WHERE held.pid = ANY (pg_blocking_pids(waiter.pid))
 				AND held.locktype = 'advisory' AND held.objid = CAST(hashtext(current_schema()) AS OID))`)
 		})
@@ -117,7 +117,7 @@ func TestAHeldTransactionHoldsUpOnlyItsOwnAudienceAndTheWholeStore(t *testing.T)
 	assert.Equal(t, 2, a.steps(a.team.ID))
 }
 
-func TestAHeldTaskHoldsUpItsSubagentsAndItsRouterButNoOtherTaskOrThread(t *testing.T) {
+func TestAHeldTaskHoldsUpItsSubagentsButNoOtherTaskOrThread(t *testing.T) {
 	a := newAudiences(t)
 	sibling, subagent := a.addTask(""), a.addTask(a.team.ID)
 	var post Post
@@ -129,33 +129,38 @@ func TestAHeldTaskHoldsUpItsSubagentsAndItsRouterButNoOtherTaskOrThread(t *testi
 		require.NoError(t, s.DoFor(t.Context(), sibling, func(tx *Tx) { step(tx, sibling) }))
 		require.NoError(t, s.DoFor(t.Context(), post.Thread, func(tx *Tx) { tx.Posts.Save(post) }))
 	}
-	waiting := make(chan error, 2)
-	for _, id := range []string{subagent, Router} {
-		go func() { waiting <- a.other.DoFor(t.Context(), id, func(tx *Tx) { step(tx, id) }) }()
-	}
-	a.awaitWaiting(2)
+	waiting := make(chan error)
+	go func() { waiting <- a.other.DoFor(t.Context(), subagent, func(tx *Tx) { step(tx, subagent) }) }()
+	a.awaitWaitingForAudience(1)
 	release()
-	assert.NoError(t, errors.Join(<-waiting, <-waiting))
-	assert.Equal(t, []int{2, 1, 1}, []int{a.steps(sibling), a.steps(subagent), a.steps(Router)})
+	assert.NoError(t, <-waiting)
+	assert.Equal(t, []int{2, 1}, []int{a.steps(sibling), a.steps(subagent)})
 }
 
-func TestTheTasksOfAStuckAudienceLeaveConnectionsForOthers(t *testing.T) {
+// So they leave connections for others and, if their own process freezes, are not granted the lock one by one.
+func TestTheWritersOfAStuckAudienceSoonWaitOnOneConnection(t *testing.T) {
 	a := newAudiences(t)
-	var tasks []string
+	ids := []string{a.anas.ID, a.anas.Thread()}
 	for range 2 * maxWriters {
-		tasks = append(tasks, a.addTask(""))
+		ids = append(ids, a.addTask(""))
 	}
-	release := a.hold(Router)
-	defer release()
-	var stuck sync.WaitGroup
-	for _, id := range tasks {
-		stuck.Go(func() { assert.NoError(t, a.other.DoFor(t.Context(), id, func(tx *Tx) { step(tx, id) })) })
+	releaseTeam, releaseAna := a.hold(Router), a.hold(anasRouter)
+	defer releaseTeam()
+	defer releaseAna()
+	var (
+		stuck sync.WaitGroup
+		made  atomic.Int64
+	)
+	for _, id := range ids {
+		stuck.Go(func() { assert.NoError(t, a.other.DoFor(t.Context(), id, func(*Tx) { made.Add(1) })) })
 	}
-	a.awaitWaiting(ownersAtOnce)
-	require.NoError(t, a.other.DoFor(t.Context(), a.anas.ID, func(tx *Tx) { step(tx, a.anas.ID) }))
-	assert.Equal(t, ownersAtOnce, a.other.writer.Stats().InUse)
-	release()
+	a.awaitWaitingForAudience(2)
+	assert.Equal(t, 2, a.other.writer.Stats().InUse)
+	require.NoError(t, a.other.Share(t.Context(), PersonAudience("ben"), func(*Tx) {}))
+	releaseTeam()
+	releaseAna()
 	stuck.Wait()
+	assert.EqualValues(t, len(ids), made.Load())
 }
 
 func TestAChangeThatGoesBeyondItsScopeIsMadeOnceInAWiderOne(t *testing.T) {
