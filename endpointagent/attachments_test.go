@@ -1,6 +1,9 @@
 package endpointagent
 
 import (
+	"archive/zip"
+	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -90,4 +93,11 @@ func TestAnArchiveIsSearchedToItsEndOrNotHandedBack(t *testing.T) {
 	assert.NotNil(t, r.use(machine.SendFileTool, args{"path": "clean.gz"}).File)
 	assert.Contains(t, r.fails(machine.SendFileTool, args{"path": "key.gz"}), "holds a secret")
 	assert.Contains(t, r.fails(machine.SendFileTool, args{"path": "huge.gz"}), "it unpacks to over 256 MB")
+
+	const bzip2 = 12
+	var packed bytes.Buffer
+	archive := zip.NewWriter(&packed)
+	_, err := archive.CreateRaw(&zip.FileHeader{Name: "notes", Method: bzip2})
+	require.NoError(t, errors.Join(err, archive.Close(), os.WriteFile(root+"/other.zip", packed.Bytes(), 0o600)))
+	assert.Contains(t, r.fails(machine.SendFileTool, args{"path": "other.zip"}), "another method than deflate")
 }

@@ -92,7 +92,7 @@ func (r *rig) Hello(_ context.Context, p machine.Profile) error {
 
 func (r *rig) Read(ctx context.Context, _ string, document machine.File) (machine.Reading, error) {
 	if r.slow {
-		return machine.Reading{Text: "[page 1]", Partial: extract.ErrSlow.Error()}, nil
+		return machine.Reading{Text: "[page 1]", Partial: "it takes too long to read"}, nil
 	}
 	text, unread := extract.Text(ctx, document.Name, "", document.Data, extract.MaxText)
 	if text == "" {

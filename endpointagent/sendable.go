@@ -47,7 +47,7 @@ func (a *Agent) checkSendable(ctx context.Context, t *task, f machine.File) erro
 }
 
 func unsearched(why string) error {
-	return fmt.Errorf("could not be searched for secrets to its end: %s; attach it in parts", why)
+	return fmt.Errorf("could not be searched for secrets to its end: %s", why)
 }
 
 // searchArchive looks inside a zip or a gzip. What is damaged, nobody else can unpack either.
@@ -63,6 +63,9 @@ func (a *Agent) searchArchive(data []byte) error {
 	var total int64
 	for _, open := range opens {
 		part, err := open()
+		if errors.Is(err, zip.ErrAlgorithm) {
+			return unsearched("it is packed by another method than deflate")
+		}
 		var piece bytes.Buffer
 		for err == nil {
 			piece.Next(max(piece.Len()-pieceLap, 0))

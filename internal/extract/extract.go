@@ -25,12 +25,19 @@ const (
 	maxTime = 20 * time.Second
 )
 
-// These two leave a document unread that another program could read.
-var (
-	// ErrSlow means that time ran out, perhaps only in the queue for a reader.
-	ErrSlow = errors.New("it takes too long to read")
-	ErrHuge = errors.New("it is too large once it is unpacked")
-)
+// errSlow means that time ran out, perhaps only in the queue for a reader.
+var errSlow = errors.New("it takes too long to read")
+
+// noTextError says why a file has no text that a better reader could find: it is a scan, say, or has a password.
+type noTextError struct{ error }
+
+func (e noTextError) Unwrap() error { return e.error }
+
+// Partial reports whether an error of Text's may have left some text unread.
+func Partial(err error) bool {
+	_, none := errors.AsType[noTextError](err)
+	return err != nil && !none
+}
 
 // readers holds a token for each copy that runs.
 var readers = make(chan struct{}, 2)
@@ -40,7 +47,7 @@ var readers = make(chan struct{}, 2)
 func Text(ctx context.Context, name, mimeType string, data []byte, limit int) (string, error) {
 	kind, err := doctype.Of(name, mimeType, data)
 	if err != nil {
-		return "", err
+		return "", noTextError{err}
 	}
 	ctx, cancel := context.WithTimeout(ctx, maxTime)
 	defer cancel()
@@ -48,7 +55,7 @@ func Text(ctx context.Context, name, mimeType string, data []byte, limit int) (s
 	case readers <- struct{}{}:
 		defer func() { <-readers }()
 	case <-ctx.Done():
-		return "", ErrSlow
+		return "", errSlow
 	}
 	raw, err := readApart(ctx, kind, data, limit)
 	text := strings.TrimSpace(strings.ToValidUTF8(string(raw), ""))
@@ -56,7 +63,7 @@ func Text(ctx context.Context, name, mimeType string, data []byte, limit int) (s
 	case text != "" && err != nil:
 		return fmt.Sprintf("%s\n[the rest is not read: %v]", text, err), err
 	case text == "" && err == nil:
-		return "", errors.New("it has no text")
+		return "", noTextError{errors.New("it has no text")}
 	}
 	return text, err
 }
@@ -75,7 +82,7 @@ func readApart(ctx context.Context, kind string, data []byte, limit int) ([]byte
 		err = reader.Start()
 	}
 	if err != nil && ctx.Err() != nil {
-		return nil, ErrSlow
+		return nil, errSlow
 	} else if err != nil {
 		return nil, fmt.Errorf("its reader did not start: %w", err)
 	}
@@ -89,9 +96,9 @@ func readApart(ctx context.Context, kind string, data []byte, limit int) ([]byte
 	case err == nil:
 		return text, nil
 	case ctx.Err() != nil:
-		return text, ErrSlow
-	case why.String() == ErrHuge.Error():
-		return text, ErrHuge
+		return text, errSlow
+	case reader.ProcessState.ExitCode() == foundNone:
+		return text, noTextError{errors.New(why.String())}
 	case reader.ProcessState.ExitCode() == refused:
 		return text, errors.New(why.String())
 	}

@@ -47,6 +47,7 @@ func TestDocumentsAreReadByTheirContent(t *testing.T) {
 }
 
 func TestAFileThatIsNotReadSaysWhy(t *testing.T) {
+	var partial []string
 	for name, c := range map[string]struct {
 		data []byte
 		why  string
@@ -65,7 +66,12 @@ func TestAFileThatIsNotReadSaysWhy(t *testing.T) {
 		text, err := Text(t.Context(), name, "", c.data, MaxText)
 		assert.ErrorContains(t, err, c.why, name)
 		assert.Empty(t, text, name)
+		if Partial(err) {
+			partial = append(partial, name)
+		}
 	}
+	assert.ElementsMatch(t, []string{"cut.pdf", "open.docx", "bomb.docx"}, partial,
+		"those in which another program may find text")
 }
 
 // The next two take seconds of processor, so on a busy computer Text's time could run out first.
@@ -95,6 +101,7 @@ func TestASlowReaderIsEnded(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 	defer cancel()
 	_, err := Text(ctx, "", "", slow, MaxText)
-	assert.ErrorIs(t, err, ErrSlow)
+	assert.ErrorIs(t, err, errSlow)
+	assert.True(t, Partial(err))
 	assert.Empty(t, readers)
 }

@@ -29,7 +29,7 @@ func openOffice(data []byte) (office, error) {
 func (o office) walk(pattern string, visit func(*xml.Decoder, xml.Token) error) error {
 	for _, part := range doctype.Parts(o.Reader, pattern) {
 		if part.UncompressedSize64 > maxPart {
-			return ErrHuge
+			return errHuge
 		}
 		content, err := part.Open()
 		if err != nil {

@@ -49,7 +49,7 @@ func openPDF(data []byte, way wazero.RuntimeConfig) (p openedPDF, err error) {
 	}
 	opened, err := p.engine.OpenDocument(&requests.OpenDocument{File: &data})
 	if errors.Is(err, pdferrors.ErrPassword) {
-		return p, errors.New("it has a password")
+		return p, noTextError{errors.New("it has a password")}
 	} else if err != nil {
 		return p, doctype.ErrDamaged
 	}
@@ -90,7 +90,7 @@ func readPDF(data []byte, out io.Writer) (err error) {
 		fmt.Fprintf(out, "[page %d]\n%s\n\n", n+1, text)
 	}
 	if blank == p.pages {
-		return errors.New("it has no text, and may be a scan")
+		return noTextError{errors.New("it has no text, and may be a scan")}
 	}
 	if blank > 0 {
 		fmt.Fprintf(out, "[pages with no text, which may be scans: %d of %d]", blank, p.pages)

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -14,10 +15,13 @@ import (
 const (
 	// readFlag makes any program that links this package a reader: a file in, and its text out.
 	readFlag = "--read-document"
-	// refused is the exit code of a reader that has written why it stopped. A panic's is 2.
-	refused   = 3
-	maxMemory = 768 << 20
+	// These are the exit codes of a reader that has written why it stopped. A panic's is 2.
+	refused, foundNone = 3, 4
+	maxMemory          = 768 << 20
 )
+
+// A library's own errors can quote the file, so only fixed words leave a reader.
+var errHuge = errors.New("it is too large once it is unpacked")
 
 func init() {
 	if len(os.Args) != 3 || os.Args[1] != readFlag {
@@ -47,12 +51,14 @@ func read(kind string, in io.Reader, out io.Writer) error {
 	return readExcel(file, out)
 }
 
-// A library's own errors can quote the file, so only fixed words may come here.
 func exit(err error) {
 	if err == nil {
 		os.Exit(0)
 	}
 	fmt.Fprint(os.Stderr, err)
+	if !Partial(err) {
+		os.Exit(foundNone)
+	}
 	os.Exit(refused)
 }
 
@@ -62,7 +68,7 @@ func watchMemory() {
 	for range time.Tick(10 * time.Millisecond) {
 		metrics.Read(used)
 		if used[0].Value.Uint64()-used[1].Value.Uint64() > maxMemory {
-			exit(ErrHuge)
+			exit(errHuge)
 		}
 	}
 }

@@ -3,7 +3,6 @@ package gateway
 import (
 	"cmp"
 	"context"
-	"errors"
 
 	"superagent/internal/extract"
 	"superagent/internal/identity"
@@ -48,7 +47,7 @@ func (l Link) Read(ctx context.Context, id string, document machine.File) (machi
 	}
 	text, unread := extract.Text(ctx, document.Name, "", document.Data, limit)
 	reading := machine.Reading{Text: text}
-	if text != "" && unread != nil || errors.Is(unread, extract.ErrSlow) || errors.Is(unread, extract.ErrHuge) {
+	if extract.Partial(unread) {
 		reading.Partial = unread.Error()
 	}
 	if text == "" {
