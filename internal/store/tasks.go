@@ -127,8 +127,8 @@ func (g Tasks) Active(limit int) []Task {
 // oldest first. The Router takes the subagents of a task that has ended.
 func (g Tasks) ToStart(agent string, limit int) []Task {
 	return all[Task](g.tx, `SELECT $columns FROM tasks t WHERE wanted > started
-		AND COALESCE((SELECT p.id FROM tasks p WHERE p.id = t.parent AND p.status = 'active'), t.router) = ?
-		ORDER BY seq LIMIT ?`, agent, limit)
+		AND COALESCE((SELECT p.id FROM tasks p WHERE t.parent <> '' AND p.id = t.parent AND p.status = 'active'),
+		t.router) = ? ORDER BY seq LIMIT ?`, agent, limit)
 }
 
 // Subagents returns the tasks that work for a task, oldest first.
