@@ -84,8 +84,8 @@ func (g Guard) BuildWithout(ctx context.Context, dir string) error {
 	if err := cmp.Or(err, os.WriteFile(listing, text, 0o600)); err != nil {
 		return err
 	}
-	build := exec.CommandContext(ctx, "go", "build", "-overlay", listing,
-		"-tags=disable_grpc_modules,release", "-ldflags=-s -w", "-o", dir, "./cmd/superagent", "./cmd/superagent-machine")
+	build := exec.CommandContext(ctx, "go", "build", "-overlay", listing, "-tags=disable_grpc_modules,release",
+		"-ldflags=-s -w", "-o", dir, "./cmd/superagent", "./cmd/superagent-machine")
 	if out, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("build without the guard: %w: %s", err, out)
 	}
